@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: report test lint lock
+
+report: .venv/ready  ## Verify, time, and write report.html and results.json
+	$(BIN)/twinbench run
+
+test: lint  ## Lint, check types and imports, and run every test
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+lint: .venv/ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+lock: .venv/ready  ## Pin the newest versions that pyproject.toml allows
+	$(BIN)/uv pip compile --quiet --universal --all-extras --upgrade --no-header --no-annotate \
+		--python-version 3.11 --output-file constraints.txt pyproject.toml
+
+.venv/ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraints constraints.txt --editable ".[mpi,peers,dev]"
+	touch $@

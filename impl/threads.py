@@ -1,0 +1,64 @@
+"""Runs kernels side by side on a pool of threads.
+
+Kernels release the GIL, so plain threads serve. Unlike ``prange`` they add no compile time, survive a ``fork``,
+may be called from several threads, and sleep while they wait, which matters when the cores are shared. Waking
+one costs tens of microseconds, so small jobs should stay on the caller's thread.
+"""
+
+import functools
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import TypeVar
+
+import numba
+
+from twinbench.core.cores import thread_cap
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def count() -> int:
+    """The threads to use: numba's setting, or this rank's share of the host's cores if that is less."""
+    threads: int = numba.get_num_threads()
+    return min(threads, thread_cap.get() or threads)
+
+
+def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """``[work(item) for item in items]``, with each thread taking the next item as it comes free."""
+    helpers = min(count(), len(items)) - 1
+    if helpers < 1:
+        return [work(item) for item in items]
+    pending = iter(range(len(items)))
+    results: dict[int, Result] = {}
+
+    def drain() -> None:
+        try:
+            for index in pending:
+                results[index] = work(items[index])
+        finally:
+            for _ in pending:  # After a failure or Ctrl-C, no thread starts another item.
+                pass
+
+    started = [_pool().submit(drain) for _ in range(helpers)]
+    drain()
+    for helper in started:
+        if not helper.cancel():
+            helper.result()
+    return [results[index] for index in range(len(items))]
+
+
+def spans(length: int, grain: int, per_thread: int = 1) -> list[tuple[int, int]]:
+    """Cut ``range(length)`` into even ``(start, stop)`` spans, `per_thread` a thread, of at least `grain`."""
+    parts = max(1, min(count() * per_thread, length // grain))
+    return list(pairwise(length * part // parts for part in range(parts + 1)))
+
+
+@functools.cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS, thread_name_prefix="twinbench")
+
+
+os.register_at_fork(after_in_child=_pool.cache_clear)

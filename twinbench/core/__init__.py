@@ -1,0 +1,1 @@
+"""What both twins share and is no algorithm: public functions, result types, readers and generators."""

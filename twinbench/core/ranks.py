@@ -1,0 +1,111 @@
+"""The communicator: MPI ranks, or one process that behaves as a single rank.
+
+Every method is collective, so all ranks call it at the same point. mpi4py is never imported here unless the
+caller has passed one of its communicators.
+"""
+
+import socket
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from twinbench.core.cores import at_most, usable_cores
+
+if TYPE_CHECKING:
+    from mpi4py.MPI import Intracomm
+
+Value = TypeVar("Value")
+Scalar = TypeVar("Scalar", bound=np.generic)
+
+
+class Ranks:
+    """The ranks of `comm`, or this process alone."""
+
+    def __init__(self, comm: "Intracomm | None" = None) -> None:
+        if comm is not None and not hasattr(comm, "Allreduce"):
+            raise TypeError(f"comm must be an mpi4py communicator, not {comm!r}")
+        self.rank = 0 if comm is None else comm.Get_rank()
+        self.size = 1 if comm is None else comm.Get_size()
+        self._comm = comm if self.size > 1 else None
+        self._raised_everywhere: Exception | None = None
+
+    def allgather(self, value: Value) -> list[Value]:
+        """Every rank's `value`, in rank order."""
+        return [value] if self._comm is None else self._comm.allgather(value)
+
+    def alltoall(self, values: Sequence[Value]) -> list[Value]:
+        """Send ``values[r]`` to rank r; return what each rank sent here."""
+        return list(values) if self._comm is None else self._comm.alltoall(values)
+
+    def broadcast(self, value: Value, root: int = 0) -> Value:
+        """The `value` of rank `root`."""
+        return value if self._comm is None else self._comm.bcast(value, root)
+
+    def concatenate(self, share: NDArray[Scalar]) -> NDArray[Scalar]:
+        """Every rank's `share`, joined along the first axis."""
+        return share if self._comm is None else np.concatenate(self.allgather(share))
+
+    def sum(self, share: NDArray[Scalar]) -> NDArray[Scalar]:
+        """The elementwise sum of every rank's `share`."""
+        if self._comm is None:
+            return share
+        total = np.empty(share.shape, share.dtype)
+        self._comm.Allreduce(np.ascontiguousarray(share), total)
+        return total
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Enclose a public call: share out the host's cores, and end the job on an unexpected failure.
+
+        A rank that left by an exception of its own would leave the others waiting for ever.
+        """
+        if self._comm is None:
+            yield
+            return
+        host, cores = socket.gethostname(), usable_cores()
+        sharing = sum(host == other and bool(cores & used) for other, used in self.allgather((host, cores)))
+        try:
+            with at_most(max(1, len(cores) // sharing)):
+                yield
+        except Exception as error:
+            if error is not self._raised_everywhere:
+                print(f"rank {self.rank} failed:\n{traceback.format_exc()}", file=sys.stderr, flush=True)
+                self._comm.Abort(1)
+            raise
+
+    @contextmanager
+    def checking(self) -> Iterator[None]:
+        """Enclose checks of input that send no message: what one rank refuses, all refuse in the same words."""
+        if self._comm is None:
+            yield
+            return
+        refusal = None
+        try:
+            yield
+        except (ValueError, TypeError) as error:
+            refusal = (TypeError if isinstance(error, TypeError) else ValueError, str(error))
+        refusals = self.allgather(refusal)
+        for rank, found in enumerate(refusals):
+            if found is not None:
+                kind, message = found
+                unanimous = all(other == found for other in refusals)
+                self._raised_everywhere = (
+                    kind(message) if unanimous else ValueError(f"rank {rank}: {message}")
+                )
+                raise self._raised_everywhere
+
+    def agree(self, **values: Any) -> None:
+        """Raise on every rank unless all passed equal `values`, which must compare with ``==``."""
+        first, *others = self.allgather(values)
+        with self.checking():
+            for rank, theirs in enumerate(others, 1):
+                for name, value in first.items():
+                    if theirs[name] != value:
+                        raise ValueError(
+                            f"ranks disagree on {name}: rank 0 has {value!r}, rank {rank} has {theirs[name]!r}"
+                        )

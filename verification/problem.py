@@ -1,0 +1,118 @@
+"""The nouns of verification: problems, their properties and inputs, and contenders."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from importlib import metadata
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+Case = tuple[Any, ...]
+"""The arguments of one call: arrays, numbers, and tuples of them."""
+
+Claim = Callable[..., None]
+"""``claim(solve, *case)`` raises `Mismatch` if the `Solver` breaks it. Reports print its docstring."""
+
+
+class Role(StrEnum):
+    """Whose a contender is."""
+
+    REFERENCE = "reference"
+    TUNED = "tuned"
+    PEER = "peer"
+    CANDIDATE = "candidate"
+    WRONG = "known-wrong"
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A function that claims to solve a problem. It raises `NotImplementedError`, with why, to skip an input."""
+
+    name: str
+    role: Role
+    solve: Callable[..., Any]
+    method: str = ""
+    """Which of our methods this is, for the properties that hold of only some."""
+    prepare: Callable[..., Case] | None = None
+    """Turns the contract's arguments into those of `solve`, off the clock: a DataFrame for codes, say."""
+    packages: tuple[str, ...] = ()
+    """The distributions that it needs. Results record their versions, or that one is missing."""
+    breaks: tuple[Claim, ...] = ()
+    """For a known-wrong contender, the claims that must catch it."""
+    quick: bool = True
+    """Whether a benchmark times it by default, and not only under ``--full``."""
+    rival: bool = True
+    """False for a peer that is timed on only part of the job: its time is shown, and enters no ratio."""
+
+    @property
+    def random(self) -> bool:
+        """Whether it takes a ``seed``."""
+        return "seed" in inspect.signature(self.solve).parameters
+
+
+@dataclass(frozen=True)
+class Input:
+    """A named case that is always tried. It is built only when its turn comes."""
+
+    name: str
+    make: Callable[[], Case]
+    large: bool = False
+    """Running out of time or memory on a large input is no failure."""
+
+
+@dataclass(frozen=True)
+class Property:
+    """A claim, and the inputs that try it: `small` ones from hypothesis, then the `fixed` ones in order."""
+
+    claim: Claim
+    small: "SearchStrategy[Case] | None" = None
+    fixed: tuple[Input, ...] = ()
+    examples: int = 50
+    methods: tuple[str, ...] = ()
+    """If given, the claim is made only of contenders with one of these methods."""
+
+    @property
+    def name(self) -> str:
+        return self.claim.__name__
+
+    @property
+    def words(self) -> str:
+        """The first paragraph of the claim's docstring."""
+        return " ".join((inspect.getdoc(self.claim) or "").split("\n\n")[0].split())
+
+    def applies_to(self, contender: Contender) -> bool:
+        return not self.methods or contender.method in self.methods
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A contract, the properties of a right answer, and our own contenders."""
+
+    name: str
+    family: str
+    parameters: tuple[str, ...]
+    contract: str
+    """What the arguments are and what must come back, for the author of a candidate."""
+    accept: Callable[..., Any]
+    """``accept(answer, *case)`` gives the answer in its standard form, or raises `Mismatch` if it is malformed."""
+    properties: tuple[Property, ...]
+    contenders: tuple[Contender, ...]
+    """The reference first, then the other twins, then the known-wrong ones."""
+
+    @property
+    def twins(self) -> tuple[Contender, ...]:
+        return tuple(each for each in self.contenders if each.role in (Role.REFERENCE, Role.TUNED))
+
+    def contender(self, name: str) -> Contender:
+        return {each.name: each for each in self.contenders}[name]
+
+
+def version(package: str) -> str | None:
+    """The installed version of a distribution, found without importing it."""
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return None
