@@ -41,7 +41,7 @@ class Workload:
 
 
 Judge = Callable[[Any], Mapping[str, float]]
-"""Takes an answer in standard form. Raises `Mismatch` if it is wrong, and else returns measures of its quality."""
+"""Raises `Mismatch` if an answer, in standard form, is wrong; else returns measures of its quality."""
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """The decorator that compiles every kernel, and the cache that keeps the machine code.
 
-numba's own cache misses a change to a kernel or a constant in another file. So each module gets a folder named
-by a hash of its source and of all that it imports from twinbench. A lock on the folder lets one process
+numba's own cache misses a change to a kernel or a constant in another file. So each module gets a folder
+named by a hash of its source and of all that it imports from twinbench. A lock on the folder lets one process
 compile while the others wait, since ranks that fill one cache at once can crash.
 """
 
 import ast
 import functools
 import hashlib
+import logging
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
@@ -47,9 +48,16 @@ def _cache_in(folder: Path, compiled: Any) -> None:
 
     def compile_locked(signature: Any) -> Any:
         with global_compiler_lock, FileLock(folder / "lock", is_singleton=True):
+            if not any(folder.glob("*/*.nbi")):
+                _announce_compiling()
             return compile_unlocked(signature)
 
     compiled.compile = compile_locked
+
+
+@functools.cache
+def _announce_compiling() -> None:
+    logging.getLogger("twinbench").info("Compiling kernels. They are cached, so this happens once.")
 
 
 @functools.cache

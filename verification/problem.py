@@ -27,9 +27,17 @@ class Role(StrEnum):
     WRONG = "known-wrong"
 
 
+class Mode(StrEnum):
+    """What a contender promises, and so what it is held to."""
+
+    EXACT = "exact"
+    SINGLE = "single-precision"
+    APPROXIMATE = "approximate"
+
+
 @dataclass(frozen=True)
 class Contender:
-    """A function that claims to solve a problem. It raises `NotImplementedError`, with why, to skip an input."""
+    """A function that claims to solve a problem. It skips an input by `NotImplementedError`."""
 
     name: str
     role: Role
@@ -46,11 +54,16 @@ class Contender:
     """Whether a benchmark times it by default, and not only under ``--full``."""
     rival: bool = True
     """False for a peer that is timed on only part of the job: its time is shown, and enters no ratio."""
+    mode: Mode = Mode.EXACT
 
     @property
     def random(self) -> bool:
         """Whether it takes a ``seed``."""
         return "seed" in inspect.signature(self.solve).parameters
+
+    @property
+    def missing(self) -> str:
+        return missing(self.packages)
 
 
 @dataclass(frozen=True)
@@ -73,6 +86,7 @@ class Property:
     examples: int = 50
     methods: tuple[str, ...] = ()
     """If given, the claim is made only of contenders with one of these methods."""
+    modes: tuple[Mode, ...] = (Mode.EXACT, Mode.SINGLE)
 
     @property
     def name(self) -> str:
@@ -84,7 +98,7 @@ class Property:
         return " ".join((inspect.getdoc(self.claim) or "").split("\n\n")[0].split())
 
     def applies_to(self, contender: Contender) -> bool:
-        return not self.methods or contender.method in self.methods
+        return contender.mode in self.modes and (not self.methods or contender.method in self.methods)
 
 
 @dataclass(frozen=True)
@@ -97,7 +111,7 @@ class Problem:
     contract: str
     """What the arguments are and what must come back, for the author of a candidate."""
     accept: Callable[..., Any]
-    """``accept(answer, *case)`` gives the answer in its standard form, or raises `Mismatch` if it is malformed."""
+    """``accept(answer, *case)`` gives the answer in standard form, or raises `Mismatch` at a malformed one."""
     properties: tuple[Property, ...]
     contenders: tuple[Contender, ...]
     """The reference first, then the other twins, then the known-wrong ones."""
@@ -116,3 +130,8 @@ def version(package: str) -> str | None:
         return metadata.version(package)
     except metadata.PackageNotFoundError:
         return None
+
+
+def missing(packages: tuple[str, ...]) -> str:
+    """Those of `packages` that are not installed, in words."""
+    return " and ".join(package for package in packages if version(package) is None)

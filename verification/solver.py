@@ -1,49 +1,72 @@
 """A contender as properties call it, held to the parts of the contract that all problems share."""
 
+import copy
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from twinbench.verification.expect import Mismatch, expect
-from twinbench.verification.problem import Contender
+from twinbench.verification.clock import CLOCK
+from twinbench.verification.expect import Mismatch
+from twinbench.verification.problem import Contender, Mode
+from twinbench.verification.verdict import Fault
 
 DOUBLE_TOLERANCE = 1e-9
 """Far above the rounding of any order of summation in float64, and far below that of float32."""
+SINGLE_TOLERANCE = 1e-4
+"""Above the rounding of sums of thousands of float32 terms."""
 
 
-@dataclass(frozen=True)
+class Breach(Mismatch):
+    """A contender broke the contract in another way than by a wrong answer."""
+
+    def __init__(self, fault: Fault, message: str) -> None:
+        super().__init__(fault, message)
+        self.fault, self.message = fault, message
+
+    def __str__(self) -> str:
+        return self.message
+
+
 class Solver:
     """Calls `contender` on copies of the arguments, and returns its answer in the problem's standard form."""
 
-    contender: Contender
-    parameters: tuple[str, ...]
-    accept: Callable[..., Any]
-    tolerance: float = DOUBLE_TOLERANCE
-    """The relative error that properties allow."""
+    def __init__(self, contender: Contender, parameters: tuple[str, ...], accept: Callable[..., Any]) -> None:
+        self.contender = contender
+        self.method = contender.method
+        self.tolerance = DOUBLE_TOLERANCE if contender.mode is Mode.EXACT else SINGLE_TOLERANCE
+        """The relative error that properties allow."""
+        self._parameters = parameters
+        self._accept = accept
 
     @cached_property
     def random(self) -> bool:
         return self.contender.random
 
-    @property
-    def method(self) -> str:
-        return self.contender.method
-
     def __call__(self, *case: Any, seed: int = 0) -> Any:
-        copies = tuple(value.copy() if isinstance(value, np.ndarray) else value for value in case)
+        copies = tuple(copy.copy(value) if isinstance(value, np.ndarray) else value for value in case)
+        answer = self._answer(copies, {"seed": seed} if self.random else {})
+        for name, before, after in zip(self._parameters, case, copies, strict=True):
+            if isinstance(before, np.ndarray) and not np.array_equal(before, after):
+                raise Breach(Fault.CHANGED, f"it changed its argument `{name}`")
         try:
-            arguments = self.contender.prepare(*copies) if self.contender.prepare else copies
-            answer = self.contender.solve(*arguments, **({"seed": seed} if self.random else {}))
-        except (NotImplementedError, MemoryError, Mismatch):
+            return self._accept(answer, *case)
+        except (Mismatch, TypeError, ValueError) as error:
+            raise Breach(Fault.MALFORMED, str(error)) from error
+
+    def _answer(self, arguments: tuple[Any, ...], options: dict[str, int]) -> Any:
+        try:
+            if self.contender.prepare:
+                arguments = CLOCK.time(self.contender.prepare, *arguments)
+            return CLOCK.time(self.contender.solve, *arguments, **options)
+        except (NotImplementedError, MemoryError):
             raise
-        except (Exception, SystemExit) as error:
+        except SystemExit as error:
+            raise Breach(Fault.CRASH, f"it called exit({error.code!r})") from error
+        except Mismatch as error:  # Raised by a callback of ours, such as a query past its budget.
+            raise Breach(Fault.WRONG, str(error)) from error
+        except Exception as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
-            raise Mismatch(f"it raised {error!r} in {place.name}, line {place.lineno}") from error
-        for name, before, after in zip(self.parameters, case, copies, strict=True):
-            if isinstance(before, np.ndarray):
-                expect(np.array_equal(before, after), f"it changed its argument {name}")
-        return self.accept(answer, *case)
+            raise Breach(Fault.RAISED, f"it raised {error!r} in {place.name}, line {place.lineno}") from error

@@ -80,7 +80,7 @@ class Ranks:
 
     @contextmanager
     def checking(self) -> Iterator[None]:
-        """Enclose checks of input that send no message: what one rank refuses, all refuse in the same words."""
+        """Enclose checks that send no message: what one rank refuses, all refuse in the same words."""
         if self._comm is None:
             yield
             return
@@ -107,5 +107,5 @@ class Ranks:
                 for name, value in first.items():
                     if theirs[name] != value:
                         raise ValueError(
-                            f"ranks disagree on {name}: rank 0 has {value!r}, rank {rank} has {theirs[name]!r}"
+                            f"ranks disagree on {name}: {value!r} on rank 0, {theirs[name]!r} on rank {rank}"
                         )

@@ -4,7 +4,7 @@ A draw is a pure function of its key and its index (SplitMix64; Steele, Lea and 
 matter which thread or rank makes it, or in what order. A draw also serves as the key of a stream of its own:
 ``draw(draw(seed, vertex), trial)``.
 
-The functions call nothing, so they run on NumPy arrays as they stand and compile under numba for single words.
+`draw` calls nothing, so it runs on NumPy arrays as it stands, and numba compiles it for single words.
 """
 
 from typing import TypeVar

@@ -1,0 +1,38 @@
+"""Every race, with its peers and workloads. A family lists its own as ``RACES`` in its ``races`` module."""
+
+from importlib import import_module
+
+from twinbench.benchmarks.race import Race
+from twinbench.core.arguments import choice
+from twinbench.verification.catalogue import FAMILIES, problems
+from twinbench.verification.problem import Contender, Problem, Role
+
+
+def races(name: str | None = None) -> list[Race]:
+    """All races, or those of the family or the problem `name`, or the race `name` alone."""
+    found: list[Race] = [
+        race
+        for family in ([name] if name in FAMILIES else FAMILIES)
+        for race in import_module(f"twinbench.benchmarks.{family}.races").RACES
+    ]
+    if name is None or name in FAMILIES:
+        return found
+    choice("what to time", name, sorted({word for race in found for word in (race.name, race.problem.name)}))
+    return [race for race in found if name in (race.name, race.problem.name)]
+
+
+def peers(problem: Problem) -> list[Contender]:
+    """The peers that race on `problem`, and do its whole job."""
+    found = {
+        contender.name: contender
+        for race in races(problem.family)
+        if race.problem.name == problem.name
+        for contender in race.others
+        if contender.role is Role.PEER and contender.rival
+    }
+    return list(found.values())
+
+
+def peer(problem: str, name: str) -> Contender:
+    """The peer `name` of the problem so named."""
+    return {each.name: each for each in peers(*problems(problem))}[name]

@@ -1,0 +1,35 @@
+"""Verdicts as JUnit XML, which CI services show test by test."""
+
+import re
+from collections.abc import Sequence
+from xml.etree import ElementTree
+
+from twinbench.verification.problem import Role
+from twinbench.verification.verdict import Verdict
+
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def junit(verdicts: Sequence[Verdict]) -> str:
+    """A suite for each verdict and a case for each property. A peer's failure is a skip, as it fails no run."""
+    root = ElementTree.Element("testsuites", name="twinbench")
+    for verdict in verdicts:
+        name = f"{verdict.problem}: {verdict.contender} ({verdict.mode})"
+        suite = ElementTree.SubElement(root, "testsuite", name=name, time=f"{verdict.seconds:.3f}")
+        for check in verdict.checks:
+            case = ElementTree.SubElement(suite, "testcase", classname=name, name=check.name)
+            remarks = "; ".join(check.remarks)
+            if check.failure and check.status == "failed":
+                kind = "skipped" if verdict.role is Role.PEER else "failure"
+                ElementTree.SubElement(case, kind, message=check.failure.message).text = check.explanation
+            elif check.status != "passed":
+                ElementTree.SubElement(case, "skipped", message=remarks)
+            elif remarks:
+                ElementTree.SubElement(case, "system-out").text = remarks
+        if not verdict.passed and not verdict.failed:
+            case = ElementTree.SubElement(suite, "testcase", classname=name, name="something_was_checked")
+            ElementTree.SubElement(case, "failure" if verdict.blocks else "skipped", message=verdict.summary)
+        for total, tag in ("tests", "testcase"), ("failures", "failure"), ("skipped", "skipped"):
+            suite.set(total, str(len(list(suite.iter(tag)))))
+    ElementTree.indent(root)
+    return _NOT_XML.sub("\ufffd", ElementTree.tostring(root, "unicode", xml_declaration=True))

@@ -1,0 +1,75 @@
+"""Verify and time Bayesian-network learners, distance outliers and graph count estimators."""
+
+import argparse
+import json
+import logging
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+
+from twinbench.cli import launch
+from twinbench.cli.terminal import Outcome, console
+
+COMMANDS = (
+    *("run", "list", "new", "verify", "bench", "scale", "report", "compare", "reproduce"),
+    *("outliers", "learn", "count", "estimate"),
+)
+"""Each is a module here, with ``add_arguments(parser)``, ``run(arguments)`` and its help as its docstring."""
+
+BAD_INPUT = 2
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit status."""
+    arguments = _parser().parse_args(argv)
+    _log_to_standard_error()
+    try:
+        outcome, complaint = _attempt(arguments)
+    except KeyboardInterrupt:
+        print("twinbench: interrupted", file=sys.stderr)
+        return 128 + signal.SIGINT
+    if launch.speaks():
+        if complaint:
+            print(f"twinbench: {complaint}", file=sys.stderr)
+        if arguments.json:
+            print(json.dumps(outcome.data if outcome else {"error": complaint}))
+        elif outcome:
+            outcome.show(console())
+    return outcome.status if outcome else BAD_INPUT
+
+
+def _attempt(arguments: argparse.Namespace) -> tuple[Outcome | None, str | None]:
+    """The outcome, or else what is wrong with the input on any rank."""
+    outcome = complaint = None
+    try:
+        launch.world()
+        outcome = arguments.run(arguments)
+    except (ValueError, TypeError, OSError) as error:
+        complaint = str(error)
+    except Exception:
+        launch.abort()
+        raise
+    complaint = launch.finish(complaint)
+    return None if complaint else outcome, complaint
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="twinbench", description=__doc__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name in COMMANDS:
+        if not find_spec(f"twinbench.cli.{name}"):
+            continue
+        module = import_module(f"twinbench.cli.{name}")
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def _log_to_standard_error() -> None:
+    log = logging.getLogger("twinbench")
+    log.handlers = [logging.StreamHandler()]
+    log.setLevel(logging.INFO if launch.speaks() else logging.ERROR)

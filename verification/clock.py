@@ -1,0 +1,92 @@
+"""The clock that runs while a contender does, and stands while numba compiles.
+
+In a child process its readings lie in memory shared with the parent, which enforces the time limits. So neither
+compiling nor the work of our own checks counts against a contender.
+"""
+
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from twinbench.core.arrays import Floats
+
+Result = TypeVar("Result")
+
+_STARTED, _SPENT, _CALLS, _COMPILING = range(4)
+READINGS = 4
+
+
+class Clock:
+    """Times a contender's calls. `readings` is all the state that another process needs."""
+
+    def __init__(self, readings: Floats | None = None) -> None:
+        self.readings = np.zeros(READINGS) if readings is None else readings
+        self.last = 0.0
+        """The seconds that the last call took, compiling included."""
+
+    def time(self, function: Callable[..., Result], *args: Any, **kwargs: Any) -> Result:
+        """Call `function` on the clock."""
+        self.readings[_CALLS] += 1
+        self._start()
+        start = time.perf_counter()
+        try:
+            return function(*args, **kwargs)
+        finally:
+            self.last = time.perf_counter() - start
+            self._stop()
+
+    def reset(self) -> None:
+        self.readings[:] = 0
+
+    @property
+    def running_for(self) -> float:
+        """The seconds of the call under way."""
+        started = float(self.readings[_STARTED])
+        return time.monotonic() - started if started else 0.0
+
+    @property
+    def spent(self) -> float:
+        """The seconds of all calls since the reset."""
+        return float(self.readings[_SPENT]) + self.running_for
+
+    @property
+    def calls(self) -> int:
+        return int(self.readings[_CALLS])
+
+    @property
+    def compiling(self) -> float:
+        """The processor seconds since the reset that numba took to compile kernels, or to load cached ones."""
+        return float(self.readings[_COMPILING])
+
+    def stand_while_compiling(self) -> None:
+        """From now on, stop whenever numba holds its compiler's lock."""
+        from numba.core import event
+
+        clock, entered = self, list[tuple[bool, float]]()
+
+        class Compiling(event.Listener):  # type: ignore[misc]
+            def on_start(self, _event: object) -> None:
+                entered.append((bool(clock.readings[_STARTED]), time.thread_time()))
+                clock._stop()
+
+            def on_end(self, _event: object) -> None:
+                was_running, since = entered.pop()
+                if not entered:
+                    clock.readings[_COMPILING] += time.thread_time() - since
+                if was_running:
+                    clock._start()
+
+        event.register("numba:compiler_lock", Compiling())
+
+    def _start(self) -> None:
+        self.readings[_STARTED] = time.monotonic()
+
+    def _stop(self) -> None:
+        elapsed, self.readings[_STARTED] = self.running_for, 0.0
+        self.readings[_SPENT] += elapsed
+
+
+CLOCK = Clock()
+"""The clock of this process."""
