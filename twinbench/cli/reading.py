@@ -1,0 +1,92 @@
+"""The options that say how to read a user's file, shared by every command that takes one."""
+
+import argparse
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from twinbench.core.files.options import Options
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+def at_least(least: int) -> "Callable[[str], int]":
+    """An argparse type for whole numbers from `least` up."""
+
+    def whole_number(text: str) -> int:
+        if int(text) < least:
+            raise argparse.ArgumentTypeError(f"must be at least {least}, not {text}")
+        return int(text)
+
+    return whole_number
+
+
+def _separator(text: str) -> str:
+    mark = _SEPARATOR_NAMES.get(text, text)
+    if len(mark.encode()) != 1 or mark in '"\r\n':
+        raise argparse.ArgumentTypeError(f"must be tab, space or one ASCII mark, not {text!r}")
+    return mark
+
+
+def add_reading_arguments(parser: argparse.ArgumentParser, families: Collection[str]) -> None:
+    """Add the options for the files of `families`: any of "outliers", "bayesnet" and "graphs"."""
+    group = parser.add_argument_group(
+        "reading the file", "COLUMNS are names or numbers from 1, between commas."
+    )
+
+    def add(flag: str, text: str, **settings: Any) -> None:
+        group.add_argument(flag, help=text, default=argparse.SUPPRESS, **settings)
+
+    def add_columns(flag: str, text: str) -> None:
+        add(flag, text, action="append", metavar="COLUMNS")
+
+    add_columns("--columns", "use only these")
+    add_columns("--ignore", "leave these out")
+    add("--drop-missing", "leave out rows with a missing value", action="store_true")
+    add("--missing", "a further word that stands for a missing value", action="append", metavar="WORD")
+    if {"outliers", "bayesnet"} & set(families):
+        add("--labels", "the column that names the rows", metavar="COLUMN")
+        add("--decimal", "the decimal mark: . or ,", choices=(".", ","), metavar="MARK")
+    if "outliers" in families:
+        add("--scale", "put the columns on one scale, or not", choices=("none", "standard", "robust"))
+    if "bayesnet" in families:
+        add_columns("--bin", "cut these measured columns into ranges with about equally many rows")
+        add("--bins", f"how many ranges (default: {Options.bins})", type=at_least(2), metavar="N")
+        add_columns("--states", "take each value of these as a state, however many there are")
+        add("--spellings", "whether yes and Yes, or 1 and 1.0, are one state", choices=("merge", "keep"))
+    if "graphs" in families:
+        add("--vertex-names", "take every label as a name, even if most are numbers", action="store_true")
+    add("--header", "whether the table's first row names its columns", action=argparse.BooleanOptionalAction)
+    add("--skip", "the table starts after N lines", type=at_least(0), metavar="N")
+    add("--footer", "the last N rows are no data", type=at_least(0), metavar="N")
+    add("--separator", "what parts the cells: tab, space or a mark", type=_separator, metavar="MARK")
+    add("--encoding", f"of a text file (default: {Options.encoding})", metavar="NAME")
+    add("--part", "the sheet of a workbook, or the array of an .npz file", metavar="NAME")
+
+
+def options_from(arguments: argparse.Namespace, **defaults: Any) -> Options:
+    """The reading options that the user gave, over `defaults`."""
+    given = {name: value for name, value in vars(arguments).items() if name in Options.__annotations__}
+    return Options(**defaults | given)
+
+
+def read_data(family: str, path: Path | str, arguments: argparse.Namespace) -> tuple[Any, list[str]]:
+    """All of the file as the data of `family`, and sentences on what was used and what was left out.
+
+    The data are float64 points, unscaled unless asked; a DataFrame of categoricals; or int64 ``[edges, 2]``.
+    """
+    from twinbench.core.files import graphs, points, tables
+    from twinbench.core.ranks import Ranks
+
+    paths, options, alone = [Path(path)], options_from(arguments, scale="none"), Ranks()
+    if family == "outliers":
+        measured = points.read_points(paths, options, alone)
+        return measured.values, measured.notes
+    if family == "bayesnet":
+        table = tables.read_table(paths, options, alone)
+        return table.to_pandas(), table.notes
+    graph = graphs.read_edges(paths, options, alone)
+    return graphs.numbered([graph], alone)[0], graph.notes

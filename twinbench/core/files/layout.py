@@ -1,0 +1,103 @@
+"""Finds the table in the first rows of a text file or a worksheet: past titles, with or without a header."""
+
+import re
+from collections.abc import Callable, Sequence
+from statistics import mode
+from typing import NamedTuple
+
+from twinbench.core.files.options import Options
+
+HEAD_ROWS = 200
+"""Rows that decide the layout. They never decide a type or a value."""
+
+NUMERAL = r"(?i)^[-+−(]?[$€£]?\s?(\d+([.,'\s]\d{3})*([.,]\d*)?|[.,]\d+|inf|infinity)(e[-+]?\d+)?\s?[-)%$€£]?$"
+"""What a person would take for a number. A column of these is never labels, even if we cannot read them."""
+
+NO_NUMBER = ("na", "n/a", "#n/a", "nan", "null", "none", "?", "-")
+"""Words that stand for a missing number. As states and as vertices they are words like any other."""
+
+COMMENT = r"^[#%]([#%\s]|$)"
+"""A comment's mark stands apart, unlike those of ``#N/A`` and ``#hashtag``."""
+
+
+class Row(NamedTuple):
+    """Trimmed cells, and the line of the file that they start on."""
+
+    line: int
+    cells: list[str]
+
+    @property
+    def width(self) -> int:
+        """The number of cells up to the last that is filled."""
+        return max((place for place, cell in enumerate(self.cells, 1) if cell), default=0)
+
+
+class Layout(NamedTuple):
+    """The table's first row, which may be its header, and how many filled lines above it are no part of it."""
+
+    first: Row
+    headed: bool
+    titles: int
+
+
+HeaderRule = Callable[[Sequence[Row]], bool]
+"""Whether the first of a table's rows names its columns."""
+
+
+def is_numeral(cell: str) -> bool:
+    """Whether `cell` looks like a number."""
+    return re.match(NUMERAL, cell) is not None
+
+
+def undecided(line: int, doubt: str) -> str:
+    """The message for a first row that may be either a header or data."""
+    return f"line {line} {doubt}. Pass --header if it is no data, or --no-header if it is"
+
+
+def find_layout(head: Sequence[Row], options: Options, is_header: HeaderRule, *, spaced: bool) -> Layout:
+    """Where the table starts among `head`, the first rows past ``--skip``. Spaces part the cells if `spaced`."""
+    rows = [row for row in head if row.width]
+    if not rows:
+        raise ValueError("it holds no data")
+    start = 0
+    if options.skip is None:
+        # Reversed, so that a tie between a title and a row goes to the row.
+        width = mode(row.width for row in reversed(rows))
+        length = mode(len(row.cells) for row in reversed(rows))
+        start = next(
+            place
+            for place, row in enumerate(rows)
+            if row.width == width or (row.width > width and len(row.cells) == length)
+        )
+    headed = is_header(rows[start:]) if options.header is None else options.header
+    for row in rows[:start]:
+        if not _is_title(row, headed=headed, spaced=spaced):
+            raise ValueError(
+                f"line {row.line} has {row.width} cells, but line {rows[start].line} has {rows[start].width}. "
+                f"Pass --skip {row.line} to leave it out, or --skip {row.line - 1} to start the table there"
+            )
+    return Layout(rows[start], headed, start)
+
+
+def _is_title(row: Row, *, headed: bool, spaced: bool) -> bool:
+    """Whether a row of the wrong width above the table can be neither its header nor a damaged row of it."""
+    filled = [cell for cell in row.cells if cell]
+    if all(map(is_numeral, filled)):
+        return len(row.cells) == 1 and filled[0].isdigit()  # A count of what follows.
+    return headed or spaced or len(filled) == 1
+
+
+def numeric_places(rows: Sequence[Row]) -> list[int]:
+    """The places of the first row that stand above numbers."""
+    places = []
+    for place in range(len(rows[0].cells)):
+        below = [row.cells[place] for row in rows[1:] if place < len(row.cells)]
+        known = [cell for cell in below if cell and cell.lower() not in NO_NUMBER]
+        if known and 2 * sum(map(is_numeral, known)) >= len(known):
+            places.append(place)
+    return places
+
+
+def is_word(cell: str) -> bool:
+    """Whether `cell` is neither a number nor the lack of one."""
+    return bool(cell) and not is_numeral(cell) and cell.lower() not in NO_NUMBER

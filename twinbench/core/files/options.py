@@ -1,0 +1,38 @@
+"""What a user can say about a file. Each field is the command-line option of the same name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to read a file. None leaves the matter to the reader, which refuses where two readings fit."""
+
+    # Where the cells are.
+    part: str | None = None
+    encoding: str = "utf-8"
+    separator: str | None = None
+    skip: int | None = None
+    header: bool | None = None
+    footer: int | None = None
+
+    # Which of them count, and how they are written.
+    columns: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    labels: str | None = None
+    missing: Sequence[str] = ()
+    drop_missing: bool = False
+    decimal: Literal[".", ","] | None = None
+
+    # Points.
+    scale: Literal["none", "standard", "robust"] | None = None
+
+    # Tables.
+    bin: Sequence[str] = ()
+    bins: int = 3
+    states: Sequence[str] = ()
+    spellings: Literal["merge", "keep"] | None = None
+
+    # Graphs.
+    vertex_names: bool = False
