@@ -4,7 +4,7 @@ from importlib import import_module
 
 from twinbench.benchmarks.race import Race
 from twinbench.core.arguments import choice
-from twinbench.verification.catalogue import FAMILIES, problems
+from twinbench.verification.catalogue import FAMILIES, problem_named
 from twinbench.verification.problem import Contender, Problem, Role
 
 
@@ -21,18 +21,21 @@ def races(name: str | None = None) -> list[Race]:
     return [race for race in found if name in (race.name, race.problem.name)]
 
 
+def leading(name: str | None = None) -> list[Race]:
+    """The main jobs among ``races(name)``, or all of those if none is one."""
+    return [race for race in races(name) if race.main] or races(name)
+
+
+def races_on(problem: Problem) -> list[Race]:
+    return [race for race in races(problem.family) if race.problem.name == problem.name]
+
+
 def peers(problem: Problem) -> list[Contender]:
     """The peers that race on `problem`, and do its whole job."""
-    found = {
-        contender.name: contender
-        for race in races(problem.family)
-        if race.problem.name == problem.name
-        for contender in race.others
-        if contender.role is Role.PEER and contender.rival
-    }
-    return list(found.values())
+    others = (contender for race in races_on(problem) for contender in race.others)
+    return list({each.name: each for each in others if each.role is Role.PEER and each.rival}.values())
 
 
 def peer(problem: str, name: str) -> Contender:
     """The peer `name` of the problem so named."""
-    return {each.name: each for each in peers(*problems(problem))}[name]
+    return {each.name: each for each in peers(problem_named(problem))}[name]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from twinbench.verification.problem import Case, Contender, Problem
+from twinbench.verification.problem import Case, Contender, Mode, Problem
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,10 @@ class Race:
     """The first is small, since every contender also warms up on it."""
     judge: Callable[[Task], Judge]
     """Works out, once for each task and without the tuned twin, what a right answer must be."""
+    measures: tuple[str, ...] = ()
+    """Those of the judge's measures that asv tracks. Reports draw the first against time."""
+    approximate: Callable[[Task], Judge] | None = None
+    """The judge for contenders in approximate mode, which measures their error and allows it."""
     from_data: Callable[[Any], Task] | None = None
     """Builds a task from what the family's file reader returns: points, a table or edges."""
     main: bool = False
@@ -68,3 +72,7 @@ class Race:
     @property
     def contenders(self) -> tuple[Contender, ...]:
         return (self.champion, *self.others)
+
+    def judge_for(self, mode: Mode) -> Callable[[Task], Judge]:
+        """The judge of contenders in `mode`."""
+        return self.approximate if self.approximate and mode is Mode.APPROXIMATE else self.judge

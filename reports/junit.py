@@ -11,7 +11,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def junit(verdicts: Sequence[Verdict]) -> str:
-    """A suite for each verdict and a case for each property. A peer's failure is a skip, as it fails no run."""
+    """A suite for each verdict and a case for each property. A peer's failure fails no run: it is a skip."""
     root = ElementTree.Element("testsuites", name="twinbench")
     for verdict in verdicts:
         name = f"{verdict.problem}: {verdict.contender} ({verdict.mode})"

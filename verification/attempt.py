@@ -1,4 +1,4 @@
-"""One property on one input: what a child process does for the gate, and what a failure's script does again."""
+"""One property on one input: what a child does for the gate, and a failure's script does again."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple

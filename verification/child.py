@@ -117,7 +117,7 @@ class Child:
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        """Let the child run only within this block: idle OpenMP and BLAS threads spin, and would slow others."""
+        """Let the child run only within this block: its idle OpenMP and BLAS threads would spin."""
         self._signal(signal.SIGCONT)
         try:
             yield

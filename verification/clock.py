@@ -1,7 +1,7 @@
 """The clock that runs while a contender does, and stands while numba compiles.
 
-In a child process its readings lie in memory shared with the parent, which enforces the time limits. So neither
-compiling nor the work of our own checks counts against a contender.
+In a child process its readings lie in memory shared with the parent, which enforces the time limits. So
+neither compiling nor the work of our own checks counts against a contender.
 """
 
 import time
@@ -57,7 +57,7 @@ class Clock:
 
     @property
     def compiling(self) -> float:
-        """The processor seconds since the reset that numba took to compile kernels, or to load cached ones."""
+        """The processor seconds since the reset that numba took to compile or load kernels."""
         return float(self.readings[_COMPILING])
 
     def stand_while_compiling(self) -> None:

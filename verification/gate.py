@@ -3,7 +3,7 @@
 import bisect
 import pickle
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from random import Random
@@ -56,11 +56,7 @@ def verify(problem: Problem, contender: Contender, terms: Terms, child: Child) -
     verdict.missing = contender.missing
     if verdict.missing:
         return verdict
-    properties = [each for each in problem.properties if each.applies_to(contender)]
-    if not properties:
-        raise ValueError(f"{problem.name} has no {contender.mode} mode")
-    for name in terms.waivers:
-        choice("a waived property", name, [each.name for each in properties])
+    properties = properties_of(problem, contender, terms.waivers)
     child.printed = b""
     expect_to_load(contender, problem.parameters, child)
     trial = _Trial(problem, contender, terms, child)
@@ -68,6 +64,16 @@ def verify(problem: Problem, contender: Contender, terms: Terms, child: Child) -
     verdict.printed = child.printed.decode(errors="replace") if contender.role is Role.CANDIDATE else ""
     verdict.seconds, verdict.compile_seconds = time.perf_counter() - start, trial.compiling
     return verdict
+
+
+def properties_of(problem: Problem, contender: Contender, waivers: Collection[str]) -> list[Property]:
+    """The properties that apply to `contender`. Each of `waivers` must name one."""
+    properties = [each for each in problem.properties if each.applies_to(contender)]
+    if not properties:
+        raise ValueError(f"{problem.name} has no {contender.mode} mode")
+    for name in waivers:
+        choice("a waived property", name, [each.name for each in properties])
+    return properties
 
 
 class _Trial:
@@ -105,7 +111,7 @@ class _Trial:
                 if effort >= _SHRINKING_EFFORT or (effort and not self._terms.explain):
                     raise _Enough
                 failure = self._count(check, self._attempt(Attempt(claimed.claim, case)))
-                seen[key] = failure and (failure, self._history.copy())
+                seen[key] = (failure, self._history.copy()) if failure else None
                 if failure or effort:
                     effort += _EFFORT_OF_A_CASE + self._child.clock.calls
                     effort += _EFFORT_OF_A_FAULT.get(failure.fault, 0) if failure else 0

@@ -1,15 +1,14 @@
-"""Takes many contenders through the gate, side by side on the cores and ranks at hand."""
+"""Takes many contenders through the gate, side by side on the cores at hand."""
 
-import queue
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain, zip_longest
+from queue import SimpleQueue
 
 from twinbench.core.cores import usable_cores
 from twinbench.core.progress import Tell, silent
-from twinbench.core.ranks import Ranks
 from twinbench.verification.child import Child
 from twinbench.verification.gate import Terms, verify
 from twinbench.verification.problem import Contender, Problem, Role
@@ -21,48 +20,49 @@ _MOST_AT_ONCE = 4
 """Inputs are generated under one GIL, so more children would only wait."""
 
 
-def verify_all(
-    entries: Sequence[Entry], terms: Terms, tell: Tell = silent, ranks: Ranks | None = None
-) -> list[Verdict]:
-    """The verdict on each entry, in order."""
-    ranks = ranks or Ranks()
-    mine = _families_in_turn(entries)[ranks.rank :: ranks.size]
-    workers = max(1, min(_MOST_AT_ONCE, len(usable_cores()) // ranks.size))
-    verdicts: dict[int, Verdict] = {}
-    with ranks.checking(), ExitStack() as stack:
+def verdicts_of(entries: Sequence[Entry], terms: Terms, tell: Tell = silent) -> Iterator[Verdict]:
+    """The verdict on each entry, as soon as it is reached."""
+    workers = min(_MOST_AT_ONCE, len(usable_cores()))
+    with ExitStack() as stack:
         children = [stack.enter_context(Child()) for _ in range(workers)]
-        idle = queue.SimpleQueue[Child]()
+        pool = stack.enter_context(ThreadPoolExecutor(workers))
+        idle = SimpleQueue[Child]()
         for child in children:
             idle.put(child)
-        pool = stack.enter_context(ThreadPoolExecutor(workers))
-        for child in children:
             stack.callback(child.interrupt)
-        started = {pool.submit(_verify, entries[index], terms, idle): index for index in mine}
+        tell("verifying; kernels compile on their first use", 0, len(entries))
+        started = [pool.submit(_verify, entry, terms, idle) for entry in _families_in_turn(entries)]
         for done, future in enumerate(as_completed(started), 1):
-            verdicts[started[future]] = verdict = future.result()
-            tell(f"{verdict.problem}: {verdict.contender} {verdict.summary}", done, len(mine))
-    everyone = {index: verdict for share in ranks.allgather(verdicts) for index, verdict in share.items()}
-    return [everyone[index] for index in range(len(entries))]
+            verdict = future.result()
+            tell(f"{verdict.problem}: {verdict.contender} {verdict.summary}", done, len(entries))
+            yield verdict
 
 
-def _families_in_turn(entries: Sequence[Entry]) -> list[int]:
+def in_order(verdicts: Sequence[Verdict], entries: Sequence[Entry]) -> list[Verdict]:
+    """`verdicts` in the order of their `entries`."""
+    order = [(problem.name, contender.name) for problem, contender in entries]
+    return sorted(verdicts, key=lambda each: order.index((each.problem, each.contender)))
+
+
+def _families_in_turn(entries: Sequence[Entry]) -> list[Entry]:
     """An order in which neighbours compile different kernels, and so do not wait for each other."""
-    families: dict[str, list[int]] = {}
-    for index, (problem, _) in enumerate(entries):
-        families.setdefault(problem.family, []).append(index)
-    return [index for index in chain(*zip_longest(*families.values())) if index is not None]
+    families: dict[str, list[Entry]] = {}
+    for entry in entries:
+        families.setdefault(entry[0].family, []).append(entry)
+    return [entry for entry in chain(*zip_longest(*families.values())) if entry]
 
 
-def _verify(entry: Entry, terms: Terms, idle: "queue.SimpleQueue[Child]") -> Verdict:
+def _verify(entry: Entry, terms: Terms, idle: SimpleQueue[Child]) -> Verdict:
     problem, contender = entry
+    if contender.role is not Role.CANDIDATE:
+        terms = replace(terms, waivers={}, explain=contender.role is not Role.PEER)
     child = idle.get()
     # Our twins share a process, which saves loading their kernels again. Outsiders get one to themselves.
     outsider = contender.role in (Role.CANDIDATE, Role.PEER)
     try:
         if outsider:
             child.end()
-        waivers = terms.waivers if contender.role is Role.CANDIDATE else {}
-        return verify(problem, contender, replace(terms, waivers=waivers), child)
+        return verify(problem, contender, terms, child)
     finally:
         if outsider:
             child.end()

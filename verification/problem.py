@@ -111,7 +111,7 @@ class Problem:
     contract: str
     """What the arguments are and what must come back, for the author of a candidate."""
     accept: Callable[..., Any]
-    """``accept(answer, *case)`` gives the answer in standard form, or raises `Mismatch` at a malformed one."""
+    """``accept(answer, *case)`` gives the answer in standard form, or raises `Mismatch` if malformed."""
     properties: tuple[Property, ...]
     contenders: tuple[Contender, ...]
     """The reference first, then the other twins, then the known-wrong ones."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from twinbench.verification.attempt import Attempt, Subject
 from twinbench.verification.candidate import Named, candidate
-from twinbench.verification.catalogue import problems
+from twinbench.verification.catalogue import problem_named
 from twinbench.verification.expect import Mismatch
 from twinbench.verification.problem import Case, Contender, Input, Mode, Problem, Role
 
@@ -35,7 +35,7 @@ def replay(
     mode, **options
         The candidate's mode, and further keyword arguments for it.
     """
-    (found,) = problems(problem)
+    found = problem_named(problem)
     if isinstance(contender, str):
         ours = {each.name: each for each in found.contenders}
         contender = ours.get(contender) or candidate(contender, Mode(mode), options)

@@ -23,7 +23,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     from twinbench.core.writing import write_text
     from twinbench.reports.junit import junit
     from twinbench.verification.catalogue import problems
-    from twinbench.verification.panel import verify_all
+    from twinbench.verification.panel import in_order, verdicts_of
     from twinbench.verification.problem import Role
 
     chosen = problems(arguments.problem)
@@ -33,8 +33,10 @@ def run(arguments: argparse.Namespace) -> Outcome:
         wrong = [each for each in problem.contenders if each.role is Role.WRONG]
         contenders = [*(theirs or (wrong if arguments.wrong else problem.twins))]
         entries += [(problem, each) for each in contenders + (peers(problem) if arguments.peers else [])]
-    with progress() as tell:
-        verdicts = verify_all(entries, candidates.terms(arguments), tell, Ranks(launch.world()))
+    ranks = Ranks(launch.world())
+    with progress() as tell, ranks.checking():
+        mine = list(verdicts_of(entries[ranks.rank :: ranks.size], candidates.terms(arguments), tell))
+    verdicts = in_order([verdict for share in ranks.allgather(mine) for verdict in share], entries)
     if arguments.junit and launch.speaks():
         write_text(arguments.junit, junit(verdicts))
     passed = not any(verdict.blocks for verdict in verdicts)

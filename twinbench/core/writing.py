@@ -8,7 +8,7 @@ from pathlib import Path
 
 @contextmanager
 def whole(path: Path) -> Iterator[Path]:
-    """A draft with the name of `path`, to write to. It takes the place of `path` only if the block ends well."""
+    """A draft to write to, named like `path`. It takes the place of `path` only if the block ends well."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".draft-") as folder:
@@ -21,3 +21,8 @@ def write_text(path: Path, text: str) -> None:
     """Put `text` in `path` as UTF-8, whole or not at all."""
     with whole(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def inert(cell: object) -> object:
+    """A cell for a CSV file. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

@@ -1,0 +1,75 @@
+"""One contender in a process of its own, which stands still while the others run."""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import psutil
+
+from twinbench.verification.attempt import Subject
+from twinbench.verification.child import Child, Limits
+from twinbench.verification.clock import CLOCK
+from twinbench.verification.expect import Mismatch
+from twinbench.verification.problem import Case, Contender, Problem
+from twinbench.verification.solver import Solver
+
+_STARTING_LIMIT = 120.0
+"""Seconds for a process's first call, which imports the contender's libraries."""
+_SHARE_OF_MEMORY = 0.6
+_BRIEF = 0.02
+"""A call shorter than this is made again at once and timed then, when the process has woken fully."""
+
+_held: Case = ()
+"""In the child, the input under way."""
+
+
+class Lap(NamedTuple):
+    answer: Any
+    seconds: float
+
+
+class Lane:
+    """Times `contender`. Each of its processes first solves `warm_up`, off the clock."""
+
+    def __init__(self, problem: Problem, contender: Contender, warm_up: Case, child: Child) -> None:
+        self.contender = contender
+        self.compile_seconds = 0.0
+        """Counted apart since the last `load`."""
+        self._subject = Subject(contender, problem.parameters, problem.accept)
+        self._warm_up, self._child = warm_up, child
+        self._memory = _SHARE_OF_MEMORY * psutil.virtual_memory().total
+
+    def load(self, case: Case) -> None:
+        self.compile_seconds = 0.0
+        if self._child.fresh:
+            self._ask(_STARTING_LIMIT, _warm, self._subject, self._warm_up)
+        self._ask(_STARTING_LIMIT, _hold, case)
+
+    def lap(self, limit: float, seed: int) -> Lap:
+        """One call on the loaded case."""
+        lap: Lap = self._ask(limit, _lap, self._subject, seed)
+        return lap
+
+    def _ask(self, limit: float, *request: Any) -> Any:
+        with self._child.alone():
+            try:
+                return self._child.ask(Limits(call=limit, memory=self._memory), *request)
+            finally:
+                self.compile_seconds += self._child.clock.compiling
+
+
+def _warm(subject: Subject, case: Case) -> None:
+    with suppress(Mismatch, NotImplementedError):  # It is judged on the workloads.
+        Solver(*subject)(*case)
+
+
+def _hold(case: Case) -> None:
+    global _held
+    _held = case
+
+
+def _lap(subject: Subject, seed: int) -> Lap:
+    solve = Solver(*subject)
+    answer = solve(*_held, seed=seed)
+    if CLOCK.last < _BRIEF or CLOCK.compiling:
+        answer = solve(*_held, seed=seed)
+    return Lap(answer, CLOCK.last)

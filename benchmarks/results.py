@@ -1,0 +1,178 @@
+"""The records in ``results.json``, and the ratios that follow from them.
+
+A field may be added with a default. Any other change raises `FORMAT`, and needs a migration in `store`.
+"""
+
+import statistics
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from twinbench.benchmarks.provenance import Machine
+from twinbench.verification.problem import Mode, Role
+from twinbench.verification.verdict import Verdict
+
+FORMAT = 1
+
+
+class Status(StrEnum):
+    TIMED = "timed"
+    FAILED = "failed"
+    """A wrong answer, an exception or a crash."""
+    OUT_OF_TIME = "out of time"
+    NOT_RUN = "not run"
+
+
+@dataclass
+class Timing:
+    """One contender on one workload."""
+
+    contender: str
+    role: Role
+    mode: Mode = Mode.EXACT
+    rival: bool = True
+    status: Status = Status.TIMED
+    note: str = ""
+    seconds: list[float] = field(default_factory=list)
+    """Every warm call, in order. Each one's answer was checked."""
+    compile_seconds: float = 0.0
+    quality: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def timed(self) -> bool:
+        return self.status is Status.TIMED and bool(self.seconds)
+
+    @property
+    def ran(self) -> bool:
+        return self.status is not Status.NOT_RUN
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.seconds)
+
+    @property
+    def competes(self) -> bool:
+        """Whether this is a peer that does the whole job."""
+        return self.role is Role.PEER and self.rival
+
+
+class Ratio(NamedTuple):
+    """A peer's median time over a contender's, and the least and most that any two of their runs give."""
+
+    value: float
+    low: float
+    high: float
+    peer: str = ""
+    at_least: bool = False
+    """True where the time limit stands for the peer's time, since no peer finished."""
+
+
+@dataclass
+class Heat:
+    """The contenders of one race, interleaved on one workload."""
+
+    family: str
+    problem: str
+    race: str
+    title: str
+    main: bool
+    champion: str
+    workload: str
+    source: str
+    seed: int
+    large: bool
+    limit: float
+    """Seconds allowed for a call."""
+    size: str = ""
+    digest: str = ""
+    """A hash of the input."""
+    note: str = ""
+    """Why the workload could not run."""
+    timings: list[Timing] = field(default_factory=list)
+    yardstick: list[float] = field(default_factory=list)
+    """The seconds of one fixed job in each round: how fast the machine itself was."""
+    finished: bool = False
+
+    @property
+    def key(self) -> tuple[str, str, int]:
+        return self.race, self.workload, self.seed
+
+    @property
+    def label(self) -> str:
+        return f"{self.workload} (seed {self.seed})" if self.seed else self.workload
+
+    def timing(self, contender: str) -> Timing | None:
+        return next((each for each in self.timings if each.contender == contender), None)
+
+    @property
+    def fastest_peer(self) -> Timing | None:
+        """Among the peers whose answers were right."""
+        peers = [each for each in self.timings if each.competes and each.timed]
+        return min(peers, key=lambda each: each.median, default=None)
+
+    def ratio(self, contender: str | None = None) -> Ratio | None:
+        """How many times faster than the fastest peer `contender` is; by default, the champion."""
+        ours = self.timing(contender or self.champion)
+        if not ours or not ours.timed:
+            return None
+        slow = [each for each in self.timings if each.competes and each.status is Status.OUT_OF_TIME]
+        peer = self.fastest_peer or next(iter(slow), None)
+        if not peer:
+            return None
+        theirs = peer.seconds if peer.timed else [self.limit]
+        low, high = min(theirs) / max(ours.seconds), max(theirs) / min(ours.seconds)
+        return Ratio(statistics.median(theirs) / ours.median, low, high, peer.contender, not peer.timed)
+
+
+def mean_ratio(heats: Iterable[Heat], contender: str | None = None) -> Ratio | None:
+    """The geometric mean of the ratios on `heats`."""
+    ratios = [ratio for heat in heats if (ratio := heat.ratio(contender))]
+    if not ratios:
+        return None
+    values, lows, highs, _, bounded = zip(*ratios, strict=True)
+    value, low, high = map(statistics.geometric_mean, (values, lows, highs))
+    return Ratio(value, low, high, at_least=any(bounded))
+
+
+@dataclass
+class Results:
+    """One run."""
+
+    format: int
+    started: str
+    """In UTC, as ISO 8601."""
+    request: dict[str, str]
+    """The command and the options that decide what is measured."""
+    commit: str
+    """Of twinbench."""
+    project_commit: str
+    """Of the repository that the command ran in."""
+    machine: Machine
+    threads: int
+    versions: dict[str, str]
+    verdicts: list[Verdict] = field(default_factory=list)
+    heats: list[Heat] = field(default_factory=list)
+    finished: bool = False
+
+    @property
+    def races(self) -> dict[str, list[Heat]]:
+        grouped: dict[str, list[Heat]] = {}
+        for heat in self.heats:
+            grouped.setdefault(heat.race, []).append(heat)
+        return grouped
+
+    @property
+    def wrong_timings(self) -> list[tuple[Heat, Timing]]:
+        """Where a twin or a candidate failed on the clock."""
+        pairs = ((heat, timing) for heat in self.heats for timing in heat.timings)
+        return [
+            (heat, each) for heat, each in pairs if each.status is Status.FAILED and each.role != Role.PEER
+        ]
+
+    @property
+    def passed(self) -> bool:
+        return not self.wrong_timings and not any(verdict.blocks for verdict in self.verdicts)
+
+    def verdict(self, problem: str, contender: str) -> Verdict | None:
+        return next((v for v in self.verdicts if (v.problem, v.contender) == (problem, contender)), None)

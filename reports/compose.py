@@ -1,0 +1,103 @@
+"""Turns stored results into a document: the verdict first, then each family, then how it was measured."""
+
+from collections.abc import Iterator, Sequence
+
+from twinbench.benchmarks.results import Heat, Results, Timing
+from twinbench.reports import figures
+from twinbench.reports.document import Block, Cell, Chart, Charts, Document, Section, Table
+from twinbench.reports.gate import gate_blocks
+from twinbench.reports.speed import race_section
+from twinbench.reports.summary import headlines, verdict
+from twinbench.reports.wording import counted, duration
+from twinbench.verification.catalogue import FAMILIES
+
+_METHOD = (
+    "Each contender runs in a process of its own, held to the same cores, and is frozen while the others "
+    "run. It first solves a small input, which imports its libraries and compiles its kernels. Then the "
+    "contenders take turns, in an order that rotates, and each gets a fresh copy of the input. Every timed "
+    "answer is checked, and a wrong one has no time.",
+    "In the figures, a dot is a median and each tick is one run. A speed-up is the fastest right peer's "
+    "median over ours. Its range sets the peer's fastest run against our slowest, and the reverse. Where no "
+    "peer finished, the time limit stands for its time, and the speed-up says “over”. A hollow dot is a "
+    "peer timed on part of the job only, which enters no speed-up.",
+)
+
+
+def compose(runs: Sequence[Results]) -> Document:
+    """The report of one run. Of several, it is the newest one's, with their history and the others folded."""
+    *earlier, newest = runs = sorted(runs, key=lambda run: run.started)
+    blocks = list(_run_blocks(newest))
+    if earlier:
+        blocks.insert(0, _history(runs))
+        blocks += [
+            Section(f"Run of {_when(run)}", [verdict(run).text, *_run_blocks(run)], folded=True)
+            for run in reversed(earlier)
+        ]
+    about = f"{_when(newest)} · {counted(newest.threads, 'core')} of {newest.machine.processor}"
+    return Document("twinbench report", verdict(newest), about, headlines(newest), blocks)
+
+
+def _run_blocks(results: Results) -> Iterator[Block]:
+    races = results.races.values()
+    yield Charts([chart for heats in races if heats[0].main and (chart := _ratios_chart(heats))])
+    for family, title in FAMILIES.items():
+        blocks: list[Block] = [race_section(results, heats) for heats in races if heats[0].family == family]
+        if verdicts := [each for each in results.verdicts if each.family == family]:
+            blocks.append(Section("Properties", list(gate_blocks(verdicts))))
+        if blocks:
+            yield Section(title, blocks)
+    yield Section("How this was measured", [*(_METHOD if results.heats else ()), _provenance(results)])
+
+
+def _ratios_chart(heats: Sequence[Heat]) -> Chart | None:
+    ratios = {heat.label: ratio for heat in heats if (ratio := heat.ratio())}
+    caption = f"{FAMILIES[heats[0].family]}: {heats[0].champion} on each workload"
+    return Chart(caption, figures.ratios_figure(ratios)) if ratios else None
+
+
+def _provenance(results: Results) -> Table:
+    machine = results.machine
+    compiling = dict.fromkeys(FAMILIES, 0.0)
+    for each in results.verdicts:
+        compiling[each.family] += each.compile_seconds
+    for heat in results.heats:
+        compiling[heat.family] += sum(each.compile_seconds for each in heat.timings)
+    facts = {
+        "Started": _when(results),
+        "Request": ", ".join(f"{name}: {value}" for name, value in results.request.items()),
+        "Commit of twinbench": results.commit or "unknown: not installed from git",
+        "Commit of the project": results.project_commit if results.project_commit != results.commit else "",
+        "Machine": f"{machine.processor}, {counted(machine.cores, 'core')}, {machine.gigabytes} GB",
+        "System": f"{machine.system}; BLAS: {machine.blas}",
+        "Cores for each contender": str(results.threads),
+        "Limit for a call": ", ".join({duration(heat.limit) for heat in results.heats}),
+        "Compiling or loading kernels, in no time above": ", ".join(
+            f"{family} {duration(seconds)}" for family, seconds in compiling.items() if seconds
+        ),
+        "Versions": ", ".join(f"{name} {version}" for name, version in results.versions.items()),
+    }
+    return Table("The run", ["", ""], [[name, fact] for name, fact in facts.items() if fact])
+
+
+def _history(runs: Sequence[Results]) -> Section:
+    names = [f"{number}: {run.project_commit[:7] or run.started[:10]}" for number, run in enumerate(runs, 1)]
+    races: dict[str, dict[str, dict[int, Timing]]] = {}
+    for number, run in enumerate(runs):
+        for heat in run.heats:
+            if (timing := heat.timing(heat.champion)) and timing.timed:
+                races.setdefault(heat.race, {}).setdefault(heat.label, {})[number] = timing
+    rows: list[list[Cell | str]] = [
+        [name, _when(run), f"{run.threads} of {run.machine.processor}", verdict(run)]
+        for name, run in zip(names, runs, strict=True)
+    ]
+    charts = [
+        Chart(f"{race}: our time", figures.history_figure(names, series)) for race, series in races.items()
+    ]
+    blocks: list[Block] = [Table("The runs", ["Run", "Started", "Cores", "Verdict"], rows), Charts(charts)]
+    if len({(run.machine, run.threads) for run in runs}) > 1:
+        blocks.insert(0, "These runs differ in machine or in cores, so their times are not comparable.")
+    return Section("History", blocks)
+
+
+def _when(results: Results) -> str:
+    return f"{results.started[:16].replace('T', ' ')} UTC"

@@ -1,0 +1,125 @@
+"""Figures of times: each heat, the ratios of a race, time against quality, and a history of runs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import cycle
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from twinbench.benchmarks.results import Heat, Ratio, Status, Timing
+from twinbench.reports import style
+from twinbench.reports.wording import duration, figure, times
+from twinbench.verification.problem import Role
+
+_LOOKS = {
+    Role.TUNED: (style.BLUE, "o"),
+    Role.PEER: (style.ORANGE, "s"),
+    Role.CANDIDATE: (style.GREEN, "D"),
+    Role.REFERENCE: (style.GREY, "^"),
+}
+_ROW = 0.24
+"""Inches for each row of a dot plot."""
+_LABEL = 26
+"""Characters of a name beside a row. Tables have the whole of it."""
+
+
+def heat_figure(heat: Heat) -> Figure:
+    """Each contender's median, with every run as a tick behind it."""
+    shown = sorted((each for each in heat.timings if each.timed), key=lambda each: each.median)
+    shown += [each for each in heat.timings if each.status is Status.OUT_OF_TIME]
+    with style.canvas(0.5 + _ROW * len(shown)) as (drawn, axes):
+        for row, timing in enumerate(shown):
+            colour, marker = _LOOKS[timing.role]
+            if timing.timed:
+                axes.plot(
+                    timing.seconds, [row] * len(timing.seconds), "|-", color=colour, markersize=11, lw=1
+                )
+                face = colour if timing.rival else "white"
+                axes.plot(timing.median, row, marker, color=colour, markerfacecolor=face)
+                _beside(axes, duration(timing.median), max(timing.seconds), row)
+            else:
+                axes.plot(heat.limit, row, ">", color=colour, markerfacecolor="white")
+                _beside(axes, f"over {duration(heat.limit)}", heat.limit, row)
+        _rows(axes, [each.contender for each in shown], duration)
+    return drawn
+
+
+def ratios_figure(ratios: Mapping[str, Ratio]) -> Figure:
+    """Speed over the fastest peer on each workload, with its range."""
+    with style.canvas(0.7 + _ROW * len(ratios)) as (drawn, axes):
+        axes.axvline(1, color=style.ORANGE, linewidth=1.5)
+        for row, ratio in enumerate(ratios.values()):
+            axes.plot([ratio.low, ratio.high], [row, row], "|-", color=style.BLUE, linewidth=1)
+            axes.plot(ratio.value, row, ">" if ratio.at_least else "o", color=style.BLUE)
+            _beside(axes, times(ratio), ratio.high, row)
+        _rows(axes, list(ratios), lambda value: f"{figure(value)}×")
+        axes.set_xlabel("times as fast as the fastest peer")
+    return drawn
+
+
+def quality_figure(timings: Sequence[Timing], measure: str) -> Figure:
+    """Each contender's time against one measure of its answer."""
+    with style.canvas(2.4 + 0.09 * len(timings)) as (drawn, axes):
+        for timing, colour, marker in zip(timings, cycle(style.COLOURS), cycle(style.MARKERS[:-1])):
+            spread = [[timing.median - min(timing.seconds)], [max(timing.seconds) - timing.median]]
+            value, label = timing.quality[measure], _short(timing.contender)
+            axes.errorbar(timing.median, value, xerr=spread, fmt=marker, color=colour, label=label)
+        axes.set(xscale="log", ylabel=measure)
+        log_ticks(axes.xaxis, duration)
+        axes.grid()
+        drawn.legend(loc="outside lower center", ncols=2)
+    return drawn
+
+
+def history_figure(runs: Sequence[str], series: Mapping[str, Mapping[int, Timing]]) -> Figure:
+    """For each named series, its times by the number of the run."""
+    with style.canvas(2.8 + 0.09 * len(series)) as (drawn, axes):
+        looks = zip(series.items(), cycle(style.COLOURS), cycle(style.MARKERS[:-1]))
+        for (name, timings), colour, marker in looks:
+            places, found = list(timings), timings.values()
+            axes.plot(
+                places, [each.median for each in found], marker=marker, color=colour, label=_short(name)
+            )
+            axes.vlines(
+                places, [min(t.seconds) for t in found], [max(t.seconds) for t in found], color=colour
+            )
+        axes.set_yscale("log")
+        axes.set_xticks(range(len(runs)), runs, rotation=30, ha="right")
+        log_ticks(axes.yaxis, duration)
+        axes.grid(axis="y")
+        drawn.legend(loc="outside lower center", ncols=2)
+    return drawn
+
+
+def log_ticks(axis: Axis, words: Callable[[float], str] = figure) -> None:
+    """Label a logarithmic axis in plain words. Call it once the data is drawn."""
+    low, high = sorted(axis.get_view_interval())
+    steps = (1.0,) if high > 60 * low else (1.0, 2.0, 5.0)
+    axis.set_major_locator(LogLocator(subs=steps, numticks=5 if len(steps) == 1 else 9))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: words(value)))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def _rows(axes: Axes, names: Sequence[str], words: Callable[[float], str]) -> None:
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    axes.set_xlim(
+        low / 1.2, high * max(2.0, (high / low) ** 0.33)
+    )  # Room for the figure beside the last dot.
+    axes.set_yticks(range(len(names)), [_short(name) for name in names])
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.tick_params(axis="x", which="minor", length=0)
+    axes.grid(axis="x")
+    log_ticks(axes.xaxis, words)
+
+
+def _beside(axes: Axes, text: str, place: float, row: int) -> None:
+    axes.annotate(text, (place, row), (7, 0), textcoords="offset points", va="center", fontsize=8)
+
+
+def _short(name: str) -> str:
+    """Long names of candidates tend to differ at their ends."""
+    return name if len(name) <= _LABEL else f"{name[: _LABEL // 3]}…{name[-2 * _LABEL // 3 :]}"

@@ -1,0 +1,53 @@
+"""The look that all figures share."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+BLUE, ORANGE, GREEN, PURPLE, SKY, RED, GREY = (
+    "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#666666",
+)  # fmt: skip
+"""Okabe and Ito's colours, which colour-blind readers can tell apart, and a grey."""
+COLOURS = BLUE, ORANGE, GREEN, PURPLE, SKY, RED, GREY
+MARKERS = "o", "s", "^", "D", "v", "P", "X"
+"""A series differs from the others in its marker too."""
+
+WIDTH = 4.4
+"""Inches. Text is still legible when a figure this wide fills a phone's screen."""
+
+_SETTINGS: Any = {
+    "text.parse_math": False,
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.axisbelow": True,
+    "grid.color": "#e4e4e4",
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "twinbench",
+}
+
+
+@contextmanager
+def canvas(height: float = 3.0, width: float = WIDTH) -> Iterator[tuple[Figure, Axes]]:
+    """A figure and its axes, to draw on within this block. Its text is never read as mathematics."""
+    with matplotlib.rc_context(_SETTINGS):
+        figure = Figure(figsize=(width, height), layout="constrained")
+        yield figure, figure.subplots()
+
+
+def svg(figure: Figure) -> str:
+    """The figure as one ``<svg>`` element, which can stand in a page beside others."""
+    text = io.StringIO()
+    with matplotlib.rc_context(_SETTINGS):
+        figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    element = text.getvalue()[text.getvalue().index("<svg") :]
+    return re.sub(r'<g id="[^"]*"', "<g", element)

@@ -1,0 +1,23 @@
+"""Numbers as reports and terminals print them."""
+
+from twinbench.benchmarks.results import Ratio
+
+
+def figure(value: float) -> str:
+    """Three significant digits, and never an exponent for an everyday size."""
+    return f"{value:,.0f}" if 99.95 <= abs(value) < 1e15 else f"{value:.3g}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size in ("s", 1.0), ("ms", 1e-3):
+        if seconds >= 0.9995 * size:
+            return f"{figure(seconds / size)} {unit}"
+    return f"{figure(seconds / 1e-6)} µs"
+
+
+def times(ratio: Ratio) -> str:
+    return f"{'over ' if ratio.at_least else ''}{figure(ratio.value)}×"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,70 @@
+"""List the problems, with their contracts, properties, contenders and workloads."""
+
+import argparse
+import textwrap
+from typing import TYPE_CHECKING, Any
+
+from twinbench.cli.terminal import Outcome
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from twinbench.verification.problem import Problem
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "problem", nargs="?", help="a problem or a family, whose properties are then shown too"
+    )
+
+
+def run(arguments: argparse.Namespace) -> Outcome:
+    from twinbench.verification.catalogue import problems
+
+    listed = [_describe(problem) for problem in problems(arguments.problem)]
+    return Outcome({"problems": listed}, lambda console: _show(console, listed, bool(arguments.problem)))
+
+
+def _describe(problem: "Problem") -> dict[str, Any]:
+    from twinbench.benchmarks.catalogue import races_on
+
+    races = races_on(problem)
+    contenders = {
+        each.name: each for each in (*problem.twins, *(c for race in races for c in race.contenders))
+    }
+    workloads = {each.name: each for race in races for each in race.workloads}
+    return {
+        "name": problem.name,
+        "family": problem.family,
+        "call": f"f({', '.join(problem.parameters)})",
+        "contract": " ".join(problem.contract.split()),
+        "properties": [{"name": each.name, "words": each.words} for each in problem.properties],
+        "contenders": [
+            {"name": name, "role": each.role, "missing": each.missing} for name, each in contenders.items()
+        ],
+        "races": [race.name for race in races],
+        "workloads": [
+            {"name": name, "source": each.source, "quick": each.quick} for name, each in workloads.items()
+        ],
+    }
+
+
+def _show(console: "Console", listed: list[dict[str, Any]], properties: bool) -> None:
+    for problem in listed:
+        contenders = (
+            each["name"] + " (not installed)" * bool(each["missing"]) for each in problem["contenders"]
+        )
+        paragraphs = [problem["contract"], f"Contenders: {', '.join(contenders)}"]
+        if problem["races"]:
+            paragraphs.append(f"Races: {', '.join(problem['races'])}")
+            paragraphs.append(f"Workloads: {', '.join(each['name'] for each in problem['workloads'])}")
+        if properties:
+            paragraphs += [f"{each['name']}: {each['words']}" for each in problem["properties"]]
+        console.print(f"{problem['name']}  {problem['call']}", style="bold")
+        for paragraph in paragraphs:
+            console.print(
+                textwrap.fill(
+                    paragraph, min(console.width, 110), initial_indent="  ", subsequent_indent="    "
+                )
+            )
+        console.print()

@@ -1,0 +1,94 @@
+"""What the commands that write ``results.json`` and ``report.html`` share."""
+
+import argparse
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from twinbench.cli.reading import at_least
+from twinbench.cli.terminal import Outcome
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from twinbench.benchmarks.results import Results
+
+_NOT_MEASURED = "run", "json", "out", "resume"
+"""Options that change nothing that is measured."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", type=Path, default=Path("twinbench-results"), metavar="DIR", help="default: %(default)s")
+    add("--resume", action="store_true", help="go on with the interrupted run in that folder")
+    add("--full", action="store_true", help="every peer and every size, which takes much longer")
+    add("--threads", type=at_least(1), metavar="N", help="cores for each contender (default: all)")
+
+
+def cores(arguments: argparse.Namespace) -> frozenset[int]:
+    """The cores that ``--threads`` picks."""
+    from twinbench.core.cores import usable_cores
+
+    usable = sorted(usable_cores())
+    if (arguments.threads or 0) > len(usable):
+        raise ValueError(f"--threads is {arguments.threads}, but only {len(usable)} cores can be used")
+    return frozenset(usable[: arguments.threads])
+
+
+@contextmanager
+def recording(command: str, arguments: argparse.Namespace, packages: Iterable[str]) -> "Iterator[Results]":
+    """Results to fill in. They are saved however the block ends, and drawn if it ends well."""
+    from twinbench.benchmarks import store
+    from twinbench.core.writing import write_text
+    from twinbench.reports.compose import compose
+    from twinbench.reports.formats import html
+
+    request = {"command": command} | {
+        name.replace("_", " "): value.name if isinstance(value, Path) else str(value)
+        for name, value in vars(arguments).items()
+        if name not in _NOT_MEASURED and value not in (None, False, [])
+    }
+    fresh = store.begin(request, len(cores(arguments)), packages)
+    with store.recording(arguments.out, fresh, arguments.resume) as results:
+        yield results
+    write_text(arguments.out / store.REPORT_FILE, html(compose([results])))
+
+
+def outcome(results: "Results", folder: Path) -> Outcome:
+    """The ratios and the verdict of a run, and where its files are."""
+    from twinbench.benchmarks.store import REPORT_FILE, RESULTS_FILE
+    from twinbench.cli.tables import show_table
+    from twinbench.cli.verdicts import failures, show_verdicts
+    from twinbench.reports.ratios import ratio_table
+    from twinbench.reports.summary import headlines, verdict
+
+    def show(console: "Console") -> None:
+        show_verdicts(console, [each for each in results.verdicts if each.blocks])
+        for heats in results.races.values():
+            show_table(console, ratio_table(results, heats))
+        lines = [f"{subject}: {value} {meaning}" for subject, value, meaning in headlines(results)]
+        for line in *lines, verdict(results).text, f"Report: {folder / REPORT_FILE}":
+            console.print(line, soft_wrap=True)
+
+    data = {
+        "passed": results.passed,
+        "failures": failures(results.verdicts)
+        + [
+            {
+                "problem": heat.problem,
+                "contender": timing.contender,
+                "input": heat.label,
+                "message": timing.note,
+            }
+            for heat, timing in results.wrong_timings
+        ],
+        "ratios": [
+            {"race": heat.race, "workload": heat.workload, "seed": heat.seed, **ratio._asdict()}
+            for heat in results.heats
+            if (ratio := heat.ratio())
+        ],
+        "results": str(folder / RESULTS_FILE),
+        "report": str(folder / REPORT_FILE),
+    }
+    return Outcome(data, show, 0 if results.passed else 1)

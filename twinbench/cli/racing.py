@@ -1,0 +1,66 @@
+"""The course that ``run`` and ``bench`` share: the gate, then the races, then the report."""
+
+import argparse
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from twinbench.cli import launch, measuring
+from twinbench.cli.candidates import positive
+from twinbench.cli.terminal import Outcome, progress
+
+if TYPE_CHECKING:
+    from twinbench.benchmarks.results import Results
+    from twinbench.benchmarks.schedule import Fixture
+    from twinbench.verification.gate import Terms
+    from twinbench.verification.panel import Entry
+
+_QUICK_LIMIT, _PATIENT_LIMIT = 5.0, 30.0
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    measuring.add_arguments(parser)
+    explanation = (
+        f"seconds for a timed call (default: {_QUICK_LIMIT:g}; {_PATIENT_LIMIT:g} with --full or --data)"
+    )
+    parser.add_argument("--limit", type=positive, metavar="S", help=explanation)
+
+
+def race(
+    command: str,
+    arguments: argparse.Namespace,
+    fixtures: "Sequence[Fixture]",
+    entries: "Sequence[Entry]",
+    terms: "Terms",
+) -> Outcome:
+    """Timing needs the cores to itself, so under a launcher the first rank works and the others sleep."""
+    if not launch.speaks():
+        return Outcome({}, lambda console: None)
+    return measuring.outcome(results_of(command, arguments, fixtures, entries, terms), arguments.out)
+
+
+def results_of(
+    command: str,
+    arguments: argparse.Namespace,
+    fixtures: "Sequence[Fixture]",
+    entries: "Sequence[Entry]",
+    terms: "Terms",
+) -> "Results":
+    """Verify `entries`, time `fixtures`, and write both files."""
+    from twinbench.benchmarks import schedule, store
+    from twinbench.benchmarks.timing import Plan
+    from twinbench.verification.panel import in_order, verdicts_of
+
+    patient = arguments.full or getattr(arguments, "data", None)
+    plan = Plan(measuring.cores(arguments), arguments.limit or (_PATIENT_LIMIT if patient else _QUICK_LIMIT))
+    packages = schedule.packages(fixtures) | {name for _, each in entries for name in each.packages}
+    with progress() as tell, measuring.recording(command, arguments, packages) as results:
+        remaining = [
+            (problem, each) for problem, each in entries if not results.verdict(problem.name, each.name)
+        ]
+        for verdict in verdicts_of(remaining, terms, tell):
+            results.verdicts.append(verdict)
+            store.save(results, arguments.out)
+        results.verdicts = in_order(results.verdicts, entries)
+        schedule.time_all(fixtures, plan, results, lambda: store.save(results, arguments.out), tell)
+        tell("drawing the report")
+    return results

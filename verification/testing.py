@@ -1,0 +1,62 @@
+"""Our properties as tests in your own pytest suite."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import pytest
+
+from twinbench.verification.candidate import candidate
+from twinbench.verification.catalogue import problem_named
+from twinbench.verification.child import Child
+from twinbench.verification.gate import Terms, properties_of, verify
+from twinbench.verification.problem import Mode, Property
+
+
+def properties(
+    problem: str,
+    function: str | Callable[..., Any],
+    *,
+    mode: str = "exact",
+    waive: Mapping[str, str] | None = None,
+) -> Callable[..., None]:
+    """A pytest test with one case for each property of `problem`.
+
+    Assign it to a name that pytest collects: ``test_mine = properties("triangle-count", my_count)``.
+
+    Parameters
+    ----------
+    problem
+        One of those that ``twinbench list`` shows.
+    function
+        The candidate, or its name as ``module:function`` or ``file.py:function``. It runs in a child process.
+    mode
+        ``exact``, ``single-precision`` or ``approximate``.
+    waive
+        Properties that are known to fail, by name, and why. Each is an expected failure, which pytest
+        reports if it passes.
+    """
+    found, contender, waivers = problem_named(problem), candidate(function, Mode(mode)), waive or {}
+    claims = properties_of(found, contender, waivers)
+    skipped: set[str] = set()
+    cases = [
+        pytest.param(
+            each,
+            id=each.name,
+            marks=pytest.mark.xfail(each.name in waivers, reason=waivers.get(each.name, "")),
+        )
+        for each in claims
+    ]
+
+    def test(claim: Property) -> None:
+        with Child() as child:
+            (check,) = verify(replace(found, properties=(claim,)), contender, Terms(), child).checks
+        if check.failure:
+            pytest.fail(check.explanation, pytrace=False)
+        if not check.tried:
+            skipped.add(check.name)
+            if len(skipped) == len(claims):
+                pytest.fail("every input of every property was skipped, which is no pass", pytrace=False)
+            pytest.skip("; ".join(check.remarks))
+
+    return pytest.mark.parametrize("claim", cases)(test)
