@@ -1,1 +1,65 @@
-"""bayesnet."""
+"""Bayesian networks: scores, tests, equivalence and learners, on the tuned twin."""
+
+from twinbench.core.bayesnet.api.information import Information
+from twinbench.core.bayesnet.api.learning import Learning
+from twinbench.core.bayesnet.api.networks import Networks
+from twinbench.core.bayesnet.api.scores import Scores
+from twinbench.core.bayesnet.api.structure import Structures
+from twinbench.core.bayesnet.network import Network
+from twinbench.core.bayesnet.results import Learned
+from twinbench.impl.bayesnet import twin
+
+__all__ = [
+    "Learned",
+    "Network",
+    "ci_test",
+    "covered_reversals",
+    "cpdag",
+    "d_separated",
+    "entropy",
+    "equivalent",
+    "expected_entropy",
+    "extend",
+    "fit",
+    "kl",
+    "learn",
+    "load",
+    "local_score",
+    "marginal_likelihood",
+    "markov_blanket",
+    "max_entropy_violations",
+    "mutual_information",
+    "random_network",
+    "score",
+    "shd",
+]
+
+_information = Information(twin)
+ci_test = _information.ci_test
+entropy = _information.entropy
+expected_entropy = _information.expected_entropy
+max_entropy_violations = _information.max_entropy_violations
+mutual_information = _information.mutual_information
+
+_learning = Learning(twin)
+learn = _learning.learn
+
+_networks = Networks(twin)
+fit = _networks.fit
+kl = _networks.kl
+load = _networks.load
+random_network = _networks.random_network
+
+_scores = Scores(twin)
+local_score = _scores.local_score
+marginal_likelihood = _scores.marginal_likelihood
+score = _scores.score
+
+_structure = Structures(twin)
+covered_reversals = _structure.covered_reversals
+cpdag = _structure.cpdag
+d_separated = _structure.d_separated
+equivalent = _structure.equivalent
+extend = _structure.extend
+markov_blanket = _structure.markov_blanket
+shd = _structure.shd

@@ -1,1 +1,1 @@
-"""bayesnet."""
+"""The tuned twin of the Bayesian-network algorithms."""

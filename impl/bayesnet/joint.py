@@ -1,0 +1,81 @@
+"""The counts of one set of variables, however many configurations it has."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from twinbench.core.arrays import Ints
+from twinbench.core.bayesnet.table import Codes, Table
+from twinbench.core.bayesnet.twin import Group
+from twinbench.core.ranks import Ranks
+from twinbench.impl.bayesnet.cells import counting
+
+_DENSE_CELLS = 2**12
+"""A table of this many cells, or of as many as there are rows, is filled directly. Larger ones are sorted."""
+
+_BLOCK_ROWS = 2**11
+"""Keys are built for this many rows at a time, which vectorises and stays in the first cache."""
+
+
+class Joint(NamedTuple):
+    """The cells that occur, in lexicographic order."""
+
+    codes: Ints
+    """``[variables, cells]``."""
+    counts: Ints
+    widths: list[int]
+
+    def margin(self, places: range | list[int]) -> tuple[Ints, Ints]:
+        """The counts of the variables at `places` alone, and which of them each cell adds to."""
+        numbers = _numbers(self.codes[places], [self.widths[place] for place in places])
+        return np.bincount(numbers, self.counts).astype(np.int64), numbers
+
+
+def count_joint(table: Table, variables: Group, ranks: Ranks) -> Joint:
+    """Count `variables` over all ranks. Ranks exchange counts: a full table, or the cells that each has seen."""
+    chosen = np.array(variables, np.int64)
+    widths = table.widths[chosen].tolist()
+    if (size := math.prod(widths)) <= min(2**31, max(_DENSE_CELLS, table.rows)):
+        counts = np.zeros(size, np.int64)
+        _fill(table.codes, chosen, table.widths, np.empty(_BLOCK_ROWS, np.uint32), counts)
+        counts = ranks.sum(counts)
+        cells = np.flatnonzero(counts)
+        strides = size // np.cumprod(table.widths[chosen])
+        return Joint(cells // strides[:, None] % table.widths[chosen, None], counts[cells], widths)
+    share = _merged(table.codes[chosen], np.ones(table.codes.shape[1], np.int64), widths)
+    if ranks.size == 1:
+        return share
+    return _merged(ranks.concatenate(share.codes.T).T, ranks.concatenate(share.counts), widths)
+
+
+def _merged(codes: np.ndarray, counts: Ints, widths: list[int]) -> Joint:
+    numbers = _numbers(codes, widths)
+    totals = np.bincount(numbers, counts).astype(np.int64)
+    examples = np.empty(len(totals), np.int64)
+    examples[numbers] = np.arange(len(numbers))
+    return Joint(codes[:, examples].astype(np.int64), totals, widths)
+
+
+def _numbers(codes: np.ndarray, widths: list[int]) -> Ints:
+    """The rank of each column of `codes` among the distinct ones. Keys are sorted only when 63 bits are full."""
+    keys, size = np.zeros(codes.shape[1], np.int64), 1
+    for row, width in zip(codes, widths, strict=True):
+        if size * width >= 2**63:
+            keys, size = np.unique(keys, return_inverse=True)[1], len(keys)
+        keys, size = keys * width + row, size * width
+    return np.unique(keys, return_inverse=True)[1]
+
+
+@counting
+def _fill(codes: Codes, variables: Ints, widths: Ints, keys: np.ndarray, counts: Ints) -> None:
+    for start in range(0, codes.shape[1], len(keys)):
+        length = min(len(keys), codes.shape[1] - start)
+        for row in range(length):
+            keys[row] = 0
+        for variable in variables:
+            column, width = codes[variable, start:], np.uint32(widths[variable])
+            for row in range(length):
+                keys[row] = keys[row] * width + column[row]
+        for row in range(length):
+            counts[keys[row]] += 1

@@ -1,0 +1,103 @@
+"""Scores and measures of information for one family, from the cells that occur."""
+
+import math
+
+import numpy as np
+
+from twinbench.core.arrays import Floats, Ints
+from twinbench.core.bayesnet.settings import Scoring
+from twinbench.core.bayesnet.table import Table
+from twinbench.core.bayesnet.twin import Group
+from twinbench.core.ranks import Ranks
+from twinbench.impl.bayesnet.joint import count_joint
+from twinbench.impl.bayesnet.terms import family_score, new_memo, new_rule, rising
+
+
+def local_score(table: Table, child: Group, parents: Group, scoring: Scoring, ranks: Ranks) -> float:
+    """A family's score."""
+    joint = count_joint(table, parents + child, ranks)
+    configurations, _ = joint.margin(range(len(parents)))
+    counts = joint.counts.astype(np.int32), configurations.astype(np.int32)
+    sizes = _log_states(table, parents), _log_states(table, child)
+    return family_score(new_rule(scoring, table.rows), new_memo(), *counts, *sizes)
+
+
+def dirichlet_score(table: Table, child: int, parents: Group, alpha: Floats, ranks: Ranks) -> float:
+    """BD with the parameters `alpha`, whose one row serves all configurations if it has no more."""
+    joint = count_joint(table, (*parents, child), ranks)
+    configurations, numbers = joint.margin(range(len(parents)))
+    rows = _table_rows(table, parents if len(alpha) > 1 else (), joint.codes)
+    sums = np.empty(len(configurations))
+    sums[numbers] = alpha.sum(axis=1)[rows]
+    return rising(alpha[rows, joint.codes[-1]], joint.counts) - rising(sums, configurations)
+
+
+def fit(table: Table, child: int, parents: Group, ess: float) -> Floats:
+    """The posterior mean of a family's table."""
+    joint = count_joint(table, (*parents, child), Ranks())
+    configurations, numbers = joint.margin(range(len(parents)))
+    q, r = math.prod(table.states[list(parents)]), table.states[child]
+    rows, totals = _table_rows(table, parents, joint.codes), configurations[numbers] + ess / q
+    means = np.full((q, r), 1 / r)
+    means[rows] = (ess / (q * r) / totals)[:, None]
+    means[rows, joint.codes[-1]] += joint.counts / totals
+    return means
+
+
+def entropy(table: Table, variables: Group, given: Group) -> float:
+    """Empirical conditional entropy."""
+    joint = count_joint(table, given + variables, Ranks())
+    configurations, numbers = joint.margin(range(len(given)))
+    return float(np.sum(joint.counts * np.log(configurations[numbers] / joint.counts))) / table.rows
+
+
+def information(table: Table, x: Group, y: Group, given: Group) -> float:
+    """Empirical conditional mutual information."""
+    counts, excess = _excess(table, x, y, given)
+    return float(np.sum(counts * np.log1p(excess))) / table.rows
+
+
+def pearson(table: Table, x: Group, y: Group, given: Group) -> float:
+    """Pearson's statistic, as Σ O (O / E − 1), to which empty cells add nothing."""
+    counts, excess = _excess(table, x, y, given)
+    return float(np.sum(counts * excess))
+
+
+def expected_entropy(table: Table, child: int, parents: Group, scoring: Scoring, exact: bool) -> float:
+    """Posterior expected entropy. The empty cells of a configuration are all alike, and are taken together."""
+    from scipy.special import digamma, entr
+
+    joint = count_joint(table, (*parents, child), Ranks())
+    configurations, numbers = joint.margin(range(len(parents)))
+    r, shared_by = int(table.states[child]), math.exp(-_log_states(table, parents))
+    size = {"k2": r, "bdeu": scoring.ess * shared_by, "bds": scoring.ess / len(configurations)}[scoring.kind]
+    a, a_seen, a_empty = configurations + size, joint.counts + size / r, size / r
+    empty = r - np.bincount(numbers)
+    if exact:
+        weighted = np.bincount(numbers, a_seen * digamma(a_seen + 1)) + empty * a_empty * digamma(a_empty + 1)
+        return float(np.sum(digamma(a + 1) - weighted / a))
+    return float(entr(a_seen / a[numbers]).sum() + np.sum(empty * entr(a_empty / a) - (r - 1) / (2 * a)))
+
+
+def _excess(table: Table, x: Group, y: Group, given: Group) -> tuple[Ints, Floats]:
+    """O and O / E − 1 for each cell that occurs. The difference is taken in integers, and loses no digit."""
+    joint = count_joint(table, x + given + y, Ranks())
+
+    def totals(start: int, stop: int) -> Ints:
+        counts, numbers = joint.margin(range(start, stop))
+        return counts[numbers]
+
+    start, stop = len(x), len(x + given)
+    expected = totals(0, stop) * totals(start, stop + len(y))
+    return joint.counts, (joint.counts * totals(start, stop) - expected) / expected
+
+
+def _log_states(table: Table, variables: Group) -> float:
+    return math.log(math.prod(table.states[list(variables)].tolist()))
+
+
+def _table_rows(table: Table, parents: Group, codes: Ints) -> Ints:
+    """The row of each cell in a table over all declared configurations, given that `parents` lead `codes`."""
+    states = table.states[list(parents)]
+    rows: Ints = states.prod() // states.cumprod() @ codes[: len(parents)]
+    return rows

@@ -1,0 +1,90 @@
+"""Sampling, fitting and inference."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from twinbench.core.arrays import Floats
+from twinbench.core.bayesnet.dags import causal_order
+from twinbench.core.bayesnet.network import MOST_CELLS, Model
+from twinbench.core.bayesnet.table import Table
+from twinbench.core.bayesnet.twin import Group
+from twinbench.core.stream import draw
+from twinbench.reference.bayesnet.counts import table_rows
+
+_MOST_AXES = 52
+"""Of ``np.einsum``."""
+
+
+def sample(model: Model, rows: int, seed: int) -> NDArray[np.int32]:
+    """Parents first, each variable takes the state in whose share of [0, 1) its draw falls."""
+    codes, states = np.zeros((len(model.parents), rows), np.int32), model.states
+    keys = draw(np.array([seed], np.uint64), np.arange(len(codes), dtype=np.uint64))
+    for variable in causal_order(model.parents):
+        uniform = (draw(keys[[variable]], np.arange(rows, dtype=np.uint64)) >> np.uint64(11)) * 2.0**-53
+        ends = np.cumsum(model.tables[variable], axis=1)
+        j = table_rows(codes, states, model.parents[variable])
+        for end in (ends / ends[:, -1:]).T:
+            codes[variable] += end[j] <= uniform
+    return codes
+
+
+def fit(table: Table, child: int, parents: Group, ess: float) -> Floats:
+    """(α_jk + N_jk) / (α_j + N_j), and uniform where that is 0 / 0."""
+    q, r = math.prod(table.states[list(parents)]), table.states[child]
+    a = np.full((q, r), ess / (q * r))
+    np.add.at(a, (table_rows(table.codes, table.states, parents), table.codes[child]), 1)
+    a[~a.any(axis=1)] = 1
+    mean: Floats = a / a.sum(axis=1, keepdims=True)
+    return mean
+
+
+def log_probabilities(model: Model, codes: NDArray[np.int32]) -> Floats:
+    """The sum of ln P(variable | parents), for each row."""
+    total, states = np.zeros(codes.shape[1]), model.states
+    for child, (parents, table) in enumerate(zip(*model, strict=True)):
+        with np.errstate(divide="ignore"):
+            total += np.log(table[table_rows(codes, states, parents), codes[child]])
+    return total
+
+
+def marginals(model: Model, groups: Sequence[Group]) -> list[Floats] | None:
+    """The joint distribution of each group, or None if one of them is intractable."""
+    joints = []
+    for group in groups:
+        if (joint := _marginal(model, group)) is None:
+            return None
+        joints.append(joint)
+    return joints
+
+
+def _marginal(model: Model, group: Group) -> Floats | None:
+    """Multiply in the ancestors' tables, parents first, and sum out each variable once no table needs it."""
+    pending, states = _ancestors(model, group), model.states.tolist()
+    joint, axes = np.ones(()), list[int]()
+    while pending:
+        child = pending.pop(0)
+        held = [*axes, child]
+        if math.prod(states[each] for each in held) > MOST_CELLS or len(held) > _MOST_AXES:
+            return None
+        needed = set(group).union(*(model.parents[later] for later in pending))
+        axes = [each for each in held if each in needed] if pending else list(group)
+        family = [held.index(each) for each in (*model.parents[child], child)]
+        kept = [held.index(each) for each in axes]
+        joint = np.einsum(joint, range(joint.ndim), model.factor(child), family, kept)
+    return joint
+
+
+def _ancestors(model: Model, group: Group) -> list[int]:
+    """`group` and its ancestors, each as soon as its parents are there, and one branch at a time."""
+    order: dict[int, None] = {}
+    stack = list(group)
+    while stack:
+        missing = [parent for parent in model.parents[stack[-1]] if parent not in order]
+        if missing:
+            stack.append(missing[0])
+        else:
+            order[stack.pop()] = None
+    return list(order)

@@ -1,0 +1,80 @@
+"""The scores of a family, as they are defined."""
+
+import functools
+import math
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import betaln, gammaln, logsumexp
+
+from twinbench.core.arrays import Floats, Ints
+from twinbench.core.bayesnet.settings import Scoring
+from twinbench.core.bayesnet.table import Table
+from twinbench.core.bayesnet.twin import Group
+from twinbench.core.ranks import Ranks
+from twinbench.reference.bayesnet.counts import alike, counts, representatives, table_rows
+
+FamilyScore = Callable[[int, frozenset[int]], float]
+
+
+def local_score(table: Table, child: Group, parents: Group, scoring: Scoring, _ranks: Ranks) -> float:
+    """A family's score. Configurations and cells that never occur add nothing, so they are left out."""
+    n_jk, n_j = counts(table, parents + child), counts(table, parents)
+    r, q = math.prod(table.states[list(child)].tolist()), math.prod(table.states[list(parents)].tolist())
+    if scoring.kind in ("bdeu", "bds", "k2"):
+        log_alpha_j = log_prior_size(scoring, r, q, len(n_j))
+        return _log_rising(log_alpha_j - math.log(r), n_jk) - _log_rising(log_alpha_j, n_j)
+    loglik = float(np.log(alike(table, parents + child) / alike(table, parents)).sum())
+    if scoring.kind == "loglik":
+        return loglik
+    if scoring.kind == "qnml":
+        return loglik - (_regret(q * r, table.rows) - _regret(q, table.rows))
+    charge = 1.0 if scoring.kind == "aic" else math.log(table.rows) / 2
+    parameters = q * (r - 1)
+    return loglik - (charge * parameters if parameters < 1e308 else math.inf if charge else 0.0)
+
+
+def log_prior_size(scoring: Scoring, r: int, q: int, q_seen: int) -> float:
+    """ln α_j. It is a log since q, and so 1 / α_j, may pass the range of floats."""
+    if scoring.kind == "k2":
+        return math.log(r)
+    return math.log(scoring.ess) - math.log(q if scoring.kind == "bdeu" else q_seen)
+
+
+def dirichlet_score(table: Table, child: int, parents: Group, alpha: Floats, _ranks: Ranks) -> float:
+    """BD with the parameters `alpha`, whose one row serves all configurations if it has no more."""
+    j = table_rows(table.codes, table.states, parents if len(alpha) > 1 else ())
+    family = (*parents, child)
+    alpha_jk = alpha[j, table.codes[child]][representatives(table, family)]
+    alpha_j = alpha.sum(axis=1)[j][representatives(table, parents)]
+    if not alpha_jk.all():
+        return -math.inf
+    n_jk, n_j = counts(table, family), counts(table, parents)
+    return _log_rising(np.log(alpha_jk), n_jk) - _log_rising(np.log(alpha_j), n_j)
+
+
+def family_score(table: Table, scoring: Scoring) -> FamilyScore:
+    """The score that a search maximises, as a function of a child and its parents that remembers its values."""
+
+    @functools.cache
+    def score(child: int, parents: frozenset[int]) -> float:
+        fit = local_score(table, (child,), tuple(sorted(parents)), scoring, Ranks())
+        return fit - scoring.penalty * len(parents)
+
+    return score
+
+
+def _log_rising(log_alpha: float | Floats, n: Ints) -> float:
+    """Σ lnΓ(α + n) − lnΓ(α), through the beta function, which keeps its digits when α is huge or tiny."""
+    alpha = np.exp(log_alpha)
+    return float(np.sum(log_alpha - np.log(alpha + n) + gammaln(n) - betaln(alpha + 1, n)))
+
+
+@functools.lru_cache(maxsize=1024)
+def _regret(states: int, rows: int) -> float:
+    """ln of the multinomial NML normaliser: Σ_k N (N − 1) ... (N − k + 1) / N^k × C(K + k − 2, k)."""
+    if states == 1:
+        return 0.0
+    k = np.arange(rows)
+    log_ratios = np.log((rows - k) / rows / (k + 1)) + math.log(states - 1) + np.log1p(k * (1 / (states - 1)))
+    return float(logsumexp([0.0, *np.cumsum(log_ratios)]))

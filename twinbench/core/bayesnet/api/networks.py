@@ -1,0 +1,153 @@
+"""Public functions that load, fit and compare networks."""
+
+import math
+from collections.abc import Sequence
+from importlib.util import find_spec
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from twinbench.core import arguments
+from twinbench.core.arrays import Floats
+from twinbench.core.bayesnet import bif
+from twinbench.core.bayesnet.dags import Graph, parents_of, read_dag
+from twinbench.core.bayesnet.generators import random_contents
+from twinbench.core.bayesnet.network import MOST_CELLS, Model, Network, checked_network, pgmpy_contents
+from twinbench.core.bayesnet.results import Divergence
+from twinbench.core.bayesnet.settings import positive
+from twinbench.core.bayesnet.table import Data, Table, read_table
+from twinbench.core.bayesnet.twin import Twin
+from twinbench.core.facade import Facade
+
+
+class Networks(Facade[Twin]):
+    """Networks with their probabilities."""
+
+    def load(self, source: Any) -> Network:
+        """A network, with ``adjacency``, ``states``, ``names`` and ``sample(rows, seed)``.
+
+        Parameters
+        ----------
+        source : the name of one of the 24 networks that pgmpy ships, such as ``"alarm"``; the path of a BIF
+            file, which may be gzipped; or a pgmpy model
+
+        Examples
+        --------
+        >>> from twinbench import bayesnet
+        >>> bayesnet.load("alarm")
+        <Network of 37 variables and 46 arcs>
+        """
+        if isinstance(source, Network):
+            return source
+        if hasattr(source, "get_cpds"):
+            return checked_network(pgmpy_contents(source), self.twin.sample)
+        if not isinstance(source, str | PathLike):
+            raise TypeError(f"a network must be a name, a path or a pgmpy model, not {source!r}")
+        return checked_network(bif.read(_find(source)), self.twin.sample)
+
+    def random_network(
+        self, variables: int, *, max_parents: int = 3, states: tuple[int, int] = (2, 4), seed: int = 0
+    ) -> Network:
+        """A network whose variables each have 0 to `max_parents` parents, and `states` (least, most) states.
+
+        The order of its variables is not causal. Each row of each table is drawn from a Dirichlet(1/2).
+
+        Examples
+        --------
+        >>> from twinbench import bayesnet
+        >>> bayesnet.random_network(8).sample(100).shape
+        (100, 8)
+        """
+        variables = arguments.integer("variables", variables, least=1)
+        max_parents = min(arguments.integer("max_parents", max_parents), variables - 1)
+        if np.shape(states) != (2,):
+            raise TypeError(f"states must be a pair (least, most), not {states!r}")
+        least = arguments.integer("the least of states", states[0], least=1)
+        most = arguments.integer("the most of states", states[1], least=least)
+        if most ** (max_parents + 1) > MOST_CELLS:
+            raise ValueError(f"max_parents and states allow a table of more than {MOST_CELLS:,} cells")
+        contents = random_contents(variables, max_parents, (least, most), arguments.seed(seed))
+        return checked_network(contents, self.twin.sample)
+
+    def fit(self, data: Data, dag: Graph, *, ess: float = 1.0, states: ArrayLike | None = None) -> Network:
+        """The network whose probabilities are the posterior means under the BDeu prior of size `ess`.
+
+        At ``ess=0`` they are the frequencies, and uniform in a configuration that never occurs.
+
+        Examples
+        --------
+        >>> from twinbench import bayesnet
+        >>> bayesnet.fit([[0], [1], [1]], [[0]]).model.tables
+        (array([[0.375, 0.625]]),)
+        """
+        return self.fit_table(read_table(data, states), dag, ess)
+
+    def fit_table(self, table: Table, dag: Graph, ess: float) -> Network:
+        """`fit`, of data that is already checked."""
+        ess = positive("ess", ess, or_zero=True)
+        parents = parents_of(read_dag(dag, table.names)[0])
+        for child, family in enumerate(parents):
+            if math.prod(table.states[[*family, child]].tolist()) > MOST_CELLS:
+                raise ValueError(f"the table of {table.names[child]!r} would pass {MOST_CELLS:,} cells")
+        tables = tuple(self.twin.fit(table, child, family, ess) for child, family in enumerate(parents))
+        labels = tuple(map(tuple, table.labels))
+        return Network(table.names, labels, Model(parents, tables), sampler=self.twin.sample)
+
+    def kl(self, p: Any, q: Any, *, samples: int = 100_000, seed: int = 0) -> Divergence:
+        """The Kullback–Leibler divergence KL(p ‖ q) of two networks, matched by the names of variables and states.
+
+        It is exact where inference in `p` is tractable, and else the mean over `samples` rows of `p`. It is
+        infinite if `q` rules out what `p` allows.
+
+        Returns
+        -------
+        A float that also has ``stderr``, which is 0 if it is exact.
+
+        Examples
+        --------
+        >>> from twinbench import bayesnet
+        >>> even, uneven = bayesnet.fit([[0], [1]], [[0]]), bayesnet.fit([[0], [1], [1], [1]], [[0]], ess=0)
+        >>> divergence = bayesnet.kl(even, uneven)
+        >>> round(divergence, 6), divergence.stderr
+        (0.143841, 0.0)
+        """
+        first = self.load(p)
+        second = self.load(q).arranged(first.names, first.labels, "p and q")
+        return self.divergence(first.model, second, samples, seed)
+
+    def divergence(self, p: Model, q: Model, samples: int, seed: int) -> Divergence:
+        """`kl`, of models whose variables and states match."""
+        samples, seed = arguments.integer("samples", samples, least=2), arguments.seed(seed)
+        families = [(*parents, child) for model in (p, q) for child, parents in enumerate(model.parents)]
+        joints = self.twin.marginals(p, families)
+        if joints is not None:
+            own, cross = joints[: len(p.tables)], joints[len(p.tables) :]
+            return Divergence(max(0.0, _expected_log(own, p) - _expected_log(cross, q)))
+        codes = self.twin.sample(p, samples, seed)
+        ratios = self.twin.log_probabilities(p, codes) - self.twin.log_probabilities(q, codes)
+        if np.isinf(ratios).any():
+            return Divergence(math.inf)
+        return Divergence(ratios.mean(), float(ratios.std(ddof=1)) / math.sqrt(samples))
+
+
+def _expected_log(joints: Sequence[Floats], model: Model) -> float:
+    from scipy.special import xlogy
+
+    return math.fsum(xlogy(joint, model.factor(child)).sum() for child, joint in enumerate(joints))
+
+
+def _find(source: str | PathLike[str]) -> Path:
+    """The file that `source` means. pgmpy's are found without importing it, which takes seconds."""
+    if Path(source).is_file() or not (isinstance(source, str) and source.isalnum()):
+        return Path(source)
+    package = find_spec("pgmpy")
+    if package is None or package.origin is None:
+        raise ValueError(f"{source!r} is no file, and the named networks come with pgmpy: pip install pgmpy")
+    files = Path(package.origin).parent.glob("utils/example_models/*.bif.gz")
+    shipped = {file.name.removesuffix(".bif.gz"): file for file in sorted(files)}
+    if source.lower() not in shipped:
+        raise ValueError(f"unknown network {source!r}: give a BIF file, or one of {', '.join(shipped)}")
+    return shipped[source.lower()]

@@ -1,0 +1,96 @@
+"""What the public functions return, networks aside."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from twinbench.core.arrays import Bools
+from twinbench.core.bayesnet.table import Names
+
+
+class Structure:
+    """A graph over named variables."""
+
+    names: Names
+    adjacency: Bools
+    """``[a, b]`` means a → b. An undirected edge is set both ways."""
+
+    @property
+    def dag(self) -> "Structure":
+        """The same, with a direction for every undirected edge."""
+        return self
+
+    @property
+    def arcs(self) -> list[tuple[Hashable, Hashable]]:
+        """The pairs (parent, child). An undirected edge is there both ways."""
+        return [(self.names[parent], self.names[child]) for parent, child in np.argwhere(self.adjacency)]
+
+    def to_networkx(self) -> Any:
+        """A ``networkx.DiGraph`` of `arcs`, with every variable as a node."""
+        import networkx
+
+        graph = networkx.DiGraph()
+        graph.add_nodes_from(self.names)
+        graph.add_edges_from(self.arcs)
+        return graph
+
+    def to_pgmpy(self) -> Any:
+        """The DAG as a pgmpy ``DiscreteBayesianNetwork`` without probabilities."""
+        from pgmpy.models import DiscreteBayesianNetwork
+
+        model = DiscreteBayesianNetwork()
+        model.add_nodes_from(self.names)
+        model.add_edges_from(self.dag.arcs)
+        return model
+
+
+@dataclass(frozen=True, eq=False)
+class Learned(Structure):
+    """A learner's graph, in column order: a CPDAG from ``pc`` and ``grow-shrink``, and else a DAG."""
+
+    names: Names
+    adjacency: Bools
+    member: Bools
+    """A DAG that extends `adjacency`, which functions that need a DAG take in its place."""
+
+    @property
+    def dag(self) -> "Learned":
+        return Learned(self.names, self.member, self.member)
+
+
+class Independence(NamedTuple):
+    """The result of a test of conditional independence."""
+
+    statistic: float
+    dof: int
+    p_value: float
+
+
+class Irregularity(NamedTuple):
+    """A family whose score prefers `extra` parents, though they tell nothing more about the child."""
+
+    child: Hashable
+    kind: str
+    parents: Names
+    extra: Names
+    gain: float
+    """The score with the extra parents, less the score without."""
+    expected_entropies: tuple[float, float]
+    """The posterior expected entropy without them, and with."""
+
+
+class Divergence(float):
+    """A divergence in nats, as a float that also has a standard error: 0 if it is exact."""
+
+    stderr: float
+
+    def __new__(cls, value: float, stderr: float = 0.0) -> Self:
+        divergence = super().__new__(cls, value)
+        divergence.stderr = stderr
+        return divergence
+
+    @property
+    def value(self) -> float:
+        return float(self)

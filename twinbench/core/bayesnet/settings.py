@@ -1,0 +1,108 @@
+"""What a score and a search are told: checked settings that both twins read."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from twinbench.core import arguments, stream
+from twinbench.core.arrays import Bools, Floats
+from twinbench.core.bayesnet.dags import causal_order, parents_of
+from twinbench.core.bayesnet.table import Names, Variable, locate
+
+Arcs = Iterable[tuple[Variable, Variable]]
+
+EQUIVALENT_KINDS = ("bdeu", "loglik", "aic", "bic", "qnml")
+"""The scores that need no prior and are equal on equivalent DAGs."""
+COUNTED_KINDS = (*EQUIVALENT_KINDS, "bds", "k2")
+"""The scores that the counts and the numbers of states settle."""
+KINDS = (*COUNTED_KINDS, "bd", "bde")
+
+METHODS = ("auto", "hill-climb", "pc", "grow-shrink", "mmhc", "blanket-lm", "exact")
+
+TIE_PER_ROW = 1e-10
+"""Scores closer than this times the rows are tied. Rounding errors are some ten thousand times smaller, so
+ties, such as those of equivalent DAGs, fall to the lowest index in both twins."""
+
+RESTART_DROPS = 1 / 3
+"""The share of the best DAG's arcs that a restart of hill climbing drops."""
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """One of `COUNTED_KINDS`, less `penalty` nats for each arc."""
+
+    kind: str = "bdeu"
+    ess: float = 1.0
+    penalty: float = 0.0
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """The DAGs that a learner may return. `required` is acyclic, lies within `allowed`, and keeps the limit."""
+
+    allowed: Bools
+    required: Bools
+    max_parents: int
+
+    def within(self, edges: Bools) -> "Constraints":
+        """The same, with no arcs outside `edges` but the required ones."""
+        return Constraints(self.allowed & edges | self.required, self.required, self.max_parents)
+
+    def summary(self) -> dict[str, object]:
+        """In a form that ranks can compare."""
+        required, forbidden = (np.argwhere(arcs).tolist() for arcs in (self.required, ~self.allowed))
+        return {"required": required, "forbidden": forbidden, "max_parents": self.max_parents}
+
+
+@dataclass(frozen=True)
+class Search:
+    """A learner and its settings, as `learn` describes them."""
+
+    method: str
+    scoring: Scoring
+    alpha: float
+    max_given: int
+    tabu: int
+    restarts: int
+    lm_steps: int
+    seed: int
+
+    def uniform(self, turn: int, count: int) -> Floats:
+        """`count` numbers in [0, 1) for the random step number `turn`."""
+        key = stream.draw(np.array([self.seed], np.uint64), np.array([turn], np.uint64))
+        return (stream.draw(key, np.arange(count, dtype=np.uint64)) >> np.uint64(11)) * 2.0**-53
+
+
+def positive(name: str, value: object, *, or_zero: bool = False) -> float:
+    """`value` as a finite float above 0."""
+    number = arguments.real(name, value)
+    if number < 0 or (number == 0 and not or_zero):
+        raise ValueError(f"{name} must be {'at least 0' if or_zero else 'positive'}, not {number}")
+    return number
+
+
+def read_constraints(names: Names, required: Arcs, forbidden: Arcs, max_parents: int | None) -> Constraints:
+    """Check that some DAG meets all three."""
+    most = len(names) if max_parents is None else arguments.integer("max_parents", max_parents)
+    needed, banned = _arc_matrix(names, required, "required"), _arc_matrix(names, forbidden, "forbidden")
+    if needed.any():
+        for parent, child in np.argwhere(needed & banned):
+            raise ValueError(f"the arc {names[parent]} -> {names[child]} is both required and forbidden")
+        for child in np.flatnonzero(needed.sum(axis=0) > most):
+            raise ValueError(f"required gives {names[child]!r} more parents than max_parents = {most}")
+        causal_order(parents_of(needed), names, "required")
+    np.fill_diagonal(banned, True)
+    return Constraints(~banned, needed, min(most, len(names)))
+
+
+def _arc_matrix(names: Names, arcs: Arcs, what: str) -> Bools:
+    ends: list[Variable] = []
+    for arc in arcs if isinstance(arcs, Iterable) else [arcs]:
+        if isinstance(arc, str) or not hasattr(arc, "__len__") or len(arc) != 2:
+            raise TypeError(f"{what} must hold (parent, child) pairs, not {arc!r}")
+        ends.extend(arc)
+    places = np.array(locate(names, ends), np.int64)
+    matrix = np.zeros((len(names), len(names)), bool)
+    matrix[places[0::2], places[1::2]] = True
+    return matrix
