@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
+from pydantic import PositiveFloat
+
 from twinbench.benchmarks.provenance import Machine
 from twinbench.verification.problem import Mode, Role
 from twinbench.verification.verdict import Verdict
@@ -34,7 +36,7 @@ class Timing:
     rival: bool = True
     status: Status = Status.TIMED
     note: str = ""
-    seconds: list[float] = field(default_factory=list)
+    seconds: list[PositiveFloat] = field(default_factory=list)
     """Every warm call, in order. Each one's answer was checked."""
     compile_seconds: float = 0.0
     quality: dict[str, float] = field(default_factory=dict)
@@ -90,7 +92,7 @@ class Heat:
     note: str = ""
     """Why the workload could not run."""
     timings: list[Timing] = field(default_factory=list)
-    yardstick: list[float] = field(default_factory=list)
+    yardstick: list[PositiveFloat] = field(default_factory=list)
     """The seconds of one fixed job in each round: how fast the machine itself was."""
     finished: bool = False
 

@@ -65,8 +65,9 @@ def entries(fixtures: Sequence[Fixture]) -> list[Entry]:
 
 def packages(fixtures: Sequence[Fixture]) -> set[str]:
     """The distributions whose versions matter."""
-    chosen: list[Contender | Workload] = [each for f in fixtures for each in (*f.contenders, *f.workloads)]
-    return {name for each in chosen for name in each.packages}
+    needs = [each.packages for fixture in fixtures for each in fixture.contenders]
+    needs += [each.packages for fixture in fixtures for each in fixture.workloads]
+    return set().union(*needs)
 
 
 def time_all(

@@ -62,25 +62,28 @@ def ratios_figure(ratios: Mapping[str, Ratio]) -> Figure:
 def quality_figure(timings: Sequence[Timing], measure: str) -> Figure:
     """Each contender's time against one measure of its answer."""
     with style.canvas(2.4 + 0.09 * len(timings)) as (drawn, axes):
+        handles = {}
         for timing, colour, marker in zip(timings, cycle(style.COLOURS), cycle(style.MARKERS[:-1])):
             spread = [[timing.median - min(timing.seconds)], [max(timing.seconds) - timing.median]]
             value, label = timing.quality[measure], _short(timing.contender)
-            axes.errorbar(timing.median, value, xerr=spread, fmt=marker, color=colour, label=label)
+            axes.errorbar(timing.median, value, xerr=spread, fmt="none", color=colour)
+            (handles[label],) = axes.plot(timing.median, value, marker, color=colour)
         axes.set(xscale="log", ylabel=measure)
         log_ticks(axes.xaxis, duration)
         axes.grid()
-        drawn.legend(loc="outside lower center", ncols=2)
+        style.legend(drawn, handles)
     return drawn
 
 
 def history_figure(runs: Sequence[str], series: Mapping[str, Mapping[int, Timing]]) -> Figure:
     """For each named series, its times by the number of the run."""
     with style.canvas(2.8 + 0.09 * len(series)) as (drawn, axes):
+        handles = {}
         looks = zip(series.items(), cycle(style.COLOURS), cycle(style.MARKERS[:-1]))
         for (name, timings), colour, marker in looks:
             places, found = list(timings), timings.values()
-            axes.plot(
-                places, [each.median for each in found], marker=marker, color=colour, label=_short(name)
+            (handles[_short(name)],) = axes.plot(
+                places, [t.median for t in found], marker=marker, color=colour
             )
             axes.vlines(
                 places, [min(t.seconds) for t in found], [max(t.seconds) for t in found], color=colour
@@ -89,7 +92,7 @@ def history_figure(runs: Sequence[str], series: Mapping[str, Mapping[int, Timing
         axes.set_xticks(range(len(runs)), runs, rotation=30, ha="right")
         log_ticks(axes.yaxis, duration)
         axes.grid(axis="y")
-        drawn.legend(loc="outside lower center", ncols=2)
+        style.legend(drawn, handles)
     return drawn
 
 

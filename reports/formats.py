@@ -108,6 +108,6 @@ def raw_times(runs: Sequence[Results]) -> str:
     writer = csv.DictWriter(
         text, list(dict.fromkeys(name for row in rows for name in row)), lineterminator="\n"
     )
-    writer.writeheader()
+    writer.writerow({name: inert(name) for name in writer.fieldnames})
     writer.writerows({name: inert(value) for name, value in row.items()} for row in rows)
     return text.getvalue()

@@ -2,11 +2,12 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -42,6 +43,11 @@ def canvas(height: float = 3.0, width: float = WIDTH) -> Iterator[tuple[Figure, 
     with matplotlib.rc_context(_SETTINGS):
         figure = Figure(figsize=(width, height), layout="constrained")
         yield figure, figure.subplots()
+
+
+def legend(figure: Figure, handles: Mapping[str, Artist]) -> None:
+    """A legend below the axes. Names are given outright, or one that starts with _ would be left out."""
+    figure.legend(handles.values(), handles, loc="outside lower center", ncols=2)
 
 
 def svg(figure: Figure) -> str:

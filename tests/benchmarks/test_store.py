@@ -1,0 +1,79 @@
+import json
+import math
+from dataclasses import replace
+
+import pytest
+
+from tests import toy
+from tests.runs import run
+from twinbench.benchmarks import schedule, store
+from twinbench.benchmarks.timing import Plan
+from twinbench.core.cores import usable_cores
+from twinbench.core.progress import silent
+
+
+def test_results_come_back_as_they_were_saved(tmp_path):
+    results = run()
+    results.heats[0].timings[0].quality["error"] = math.inf
+    store.save(results, tmp_path)
+    assert store.load(tmp_path) == results
+    json.loads((tmp_path / "results.json").read_text(), parse_constant=pytest.fail)
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda text: text[:200], "is damaged, or is no results file"),
+        (lambda text: "[]", "has no format version"),
+        (lambda text: text.replace('"format": 1', '"format": 99'), "format 99, newer than"),
+        (lambda text: text.replace("0.011", '"soon"'), "damaged at heats.0.timings.0.seconds.1"),
+        (lambda text: text.replace("0.011", "-1"), "damaged at heats.0.timings.0.seconds.1"),
+        (lambda text: text.replace('"machine"', '"engine"'), "damaged at machine"),
+    ],
+)
+def test_a_damaged_or_newer_file_gets_an_error_that_names_it(tmp_path, damage, words):
+    store.save(run(), tmp_path)
+    path = tmp_path / "results.json"
+    path.write_text(damage(path.read_text()))
+    with pytest.raises(ValueError, match=f"results.json .*{words}"):
+        store.load(path)
+
+
+def test_a_new_run_never_destroys_earlier_results(tmp_path):
+    for seconds in 1.0, 2.0, 3.0:
+        with store.recording(tmp_path, run([seconds]), resume=False):
+            pass
+    kept = [store.load(path).heats[0].timings[0].seconds for path in tmp_path.rglob("results.json")]
+    assert sorted(kept) == [[1.0], [2.0], [3.0]]
+
+
+def test_two_runs_cannot_share_a_folder(tmp_path):
+    with store.recording(tmp_path, run(), False), pytest.raises(OSError, match="another run is writing"):
+        store.recording(tmp_path, run(), False).__enter__()
+
+
+def test_only_a_like_run_resumes(tmp_path):
+    store.save(run(), tmp_path)
+    with pytest.raises(ValueError, match="differs in its threads: 2, now 1"):
+        store.recording(tmp_path, replace(run(), threads=1), True).__enter__()
+
+
+def test_an_interrupted_run_keeps_its_measurements_and_resumes(tmp_path):
+    fixtures = [schedule.Fixture(toy.RACE, [toy.RACE.champion], [toy.workload(4), toy.workload(5)])]
+
+    def record(resume, tell):
+        with store.recording(tmp_path, store.begin({"command": "test"}, 1, []), resume) as results:
+            schedule.time_all(fixtures, Plan(usable_cores()), results, lambda: None, tell)
+
+    def interrupt(doing, done=0, total=None):
+        if done == 1:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        record(False, interrupt)
+    stopped = store.load(tmp_path)
+    record(True, silent)
+    resumed = store.load(tmp_path)
+    assert (stopped.finished, resumed.finished) == (False, True)
+    assert stopped.heats == resumed.heats[:1]
+    assert [heat.timings[0].quality for heat in resumed.heats] == [{"total": 4}, {"total": 5}]

@@ -1,0 +1,38 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+import twinbench
+from twinbench.core import stream
+from twinbench.impl import bits
+
+SPLITMIX64_FROM_ZERO = [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4, 0x06C45D188009454F]
+
+
+def test_the_stream_is_splitmix64_on_arrays_and_in_kernels():
+    indices = np.arange(3, dtype=np.uint64)
+    assert stream.draw(np.zeros(1, np.uint64), indices).tolist() == SPLITMIX64_FROM_ZERO
+    assert [bits.draw(np.uint64(0), index) for index in indices] == SPLITMIX64_FROM_ZERO
+
+
+def test_the_cache_notices_a_change_in_another_file(tmp_path):
+    package = tmp_path / "twinbench"
+    shutil.copytree(Path(twinbench.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
+    (package / "impl/outer.py").write_text(
+        "from twinbench.impl.inner import STEP\nfrom twinbench.impl.kernels import kernel\n"
+        "@kernel\ndef step():\n    return STEP\n"
+    )
+
+    def step_and_cache_hits(source):
+        (package / "impl/inner.py").write_text(source)
+        program = "from twinbench.impl.outer import step; print(step(), len(step.stats.cache_hits))"
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        return subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, env=environment).split()
+
+    assert step_and_cache_hits("STEP = 1") == [b"1", b"0"]
+    assert step_and_cache_hits("STEP = 1") == [b"1", b"1"]
+    assert step_and_cache_hits("STEP = 22") == [b"22", b"0"]

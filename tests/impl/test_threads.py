@@ -1,0 +1,28 @@
+import multiprocessing
+
+import pytest
+
+from twinbench.core.cores import at_most
+from twinbench.impl import threads
+
+
+def test_results_keep_the_order_of_the_items():
+    assert threads.each(lambda item: item * item, range(200)) == [item * item for item in range(200)]
+
+
+def test_a_failure_on_any_thread_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        threads.each(lambda item: 1 // (item - 150), range(200))
+
+
+def test_spans_cover_the_range_and_respect_the_grain():
+    with at_most(1):
+        assert threads.spans(10, 3, per_thread=8) == [(0, 3), (3, 6), (6, 10)]
+        assert threads.spans(0, 3) == [(0, 0)]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_threads_work_after_a_fork():
+    threads.each(abs, [-1, -2])
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(threads.each, (abs, [-1, -2])).get(30) == [1, 2]
