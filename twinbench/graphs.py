@@ -1,1 +1,14 @@
-"""graphs."""
+"""Counts in graphs whose vertices hide: exact counts, unbiased estimates with error bars, and simulations."""
+
+from twinbench.core.graphs.api import Graphs
+from twinbench.core.graphs.estimation import Estimate
+from twinbench.impl.graphs import twin
+
+__all__ = ["Estimate", "count", "estimate", "hide", "simulate", "variance"]
+
+_api = Graphs(twin)
+count = _api.count
+hide = _api.hide
+estimate = _api.estimate
+variance = _api.variance
+simulate = _api.simulate

@@ -1,1 +1,1 @@
-"""graphs."""
+"""The tuned twin of the graph counts, estimators and simulations."""

@@ -1,1 +1,15 @@
-"""graphs."""
+"""`twinbench.graphs` in plain NumPy and one process."""
+
+from twinbench.core.facade import one_process
+from twinbench.core.graphs.api import Graphs
+from twinbench.core.graphs.estimation import Estimate
+from twinbench.reference.graphs import twin
+
+__all__ = ["Estimate", "count", "estimate", "hide", "simulate", "variance"]
+
+_api = Graphs(twin)
+count = one_process(_api.count, __name__)
+hide = _api.hide
+estimate = _api.estimate
+variance = _api.variance
+simulate = one_process(_api.simulate, __name__)

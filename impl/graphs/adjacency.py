@@ -1,0 +1,67 @@
+"""Sorted lists of all neighbours, for the algorithms that need more than each edge once."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from twinbench.core.arrays import Ints
+from twinbench.core.graphs.twin import Graph
+from twinbench.impl.graphs.orient import Ids
+from twinbench.impl.kernels import kernel
+
+
+class Adjacency(NamedTuple):
+    """Vertices are renumbered by falling degree, with ties in their old order."""
+
+    starts: Ints
+    """The neighbours of u are ``targets[starts[u] : starts[u + 1]]``, in ascending order."""
+    middles: Ints
+    """Where in `targets` the neighbours above u begin."""
+    targets: Ids
+    edges: Ids
+    """For each of `targets`, the place of its edge in the graph's list."""
+    names: Ints
+    """The old number of each vertex."""
+
+
+def adjacency(graph: Graph) -> Adjacency:
+    degrees = np.bincount(graph.edges.ravel(), minlength=graph.vertices)
+    names = np.argsort(-degrees, kind="stable")
+    starts = np.concatenate([[0], np.cumsum(degrees[names])])
+    arcs = 2 * len(graph.edges)
+    lists = Adjacency(starts, starts[:-1].copy(), np.empty(arcs, np.uint32), np.empty(arcs, np.uint32), names)
+    ranks = np.empty_like(names)
+    ranks[names] = np.arange(graph.vertices)
+    _fill(ranks[graph.edges], lists, starts.copy(), np.empty((arcs, 2), np.uint32))
+    return lists
+
+
+@kernel
+def _fill(edges: Ints, lists: Adjacency, ends: Ints, unsorted: Ids) -> None:
+    """Gather the lists in any order, and then transpose them, which sorts them."""
+    starts = lists.starts
+    for edge in range(len(edges)):
+        for end in range(2):
+            u = edges[edge, end]
+            unsorted[ends[u], 0], unsorted[ends[u], 1] = edges[edge, 1 - end], edge
+            ends[u] += 1
+    for u in range(len(starts)):
+        ends[u] = starts[u]
+    for u in range(len(starts) - 1):
+        lists.middles[u] = ends[u]
+        for place in range(starts[u], starts[u + 1]):
+            v = unsorted[place, 0]
+            lists.targets[ends[v]], lists.edges[ends[v]] = u, unsorted[place, 1]
+            ends[v] += 1
+
+
+@kernel
+def first_from(targets: Ids, start: int, stop: int, least: int) -> int:
+    """The first place in a sorted stretch of `targets` that holds at least `least`, or `stop`."""
+    while start < stop:
+        middle = (start + stop) >> 1
+        if targets[middle] < least:
+            start = middle + 1
+        else:
+            stop = middle
+    return start

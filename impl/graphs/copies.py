@@ -1,0 +1,110 @@
+"""Streams the copies of a pattern in blocks that fit the cache: a list of them all may not fit in memory.
+
+A copy grows by one vertex at a time. Bounds on each new vertex's number make every copy come once, and keep the
+search away from the long lists of the hubs.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from twinbench.core.graphs.patterns import CLIQUE, EDGE, SQUARE, TRIANGLE, WEDGE, Pattern
+from twinbench.impl.graphs.adjacency import Adjacency, first_from
+from twinbench.impl.graphs.orient import Ids
+from twinbench.impl.kernels import kernel
+
+BLOCK = 1 << 13
+
+VERTICES = 4
+"""A copy is a row: its vertices in this many columns, and then its edges."""
+
+_WIDTH = VERTICES + len(CLIQUE.edges)
+
+
+class Step(NamedTuple):
+    """How a copy gets its next vertex. Each field but the last two names a vertex that it already has."""
+
+    origin: int
+    """The new vertex is a neighbour of this one."""
+    climbs: bool = False
+    """Whether the new vertex is below the origin, which is to say of higher degree."""
+    above: int = -1
+    """The new vertex is above this one, if any."""
+    also: int = 0
+    """How many of the first vertices it must be joined to as well."""
+
+
+_CLIQUE_STEPS = [Step(size, climbs=True, also=size) for size in range(3)]
+_STEPS = {
+    EDGE: _CLIQUE_STEPS[:1],
+    TRIANGLE: _CLIQUE_STEPS[:2],
+    CLIQUE: _CLIQUE_STEPS,
+    WEDGE: [Step(0), Step(0, above=1)],
+    SQUARE: [Step(0, above=0), Step(1, above=0), Step(2, above=1, also=1)],
+}
+
+
+def copies(lists: Adjacency, pattern: Pattern) -> Iterator[Ids]:
+    """Blocks of rows. Each block is overwritten by the next."""
+    seeds = np.zeros((len(lists.names), _WIDTH), np.uint32)
+    seeds[:, 0] = np.arange(len(seeds))
+    blocks, edges = iter([seeds]), VERTICES
+    for vertex, step in enumerate(_STEPS[pattern], 1):
+        blocks = _grown(lists, blocks, step, vertex, edges)
+        edges += step.also + 1
+    return blocks
+
+
+def _grown(lists: Adjacency, blocks: Iterator[Ids], step: Step, vertex: int, edge: int) -> Iterator[Ids]:
+    longest = int(np.diff(lists.starts[:2]).sum())
+    out = np.empty((BLOCK + longest, _WIDTH), np.uint32)
+    places = np.full((step.also, len(lists.names) + 1), 2**32 - 1, np.uint32)
+    for rows in blocks:
+        while len(rows):
+            used, made = _grow(lists, rows, step, vertex, edge, places, out)
+            rows = rows[used:]
+            if made:
+                yield out[:made]
+
+
+@kernel
+def _grow(
+    lists: Adjacency, rows: Ids, step: Step, vertex: int, edge: int, places: Ids, out: Ids
+) -> tuple[int, int]:
+    """Grow `rows` into `out` until a block is full, filling the column `vertex` and the columns from `edge`.
+
+    ``places[i, x]`` is where x stands in the list of a row's vertex i. A stale place lies in another list, so
+    nothing needs clearing. The last column remembers whose list was entered last.
+    """
+    starts, middles, targets, edges, _ = lists
+    made = 0
+    for row in range(len(rows)):
+        if made >= BLOCK:
+            return row, made
+        for i in range(step.also):
+            u = rows[row, i]
+            if places[i, -1] != u:
+                places[i, -1] = u
+                for place in range(starts[u], middles[u] if step.climbs else starts[u + 1]):
+                    places[i, targets[place]] = place
+        origin = rows[row, step.origin]
+        start, stop = starts[origin], middles[origin] if step.climbs else starts[origin + 1]
+        if step.above >= 0:
+            start = first_from(targets, start, stop, rows[row, step.above] + 1)
+        first = rows[row, 0]
+        lowest, span = np.uint64(starts[first]), np.uint64(starts[first + 1] - starts[first])
+        for place in range(start, stop):
+            x = targets[np.uint64(place)]
+            if step.also and places[0, x] - lowest >= span:
+                continue
+            if step.also > 1 and not starts[rows[row, 1]] <= places[1, x] < starts[rows[row, 1] + 1]:
+                continue
+            for column in range(_WIDTH):
+                out[made, column] = rows[row, column]
+            out[made, vertex] = x
+            for i in range(step.also):
+                out[made, edge + i] = edges[places[i, x]]
+            out[made, edge + step.also] = edges[place]
+            made += 1
+    return len(rows), made

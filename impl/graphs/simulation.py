@@ -1,0 +1,182 @@
+"""Simulates an estimator with one bit for each vertex and trial.
+
+Threads and ranks take whole batches of trials. A trial's bits and the order of its additions do not depend on
+its batch, so the estimates are the same to the last digit however the work is shared.
+"""
+
+from functools import partial
+from itertools import pairwise, product
+
+import numpy as np
+
+from twinbench.core.arrays import Floats, Ints, Words
+from twinbench.core.graphs.patterns import Pattern
+from twinbench.core.graphs.twin import Experiment, Graph
+from twinbench.core.graphs.weights import Evidence, Leg, Rule, weights
+from twinbench.core.ranks import Ranks
+from twinbench.impl import threads
+from twinbench.impl.graphs import lanes
+from twinbench.impl.graphs.adjacency import Adjacency, adjacency
+from twinbench.impl.graphs.copies import VERTICES, copies
+from twinbench.impl.graphs.hiding import hidden_words
+from twinbench.impl.graphs.queries import choose
+from twinbench.impl.graphs.tally import Classes, tally
+from twinbench.impl.kernels import kernel
+
+BATCH_BYTES = 1 << 24
+"""Of one plane for all vertices in a batch. Each batch lists the copies anew, so it should not be small."""
+
+# What can befall a vertex in a trial. Bit 0 says that it hides in the first half, and bit 1 in the second.
+_SHOWN, _FIRST, _SECOND, _BOTH, _QUERIED = range(5)
+
+_STATES = {
+    Rule.UNION: [[_SHOWN, _FIRST, _SECOND], [_BOTH]],
+    Rule.THESIS: [[_QUERIED], [_SHOWN, _FIRST], [_SECOND, _BOTH]],
+    Rule.REUSE: [[_QUERIED, _SHOWN, _SECOND], [_FIRST], [_BOTH]],
+    Rule.CROSSED: [[_QUERIED], [_SHOWN], [_FIRST], [_SECOND], [_BOTH]],
+}
+"""A state is a set of fates that the rule cannot tell apart."""
+
+_SAME_WEIGHT_BITS = 44
+"""Weights that agree in this many leading bits differ by rounding alone."""
+
+
+def simulate(graph: Graph, experiment: Experiment, trials: int, ranks: Ranks) -> Floats:
+    lists = adjacency(graph)
+    p = experiment.p[:, lists.names] if experiment.p.shape[1] > 1 else experiment.p
+    experiment = experiment._replace(p=p, keys=experiment.keys[lists.names])
+    chunks = -(-trials // lanes.BITS)
+    mine = range(chunks * ranks.rank // ranks.size, chunks * (ranks.rank + 1) // ranks.size)
+    largest = max(1, BATCH_BYTES // (lanes.BITS // 8 * max(1, graph.vertices)))
+    spans = threads.spans(len(mine), 1, per_thread=-(-len(mine) // (largest * threads.count())))
+    batches = [mine[start:stop] for start, stop in spans if stop > start]
+    estimates = threads.each(partial(_batch, graph, lists, experiment, trials), batches)
+    return ranks.concatenate(np.concatenate([np.empty(0), *estimates]))[:trials]
+
+
+def _batch(graph: Graph, lists: Adjacency, experiment: Experiment, trials: int, chunks: range) -> Floats:
+    pattern, legs, by_pairs, told, p, keys, seed = experiment
+    words = range(chunks.start * lanes.WORDS, chunks.stop * lanes.WORDS)
+    hidden = [hidden_words(keys, p[half], seed, half, words) for half in (0, 1)]
+    totals = np.zeros((len(chunks), lanes.BITS))
+    for leg in legs:
+        order = -1 if leg.swapped else 1
+        first, second = hidden[::order]
+        queried = np.zeros(first.shape, np.uint64)
+        if leg.budget and by_pairs:
+            _query_by_pairs(
+                graph, lists, leg.budget, first, min(trials - 64 * words.start, totals.size), queried
+            )
+        elif leg.budget and graph.vertices:
+            _query_by_degree(lists, min(leg.budget, graph.vertices), first, queried)
+        planes = _planes(leg.rule, first, second, queried)
+        classes, fates, common = _classes(leg, pattern, told, p[::order])
+        for rows in copies(lists, pattern):
+            if p.shape[1] > 1:
+                own_p = p[::order, rows.T[: pattern.size]]
+                common = np.stack(
+                    [_weights(leg.rule, pattern, told, fate[:, None], own_p) for fate in fates.T]
+                )
+            tally(planes, rows, classes, common, totals)
+    return totals.ravel() / len(legs)
+
+
+def _planes(rule: Rule, first: Words, second: Words, queried: Words) -> Words:
+    """``[chunk, vertex, state, word]``: a chunk of trials lies together, so that it stays in the cache."""
+    state_of = np.zeros(_QUERIED + 1, np.int64)
+    for state, fates in enumerate(_STATES[rule]):
+        state_of[fates] = state
+    shape = first.shape[1] // lanes.WORDS, len(first), len(_STATES[rule]), lanes.WORDS
+    planes = lanes.aligned(int(np.prod(shape))).reshape(shape)
+    _sort_fates(first, second, queried, state_of, np.full(lanes.WORDS, 2**64 - 1, np.uint64), planes)
+    return planes
+
+
+@kernel
+def _sort_fates(
+    first: Words, second: Words, queried: Words, state_of: Ints, ones: Words, planes: Words
+) -> None:
+    chunks, vertices, states, _ = planes.shape
+    for vertex in range(vertices):
+        for chunk in range(chunks):
+            at = (vertex * chunks + chunk) * lanes.WORDS
+            a, b, asked, every = (
+                lanes.load(first, at),
+                lanes.load(second, at),
+                lanes.load(queried, at),
+                lanes.load(ones, 0),
+            )
+            for fate in range(_QUERIED + 1):
+                trials = asked
+                if fate != _QUERIED:
+                    trials = (
+                        (asked ^ every)
+                        & (a if fate & _FIRST else a ^ every)
+                        & (b if fate & _SECOND else b ^ every)
+                    )
+                to = ((chunk * vertices + vertex) * states + state_of[fate]) * lanes.WORDS
+                lanes.store(planes, to, lanes.load(planes, to) | trials)
+
+
+def _classes(leg: Leg, pattern: Pattern, told: bool, p: Floats) -> tuple[Classes, Ints, Floats]:
+    """The outcomes that weigh anything, by class; the fates ``[vertex, class]`` of one of each; its weight."""
+    states = _STATES[leg.rule]
+    outcomes = np.array(list(product(range(len(states)), repeat=pattern.size)))
+    fates = np.array([state[0] for state in states])[outcomes.T]
+    if p.shape[1] > 1:  # Weights that agree at unrelated chances are the same function of the chances.
+        p = np.random.default_rng(0).uniform(0.2, 0.8, (2, pattern.size, 1))
+    weight = _weights(
+        leg.rule, pattern, told, fates, np.broadcast_to(p.reshape(2, -1, 1), (2, pattern.size, 1))
+    )
+    fraction, exponent = np.frexp(weight)
+    rounded = np.ldexp(np.round(np.ldexp(fraction, _SAME_WEIGHT_BITS)), exponent)
+    order = np.flatnonzero(weight)[np.argsort(rounded[weight != 0], kind="stable")]
+    starts = np.flatnonzero(np.diff(rounded[order], prepend=np.nan, append=np.nan) != 0)
+    padded = np.pad(outcomes[order], ((0, 0), (0, VERTICES - pattern.size)), mode="edge")
+    firsts = order[starts[:-1]]
+    return Classes(padded * lanes.WORDS, starts, pattern.size - 1), fates[:, firsts], weight[firsts, None]
+
+
+def _weights(rule: Rule, pattern: Pattern, told: bool, fates: Ints, p: Floats) -> Floats:
+    hidden = np.stack([fates & _FIRST != 0, fates & _SECOND != 0])
+    seen = ~hidden[:, pattern.ends].all(axis=1)
+    return weights(rule, pattern, Evidence(seen, fates == _QUERIED, p, hidden if told else None))
+
+
+def _query_by_degree(lists: Adjacency, budget: int, hidden: Words, queried: Words) -> None:
+    """Only the first vertices are ranked: as many as it takes for the true degree of the next to be too low."""
+    degrees, ranked = np.append(np.diff(lists.starts), 0), budget
+    for word in range(hidden.shape[1]):
+        while True:
+            seen = np.zeros((ranked, 64), np.int64)
+            _seen_degrees(lists, hidden, word, seen)
+            scores = (seen << 32) - lists.names[:ranked, None]
+            cutoff = np.maximum(np.partition(scores, -budget, axis=0)[-budget], 1)
+            if degrees[ranked] << 32 < cutoff.min():
+                break
+            ranked = min(2 * ranked, len(hidden))
+        queried[:ranked, word] = np.packbits(scores >= cutoff, axis=1, bitorder="little").view("<u8")[:, 0]
+
+
+@kernel
+def _seen_degrees(lists: Adjacency, hidden: Words, word: int, seen: Ints) -> None:
+    for u in range(len(seen)):
+        degrees = seen[u]
+        for place in range(lists.starts[u], lists.starts[u + 1]):
+            shown = ~(hidden[u, word] & hidden[lists.targets[place], word])
+            for trial in range(64):
+                degrees[trial] += np.int64(shown >> np.uint64(trial) & np.uint64(1))
+
+
+def _query_by_pairs(
+    graph: Graph, lists: Adjacency, budget: int, hidden: Words, trials: int, queried: Words
+) -> None:
+    """Common neighbours do not slice into bits, so each trial's sample is built and searched."""
+    ranks = np.argsort(lists.names)
+    u, v = ranks[graph.edges.T]
+    for word, (start, stop) in enumerate(pairwise([*range(0, trials, 64), trials])):
+        lost = hidden[u, word] & hidden[v, word]
+        for trial in np.uint64(1) << np.arange(stop - start, dtype=np.uint64):
+            edges = graph.edges.compress(lost & trial == 0, axis=0)
+            chosen = choose(Graph(edges, graph.vertices), budget, by_pairs=True)
+            queried[ranks[chosen[np.isin(chosen, edges)]], word] |= trial

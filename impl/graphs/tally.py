@@ -1,0 +1,108 @@
+"""Adds up the weights of copies in 512 trials at a time.
+
+A vertex has a plane of bits for each state that it can be in, with one bit for each trial. An outcome is a state
+for each vertex of a copy, so the AND of their planes marks the trials in which it came about. Outcomes of equal
+weight form a class, and bit-sliced counters count each class: word k of a counter holds bit k of 64 counts.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from twinbench.core.arrays import Floats, Ints, Words
+from twinbench.impl.graphs import lanes
+from twinbench.impl.graphs.orient import Ids
+from twinbench.impl.kernels import kernel
+
+_RUN = 15
+"""Copies counted in four registers before they are added to the counter in memory."""
+
+_DIGITS = 33
+"""Of a counter: a block has fewer than 2^32 copies."""
+
+
+class Classes(NamedTuple):
+    outcomes: Ints
+    """``[outcome, 4]``: the states, times `lanes.WORDS`. A pattern of fewer vertices repeats its last."""
+    starts: Ints
+    """Class c is ``outcomes[starts[c] : starts[c + 1]]``."""
+    last: int
+    """The last vertex of the pattern."""
+
+
+def tally(planes: Words, rows: Ids, classes: Classes, weights: Floats, totals: Floats) -> None:
+    """Add to ``totals[chunk, trial]`` the weights of the copies in `rows`.
+
+    `planes` is ``[chunk, vertex, state, word]``. `weights` is ``[class, copy]``, or has one column for all.
+    """
+    counter = lanes.aligned(_DIGITS * lanes.WORDS)
+    add = _add_counts if weights.shape[1] == 1 else _add_each
+    add(planes, rows, classes, weights, counter, totals)
+
+
+@kernel(inline="always")
+def _trials_in(planes: Words, base: int, rows: Ids, row: int, classes: Classes, first: int, stop: int) -> Any:
+    """The trials in which a copy has one of the outcomes from `first` to `stop`."""
+    stride, outcomes = planes.shape[2] * lanes.WORDS, classes.outcomes
+    at = np.uint64(row)
+    a, b = base + stride * rows[at, 0], base + stride * rows[at, 1]
+    c, d = base + stride * rows[at, min(2, classes.last)], base + stride * rows[at, np.uint64(classes.last)]
+    found = lanes.zeros()
+    for outcome in range(np.uint64(first), np.uint64(stop)):
+        two = lanes.load(planes, a + outcomes[outcome, 0]) & lanes.load(planes, b + outcomes[outcome, 1])
+        found |= (
+            two & lanes.load(planes, c + outcomes[outcome, 2]) & lanes.load(planes, d + outcomes[outcome, 3])
+        )
+    return found
+
+
+@kernel
+def _add_counts(
+    planes: Words, rows: Ids, classes: Classes, weights: Floats, counter: Words, totals: Floats
+) -> None:
+    digits = 4
+    while len(rows) >> digits:
+        digits += 1
+    for chunk in range(len(planes)):
+        base = chunk * (planes.size // len(planes))
+        for kind in range(len(weights)):
+            first, stop = classes.starts[kind], classes.starts[kind + 1]
+            for run in range(0, len(rows), _RUN):
+                ones = twos = fours = eights = lanes.zeros()
+                for row in range(run, min(run + _RUN, len(rows))):
+                    carry = _trials_in(planes, base, rows, row, classes, first, stop)
+                    ones, carry = ones ^ carry, ones & carry
+                    twos, carry = twos ^ carry, twos & carry
+                    fours, eights = fours ^ carry, eights | (fours & carry)
+                carry = lanes.zeros()
+                for digit in range(digits):
+                    old = lanes.load(counter, digit * lanes.WORDS)
+                    lanes.store(counter, digit * lanes.WORDS, old ^ ones ^ carry)
+                    carry = (old & ones) | ((old ^ ones) & carry)
+                    ones, twos, fours, eights = twos, fours, eights, lanes.zeros()
+            for digit in range(digits):
+                _add_where(counter, digit * lanes.WORDS, weights[kind, 0] * (1 << digit), totals[chunk])
+                lanes.store(counter, digit * lanes.WORDS, lanes.zeros())
+
+
+@kernel
+def _add_each(
+    planes: Words, rows: Ids, classes: Classes, weights: Floats, found: Words, totals: Floats
+) -> None:
+    for chunk in range(len(planes)):
+        base = chunk * (planes.size // len(planes))
+        for kind in range(len(weights)):
+            first, stop = classes.starts[kind], classes.starts[kind + 1]
+            for row in range(len(rows)):
+                lanes.store(found, 0, _trials_in(planes, base, rows, row, classes, first, stop))
+                _add_where(found, 0, weights[kind, row], totals[chunk])
+
+
+@kernel
+def _add_where(bits: Words, first: int, weight: float, totals: Floats) -> None:
+    for word in range(lanes.WORDS):
+        marks = bits[first + word]
+        for trial in range(64):
+            totals[np.uint64(64 * word + trial)] += (
+                weight if marks >> np.uint64(trial) & np.uint64(1) else 0.0
+            )

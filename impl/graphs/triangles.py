@@ -1,0 +1,145 @@
+"""Counts triangles: for each edge (u, v), the vertices that both ends list.
+
+How two lists are intersected follows their lengths. The hubs, whose edges are dense among themselves, also have
+rows of bits, so that AND and popcount try 512 third vertices at once. A short list is compared with another one
+all against all in vector registers, with no table to miss the cache in. The rest is marked and looked up.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from twinbench.core.arrays import Words
+from twinbench.impl.bits import popcount
+from twinbench.impl.graphs import lanes
+from twinbench.impl.graphs.orient import Ids, Oriented
+from twinbench.impl.kernels import kernel
+
+SHORT = 48
+"""Up to this length, comparing all against all is faster than looking up marks."""
+
+SPARSEST_HUBS = 256
+"""Rows of bits beat lists while at least one pair of hubs in this many is an edge."""
+
+MOST_HUBS = 1 << 15
+"""Their rows take 128 MB."""
+
+AHEAD = 16
+"""How many edges ahead a list is fetched, which hides the wait for memory."""
+
+_ONE = np.uint64(1)
+_NOBODY = np.uint32(2**32 - 1)
+
+
+class Hubs(NamedTuple):
+    """The lists of the first vertices as rows of bits, `stride` words apart."""
+
+    size: int
+    stride: int
+    bits: Words
+
+
+def hubs_of(graph: Oriented) -> Hubs:
+    sizes = np.arange(lanes.BITS, min(MOST_HUBS, len(graph.bounds) + lanes.BITS - 1) + 1, lanes.BITS)
+    inside = graph.bounds[np.minimum(sizes, len(graph.bounds)) - 1, 1].astype(np.int64)
+    size = int(sizes[inside * SPARSEST_HUBS >= sizes**2 // 2].max(initial=0))
+    stride = (
+        size // 64 | lanes.WORDS
+    )  # An odd number of cache lines, so that rows spread over the cache's sets.
+    hubs = Hubs(min(size, len(graph.bounds)), stride, lanes.aligned(size * stride))
+    _fill(graph, hubs)
+    return hubs
+
+
+def triangles_from(graph: Oriented, hubs: Hubs, first: int, last: int) -> int:
+    """The triangles whose last vertex is in ``range(first, last)``."""
+    marks, probes = np.zeros(last, np.uint8), np.empty(SHORT + lanes.PROBES, np.uint32)
+    return _count(graph, hubs, first, last, marks, probes, lanes.aligned(hubs.stride))
+
+
+@kernel
+def _fill(graph: Oriented, hubs: Hubs) -> None:
+    for u in range(hubs.size):
+        for place in range(graph.bounds[u, 0], graph.bounds[u, 1]):
+            v = graph.targets[place]
+            hubs.bits[u * hubs.stride + (v >> 6)] |= _ONE << np.uint64(v & 63)
+
+
+@kernel
+def _count(
+    graph: Oriented, hubs: Hubs, first: int, last: int, marks: NDArray[np.uint8], probes: Ids, row: Words
+) -> int:
+    bounds, targets = graph
+    found = 0
+    for u in range(first, last):
+        start, stop = np.int64(bounds[u, 0]), np.int64(bounds[u, 1])
+        if stop - start > SHORT or u < hubs.size:
+            found += _from_long(bounds, targets, hubs, start, stop, marks, row)
+        elif stop - start > 1:
+            found += _from_short(bounds, targets, hubs, start, stop, probes)
+    return found
+
+
+@kernel(inline="always")
+def _fetch_ahead(bounds: Ids, targets: Ids, place: int) -> None:
+    # Gaps hold stale entries, hence the clamp; fetching the wrong list does no harm.
+    lanes.prefetch(bounds, 2 * np.int64(targets[np.uint64(min(place + 2 * AHEAD, len(targets) - 1))]))
+    v = min(np.int64(targets[np.uint64(place + AHEAD)]), len(bounds) - 1)
+    lanes.prefetch(targets, np.int64(bounds[np.uint64(v), 0]))
+    lanes.prefetch(targets, np.int64(bounds[np.uint64(v), 0]) + lanes.WINDOW - 1)
+
+
+@kernel(inline="always")
+def _from_short(bounds: Ids, targets: Ids, hubs: Hubs, start: int, stop: int, probes: Ids) -> int:
+    length = stop - start
+    for i in range(length + lanes.PROBES):
+        probes[i] = targets[np.uint64(start + i)] if i < length else _NOBODY
+    found = 0
+    for place in range(start, stop):
+        _fetch_ahead(bounds, targets, place)
+        v = targets[np.uint64(place)]
+        window, end = np.int64(bounds[v, 0]), np.int64(bounds[v, 1])
+        if v < hubs.size:
+            for i in range(length):
+                w = min(probes[i], v)
+                found += np.int64(
+                    hubs.bits[np.uint64(v * hubs.stride + (w >> 6))] >> np.uint64(w & 63) & _ONE
+                )
+            continue
+        while window < end:
+            hits = np.uint64(0)
+            for probe in range(0, length, lanes.PROBES):
+                hits |= lanes.matches(targets, window, probes, probe)
+            found += popcount(hits & ((_ONE << np.uint64(min(end - window, lanes.WINDOW))) - _ONE))
+            window += lanes.WINDOW
+    return found
+
+
+@kernel(inline="always")
+def _from_long(
+    bounds: Ids, targets: Ids, hubs: Hubs, start: int, stop: int, marks: NDArray[np.uint8], row: Words
+) -> int:
+    for place in range(start, stop):
+        v = targets[np.uint64(place)]
+        marks[v] = 1
+        if v < hubs.size:
+            row[v >> 6] |= _ONE << np.uint64(v & 63)
+    found, shared = 0, lanes.zeros()
+    for place in range(start, stop):
+        v = targets[np.uint64(place)]
+        if v < hubs.size:
+            for word in range(0, (v >> 6) + 1, lanes.WORDS):
+                shared += lanes.popcounts(
+                    lanes.load(row, word) & lanes.load(hubs.bits, v * hubs.stride + word)
+                )
+        else:
+            _fetch_ahead(bounds, targets, place)
+            for other in range(bounds[v, 0], bounds[v, 1]):
+                found += marks[targets[other]]
+    for place in range(start, stop):
+        v = targets[np.uint64(place)]
+        marks[v] = 0
+        if v < hubs.size:
+            row[v >> 6] = 0
+    return found + lanes.total(shared)

@@ -1,0 +1,262 @@
+"""The public functions of the graph family. They check and convert arguments, and call a twin."""
+
+import hashlib
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+import numpy as np
+
+from twinbench.core import arguments
+from twinbench.core.arrays import Floats
+from twinbench.core.facade import Facade
+from twinbench.core.graphs.chances import Chance, by_half, chances
+from twinbench.core.graphs.crawl import hidden_labels
+from twinbench.core.graphs.estimation import Estimate, Estimator, Query, by_pairs, legs_of, numbered
+from twinbench.core.graphs.labels import Labels, edge_labels, integers, join, stream_keys
+from twinbench.core.graphs.patterns import COUNTED, ESTIMATED, WITH_VARIANCE, Pattern
+from twinbench.core.graphs.twin import Experiment, Twin
+from twinbench.core.graphs.variance import exact_terms
+from twinbench.core.graphs.weights import Evidence, Rule
+from twinbench.core.ranks import Ranks
+
+if TYPE_CHECKING:
+    from mpi4py.MPI import Intracomm
+
+
+class Graphs(Facade[Twin]):
+    """Counts in graphs whose vertices hide.
+
+    A graph is an array ``[edges, 2]`` of integers or names, a networkx graph or a SciPy sparse matrix. It is
+    read as simple and undirected.
+    """
+
+    def count(self, graph: Any, pattern: str = "triangle", *, comm: "Intracomm | None" = None) -> int:
+        """The number of copies of a pattern in a graph. Copies need not be induced.
+
+        Parameters
+        ----------
+        graph
+            An array ``[edges, 2]``, a networkx graph or a SciPy sparse matrix. Loops and repeats drop out.
+        pattern : {"vertex", "edge", "wedge", "triangle", "square", "4-clique"}
+            A vertex counts even if it is named only in a loop.
+        comm
+            With a communicator, each rank passes its share of the edges and gets the whole count.
+
+        Examples
+        --------
+        >>> from twinbench import graphs
+        >>> kite = [(0, 1), (0, 2), (1, 2), (1, 3), (2, 3), (3, 2), (4, 4)]
+        >>> [graphs.count(kite, pattern) for pattern in ("vertex", "edge", "triangle", "square")]
+        [5, 5, 2, 1]
+        """
+        ranks = Ranks(comm)
+        with ranks.working():
+            with ranks.checking():
+                shape, share = _pattern(pattern, COUNTED), edge_labels("graph", graph)
+            ranks.agree(pattern=pattern)
+            return self.twin.count(integers(join(ranks.allgather(share))), shape, ranks)
+
+    @overload
+    def hide(
+        self, graph: Any, p: Chance, *, seed: int = 0, return_hidden: Literal[False] = False
+    ) -> Labels: ...
+    @overload
+    def hide(
+        self, graph: Any, p: Chance, *, seed: int = 0, return_hidden: Literal[True]
+    ) -> tuple[Labels, Labels]: ...
+    def hide(
+        self, graph: Any, p: Chance, *, seed: int = 0, return_hidden: bool = False
+    ) -> Labels | tuple[Labels, Labels]:
+        """A sample of a graph: each vertex hides with chance `p`, and an edge is lost if both its ends hide.
+
+        Parameters
+        ----------
+        graph
+            As for `count`.
+        p
+            A number in [0, 1), or one for each vertex: a mapping, or an array that the vertices index.
+        seed
+            With the labels, it decides who hides. Give each sample a seed of its own.
+        return_hidden
+            Whether to return the hidden vertices too.
+
+        Returns
+        -------
+        visible : array [edges, 2]
+            Each visible edge once, in the graph's own labels.
+        hidden : array
+            Only with `return_hidden`.
+
+        Examples
+        --------
+        >>> from twinbench import graphs
+        >>> visible, hidden = graphs.hide([(0, 1), (1, 2), (2, 3), (3, 0)], 0.5, seed=1, return_hidden=True)
+        >>> visible.tolist(), hidden.tolist()
+        ([[0, 1], [0, 3], [1, 2], [2, 3]], [3])
+        """
+        seed, return_hidden = arguments.seed(seed), _flag("return_hidden", return_hidden)
+        labels, (edges, vertices) = numbered(edge_labels("graph", graph))
+        hidden = self.twin.hides(stream_keys(labels), np.resize(chances(p, labels), vertices), seed)
+        visible = labels[edges.compress(~(hidden[edges[:, 0]] & hidden[edges[:, 1]]), axis=0)]
+        return (visible, labels[hidden]) if return_hidden else visible
+
+    def estimate(
+        self,
+        *samples: Any,
+        p: Chance | None,
+        pattern: str = "triangle",
+        query: Query | None = None,
+        budget: int = 0,
+        hidden: Any = None,
+        method: str = "auto",
+        choose: str = "degree",
+        level: float | None = 0.95,
+    ) -> Estimate:
+        """An unbiased estimate of the copies of a pattern in the graph that independent samples came from.
+
+        Parameters
+        ----------
+        *samples
+            One graph or more, each as for `count`.
+        p
+            As for `hide`. None estimates it from `hidden` or from the overlap of the samples, and the result is
+            then consistent but not unbiased.
+        pattern : {"edge", "wedge", "triangle", "square", "4-clique"}
+        query, budget
+            ``query(v)`` returns the true neighbours of v. It is called at most `budget` times. Queries are
+            chosen in some samples and used in the others, so none is made with a single sample.
+        hidden
+            The hidden vertices: an array of them for each sample. Every method then uses weights that no single
+            vertex sways.
+        method : {"auto", "plain", "thesis", "reuse"}
+            ``plain`` weighs the copies in the union of the samples, and asks nothing. ``thesis`` chooses queries
+            in the first half of the samples and counts in the second. ``reuse`` also takes the first half's
+            edges as known. ``auto`` is ``plain`` but for the copies at queried vertices, and lets each half
+            spend half of the budget.
+        choose : {"degree", "pairs"}
+            Query the vertices of highest degree, or first the ends of the ``budget // 3`` pairs with most common
+            neighbours. Ties go to the lower label.
+        level
+            The level of the interval. None skips the error bar, which costs more than the value.
+
+        Returns
+        -------
+        Estimate
+            With `value`, `p` and `queries`, and for edges and triangles `stderr` and `interval`.
+
+        Examples
+        --------
+        >>> from twinbench import graphs
+        >>> graphs.estimate([(0, 1), (1, 2), (0, 2), (2, 3)], p=0.5).value  # 1 triangle, seen half the time
+        2.0
+        """
+        if not samples:
+            raise TypeError("estimate() needs at least one sample")
+        legs = legs_of(method, len(samples), budget)
+        if query is None and budget:
+            raise ValueError(
+                f"a budget of {budget} needs a query: a function from a vertex to its neighbours"
+            )
+        if query is not None and not callable(query):
+            raise TypeError(
+                f"query must be a function from a vertex to its neighbours, not {type(query).__name__}"
+            )
+        level = None if level is None else _fraction("level", level)
+        estimator = Estimator(self.twin, _pattern(pattern, ESTIMATED), legs, by_pairs(choose), level)
+        edges = [edge_labels(f"sample {number}", sample) for number, sample in enumerate(samples, 1)]
+        return estimator(edges, None if hidden is None else hidden_labels(hidden, len(samples)), p, query)
+
+    def variance(self, graph: Any, p: Chance, *, pattern: str = "triangle", hidden: bool = False) -> float:
+        """The exact variance of the estimate from one sample of a graph. For N samples, pass ``p**N``.
+
+        Parameters
+        ----------
+        graph, p
+            As for `hide`.
+        pattern : {"edge", "triangle"}
+        hidden
+            Whether the estimator is told who hides.
+
+        Examples
+        --------
+        >>> from twinbench import graphs
+        >>> round(graphs.variance([(0, 1), (1, 2), (0, 2)], 0.5), 9)  # The estimate is 0 or 2.
+        1.0
+        """
+        shape, told = _pattern(pattern, WITH_VARIANCE), _flag("hidden", hidden)
+        labels, truth = numbered(edge_labels("graph", graph))
+        evidence = Evidence.blank(*truth, by_half(chances(p, labels), 1), told)
+        return self.twin.sums(truth, shape, partial(exact_terms, Rule.UNION, shape), evidence).variance
+
+    def simulate(
+        self,
+        graph: Any,
+        p: Chance,
+        *,
+        pattern: str = "triangle",
+        trials: int = 1000,
+        samples: int = 1,
+        budget: int = 0,
+        hidden: bool = False,
+        method: str = "auto",
+        choose: str = "degree",
+        seed: int = 0,
+        comm: "Intracomm | None" = None,
+    ) -> Floats:
+        """What `estimate` gives in each of many trials, in which `graph` is the truth and answers the queries.
+
+        Parameters
+        ----------
+        graph, p
+            As for `hide`.
+        pattern, budget, method, choose
+            As for `estimate`.
+        trials, samples
+            The number of trials, and of samples in each.
+        hidden
+            Whether the estimator is told who hides.
+        seed
+            Methods that are given the same seed see the same samples. With one sample, trial 0 sees that of
+            ``hide(graph, p, seed=seed)``.
+        comm
+            With a communicator, each rank passes its share of the edges and gets every trial's estimate.
+
+        Examples
+        --------
+        >>> from twinbench import graphs
+        >>> graphs.simulate([(0, 1), (1, 2), (0, 2)], 0.5, trials=6).tolist()
+        [0.0, 2.0, 2.0, 2.0, 2.0, 0.0]
+        """
+        ranks = Ranks(comm)
+        with ranks.working():
+            with ranks.checking():
+                share, shape = edge_labels("graph", graph), _pattern(pattern, ESTIMATED)
+                trials = arguments.integer("trials", trials, least=1)
+                samples = arguments.integer("samples", samples, least=1)
+                design = legs_of(method, samples, budget), by_pairs(choose), _flag("hidden", hidden)
+                seed = arguments.seed(seed)
+            ranks.agree(pattern=pattern, trials=trials, samples=samples, budget=budget, seed=seed)
+            ranks.agree(method=method, choose=choose, hidden=hidden)
+            labels, truth = numbered(join(ranks.allgather(share)))
+            with ranks.checking():
+                each_p = chances(p, labels)
+            ranks.agree(p=each_p.item() if len(each_p) == 1 else hashlib.sha256(each_p.data).hexdigest())
+            experiment = Experiment(shape, *design, by_half(each_p, samples), stream_keys(labels), seed)
+            return self.twin.simulate(truth, experiment, trials, ranks)
+
+
+def _pattern(name: object, patterns: dict[str, Pattern]) -> Pattern:
+    return patterns[arguments.choice("pattern", name, patterns)]
+
+
+def _flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {type(value).__name__}")
+    return bool(value)
+
+
+def _fraction(name: str, value: object) -> float:
+    fraction = arguments.real(name, value)
+    if not 0 < fraction < 1:
+        raise ValueError(f"{name} must be above 0 and below 1, not {fraction}")
+    return fraction

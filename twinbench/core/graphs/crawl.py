@@ -1,0 +1,143 @@
+"""Samples, hidden vertices and the answers to queries, on one numbering and checked against each other."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from twinbench.core.arrays import Bools, Floats, Ints
+from twinbench.core.graphs.chances import by_half
+from twinbench.core.graphs.labels import Labels, join, number, packed, simple, vertex_labels
+from twinbench.core.graphs.twin import Graph
+from twinbench.core.graphs.weights import Evidence
+
+FEWEST_WITNESSED = 30
+"""Below this many vertices with a neighbour that shows, all named vertices are a safer basis for p."""
+
+
+@dataclass(frozen=True)
+class Crawl:
+    """All that is known of a graph."""
+
+    labels: Labels
+    graph: Graph
+    """Every edge of a sample or an answer."""
+    seen: Bools
+    """``[sample, edge]``."""
+    hidden: Bools | None
+    """``[sample, vertex]``."""
+    queried: Mapping[Hashable, int]
+
+    def evidence(self, p: Floats, queried: Sequence[Hashable]) -> Evidence:
+        """What an estimator that knows the answers for `queried` has to go by."""
+        middle = len(self.seen) // 2
+        marks = np.zeros(self.graph.vertices, bool)
+        marks[[self.queried[label] for label in queried]] = True
+        seen = np.stack([half.any(axis=0) for half in np.split(self.seen, [middle])])
+        if self.hidden is None:
+            return Evidence(seen, marks, by_half(p, len(self.seen)))
+        hidden = np.stack([half.all(axis=0) for half in np.split(self.hidden, [middle])])
+        return Evidence(seen, marks, by_half(p, len(self.seen)), hidden)
+
+    def describe(self, edge: int) -> str:
+        return repr(tuple(self.labels[self.graph.edges[edge]].tolist()))
+
+
+def hidden_labels(hidden: Any, samples: int) -> list[Labels]:
+    """The `hidden` argument as a row of labels for each sample."""
+    rows = isinstance(hidden, list | tuple) or (isinstance(hidden, np.ndarray) and hidden.ndim == 2)
+    if samples == 1 and not (rows and len(hidden) == 1 and isinstance(hidden[0], list | set | np.ndarray)):
+        return [vertex_labels("hidden", hidden)]
+    if not rows or len(hidden) != samples or any(np.isscalar(row) for row in hidden):
+        raise ValueError(f"hidden must hold one array of vertices for each of the {samples} samples")
+    return [vertex_labels("hidden", row) for row in hidden]
+
+
+def assemble(samples: list[Labels], hidden: list[Labels] | None, answers: Mapping[Hashable, Labels]) -> Crawl:
+    """Put everything on one numbering, and refuse what no one graph could have given."""
+    neighbours = join([np.empty(0, np.int64), *answers.values()])
+    labels, (asked, named, *rest) = number(
+        vertex_labels("query", list(answers)), neighbours, *samples, *hidden or []
+    )
+    sampled, hiding = rest[: len(samples)], rest[len(samples) :]
+    told = np.column_stack([np.repeat(asked, [len(answer) for answer in answers.values()]), named])
+    edges = simple(np.concatenate([*sampled, told]))
+    crawl = Crawl(
+        labels,
+        Graph(edges, len(labels)),
+        np.stack([_among(edges, sample) for sample in sampled]),
+        None if hidden is None else np.stack([np.bincount(row, minlength=len(labels)) > 0 for row in hiding]),
+        dict(zip(answers, asked.tolist(), strict=True)),
+    )
+    if answers:
+        _check_answers(crawl, asked, told)
+    _check_hidden(crawl)
+    return crawl
+
+
+def _among(edges: Ints, some: Ints) -> Bools:
+    """Which of `edges` occur in `some`, which holds no others but loops."""
+    found = np.zeros(len(edges), bool)
+    found[np.searchsorted(packed(edges), np.sort(packed(some)))] = True
+    return found
+
+
+def _check_answers(crawl: Crawl, asked: Ints, told: Ints) -> None:
+    edges = crawl.graph.edges
+    for end, from_this_end in enumerate([told[:, 0] < told[:, 1], told[:, 0] > told[:, 1]]):
+        for edge in np.flatnonzero(np.isin(edges[:, end], asked) & ~_among(edges, told[from_this_end]))[:1]:
+            source = "a sample" if crawl.seen[:, edge].any() else "another answer"
+            raise ValueError(
+                f"query({crawl.labels.item(edges[edge, end])!r}) contradicts {source}: "
+                f"it leaves out the edge {crawl.describe(edge)}"
+            )
+
+
+def _check_hidden(crawl: Crawl) -> None:
+    if crawl.hidden is None:
+        return
+    for sample, (seen, hidden) in enumerate(zip(crawl.seen, crawl.hidden, strict=True), 1):
+        both_hide = hidden[crawl.graph.edges].all(axis=1)
+        for edge in np.flatnonzero(seen & both_hide)[:1]:
+            raise ValueError(
+                f"sample {sample} has the edge {crawl.describe(edge)} between two hidden vertices"
+            )
+        for edge in np.flatnonzero(~seen & ~both_hide)[:1]:
+            source = "another sample" if crawl.seen[:, edge].any() else "a query's answer"
+            raise ValueError(
+                f"{source} contradicts sample {sample}: that lacks the edge {crawl.describe(edge)}, "
+                "whose ends are not both hidden"
+            )
+
+
+def estimate_p(crawl: Crawl) -> tuple[float, float]:
+    """A consistent estimate of p, and its standard error."""
+    if crawl.hidden is None and len(crawl.seen) < 2:
+        raise ValueError("p=None needs hidden, or two samples to compare")
+    p, stderr = _p_from_overlap(crawl) if crawl.hidden is None else _p_from_hidden(crawl.graph, crawl.hidden)
+    if not p < 1:
+        raise ValueError("p cannot be estimated: no vertex shows, or the samples have no edge in common")
+    return p, stderr
+
+
+def _p_from_hidden(graph: Graph, hidden: Bools) -> tuple[float, float]:
+    """The share that hides, of the vertices with a neighbour that shows: they are named, hidden or not."""
+    witnessed = np.zeros_like(hidden)
+    for row, hides in zip(witnessed, hidden, strict=True):
+        row[graph.edges[~hides[graph.edges[:, ::-1]]]] = True
+    states = hidden[witnessed] if witnessed.sum() >= FEWEST_WITNESSED else hidden.ravel()
+    if not len(states):
+        return 1.0, 0.0
+    return float(states.mean()), float(np.sqrt(states.var() / len(states)))
+
+
+def _p_from_overlap(crawl: Crawl) -> tuple[float, float]:
+    """An edge of one sample is missing from another with chance p²."""
+    samples, times = len(crawl.seen), crawl.seen.sum(axis=0)
+    if not times.any():
+        return 1.0, 0.0
+    p = float(np.sqrt((times * (samples - times)).sum() / (times.sum() * (samples - 1))))
+    squares = float((np.bincount(crawl.graph.edges.ravel()) ** 2).sum())
+    missing_variance_over_p2 = (1 - p) * ((1 - p) * len(times) + p * squares) / (samples * len(times) ** 2)
+    return p, float(np.sqrt(missing_variance_over_p2)) / 2
