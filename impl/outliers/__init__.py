@@ -1,1 +1,1 @@
-"""outliers."""
+"""Top-n distance outliers, tuned."""

@@ -1,0 +1,113 @@
+"""Upper bounds on weights that cost one distance a row.
+
+In a leaf of s > k rows with centroid c and mean squared radius v, the squared distances from a row p to the
+others sum to s (|p − c|² + v). Its k nearest are on average no farther than the root of their mean square, so
+
+    w(p) ≤ k √((|p − c|² + v) s / (s − 1)).
+
+Unlike the leaf's diameter, this stays useful in many columns.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from twinbench.core.arrays import Floats, Ints
+from twinbench.impl.outliers.lanes import WIDTH, aligned, load, load_columns, splat, store, sum_across
+from twinbench.impl.outliers.nearest import entry, inline, routine
+from twinbench.impl.outliers.tree import Tree, over_cells
+
+_ROUNDING = 8 * float(np.finfo(np.float64).eps)
+"""Times (s + columns) √s, this covers all rounding. Offsets are taken from a row of the leaf, so the centroid
+errs by at most s ε times the greatest of them, which is at most 2 √(s v)."""
+
+
+class Summaries(NamedTuple):
+    """For each cell of a tree that has been summarised."""
+
+    centroid: Floats
+    """As an offset from the leaf's first row."""
+    variance: Floats
+    bound: Floats
+    """The greatest bound of any of its rows."""
+    suspect: Ints
+    """The place in the tree of the row that has it."""
+    k: int
+
+
+def blank(tree: Tree, k: int) -> Summaries:
+    cells, columns = tree.low.shape
+    return Summaries(
+        aligned(cells, columns // WIDTH), np.empty(cells), np.empty(cells), np.empty(cells, np.int64), k
+    )
+
+
+def summarise(tree: Tree, summaries: Summaries, leaves: Ints) -> None:
+    """Fill in the summaries of `leaves`, none of which is empty."""
+    over_cells(tree, leaves, lambda cells: _summarise(tree, summaries, cells))
+
+
+def heavy_rows(tree: Tree, summaries: Summaries, leaves: Ints, cutoff: float) -> tuple[Ints, Floats]:
+    """The places of the rows of `leaves` whose bounds reach `cutoff`, and those bounds."""
+    size = (tree.stop[leaves] - tree.start[leaves]).sum()
+    places, bounds = np.empty(size, np.int64), np.empty(size)
+    count = _collect(tree, summaries, leaves, cutoff, places, bounds)
+    return places[:count], bounds[:count]
+
+
+@inline
+def _squared_radius(tree: Tree, summaries: Summaries, cell: int, start: int, row: int) -> float:
+    vectors, total = summaries.centroid.shape[1], splat(0.0)
+    for vector in range(vectors):
+        offset = load_columns(tree.points, row, vector * WIDTH) - load_columns(
+            tree.points, start, vector * WIDTH
+        )
+        gap = offset - load(summaries.centroid, cell * vectors + vector)
+        total = total + gap * gap
+    return float(sum_across(total))
+
+
+@routine
+def _factor(tree: Tree, cell: int, k: int) -> float:
+    """What the root of |p − c|² + v is multiplied by."""
+    size = tree.stop[cell] - tree.start[cell]
+    return float(
+        k * np.sqrt(size / (size - 1)) * (1 + _ROUNDING * (size + tree.points.shape[1]) * np.sqrt(size))
+    )
+
+
+@entry
+def _summarise(tree: Tree, summaries: Summaries, leaves: Ints) -> None:
+    vectors = summaries.centroid.shape[1]
+    for cell in leaves:
+        start, stop = tree.start[cell], tree.stop[cell]
+        share = 1 / (stop - start)
+        for vector in range(vectors):
+            origin, total = load_columns(tree.points, start, vector * WIDTH), splat(0.0)
+            for row in range(start, stop):
+                total = total + (load_columns(tree.points, row, vector * WIDTH) - origin)
+            store(summaries.centroid, cell * vectors + vector, total * splat(share))
+        variance, farthest, suspect = 0.0, 0.0, start
+        for row in range(start, stop):
+            radius = _squared_radius(tree, summaries, cell, start, row)
+            variance += radius * share
+            if radius > farthest:
+                farthest, suspect = radius, row
+        if stop - start <= summaries.k:
+            variance = np.inf
+        summaries.variance[cell], summaries.suspect[cell] = variance, suspect
+        summaries.bound[cell] = _factor(tree, cell, summaries.k) * np.sqrt(farthest + variance)
+
+
+@entry
+def _collect(
+    tree: Tree, summaries: Summaries, leaves: Ints, cutoff: float, places: Ints, bounds: Floats
+) -> int:
+    count = 0
+    for cell in leaves:
+        start, factor = tree.start[cell], _factor(tree, cell, summaries.k)
+        for row in range(start, tree.stop[cell]):
+            radius = _squared_radius(tree, summaries, cell, start, row)
+            places[count], bounds[count] = row, factor * np.sqrt(radius + summaries.variance[cell])
+            count += bounds[count] >= cutoff
+    return count

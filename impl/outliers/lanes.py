@@ -1,0 +1,186 @@
+"""Eight float64 values that a kernel treats as one.
+
+These are LLVM's portable vectors: one register with AVX-512, and two or four without. Arithmetic is plain IEEE
+with nothing fused or reordered, so each lane gets the very bits that scalar code would.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from twinbench.core.arrays import Floats
+
+WIDTH = 8
+_VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_INDICES = ir.VectorType(ir.IntType(64), WIDTH)
+
+
+class Lanes(Protocol):
+    def __add__(self, other: "Lanes") -> "Lanes": ...
+    def __sub__(self, other: "Lanes") -> "Lanes": ...
+    def __mul__(self, other: "Lanes") -> "Lanes": ...
+
+
+def aligned(*shape: int) -> Floats:
+    """An empty array of ``[*shape, WIDTH]`` in which no vector straddles two cache lines."""
+    size = int(np.prod(shape)) * WIDTH
+    memory = np.empty(size + WIDTH)
+    skip = -memory.ctypes.data // 8 % WIDTH
+    return memory[skip : skip + size].reshape(*shape, WIDTH)
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_LANES = _LanesType("Lanes")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _define_operator(symbol: Any, instruction: str) -> None:
+    type_callable(symbol)(lambda _: lambda left, right: _LANES if left == right == _LANES else None)
+    lower_builtin(symbol, _LANES, _LANES)(lambda _, builder, __, pair: getattr(builder, instruction)(*pair))
+
+
+_define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
+_define_operator(operator.mul, "fmul")
+
+
+def _operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Make ``emit(builder, *values)`` a function for kernels. It sees a matrix as its numba structure."""
+
+    def define(emit: Callable[..., Any]) -> Callable[..., Any]:
+        def generate(target: Any, builder: Any, signature: Any, values: Any) -> Any:
+            arguments = (
+                target.make_array(kind)(target, builder, value) if isinstance(kind, types.Array) else value
+                for kind, value in zip(signature.args, values, strict=True)
+            )
+            return emit(builder, *arguments)
+
+        def stand_in(*_: Any) -> Any:
+            raise TypeError(f"{emit.__name__} works only inside a kernel")
+
+        type_callable(stand_in)(lambda _: _typer(result, emit.__code__.co_argcount - 1))
+        lower_builtin(stand_in, types.VarArg(types.Any))(generate)
+        return stand_in
+
+    return define
+
+
+def _typer(result: Any, count: int) -> Any:
+    return [lambda a: result, lambda a, b: result, lambda a, b, c: result, lambda a, b, c, d: result][
+        count - 1
+    ]
+
+
+def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    signature = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
+
+
+def _repeat(builder: Any, value: Any) -> Any:
+    empty = ir.VectorType(value.type, WIDTH)(ir.Undefined)
+    first = builder.insert_element(empty, value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), WIDTH)(None))
+
+
+def _address(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
+    return builder.gep(
+        matrix.data, [builder.add(builder.mul(row, builder.extract_value(matrix.shape, 1)), column)]
+    )
+
+
+def _vector_at(builder: Any, vectors: Any, index: Any) -> Any:
+    return builder.gep(builder.bitcast(vectors.data, _VECTOR.as_pointer()), [index])
+
+
+@_operation(_LANES)
+def splat(builder: Any, value: Any) -> Any:
+    """A float in every lane."""
+    return _repeat(builder, value)
+
+
+@_operation(_LANES)
+def splat_at(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """``matrix[row, column]`` in every lane."""
+    return _repeat(builder, builder.load(_address(builder, matrix, row, column)))
+
+
+@_operation(_LANES)
+def load(builder: Any, vectors: Any, index: Any) -> Any:
+    """Vector number `index` of a C-ordered array."""
+    return builder.load(_vector_at(builder, vectors, index), align=8)
+
+
+@_operation(types.none)
+def store(builder: Any, vectors: Any, index: Any, lanes: Any) -> Any:
+    """Set vector number `index` of a C-ordered array."""
+    builder.store(lanes, _vector_at(builder, vectors, index), align=8)
+    return cgutils.voidptr_t(None)
+
+
+@_operation(_LANES)
+def load_columns(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """``matrix[row, column : column + WIDTH]`` as float64, with zeros past the end of the row."""
+    left = _repeat(builder, builder.sub(builder.extract_value(matrix.shape, 1), column))
+    inside = builder.icmp_signed("<", _INDICES(list(range(WIDTH))), left)
+    address = _address(builder, matrix, row, column)
+    kind = ir.VectorType(matrix.data.type.pointee, WIDTH)
+    name = f"llvm.masked.load.v{WIDTH}{kind.element.intrinsic_name}.p0"
+    values = _call(builder, name, kind, address, ir.IntType(32)(1), inside, kind(None))
+    return values if kind == _VECTOR else builder.fpext(values, _VECTOR)
+
+
+@_operation(_LANES)
+def minimum(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", left, right), left, right)
+
+
+@_operation(_LANES)
+def maximum(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+
+@_operation(_LANES)
+def where_less(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
+
+
+@_operation(types.boolean)
+def any_less(builder: Any, left: Any, right: Any) -> Any:
+    mask = builder.bitcast(builder.fcmp_ordered("<", left, right), ir.IntType(WIDTH))
+    return builder.icmp_unsigned("!=", mask, mask.type(0))
+
+
+@_operation(_LANES)
+def sqrt(builder: Any, lanes: Any) -> Any:
+    return _call(builder, f"llvm.sqrt.v{WIDTH}f64", _VECTOR, lanes)
+
+
+@_operation(types.float64)
+def lane(builder: Any, lanes: Any, index: Any) -> Any:
+    return builder.extract_element(lanes, index)
+
+
+def _fold(builder: Any, lanes: Any, combine: Callable[[Any, Any], Any]) -> Any:
+    for step in (4, 2, 1):
+        partners = ir.VectorType(ir.IntType(32), WIDTH)([index ^ step for index in range(WIDTH)])
+        lanes = combine(lanes, builder.shuffle_vector(lanes, lanes, partners))
+    return builder.extract_element(lanes, ir.IntType(32)(0))
+
+
+@_operation(types.float64)
+def sum_across(builder: Any, lanes: Any) -> Any:
+    return _fold(builder, lanes, builder.fadd)
+
+
+@_operation(types.float64)
+def least_across(builder: Any, lanes: Any) -> Any:
+    return _fold(builder, lanes, lambda a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))

@@ -1,0 +1,153 @@
+"""The public functions of the outliers family."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from twinbench.core import arguments
+from twinbench.core.arrays import Floats
+from twinbench.core.facade import Facade
+from twinbench.core.outliers.points import as_points, rescaled
+from twinbench.core.outliers.results import DISTRIBUTED, METHODS, Search, Top
+from twinbench.core.outliers.twin import Twin
+from twinbench.core.ranks import Ranks
+
+if TYPE_CHECKING:
+    from mpi4py.MPI import Intracomm
+
+MOST_NODES = 1023
+"""The largest run in the thesis."""
+
+
+class Outliers(Facade[Twin]):
+    def weights(self, points: Any, k: int = 50, *, among: Any = None) -> Floats:
+        """Every row's weight: the sum of the Euclidean distances to its `k` nearest other rows.
+
+        Parameters
+        ----------
+        points : 2-d array or DataFrame
+            Finite real numbers. A duplicate of a row is a neighbour at distance 0.
+        k : int
+            At least 1, and less than the number of rows.
+        among : 2-d array or DataFrame, optional
+            Take the neighbours from these rows instead. A point that equals one of them leaves that one
+            out, and weighs infinity if fewer than `k` remain.
+
+        Examples
+        --------
+        >>> from twinbench import outliers
+        >>> outliers.weights([[0], [1], [3], [10]], k=2).tolist()
+        [4.0, 3.0, 5.0, 16.0]
+        >>> outliers.weights([[1], [5]], k=2, among=[[0], [1], [3]]).tolist()
+        [3.0, 6.0]
+        """
+        k = arguments.integer("k", k, least=1)
+        given = as_points(points)
+        if among is None:
+            _check_size(len(given.values), k)
+            values, exponent = rescaled(given.values, [given.low], [given.high])
+            return np.ldexp(self.twin.weights(values, k), exponent)
+        others = as_points(among, "among")
+        if len(others.low) != len(given.low):
+            raise ValueError(f"points has {len(given.low)} columns, but among has {len(others.low)}")
+        if given.names and others.names and given.names != others.names:
+            raise ValueError(f"points has the columns {given.names}, but among has {others.names}")
+        if len(others.values) < k:
+            return np.full(len(given.values), np.inf)
+        box = [given.low, others.low], [given.high, others.high]
+        values, exponent = rescaled(given.values, *box)
+        return np.ldexp(self.twin.weights_among(values, rescaled(others.values, *box)[0], k), exponent)
+
+    def top(
+        self,
+        points: Any,
+        n: int = 10,
+        k: int = 50,
+        *,
+        method: str = "auto",
+        m: int = 100,
+        nodes: int = 1,
+        seed: int = 0,
+        comm: "Intracomm | None" = None,
+    ) -> Top:
+        """The `n` rows of greatest weight, exactly. Every method gives the same rows and weights.
+
+        Parameters
+        ----------
+        points : 2-d array or DataFrame
+            Finite real numbers. With `comm`, this rank's share of the rows, which may be empty.
+        n : int
+            How many outliers: from 1 to the number of rows.
+        k : int
+            A row's weight is the sum of the distances to its `k` nearest other rows.
+        method : {"auto", "nested-loop", "solving-set", "distributed", "lazy", "peer-to-peer"}
+            ``auto`` is the fastest. The last four also find a solving set, and the last three
+            do so on `nodes` partitions.
+        m : int
+            The candidates that join the solving set in each round.
+        nodes : int
+            The partitions of a distributed method, up to 1,023. It is raised to the number of ranks.
+        seed : int
+            Picks the first candidates.
+        comm : mpi4py communicator, optional
+            Rows are numbered through the ranks in order, and every rank gets the whole result.
+
+        Returns
+        -------
+        Top
+            ``rows`` and ``weights``, heaviest first with ties to the lower row; ``solving_set``; ``stats``.
+
+        Examples
+        --------
+        >>> from twinbench import outliers
+        >>> found = outliers.top([[0], [1], [3], [10]], n=2, k=2)
+        >>> found.rows.tolist(), found.weights.tolist()
+        ([3, 2], [16.0, 5.0])
+        """
+        ranks = Ranks(comm)
+        with ranks.working():
+            with ranks.checking():
+                n = arguments.integer("n", n, least=1)
+                k = arguments.integer("k", k, least=1)
+                chosen = arguments.choice("method", method, METHODS)
+                m = arguments.integer("m", m, least=1)
+                nodes = arguments.integer("nodes", nodes, least=1, most=MOST_NODES)
+                seed = arguments.seed(seed)
+                share = as_points(points)
+            ranks.agree(n=n, k=k, method=chosen, m=m, nodes=nodes, seed=seed, columns=len(share.low))
+            shares, lows, highs, names = zip(*ranks.allgather((len(share.values), *share[1:])), strict=True)
+            with ranks.checking():
+                _check_names(names)
+                _check_size(sum(shares), k, n)
+            nodes = max(nodes if chosen in DISTRIBUTED else 1, ranks.size)
+            values, exponent = rescaled(share.values, lows, highs)
+            found = self.twin.top(values, Search(n, k, chosen, m, nodes, seed, shares), ranks)
+        return replace(found, weights=np.ldexp(found.weights, exponent))
+
+    def lazy_member(self, module: str, name: str) -> type:
+        """The ``__getattr__`` of a `module` of public names, which imports scikit-learn only for ``Detector``."""
+        if name != "Detector":
+            raise AttributeError(f"module {module!r} has no attribute {name!r}")
+        from twinbench.core.outliers.detector import bound_to
+
+        return bound_to(self, module)
+
+
+def _check_size(rows: int, k: int, n: int = 1) -> None:
+    if rows == 0:
+        raise ValueError("points has no rows")
+    if k >= rows:
+        raise ValueError(f"k must be less than the number of rows, {rows}, not {k}")
+    if n > rows:
+        raise ValueError(f"n must be at most the number of rows, {rows}, not {n}")
+
+
+def _check_names(names: tuple[tuple[Any, ...] | None, ...]) -> None:
+    """Ranks that pass DataFrames must name the same columns in the same order."""
+    named = [(rank, columns) for rank, columns in enumerate(names) if columns]
+    for rank, columns in named[1:]:
+        if columns != named[0][1]:
+            raise ValueError(
+                f"ranks disagree on columns: rank {named[0][0]} has {named[0][1]}, rank {rank} has {columns}"
+            )

@@ -1,0 +1,183 @@
+"""The measurements of a search, and the ledger in which a twin records them."""
+
+import resource
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from time import perf_counter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from twinbench.core.arrays import Floats, Ints
+from twinbench.core.ranks import Ranks
+
+SUPERVISOR = -1
+"""The supervisor's place in a `Tally`, after the nodes."""
+
+
+class Tally(NamedTuple):
+    """What each party did. The last axis runs over the nodes and then the supervisor."""
+
+    distances: Ints
+    seconds: Floats
+    """Time at work, without messages."""
+    sent: Ints
+    """Numbers sent. A broadcast counts once."""
+    received: Ints
+    messages: Ints
+    """Messages sent and received."""
+    held: Ints
+    """Bytes of rows and distances in its keeping."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stats:
+    """What a search cost. Counts are those of separate nodes, however few ranks hosted them."""
+
+    rounds: Tally
+    """Arrays of ``[iterations, nodes + 1]``."""
+    requests: Ints
+    """For each iteration, how often the supervisor asked for more distances."""
+    message_seconds: float
+    """Time in messages between ranks, on the rank that waited least."""
+    peak_memory: int
+    """The most bytes that any rank's process has had resident since it began."""
+
+    @property
+    def iterations(self) -> int:
+        return len(self.requests)
+
+    @property
+    def nodes(self) -> int:
+        return int(self.rounds.sent.shape[1]) - 1
+
+    @property
+    def distances(self) -> int:
+        return int(self.rounds.distances.sum())
+
+    @property
+    def distances_per_node(self) -> Ints:
+        return np.asarray(self.rounds.distances[:, :SUPERVISOR].sum(axis=0))
+
+    @property
+    def numbers_sent(self) -> int:
+        return int(self.rounds.sent.sum())
+
+    @property
+    def busiest_sent(self) -> int:
+        """The most numbers that one node, or the supervisor, sent."""
+        return int(self.rounds.sent.sum(axis=0).max())
+
+    @property
+    def busiest_handled(self) -> int:
+        """The most numbers that one node, or the supervisor, sent and received."""
+        return int((self.rounds.sent + self.rounds.received).sum(axis=0).max())
+
+    @property
+    def requests_per_iteration(self) -> float:
+        return float(self.requests.mean())
+
+    @property
+    def supervisor_seconds(self) -> float:
+        return float(self.rounds.seconds[:, SUPERVISOR].sum())
+
+    @property
+    def node_seconds(self) -> float:
+        """The time of each iteration's slowest node, summed."""
+        return float(self.rounds.seconds[:, :SUPERVISOR].max(axis=1).sum())
+
+    @property
+    def node_memory(self) -> int:
+        """The most bytes of rows and distances that one node kept."""
+        return int(self.rounds.held[:, :SUPERVISOR].max())
+
+    @property
+    def supervisor_memory(self) -> int:
+        return int(self.rounds.held[:, SUPERVISOR].max())
+
+    def summary(self) -> dict[str, float]:
+        """Every measurement that is a single number, by name."""
+        names = [name for name in (*vars(Stats), *vars(self)) if not name.startswith("_")]
+        return {name: value for name in names if isinstance(value := getattr(self, name), int | float)}
+
+    def __repr__(self) -> str:
+        return f"Stats({', '.join(f'{name}={value:.10g}' for name, value in self.summary().items())})"
+
+
+class Ledger:
+    """Each rank records here what its own nodes do; `close` adds up the ranks' books."""
+
+    def __init__(self, nodes: int, ranks: Ranks) -> None:
+        self._nodes, self._ranks = nodes, ranks
+        self._rounds: list[Tally] = []
+        self._requests: list[int] = []
+        self._message_seconds = 0.0
+        self.next_round()
+
+    def next_round(self) -> None:
+        kinds = (np.float64 if name == "seconds" else np.int64 for name in Tally._fields)
+        self.round = Tally._make(np.zeros(self._nodes + 1, kind) for kind in kinds)
+        self._rounds.append(self.round)
+        self._requests.append(0)
+
+    def request(self, candidates: Ints) -> None:
+        """Record that the supervisor asks each node about so many `candidates`: which, how many, and how near."""
+        self._requests[-1] += 1
+        self.send(SUPERVISOR, np.arange(self._nodes), 3 * candidates)
+
+    def announce(self, among_peers: bool, candidates: int, offers: ArrayLike, columns: int) -> None:
+        """Record a round's messages other than distances. One rank does so for all.
+
+        A node reports its active rows, and `offers` some as next candidates, each with its row and bound.
+        A supervisor hears them, and broadcasts the `candidates` with their rows, the cutoff with its row, and
+        the active total. Peers all hear each other's offers, and each owner's weights.
+        """
+        nodes, reports = np.arange(self._nodes), 1 + np.asarray(offers) * (columns + 2)
+        if among_peers:
+            owners = np.arange(candidates) * self._nodes // candidates
+            self.broadcast(nodes, reports + np.bincount(owners, minlength=self._nodes))
+        else:
+            self.send(nodes, SUPERVISOR, reports)
+            self.broadcast(SUPERVISOR, candidates * (columns + 1) + 3)
+
+    def send(self, senders: ArrayLike, receivers: ArrayLike, numbers: ArrayLike) -> None:
+        """Record messages; the arguments broadcast. One that is empty or to its own sender is none."""
+        source, target, size = np.broadcast_arrays(senders, receivers, numbers)
+        real = (source != target) & (size > 0)
+        for parties, totals in ((source[real], self.round.sent), (target[real], self.round.received)):
+            np.add.at(totals, parties, size[real])
+            np.add.at(self.round.messages, parties, 1)
+
+    def broadcast(self, senders: ArrayLike, numbers: ArrayLike) -> None:
+        """Record a message from each of the distinct `senders` to every other node."""
+        sizes = np.zeros(self._nodes + 1, np.int64)
+        sizes[np.asarray(senders)] = numbers
+        self.round.sent[:] += sizes
+        self.round.received[:SUPERVISOR] += sizes.sum() - sizes[:SUPERVISOR]
+        self.round.messages[:SUPERVISOR] += np.count_nonzero(sizes)
+        self.round.messages[SUPERVISOR] += sizes[SUPERVISOR] > 0
+
+    @contextmanager
+    def working(self, parties: int | Ints) -> Iterator[None]:
+        """Share out the enclosed time among `parties`; one that is named twice takes two shares."""
+        start = perf_counter()
+        yield
+        np.add.at(self.round.seconds, parties, (perf_counter() - start) / max(1, np.size(parties)))
+
+    @contextmanager
+    def messaging(self) -> Iterator[None]:
+        start = perf_counter()
+        yield
+        if self._ranks.size > 1:
+            self._message_seconds += perf_counter() - start
+
+    def close(self) -> Stats:
+        rounds = Tally._make(self._ranks.sum(np.array(column)) for column in zip(*self._rounds, strict=True))
+        resident = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
+            1 if sys.platform == "darwin" else 1024
+        )
+        waits, peaks = zip(*self._ranks.allgather((self._message_seconds, resident)), strict=True)
+        return Stats(rounds, self._ranks.sum(np.array(self._requests)), min(waits), max(peaks))
