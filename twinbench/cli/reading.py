@@ -48,7 +48,7 @@ def add_reading_arguments(parser: argparse.ArgumentParser, families: Collection[
     add("--drop-missing", "leave out rows with a missing value", action="store_true")
     add("--missing", "a further word that stands for a missing value", action="append", metavar="WORD")
     if {"outliers", "bayesnet"} & set(families):
-        add("--labels", "the column that names the rows", metavar="COLUMN")
+        add_columns("--labels", "these name the rows, and are no data")
         add("--decimal", "the decimal mark: . or ,", choices=(".", ","), metavar="MARK")
     if "outliers" in families:
         add("--scale", "put the columns on one scale, or not", choices=("none", "standard", "robust"))
@@ -89,4 +89,4 @@ def read_data(family: str, path: Path | str, arguments: argparse.Namespace) -> t
         table = tables.read_table(paths, options, alone)
         return table.to_pandas(), table.notes
     graph = graphs.read_edges(paths, options, alone)
-    return graphs.numbered([graph], alone)[0], graph.notes
+    return graphs.as_arrays([graph], alone)[0], graph.notes

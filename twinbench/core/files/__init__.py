@@ -1,1 +1,1 @@
-"""Readers of users' files. `sheet` turns any tabular format into cells; `points`, `tables` and `graphs` read those."""
+"""Readers of users' files: `sheet` gives cells, which `points`, `tables` and `graphs` make into data."""

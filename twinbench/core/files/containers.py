@@ -18,13 +18,17 @@ PARQUET = (".parquet", ".pq")
 
 
 def read_worksheet(path: Path, part: str | None) -> tuple[pl.DataFrame, list[str]]:
-    """Every cell of a sheet as text, from its first row, and a note if there are other sheets."""
+    """Every cell of a sheet as text, from its first row, and a note on which sheet it is."""
     import fastexcel
 
     if zipfile.is_zipfile(path):
         _require_room_unzipped(path)
     book = fastexcel.read_excel(source.read_bytes(path))
-    name = _chosen(book.sheet_names, part or book.sheet_names[0], "sheet")
+    names = [part] if part else book.sheet_names
+    if len(names) > 1:  # Pass over blank sheets, covers and notes.
+        sheets = (book.load_sheet(name, header_row=None, dtypes="string") for name in names)
+        names = [sheet.name for sheet in sheets if sheet.width > 1 and sheet.height > 2]
+    name = _chosen(book.sheet_names, names, "sheet")
     shown, exact = (
         pl.DataFrame(book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind))
         for kind in ("string", "float")
@@ -37,8 +41,7 @@ def read_worksheet(path: Path, part: str | None) -> tuple[pl.DataFrame, list[str
         .alias(column.name)
         for column in exact
     )
-    several = len(book.sheet_names) > 1
-    return cells, [f"Read the sheet {name!r} of {len(book.sheet_names)}; --part picks another."] * several
+    return cells, [f"Read the sheet {name!r}."]
 
 
 def read_parquet(path: Path, rank: int, ranks: int) -> tuple[pl.DataFrame, int]:
@@ -58,7 +61,8 @@ def read_array(path: Path, part: str | None, rank: int, ranks: int) -> tuple[pl.
     else:
         _require_room_unzipped(path)
         with np.load(io.BytesIO(source.read_bytes(path))) as archive:
-            name = _chosen(archive.files, part or (archive.files[0] if len(archive) == 1 else "X"), "array")
+            names = [part] if part else ["X"] if "X" in archive else archive.files
+            name = _chosen(archive.files, names, "array")
             array, notes = archive[name], [f"Read the array {name!r}."]
     if array.ndim not in (1, 2) or array.dtype.kind not in "biufUV":
         raise ValueError(
@@ -78,10 +82,10 @@ def _share(rows: int, rank: int, ranks: int) -> slice:
     return slice(rows * rank // ranks, rows * (rank + 1) // ranks)
 
 
-def _chosen(names: Sequence[str], name: str, kind: str) -> str:
-    if name not in names:
-        raise ValueError(f"it has no {kind} {name!r}. Pass --part with one of: {', '.join(names)}")
-    return name
+def _chosen(names: Sequence[str], fitting: Sequence[str], kind: str) -> str:
+    if len(fitting) != 1 or fitting[0] not in names:
+        raise ValueError(f"pick its {kind} by passing --part with one of: {', '.join(map(repr, names))}")
+    return fitting[0]
 
 
 def _require_room_unzipped(path: Path) -> None:

@@ -4,7 +4,8 @@ import codecs
 import csv
 import io
 import re
-from itertools import accumulate, islice
+from contextlib import suppress
+from itertools import accumulate, islice, takewhile
 from pathlib import Path
 from statistics import mode
 
@@ -12,16 +13,24 @@ import numpy as np
 import polars as pl
 
 from twinbench.core.files import source
-from twinbench.core.files.layout import COMMENT, HEAD_ROWS, HeaderRule, Layout, Row, find_layout, is_numeral
+from twinbench.core.files.layout import (
+    COMMENT,
+    HEAD_ROWS,
+    SPACES,
+    HeaderRule,
+    Layout,
+    Row,
+    find_layout,
+    is_numeral,
+    trimmed,
+)
 from twinbench.core.files.options import Options
 from twinbench.core.ranks import Ranks
 
-SPACES = " "
-"""As a separator, any run of spaces and tabs."""
-
 _SEPARATORS = ("\t", ";", "|", ",", SPACES)  # The less likely inside a cell, the earlier.
 _LEAST_SHARE = 1 << 20  # Bytes worth a rank's while; the first share must also hold the head.
-_HEAD_BYTES = 1 << 18
+_HEAD_BYTES = 1 << 16
+_BLOCK = 1 << 16  # Bytes whose masks stay in the cache.
 _NETWORKX_ATTRIBUTES = re.compile(rb" \{(?:'.*)?\}$", re.MULTILINE)
 
 
@@ -36,7 +45,7 @@ def read_delimited(
             text = _read_share(path, options.encoding, 0, 1) if ranks.rank == 0 else b""
     with ranks.checking(), source.naming(path):
         found = [_sniff(text, options, is_header)] if ranks.rank == 0 else []
-    [(separator, layout)] = ranks.broadcast(found)
+    [layout] = ranks.broadcast(found)
 
     lines = text.count(b"\n") + 1
     start = 1 + sum(ranks.allgather(lines - 1)[: ranks.rank])
@@ -45,7 +54,7 @@ def read_delimited(
         text = text[_past_lines(text, start - 1) :]
     with ranks.checking(), source.naming(path):
         source.require_room(len(text), lines, len(layout.first.cells))
-        return layout, *_parse(text, separator, len(layout.first.cells), start)
+        return layout, *_parse(text, layout.separator, len(layout.first.cells), start)
 
 
 def _read_share(path: Path, encoding: str, rank: int, ranks: int) -> bytes:
@@ -86,8 +95,8 @@ def _past_lines(text: bytes, count: int) -> int:
     return sum(map(len, islice(io.BytesIO(text), count)))
 
 
-def _sniff(text: bytes, options: Options, is_header: HeaderRule) -> tuple[str, Layout]:
-    """The separator and the layout, from the head of the text."""
+def _sniff(text: bytes, options: Options, is_header: HeaderRule) -> Layout:
+    """The layout, from the head of the text."""
     skip = options.skip or 0
     stream = io.BytesIO(text)
     stream.seek(_past_lines(text, skip))
@@ -101,9 +110,8 @@ def _sniff(text: bytes, options: Options, is_header: HeaderRule) -> tuple[str, L
         "" if re.match(COMMENT, line.lstrip()) and (place or options.skip is None) else line
         for place, line in enumerate(head)
     ]
-    separator = separator or max(_SEPARATORS, key=lambda mark: _fit(_split(head, mark, skip)))
-    rows = _split(head, separator, skip)
-    return separator, find_layout(rows, options, is_header, spaced=separator == SPACES)
+    separator = separator or max(_SEPARATORS, key=lambda mark: _fit(_split(head, mark, skip), mark))
+    return find_layout(_split(head, separator, skip), separator, options, is_header)
 
 
 def _split(lines: list[str], separator: str, skipped: int) -> list[Row]:
@@ -122,24 +130,23 @@ def _split(lines: list[str], separator: str, skipped: int) -> list[Row]:
     return rows
 
 
-def _fit(rows: list[Row]) -> tuple[bool, bool, int]:
-    """How well a separator split `rows`: into several cells, into nothing but numbers, and evenly."""
+def _fit(rows: list[Row], separator: str) -> tuple[int, ...]:
+    """How well `separator` split `rows`: into several cells, into numbers, not between words, and evenly."""
     if not rows:
-        return False, False, 0
+        return ()
     length = mode(len(row.cells) for row in reversed(rows))
     even = [row for row in rows if len(row.cells) == length]
     numeric = all(is_numeral(cell) for row in even[len(even) // 2 :] for cell in row.cells if cell)
-    return length > 1, numeric and 2 * len(even) > len(rows), len(even)
+    return length > 1, numeric, numeric or separator != SPACES, len(even)
 
 
 def _parse(text: bytes, separator: str, width: int, start: int) -> tuple[pl.DataFrame, pl.Series]:
-    """The cells of `text`, less its comments, and the line of each row, counting from `start`."""
-    quoted = b'"' in text
+    """The trimmed cells of `text`, less its comments, and the line of each row, counting from `start`."""
     if separator == SPACES:
         text = _single_spaces(text)
-    elif quoted and (
-        separator.encode() + b' "' in text or b'  "' in text or b'\n "' in text or text[:1] == b" "
-    ):
+    quoted = b'"' in text
+    padded = separator != SPACES and (b" " in text or (separator != "\t" and b"\t" in text))
+    if quoted and padded and b' "' in text:
         text = _requoted(text, separator, start)
     try:
         cells = _read_csv(text, separator, width + 1)
@@ -150,16 +157,19 @@ def _parse(text: bytes, separator: str, width: int, start: int) -> tuple[pl.Data
     if quoted and cells.height < text.count(b"\n") + (not text.endswith(b"\n")):
         breaks = pl.sum_horizontal(pl.all().str.count_matches("\n", literal=True))
         line += breaks.cum_sum() - breaks
-    cells = cells.with_columns(line=line)
+    lines = cells.select(line).to_series()
+    if quoted or padded or not text.isascii():
+        cells = trimmed(cells)
 
-    last, spare = pl.nth(width - 1), pl.nth(width).str.strip_chars().fill_null("") != ""
+    too_long = cells.to_series(width).is_not_null()
     if b"#" in text or b"%" in text:
         # Between commas, a full row that starts like a comment is data: "# 4" may be its label.
-        unlike_data = pl.lit(separator.isspace()) | last.is_null() | spare
-        cells = cells.remove(pl.nth(0).str.strip_chars_start().str.contains(COMMENT) & unlike_data)
-    if cells.to_series(width).count() and (too_long := cells.filter(spare)["line"]).len():
-        raise ValueError(f"line {too_long[0]} has more cells than the {width} of the table's first row")
-    return cells[:, :width], cells["line"]
+        unlike_data = too_long | cells.to_series(width - 1).is_null() | separator.isspace()
+        kept = ~(cells.to_series(0).str.contains(COMMENT).fill_null(False) & unlike_data)
+        cells, lines, too_long = cells.filter(kept), lines.filter(kept), too_long.filter(kept)
+    if too_long.any():
+        raise ValueError(f"line {lines.filter(too_long)[0]} has more cells than the {width} of the first row")
+    return cells[:, :width], lines
 
 
 def _read_csv(text: bytes, separator: str, width: int) -> pl.DataFrame:
@@ -177,19 +187,26 @@ def _read_csv(text: bytes, separator: str, width: int) -> pl.DataFrame:
 
 def _single_spaces(text: bytes) -> bytes:
     """`text` with one space for each run of spaces and tabs, and none at the start of a line."""
-    letters = np.frombuffer(text.replace(b"\t", b" ") if b"\t" in text else text, np.uint8)
-    padding = letters == ord(" ")
-    padding[1:] &= letters[:-1] <= ord(" ")
-    return letters[~padding].tobytes() if padding.any() or b"\t" in text else text
+    text = text.replace(b"\t", b" ").lstrip(b" ")
+    letters = np.frombuffer(text, np.uint8)
+    pieces = [letters[:1]]
+    for start in range(0, len(letters), _BLOCK):
+        block = letters[start : start + _BLOCK + 1]
+        padding = (block[1:] == ord(" ")) & (block[:-1] <= ord(" "))
+        pieces.append(block[1:][~padding] if padding.any() else block[1:])
+    return text if sum(map(len, pieces)) == len(text) else b"".join(piece.data for piece in pieces)
 
 
 def _requoted(text: bytes, separator: str, start: int) -> bytes:
     """`text` quoted by the book, as polars needs. Python's slower reader knows padded and stray quotes."""
-    lines = io.StringIO(text.decode() + "\n\0")
-    rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    end = "\0"  # No text has it, so it is a record of its own unless a quote is still open.
     strict = io.StringIO()
-    csv.writer(strict, delimiter=separator, lineterminator="\n").writerows(rows[:-1])
-    if rows[-1] != ["\0"]:
-        line = start + strict.getvalue().count("\n")
+    records = csv.reader(io.StringIO(f"{text.decode()}\n{end}"), delimiter=separator, skipinitialspace=True)
+    with suppress(csv.Error):  # An open quote has made a cell too long.
+        closed = takewhile(lambda cells: cells == [end] or end not in "".join(cells[-1:]), records)
+        csv.writer(strict, delimiter=separator, lineterminator="\n").writerows(closed)
+    written = strict.getvalue()
+    if not written.endswith(f"{end}\n"):
+        line = start + written.count("\n")
         raise ValueError(f"line {line} opens a quote that is never closed")
-    return strict.getvalue().encode()
+    return written.removesuffix(f"{end}\n").encode()

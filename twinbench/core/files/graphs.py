@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from twinbench.core.arrays import Ints
 from twinbench.core.files import source
-from twinbench.core.files.layout import Row, is_word, numeric_places, undecided
+from twinbench.core.files.layout import NUMERAL, Row, is_word, numeric_places, undecided
 from twinbench.core.files.options import Options
 from twinbench.core.files.sheet import Sheet, listed, read_sheet
 from twinbench.core.ranks import Ranks
@@ -19,9 +19,11 @@ from twinbench.core.ranks import Ranks
 MOST_GRAPHML_BYTES = 256 << 20
 """networkx takes about a minute and 3 GB over this much."""
 
-_TAIL = r"source|src|from|start|head|origin"
-_HEAD = r"target|dst|dest|destination|to|end|tail"
-_END_NAME = re.compile(rf"[#%]?({_TAIL}|{_HEAD}|node|vertex)[ _]?(node|vertex)?[ _]?(id)?s?", re.IGNORECASE)
+_END_NAME = re.compile(
+    r"(?i)#?(source|target|src|dst|from|to|start|end|tail|head|origin|dest|destination|node|vertex)"
+    r"[ _]?(node|vertex)?[ _]?(id)?"
+)
+_LIST_NAME = re.compile(r"(?i)(hidden)?[ _]?(nodes?|vertex|vertices)?[ _]?(ids?|name)?")
 _MOST_UNNAMED_COLUMNS = 4  # Two ends, a weight and a time. More is a matrix, or lists of neighbours.
 _NUMBERED_SHARE = 0.8  # With this share of numbers, a word is more likely a slip than a name.
 _EXACT_IN_FLOAT = 2**53
@@ -55,64 +57,74 @@ def read_edges(paths: Sequence[Path], options: Options, ranks: Ranks) -> Labelle
     return Labelled(ends, [note, *sheet.notes])
 
 
-def read_vertices(path: Path, options: Options) -> Labelled:
-    """The vertices that `path` lists, one to a line. A file with no bytes lists none."""
+def read_vertices(path: Path, options: Options, ranks: Ranks) -> Labelled:
+    """This rank's share of the vertices that `path` lists, one to a line. A file with no bytes lists none."""
     if path.is_file() and not path.stat().st_size:
-        return Labelled(pl.DataFrame(schema={"0": pl.Int64}), [])
-    plain = Options(encoding=options.encoding, vertex_names=options.vertex_names, separator="\t")
-    if source.format_of(path) == ".csv":
-        plain = replace(plain, separator=",")
-    sheet = read_sheet([path], plain, _is_header, Ranks())
+        return Labelled(pl.DataFrame(schema={"vertex": pl.Int64}), ["Read no vertices."])
+    plain = Options(encoding=options.encoding, vertex_names=options.vertex_names)
+    sheet = read_sheet([path], plain, lambda rows: bool(_LIST_NAME.fullmatch(rows[0].cells[0])), ranks)
     names = sheet.choose(plain)
     if len(names) != 1:
-        raise ValueError(f"{path}: a list of vertices has one column, not {len(names)}")
-    return Labelled(_labels(sheet, names, plain), sheet.notes)
+        raise ValueError(f"{path}: list one vertex to a line, not {len(names)}, and quote a name with spaces")
+    vertices = _labels(sheet, names, plain)
+    return Labelled(vertices, [f"Read {sheet.height():,} vertices.", *sheet.notes])
 
 
-def numbered(lists: Sequence[Labelled], ranks: Ranks) -> list[Ints]:
-    """`lists` as int64 arrays. Numbers stay; if there is any name, all labels are numbered in order."""
+def as_arrays(lists: Sequence[Labelled], ranks: Ranks, *, keep_names: bool = False) -> list[NDArray[Any]]:
+    """`lists` as int64 arrays. If any has names, all labels are numbered in order, or stay names if asked."""
     frames = [labelled.ends for labelled in lists]
     if any(frame.dtypes[0] == pl.String for frame in frames):
         frames = [frame.cast(pl.String) for frame in frames]
-        mine = pl.concat([column.unique().rename("") for frame in frames for column in frame])
-        names = pl.Enum(pl.concat(ranks.allgather(mine)).unique().sort())
-        frames = [frame.select(pl.all().cast(names).to_physical().cast(pl.Int64)) for frame in frames]
+        mine = pl.concat([column.unique() for frame in frames for column in frame])
+        written = pl.concat(ranks.allgather(mine)).unique()
+        labels = written.str.normalize("NFC").str.replace_all(r"\s+", " ")  # What looks the same is the same.
+        if not keep_names:
+            labels = labels.rank("dense").cast(pl.Int64) - 1
+        frames = [frame.select(pl.all().replace_strict(written, labels)) for frame in frames]
     return [frame.to_numpy(order="c", writable=True) for frame in frames]
 
 
 def _is_header(rows: Sequence[Row]) -> bool:
-    """A header has the usual names of an edge's ends, or words above all the numbers."""
+    """A header has the usual names of an edge's ends, or words above the numbers, or an index's blank."""
     first = rows[0].cells
-    tops = [first[place] for place in numeric_places(rows)]
-    if sum(bool(_END_NAME.fullmatch(cell)) for cell in first) >= min(2, len(first)):
-        return True
     below = {cell for row in rows[1:] for cell in row.cells}
-    unnamed_index = not first[0] and len(rows) > 1 and bool(rows[1].cells[0]) and len(first) > 2
-    return unnamed_index or (any(tops) and all(is_word(top) and top not in below for top in tops if top))
+    words = {cell for cell in first if is_word(cell) and cell not in below}
+    tops = {first[place] for place in numeric_places(rows)}
+    if len(first) > 2 and not first[0] and "" in tops:
+        return True
+    return (
+        sum(bool(_END_NAME.fullmatch(word)) for word in words) >= min(2, len(first)) or set() < tops <= words
+    )
 
 
 def _end_columns(sheet: Sheet, options: Options) -> list[str]:
-    """The two columns that the user or the header names as the ends, or else the first two."""
+    """The two columns that the user or the header names as the ends, or else the first two past an index."""
     names = sheet.choose(options)
     if len(names) < 2 or (options.columns and len(names) > 2):
-        raise ValueError(f"{sheet.name}: an edge needs two columns, not {listed(names)}")
-    is_square = len(names) - sheet.height() in (0, 1) and len(names) > 2
-    matrix = is_square and set(sheet.distinct(sheet.cells[names[-1]].cast(pl.Float64, strict=False))) <= {
-        0,
-        1,
-    }
-    named = [name for name in names if _END_NAME.fullmatch(name)]
-    if len(named) != 2 and (matrix or len(names) > _MOST_UNNAMED_COLUMNS):
-        raise ValueError(
-            f"{sheet.name}: with {len(names):,} columns it may be a matrix, not a list of edges. "
-            "If two columns hold the ends, name them, as in --columns 1,2"
-        )
-    if len(named) != 2:
+        raise ValueError(f"{sheet.name}: an edge needs two columns, and it has {len(names)}: {listed(names)}")
+    ends = [name for name in names if _END_NAME.fullmatch(name)]
+    if len(ends) != 2:
         indexed = len(names) > 2 and sheet.is_index(names[0]) and not sheet.is_index(names[1])
-        named = names[indexed : indexed + 2]
-    if others := [name for name in names if name not in named]:
+        ends = names[indexed:][:2]
+        weighed = not options.columns and "weight" in map(str.lower, ends)
+        if weighed or (len(names) > 2 and _hides_its_ends(sheet, names[indexed:])):
+            raise ValueError(
+                f"{sheet.name}: with the columns {listed(names, 5)} it may be no list of edges. "
+                "If two of them hold the ends, name those, as in --columns 2,3"
+            )
+    if others := [name for name in names if name not in ends]:
         sheet.notes.append(f"Left out {listed(others)}; --columns picks the ends.")
-    return named
+    return ends
+
+
+def _hides_its_ends(sheet: Sheet, names: list[str]) -> bool:
+    """Whether the columns are many, or make an adjacency matrix, or start with a word and two numbers."""
+    if len(names) > _MOST_UNNAMED_COLUMNS:
+        return True
+    top = sheet.top(sheet.cells[names], _MOST_UNNAMED_COLUMNS).cast(pl.String)
+    bits = all(column.cast(pl.Float64, strict=False).is_in([0.0, 1.0]).all() for column in top[:, 1:])
+    numerals = [bool(column.str.contains(NUMERAL).all()) for column in top[:, :3]]
+    return (bits and len(names) - sheet.height() in (0, 1)) or numerals == [False, True, True]
 
 
 def _labels(sheet: Sheet, names: list[str], options: Options) -> pl.DataFrame:
@@ -122,73 +134,62 @@ def _labels(sheet: Sheet, names: list[str], options: Options) -> pl.DataFrame:
     if not options.vertex_names and (numbers := _whole_numbers(sheet, cells)) is not None:
         return numbers
     sheet.notes.append("Read the vertices as names.")
-    return cells.select(pl.all().cast(pl.String).str.normalize("NFC"))
+    return cells.cast(pl.String)
 
 
 def _whole_numbers(sheet: Sheet, cells: pl.DataFrame) -> pl.DataFrame | None:
     """`cells` as int64, or None if they are names. ``007`` is a name, and ``7.0`` is 7."""
-    if any(kind.is_float() for kind in cells.dtypes) or len(set(cells.dtypes)) > 1:
+    if not all(kind.is_integer() for kind in cells.dtypes):
         cells = cells.cast(pl.String)
-    numbers = cells.cast(pl.Int64, strict=False)
-    if cells.dtypes[0] == pl.String:
-        text = pl.all()
-        padded = cells.select(text.str.starts_with("0") & (text.str.len_bytes() > 1))
-        if any(sheet.tally(padded).values()) and any(
-            sheet.tally(cells.select(text.str.contains(r"^0\d"))).values()
-        ):
+        zeros = (column.filter(column.str.starts_with("0")) for column in cells)
+        if any(sheet.ranks.allgather(any(some.str.contains(r"^0\d").any() for some in zeros))):
             return None
-    if not any(sheet.tally(numbers.select(pl.all().is_null())).values()):
+    numbers = cells.cast(pl.Int64, strict=False)
+    if not sheet.any(numbers.select(pl.all().is_null())):
         return numbers
 
-    floats = pl.all().cast(pl.Float64, strict=False)
-    whole = cells.select(pl.when(floats == floats.floor(), floats.abs() < _EXACT_IN_FLOAT).then(floats))
-    numbers = pl.DataFrame([column.fill_null(whole[column.name].cast(pl.Int64)) for column in numbers])
-    slips = numbers.select(pl.all().is_null())
-    count = sum(sheet.tally(slips).values())
-    if not count:
-        return numbers
-    # Digits past 64 bits are exact as names. A spreadsheet's 4.61E+18 has lost them.
-    text = pl.all().cast(pl.String)
-    sheet.refuse(
-        cells.select(text.str.contains(r"^\d\.\d+[eE]\+?\d+$") & (floats >= _EXACT_IN_FLOAT)),
-        lambda _, cell: f"{cell!r} is a rounded number, and may stand for several vertices",
-    )
-    digits = cells.select(text.str.contains(r"^\d+$"))
-    if count <= (1 - _NUMBERED_SHARE) * cells.width * sheet.height():
+    cells = cells.cast(pl.String)
+    value = pl.all().cast(pl.Float64, strict=False)
+    digits = pl.all().str.contains(r"^-?\d+$")  # Past 64 bits, these are exact as names.
+    whole = (value == value.floor()) & (value.abs() < _EXACT_IN_FLOAT)
+    numerals = sum(sheet.tally(cells.select(value.is_finite())).values())
+    if numerals >= _NUMBERED_SHARE * cells.width * sheet.height():
         sheet.refuse(
-            pl.DataFrame([column & ~digits[column.name] for column in slips]),
+            cells.select(~digits & ~whole.fill_null(False)),
             lambda _, cell: (
-                f"{cell!r} is no whole number, unlike most vertices. Correct it, pass --skip or --footer if "
-                "the line is no edge, or pass --vertex-names to take every label as a name"
+                f"{cell!r} is no exact whole number. Correct it, pass --skip or --footer if the line is "
+                "no edge, or pass --vertex-names to take every label as a name"
             ),
         )
-    return None
+    exact = pl.all().cast(pl.Int64, strict=False)
+    numbers = cells.select(exact.fill_null(pl.when(whole).then(value).cast(pl.Int64)))
+    return None if sheet.any(numbers.select(pl.all().is_null())) else numbers
 
 
 def _refuse_doubtful_first_edge(sheet: Sheet, ends: pl.DataFrame, line: int) -> None:
     """Refuse a first pair that may be the counts of the vertices and edges, or the names of the columns."""
-    first, second = sheet.ranks.broadcast(ends[:1].rows())[0]
-    rest = ends[1:] if sheet.ranks.rank == 0 else ends
-    pairs = sheet.height() - 1
+    first, second = sheet.top(ends).row(0)
+    rest = ends[1:] if sheet.places["row"][:1].to_list() == sheet.top(sheet.places)["row"].to_list() else ends
     if isinstance(first, str):
-        recurs = any(sheet.tally(rest.select(pl.all().is_in([first, second]))).values())
-        doubt = None if recurs or not pairs else f"has {first!r} and {second!r}, which occur nowhere else"
-    elif (
-        first > 1 and 0 < pairs <= 3 * second and second <= 2 * pairs
-    ):  # Spares nearly every file the sorting.
-        ordered = rest.select(
-            pl.min_horizontal(pl.all()).alias("low"), pl.max_horizontal(pl.all()).alias("high")
-        )
-        simple = pl.concat(sheet.ranks.allgather(ordered.unique())).unique()
-        vertices = sheet.distinct(pl.concat([simple["low"], simple["high"]]))
-        proper = (simple["low"] != simple["high"]).sum()
-        counts = first in (vertices.len(), vertices[-1], vertices[-1] + 1)
-        counts = counts and second in (pairs, simple.height, proper, 2 * pairs)
-        doubt = f"may count the {first:,} vertices and {second:,} edges that follow" if counts else None
-    else:
-        doubt = None
-    if doubt:
+        if not sheet.any(rest.select(pl.all().is_in([first, second]))):
+            doubt = f"has {first!r} and {second!r}, which occur nowhere else"
+            raise ValueError(f"{sheet.name}: {undecided(line, doubt)}")
+    elif _are_counts(first, second, rest, sheet):
+        doubt = f"may count the {first:,} vertices and {second:,} edges that follow"
         raise ValueError(f"{sheet.name}: {undecided(line, doubt)}")
+
+
+def _are_counts(vertices: int, edges: int, rest: pl.DataFrame, sheet: Sheet) -> bool:
+    """Whether `rest` has so many vertices and edges, by any usual way of counting."""
+    pairs = sheet.height() - 1
+    if not (vertices > 1 and 0 < pairs <= 3 * edges <= 6 * pairs):  # Spares most files the sorting.
+        return False
+    labels = sheet.distinct(pl.concat(rest.get_columns()))
+    if vertices not in (labels.len(), labels[-1], labels[-1] + 1):
+        return False
+    ordered = rest.select(low=pl.min_horizontal(pl.all()), high=pl.max_horizontal(pl.all())).unique()
+    simple = pl.concat(sheet.ranks.allgather(ordered)).unique()
+    return edges in (pairs, 2 * pairs, simple.height, (simple["low"] != simple["high"]).sum())
 
 
 def _read_matrix_market(path: Path) -> Labelled:

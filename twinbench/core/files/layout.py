@@ -5,12 +5,20 @@ from collections.abc import Callable, Sequence
 from statistics import mode
 from typing import NamedTuple
 
+import polars as pl
+import polars.selectors as cs
+
 from twinbench.core.files.options import Options
 
 HEAD_ROWS = 200
 """Rows that decide the layout. They never decide a type or a value."""
 
-NUMERAL = r"(?i)^[-+−(]?[$€£]?\s?(\d+([.,'\s]\d{3})*([.,]\d*)?|[.,]\d+|inf|infinity)(e[-+]?\d+)?\s?[-)%$€£]?$"
+SPACES = " "
+"""As a separator, any run of spaces and tabs."""
+
+NUMERAL = (
+    r"(?i)^[-+−(]?[$€£]?\s?(\d+([.,'\s]\d{3})*(\.\d*|,\d+)?|[.,]\d+|inf|infinity)(e[-+]?\d+)?\s?[-)%$€£]?$"
+)
 """What a person would take for a number. A column of these is never labels, even if we cannot read them."""
 
 NO_NUMBER = ("na", "n/a", "#n/a", "nan", "null", "none", "?", "-")
@@ -33,15 +41,25 @@ class Row(NamedTuple):
 
 
 class Layout(NamedTuple):
-    """The table's first row, which may be its header, and how many filled lines above it are no part of it."""
+    """Where a table lies in its file."""
 
     first: Row
     headed: bool
-    titles: int
+    """Whether `first` names the columns."""
+    titled: bool
+    """Whether text stands above it."""
+    separator: str
+    """Empty in a worksheet."""
 
 
 HeaderRule = Callable[[Sequence[Row]], bool]
 """Whether the first of a table's rows names its columns."""
+
+
+def trimmed(cells: pl.DataFrame) -> pl.DataFrame:
+    """`cells` with no space around their text, and null where that leaves nothing."""
+    text = cs.string().str.strip_chars()
+    return cells.with_columns(text).with_columns(pl.when(cs.string() != "").then(cs.string()))
 
 
 def is_numeral(cell: str) -> bool:
@@ -54,8 +72,8 @@ def undecided(line: int, doubt: str) -> str:
     return f"line {line} {doubt}. Pass --header if it is no data, or --no-header if it is"
 
 
-def find_layout(head: Sequence[Row], options: Options, is_header: HeaderRule, *, spaced: bool) -> Layout:
-    """Where the table starts among `head`, the first rows past ``--skip``. Spaces part the cells if `spaced`."""
+def find_layout(head: Sequence[Row], separator: str, options: Options, is_header: HeaderRule) -> Layout:
+    """Where the table starts among `head`, the first rows past ``--skip``."""
     rows = [row for row in head if row.width]
     if not rows:
         raise ValueError("it holds no data")
@@ -71,20 +89,21 @@ def find_layout(head: Sequence[Row], options: Options, is_header: HeaderRule, *,
         )
     headed = is_header(rows[start:]) if options.header is None else options.header
     for row in rows[:start]:
-        if not _is_title(row, headed=headed, spaced=spaced):
+        if not _is_title(row, may_have_cells=headed or separator == SPACES):
             raise ValueError(
-                f"line {row.line} has {row.width} cells, but line {rows[start].line} has {rows[start].width}. "
-                f"Pass --skip {row.line} to leave it out, or --skip {row.line - 1} to start the table there"
+                f"the number of cells is {row.width} on line {row.line}, but {rows[start].width} on line "
+                f"{rows[start].line}. If the first of them is no part of the table, pass --skip {row.line}"
             )
-    return Layout(rows[start], headed, start)
+    return Layout(rows[start], headed, start > 0, separator)
 
 
-def _is_title(row: Row, *, headed: bool, spaced: bool) -> bool:
-    """Whether a row of the wrong width above the table can be neither its header nor a damaged row of it."""
+def _is_title(row: Row, *, may_have_cells: bool) -> bool:
+    """Whether a row of the wrong width above the table can be neither its header nor a damaged row."""
     filled = [cell for cell in row.cells if cell]
-    if all(map(is_numeral, filled)):
-        return len(row.cells) == 1 and filled[0].isdigit()  # A count of what follows.
-    return headed or spaced or len(filled) == 1
+    text = " ".join(filled)
+    if re.search(r"\d", text) and not any(map(str.isalpha, re.sub(r"\d[eE]", "", text))):
+        return len(row.cells) == 1 and text.isdigit()  # A count of what follows.
+    return may_have_cells or len(filled) == 1
 
 
 def numeric_places(rows: Sequence[Row]) -> list[int]:

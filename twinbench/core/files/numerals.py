@@ -75,11 +75,11 @@ def _grouped(mark: str) -> str:
 def _decimal_mark(sheet: Sheet, text: pl.DataFrame) -> str:
     """A comma if the numbers allow no other reading; a point if none of them has a comma."""
     commas = text.select(pl.all().str.contains(",", literal=True) & pl.all().str.contains(NUMERAL))
-    if not any(sheet.tally(commas).values()):
+    if not sheet.any(commas):
         return "."
-    points = sheet.tally(text.select(pl.all().str.contains(".", literal=True)))
-    decisive = sheet.tally(text.select(pl.all().str.contains(",") & ~pl.all().str.contains(_grouped("."))))
-    if any(points.values()) or not any(decisive.values()):
+    points = text.select(pl.all().str.contains(".", literal=True))
+    decisive = text.select(pl.all().str.contains(",") & ~pl.all().str.contains(_grouped(".")))
+    if sheet.any(points) or not sheet.any(decisive):
         sheet.refuse(
             commas,
             lambda _, cell: (

@@ -20,7 +20,7 @@ class Options:
     # Which of them count, and how they are written.
     columns: Sequence[str] = ()
     ignore: Sequence[str] = ()
-    labels: str | None = None
+    labels: Sequence[str] = ()
     missing: Sequence[str] = ()
     drop_missing: bool = False
     decimal: Literal[".", ","] | None = None

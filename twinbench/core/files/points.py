@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from twinbench.core.arrays import Floats
+from twinbench.core.arrays import Floats, Ints
 from twinbench.core.files import numerals
 from twinbench.core.files.layout import Row, is_numeral, is_word, numeric_places, undecided
 from twinbench.core.files.options import Options
@@ -18,6 +18,7 @@ from twinbench.core.ranks import Ranks
 DOMINANT_SHARE = 0.95
 """A column with more of the variance than this decides the distances alone."""
 
+_JOINED = pl.concat_str(pl.all().cast(pl.String), separator=", ", ignore_nulls=True)
 _FIRST_YEAR = 1900
 _LEAST_TOTALLED = 5  # Among fewer rows, the last may be the sum of the others by chance.
 
@@ -32,10 +33,17 @@ class Points:
     """For each point its data ``row`` from 0 and, where they exist, its ``file``, ``line`` and ``label``."""
     notes: list[str]
 
+    def locate(self, points: Ints, ranks: Ranks) -> pl.DataFrame:
+        """The `places` of `points`, which are numbered through the ranks."""
+        mine = points - sum(ranks.allgather(len(self.values))[: ranks.rank])
+        held = np.flatnonzero((mine >= 0) & (mine < len(self.values)))
+        return pl.concat(ranks.allgather(self.places[mine[held]]))[np.argsort(ranks.concatenate(held))]
+
 
 def read_points(paths: Sequence[Path], options: Options, ranks: Ranks) -> Points:
     """This rank's share of the points in `paths`, scaled as the options say."""
     sheet = read_sheet(paths, options, _is_header, ranks)
+    _refuse_split_decimals(sheet, options)
     numbers, labels = _measured(sheet, options)
     if (kept := sheet.complete_rows(numbers.select(pl.all().is_null()), options)) is not None:
         numbers = numbers.filter(kept)
@@ -55,7 +63,7 @@ def read_points(paths: Sequence[Path], options: Options, ranks: Ranks) -> Points
     if sheet.layout:
         places = places.with_columns(sheet.places["line"])
     if labels:
-        places = places.with_columns(label=sheet.cells[labels[0]].cast(pl.String))
+        places = places.with_columns(label=sheet.cells[labels].select(_JOINED).to_series())
     used = listed(numbers.columns) if sheet.headed or labels else f"{numbers.width:,} columns"
     return Points(
         values, numbers.columns, places, [f"Measured {used} in {sheet.height():,} rows.", *sheet.notes]
@@ -95,7 +103,7 @@ def _are_column_numbers(cells: Sequence[str]) -> bool:
 
 
 def _measured(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, list[str]]:
-    """The measured columns, and the names of those that label the rows, best first."""
+    """The measured columns, and the names of those that label the rows."""
     names = sheet.choose(options)
     plain = numerals.plain_numbers(sheet, names)
     measured = names if options.columns else numerals.numeric_columns(sheet, plain)
@@ -109,7 +117,20 @@ def _measured(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, list[str]]:
             numbers, labels = numbers[[n for n in measured if n not in counters]], labels + counters
     if labels:
         sheet.notes.append(f"Not measured, since they label the rows: {listed(labels)}.")
-    return numbers, sheet.named("--labels", [options.labels]) if options.labels else labels
+    return numbers, sheet.named("--labels", options.labels) or labels[:1]
+
+
+def _refuse_split_decimals(sheet: Sheet, options: Options) -> None:
+    """Refuse one heading above pairs of digits: so a spreadsheet saves one column with decimal commas."""
+    layout = sheet.layout
+    if not layout or layout.headed or not layout.titled or layout.separator != "," or options.separator:
+        return
+    fractions = sheet.tally(sheet.cells.select(pl.all().str.contains(".", literal=True)))
+    if len(fractions) == 2 and not any(fractions.values()):
+        raise ValueError(
+            f"{sheet.name}: line {layout.first.line} may hold one number with a decimal comma, or two "
+            "numbers. Pass --separator ';' for one, or --separator , for two"
+        )
 
 
 def _refuse_totals(sheet: Sheet, numbers: pl.DataFrame) -> None:
@@ -119,7 +140,8 @@ def _refuse_totals(sheet: Sheet, numbers: pl.DataFrame) -> None:
     others = sheet.ranks.sum(np.array(numbers.sum().row(0))) - last
     if sheet.height() > _LEAST_TOTALLED and np.abs(last).sum() > 0 and np.allclose(others, last, 1e-4, 0):
         raise ValueError(
-            f"{where} is the sum of the rows above it. Pass --footer 1 to leave it out, or --footer 0 to keep it"
+            f"{where} is the sum of the rows above it. "
+            "Pass --footer 1 to leave it out, or --footer 0 to keep it"
         )
 
 
@@ -130,9 +152,9 @@ def _refuse_mixed_units(sheet: Sheet, names: Sequence[str], values: Floats) -> N
         and (share := 1 / np.square(spreads / spreads.max()).sum()) > DOMINANT_SHARE
     ):
         raise ValueError(
-            f"{sheet.name}: the column {names[spreads.argmax()]!r} holds {share:.1%} of the variance, and would "
-            "decide alone. Pass --scale none|standard|robust: none keeps the units, standard divides each column "
-            "by its standard deviation, and robust by its interquartile range"
+            f"{sheet.name}: the column {names[spreads.argmax()]!r} holds {share:.1%} of the variance, and "
+            "would decide alone. Pass --scale none|standard|robust: none keeps the units, standard divides "
+            "each column by its standard deviation, and robust by its interquartile range"
         )
 
 
@@ -153,7 +175,7 @@ def _robust(column: Floats) -> tuple[float, float]:
 
 
 def _by_column(measure: Callable[[Floats], tuple[float, float]], values: Floats, ranks: Ranks) -> Floats:
-    """Each column's centre and spread. One rank measures a whole column, so the shares cannot change a digit."""
+    """Each column's centre and spread. One rank measures a whole column, so shares change no digit."""
     pieces = ranks.alltoall(np.array_split(values, ranks.size, axis=1))
     mine = [measure(np.concatenate(column)) for column in zip(*(piece.T for piece in pieces), strict=True)]
     return ranks.concatenate(np.reshape(mine, (-1, 2))).T

@@ -16,11 +16,12 @@ import polars.selectors as cs
 
 from twinbench.core.files import containers, source
 from twinbench.core.files.delimited import read_delimited
-from twinbench.core.files.layout import HEAD_ROWS, HeaderRule, Layout, Row, find_layout
+from twinbench.core.files.layout import HEAD_ROWS, HeaderRule, Layout, Row, find_layout, trimmed
 from twinbench.core.files.options import Options
 from twinbench.core.ranks import Ranks
 
 _INDEX_NAME = re.compile(r"(?i:id|index|unnamed: 0|__index_level_0__|.*[_ ]id)|.*[a-z]I[Dd]")
+_SELECTOR = re.compile(r"(?s)\A(\*|\^.*\$)\Z")  # Names that polars takes for patterns, unless quoted.
 _UNNAMED = re.compile(r"column \d+")
 
 
@@ -57,9 +58,17 @@ class Sheet:
         counts = np.array([column.sum() for column in marks], np.int64)
         return dict(zip(marks.columns, self.ranks.sum(counts).tolist(), strict=True))
 
+    def any(self, marks: pl.DataFrame) -> bool:
+        """Whether any cell of `marks` is true, on any rank."""
+        return any(self.tally(marks).values())
+
     def distinct(self, column: pl.Series) -> pl.Series:
         """The values that `column` takes on any rank, in order."""
         return pl.concat(self.ranks.allgather(column.unique().drop_nulls())).unique().sort()
+
+    def top(self, frame: pl.DataFrame, rows: int = 1) -> pl.DataFrame:
+        """The first `rows` rows of `frame`, whichever ranks hold them."""
+        return pl.concat(self.ranks.allgather(frame.head(rows))).head(rows)
 
     def where(self, row: int) -> str:
         """The place of this rank's `row`, for a message."""
@@ -67,7 +76,7 @@ class Sheet:
         return f"{path}: line {line}" if self.layout else f"{path}: row {line} (from 0)"
 
     def refuse(self, marks: pl.DataFrame, complaint: Callable[[str, str], str]) -> None:
-        """Raise about the first cell that is true in `marks`. `complaint` words it, from the column and cell."""
+        """Raise about the first cell that is true in `marks`, with ``complaint(column, cell)``."""
         message = None
         if marked := [(column.arg_true()[0], column.name) for column in marks if column.any()]:
             row, name = min(marked, key=lambda found: found[0])
@@ -87,41 +96,41 @@ class Sheet:
         return list(dict.fromkeys(found))
 
     def choose(self, options: Options) -> list[str]:
-        """The columns that the options leave, less any with no cell filled."""
-        left_out = self.named("--ignore", options.ignore)
-        left_out += self.named("--labels", [options.labels] if options.labels else [])
-        if options.columns:
-            return [name for name in self.named("--columns", options.columns) if name not in left_out]
+        """The columns that the options leave, less those of a text or a worksheet that are empty."""
+        left_out = {*self.named("--ignore", options.ignore), *self.named("--labels", options.labels)}
+        wanted = self.named("--columns", options.columns) or self.cells.columns
+        chosen = [name for name in wanted if name not in left_out]
+        if unwanted := set(self.cells.columns).difference(chosen):
+            self.notes.append(
+                f"Left out as asked: {listed([n for n in self.cells.columns if n in unwanted])}."
+            )
+        if options.columns or not self.layout:
+            return chosen
         filled = self.tally(self.cells.select(pl.all().is_not_null()))
-        if empty := [name for name in filled if not filled[name] and not _UNNAMED.fullmatch(name)]:
+        if empty := [name for name in chosen if not filled[name] and not _UNNAMED.fullmatch(name)]:
             self.notes.append(f"Left out as empty: {listed(empty)}.")
-        if options.ignore:
-            self.notes.append(f"Ignored: {listed(self.named('--ignore', options.ignore))}.")
-        return [name for name in filled if filled[name] and name not in left_out]
+        return [name for name in chosen if filled[name]]
 
     def is_index(self, name: str) -> bool:
         """Whether the column is headed as an index is: ``id`` or the like, or first and blank."""
         return bool(_INDEX_NAME.fullmatch(name)) or (self.headed and name == "column 1")
 
     def complete_rows(self, missing: pl.DataFrame, options: Options) -> pl.Series | None:
-        """Drop the rows with a cell true in `missing`, if allowed. Return which were kept, or None for all."""
-        if not any(self.tally(missing).values()):
+        """Drop the rows with a cell true in `missing`, if allowed. Return those kept, or None for all."""
+        if not self.any(missing):
             return None
         if not options.drop_missing:
             self.refuse(
                 missing, lambda *_: "the value is missing. Pass --drop-missing to leave out such rows"
             )
         kept = missing.select(~pl.any_horizontal(pl.all())).to_series()
-        before = self.height()
-        lines = [
-            line for some in self.ranks.allgather(self.places["line"].filter(~kept)[:9]) for line in some
-        ]
+        before, first = self.height(), self.top(self.places.filter(~kept), 5)["line"]
         self.cells, self.places = self.cells.filter(kept), self.places.filter(kept)
         if not self.height():
             raise ValueError(f"{self.name}: every row has a missing value")
         self.notes.append(
-            f"Left out {before - self.height():,} of {before:,} rows for a missing value "
-            f"({'line' if self.layout else 'row'} {', '.join(map(str, lines[:8]))}{', ...' * (len(lines) > 8)})."
+            f"Left out {before - self.height():,} of {before:,} rows for a missing value, starting with "
+            f"{'line' if self.layout else 'row'} {', '.join(map(str, first))}."
         )
         return kept
 
@@ -188,7 +197,7 @@ def _read_file(path: Path, options: Options, is_header: HeaderRule, ranks: Ranks
             )
             if nested := cells.select(cs.nested()).columns:
                 cells, notes = cells.drop(cs.nested()), [*notes, f"Left out as nested: {listed(nested)}."]
-        lines = pl.int_range(start, start + cells.height, eager=True)
+        cells, lines = trimmed(cells), pl.int_range(start, start + cells.height, eager=True)
     elif kind in containers.WORKBOOKS:
         with ranks.checking(), source.naming(path):
             cells, notes = containers.read_worksheet(path, options.part)
@@ -198,11 +207,16 @@ def _read_file(path: Path, options: Options, is_header: HeaderRule, ranks: Ranks
     else:
         layout, cells, lines = read_delimited(path, options, is_header, ranks)
 
-    cells = cells.with_columns(cs.string().str.strip_chars().replace(["", *options.missing], None))
+    if options.missing:
+        values = pl.Series(options.missing).cast(pl.Float64, strict=False).drop_nulls().to_list()
+        by_word = pl.all().cast(pl.String).is_in(options.missing)
+        by_value = pl.all().cast(pl.Float64, strict=False).is_in(values).fill_null(False)
+        cells = cells.with_columns(pl.when(~by_word, ~by_value).then(pl.all()))
     if layout:
         cells, lines = _body(path, layout, cells, lines)
-        if layout.titles:
+        if layout.titled:
             notes.append(f"Left out the text above line {layout.first.line}.")
+    cells.columns = [_SELECTOR.sub(r"'\g<0>'", name) for name in cells.columns]
     if options.footer:
         heights = ranks.allgather(cells.height)
         kept = max(0, sum(heights[ranks.rank :]) - options.footer)
@@ -216,9 +230,10 @@ def _worksheet_table(
     cells: pl.DataFrame, options: Options, is_header: HeaderRule
 ) -> tuple[Layout, pl.DataFrame, pl.Series]:
     skip = options.skip or 0
+    cells = trimmed(cells)
     head = cells.slice(skip, HEAD_ROWS).fill_null("").rows()
-    rows = [Row(line, [cell.strip() for cell in row]) for line, row in enumerate(head, skip + 1)]
-    layout = find_layout(rows, options, is_header, spaced=False)
+    rows = [Row(line, list(row)) for line, row in enumerate(head, skip + 1)]
+    layout = find_layout(rows, "", options, is_header)
     start = layout.first.line
     return layout, cells[start - 1 :], pl.int_range(start, cells.height + 1, eager=True)
 

@@ -55,7 +55,7 @@ def read_bytes(path: Path, most: int = MOST_BYTES) -> bytes:
 
 
 def require_room(size: int = 0, rows: int = 0, columns: int = 0, *, most: int = MOST_BYTES) -> None:
-    """Refuse `size` bytes, holding `rows` by `columns` cells, if they pass a limit or would not fit in memory."""
+    """Refuse `size` bytes of `rows` by `columns` cells, if they pass a limit or would not fit in memory."""
     if size > most:
         raise ValueError(f"it holds over {most >> 20:,} MiB, the limit for one rank in this format")
     if columns > MOST_COLUMNS:

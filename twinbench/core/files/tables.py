@@ -1,4 +1,4 @@
-"""A table of states for learning a network: every column of a sheet as a category, binned if it is measured."""
+"""A table for learning a network: each column of a sheet as states, or cut into ranges."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -23,7 +23,11 @@ if TYPE_CHECKING:
 MOST_NUMBERED_STATES = 20
 """A column with more different numbers than this, or half as many if some are fractions, is a measurement."""
 
-_LEAST_TELLING = 10  # Rows it takes before a value that never recurs says anything.
+MOST_NAMED_STATES = 256
+"""A column with more different words than this is free text."""
+
+_ROWS_PER_STATE = 5  # With this many, a row of values that never recur is no accident.
+_HEADER_REACH = 10  # Rows in which a header may lie below details of the export.
 
 
 @dataclass(frozen=True)
@@ -48,15 +52,20 @@ def read_table(paths: Sequence[Path], options: Options, ranks: Ranks) -> Table:
     """This rank's share of the table in `paths`."""
     sheet = read_sheet(paths, options, lambda _: True, ranks)
     names = sheet.choose(options)
-    _refuse_doubtful_header(sheet, names, options)
+    if sheet.layout and options.header is None:
+        _refuse_states_as_header(sheet, names, sheet.layout.first.line)
     binned = [name for name in sheet.named("--bin", options.bin) if name in names]
     settled = {*binned, *sheet.named("--states", options.states)}
-    labels = [name for name in names if name not in settled and _is_label(sheet, name)]
+    labels = [name for name in names if name not in settled and _is_label(sheet, name, options)]
     if labels:
         sheet.notes.append(f"Left out, since they label the rows: {listed(labels)}.")
     names = [name for name in names if name not in labels]
     if not names:
         raise ValueError(f"{sheet.name}: no column of states is left among {listed(sheet.cells.columns)}")
+    if sheet.layout and options.skip is None:
+        _refuse_header_as_states(
+            sheet, [name for name in names if name not in binned], sheet.layout.first.line
+        )
 
     numbers = numerals.read_numbers(sheet, numerals.plain_numbers(sheet, binned), options) if binned else ()
     sheet.cells = sheet.cells.with_columns(numbers)
@@ -69,45 +78,47 @@ def read_table(paths: Sequence[Path], options: Options, ranks: Ranks) -> Table:
     return Table(codes, states, [f"Used {listed(names)} in {sheet.height():,} rows.", *sheet.notes])
 
 
-def _refuse_doubtful_header(sheet: Sheet, names: Sequence[str], options: Options) -> None:
-    """Refuse a header whose names are states of their columns, or a first row whose states all look like names."""
-    if not (sheet.layout and sheet.layout.headed and names):
+def _refuse_states_as_header(sheet: Sheet, names: Sequence[str], line: int) -> None:
+    """Refuse a header in which half of the names are also states of their columns."""
+    recurring = sheet.tally(pl.DataFrame([sheet.cells[name] == name for name in names]))
+    if 2 * sum(map(bool, recurring.values())) >= len(names) > 0:
+        raise ValueError(f"{sheet.name}: {undecided(line, 'recurs in the columns below it')}")
+
+
+def _refuse_header_as_states(sheet: Sheet, names: Sequence[str], first_line: int) -> None:
+    """Refuse an early row none of whose states occurs again: the true header, or a row of units."""
+    if len(names) < 2:
         return
-    cells = sheet.cells[list(names)]
-    recurring = sheet.tally(pl.DataFrame([column == column.name for column in cells]))
-    if options.header is None and 2 * sum(map(bool, recurring.values())) >= len(names):
-        raise ValueError(
-            f"{sheet.name}: " + undecided(sheet.layout.first.line, "recurs in the columns below it")
-        )
-    if options.skip is None and sheet.height() >= _LEAST_TELLING and len(names) > 1:
-        for row in range(3):
-            top = sheet.ranks.broadcast(cells[row : row + 1].rows())
-            counts = sheet.tally(
-                pl.DataFrame([cells[n] == cell for r in top for n, cell in zip(names, r, strict=True)])
-            )
-            if set(counts.values()) == {1} and sheet.distinct(cells[:, -1]).len() * 4 <= sheet.height():
-                line = sheet.ranks.broadcast(sheet.places["line"][row : row + 1])[0]
-                raise ValueError(
-                    f"{sheet.name}: no value of line {line} occurs again, so it may be a header. Pass --skip "
-                    f"{line - 1} if it is, or --skip {sheet.layout.first.line - 1} if it is data"
-                )
+    top = sheet.top(sheet.cells[list(names)], _HEADER_REACH)
+    suspects = sheet.top(sheet.places, _HEADER_REACH)["line"].to_numpy(writable=True)
+    for column in top:
+        cells = sheet.cells[column.name]
+        counts = sheet.ranks.sum(np.array([cells.eq_missing(state).sum() for state in column]))
+        suspects[counts > 1] = 0
+        if not suspects.any() or sheet.height() < _ROWS_PER_STATE * sheet.distinct(cells).len():
+            return
+    raise ValueError(
+        f"{sheet.name}: no value of line {suspects.max()} occurs again, so it may be no data. Remove it, or "
+        f"pass --skip {suspects.max() - 1} if it is the header, or --skip {first_line - 1} if it is data"
+    )
 
 
-def _is_label(sheet: Sheet, name: str) -> bool:
-    """Whether the column tells every row from every other. One that measures something is refused."""
+def _is_label(sheet: Sheet, name: str, options: Options) -> bool:
+    """Whether the column only tells the rows apart. One with too many values for states is refused."""
     values = sheet.distinct(sheet.cells[name])
     if values.len() <= MOST_NUMBERED_STATES // 2:
         return False
     plain = numerals.plain_numbers(sheet, [name])
-    if not numerals.numeric_columns(sheet, plain):
-        return values.len() == sheet.height()
-    if numerals.only_labels_rows(sheet, plain[name]):
+    numeric = bool(numerals.numeric_columns(sheet, plain))
+    is_label = numerals.only_labels_rows(sheet, plain[name]) if numeric else values.len() == sheet.height()
+    if is_label and not options.columns:
         return True
-    if values.len() > MOST_NUMBERED_STATES or values.cast(pl.String).str.contains(r"[.,]\d*[1-9]").any():
+    most = MOST_NUMBERED_STATES if numeric else MOST_NAMED_STATES
+    if values.len() > most or (numeric and values.cast(pl.String).str.contains(r"[.,]\d*[1-9]").any()):
+        binning = f"--bin {name!r} to cut it into ranges, " if numeric else ""
         raise ValueError(
-            f"{sheet.name}: the column {name!r} has {values.len():,} different numbers, so it looks measured. "
-            f"Pass --bin {name!r} to cut it into ranges, --ignore {name!r} to leave it out, "
-            f"or --states {name!r} to take each number as a state"
+            f"{sheet.name}: the column {name!r} has {values.len():,} different values, too many for states. "
+            f"Pass {binning}--ignore {name!r} to leave it out, or --states {name!r} to take it as it is"
         )
     return False
 

@@ -1,0 +1,83 @@
+import itertools
+
+import networkx as nx
+import pytest
+
+from twinbench import bayesnet
+from twinbench.cli.main import main
+from twinbench.core.bayesnet.settings import COUNTED_KINDS, METHODS
+
+
+@pytest.fixture
+def data(tmp_path):
+    """Exactly the distribution of rain → wet ← tap, and of a pair that stands apart from those."""
+    lines = ['rain,wet,tap,"say ""a""\\",$b^$']
+    for rain, wet, tap, a, b in itertools.product((0, 1), repeat=5):
+        count = (9 if wet == (rain or tap) else 1) * (4 if a == b else 1) * 5
+        lines += [f"{('None', 'some')[rain]},{wet},{tap},{a},{b}"] * count
+    (tmp_path / "garden.csv").write_text("\n".join(lines))
+    return tmp_path / "garden.csv"
+
+
+PAIR = {'say "a"\\', "$b^$"}
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_lists_each_edge_once_and_says_which_have_no_direction(ask, data, method):
+    answer = ask("learn", data, "--method", method)
+    [pair] = answer["undirected"]
+    assert set(pair) == PAIR
+    assert sorted(answer["arcs"]) == sorted([["rain", "wet"], ["tap", "wet"], pair])
+
+
+def test_the_help_lists_every_method_and_score(capsys):
+    with pytest.raises(SystemExit):
+        main(["learn", "--help"])
+    shown = "".join(capsys.readouterr().out.split())
+    assert all(name in shown for name in (*METHODS, *COUNTED_KINDS))
+
+
+def test_arcs_are_required_and_forbidden_by_name(ask, data):
+    forbidden = "--forbidden", "rain", "wet", "--forbidden", "wet", "rain"
+    answer = ask("learn", data, "--columns", "rain,wet,tap", "--required", "wet", "tap", *forbidden)
+    assert ["wet", "tap"] in answer["arcs"]
+    assert {"rain", "wet"} not in list(map(set, answer["arcs"]))
+    assert ask("learn", data, "--max-parents", 0)["arcs"] == []
+    assert "'snow'" in ask("learn", data, "--required", "snow", "wet", status=2)["error"]
+
+
+def test_a_saved_network_has_the_files_states_and_serves_as_the_truth(ask, data, tmp_path):
+    saved, picture = tmp_path / "garden.bif", tmp_path / "garden.svg"
+    ask("learn", data, "--out", saved)
+    network = bayesnet.load(saved)
+    assert network.labels[0] == ("None", "some")
+    assert network.model.tables[1][:, 1] == pytest.approx([0.1, 0.9, 0.9, 0.9], abs=1e-3)
+    assert ask("learn", data, "--truth", saved, "--columns", "5,3,1,4,2")["shd"] == 0
+    assert ask("learn", data, "--truth", saved, "--max-parents", 0, "--draw", picture)["shd"] == 3
+    assert "missing" in picture.read_text()
+    assert "only one has 'tap'" in ask("learn", data, "--truth", saved, "--ignore", "tap", status=2)["error"]
+    assert "is an input" in ask("learn", data, "--truth", saved, "--out", saved, status=2)["error"]
+
+
+def test_graph_files_keep_names_and_directions(ask, data, tmp_path):
+    ask("learn", data, "--out", tmp_path / "a.graphml")
+    edges = nx.read_graphml(tmp_path / "a.graphml").edges(data="undirected")
+    assert [{a, b} for a, b, undirected in edges if undirected] == [PAIR]
+    assert {(a, b) for a, b, undirected in edges if not undirected} == {("rain", "wet"), ("tap", "wet")}
+    ask("learn", data, "--out", tmp_path / "a.dot")
+    dot = (tmp_path / "a.dot").read_text()
+    assert '"rain" -> "wet";' in dot
+    assert r'  "say \"a\"\\";' in dot
+    assert dot.count("[dir=none]") == 1
+
+
+def test_public_tables_and_files_as_people_save_them(ask, shared):
+    for path in (shared / "data/tables").glob("*.csv"):
+        assert ask("learn", path)["variables"] == path.read_text().split()[0].split(",")
+    for name in ("none-is-a-state", "spaces-and-constant"):
+        answer = ask("learn", shared / f"awkward/table-{name}.csv")
+        assert list(map(set, answer["arcs"])) == [{"pain", "visit"}]
+        assert "40 rows" in answer["notes"][0]
+    for name, words in {"mixed-case": ["'yes'", "'Yes'"], "measured-column": ["--bin 'weight'"]}.items():
+        error = ask("learn", shared / f"awkward/table-{name}.csv", status=2)["error"]
+        assert all(word in error for word in words)

@@ -1,0 +1,148 @@
+import bz2
+import gzip
+import io
+import lzma
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import xlsxwriter
+
+from twinbench.core.files import source
+
+POINTS = [[0.1234567890123, 3.0], [1e-12, -2.0], [7.0, 4.5]]
+TEXT = b"x,y\n0.1234567890123,3\n1e-12,-2\n7,4.5\n"
+
+
+def saved(write):
+    stream = io.BytesIO()
+    write(stream)
+    return stream.getvalue()
+
+
+def workbook(**sheets):
+    def write(stream):
+        with xlsxwriter.Workbook(stream) as book:
+            for name, rows in sheets.items():
+                sheet = book.add_worksheet(name)
+                for line, row in enumerate(rows):
+                    sheet.write_row(line, 1, row)
+
+    return saved(write)
+
+
+FORMATS = {
+    "a.CSV.GZ": gzip.compress(TEXT),
+    "a.csv.bz2": bz2.compress(TEXT),
+    "a.csv.xz": lzma.compress(TEXT),
+    "a.parquet": saved(pl.DataFrame(POINTS, ["x", "y"], orient="row").write_parquet),
+    "a.npy": saved(lambda stream: np.save(stream, np.asfortranarray(POINTS, ">f8"))),
+    "records.npy": saved(lambda stream: np.save(stream, np.rec.fromrecords(POINTS, names="x,y"))),
+    "a.npz": saved(lambda stream: np.savez_compressed(stream, y=[0, 1, 0], X=POINTS)),
+    "one.npz": saved(lambda stream: np.savez(stream, POINTS)),
+    "a.xlsx": workbook(cover=[["Results"]], data=[[], ["Title"], [], ["x", "y"], *POINTS]),
+}
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_format_gives_every_digit(files, name):
+    assert files.points(FORMATS[name], name).values.tolist() == POINTS
+
+
+@pytest.mark.parametrize("kept", [0, 0.5, 0.9])
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_file_that_is_empty_or_cut_short_is_refused_by_name(files, name, kept):
+    with pytest.raises(ValueError, match=name):
+        files.points(FORMATS[name][: int(kept * len(FORMATS[name]))], name)
+
+
+@pytest.mark.parametrize("reader", ["points", "table", "graph"])
+@pytest.mark.parametrize("text", ["", "\n \n", "# nothing\n", "left,right\n", "left,right\n,\n", "\x89PNG\0"])
+def test_text_with_no_data_is_refused_by_name(files, reader, text):
+    with pytest.raises(ValueError, match=r"data\.csv: "):
+        getattr(files, reader)(text)
+
+
+@pytest.mark.parametrize(("name", "cause"), [("absent.csv", "No such file"), ("", "Is a directory")])
+def test_a_path_that_is_no_file_is_refused(files, name, cause):
+    with pytest.raises(ValueError, match=f"{name}: {cause}"):
+        files.points(files.folder / name)
+
+
+@pytest.mark.parametrize("encoding", ["windows-1252", "utf-16", "utf-16-le"])
+@pytest.mark.parametrize("rows", [1, 20_000])
+def test_another_encoding_is_read_only_when_named(files, encoding, rows):
+    text = ("a,b\n" + "tea,y\n" * rows + "café,x\n").encode(encoding)
+    with pytest.raises(ValueError, match="--encoding"):
+        files.table(text)
+    assert files.table(text, encoding=encoding).states["a"] == ["café", "tea"]
+
+
+def test_a_worksheet_is_chosen_by_name_and_reports_its_own_rows(files):
+    book = workbook(notes=[["none"]], data=[[], ["part", "x"], ["007", 1.5], [], ["b", "2.S"], ["c", 4]])
+    with pytest.raises(ValueError, match=r"line 5, column 'x': '2\.S'"):
+        files.points(book, "a.xlsx", part="data")
+    with pytest.raises(ValueError, match="--part with one of: 'May', 'June'"):
+        files.points(workbook(May=POINTS, June=POINTS), "a.xlsx")
+
+
+def test_a_worksheet_keeps_names_and_whole_numbers_apart(files):
+    book = workbook(data=[["from", "to"], ["007", 7], [7, 123456789012345]])
+    assert files.edges(book, "a.xlsx") == [("007", "7"), ("7", "123456789012345")]
+
+
+def test_parquet_from_pandas_keeps_its_types_and_loses_its_index(files):
+    frame = pd.DataFrame(POINTS, [5, 9, 2], ["x", "y"]).assign(
+        kind=pd.Categorical(["a", "b", "a"]), day=pd.date_range("2024", periods=3), tags=[[1], [], [2]]
+    )
+    read = files.points(saved(frame.to_parquet), "a.parquet")
+    assert (read.values.tolist(), read.places["label"].to_list()) == (POINTS, ["a", "b", "a"])
+
+
+def test_an_array_is_measured_as_it_stands(files):
+    counted = np.array([[0, 5], [1, 3], [2, 9]], np.uint8)
+    content = saved(lambda stream: np.save(stream, counted))
+    assert files.points(content, "a.npy").values.tolist() == counted.tolist()
+    assert files.edges(content, "a.npy") == [(0, 5), (1, 3), (2, 9)]
+    assert files.table(content, "a.npy").states["column 2"] == ["3", "5", "9"]
+
+
+@pytest.mark.parametrize(
+    ("array", "cause"),
+    [
+        ([[1, 2], [3, np.inf]], r"row 1 \(from 0\), column 'column 2'.*infinite"),
+        ([[1, np.nan], [3, np.nan]], r"row 0 \(from 0\).*missing"),
+        (np.zeros((2, 2, 2)), "shape"),
+        (np.zeros((0, 2)), "no rows"),
+        ([[1j]], "complex"),
+        (np.array([[{}]]), "objects"),
+        (np.zeros((1, source.MOST_COLUMNS + 1), bool), "limit is 100,000"),
+    ],
+)
+def test_a_bad_array_is_refused(files, array, cause):
+    with pytest.raises(ValueError, match=cause):
+        files.points(saved(lambda stream: np.save(stream, array)), "a.npy")
+
+
+def test_a_file_past_the_limit_is_refused_unread(files):
+    path = files.save("")
+    with path.open("wb") as sparse:
+        sparse.truncate(source.MOST_BYTES + 1)
+    with pytest.raises(ValueError, match="over 4,096 MiB"):
+        files.points(path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on address space")
+def test_a_small_archive_that_would_fill_the_memory_is_refused(files):
+    bomb = files.save(gzip.compress(b"1,2\n" * (1 << 22)) * 200, "bomb.csv.gz")
+    script = f"""
+import pathlib, psutil, resource
+from twinbench.core.files.source import read_bytes
+resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + (1 << 28), -1))
+read_bytes(pathlib.Path({str(bomb)!r}))
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert "ValueError: reading it takes" in done.stderr

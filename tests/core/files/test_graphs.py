@@ -1,0 +1,115 @@
+import gzip
+
+import networkx as nx
+import pytest
+
+from twinbench.core.files.graphs import as_arrays, read_vertices
+from twinbench.core.files.options import Options
+from twinbench.core.ranks import Ranks
+
+EDGES = [(10, 20), (20, 30), (30, 10), (30, 40), (40, 50), (50, 20)]
+CLEAN = "".join(f"{a} {b}\n" for a, b in EDGES)
+CSV = CLEAN.replace(" ", ",")
+
+SAME = {
+    "SNAP": "# Directed graph\r\n   -1 (a note, astray)\r\n# From\tTo\r\n" + CLEAN.replace(" ", "\t"),
+    "prose": "Who knows whom, as of 2020\nOne pair a line\n\n" + CLEAN,
+    "counts on their own lines": "5\n6\n" + CLEAN,
+    "spaces and tabs": CLEAN.replace(" ", "\t", 2).replace("40 ", "40   "),
+    "weights and times": CLEAN.replace("\n", " 0.5 1700000000\n"),
+    "networkx's attributes": CLEAN.replace("\n", " {'w': 1, 'kind': 'a'}\n", 4).replace("50\n", "50 {}\n"),
+    "any header": "follower,followed\n" + CSV,
+    "ends after other columns": "Type,Id,Source,Target\n" + "".join(f"u,7,{row}\n" for row in CSV.split()),
+    "an index": ",0,1\n" + "".join(f"{place},{row}\n" for place, row in enumerate(CSV.split())),
+    "floats": "".join(f"{a:.18e} {b}.0\n" for a, b in EDGES),
+}
+
+
+@pytest.mark.parametrize("text", SAME.values(), ids=SAME)
+def test_the_same_edges_however_they_were_saved(files, text):
+    assert files.edges(text) == EDGES
+
+
+REFUSED = {
+    "counts on one line": ("5 6\n" + CLEAN, "line 1 may count.*--header.*--no-header"),
+    "counts of a list both ways": ("# note\n3 2\n1 2\n2 1\n2 3\n3 2\n", "line 2 may count"),
+    "cut short": (CLEAN + "60", "line 7"),
+    "typo": (CLEAN.replace("40 50", "4O 50"), "line 5.*'4O'.*--vertex-names"),
+    "rounded by a spreadsheet": (CSV + "4.61169E+18,10\n", "line 7.*no exact whole number"),
+    "points": ("0.5 1.5\n2.5 3.5\n", "line 1.*no exact whole number"),
+    "neighbours": (CLEAN + "10 40 50\n", "line 7 has more cells"),
+    "another separator first": ("1;2\n" + CSV, "1 on line 1"),
+    "matrix": ("0 1 1\n1 0 1\n1 1 0\n", "no list of edges"),
+    "matrix with names": (",a,b,c\na,0,1,1\nb,1,0,1\nc,1,1,0\n", "no list of edges"),
+    "a tag first": ("".join(f"e {a} {b}\n" for a, b in EDGES), "--columns 2,3"),
+    "an unknown header over names": ("boss,clerk\nann,bo\nbo,cy\n", "line 1 has 'boss' and 'clerk'"),
+    "one end and a weight": ("Target,Weight\n" + CSV, "no list of edges"),
+    "one column": ("1\n2\n3\n", "needs two columns"),
+}
+
+
+@pytest.mark.parametrize(("text", "cause"), REFUSED.values(), ids=REFUSED)
+def test_a_doubtful_graph_is_refused_by_name_and_cause(files, text, cause):
+    with pytest.raises(ValueError, match=rf"data\.csv: .*{cause}"):
+        files.edges(text)
+
+
+def test_a_line_of_counts_is_read_as_asked(files):
+    assert files.edges("5 6\n" + CLEAN, header=True) == EDGES
+    assert files.edges("5 6\n" + CLEAN, header=False) == [(5, 6), *EDGES]
+    assert files.edges("4 6\n" + CLEAN) == [(4, 6), *EDGES]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["NA", "null", "Zürich Nord", "#tag"],
+        ["start", "end", "a", "b"],
+        ["7", "007", "07", "8"],
+        [str(2**62 + step) for step in range(4)],
+        [str(2**64 + step) for step in range(4)],
+    ],
+)
+def test_labels_that_differ_are_different_vertices(files, labels):
+    square = "".join(f"{labels[step]},{labels[(step + 1) % 4]}\n" for step in range(4))
+    [edges] = as_arrays([files.graph(square)], Ranks())
+    assert nx.is_isomorphic(nx.Graph(edges.tolist()), nx.cycle_graph(4))
+
+
+def test_names_that_look_the_same_are_one_vertex(files):
+    [edges] = as_arrays([files.graph("from,to\nRen\u00e9 B,a\nb,Rene\u0301\xa0B\n")], Ranks())
+    assert edges.tolist() == [[0, 1], [2, 0]]
+
+
+def test_samples_and_lists_share_one_numbering(files):
+    named, numeric = files.graph("from,to\nb,7\nc,b\na,c\n"), files.graph("7,9\n")
+    hidden = read_vertices(files.save("c\n7\n", "hidden.txt"), Options(), Ranks())
+    nobody = read_vertices(files.save("", "nobody.txt"), Options(), Ranks())
+    arrays = [array.tolist() for array in as_arrays([named, numeric, hidden, nobody], Ranks())]
+    assert arrays == [[[3, 0], [4, 3], [2, 4]], [[0, 1]], [[4], [0]], []]
+
+
+def test_a_list_of_vertices_has_one_column(files):
+    with pytest.raises(ValueError, match="one vertex to a line, not 3"):
+        read_vertices(files.save("1 2 3\n"), Options(), Ranks())
+
+
+def test_matrix_market_keeps_isolated_vertices_and_drops_stored_zeros(files):
+    text = b"%%MatrixMarket matrix coordinate real general\n% note\n5 5 3\n1 2 0.5\n2 3 -1\n3 4 0\n"
+    graph = files.graph(gzip.compress(text), "graph.mtx.gz")
+    assert (graph.ends.rows(), graph.isolated) == ([(1, 2), (2, 3)], 2)
+
+
+@pytest.mark.parametrize(
+    "body", ["3 4 1\n1 2\n", "3 3 2\n1 2\n", "3 3 1\n1 9\n", "3 3 99999999999999\n1 2\n"]
+)
+def test_a_matrix_that_is_oblong_or_damaged_is_refused(files, body):
+    with pytest.raises(ValueError, match=r"graph\.mtx: "):
+        files.graph("%%MatrixMarket matrix coordinate pattern general\n" + body, "graph.mtx")
+
+
+def test_graphml_keeps_isolated_vertices(files):
+    written = nx.DiGraph([("a", "b"), ("b", "a"), ("b", "c")])
+    written.add_node("alone")
+    graph = files.graph("\n".join(nx.generate_graphml(written)), "graph.GraphML")
+    assert (graph.ends.rows(), graph.isolated) == (list(written.edges), 1)

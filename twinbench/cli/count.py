@@ -1,0 +1,60 @@
+"""Count the vertices, edges and triangles of a graph."""
+
+import argparse
+from pathlib import Path
+
+from twinbench.cli.answers import Answer, add_answer_arguments, deliver, spare_inputs
+from twinbench.cli.launch import world
+from twinbench.cli.reading import add_reading_arguments, options_from
+from twinbench.cli.terminal import Outcome, progress
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "files", nargs="+", type=Path, metavar="FILE", help="a graph, or the parts of its edge list"
+    )
+    add_pattern_argument(parser)
+    add_answer_arguments(parser)
+    add_reading_arguments(parser, ["graphs"])
+
+
+def add_pattern_argument(parser: argparse.ArgumentParser) -> None:
+    """Add ``--pattern``, which gives the list ``patterns``: edges, triangles, and any that the user adds."""
+    parser.add_argument(
+        "--pattern",
+        dest="patterns",
+        action="append",
+        default=["edge", "triangle"],
+        choices=("edge", "wedge", "triangle", "square", "4-clique"),
+        help="a further pattern, besides edges and triangles; may be repeated",
+    )
+
+
+def run(arguments: argparse.Namespace) -> Outcome:
+    from twinbench.core.files.graphs import as_arrays, read_edges
+    from twinbench.core.ranks import Ranks
+
+    spare_inputs(arguments, arguments.files)
+    ranks = Ranks(world())
+    with progress() as tell:
+        tell("Reading")
+        graph = read_edges(arguments.files, options_from(arguments), ranks)
+        [edges] = as_arrays([graph], ranks)
+
+        from twinbench import graphs
+
+        tell("Counting")
+        found = graphs.counts(edges, ["vertex", *arguments.patterns], comm=world())
+
+    counts = {"vertices": found.pop("vertex") + graph.isolated} | {f"{name}s": n for name, n in found.items()}
+    notes = list(graph.notes)
+    if dropped := sum(ranks.allgather(len(edges))) - counts["edges"]:
+        notes.append(f"Left out {dropped:,} pairs that are loops, or repeat an edge in either direction.")
+    answer = Answer(
+        counts,
+        ("pattern", "count"),
+        list(counts.items()),
+        notes,
+        lambda pictures: pictures.counts_picture(counts),
+    )
+    return deliver(answer, arguments)

@@ -1,0 +1,122 @@
+"""Estimate the edges and triangles of a graph from samples in which vertices hide."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from twinbench.cli.answers import Answer, add_answer_arguments, deliver, given, spare_inputs
+from twinbench.cli.count import add_pattern_argument
+from twinbench.cli.launch import world
+from twinbench.cli.reading import add_reading_arguments, options_from
+from twinbench.cli.terminal import Outcome, progress
+
+if TYPE_CHECKING:
+    from twinbench.core.ranks import Ranks
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    def chance(text: str) -> float | None:
+        return None if text == "unknown" else float(text)
+
+    add = parser.add_argument
+    add("files", nargs="+", type=Path, metavar="FILE", help="the visible edges of each independent sample")
+    add("--p", type=chance, required=True, help="the chance that a vertex hides, or 'unknown' to estimate it")
+    text = "the hidden vertices, one to a line: a file for each sample"
+    add("--hidden", nargs="+", action="extend", default=[], type=Path, metavar="FILE", help=text)
+    add(
+        "--query",
+        type=Path,
+        metavar="FILE",
+        help="a graph that answers queries for a vertex's true neighbours",
+    )
+    add("--budget", type=int, help="the most queries for each estimate")
+    add("--method", help="auto (the default), plain, thesis or reuse")
+    add("--choose", help="query the vertices of highest degree (the default), or the ends of pairs")
+    add("--level", type=float, default=0.95, help="of the intervals (default: %(default)s)")
+    add_pattern_argument(parser)
+    add_answer_arguments(parser)
+    add_reading_arguments(parser, ["graphs"])
+
+
+def run(arguments: argparse.Namespace) -> Outcome:
+    from twinbench.core.ranks import Ranks
+
+    _check(arguments)
+    ranks = Ranks(world())
+    with progress() as tell:
+        tell("Reading")
+        samples, evidence, notes = _read(arguments, ranks)
+
+        from twinbench import graphs
+
+        tell("Estimating")
+        patterns = list(dict.fromkeys(arguments.patterns))
+        settings = evidence | given(arguments, "budget", "method", "choose", "level")
+        with ranks.working(), ranks.checking():
+            mine = {
+                pattern: graphs.estimate(*samples, p=arguments.p, pattern=pattern, **settings)
+                for pattern in patterns[ranks.rank :: ranks.size]
+            }
+    found = {pattern: each for some in ranks.allgather(mine) for pattern, each in some.items()}
+    estimates = {f"{pattern}s": found[pattern] for pattern in patterns}
+
+    fields = ("value", "stderr", "interval", "queries")
+    data: dict[str, Any] = {
+        name: {key: getattr(each, key) for key in fields} for name, each in estimates.items()
+    }
+    data |= {"p": found["edge"].p, "level": arguments.level}
+    rows = [
+        (name, each.value, each.stderr, *(each.interval or (None, None))) for name, each in estimates.items()
+    ]
+    notes.append(f"Low and high bound a {100 * arguments.level:g}% interval.")
+    if arguments.p is None:
+        notes.append(f"Estimated p as {data['p']:.4g}.")
+    if arguments.query:
+        notes.append(
+            f"Queries: {', '.join(f'{each.queries} for {name}' for name, each in estimates.items())}."
+        )
+    spans = {name: (each.value, each.interval) for name, each in estimates.items()}
+    columns = ("pattern", "estimate", "stderr", "low", "high")
+    return deliver(
+        Answer(data, columns, rows, notes, lambda pictures: pictures.estimates_picture(spans)), arguments
+    )
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    from twinbench.core.files.sheet import require_distinct
+
+    spare_inputs(arguments, [*arguments.files, *arguments.hidden, arguments.query])
+    require_distinct([*arguments.files, *arguments.hidden])
+    if len(arguments.hidden) not in (0, len(arguments.files)):
+        raise ValueError(
+            f"--hidden takes a file for each sample: {len(arguments.files)}, not {len(arguments.hidden)}"
+        )
+    if (arguments.query is None) != (arguments.budget is None):
+        raise ValueError(
+            "--query and --budget go together: the graph that answers, and how often it may be asked"
+        )
+
+
+def _read(arguments: argparse.Namespace, ranks: "Ranks") -> tuple[list[Any], dict[str, Any], list[str]]:
+    """The whole samples, `hidden` and `query` if they were given, and notes."""
+    import numpy as np
+
+    from twinbench.core.files.graphs import as_arrays, read_edges, read_vertices
+
+    options = options_from(arguments)
+    read = {path: read_edges([path], options, ranks) for path in arguments.files}
+    read |= {path: read_vertices(path, options, ranks) for path in arguments.hidden}
+    if arguments.query:
+        read[arguments.query] = read_edges([arguments.query], options, ranks)
+    shares = as_arrays(list(read.values()), ranks, keep_names=True)  # A refusal may quote a vertex.
+    arrays = dict(zip(read, map(ranks.concatenate, shares), strict=True))
+
+    evidence: dict[str, Any] = {}
+    if arguments.hidden:
+        evidence["hidden"] = [arrays[path].ravel() for path in arguments.hidden]
+    if arguments.query:
+        arcs = np.concatenate([arrays[arguments.query], arrays[arguments.query][:, ::-1]])
+        tails, heads = np.ascontiguousarray(arcs[np.argsort(arcs[:, 0])].T)
+        evidence["query"] = lambda v: heads[tails.searchsorted(v) : tails.searchsorted(v, "right")]
+    notes = [f"{path}: {' '.join(labelled.notes)}" for path, labelled in read.items()]
+    return [arrays[path] for path in arguments.files], evidence, notes

@@ -1,0 +1,60 @@
+"""Find the rows of a table of numbers that lie farthest from their neighbours."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from twinbench.cli.answers import Answer, add_answer_arguments, deliver, given, spare_inputs
+from twinbench.cli.launch import world
+from twinbench.cli.reading import add_reading_arguments, options_from
+from twinbench.cli.terminal import Outcome, progress
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", type=Path, metavar="FILE", help="a table of numbers, or its parts in order")
+    add("-n", type=int, help="how many outliers (default: 10)")
+    add("-k", type=int, help="a row's weight sums the distances to its K nearest rows (default: 50)")
+    add("--method", help="auto (the default), nested-loop, solving-set, distributed, lazy or peer-to-peer")
+    add("-m", type=int, help="candidates that join the solving set in a round (default: 100)")
+    add("--nodes", type=int, help="partitions of a distributed method (default: one for each rank)")
+    add("--seed", type=int, help="picks the first candidates (default: 0)")
+    add_answer_arguments(parser)
+    add_reading_arguments(parser, ["outliers"])
+
+
+def run(arguments: argparse.Namespace) -> Outcome:
+    from twinbench.core.files.points import read_points
+    from twinbench.core.ranks import Ranks
+
+    spare_inputs(arguments, arguments.files)
+    ranks = Ranks(world())
+    with progress() as tell:
+        tell("Reading")
+        points = read_points(arguments.files, options_from(arguments), ranks)
+
+        from twinbench import outliers
+
+        tell("Searching")
+        settings = given(arguments, "n", "k", "method", "m", "nodes", "seed")
+        top = outliers.top(points.values, **settings, comm=world())
+
+    places = points.locate(top.rows, ranks).with_columns(weight=top.weights)
+    data = {f"{column.name}s": column.to_list() for column in places}
+    data |= {"columns": points.columns, "stats": top.stats.summary()}
+    notes = [
+        *points.notes,
+        "Rows count the data from 0" + ", and lines the file from 1" * ("lines" in data) + ".",
+    ]
+    if top.solving_set is not None:
+        data["solving_set"] = points.locate(top.solving_set, ranks)["row"].to_list()
+        notes.append(f"The solving set has {len(top.solving_set):,} rows.")
+    everything = ranks.concatenate(points.values) if arguments.draw else points.values
+
+    def draw(pictures: Any) -> Any:
+        labels = [str(label) for label in data.get("labels", data["rows"])]
+        return pictures.outliers_picture(
+            everything, top.rows, top.solving_set, columns=points.columns, labels=labels
+        )
+
+    return deliver(Answer(data, places.columns, places.rows(), notes, draw), arguments)
