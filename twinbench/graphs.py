@@ -4,10 +4,11 @@ from twinbench.core.graphs.api import Graphs
 from twinbench.core.graphs.estimation import Estimate
 from twinbench.impl.graphs import twin
 
-__all__ = ["Estimate", "count", "estimate", "hide", "simulate", "variance"]
+__all__ = ["Estimate", "count", "counts", "estimate", "hide", "simulate", "variance"]
 
 _api = Graphs(twin)
 count = _api.count
+counts = _api.counts
 hide = _api.hide
 estimate = _api.estimate
 variance = _api.variance

@@ -1,1 +1,1 @@
-"""graphs."""
+"""The races of the graph family: workloads, peers and judges."""

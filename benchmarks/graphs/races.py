@@ -1,1 +1,123 @@
-RACES = ()
+"""The races of the graph family."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from twinbench.benchmarks.graphs import judges, peers, workloads
+from twinbench.benchmarks.race import Judge, Race, Task, Workload
+from twinbench.core.arrays import Ints
+from twinbench.reference.graphs.copies import Arcs
+from twinbench.verification.graphs import problems
+from twinbench.verification.graphs.means import visible
+from twinbench.verification.problem import Contender, Problem
+
+P, BUDGET, TRIALS = 0.5, 50, 10_000
+
+Pose = Callable[[Task, int], Task]
+"""Makes a graph's task into that of another contract, with a seed."""
+
+
+def _as_it_is(graph: Task, _seed: int) -> Task:
+    return graph
+
+
+def _samples(graph: Task, count: int, seed: int) -> list[Ints]:
+    edges, vertices = graph.case
+    return [
+        visible(edges, hidden) for hidden in np.random.default_rng([seed, 1]).random((count, vertices)) < P
+    ]
+
+
+def _one_sample(graph: Task, seed: int) -> Task:
+    return replace(graph, case=(*_samples(graph, 1, seed), graph.case[1], P))
+
+
+def _neighbours(arcs: Arcs, vertex: int) -> Ints:
+    return arcs.targets[arcs.starts[vertex] : arcs.starts[vertex + 1]].copy()
+
+
+def _two_samples(graph: Task, seed: int) -> Task:
+    edges, vertices = graph.case
+    query = partial(_neighbours, Arcs.of(np.concatenate([edges, edges[:, ::-1]]), vertices))
+    return Task((*_samples(graph, 2, seed), query, vertices, P, BUDGET), graph.size, truth=edges)
+
+
+def _many_trials(graph: Task, _seed: int) -> Task:
+    return Task((*graph.case, P, TRIALS), f"{graph.size}, {TRIALS:,} trials")
+
+
+def _posed(pose: Pose, make: Callable[[int], Task], seed: int) -> Task:
+    return pose(make(seed), seed)
+
+
+def _race(
+    problem: Problem,
+    title: str,
+    rivals: tuple[Contender, ...],
+    graphs: tuple[Workload, ...],
+    judge: Callable[[Task], Judge],
+    pose: Pose = _as_it_is,
+) -> Race:
+    return Race(
+        problem.name,
+        title,
+        problem,
+        problem.contender("tuned"),
+        (*(twin for twin in problem.twins if twin.name != "tuned"), *rivals),
+        tuple(replace(graph, make=partial(_posed, pose, graph.make)) for graph in graphs),
+        judge,
+        from_data=lambda edges: pose(workloads.graph_task(edges), 0),
+        main=problem is problems.TRIANGLE_COUNT,
+    )
+
+
+RACES = (
+    _race(
+        problems.TRIANGLE_COUNT,
+        "Count the triangles, from an array of edges to the answer",
+        (*peers.TRIANGLES, *peers.COUNTING_ALONE),
+        workloads.TRIANGLES,
+        judges.triangle_count,
+    ),
+    _race(
+        problems.SQUARE_COUNT,
+        "Count the squares, from an array of edges to the answer",
+        peers.SQUARES,
+        workloads.SQUARES,
+        partial(judges.count, "square"),
+    ),
+    _race(
+        problems.CLIQUE_COUNT,
+        "Count the 4-cliques, from an array of edges to the answer",
+        peers.CLIQUES,
+        workloads.CLIQUES,
+        partial(judges.count, "4-clique"),
+    ),
+    _race(
+        problems.TRIANGLE_ESTIMATOR,
+        f"Estimate the triangles from one sample at p = {P}, without the error bar",
+        peers.ESTIMATES,
+        workloads.ESTIMATES,
+        judges.plain_estimate,
+        _one_sample,
+    ),
+    _race(
+        problems.TRIANGLE_QUERY_ESTIMATOR,
+        f"Estimate the triangles from two samples at p = {P} and {BUDGET} queries, which no library does",
+        (),
+        workloads.QUERIES,
+        judges.query_estimate,
+        _two_samples,
+    ),
+    _race(
+        problems.TRIANGLE_SIMULATION,
+        f"Simulate the plain estimate of triangles in {TRIALS:,} trials at p = {P}; peers hide and count anew",
+        peers.SIMULATIONS,
+        workloads.SIMULATIONS,
+        judges.simulation,
+        _many_trials,
+    ),
+)

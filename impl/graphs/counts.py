@@ -21,8 +21,12 @@ STRETCHES = 8
 """For each thread. Stretches have equal edges but not equal work, so a few of them even the load."""
 
 
-def count(edges: Ints, pattern: Pattern, ranks: Ranks) -> int:
+def counts(edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
     graph = orient(edges)
+    return [_count(graph, pattern, ranks) for pattern in patterns]
+
+
+def _count(graph: Oriented, pattern: Pattern, ranks: Ranks) -> int:
     starts = graph.bounds[:, 0]
     if pattern == TRIANGLE:
         return _share_out(partial(triangles_from, graph, hubs_of(graph)), starts, ranks)

@@ -5,10 +5,11 @@ from twinbench.core.graphs.api import Graphs
 from twinbench.core.graphs.estimation import Estimate
 from twinbench.reference.graphs import twin
 
-__all__ = ["Estimate", "count", "estimate", "hide", "simulate", "variance"]
+__all__ = ["Estimate", "count", "counts", "estimate", "hide", "simulate", "variance"]
 
 _api = Graphs(twin)
 count = one_process(_api.count, __name__)
+counts = one_process(_api.counts, __name__)
 hide = _api.hide
 estimate = _api.estimate
 variance = _api.variance

@@ -7,12 +7,15 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Ints
 from twinbench.core.graphs.labels import number, simple
-from twinbench.core.graphs.patterns import EDGE, SQUARE, VERTEX, WEDGE, Pattern
+from twinbench.core.graphs.patterns import EDGE, SQUARE, TRIANGLE, VERTEX, WEDGE, Pattern
 from twinbench.core.graphs.twin import Graph
 from twinbench.core.ranks import Ranks
 
 BLOCK = 1 << 16
 """About this many walks are held at once, so that memory follows the edges and not the copies."""
+
+DENSE = 32
+"""A matrix with at most this many cells for each edge takes about as much memory as the walks."""
 
 
 class Arcs(NamedTuple):
@@ -94,9 +97,13 @@ def _step(blocks: Iterable[Ints], origin: int, arcs: Arcs) -> Iterator[Ints]:
             yield np.vstack([part[:, which], targets])
 
 
-def count(edges: Ints, pattern: Pattern, ranks: Ranks) -> int:
+def counts(edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
     labels, (ids,) = number(edges)
     graph = Graph(simple(ids), len(labels))
+    return [_count(graph, pattern) for pattern in patterns]
+
+
+def _count(graph: Graph, pattern: Pattern) -> int:
     if pattern == VERTEX:
         return graph.vertices
     if pattern == EDGE:
@@ -105,6 +112,10 @@ def count(edges: Ints, pattern: Pattern, ranks: Ranks) -> int:
         return _pairs(degrees(graph))
     if pattern == SQUARE:
         return _count_squares(graph)
+    if pattern == TRIANGLE and graph.vertices**2 <= DENSE * len(graph.edges):
+        joined = np.zeros((graph.vertices, graph.vertices), np.float32)  # Exact for counts below 2^24.
+        joined[graph.edges[:, 0], graph.edges[:, 1]] = 1
+        return int((joined @ joined * joined).sum(dtype=np.float64))
     return sum(block.shape[1] for block in Walker(graph).copies(pattern))
 
 

@@ -1,8 +1,8 @@
 """The algorithms that `twinbench.core.graphs.twin.Twin` asks for."""
 
-from twinbench.reference.graphs.copies import count
+from twinbench.reference.graphs.copies import counts
 from twinbench.reference.graphs.estimators import sums, total
 from twinbench.reference.graphs.queries import choose, closest_open_pair
 from twinbench.reference.graphs.simulation import hides, simulate
 
-__all__ = ["choose", "closest_open_pair", "count", "hides", "simulate", "sums", "total"]
+__all__ = ["choose", "closest_open_pair", "counts", "hides", "simulate", "sums", "total"]

@@ -1,6 +1,7 @@
 """The public functions of the graph family. They check and convert arguments, and call a twin."""
 
 import hashlib
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, overload
 
@@ -49,12 +50,31 @@ class Graphs(Facade[Twin]):
         >>> [graphs.count(kite, pattern) for pattern in ("vertex", "edge", "triangle", "square")]
         [5, 5, 2, 1]
         """
+        return self.counts(graph, [pattern], comm=comm)[pattern]
+
+    def counts(
+        self,
+        graph: Any,
+        patterns: Iterable[str] = ("vertex", "edge", "triangle"),
+        *,
+        comm: "Intracomm | None" = None,
+    ) -> dict[str, int]:
+        """`count` for each of several patterns, with the graph built once.
+
+        Examples
+        --------
+        >>> from twinbench import graphs
+        >>> graphs.counts([("a", "b"), ("b", "c"), ("c", "a")])
+        {'vertex': 3, 'edge': 3, 'triangle': 1}
+        """
         ranks = Ranks(comm)
         with ranks.working():
             with ranks.checking():
-                shape, share = _pattern(pattern, COUNTED), edge_labels("graph", graph)
-            ranks.agree(pattern=pattern)
-            return self.twin.count(integers(join(ranks.allgather(share))), shape, ranks)
+                names = [patterns] if isinstance(patterns, str) else list(patterns)
+                shapes, share = [_pattern(name, COUNTED) for name in names], edge_labels("graph", graph)
+            ranks.agree(patterns=names)
+            found = self.twin.counts(integers(join(ranks.allgather(share))), shapes, ranks)
+        return dict(zip(names, found, strict=True))
 
     @overload
     def hide(

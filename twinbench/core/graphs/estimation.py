@@ -75,7 +75,7 @@ class Estimator:
         level = self.level if self.pattern.name in WITH_VARIANCE else None
         common = None if p is None or for_each_vertex(p) else single(p)
         if self.legs == (Leg(Rule.UNION),) and common is not None and hidden is None and level is None:
-            visible = self.twin.count(integers(join(samples)), self.pattern, Ranks())
+            (visible,) = self.twin.counts(integers(join(samples)), [self.pattern], Ranks())
             return Estimate(
                 visible / self.pattern.whole_chance(common ** len(samples)), None, None, common, 0
             )

@@ -1,6 +1,6 @@
 """The algorithms that each twin supplies.
 
-But for `count`, they see a simple graph: vertices numbered from 0 in the order of their labels, and edges in
+But for `counts`, they see a simple graph: vertices numbered from 0 in the order of their labels, and edges in
 ascending order with the lower end first.
 """
 
@@ -33,8 +33,8 @@ class Experiment(NamedTuple):
 
 
 class Twin(Protocol):
-    def count(self, edges: Ints, pattern: Pattern, ranks: Ranks) -> int:
-        """The copies in `edges`, which may have any labels, loops and repeats. Every rank has all of them."""
+    def counts(self, edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
+        """The copies of each pattern. Every rank has all `edges`, with any labels, loops and repeats."""
 
     def hides(self, keys: Words, p: Floats, seed: int) -> Bools:
         """Who hides in the second half of trial 0.

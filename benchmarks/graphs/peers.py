@@ -1,0 +1,176 @@
+"""Other libraries' counts, each from the same edge array to the answer, and what can be built on them."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from twinbench.core.arrays import Floats, Ints
+from twinbench.core.cores import usable_cores
+from twinbench.core.graphs.patterns import TRIANGLE
+from twinbench.verification.graphs.means import visible
+from twinbench.verification.problem import Case, Contender, Role
+
+Count = Callable[[Ints, int], int]
+
+SCIPY_ROWS = 4096
+"""SciPy has no masked product, so it multiplies this many rows at a time to keep the product in memory."""
+
+
+def _degrees(edges: Ints, vertices: int) -> Ints:
+    return np.bincount(edges.ravel(), minlength=vertices)
+
+
+def _by_degree(edges: Ints, vertices: int) -> Ints:
+    """Renumbered by falling degree, as LAGraph does: the lower triangle then has no long row."""
+    ranks = np.empty(vertices, np.int64)
+    ranks[np.argsort(-_degrees(edges, vertices))] = np.arange(vertices)
+    return ranks[edges]
+
+
+def _lower(edges: Ints) -> tuple[Ints, Ints]:
+    return np.maximum(edges[:, 0], edges[:, 1]), np.minimum(edges[:, 0], edges[:, 1])
+
+
+def _graphblas_matrix(edges: Ints, vertices: int, sort: bool = True) -> Case:
+    import graphblas
+
+    graphblas.ss.config["nthreads"] = len(usable_cores())
+    rows, columns = _lower(_by_degree(edges, vertices) if sort else edges)
+    return (graphblas.Matrix.from_coo(rows, columns, True, nrows=vertices, ncols=vertices).wait(),)
+
+
+def _graphblas_product(lower: Any, dot: bool = False) -> int:
+    from graphblas import semiring
+
+    closed = semiring.plus_pair["INT64"](lower @ (lower.T if dot else lower)).new(mask=lower.S)
+    return int(closed.reduce_scalar(allow_empty=False).value)
+
+
+def graphblas_triangles(edges: Ints, vertices: int, *, sort: bool = True, dot: bool = False) -> int:
+    return _graphblas_product(*_graphblas_matrix(edges, vertices, sort), dot)
+
+
+def _igraph_graph(edges: Ints, vertices: int) -> Case:
+    import igraph
+
+    return (igraph.Graph(n=vertices, edges=edges),)
+
+
+def _igraph_count(graph: Any) -> int:
+    """igraph has no count of triangles that does not list them, but it has their share of the wedges."""
+    degrees = np.array(graph.degree())
+    return round(float(graph.transitivity_undirected(mode="zero") * (degrees * (degrees - 1)).sum() / 6))
+
+
+def igraph_triangles(edges: Ints, vertices: int) -> int:
+    return _igraph_count(*_igraph_graph(edges, vertices))
+
+
+def igraph_cliques(edges: Ints, vertices: int) -> int:
+    return len(_igraph_graph(edges, vertices)[0].cliques(4, 4))
+
+
+def _networkit_graph(edges: Ints, vertices: int) -> Case:
+    import networkit
+
+    networkit.setNumberOfThreads(len(usable_cores()))
+    ends = tuple(np.ascontiguousarray(edges.T))
+    return networkit.GraphFromCoo(ends, n=vertices), _degrees(edges, vertices)
+
+
+def _networkit_count(graph: Any, degrees: Ints) -> int:
+    from networkit.centrality import LocalClusteringCoefficient
+
+    shares = np.array(LocalClusteringCoefficient(graph, turbo=True).run().scores())
+    return int(np.round(shares * degrees * (degrees - 1) / 2).sum()) // 3
+
+
+def networkit_triangles(edges: Ints, vertices: int) -> int:
+    return _networkit_count(*_networkit_graph(edges, vertices))
+
+
+def scipy_triangles(edges: Ints, vertices: int) -> int:
+    from scipy.sparse import csr_array
+
+    lower = csr_array(
+        (np.ones(len(edges), np.int32), _lower(_by_degree(edges, vertices))), (vertices, vertices)
+    )
+    blocks = (lower[start : start + SCIPY_ROWS] for start in range(0, vertices, SCIPY_ROWS))
+    return sum(int((rows @ lower).multiply(rows).sum(dtype=np.int64)) for rows in blocks)
+
+
+def scipy_squares(edges: Ints, vertices: int) -> int:
+    """A square is two paths of length 2 from its vertex of highest degree to the opposite one."""
+    from scipy.sparse import csr_array, triu
+
+    lower = csr_array(
+        (np.ones(len(edges), np.int64), _lower(_by_degree(edges, vertices))), (vertices, vertices)
+    )
+    upper, whole, squares = lower.T.tocsr(), lower + lower.T, 0
+    for start in range(0, vertices, SCIPY_ROWS):
+        paths = triu(upper[start : start + SCIPY_ROWS] @ whole, start + 1).data
+        squares += int((paths * (paths - 1) // 2).sum())
+    return squares
+
+
+def networkx_triangles(edges: Ints, vertices: int) -> int:
+    import networkx
+
+    return int(sum(networkx.triangles(networkx.Graph(edges.tolist())).values())) // 3
+
+
+def _peer(name: str, solve: Callable[..., Any], package: str, **options: Any) -> Contender:
+    return Contender(name, Role.PEER, solve, packages=(package,), **options)
+
+
+# GraphBLAS multiplies by rows or by dot products, with or without sorting by degree. Each wins on some graphs.
+TRIANGLES = (
+    _peer("graphblas", graphblas_triangles, "python-graphblas"),
+    _peer("graphblas-dot", partial(graphblas_triangles, dot=True), "python-graphblas"),
+    _peer("graphblas-unsorted", partial(graphblas_triangles, sort=False), "python-graphblas", quick=False),
+    _peer("networkit", networkit_triangles, "networkit", quick=False),
+    _peer("igraph", igraph_triangles, "igraph", quick=False),
+    _peer("scipy", scipy_triangles, "scipy"),
+    _peer("networkx", networkx_triangles, "networkx"),
+)
+
+COUNTING_ALONE = (
+    _peer(
+        "graphblas-count-only", _graphblas_product, "python-graphblas", prepare=_graphblas_matrix, rival=False
+    ),
+    _peer(
+        "networkit-count-only",
+        _networkit_count,
+        "networkit",
+        prepare=_networkit_graph,
+        rival=False,
+        quick=False,
+    ),
+    _peer("igraph-count-only", _igraph_count, "igraph", prepare=_igraph_graph, rival=False, quick=False),
+)
+
+SQUARES = (_peer("scipy", scipy_squares, "scipy"),)
+CLIQUES = (_peer("igraph", igraph_cliques, "igraph"),)
+
+
+def _recount(count: Count, edges: Ints, vertices: int, p: float, trials: int, seed: int = 0) -> Floats:
+    rng = np.random.default_rng(seed)
+    counts = [count(visible(edges, rng.random(vertices) < p), vertices) for _ in range(trials)]
+    return np.array(counts) / TRIANGLE.whole_chance(p)
+
+
+def _divide(count: Count, sample: Ints, vertices: int, p: float) -> float:
+    return count(sample, vertices) / TRIANGLE.whole_chance(p)
+
+
+def _built_on_the_counts(job: Callable[..., Any]) -> tuple[Contender, ...]:
+    compiled = [
+        peer for peer in TRIANGLES if peer.name in ("graphblas", "graphblas-dot", "networkit", "igraph")
+    ]
+    return tuple(_peer(peer.name, partial(job, peer.solve), *peer.packages) for peer in compiled)
+
+
+ESTIMATES = _built_on_the_counts(_divide)
+SIMULATIONS = _built_on_the_counts(_recount)

@@ -1,0 +1,130 @@
+"""Contenders with one likely mistake each, which show that the properties can fail."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from twinbench.core.arrays import Floats, Ints
+from twinbench.core.graphs.estimation import Query
+from twinbench.core.graphs.patterns import COUNTED
+from twinbench.reference import graphs as reference
+from twinbench.verification.graphs import contenders
+from twinbench.verification.graphs import properties as claims
+from twinbench.verification.graphs.means import visible
+from twinbench.verification.problem import Claim, Contender, Role
+
+
+def _wrong(name: str, solve: Callable[..., Any], *breaks: Claim, method: str = "") -> Contender:
+    return Contender(name, Role.WRONG, solve, method=method, breaks=breaks)
+
+
+def counters(pattern: str) -> tuple[Contender, ...]:
+    return (
+        _wrong(
+            "lower-end-first",
+            partial(_trusts_orientation, pattern),
+            claims.counts_what_brute_force_counts,
+            claims.ignores_labels_order_and_orientation,
+        ),
+        _wrong("16-bit-ids", partial(_short_ids, pattern), claims.matches_closed_forms),
+    )
+
+
+def estimators(pattern: str) -> tuple[Contender, ...]:
+    return (
+        _wrong(
+            "edges-hide-alone",
+            partial(_independent_edges, pattern),
+            claims.is_unbiased,
+            claims.is_unbiased_on_large_graphs,
+            claims.has_the_variance_of_the_formula,
+            method="plain",
+        ),
+        _wrong("coin-without-weight", partial(_drops_at_random, pattern), claims.is_unbiased_on_large_graphs),
+    )
+
+
+def query_estimators(pattern: str) -> tuple[Contender, ...]:
+    both = (
+        _wrong(
+            "one-sample-shortcut",
+            partial(_chooses_where_it_counts, pattern),
+            claims.is_unbiased_over_both_samples,
+        ),
+        _wrong(
+            "whole-budget-twice",
+            partial(_spends_twice, pattern),
+            claims.keeps_to_its_budget,
+            claims.agrees_with_the_reference,
+            method="auto",
+        ),
+        _wrong(
+            "union-at-p",
+            partial(_union_as_one_sample, pattern),
+            claims.is_unbiased_with_queries_on_large_graphs,
+        ),
+    )
+    as_printed = _wrong("thesis-as-printed", thesis_as_printed, claims.is_unbiased_over_both_samples)
+    return (*both, as_printed) if pattern == "triangle" else both
+
+
+def simulators() -> tuple[Contender, ...]:
+    return (
+        _wrong("one-sample-for-all-trials", _never_redraws, claims.draws_the_estimates_with_their_chances),
+    )
+
+
+def _trusts_orientation(pattern: str, edges: Ints, vertices: int) -> int:
+    """Reads the upper triangle of a matrix that was never made symmetric."""
+    return reference.count(edges[edges[:, 0] < edges[:, 1]], pattern)
+
+
+def _short_ids(pattern: str, edges: Ints, vertices: int) -> int:
+    return reference.count(edges.astype(np.uint16), pattern)
+
+
+def _independent_edges(pattern: str, sample: Ints, vertices: int, p: float) -> float:
+    """As if each edge were lost on its own, with chance p."""
+    return reference.count(sample, pattern) / (1 - p) ** len(COUNTED[pattern].edges)
+
+
+def _drops_at_random(pattern: str, sample: Ints, vertices: int, p: float, seed: int = 0) -> float:
+    """Thins the sample to save time, and forgets to make up for it."""
+    kept = np.random.default_rng(seed).random(len(sample)) < 0.8
+    return contenders.plain(reference, pattern, sample[kept], vertices, p)
+
+
+def _chooses_where_it_counts(pattern: str, first: Ints, second: Ints, *rest: Any) -> float:
+    return contenders.with_queries(reference, pattern, "thesis", first, first, *rest)
+
+
+def _spends_twice(
+    pattern: str, first: Ints, second: Ints, query: Query, vertices: int, p: float, budget: int
+) -> float:
+    return contenders.with_queries(reference, pattern, "auto", first, second, query, vertices, p, 2 * budget)
+
+
+def _union_as_one_sample(
+    pattern: str, first: Ints, second: Ints, query: Query, vertices: int, p: float, budget: int
+) -> float:
+    return contenders.plain(reference, pattern, np.concatenate([first, second]), vertices, p)
+
+
+def thesis_as_printed(first: Ints, second: Ints, query: Query, vertices: int, p: float, budget: int) -> float:
+    """§4.3 wants all of a triangle with one queried vertex in the sample, but weighs it as one edge."""
+    chosen = np.argsort(-np.bincount(first.ravel(), minlength=vertices), kind="stable")[:budget]
+    known = np.array([(v, w) for v in chosen for w in query(v)], np.int64).reshape(-1, 2)
+    among_others = second[~np.isin(second, chosen).any(axis=1)]
+    with_none = reference.count(among_others)
+    with_one = reference.count(
+        np.concatenate([among_others, second[np.isin(second, chosen).sum(axis=1) == 1]])
+    )
+    with_more = reference.count(known)
+    return with_more + (with_one - with_none) / (1 - p**2) + with_none / ((1 - p) ** 2 * (1 + 2 * p))
+
+
+def _never_redraws(edges: Ints, vertices: int, p: float, trials: int, seed: int = 0) -> Floats:
+    sample = visible(edges, np.random.default_rng(seed).random(vertices) < p)
+    return np.full(trials, contenders.plain(reference, "triangle", sample, vertices, p))
