@@ -1,1 +1,1 @@
-"""outliers."""
+"""The races of the outliers family."""

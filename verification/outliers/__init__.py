@@ -1,1 +1,1 @@
-"""outliers."""
+"""The problems of the outliers family."""

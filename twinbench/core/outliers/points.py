@@ -77,7 +77,8 @@ def rescaled(values: Floats, lows: Sequence[Floats], highs: Sequence[Floats]) ->
 def _first_stray(cells: np.ndarray) -> tuple[int, int] | None:
     """The first cell, by columns, that is no real number."""
     for column, entries in enumerate(cells.T):
-        strays = {kind for kind in set(map(type, entries)) if not issubclass(kind, Real | np.bool_)}
+        kinds = set(map(type, entries))
+        strays = {kind for kind in kinds if not issubclass(kind, Real | np.bool_) or kind is np.timedelta64}
         if strays:
             return next(row for row, entry in enumerate(entries) if type(entry) in strays), column
     return None

@@ -1,0 +1,113 @@
+"""What a right answer on a workload must be, found with SciPy and NumPy alone."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from twinbench.benchmarks.race import Judge, Task
+from twinbench.core.arrays import Floats, Ints
+from twinbench.verification.outliers.answers import Found, nearest_sums
+from twinbench.verification.outliers.properties import expect_heaviest, expect_solving_set
+from twinbench.verification.solver import DOUBLE_TOLERANCE
+
+TREE_COLUMNS = 12
+"""Up to this, SciPy's tree is the cheaper way to bound weights, and matrix products beyond."""
+BLOCK = 1 << 21
+
+
+class _Truth:
+    """Upper bounds on all weights, made exact for the top n and for any row that a contender reports."""
+
+    def __init__(self, task: Task) -> None:
+        self.points, self.n, self.k = task.case[:3]
+        few = self.points.shape[1] <= TREE_COLUMNS
+        self.weights = (_tree_weights if few else _product_bounds)(self.points, self.k)
+        self.exact = np.full(len(self.points), few)
+        order, done = np.argsort(-self.weights), 0
+        while (
+            not few
+            and done < len(order)
+            and (done < self.n or self.weights[order[done]] > self.cutoff(order[:done]))
+        ):
+            self.settle(order[done : done + self.n])
+            done += self.n
+
+    def cutoff(self, rows: Ints) -> float:
+        return float(np.sort(self.weights[rows])[-self.n])
+
+    def settle(self, rows: Ints) -> None:
+        from scipy.spatial.distance import cdist
+
+        for row in rows[~self.exact[rows]]:
+            self.weights[row] = np.sort(cdist(self.points[row, None], self.points)[0])[: self.k + 1].sum()
+        self.exact[rows] = True
+
+
+def _tree_weights(points: Floats, k: int) -> Floats:
+    from scipy.spatial import cKDTree
+
+    order, weights = cKDTree(points, balanced_tree=False).indices, np.empty(len(points))
+    weights[order] = nearest_sums(points[order], points[order], k + 1)
+    return weights
+
+
+def _product_bounds(points: Floats, k: int) -> Floats:
+    """Squared distances as |p|² + |q|² − 2 p·q, raised by all that rounding could have taken."""
+    centred = points - points.mean(axis=0)
+    norms = (centred**2).sum(axis=1) * (1 + 4 * (points.shape[1] + 4) * np.finfo(float).eps)
+    bounds = []
+    for rows in np.array_split(np.arange(len(points)), len(points) ** 2 // BLOCK + 1):
+        squares = (-2 * centred[rows]) @ centred.T
+        squares += norms
+        squares[np.arange(len(rows)), rows] = -norms[rows]
+        squares.partition(k)
+        bounds.append(np.sqrt(squares[:, : k + 1] + norms[rows, None]).sum(axis=1))
+    return np.concatenate(bounds)
+
+
+def exact(task: Task) -> Judge:
+    """The top n, up to ties."""
+    truth = _Truth(task)
+
+    def judge(found: Found) -> Mapping[str, float]:
+        truth.settle(found.rows)
+        expect_heaviest(found, truth.weights, DOUBLE_TOLERANCE)
+        return {"distances": found.stats.distances} if found.stats else {}
+
+    return judge
+
+
+def solving_set(task: Task) -> Judge:
+    """The top n, and a solving set that meets its definition."""
+    top, (points, _, k, *_) = exact(task), task.case
+    proven: set[bytes] = set()
+
+    def judge(found: Found) -> Mapping[str, float]:
+        measures = {"solving set": len(found.solving_set), **top(found)}
+        if (key := found.rows.tobytes() + found.solving_set.tobytes()) not in proven:
+            expect_solving_set(found, points, k, DOUBLE_TOLERANCE)
+            proven.add(key)
+        if found.stats:
+            measures["iterations"] = found.stats.iterations
+            measures["numbers sent"] = found.stats.numbers_sent
+            measures["busiest node's numbers"] = found.stats.busiest_handled
+        return measures
+
+    return judge
+
+
+def approximate(task: Task) -> Judge:
+    """Any answer: the share of its rows that are truly in the top n, and its worst relative error in a weight."""
+    truth = _Truth(task)
+    cutoff = truth.cutoff(np.flatnonzero(truth.exact))
+
+    def judge(found: Found) -> Mapping[str, float]:
+        truth.settle(found.rows)
+        weights = truth.weights[found.rows]
+        errors = np.abs(found.weights - weights) / np.where(weights > 0, weights, 1)
+        return {
+            "recall": float(np.mean(weights >= cutoff * (1 - DOUBLE_TOLERANCE))),
+            "weight error": float(errors.max()),
+        }
+
+    return judge

@@ -1,0 +1,73 @@
+"""The tuned twin on data large enough to reach every stage of its pruning."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from twinbench import outliers
+from twinbench.benchmarks.outliers import workloads
+from twinbench.core.cores import at_most
+from twinbench.core.outliers.generators import g3d, normal
+from twinbench.verification.outliers.answers import true_weights
+
+SHAPES = {
+    "clusters": workloads.clusters,
+    "uniform": workloads.uniform,
+    "heavy tails": workloads.heavy_tails,
+    "duplicates": workloads.duplicates,
+    "offset": workloads.offset,
+    "sphere": workloads.sphere,
+    "sorted": lambda *size: np.sort(normal(*size), axis=0),
+    "sparse": lambda *size: workloads.uniform(*size) < 0.03,
+    "far apart": lambda *size: normal(*size) + 1e9 * (np.arange(size[0]) % 3)[:, None],
+    "huge": lambda *size: workloads.sphere(*size) * 1e149,
+    "tiny": lambda *size: workloads.sphere(*size) * 1e-50,
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(("rows", "columns"), [(12_000, 2), (3_000, 9), (1_200, 70)])
+def test_auto_ranks_the_weights_that_scipy_finds(shape, rows, columns):
+    points = SHAPES[shape](rows, columns, 0).astype(float)
+    assert outliers.weights(points, 7) == pytest.approx(true_weights(points, 7), rel=1e-12, abs=0)
+    for n, k in [(10, 50), (1, 1), (300, 7), (5, 300)]:
+        weights = outliers.weights(points, k)
+        found = outliers.top(points, n, k)
+        assert np.array_equal(found.rows, np.argsort(-weights, kind="stable")[:n])
+        assert np.array_equal(found.weights, weights[found.rows])
+
+
+def test_lists_of_every_length_are_merged_in_order():
+    points = normal(140, 1)
+    sums = np.cumsum(np.sort(np.abs(points - points.T)), axis=1)
+    for k in range(1, 140):
+        assert np.array_equal(outliers.weights(points, k), sums[:, k])
+
+
+def test_auto_computes_few_distances():
+    assert outliers.top(g3d(100_000)).stats.distances < 30 * 100_000
+
+
+@pytest.mark.parametrize("method", ["auto", "solving-set", "lazy"])
+def test_one_thread_gives_the_same_answer(method):
+    points = g3d(40_000)
+    found = outliers.top(points, method=method, nodes=3)
+    with at_most(1):
+        alone = outliers.top(points, method=method, nodes=3)
+    for field in ("rows", "weights", "solving_set"):
+        assert np.array_equal(getattr(alone, field), getattr(found, field))
+
+
+def test_real_data_matches_scipy(shared):
+    for name, expected in json.loads((shared / "expected/points.json").read_text()).items():
+        path = shared / "data/points" / name
+        points = np.load(path)["X"] if name.endswith(".npz") else pd.read_csv(path).iloc[:, :10].to_numpy()
+        assert list(points.shape) == expected["shape"]
+        for k in (5, 50):
+            wanted = pytest.approx(expected[f"k={k}"]["weights"], rel=1e-12)
+            for method in ("auto", "lazy") if len(points) < 50_000 else ("auto",):
+                found = outliers.top(points, 10, k, method=method, nodes=3)
+                assert found.weights == wanted, (name, k, method)
+            assert outliers.weights(points[found.rows], k, among=points) == wanted, (name, k)
