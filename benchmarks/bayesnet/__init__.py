@@ -1,1 +1,1 @@
-"""bayesnet."""
+"""Races of learners and scores: workloads, peers and judges."""

@@ -1,1 +1,1 @@
-"""bayesnet."""
+"""What a right score, test, CPDAG or learner must satisfy."""

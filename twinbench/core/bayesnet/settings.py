@@ -49,6 +49,10 @@ class Constraints:
         """The same, with no arcs outside `edges` but the required ones."""
         return Constraints(self.allowed & edges | self.required, self.required, self.max_parents)
 
+    def edges(self) -> tuple[Bools, Bools]:
+        """The pairs that may be joined, and those that must be."""
+        return self.allowed | self.allowed.T, self.required | self.required.T
+
     def summary(self) -> dict[str, object]:
         """In a form that ranks can compare."""
         required, forbidden = (np.argwhere(arcs).tolist() for arcs in (self.required, ~self.allowed))

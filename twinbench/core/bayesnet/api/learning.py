@@ -36,6 +36,9 @@ AUTO = Scoring("qnml", penalty=3.0)
 
 AUTO_RESTARTS_PER_VARIABLE = 20
 
+USUAL_TABU = 15
+"""The patience that MMHC's authors give its climb."""
+
 
 class Learning(Facade[Twin]):
     """Structure from data."""
@@ -55,7 +58,7 @@ class Learning(Facade[Twin]):
         penalty: float | None = None,
         alpha: float = 0.05,
         max_given: int | None = 4,
-        tabu: int = 10,
+        tabu: int | None = None,
         restarts: int | None = None,
         lm_steps: int = 60,
         comm: "Intracomm | None" = None,
@@ -76,7 +79,7 @@ class Learning(Facade[Twin]):
         alpha : the level of the G² tests in ``pc``, ``grow-shrink``, ``mmhc`` and ``blanket-lm``
         max_given : the largest set that is tried as a separator of two variables; None for no limit
         tabu : a climb makes up to this many moves in a row without a new best, and leaves the pairs of its last
-            `tabu` moves alone. With 0 it stops at its first local optimum.
+            `tabu` moves alone. By default 0 for ``hill-climb``, and 15 for ``mmhc`` and ``blanket-lm``.
         restarts : how often to disturb the best graph and search on. By default never, but for ``auto``.
         lm_steps : the Levenberg–Marquardt steps of ``blanket-lm``; 0 leaves that stage out
         comm : an MPI communicator whose ranks each pass their share of the rows
@@ -104,6 +107,8 @@ class Learning(Facade[Twin]):
                 constraints = read_constraints(table.names, required, forbidden, max_parents)
                 if restarts is None:
                     restarts = AUTO_RESTARTS_PER_VARIABLE * variables if method == "auto" else 0
+                if tabu is None:
+                    tabu = 0 if method == "hill-climb" else USUAL_TABU
                 search = Search(
                     method,
                     _scoring(method, kind, ess, penalty),

@@ -1,0 +1,54 @@
+"""Checks and measures a learned graph, with the reference alone."""
+
+import functools
+
+import numpy as np
+
+from twinbench.benchmarks.race import Judge, Task
+from twinbench.core.arrays import Bools
+from twinbench.core.bayesnet.settings import Scoring
+from twinbench.core.bayesnet.table import read_table
+from twinbench.reference import bayesnet as reference
+from twinbench.reference.bayesnet.climbing import total
+from twinbench.reference.bayesnet.scores import family_score
+from twinbench.reference.bayesnet.structure import force_dag
+from twinbench.verification.expect import expect
+
+_LEAST_SHARE = 0.8
+"""Of the true DAG's gain in BDeu over the empty graph. Hill climbing gets over 0.95 of it, or passes it."""
+
+
+def accuracy(graph: Bools, truth: Bools) -> dict[str, float]:
+    """The SHD of a DAG or CPDAG beside the empty graph's, and how its skeleton and arrowheads compare."""
+    true = reference.cpdag(truth)
+    found = graph if (graph & graph.T).any() else reference.cpdag(graph)
+    measures = {"SHD": float(reference.shd(graph, true)), "SHD of the empty graph": float(truth.sum())}
+    parts = {"skeleton": (found | found.T, true | true.T), "arrowhead": (found & ~found.T, true & ~true.T)}
+    for part, (got, wanted) in parts.items():
+        for measure, whole in (("precision", got), ("recall", wanted)):
+            measures[f"{part} {measure}"] = (got & wanted).sum() / whole.sum() if whole.any() else 1.0
+    return measures
+
+
+def learner(task: Task, least_share: float | None = None) -> Judge:
+    """Measures accuracy and BDeu. With `least_share`, the BDeu must come that far from the empty graph's."""
+    data, states = task.case
+    score, empty = family_score(read_table(data, states), Scoring()), np.zeros((len(states),) * 2, bool)
+
+    @functools.cache
+    def judge(answer: bytes) -> dict[str, float]:
+        graph = np.frombuffer(answer, bool).reshape(empty.shape)
+        bdeu = total(score, force_dag(graph))
+        if least_share is not None:
+            floor = total(score, empty)
+            if task.truth is not None:
+                floor += least_share * max(0.0, total(score, task.truth) - floor)
+            expect(bdeu >= floor, f"its BDeu is {bdeu:.1f}, where a climb reaches at least {floor:.1f}")
+        return ({} if task.truth is None else accuracy(graph, task.truth)) | {"BDeu": bdeu}
+
+    return lambda graph: judge(graph.tobytes())
+
+
+def climber(task: Task) -> Judge:
+    """As `learner`, for those that maximise BDeu."""
+    return learner(task, _LEAST_SHARE)

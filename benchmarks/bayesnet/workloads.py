@@ -1,0 +1,95 @@
+"""Tables to learn from. Columns are shuffled, since many network files list their variables in causal order."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from twinbench.benchmarks.race import Task, Workload
+from twinbench.core.arrays import Bools, Ints
+from twinbench.core.bayesnet.network import Network
+from twinbench.core.bayesnet.table import read_table
+from twinbench.reference import bayesnet as reference
+
+
+def _task(data: Ints, states: Ints, truth: Bools | None = None) -> Task:
+    size = f"{len(data):,} rows × {len(states):,} variables"
+    return Task((np.ascontiguousarray(data, np.int64), states), size, truth)
+
+
+def sampled(network: Network, rows: int, seed: int) -> Task:
+    """A sample of `network`, whose graph is the truth."""
+    order = np.random.default_rng(seed).permutation(len(network.names))
+    codes = network.sampler(network.model, rows, seed)
+    return _task(codes[order].T, network.states[order], network.adjacency[np.ix_(order, order)])
+
+
+def from_table(frame: Any) -> Task:
+    """A user's table, of which no true graph is known."""
+    table = read_table(frame, None)
+    return _task(table.codes.T.astype(np.int64), table.states)
+
+
+def published(name: str, rows: int, **options: Any) -> Workload:
+    """A sample of a network from the bnlearn repository."""
+    source = f"sampled from the network {name.title()} of the bnlearn repository, as pgmpy ships it"
+    make = partial(_sample_published, name, rows)
+    return Workload(f"{name}-{rows}", make, source, packages=("pgmpy",), **options)
+
+
+def _sample_published(name: str, rows: int, seed: int) -> Task:
+    return sampled(reference.load(name), rows, seed)
+
+
+def random(variables: int, rows: int, **options: Any) -> Workload:
+    """A sample of a random network."""
+    source = "sampled from a random network whose variables have 0 to 3 parents and 2 to 4 states"
+    return Workload(f"random{variables}-{rows}", partial(_sample_random, variables, rows), source, **options)
+
+
+def _sample_random(variables: int, rows: int, seed: int) -> Task:
+    return sampled(reference.random_network(variables, seed=seed), rows, seed)
+
+
+def _digits(seed: int) -> Task:
+    from sklearn.datasets import load_digits
+
+    levels = np.minimum(load_digits().data // 4, 3)
+    return _task(np.random.default_rng(seed).permutation(levels, axis=1), np.full(levels.shape[1], 4))
+
+
+_BY_COST = "rising cost"
+"""Slow contenders need longer on each of these than on the one before, so one time-out spares them the rest."""
+
+CLIMBS = (
+    random(10, 1_000),
+    Workload(
+        "digits",
+        _digits,
+        "UCI handwritten digits (Alpaydin and Kaynak), as scikit-learn ships them, in 4 levels of grey",
+        series=_BY_COST,
+        packages=("scikit-learn",),
+    ),
+    published("alarm", 100_000, large=True, series=_BY_COST),
+    published("mildew", 10_000, large=True, series=_BY_COST),
+    random(150, 5_000, large=True, series=_BY_COST),
+    published("alarm", 2_000, quick=False),
+    published("water", 5_000, quick=False),
+    *(
+        published(name, rows, large=True, quick=False)
+        for name, rows in (
+            ("child", 20_000),
+            ("insurance", 20_000),
+            ("alarm", 20_000),
+            ("barley", 10_000),
+            ("hailfinder", 20_000),
+            ("hepar2", 20_000),
+            ("win95pts", 10_000),
+            ("pathfinder", 5_000),
+            ("andes", 5_000),
+            ("pigs", 2_000),
+            ("link", 5_000),
+        )
+    ),
+    random(30, 500_000, large=True, quick=False),
+)

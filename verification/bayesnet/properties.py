@@ -1,0 +1,156 @@
+"""Claims about scores and tests."""
+
+import math
+from collections import Counter
+
+import numpy as np
+from scipy.special import chdtrc
+
+from twinbench.core.arrays import Ints
+from twinbench.core.bayesnet.twin import Group
+from twinbench.reference import bayesnet as reference
+from twinbench.verification.expect import expect, expect_close
+from twinbench.verification.solver import Solver
+
+_ROUNDING_SHARE = 0.01
+"""A score is a difference of sums of about N ln N. Its error may be the tolerance times this share of them,
+which is still thousands of roundings."""
+
+
+def _scale(rows: int, *ess: float) -> float:
+    size = rows + sum(ess)
+    return 1 + _ROUNDING_SHARE * size * math.log(size + 1)
+
+
+def _keys(data: Ints, variables: Group) -> list[tuple[int, ...]]:
+    return list(map(tuple, data[:, list(variables)].tolist()))
+
+
+def _expect_predictions(solve: Solver, got: float, data: Ints, family: Group, r: int, alpha_j: float) -> None:
+    in_configuration, in_cell, logs = Counter[Group](), Counter[Group](), []
+    for cell in _keys(data, family):
+        logs.append(math.log((alpha_j / r + in_cell[cell]) / (alpha_j + in_configuration[cell[:-1]])))
+        in_cell[cell] += 1
+        in_configuration[cell[:-1]] += 1
+    expect_close("the score", got, math.fsum(logs), solve.tolerance, _scale(len(data), alpha_j))
+
+
+def bdeu_is_the_product_of_its_predictions(
+    solve: Solver, data: Ints, states: Ints, child: int, parents: Group, ess: float
+) -> None:
+    """BDeu is the log probability of predicting each row from those before, with ess / (r q) added to each cell."""
+    got, q = solve(data, states, child, parents, ess), math.prod(states[list(parents)].tolist())
+    _expect_predictions(solve, got, data, (*parents, child), states[child], ess / q)
+
+
+def bds_is_the_product_of_its_predictions(
+    solve: Solver, data: Ints, states: Ints, child: int, parents: Group, ess: float
+) -> None:
+    """BDs predicts each row from those before, with ess spread over the configurations that occur."""
+    got, q_seen = solve(data, states, child, parents, ess), len(set(_keys(data, parents)))
+    _expect_predictions(solve, got, data, (*parents, child), states[child], ess / q_seen)
+
+
+def k2_is_the_product_of_its_predictions(
+    solve: Solver, data: Ints, states: Ints, child: int, parents: Group
+) -> None:
+    """K2 is the log probability of predicting each row from those before, with 1 added to each cell."""
+    got = solve(data, states, child, parents)
+    _expect_predictions(solve, got, data, (*parents, child), states[child], states[child])
+
+
+def _expect_reference(
+    kind: str, solve: Solver, data: Ints, states: Ints, child: int, parents: Group, ess: tuple[float, ...]
+) -> None:
+    wanted = reference.local_score(data, child, parents, kind=kind, ess=ess[0] if ess else 1, states=states)
+    got = solve(data, states, child, parents, *ess)
+    expect_close("the score", got, wanted, solve.tolerance, _scale(len(data), *ess))
+
+
+def bdeu_agrees_with_the_reference(
+    solve: Solver, data: Ints, states: Ints, child: int, parents: Group, ess: float
+) -> None:
+    """On large tables, BDeu is what the reference gives."""
+    _expect_reference("bdeu", solve, data, states, child, parents, (ess,))
+
+
+def bds_agrees_with_the_reference(
+    solve: Solver, data: Ints, states: Ints, child: int, parents: Group, ess: float
+) -> None:
+    """On large tables, BDs is what the reference gives."""
+    _expect_reference("bds", solve, data, states, child, parents, (ess,))
+
+
+def k2_agrees_with_the_reference(solve: Solver, data: Ints, states: Ints, child: int, parents: Group) -> None:
+    """On large tables, K2 is what the reference gives."""
+    _expect_reference("k2", solve, data, states, child, parents, ())
+
+
+def the_order_of_rows_states_and_parents_does_not_matter(
+    solve: Solver, data: Ints, states: Ints, child: int, parents: Group, *ess: float
+) -> None:
+    """Reversing the rows, the numbering of each variable's states and the list of parents keeps the score."""
+    got = solve(states - 1 - data[::-1], states, child, parents[::-1], *ess)
+    wanted = solve(data, states, child, parents, *ess)
+    expect_close("the score after reordering", got, wanted, solve.tolerance, _scale(len(data), *ess))
+
+
+def reversing_a_covered_arc_keeps_the_score(
+    solve: Solver, data: Ints, states: Ints, child: int, parents: Group, *ess: float
+) -> None:
+    """DAGs that differ by one covered arc are equivalent (Chickering 1995), so they score the same.
+
+    The arc runs from the first of `parents` to `child`, and its ends share the other parents.
+    """
+    parent, shared = parents[0], tuple(sorted(parents[1:]))
+
+    def both_ends(tail: int, head: int) -> list[float]:
+        families = (tail, shared), (head, tuple(sorted((*shared, tail))))
+        return [solve(data, states, *family, *ess) for family in families]
+
+    before, after = both_ends(parent, child), both_ends(child, parent)
+    scale = max(_scale(len(data), *ess), *map(abs, before + after))
+    what = f"the score of the two families once {parent} -> {child} is reversed"
+    expect_close(what, sum(after), sum(before), solve.tolerance, scale)
+
+
+def g2_meets_its_definition(solve: Solver, data: Ints, states: Ints, x: int, y: int, given: Group) -> None:
+    """G² is 2 Σ O ln(O / E) within each configuration, and its degrees of freedom count declared states."""
+    groups = [_keys(data, (*given, *more)) for more in ((x, y), (), (x,), (y,))]
+    n_xyz, n_z, n_xz, n_yz = (np.array(list(map(Counter(keys).__getitem__, keys))) for keys in groups)
+    statistic = 2 * math.fsum(np.log(n_xyz * n_z / (n_xz * n_yz)))
+    dof = int(states[x] - 1) * int(states[y] - 1) * math.prod(states[list(given)].tolist())
+    _expect_test(solve, solve(data, states, x, y, given), statistic, dof, len(data))
+
+
+def g2_agrees_with_the_reference(
+    solve: Solver, data: Ints, states: Ints, x: int, y: int, given: Group
+) -> None:
+    """On large tables, the test is what the reference gives."""
+    wanted = reference.ci_test(data, x, y, given, states=states)
+    _expect_test(solve, solve(data, states, x, y, given), wanted.statistic, wanted.dof, len(data))
+
+
+def _expect_test(
+    solve: Solver, got: tuple[float, float, float], statistic: float, dof: int, rows: int
+) -> None:
+    expect_close("the statistic", got[0], statistic, solve.tolerance, _scale(rows))
+    expect_close("the degrees of freedom", got[1], float(dof), solve.tolerance)
+    slack = solve.tolerance * max(statistic, _scale(rows))
+    least, most = chdtrc(float(dof), [statistic + slack, max(0, statistic - slack)]) if dof else (1, 1)
+    expect(
+        least - solve.tolerance <= got[2] <= most + solve.tolerance,
+        f"the p-value: got {got[2]!r}, expected {float(least)!r} at {dof} degrees of freedom",
+    )
+
+
+def information_is_symmetric_and_obeys_the_chain_rule(
+    solve: Solver, data: Ints, states: Ints, x: int, y: int, given: Group
+) -> None:
+    """G² is never negative, and I(x; y | z) + I(x; w | y, z) = I(w; x | z) + I(y; x | w, z)."""
+    w, z = given[0], given[1:]
+    tests = (x, y, z), (x, w, (y, *z)), (w, x, z), (y, x, (w, *z))
+    parts = [solve(data, states, *test)[0] for test in tests]
+    scale = _scale(len(data))
+    expect(min(parts) >= -solve.tolerance * scale, f"a statistic is negative: {min(parts)!r}")
+    expect_close("the sum taken the other way", sum(parts[2:]), sum(parts[:2]), solve.tolerance, scale)

@@ -1,0 +1,53 @@
+"""Small cases, from hypothesis."""
+
+import numpy as np
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from twinbench.core.arrays import Bools, Ints
+from twinbench.verification.problem import Case
+
+sample_sizes = st.sampled_from([1.0, 10.0, 0.5]) | st.floats(0.01, 100)
+
+
+@st.composite
+def tables(draw: st.DrawFn, least_variables: int = 1, most_variables: int = 5) -> tuple[Ints, Ints]:
+    """Codes and declared states, some of which do not occur."""
+    states = draw(st.lists(st.integers(1, 4), min_size=least_variables, max_size=most_variables))
+    rows = draw(st.integers(1, 24))
+    columns = [
+        draw(arrays(np.int64, rows, elements=st.integers(0, size - 1), fill=st.nothing())) for size in states
+    ]
+    return np.stack(columns, axis=1), np.array(states)
+
+
+@st.composite
+def families(draw: st.DrawFn, least_parents: int = 0) -> Case:
+    """``(data, states, child, parents)``, with the parents in any order."""
+    data, states = draw(tables(least_parents + 1))
+    child, *others = draw(st.permutations(range(len(states))))
+    return data, states, child, tuple(others[: draw(st.integers(least_parents, len(others)))])
+
+
+def with_ess(cases: st.SearchStrategy[Case]) -> st.SearchStrategy[Case]:
+    return st.builds(lambda case, ess: (*case, ess), cases, sample_sizes)
+
+
+def tests(least_given: int = 0) -> st.SearchStrategy[Case]:
+    """``(data, states, x, y, given)``."""
+    return families(least_given + 1).map(as_test)
+
+
+def as_test(family: Case) -> Case:
+    """The test of a family's child against its first parent, given the others."""
+    data, states, child, parents = family
+    return data, states, child, parents[0], parents[1:]
+
+
+@st.composite
+def dags(draw: st.DrawFn, least_variables: int = 1, most_variables: int = 6) -> Bools:
+    """A DAG whose variables are in any order."""
+    size = draw(st.integers(least_variables, most_variables))
+    order = draw(st.permutations(range(size)))
+    arcs = np.triu(draw(arrays(bool, (size, size), fill=st.nothing())), 1)
+    return arcs[np.ix_(order, order)]

@@ -1,0 +1,209 @@
+"""Known-wrong contenders: each has one fault that real code has had, and names the claims that must catch it."""
+
+import itertools
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.special import chdtrc, gammaln
+
+from twinbench.core.arrays import Bools, Ints
+from twinbench.core.bayesnet.twin import Group
+from twinbench.reference import bayesnet as reference
+from twinbench.reference.bayesnet.structure import v_structures
+from twinbench.verification.bayesnet import properties as claims
+from twinbench.verification.bayesnet import structures
+from twinbench.verification.problem import Claim, Contender, Role
+
+
+def _wrong(name: str, solve: Callable[..., Any], *breaks: Claim, method: str = "") -> Contender:
+    return Contender(name, Role.WRONG, solve, method, breaks=breaks)
+
+
+def _score(kind: str, data: Ints, states: Ints, child: int, parents: Group, ess: float = 1.0) -> float:
+    return reference.local_score(data, child, parents, kind=kind, ess=ess, states=states)
+
+
+def _seen_child_states(kind: str, data: Ints, states: Ints, child: int, *rest: Any) -> float:
+    return _score(
+        kind, data, np.where(np.arange(len(states)) == child, data.max(axis=0) + 1, states), child, *rest
+    )
+
+
+def _whole_ess(data: Ints, states: Ints, child: int, parents: Group, ess: float) -> float:
+    return _score("bdeu", data, states, child, parents, max(1, round(ess)))
+
+
+def _whole_words(kind: str, data: Ints, *rest: Any) -> float:
+    return _score(kind, data[: len(data) // 64 * 64 or None], *rest)
+
+
+def _wrapping_keys(data: Ints, states: Ints, child: int, parents: Group, ess: float) -> float:
+    data = data.copy()
+    data[:, list(parents[:-64])] = 0
+    return _score("bdeu", data, states, child, parents, ess)
+
+
+def _short_counts(data: Ints) -> Ints:
+    """The rows that are left when each count wraps at 2^16."""
+    if len(data) < 2**16:
+        return data
+    _, examples, counts = np.unique(
+        data @ 256 ** np.arange(data.shape[1]), return_index=True, return_counts=True
+    )
+    return data[examples].repeat(counts % 2**16, axis=0)
+
+
+def _in_16_bits(solve: Callable[..., Any], data: Ints, *rest: Any) -> Any:
+    return solve(_short_counts(data), *rest)
+
+
+def _k2_with_empty_configurations(data: Ints, states: Ints, child: int, parents: Group) -> float:
+    empty = states[list(parents)].prod(dtype=float) - len(np.unique(data[:, list(parents)], axis=0))
+    return float(_score("k2", data, states, child, parents) + empty * gammaln(states[child]))
+
+
+_REORDER, _COVERED = (
+    claims.the_order_of_rows_states_and_parents_does_not_matter,
+    claims.reversing_a_covered_arc_keeps_the_score,
+)
+
+
+def _score_faults(kind: str, definition: Claim, large: Claim) -> tuple[Contender, ...]:
+    return (
+        _wrong("only the child's states that occur", partial(_seen_child_states, kind), definition, _REORDER),
+        _wrong("rows past the last full word dropped", partial(_whole_words, kind), definition, large),
+        _wrong("16-bit counts", partial(_in_16_bits, partial(_score, kind)), large),
+    )
+
+
+BDEU = (
+    *_score_faults(
+        "bdeu", claims.bdeu_is_the_product_of_its_predictions, claims.bdeu_agrees_with_the_reference
+    ),
+    _wrong("BDs", partial(_score, "bds"), claims.bdeu_is_the_product_of_its_predictions, _COVERED),
+    _wrong("ess rounded", _whole_ess, claims.bdeu_is_the_product_of_its_predictions),
+    _wrong("64-bit keys", _wrapping_keys, claims.bdeu_is_the_product_of_its_predictions),
+)
+BDS = (
+    *_score_faults("bds", claims.bds_is_the_product_of_its_predictions, claims.bds_agrees_with_the_reference),
+    _wrong("BDeu", partial(_score, "bdeu"), claims.bds_is_the_product_of_its_predictions),
+)
+K2 = (
+    *_score_faults("k2", claims.k2_is_the_product_of_its_predictions, claims.k2_agrees_with_the_reference),
+    _wrong(
+        "a term for empty configurations",
+        _k2_with_empty_configurations,
+        claims.k2_is_the_product_of_its_predictions,
+    ),
+)
+EQUIVALENT_SCORE = (
+    _wrong("K2", partial(_score, "k2"), _COVERED),
+    _wrong("BDs", partial(_score, "bds"), _COVERED),
+    _wrong("BDeu on the child's states that occur", partial(_seen_child_states, "bdeu"), _COVERED),
+)
+
+
+def _test(kind: str, data: Ints, states: Ints | None, x: int, y: int, given: Group) -> Any:
+    return reference.ci_test(data, x, y, given, kind=kind, states=states)
+
+
+def _seen_degrees(data: Ints, _states: Ints, *rest: Any) -> Any:
+    return _test("g2", data, None, *rest)
+
+
+def _zero_degrees(*case: Any) -> Any:
+    statistic, dof, p_value = _test("g2", *case)
+    return statistic, dof, p_value if dof else 0.0
+
+
+def _in_bits(*case: Any) -> Any:
+    statistic, dof, _ = _test("g2", *case)
+    return statistic / np.log(2), dof, chdtrc(float(dof), statistic / np.log(2)) if dof else 1.0
+
+
+G2_TEST = (
+    _wrong(
+        "Pearson's statistic",
+        partial(_test, "chi2"),
+        claims.g2_meets_its_definition,
+        claims.information_is_symmetric_and_obeys_the_chain_rule,
+    ),
+    _wrong("degrees of the states that occur", _seen_degrees, claims.g2_meets_its_definition),
+    _wrong("p = 0 at no degrees", _zero_degrees, claims.g2_meets_its_definition),
+    _wrong("logs to base 2", _in_bits, claims.g2_meets_its_definition),
+    _wrong("16-bit counts", partial(_in_16_bits, partial(_test, "g2")), claims.g2_agrees_with_the_reference),
+)
+
+
+def _no_rules(dag: Bools) -> Bools:
+    return (dag | dag.T) & ~v_structures(dag).T
+
+
+def _shielded_colliders(dag: Bools) -> Bools:
+    directed: Bools = reference.cpdag(dag) & ~(dag & (dag.sum(axis=0) > 1)).T
+    return directed
+
+
+def _one_word_of_variables(dag: Bools) -> Bools:
+    graph = dag | dag.T
+    graph[:64, :64] = reference.cpdag(dag[:64, :64])
+    return graph
+
+
+_SMALL_CPDAGS = (
+    structures.the_cpdag_is_the_union_of_its_class,
+    structures.an_edge_is_undirected_if_covered_reversals_can_turn_it,
+)
+CPDAG = (
+    _wrong("v-structures without Meek's rules", _no_rules, *_SMALL_CPDAGS),
+    _wrong("shielded colliders directed", _shielded_colliders, *_SMALL_CPDAGS),
+    _wrong(
+        "64-bit sets of variables", _one_word_of_variables, structures.the_cpdag_agrees_with_the_reference
+    ),
+)
+
+
+def _climb(data: Ints, states: Ints, **options: Any) -> Bools:
+    return reference.learn(data, method="hill-climb", states=states, **options).adjacency
+
+
+def _marginal_tests(data: Ints, states: Ints) -> Bools:
+    graph = np.zeros((len(states),) * 2, bool)
+    for a, b in itertools.combinations(range(len(states)), 2):
+        graph[a, b] = _test("g2", data, states, a, b, ()).p_value < 0.05
+    return graph
+
+
+def _skeleton(data: Ints, states: Ints) -> Bools:
+    dag = _climb(data, states)
+    return dag | dag.T
+
+
+def _best_parent_of_each(data: Ints, states: Ints) -> Bools:
+    graph = np.zeros((len(states),) * 2, bool)
+    for child in range(len(states)):
+        graph[
+            np.argmax([reference.mutual_information(data[:, [child, v]], 0, 1) for v in range(len(states))]),
+            child,
+        ] = True
+    return graph
+
+
+_tree = partial(_climb, max_parents=1)
+
+STRUCTURE_LEARNER = (
+    _wrong("a variable as its own best parent", _best_parent_of_each, structures.the_graph_is_well_formed),
+    _wrong("marginal tests only", _marginal_tests, structures.a_chain_a_fork_and_independence_are_recovered),
+    _wrong("no directions", _skeleton, structures.a_collider_is_recovered),
+    _wrong(
+        "a climb with one parent at most",
+        _tree,
+        structures.a_collider_is_recovered,
+        structures.the_twins_learn_the_same_graph,
+        structures.hill_climbing_ends_at_a_local_optimum,
+        method="hill-climb",
+    ),
+    _wrong("a climb called exact", _climb, structures.no_dag_scores_above_the_exact_one, method="exact"),
+)
