@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
+from twinbench.impl.outliers.compiling import entry, inline, routine
 from twinbench.impl.outliers.lanes import WIDTH, aligned, load, load_columns, splat, store, sum_across
-from twinbench.impl.outliers.nearest import entry, inline, routine
 from twinbench.impl.outliers.tree import Tree, over_cells
 
 _ROUNDING = 8 * float(np.finfo(np.float64).eps)

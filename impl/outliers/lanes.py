@@ -1,9 +1,10 @@
 """Eight float64 values that a kernel treats as one.
 
-These are LLVM's portable vectors: one register with AVX-512, and two or four without. Arithmetic is plain IEEE
-with nothing fused or reordered, so each lane gets the very bits that scalar code would.
+These are LLVM's portable vectors: one register with AVX-512, and two or four without. Arithmetic is plain
+IEEE with nothing fused or reordered, so each lane gets the very bits that scalar code would.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, Protocol
@@ -18,7 +19,10 @@ from twinbench.core.arrays import Floats
 
 WIDTH = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
-_INDICES = ir.VectorType(ir.IntType(64), WIDTH)
+
+
+def _integers(bits: int, count: int = WIDTH) -> Any:
+    return ir.VectorType(ir.IntType(bits), count)
 
 
 class Lanes(Protocol):
@@ -29,7 +33,7 @@ class Lanes(Protocol):
 
 def aligned(*shape: int) -> Floats:
     """An empty array of ``[*shape, WIDTH]`` in which no vector straddles two cache lines."""
-    size = int(np.prod(shape)) * WIDTH
+    size = math.prod(shape) * WIDTH
     memory = np.empty(size + WIDTH)
     skip = -memory.ctypes.data // 8 % WIDTH
     return memory[skip : skip + size].reshape(*shape, WIDTH)
@@ -88,7 +92,7 @@ def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
 def _repeat(builder: Any, value: Any) -> Any:
     empty = ir.VectorType(value.type, WIDTH)(ir.Undefined)
     first = builder.insert_element(empty, value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), WIDTH)(None))
+    return builder.shuffle_vector(first, empty, _integers(32)(None))
 
 
 def _address(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
@@ -128,14 +132,12 @@ def store(builder: Any, vectors: Any, index: Any, lanes: Any) -> Any:
 
 @_operation(_LANES)
 def load_columns(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
-    """``matrix[row, column : column + WIDTH]`` as float64, with zeros past the end of the row."""
+    """``matrix[row, column : column + WIDTH]``, with zeros past the end of the row."""
     left = _repeat(builder, builder.sub(builder.extract_value(matrix.shape, 1), column))
-    inside = builder.icmp_signed("<", _INDICES(list(range(WIDTH))), left)
+    inside = builder.icmp_signed("<", _integers(64)(list(range(WIDTH))), left)
     address = _address(builder, matrix, row, column)
-    kind = ir.VectorType(matrix.data.type.pointee, WIDTH)
-    name = f"llvm.masked.load.v{WIDTH}{kind.element.intrinsic_name}.p0"
-    values = _call(builder, name, kind, address, ir.IntType(32)(1), inside, kind(None))
-    return values if kind == _VECTOR else builder.fpext(values, _VECTOR)
+    name = f"llvm.masked.load.v{WIDTH}f64.p0"
+    return _call(builder, name, _VECTOR, address, ir.IntType(32)(1), inside, _VECTOR(None))
 
 
 @_operation(_LANES)
@@ -164,6 +166,44 @@ def sqrt(builder: Any, lanes: Any) -> Any:
     return _call(builder, f"llvm.sqrt.v{WIDTH}f64", _VECTOR, lanes)
 
 
+@_operation(_LANES)
+def rint(builder: Any, lanes: Any) -> Any:
+    return _call(builder, f"llvm.rint.v{WIDTH}f64", _VECTOR, lanes)
+
+
+@_operation(types.none)
+def store_shorts(builder: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
+    """Write whole numbers as int16, four to a cell, over ``matrix[row, column : column + 2]``."""
+    shorts = builder.trunc(builder.fptosi(lanes, _integers(32)), _integers(16))
+    address = builder.bitcast(_address(builder, matrix, row, column), shorts.type.as_pointer())
+    builder.store(shorts, address, align=8)
+    return cgutils.voidptr_t(None)
+
+
+def _add_pairs(builder: Any, integers: Any) -> Any:
+    count = integers.type.count
+    even, odd = (_integers(32, count // 2)(list(range(first, count, 2))) for first in (0, 1))
+    return builder.add(*(builder.shuffle_vector(integers, integers, half) for half in (even, odd)))
+
+
+@_operation(_LANES)
+def add_products(builder: Any, total: Any, left: Any, right: Any) -> Any:
+    """Multiply the four int16 in each lane of `left` and `right`, into the two int32 in that of `total`.
+
+    LLVM makes this one instruction with AVX-512 VNNI, and two for each register without.
+    """
+    shorts = (builder.bitcast(side, _integers(16, 4 * WIDTH)) for side in (left, right))
+    products = builder.mul(*(builder.sext(side, _integers(32, 4 * WIDTH)) for side in shorts))
+    sums = builder.add(builder.bitcast(total, _integers(32, 2 * WIDTH)), _add_pairs(builder, products))
+    return builder.bitcast(sums, _VECTOR)
+
+
+@_operation(_LANES)
+def finish_products(builder: Any, total: Any) -> Any:
+    """The sums that `add_products` has made, as floats."""
+    return builder.sitofp(_add_pairs(builder, builder.bitcast(total, _integers(32, 2 * WIDTH))), _VECTOR)
+
+
 @_operation(types.float64)
 def lane(builder: Any, lanes: Any, index: Any) -> Any:
     return builder.extract_element(lanes, index)
@@ -171,7 +211,7 @@ def lane(builder: Any, lanes: Any, index: Any) -> Any:
 
 def _fold(builder: Any, lanes: Any, combine: Callable[[Any, Any], Any]) -> Any:
     for step in (4, 2, 1):
-        partners = ir.VectorType(ir.IntType(32), WIDTH)([index ^ step for index in range(WIDTH)])
+        partners = _integers(32)([index ^ step for index in range(WIDTH)])
         lanes = combine(lanes, builder.shuffle_vector(lanes, lanes, partners))
     return builder.extract_element(lanes, ir.IntType(32)(0))
 

@@ -1,10 +1,11 @@
 """Merges the nodes' distances into each candidate's k nearest, across ranks.
 
 The three distributed methods are one exchange. Each candidate has an owner, the supervisor or a peer, which
-asks every node for some of its distances. ``distributed`` and ``peer-to-peer`` ask for all k at once; ``lazy``
-asks for a few, and then for more from the nodes that may hold nearer ones.
+asks every node for some of its distances. ``distributed`` and ``peer-to-peer`` ask for all k at once.
+``lazy`` asks for a few, and then for more from the nodes that may hold nearer ones.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.core.outliers.results import Search
 from twinbench.core.outliers.stats import SUPERVISOR, Ledger
 from twinbench.core.ranks import Ranks
-from twinbench.impl.outliers.nearest import entry
+from twinbench.impl.outliers.compiling import entry
 
 
 class _Reply(NamedTuple):
@@ -43,11 +44,8 @@ def merge(lists: Floats, search: Search, hosts: Ints, ranks: Ranks, ledger: Ledg
     )
     while True:
         with ledger.working(np.arange(hosts[ranks.rank], hosts[ranks.rank + 1])):
-            replies = [
-                _reply(lists, sent, wanted, limits, *run) for run in zip(edges, edges[1:], strict=False)
-            ]
-        with ledger.messaging():
-            replies = ranks.alltoall(replies)
+            replies = [_reply(lists, sent, wanted, limits, *run) for run in pairwise(edges)]
+        replies = ledger.alltoall(replies)
         with ledger.working(owners):
             counts, last = np.vstack([reply.counts for reply in replies]), np.empty(asked.shape)
             for reply, start in zip(replies, hosts, strict=False):
@@ -58,11 +56,10 @@ def merge(lists: Floats, search: Search, hosts: Ints, ranks: Ranks, ledger: Ledg
             return merged
         if asked.any():
             ledger.request(np.count_nonzero(asked, axis=1))
-        with ledger.messaging():
-            more = [
-                (part, merged[:, -1].copy()) if asked.any() else None for part in np.split(asked, hosts[1:-1])
-            ]
-            request = ranks.alltoall(more)[0]
+        more = [
+            (part, merged[:, -1].copy()) if asked.any() else None for part in np.split(asked, hosts[1:-1])
+        ]
+        request = ledger.alltoall(more)[0]
         if request is None:
             return merged
         wanted, limits = request

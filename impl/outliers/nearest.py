@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats
-from twinbench.impl.kernels import kernel
+from twinbench.impl.outliers.compiling import inline, routine
 from twinbench.impl.outliers.lanes import (
     Lanes,
     aligned,
@@ -22,13 +22,8 @@ from twinbench.impl.outliers.lanes import (
     splat_at,
     sqrt,
     store,
+    where_less,
 )
-
-entry = kernel(_nrt=False, no_cfunc_wrapper=True)
-"""A kernel that allocates nothing, and so need not count references to its arrays."""
-routine = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
-"""One that only other kernels call."""
-inline = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
 
 DEPTH = 4
 
@@ -44,53 +39,74 @@ class Sieve(NamedTuple):
     """Only squared distances below this matter. It is negative in a lane that is finished."""
     waiting: int
     """How many vectors the buffer holds."""
+    spilled: bool
 
 
 def buffer_for(keep: int) -> Floats:
-    """A buffer for lists of `keep` distances. At about their length, a merge costs least for each distance."""
+    """A buffer for lists of `keep` distances. Merges cost least when it is about as long as they."""
     return aligned(max(2 * DEPTH, 1 << keep.bit_length() - 1))
 
 
 @inline
-def empty_sieve(reach: Lanes, waiting: int) -> Sieve:
+def empty_sieve(reach: Lanes) -> Sieve:
     far = splat(np.inf)
-    return Sieve(far, far, far, far, reach, waiting)
+    return Sieve(far, far, far, far, reach, 0, False)
+
+
+@inline
+def _fetch(vectors: Floats, index: int, stop: int) -> Lanes:
+    """A list is padded with minus infinity before its start, and with infinity from `stop` on."""
+    if index < 0:
+        return splat(-np.inf)
+    return load(vectors, index) if index < stop else splat(np.inf)
+
+
+@inline
+def _ordered(one: Lanes, other: Lanes) -> tuple[Lanes, Lanes]:
+    return minimum(one, other), maximum(one, other)
 
 
 @routine
-def _order_pairs(vectors: Floats, start: int, stop: int, stride: int, flip: int) -> None:
-    """One layer of a network on ``vectors[start:stop]``, in which places before 0 hold minus infinity."""
-    for pair in range((stop - start + 1) // 2 + stride // 2):
-        place = 2 * pair - (pair & (stride - 1))
-        lower, upper = start + place, start + (place ^ flip)
-        if lower >= 0 and upper < stop:
-            left, right = load(vectors, lower), load(vectors, upper)
-            store(vectors, lower, minimum(left, right))
-            store(vectors, upper, maximum(left, right))
+def _sort_fours(vectors: Floats, start: int, stop: int, stride: int, flip: int) -> None:
+    """Two layers of the network at once: sort each place with those `stride` on and their images by `flip`."""
+    place = 0
+    while start + place < stop:
+        image, next_image = place ^ flip, (place + stride) ^ flip
+        first, second = start + place, start + place + stride
+        third, fourth = start + min(image, next_image), start + max(image, next_image)
+        a, c = _ordered(_fetch(vectors, first, stop), _fetch(vectors, third, stop))
+        b, d = _ordered(_fetch(vectors, second, stop), _fetch(vectors, fourth, stop))
+        (a, b), (c, d) = _ordered(a, b), _ordered(c, d)
+        b, c = _ordered(b, c)
+        for index, value in ((first, a), (second, b), (third, c), (fourth, d)):
+            if 0 <= index < stop:
+                store(vectors, index, value)
+        place = ((place | 3 * stride) + 1) & ~(3 * stride)
+
+
+@routine
+def _sort_bitonic(vectors: Floats, start: int, stop: int, run: int) -> None:
+    """Sort each `run` of places, a power of two, that rises and then falls."""
+    while run > 1:
+        run = max(run // 4, 1)
+        _sort_fours(vectors, start, stop, run, 2 * run)
 
 
 @routine
 def _merge(nearest: Floats, buffer: Floats, waiting: int) -> None:
     """Sort the buffer, and keep in `nearest` the least of both."""
-    zero, run = np.int64(0), 1
-    while run < waiting:
-        _order_pairs(buffer, zero, waiting, run, 2 * run - 1)
-        stride = run // 2
-        while stride:
-            _order_pairs(buffer, zero, waiting, stride, stride)
-            stride //= 2
+    start, run = np.int64(0), 2
+    while run < max(waiting, 4):
         run *= 2
+        _sort_fours(buffer, start, waiting, run // 4, run - 1)
+        _sort_bitonic(buffer, start, waiting, run // 4)
     keep = len(nearest)
     for index in range(min(keep, waiting)):
         store(nearest, keep - 1 - index, minimum(load(nearest, keep - 1 - index), load(buffer, index)))
-    # Each lane now rises and then falls, which is what the last stage of a bitonic sort puts in order.
-    padded = 1
+    padded = 4
     while padded < keep:
         padded *= 2
-    stride = padded // 2
-    while stride:
-        _order_pairs(nearest, keep - padded, keep, stride, stride)
-        stride //= 2
+    _sort_bitonic(nearest, keep - padded, keep, padded)
 
 
 @inline
@@ -103,7 +119,8 @@ def spill(sieve: Sieve, nearest: Floats, buffer: Floats, finish: bool) -> Sieve:
     if waiting + DEPTH > len(buffer) or (finish and waiting):
         _merge(nearest, buffer, waiting)
         reach, waiting = minimum(reach, load(nearest, len(nearest) - 1)), 0
-    return empty_sieve(reach, waiting)
+    far = splat(np.inf)
+    return Sieve(far, far, far, far, reach, waiting, True)
 
 
 @inline
@@ -116,27 +133,35 @@ def admit(sieve: Sieve, squares: Lanes, nearest: Floats, buffer: Floats) -> Siev
         minimum(sieve.fourth, maximum(sieve.third, squares)),
         sieve.reach,
         sieve.waiting,
+        sieve.spilled,
     )
     return spill(sieve, nearest, buffer, np.bool_(False)) if any_less(sieve.fourth, sieve.reach) else sieve
 
 
 @inline
-def _add_square(total: Lanes, gap: Lanes) -> Lanes:
+def add_square(total: Lanes, gap: Lanes) -> Lanes:
     return total + gap * gap
 
 
 @inline
-def scan(sieve: Sieve, tile: Floats, points: Floats, nearest: Floats, buffer: Floats) -> Sieve:
-    """Offer the `tile`, ``[columns, WIDTH]``, its distances to `points`: four at a time, to hide latency."""
+def four_squares(tile: Floats, points: Floats, row: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """The squared distances from `tile` to four rows, which hides the latency of each. The last row repeats."""
     last = len(points) - 1
+    a = b = c = d = splat(0.0)
+    for column in range(len(tile)):
+        ours = load(tile, column)
+        a = add_square(a, ours - splat_at(points, row, column))
+        b = add_square(b, ours - splat_at(points, min(row + 1, last), column))
+        c = add_square(c, ours - splat_at(points, min(row + 2, last), column))
+        d = add_square(d, ours - splat_at(points, min(row + 3, last), column))
+    return a, b, c, d
+
+
+@routine
+def scan(sieve: Sieve, tile: Floats, points: Floats, nearest: Floats, buffer: Floats) -> Sieve:
+    """Offer the `tile`, ``[columns, WIDTH]``, its distances to `points`."""
     for row in range(0, len(points), 4):
-        a = b = c = d = splat(0.0)
-        for column in range(len(tile)):
-            ours = load(tile, column)
-            a = _add_square(a, ours - splat_at(points, row, column))
-            b = _add_square(b, ours - splat_at(points, min(row + 1, last), column))
-            c = _add_square(c, ours - splat_at(points, min(row + 2, last), column))
-            d = _add_square(d, ours - splat_at(points, min(row + 3, last), column))
+        a, b, c, d = four_squares(tile, points, row)
         if any_less(minimum(minimum(a, b), minimum(c, d)), sieve.reach):
             for _ in range(min(4, len(points) - row)):
                 sieve = admit(sieve, a, nearest, buffer)
@@ -151,6 +176,15 @@ def weigh(nearest: Floats) -> Lanes:
     for index in range(len(nearest)):
         total = total + sqrt(load(nearest, index))
     return total
+
+
+@routine
+def review(sieve: Sieve, cutoff: Lanes, nearest: Floats, buffer: Floats) -> Sieve:
+    """Bring `nearest` up to date, and finish the lanes that now weigh less than `cutoff`."""
+    reach = spill(sieve, nearest, buffer, np.bool_(True)).reach
+    if any_less(splat(0.0), cutoff):
+        reach = where_less(weigh(nearest), cutoff, splat(-1.0), reach)
+    return empty_sieve(reach)
 
 
 @inline

@@ -4,152 +4,119 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twinbench.core.arrays import Floats, Ints
-from twinbench.impl import threads
-from twinbench.impl.outliers.lanes import (
-    WIDTH,
-    Lanes,
-    aligned,
-    any_less,
-    lane,
-    least_across,
-    load,
-    maximum,
-    splat,
-    splat_at,
-    sqrt,
-    where_less,
-)
-from twinbench.impl.outliers.nearest import (
-    buffer_for,
-    clear,
-    empty_sieve,
-    entry,
-    fill_tile,
-    inline,
-    routine,
-    scan,
-    spill,
-    weigh,
-)
-from twinbench.impl.outliers.tree import ROOT, Tree
+from twinbench.core.arrays import Floats
+from twinbench.impl.outliers.codes import encode
+from twinbench.impl.outliers.compiling import entry, routine
+from twinbench.impl.outliers.lanes import WIDTH, aligned, lane, load, splat, sqrt
+from twinbench.impl.outliers.nearest import buffer_for, clear, empty_sieve, fill_tile, review, scan, weigh
+from twinbench.impl.outliers.screening import Screen, screen_for, search_codes
+from twinbench.impl.outliers.sharing import share_out
+from twinbench.impl.outliers.tree import ROOT, SMALLEST_LEAF, Tree, grow, plant
+from twinbench.impl.outliers.walk import Walk, begin, next_leaf, walk_for
 
-GRAIN = 1 << 20
-"""Queries times the coordinates in the tree that are worth another thread."""
+MANY_COLUMNS = 20
+"""From here on, distances cost more than keeping the nearest, and codes pay."""
+
+LEAF_OF_CODES = 128
+"""Codes are so quick to scan that smaller leaves would spend most of the time on their boxes."""
+
+COARSE = 1 / 8
+"""Codes whose margin is more than this share of the cutoff can show few rows to be light."""
 
 
 class Answers(NamedTuple):
     weights: Floats
-    """The sum of each query's `keep` nearest distances; if that is below the cutoff, some bound that is too."""
+    """The sum of each query's nearest distances. One under the cutoff says only that the true sum is too."""
     lists: Floats
     """The distances in that sum, in rising order, if they were asked for."""
     distances: int
     """How many were computed."""
 
 
-class _Scratch(NamedTuple):
-    tile: Floats
-    nearest: Floats
-    buffer: Floats
-    gaps: Floats
-    """With `cells`, a binary heap of the cells to visit, nearest first."""
-    cells: Ints
+def suits_codes(points: Floats) -> bool:
+    return points.shape[1] >= MANY_COLUMNS and len(points) >= 2 * LEAF_OF_CODES
 
 
-def query(tree: Tree, points: Floats, keep: int, cutoff: float = 0.0, *, lists: bool = False) -> Answers:
-    """Find the `keep` nearest rows of `tree` to each of `points`. It is fastest if close points are adjacent."""
-    weights, found = np.empty(len(points)), np.empty((len(points), keep if lists else 0))
-    cells, tiles = len(tree.left), -(-len(points) // WIDTH)
-
-    def answer(span: tuple[int, int]) -> int:
-        part = slice(span[0] * WIDTH, span[1] * WIDTH)
-        tile, nearest = aligned(points.shape[1]), aligned(keep)
-        scratch = _Scratch(tile, nearest, buffer_for(keep), np.empty(cells), np.empty(cells, np.int64))
-        return _answer(tree, points[part], cutoff, scratch, weights[part], found[part])
-
-    spans = threads.spans(tiles, GRAIN // (WIDTH * tree.points.size + 1) + 1, per_thread=max(4, tiles // 512))
-    return Answers(weights, found, sum(threads.each(answer, spans)))
+def smallest_leaf(points: Floats) -> int:
+    return LEAF_OF_CODES if suits_codes(points) else SMALLEST_LEAF
 
 
-@inline
-def _gap(tree: Tree, cell: int, tile: Floats) -> Lanes:
-    """The squared distance to the cell's box. It is summed like a distance, so it rounds to no more than one."""
-    total = zero = splat(0.0)
-    for column in range(len(tile)):
-        ours = load(tile, column)
-        gap = maximum(
-            maximum(splat_at(tree.low, cell, column) - ours, ours - splat_at(tree.high, cell, column)), zero
-        )
-        total = total + gap * gap
-    return total
+class Index:
+    """A tree that answers queries. One that `suits_codes` must grow no further."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self._codes = encode(tree.points) if suits_codes(tree.points) else None
+        self._error = self._codes.errors.max() if self._codes else 0.0
+
+    def query(self, points: Floats, keep: int, cutoff: float = 0.0, *, lists: bool = False) -> Answers:
+        """Find the `keep` nearest rows to each of `points`. It is fastest if close points are adjacent."""
+        tree, codes = self.tree, self._codes
+        weights, found = np.empty(len(points)), np.empty((len(points), keep if lists else 0))
+        if codes and 0 < COARSE * cutoff < 2 * keep * self._error * codes.unit:
+            codes = None
+
+        def answer(part: slice) -> int:
+            screen = screen_for(codes, self._error, points[part]) if codes else None
+            room = walk_for(tree), aligned(keep), buffer_for(keep)
+            return _answer(tree, screen, points[part], cutoff, weights[part], found[part], *room)
+
+        cost = len(points) * tree.points.size // WIDTH
+        return Answers(weights, found, sum(share_out(answer, len(points), cost, WIDTH)))
 
 
-@inline
-def _push(gaps: Floats, cells: Ints, size: int, gap: float, cell: int) -> None:
-    """Put a cell in the heap's vacant place `size`, or as far above it as it belongs."""
-    while size and gap < gaps[(size - 1) >> 1]:
-        gaps[size], cells[size] = gaps[(size - 1) >> 1], cells[(size - 1) >> 1]
-        size = (size - 1) >> 1
-    gaps[size], cells[size] = gap, cell
-
-
-@inline
-def _pop(gaps: Floats, cells: Ints, size: int) -> int:
-    """Take the nearest cell from the heap, which is left with `size` cells."""
-    nearest, hole = cells[0], 0
-    while 2 * hole + 1 < size:
-        child = 2 * hole + 1 + (gaps[2 * hole + 2] < gaps[2 * hole + 1])
-        gaps[hole], cells[hole], hole = gaps[child], cells[child], child
-    _push(gaps, cells, hole, gaps[size], cells[size])
-    return int(nearest)
+def full_tree(points: Floats) -> Tree:
+    """A tree whose leaves are as small as pays."""
+    tree = plant(points, smallest_leaf(points))
+    grow(tree, np.array([ROOT]), 0)
+    return tree
 
 
 @routine
-def _search(tree: Tree, cutoff: float, scratch: _Scratch) -> int:
-    """Fill the tile's list, visiting the nearest boxes first. Returns the number of rows scanned."""
-    tile, nearest, buffer, gaps, cells = scratch
-    far = splat(np.inf)
+def _search(tree: Tree, walk: Walk, cutoff: float, nearest: Floats, buffer: Floats) -> int:
+    """Fill `nearest` for the walk's tile. Returns the number of rows scanned."""
     clear(nearest)
-    sieve = empty_sieve(far, np.int64(0))
-    gaps[0], cells[0], size = 0.0, ROOT, 1
-    scanned, review = 0, len(nearest)
-    while size and any_less(splat(gaps[0]), sieve.reach):
-        size -= 1
-        cell = _pop(gaps, cells, size)
-        if tree.left[cell]:
-            for child in (tree.left[cell], tree.left[cell] + 1):
-                gap = _gap(tree, child, tile)
-                if any_less(gap, sieve.reach):
-                    _push(gaps, cells, size, least_across(where_less(gap, sieve.reach, gap, far)), child)
-                    size += 1
-        elif any_less(_gap(tree, cell, tile), sieve.reach):
-            sieve = scan(sieve, tile, tree.points[tree.start[cell] : tree.stop[cell]], nearest, buffer)
-            scanned += tree.stop[cell] - tree.start[cell]
-            # A review costs a merge, so they grow rarer as the search goes on.
-            if scanned >= review:
-                review = scanned + scanned // 2
-                sieve = spill(sieve, nearest, buffer, np.bool_(True))
-                if cutoff > 0:
-                    reach = where_less(weigh(nearest), splat(cutoff), splat(-1.0), sieve.reach)
-                    sieve = empty_sieve(reach, sieve.waiting)
-    spill(sieve, nearest, buffer, np.bool_(True))
+    begin(walk)
+    sieve = empty_sieve(splat(np.inf))
+    scanned, due = 0, len(nearest)
+    while True:
+        start, stop = next_leaf(tree, walk, sieve.reach)
+        if start == stop:
+            break
+        sieve = scan(sieve, walk.tile, tree.points[start:stop], nearest, buffer)
+        scanned += stop - start
+        # A review costs a merge, so they grow rarer as the search goes on.
+        if scanned >= due:
+            sieve, due = review(sieve, splat(cutoff), nearest, buffer), scanned + scanned // 2
+    review(sieve, splat(0.0), nearest, buffer)
     return scanned
 
 
 @entry
 def _answer(
-    tree: Tree, points: Floats, cutoff: float, scratch: _Scratch, weights: Floats, lists: Floats
+    tree: Tree,
+    screen: Screen | None,
+    points: Floats,
+    cutoff: float,
+    weights: Floats,
+    lists: Floats,
+    walk: Walk,
+    nearest: Floats,
+    buffer: Floats,
 ) -> int:
     distances = 0
     for first in range(0, len(points), WIDTH):
-        fill_tile(scratch.tile, points, first)
+        fill_tile(walk.tile, points, first)
         used = min(WIDTH, len(points) - first)
-        distances += used * _search(tree, cutoff, scratch)
-        total = weigh(scratch.nearest)
+        if screen is None:
+            distances += used * _search(tree, walk, cutoff, nearest, buffer)
+        else:
+            distances += used * search_codes(tree, screen, walk, first, cutoff, nearest, buffer)
+        total = weigh(nearest)
         for place in range(used):
             weights[first + place] = lane(total, place)
         for index in range(lists.shape[1]):
-            found = sqrt(load(scratch.nearest, index))
+            found = sqrt(load(nearest, index))
             for place in range(used):
                 lists[first + place, index] = lane(found, place)
     return distances

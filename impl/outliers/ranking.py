@@ -1,15 +1,20 @@
 """The order of outliers: by falling weight, with ties to the lower row."""
 
+import math
+
 import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
 
 
-def heaviest(count: int, rows: Ints, weights: Floats) -> Ints:
-    """The places of the first `count` rows in that order."""
-    places = np.arange(len(rows))
-    if 0 < count < len(rows):
-        places = np.flatnonzero(weights >= np.partition(weights, -count)[-count])
+def heaviest(count: int, rows: Ints | Floats, weights: Floats) -> Ints:
+    """The places of the first `count` rows in that order, leaving out any of negative weight."""
+    if not count:
+        return np.empty(0, np.int64)
+    # The count-th of a sample is no heavier than that of all, so few rows need sorting.
+    sample = weights[:: math.isqrt(len(weights) // count) or 1]
+    floor = np.partition(sample, -count)[-count] if len(sample) > count else 0.0
+    (places,) = (weights >= max(floor, 0.0)).nonzero()
     return places[np.lexsort((rows[places], -weights[places]))[:count]]
 
 
@@ -29,8 +34,12 @@ class Leaders:
         """The weight and the row of the n-th, once there are n."""
 
     def add(self, rows: Ints, weights: Floats) -> None:
-        """Take in new `rows`. Weights under the cutoff need not be exact."""
-        rows, weights = np.concatenate([self.rows, rows]), np.concatenate([self.weights, weights])
+        """Take in `rows`, which may have been seen before. Weights under the cutoff need not be exact."""
+        entering = self.yield_to(rows, weights)
+        if not entering.any():
+            return
+        rows, first = np.unique(np.concatenate([self.rows, rows[entering]]), return_index=True)
+        weights = np.concatenate([self.weights, weights[entering]])[first]
         kept = heaviest(self.n, rows, weights)
         self.rows, self.weights = rows[kept], weights[kept]
         if len(kept) == self.n:

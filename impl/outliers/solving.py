@@ -1,82 +1,101 @@
 """The rounds that grow a solving set, on any number of nodes and ranks."""
 
+from collections.abc import Callable, Iterable
 from time import perf_counter
+from typing import TypeVar
 
 import numpy as np
 
 from twinbench.core.arrays import Floats
 from twinbench.core.cores import thread_cap
 from twinbench.core.outliers.results import Search, Top
-from twinbench.core.outliers.stats import SUPERVISOR, Ledger
+from twinbench.core.outliers.stats import Ledger
 from twinbench.core.ranks import Ranks
 from twinbench.impl import threads
 from twinbench.impl.outliers.merging import merge
 from twinbench.impl.outliers.node import Node, Offer
 from twinbench.impl.outliers.ranking import Leaders, heaviest, total
 
+Result = TypeVar("Result")
+
+SMALL_NODE = 4096
+"""Nodes of fewer coordinates take turns: side by side, they would mostly wait for the interpreter."""
+
 
 def solving_set(points: Floats, search: Search, ranks: Ranks) -> Top:
-    """Each rank cuts its rows evenly among the nodes that it hosts. Rank 0 also hosts the supervisor."""
-    ledger, leaders = Ledger(search.nodes, ranks), Leaders(search.n)
-    hosts = np.arange(ranks.size + 1) * search.nodes // ranks.size
-    hosted = range(hosts[ranks.rank], hosts[ranks.rank + 1])
-    first = sum(search.shares[: ranks.rank])
-    edges = np.arange(len(hosted) + 1) * len(points) // len(hosted)
-
-    def on_nodes(work):
-        def timed(index):
-            start = perf_counter()
-            token = thread_cap.set(1 if len(hosted) > 1 else thread_cap.get())
-            try:
-                return work(index)
-            finally:
-                thread_cap.reset(token)
-                ledger.round.seconds[hosted[index]] += perf_counter() - start
-
-        return threads.each(timed, range(len(hosted)))
-
-    nodes = on_nodes(
-        lambda index: Node(points[edges[index] : edges[index + 1]], first + edges[index], search.k)
-    )
-    rows = search.first_candidates()
+    host = _Host(points, search, ranks)
+    rows, first = search.first_candidates(), sum(search.shares[: ranks.rank])
     own = rows[(rows >= first) & (rows < first + len(points))]
-    candidates = Offer(rows, np.full(len(rows), np.inf), ranks.concatenate(points[own - first]))
-    members, active = [], search.rows
-    while True:
+    candidates, members = Offer(rows, np.full(len(rows), np.inf), ranks.concatenate(points[own - first])), []
+    while len(candidates.rows):
         members.append(candidates.rows)
-        lists = np.empty((len(nodes), len(candidates.rows), search.k))
-        active = max(1, active - len(candidates.rows))
+        candidates = host.round(candidates)
+    return Top(host.leaders.rows, host.leaders.weights, np.sort(np.concatenate(members)), host.ledger.close())
 
-        def step(index):
-            node = nodes[index]
-            quota = -(-search.m * (node.active - len(node.enlist(candidates.rows))) // active)
-            ledger.round.distances[hosted[index]] = node.compare(candidates, leaders, lists[index])
+
+class _Host:
+    """A rank, which cuts its rows evenly among its nodes. Rank 0 also hosts the supervisor."""
+
+    def __init__(self, points: Floats, search: Search, ranks: Ranks) -> None:
+        self.search, self.ranks, self.active = search, ranks, search.rows
+        self.ledger, self.leaders = Ledger(search.nodes, ranks), Leaders(search.n)
+        self.hosts = np.arange(ranks.size + 1) * search.nodes // ranks.size
+        self.hosted = range(self.hosts[ranks.rank], self.hosts[ranks.rank + 1])
+        self.side_by_side = len(self.hosted) > 1 and points.size >= SMALL_NODE * len(self.hosted)
+        edges = np.arange(len(self.hosted) + 1) * len(points) // len(self.hosted)
+        firsts = edges + sum(search.shares[: ranks.rank])
+        self.nodes = self._on_nodes(lambda at: Node(points[edges[at] : edges[at + 1]], firsts[at], search.k))
+
+    def round(self, candidates: Offer) -> Offer:
+        """Add `candidates` to the solving set, and return the next ones."""
+        search, ledger, (count, columns) = self.search, self.ledger, candidates.points.shape
+        lists = np.empty((len(self.nodes), count, search.k))
+        others = max(1, self.active - count)
+
+        def compare(at: int) -> Offer:
+            node = self.nodes[at]
+            own = node.enlist(candidates.rows)
+            quota = -(-search.m * node.active // others)
+            distances = node.find_nearest(candidates.points, own, self.leaders.cutoff, lists[at])
+            ledger.round.distances[self.hosted[at]] = distances + node.tighten(
+                candidates.points, self.leaders
+            )
             return node.offer(quota)
 
-        offers = on_nodes(step)
-        weights = total(merge(lists, search, hosts, ranks, ledger))
-        ledger.round.held[hosted] += [node.held + lists[0].nbytes for node in nodes]
+        ours = self._on_nodes(compare)
+        merged = total(merge(lists, search, self.hosts, self.ranks, ledger))
+        ledger.round.held[self.hosted] += [node.held + lists[0].nbytes for node in self.nodes]
         report = (
-            weights,
-            _joined(offers),
-            [len(offer.rows) for offer in offers],
-            sum(node.active for node in nodes),
+            merged,
+            _joined(ours),
+            [len(offer.rows) for offer in ours],
+            sum(node.active for node in self.nodes),
         )
-        with ledger.messaging():
-            weights, offers, sizes, actives = zip(*ranks.allgather(report), strict=True)
-        if ranks.rank == 0:
-            ledger.announce(
-                search.method == "peer-to-peer", len(candidates.rows), np.concatenate(sizes), points.shape[1]
-            )
-        leaders.add(candidates.rows, np.concatenate(weights))
-        offered, active = _joined(offers), sum(actives)
+        weights, offers, sizes, actives = zip(*ledger.allgather(report), strict=True)
+        if self.ranks.rank == 0:
+            ledger.announce(search.method == "peer-to-peer", count, np.concatenate(sizes), columns)
+        ledger.end_round()
+
+        self.leaders.add(candidates.rows, np.concatenate(weights))
+        self.active, offered = sum(actives), _joined(offers)
         best = heaviest(search.m, offered.rows, offered.bounds)
-        best = best[leaders.yield_to(offered.rows[best], offered.bounds[best])]
-        if not len(best):
-            return Top(leaders.rows, leaders.weights, np.sort(np.concatenate(members)), ledger.close())
-        candidates = Offer._make(part[best] for part in offered)
-        ledger.next_round()
+        return Offer(offered.rows[best], offered.bounds[best], offered.points[best])
+
+    def _on_nodes(self, work: Callable[[int], Result]) -> list[Result]:
+        """Time `work` on each node. Threads go to different nodes, or else to the parts of one."""
+        seconds, cap = self.ledger.round.seconds, 1 if self.side_by_side else thread_cap.get()
+
+        def timed(at: int) -> Result:
+            start, token = perf_counter(), thread_cap.set(cap)
+            try:
+                return work(at)
+            finally:
+                thread_cap.reset(token)
+                seconds[self.hosted[at]] += perf_counter() - start
+
+        places = range(len(self.hosted))
+        return threads.each(timed, places) if self.side_by_side else [timed(at) for at in places]
 
 
-def _joined(offers) -> Offer:
+def _joined(offers: Iterable[Offer]) -> Offer:
     return Offer._make(np.concatenate(parts) for parts in zip(*offers, strict=True))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl import threads
+from twinbench.impl.outliers.compiling import entry, inline, routine
 from twinbench.impl.outliers.lanes import (
     WIDTH,
     lane,
@@ -22,15 +22,12 @@ from twinbench.impl.outliers.lanes import (
     splat,
     store,
 )
-from twinbench.impl.outliers.nearest import entry, inline, routine
+from twinbench.impl.outliers.sharing import share_out
 
 ROOT = 1
 SMALLEST_LEAF = 16
 SAMPLE = 32
 """The rows that choose a cell's split."""
-
-GRAIN = 1 << 16
-"""The coordinates that make a pass worth another thread."""
 
 _GOLDEN = 0.6180339887498949
 """Multiples of this spread a sample evenly without falling in step with periodic data."""
@@ -60,26 +57,17 @@ def plant(points: Floats, least: int = SMALLEST_LEAF) -> Tree:
     start, stop, left = np.zeros((3, cells), np.int64)
     stop[ROOT] = count
     low, high = np.empty((2, cells, -(-columns // WIDTH) * WIDTH))
-    copy = np.empty_like(points)
-    threads.each(
-        lambda span: np.copyto(copy[slice(*span)], points[slice(*span)]),
-        threads.spans(count, 4 * GRAIN // columns + 1),
-    )
-    return Tree(
-        copy,
-        np.arange(count, dtype=np.uint32),
-        np.empty(count, np.uint32),
-        start,
-        stop,
-        left,
-        low,
-        high,
-        least,
-    )
+    copy, (rows, order) = np.empty_like(points), np.empty((2, count), np.uint32)
+
+    def fill(part: slice) -> None:
+        copy[part], rows[part] = points[part], np.arange(part.start, part.stop, dtype=np.uint32)
+
+    share_out(fill, count, points.size)
+    return Tree(copy, rows, order, start, stop, left, low, high, least)
 
 
 def grow(tree: Tree, leaves: Ints, largest: int) -> Ints:
-    """Split `leaves` until they have at most `largest` rows or are too small; return the leaves that result."""
+    """Split `leaves` until they have at most `largest` rows or are too small; return the new leaves."""
     parents, finished = [leaves[:0]], [leaves[:0]]
     # Below two and a half leaves' worth of rows, few splits would leave both sides large enough.
     largest = max(largest, 5 * tree.least // 2)
@@ -95,18 +83,10 @@ def grow(tree: Tree, leaves: Ints, largest: int) -> Ints:
     return leaves
 
 
-def build(points: Floats, largest: int = 0) -> Tree:
-    """A tree whose leaves have at most `largest` rows, or are as small as can be."""
-    tree = plant(points)
-    grow(tree, np.array([ROOT]), largest)
-    return tree
-
-
 def over_cells(tree: Tree, cells: Ints, work: Callable[[Ints], object]) -> None:
     """Call `work` on runs of `cells`, side by side if they hold enough to repay it."""
     size = int((tree.stop[cells] - tree.start[cells]).sum()) * tree.points.shape[1]
-    spans = threads.spans(len(cells), max(1, len(cells) * GRAIN // (size + 1)), per_thread=4)
-    threads.each(lambda span: work(cells[slice(*span)]), spans)
+    share_out(lambda part: work(cells[part]), len(cells), size)
 
 
 @inline

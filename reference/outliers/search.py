@@ -21,6 +21,7 @@ def top(points: Floats, search: Search, ranks: Ranks) -> Top:
         weight = weights(points, search.k)
         rows = heaviest(search.n, np.arange(len(points)), weight)
     ledger.round.distances[0], ledger.round.held[0] = len(points) ** 2, points.nbytes
+    ledger.end_round()
     return Top(rows, weight[rows], None, ledger.close())
 
 
@@ -43,8 +44,9 @@ class SolvingSet:
 
     def grow(self) -> Top:
         candidates = self.search.first_candidates()
-        while len(candidates := self.round(candidates)):
-            self.ledger.next_round()
+        while len(candidates):
+            candidates = self.round(candidates)
+            self.ledger.end_round()
         return Top(self.top, self.bound[self.top], np.flatnonzero(self.member), self.ledger.close())
 
     def round(self, candidates: Ints) -> Ints:
@@ -65,7 +67,7 @@ class SolvingSet:
         if len(self.top) == search.n:
             self.cutoff, self.last = self.bound[self.top[-1]], self.top[-1]
         ledger.announce(search.method == "peer-to-peer", len(candidates), list(map(len, offers)), columns)
-        return heaviest(search.m, self.heavy(np.concatenate(offers)), self.bound)
+        return heaviest(search.m, np.concatenate(offers), self.bound)
 
     def compare(self, node: int, rows: Ints, candidates: Ints) -> Floats:
         """Tighten the bounds of a node's active rows; return each candidate's k nearest distances on it.
@@ -77,7 +79,8 @@ class SolvingSet:
         to_active = distances(self.points[candidates], self.points[active])
         self.nearest[active] = smallest(k, self.nearest[active], to_active.T)
         self.bound[active] = total(self.nearest[active])
-        self.active[np.setdiff1d(active, self.heavy(active))] = False
+        tied = (self.bound[active] == self.cutoff) & (active < self.last)
+        self.active[active] = (self.bound[active] > self.cutoff) | tied
 
         nearest = smallest(k, to_active)
         doubtful = total(nearest) >= self.cutoff
@@ -86,8 +89,3 @@ class SolvingSet:
         nearest[doubtful] = smallest(k, nearest[doubtful], to_inactive)
         self.ledger.round.distances[node] = to_active.size + to_inactive.size
         return nearest
-
-    def heavy(self, rows: Ints) -> Ints:
-        """Those of `rows` whose bound would displace the n-th outlier."""
-        bound = self.bound[rows]
-        return rows[(bound > self.cutoff) | ((bound == self.cutoff) & (rows < self.last))]

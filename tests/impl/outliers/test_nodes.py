@@ -32,6 +32,8 @@ def test_the_twins_merge_alike_and_count_the_same_messages(method, nodes, candid
     assert np.array_equal(merged, BY_METHOD[method](lists, theirs))
     for field in ("sent", "received", "messages", "held"):
         assert np.array_equal(getattr(ours.round, field), getattr(theirs.round, field)), field
+    ours.end_round()
+    theirs.end_round()
     assert np.array_equal(ours.close().requests, theirs.close().requests)
 
 

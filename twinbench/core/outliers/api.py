@@ -46,18 +46,18 @@ class Outliers(Facade[Twin]):
         given = as_points(points)
         if among is None:
             _check_size(len(given.values), k)
-            values, exponent = rescaled(given.values, [given.low], [given.high])
+            (values,), exponent = rescaled([given], Ranks())
             return np.ldexp(self.twin.weights(values, k), exponent)
         others = as_points(among, "among")
-        if len(others.low) != len(given.low):
-            raise ValueError(f"points has {len(given.low)} columns, but among has {len(others.low)}")
+        ours, theirs = given.values.shape[1], others.values.shape[1]
+        if ours != theirs:
+            raise ValueError(f"points has {ours} columns, but among has {theirs}")
         if given.names and others.names and given.names != others.names:
             raise ValueError(f"points has the columns {given.names}, but among has {others.names}")
         if len(others.values) < k:
             return np.full(len(given.values), np.inf)
-        box = [given.low, others.low], [given.high, others.high]
-        values, exponent = rescaled(given.values, *box)
-        return np.ldexp(self.twin.weights_among(values, rescaled(others.values, *box)[0], k), exponent)
+        (values, neighbours), exponent = rescaled([given, others], Ranks())
+        return np.ldexp(self.twin.weights_among(values, neighbours, k), exponent)
 
     def top(
         self,
@@ -115,18 +115,20 @@ class Outliers(Facade[Twin]):
                 nodes = arguments.integer("nodes", nodes, least=1, most=MOST_NODES)
                 seed = arguments.seed(seed)
                 share = as_points(points)
-            ranks.agree(n=n, k=k, method=chosen, m=m, nodes=nodes, seed=seed, columns=len(share.low))
-            shares, lows, highs, names = zip(*ranks.allgather((len(share.values), *share[1:])), strict=True)
+            rows, columns = share.values.shape
+            ranks.agree(n=n, k=k, method=chosen, m=m, nodes=nodes, seed=seed, columns=columns)
+            shares, names = zip(*ranks.allgather((rows, share.names)), strict=True)
             with ranks.checking():
                 _check_names(names)
                 _check_size(sum(shares), k, n)
+            ranks.warn_if_identical(share.values)
             nodes = max(nodes if chosen in DISTRIBUTED else 1, ranks.size)
-            values, exponent = rescaled(share.values, lows, highs)
+            (values,), exponent = rescaled([share], ranks)
             found = self.twin.top(values, Search(n, k, chosen, m, nodes, seed, shares), ranks)
         return replace(found, weights=np.ldexp(found.weights, exponent))
 
     def lazy_member(self, module: str, name: str) -> type:
-        """The ``__getattr__`` of a `module` of public names, which imports scikit-learn only for ``Detector``."""
+        """The ``__getattr__`` of a public `module`, so that only ``Detector`` imports scikit-learn."""
         if name != "Detector":
             raise AttributeError(f"module {module!r} has no attribute {name!r}")
         from twinbench.core.outliers.detector import bound_to

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats
+from twinbench.core.ranks import Ranks
 
 LARGEST = 1e290
 """The limit on a coordinate's size, which leaves room for any sum of distances."""
@@ -18,18 +19,16 @@ WIDEST_EXPONENT = 500
 NARROWEST_EXPONENT = -200
 """Data that spans less than 2**-200 is scaled up, to keep its smaller differences clear of underflow."""
 
-_RUN = 1024
-"""NumPy reduces down the rows quickly only when they are about this long."""
+_GLANCE = 64
+"""The rows that are looked at to see that the data is not too narrow."""
 
 
 class Points(NamedTuple):
-    """Checked points, and the box around them."""
-
     values: Floats
-    low: Floats
-    high: Floats
     names: tuple[Any, ...] | None
     """The columns of a DataFrame."""
+    ordinary: bool
+    """Whether they are seen, at little cost, to be neither too wide nor too narrow."""
 
 
 def as_points(given: Any, name: str = "points") -> Points:
@@ -54,24 +53,29 @@ def as_points(given: Any, name: str = "points") -> Points:
     if cells.dtype.kind not in "biuf" and (stray := _first_stray(cells)):
         raise TypeError(f"{name} must hold real numbers, but has {cells[stray]!r} at {place(*stray)}")
     values = np.require(cells, np.float64, "CAW")
-    low, high = _box(values)
-    if not (low.min() >= -LARGEST and high.max() <= LARGEST):
-        row, column = np.argwhere(~(np.abs(values) <= LARGEST))[0]
+    modest = np.einsum("ij,ij", values, values) < 4.0 ** (WIDEST_EXPONENT - 1)
+    if not modest and not (allowed := np.abs(values) <= LARGEST).all():
+        row, column = np.argwhere(~allowed)[0]
         raise ValueError(f"{name} has {_describe(values[row, column])} at {place(row, column)}")
-    return Points(values, low, high, names)
+    glance = values[:: len(values) // _GLANCE + 1]
+    return Points(values, names, modest and np.any(np.abs(glance - glance[:1]) > 2.0**NARROWEST_EXPONENT))
 
 
-def rescaled(values: Floats, lows: Sequence[Floats], highs: Sequence[Floats]) -> tuple[Floats, int]:
-    """`values` over 2**exponent, and that exponent, such that squared distances within the boxes stay in range.
+def rescaled(parts: Sequence[Points], ranks: Ranks) -> tuple[list[Floats], int]:
+    """The values of `parts` over 2**exponent, and that exponent, such that squared distances stay in range.
 
     A power of two changes no digit of any result.
     """
-    spans = np.max(highs, axis=0) - np.min(lows, axis=0)
+    values = [part.values for part in parts]
+    if all(ranks.allgather(all(part.ordinary for part in parts))):
+        return values, 0
+    corners = [pick(axis=0) for own in values if len(own) for pick in (own.min, own.max)]
+    spans = np.ptp(ranks.concatenate(np.reshape(corners, (-1, values[0].shape[1]))), axis=0)
     _, exponent = math.frexp(spans.max())
     if NARROWEST_EXPONENT <= exponent <= WIDEST_EXPONENT:
         return values, 0
     exponent -= WIDEST_EXPONENT
-    return np.ldexp(np.where(spans > 0, values, 0.0), -exponent), exponent
+    return [np.ldexp(np.where(spans > 0, own, 0.0), -exponent) for own in values], exponent
 
 
 def _first_stray(cells: np.ndarray) -> tuple[int, int] | None:
@@ -82,18 +86,6 @@ def _first_stray(cells: np.ndarray) -> tuple[int, int] | None:
         if strays:
             return next(row for row, entry in enumerate(entries) if type(entry) in strays), column
     return None
-
-
-def _box(values: Floats) -> tuple[Floats, Floats]:
-    """Each column's least and greatest value; NaN if it has one."""
-    rows, columns = values.shape
-    fold = max(1, _RUN // columns)
-    folded, rest = values[: rows - rows % fold].reshape(-1, fold * columns), values[rows - rows % fold :]
-    low, high = (
-        pick.reduce(np.vstack([pick.reduce(folded, initial=start).reshape(fold, columns), rest]))
-        for pick, start in ((np.minimum, np.inf), (np.maximum, -np.inf))
-    )
-    return low, high
 
 
 def _describe(value: float) -> str:

@@ -2,17 +2,19 @@
 
 import resource
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from time import perf_counter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.ranks import Ranks
+
+Value = TypeVar("Value")
 
 SUPERVISOR = -1
 """The supervisor's place in a `Tally`, after the nodes."""
@@ -113,18 +115,20 @@ class Ledger:
     def __init__(self, nodes: int, ranks: Ranks) -> None:
         self._nodes, self._ranks = nodes, ranks
         self._rounds: list[Tally] = []
-        self._requests: list[int] = []
-        self._message_seconds = 0.0
-        self.next_round()
+        self._requests, self._message_seconds = [0], 0.0
+        self.round = self._blank()
 
-    def next_round(self) -> None:
+    def _blank(self) -> Tally:
         kinds = (np.float64 if name == "seconds" else np.int64 for name in Tally._fields)
-        self.round = Tally._make(np.zeros(self._nodes + 1, kind) for kind in kinds)
+        return Tally._make(np.zeros(self._nodes + 1, kind) for kind in kinds)
+
+    def end_round(self) -> None:
         self._rounds.append(self.round)
         self._requests.append(0)
+        self.round = self._blank()
 
     def request(self, candidates: Ints) -> None:
-        """Record that the supervisor asks each node about so many `candidates`: which, how many, and how near."""
+        """Record a request to each node about so many `candidates`: which, how many, how near."""
         self._requests[-1] += 1
         self.send(SUPERVISOR, np.arange(self._nodes), 3 * candidates)
 
@@ -167,12 +171,17 @@ class Ledger:
         yield
         np.add.at(self.round.seconds, parties, (perf_counter() - start) / max(1, np.size(parties)))
 
-    @contextmanager
-    def messaging(self) -> Iterator[None]:
-        start = perf_counter()
-        yield
+    def allgather(self, value: Value) -> list[Value]:
+        return self._timed(lambda: self._ranks.allgather(value))
+
+    def alltoall(self, values: Sequence[Value]) -> list[Value]:
+        return self._timed(lambda: self._ranks.alltoall(values))
+
+    def _timed(self, exchange: Callable[[], Value]) -> Value:
+        start, received = perf_counter(), exchange()
         if self._ranks.size > 1:
             self._message_seconds += perf_counter() - start
+        return received
 
     def close(self) -> Stats:
         rounds = Tally._make(self._ranks.sum(np.array(column)) for column in zip(*self._rounds, strict=True))
@@ -180,4 +189,4 @@ class Ledger:
             1 if sys.platform == "darwin" else 1024
         )
         waits, peaks = zip(*self._ranks.allgather((self._message_seconds, resident)), strict=True)
-        return Stats(rounds, self._ranks.sum(np.array(self._requests)), min(waits), max(peaks))
+        return Stats(rounds, self._ranks.sum(np.array(self._requests[:-1])), min(waits), max(peaks))

@@ -1,0 +1,12 @@
+"""Three kinds of kernel. None allocates, so none counts references to its arrays."""
+
+from twinbench.impl.kernels import kernel
+
+entry = kernel(_nrt=False, no_cfunc_wrapper=True)
+"""Called from Python."""
+
+routine = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)
+"""Called only by other kernels."""
+
+inline = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
+"""Compiled into its callers."""

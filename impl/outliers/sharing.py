@@ -1,0 +1,23 @@
+"""Shares a loop out among the threads, if it is long enough to repay them."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from twinbench.impl import threads
+
+Result = TypeVar("Result")
+
+GRAIN = 1 << 17
+"""The work, in coordinates read, of the smallest part: about what it costs to wake a thread."""
+
+LONGEST = 1 << 31
+"""The work of the largest part, a fraction of a second. Ctrl-C is heard between parts."""
+
+
+def share_out(work: Callable[[slice], Result], length: int, cost: int, step: int = 1) -> list[Result]:
+    """Call `work` on parts of ``range(length)``, cut at multiples of `step`. All of it takes `cost`."""
+    steps = -(-length // step)
+    if cost < 2 * GRAIN or steps < 2:
+        return [work(slice(0, length))]
+    spans = threads.spans(steps, max(1, steps * GRAIN // cost), per_thread=min(max(4, cost // LONGEST), 256))
+    return threads.each(work, [slice(start * step, min(stop * step, length)) for start, stop in spans])

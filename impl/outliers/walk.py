@@ -1,0 +1,102 @@
+"""Visits the leaves of a tree that lie within a tile's reach, nearest first."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from twinbench.core.arrays import Floats, Ints
+from twinbench.impl.outliers.compiling import inline, routine
+from twinbench.impl.outliers.lanes import (
+    Lanes,
+    aligned,
+    any_less,
+    least_across,
+    load,
+    maximum,
+    splat,
+    splat_at,
+    store,
+    where_less,
+)
+from twinbench.impl.outliers.nearest import add_square
+from twinbench.impl.outliers.tree import ROOT, Tree
+
+
+class Walk(NamedTuple):
+    """A tile, and a binary heap of the cells that it has yet to visit."""
+
+    tile: Floats
+    cells: Ints
+    """``cells[0]`` is the size of the heap, which starts at place 1."""
+    keys: Floats
+    """The least gap of any lane that needed the cell."""
+    gaps: Floats
+    """By cell: the squared distance from each lane to its box."""
+
+
+def walk_for(tree: Tree) -> Walk:
+    cells = len(tree.left)
+    return Walk(aligned(tree.points.shape[1]), np.empty(cells, np.int64), np.empty(cells), aligned(cells))
+
+
+@inline
+def begin(walk: Walk) -> None:
+    walk.cells[0], walk.cells[1], walk.keys[1] = 1, ROOT, 0.0
+    store(walk.gaps, ROOT, splat(0.0))
+
+
+@routine
+def next_leaf(tree: Tree, walk: Walk, reach: Lanes) -> tuple[int, int]:
+    """The span of rows in the nearest leaf that is left within `reach`; an empty one at the end."""
+    while walk.cells[0] and any_less(splat(walk.keys[1]), reach):
+        cell = _pop(walk)
+        if not any_less(load(walk.gaps, cell), reach):
+            continue
+        left = tree.left[cell]
+        if not left:
+            return tree.start[cell], tree.stop[cell]
+        _measure_gaps(tree, walk, left)
+        for child in range(left, left + 2):
+            gap = load(walk.gaps, child)
+            if any_less(gap, reach):
+                walk.cells[0] += 1
+                _raise(walk, walk.cells[0], least_across(where_less(gap, reach, gap, splat(np.inf))), child)
+    return 0, 0
+
+
+@inline
+def _gap(tree: Tree, cell: int, column: int, ours: Lanes) -> Lanes:
+    below, above = splat_at(tree.low, cell, column) - ours, ours - splat_at(tree.high, cell, column)
+    return maximum(maximum(below, above), splat(0.0))
+
+
+@inline
+def _measure_gaps(tree: Tree, walk: Walk, left: int) -> None:
+    """A gap is summed like a distance, so it rounds to no more than that of any row in the box."""
+    first = second = splat(0.0)
+    for column in range(len(walk.tile)):
+        ours = load(walk.tile, column)
+        first = add_square(first, _gap(tree, left, column, ours))
+        second = add_square(second, _gap(tree, left + 1, column, ours))
+    store(walk.gaps, left, first)
+    store(walk.gaps, left + 1, second)
+
+
+@inline
+def _raise(walk: Walk, place: int, key: float, cell: int) -> None:
+    """Put a cell in the heap's vacant `place`, or as far above it as it belongs."""
+    while place > 1 and key < walk.keys[place >> 1]:
+        walk.keys[place], walk.cells[place] = walk.keys[place >> 1], walk.cells[place >> 1]
+        place >>= 1
+    walk.keys[place], walk.cells[place] = key, cell
+
+
+@inline
+def _pop(walk: Walk) -> int:
+    size, nearest, hole = walk.cells[0], walk.cells[1], 1
+    while 2 * hole < size:
+        child = 2 * hole + (walk.keys[2 * hole + 1] < walk.keys[2 * hole])
+        walk.keys[hole], walk.cells[hole], hole = walk.keys[child], walk.cells[child], child
+    _raise(walk, hole, walk.keys[size], walk.cells[size])
+    walk.cells[0] = size - 1
+    return int(nearest)
