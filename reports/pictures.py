@@ -40,14 +40,14 @@ def outliers_picture(
     plane, axis_names = _plane(points, np.union1d(sample, rows), columns)
     behind = "rows" if len(sample) == len(points) else f"{len(sample):,} of {len(points):,} rows"
     with style.canvas(4.2) as (figure, axes):
-        size = 12 if len(sample) < 500 else 3
-        axes.scatter(*plane[sample].T, size, "#b0b0b0", linewidths=0, rasterized=True, label=behind)
+        size = 4 if len(sample) < 500 else 2
+        axes.plot(*plane[sample].T, "o", color="#b0b0b0", ms=size, mew=0, rasterized=True, label=behind)
         if solving_set is not None:
             name = f"solving set ({len(solving_set):,})"
-            axes.scatter(
-                *plane[solving_set].T, 3 * size, style.BLUE, marker="+", lw=0.6, rasterized=True, label=name
+            axes.plot(
+                *plane[solving_set].T, "+", c=style.BLUE, ms=2 * size, mew=0.6, rasterized=True, label=name
             )
-        axes.scatter(*plane[rows].T, 30, style.ORANGE, marker="D", ec="black", lw=0.5, label="outliers")
+        axes.plot(*plane[rows].T, "D", color=style.ORANGE, ms=5, mec="black", mew=0.5, label="outliers")
         for label, place in zip(labels or map(str, rows), plane[rows[:_MOST_NAMED]], strict=False):
             axes.annotate(_short(label), place, (4, 4), textcoords="offset points", fontsize=7)
         axes.set(xlabel=_short(axis_names[0]), ylabel=_short(axis_names[1]))

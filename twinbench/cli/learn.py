@@ -105,7 +105,7 @@ def _true_dag(source: str, names: Sequence[str]) -> Any:
     from twinbench import bayesnet
 
     network = bayesnet.load(source)
-    if unmatched := set(network.names) ^ set(names):
+    if unmatched := set(map(str, network.names)) ^ set(names):
         raise ValueError(
             f"{source} and the table must have the same variables; only one has {min(unmatched)!r}"
         )

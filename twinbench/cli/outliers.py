@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
         top = outliers.top(points.values, **settings, comm=world())
 
     places = points.locate(top.rows, ranks).with_columns(weight=top.weights)
-    data = {f"{column.name}s": column.to_list() for column in places}
+    data: dict[str, Any] = {f"{column.name}s": column.to_list() for column in places}
     data |= {"columns": points.columns, "stats": top.stats.summary()}
     notes = [
         *points.notes,

@@ -125,6 +125,18 @@ def test_a_late_fraction_is_not_rounded_to_the_first_rows(files):
     assert read.values[-1].tolist() == [0.1234567890123456, 1e-300]
 
 
+def test_a_row_may_be_longer_than_any_cell(files):
+    rows = np.arange(3 * 7_000).reshape(3, -1) / 7e5
+    assert files.points("\n".join(",".join(map(str, row)) for row in rows)).values.tolist() == rows.tolist()
+
+
+def test_a_sparse_column_is_judged_by_the_values_it_has(files):
+    text = "x,y,remark\n1,2,\n3,5,{}\n" + "1,2,\n" * 9000
+    assert files.points(text.format("odd")).columns == ["x", "y"]
+    with pytest.raises(ValueError, match=r"line 2, column 'remark'.*missing"):
+        files.points(text.format(7))
+
+
 def test_a_lone_column_that_counts_is_measured(files):
     assert files.points("x\n1\n2\n3\n").values.tolist() == [[1], [2], [3]]
 

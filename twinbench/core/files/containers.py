@@ -70,8 +70,8 @@ def read_array(path: Path, part: str | None, rank: int, ranks: int) -> tuple[pl.
         )
     share = _share(len(array), rank, ranks)
     source.require_room(rows=share.stop - share.start, columns=array[:1].size)
-    plain = {"b": np.dtype(np.uint8), "f": np.dtype(np.float64)}.get(array.dtype.kind)
-    rows = np.array(array[share], plain or array.dtype.newbyteorder("="), order="F")
+    kind = {"b": "u1", "f": "f8"}.get(array.dtype.kind)
+    rows = array[share].astype(kind or array.dtype.newbyteorder("="), order="F")
     if array.dtype.names:
         return pl.DataFrame({name: rows[name] for name in array.dtype.names}), share.start, notes
     columns = [rows] if rows.ndim == 1 else rows.T

@@ -31,7 +31,7 @@ _SEPARATORS = ("\t", ";", "|", ",", SPACES)  # The less likely inside a cell, th
 _LEAST_SHARE = 1 << 20  # Bytes worth a rank's while; the first share must also hold the head.
 _HEAD_BYTES = 1 << 16
 _BLOCK = 1 << 16  # Bytes whose masks stay in the cache.
-_NETWORKX_ATTRIBUTES = re.compile(rb" \{(?:'.*)?\}$", re.MULTILINE)
+_NETWORKX_ATTRIBUTES = re.compile(rb" \{(?:'.*)?\}\r?$", re.MULTILINE)
 
 
 def read_delimited(
@@ -58,7 +58,7 @@ def read_delimited(
 
 
 def _read_share(path: Path, encoding: str, rank: int, ranks: int) -> bytes:
-    """The lines that start in this rank's part of the file, as UTF-8 with line feeds."""
+    """The lines that start in this rank's part of the file, as UTF-8, each ending in a line feed."""
     is_utf8 = codecs.lookup(encoding).name == "utf-8"
     text = _read_part(path, rank, ranks) if is_utf8 and ranks > 1 else None
     if text is None:
@@ -67,7 +67,8 @@ def _read_share(path: Path, encoding: str, rank: int, ranks: int) -> bytes:
         text = text.decode(encoding).encode()
     if b"\0" in text:
         raise UnicodeError(f"it has zero bytes, so it is not {encoding} text")
-    if b"\r" in text:
+    # polars takes CRLF as it is, except inside quotes.
+    if b"\r" in text and (b'"' in text or text.count(b"\r") > text.count(b"\r\n")):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"{" in text:
         text = _NETWORKX_ATTRIBUTES.sub(b"", text)
@@ -121,12 +122,13 @@ def _split(lines: list[str], separator: str, skipped: int) -> list[Row]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     rows: list[Row] = []
     line = 1
-    for cells in reader:
-        if any(cell.strip() for cell in cells):
-            rows.append(Row(skipped + line, [cell.strip() for cell in cells]))
-        if len(rows) == HEAD_ROWS:
-            break
-        line = reader.line_num + 1
+    with suppress(csv.Error):  # The wrong separator makes a long line one cell, and that too long.
+        for cells in reader:
+            if any(cell.strip() for cell in cells):
+                rows.append(Row(skipped + line, [cell.strip() for cell in cells]))
+            if len(rows) == HEAD_ROWS:
+                break
+            line = reader.line_num + 1
     return rows
 
 

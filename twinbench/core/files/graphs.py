@@ -74,13 +74,15 @@ def as_arrays(lists: Sequence[Labelled], ranks: Ranks, *, keep_names: bool = Fal
     """`lists` as int64 arrays. If any has names, all labels are numbered in order, or stay names if asked."""
     frames = [labelled.ends for labelled in lists]
     if any(frame.dtypes[0] == pl.String for frame in frames):
-        frames = [frame.cast(pl.String) for frame in frames]
-        mine = pl.concat([column.unique() for frame in frames for column in frame])
-        written = pl.concat(ranks.allgather(mine)).unique()
-        labels = written.str.normalize("NFC").str.replace_all(r"\s+", " ")  # What looks the same is the same.
+        names = pl.Categories.random()
+        frames = [frame.cast(pl.String).cast(pl.Categorical(names)) for frame in frames]
+        # Names that look the same are the same.
+        labels = names.to_series().str.normalize("NFC").str.replace_all(r"\s+", " ")
         if not keep_names:
-            labels = labels.rank("dense").cast(pl.Int64) - 1
-        frames = [frame.select(pl.all().replace_strict(written, labels)) for frame in frames]
+            shares = ranks.allgather(labels)
+            order = pl.concat(shares).rank("dense").cast(pl.Int64) - 1
+            labels = order.slice(sum(map(len, shares[: ranks.rank])), labels.len())
+        frames = [pl.DataFrame({ends.name: labels[ends.to_physical()] for ends in frame}) for frame in frames]
     return [frame.to_numpy(order="c", writable=True) for frame in frames]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 import polars.selectors as cs
 
@@ -9,34 +10,49 @@ from twinbench.core.files.layout import NO_NUMBER, NUMERAL
 from twinbench.core.files.options import Options
 from twinbench.core.files.sheet import Sheet
 
+_OTHER = {".": ",", ",": "."}
+_GROUPED = {
+    mark: rf"^[-+]?[1-9]\d{{0,2}}([{other}'\s]\d{{3}})+([{mark}]\d*)?$" for mark, other in _OTHER.items()
+}
+"""By decimal mark, a number with its thousands set apart."""
+
+_IS_NUMERAL = pl.all().str.contains(NUMERAL)
+_IS_VALUE = ~pl.all().str.to_lowercase().is_in(NO_NUMBER)
+_SAMPLED = 2000  # Rows enough to tell a column of words from one of numbers. Every cell is checked later.
 _LEAST_COUNTED = 3  # Two rows that differ by 1 are no sign of a count.
 
 
 def plain_numbers(sheet: Sheet, names: Sequence[str]) -> pl.DataFrame:
     """The columns as floats, null wherever a cell is not written as a program would write a number."""
-    return pl.DataFrame([sheet.cells[name] for name in names]).cast(pl.Float64, strict=False)
+    return sheet.only(names).cast(pl.Float64, strict=False)
 
 
-def numeric_columns(sheet: Sheet, plain: pl.DataFrame) -> list[str]:
-    """The columns of `plain` in which at least half of the values look like numbers."""
-    doubtful = _not_plain(sheet, plain)
-    cells = pl.DataFrame([sheet.cells[name] for name in doubtful])
-    numerals = sheet.tally(cells.select(pl.all().str.contains(NUMERAL)))
-    values = sheet.tally(cells.select(~pl.all().str.to_lowercase().is_in(NO_NUMBER)))
-    words = {name for name in doubtful if 2 * numerals[name] < max(values[name], 1)}
-    return [name for name in plain.columns if name not in words]
+def word_columns(sheet: Sheet, plain: pl.DataFrame) -> set[str]:
+    """The columns of `plain` in which under half of the values, all down the file, look like numbers."""
+    words = set()
+    for column in _not_plain(sheet, plain):
+        sample = column.filter(sheet.places["row"] % (sheet.height() // _SAMPLED + 1) == 0)
+        for cells in (sample, column):  # The sample may miss the few values of a sparse column.
+            counts = sheet.tally(cells.to_frame().select(numerals=_IS_NUMERAL, values=_IS_VALUE))
+            if counts["values"]:
+                break
+        if 2 * counts["numerals"] < max(counts["values"], 1):
+            words.add(column.name)
+    return words
 
 
 def read_numbers(sheet: Sheet, plain: pl.DataFrame, options: Options) -> pl.DataFrame:
     """The columns of `plain` as finite floats, null where missing. Any other cell is refused."""
-    cells = sheet.cells[plain.columns]
     numbers = plain
-    if options.decimal or _not_plain(sheet, plain):
-        mark = options.decimal or _decimal_mark(sheet, cells.select(cs.string()))
-        numbers = cells.with_columns(_with_point(cs.string(), mark)).cast(pl.Float64, strict=False)
-        words = cells.select(~cs.string().str.to_lowercase().is_in(NO_NUMBER))
+    if options.decimal == "," or _not_plain(sheet, plain).width:
+        text = sheet.only(plain.columns).select(cs.string())
+        mark = options.decimal or _decimal_mark(sheet, text)
+        if mark == ",":
+            numbers = numbers.with_columns(text.select(_ungrouped(pl.all(), mark)))
+        text = _not_plain(sheet, numbers)
+        numbers = numbers.with_columns(text.select(_grouped_or_not(pl.all(), mark)))
         sheet.refuse(
-            pl.DataFrame([column & numbers[column.name].is_null() for column in words]),
+            pl.DataFrame([column & numbers[column.name].is_null() for column in text.select(_IS_VALUE)]),
             lambda name, cell: (
                 f"{cell!r} is not a number. Correct it, name it with --missing, pass --skip or --footer "
                 f"if the line is no data, or pass --ignore {name!r}"
@@ -46,53 +62,57 @@ def read_numbers(sheet: Sheet, plain: pl.DataFrame, options: Options) -> pl.Data
     return numbers.fill_nan(None)
 
 
-def only_labels_rows(sheet: Sheet, numbers: pl.Series) -> bool:
-    """Whether the column counts the rows, or is headed as an index and has no fraction and no repeat."""
-    if sheet.is_index(numbers.name):
-        values = sheet.distinct(numbers)
-        return values.len() == sheet.height() and bool((values == values.floor()).all())
-    starts = (numbers[:_LEAST_COUNTED] - sheet.places["row"][:_LEAST_COUNTED]).unique().to_list()
-    offsets = {offset for some in sheet.ranks.allgather(starts) for offset in some}
-    if len(offsets) > 1 or None in offsets or sheet.height() < _LEAST_COUNTED:
-        return False
-    offset = offsets.pop()
-    counted = (numbers - sheet.places["row"]).eq_missing(offset).all()
-    return all(sheet.ranks.allgather(counted)) and bool(offset.is_integer())
+def index_columns(sheet: Sheet, numbers: pl.DataFrame) -> list[str]:
+    """The columns that count the rows, or are headed as an index and have no fraction and no repeat."""
+    top = sheet.top(numbers, _LEAST_COUNTED).to_numpy()
+    starts_counting = (np.diff(top, axis=0) == 1).sum(axis=0) == _LEAST_COUNTED - 1
+    found = []
+    for column, first, counting in zip(numbers, top[0], starts_counting, strict=True):
+        if sheet.is_index(column.name):
+            values = sheet.distinct(column)
+            is_index = values.len() == sheet.height() and (values == values.floor()).all()
+        elif counting and first.is_integer():
+            is_index = all(sheet.ranks.allgather((column - sheet.places["row"]).eq_missing(first).all()))
+        else:
+            continue
+        if is_index:
+            found.append(column.name)
+    return found
 
 
-def _not_plain(sheet: Sheet, plain: pl.DataFrame) -> list[str]:
-    """The columns in which some rank has a filled cell that is no plain number."""
-    mine = [column.name for column in plain if column.null_count() > sheet.cells[column.name].null_count()]
-    anywhere = {name for some in sheet.ranks.allgather(mine) for name in some}
-    return [name for name in plain.columns if name in anywhere]
-
-
-def _grouped(mark: str) -> str:
-    """The pattern of a number with its thousands set apart, if `mark` is the decimal mark."""
-    return rf"^[-+]?[1-9]\d{{0,2}}([{',' if mark == '.' else '.'}'\s]\d{{3}})+([{mark}]\d*)?$"
+def _not_plain(sheet: Sheet, numbers: pl.DataFrame) -> pl.DataFrame:
+    """The cells of the columns in which, on some rank, `numbers` has none for a cell that is filled."""
+    mine = [column.name for column in numbers if column.null_count() > sheet.cells[column.name].null_count()]
+    return sheet.only(sorted({name for some in sheet.ranks.allgather(mine) for name in some}))
 
 
 def _decimal_mark(sheet: Sheet, text: pl.DataFrame) -> str:
     """A comma if the numbers allow no other reading; a point if none of them has a comma."""
-    commas = text.select(pl.all().str.contains(",", literal=True) & pl.all().str.contains(NUMERAL))
-    if not sheet.any(commas):
+    has_comma = pl.all().str.contains(",", literal=True)
+    if not sheet.any(text.select(has_comma)):
         return "."
-    points = text.select(pl.all().str.contains(".", literal=True))
-    decisive = text.select(pl.all().str.contains(",") & ~pl.all().str.contains(_grouped(".")))
-    if sheet.any(points) or not sheet.any(decisive):
-        sheet.refuse(
-            commas,
-            lambda _, cell: (
-                f"the comma in {cell!r} may mark decimals or thousands. "
-                "Pass --decimal , for the first or --decimal . for the second"
-            ),
-        )
-    return ","
+    decisive = has_comma & ~pl.all().str.contains(_GROUPED["."])
+    decided = any(sheet.any(part.select(decisive)) for part in (text.head(_SAMPLED), text))
+    if decided and not sheet.any(text.select(pl.all().str.contains(".", literal=True))):
+        return ","
+    sheet.refuse(
+        text.select(has_comma & _IS_NUMERAL),
+        lambda _, cell: (
+            f"the comma in {cell!r} may mark decimals or thousands. "
+            "Pass --decimal , for the first or --decimal . for the second"
+        ),
+    )
+    return "."
 
 
-def _with_point(text: pl.Expr, mark: str) -> pl.Expr:
-    """`text` with a decimal point and its thousands closed up; null if it has the other mark elsewhere."""
-    other = "," if mark == "." else "."
-    closed = pl.when(text.str.contains(_grouped(mark))).then(text.str.replace_all(rf"[{other}'\s]", ""))
-    closed = closed.when(~text.str.contains(other, literal=True)).then(text)
-    return closed.str.replace_many([",", "−"], [".", "-"])
+def _ungrouped(text: pl.Expr, mark: str) -> pl.Expr:
+    """`text` as a number with the decimal `mark` and no other."""
+    usual = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    return pl.when(~text.str.contains(_OTHER[mark], literal=True)).then(usual)
+
+
+def _grouped_or_not(text: pl.Expr, mark: str) -> pl.Expr:
+    """The same, but its thousands may be set apart, and its sign may be a typographer's. This is slower."""
+    text = text.str.replace("−", "-", literal=True)
+    closed = text.str.replace_all(rf"[{_OTHER[mark]}'\s]", "")
+    return _ungrouped(pl.when(text.str.contains(_GROUPED[mark])).then(closed).otherwise(text), mark)

@@ -106,15 +106,15 @@ def _measured(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, list[str]]:
     """The measured columns, and the names of those that label the rows."""
     names = sheet.choose(options)
     plain = numerals.plain_numbers(sheet, names)
-    measured = names if options.columns else numerals.numeric_columns(sheet, plain)
-    if not measured:
+    words = set() if options.columns else numerals.word_columns(sheet, plain)
+    if len(words) == len(names):
         raise ValueError(f"{sheet.name}: no column of numbers is left among {listed(sheet.cells.columns)}")
-    numbers = numerals.read_numbers(sheet, plain[measured], options)
-    labels = [name for name in names if name not in set(measured)] if len(measured) < len(names) else []
+    numbers = numerals.read_numbers(sheet, plain.drop(words), options)
+    labels = [name for name in names if name in words]
     if not options.columns and (sheet.layout or sheet.headed):  # A bare array has no index.
-        counters = [column.name for column in numbers if numerals.only_labels_rows(sheet, column)]
-        if len(counters) < numbers.width:
-            numbers, labels = numbers[[n for n in measured if n not in counters]], labels + counters
+        indexes = numerals.index_columns(sheet, numbers)
+        if len(indexes) < numbers.width:
+            numbers, labels = numbers.drop(indexes), labels + indexes
     if labels:
         sheet.notes.append(f"Not measured, since they label the rows: {listed(labels)}.")
     return numbers, sheet.named("--labels", options.labels) or labels[:1]

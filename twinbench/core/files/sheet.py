@@ -53,6 +53,10 @@ class Sheet:
         """The number of rows on all ranks."""
         return sum(self.ranks.allgather(self.cells.height))
 
+    def only(self, names: Sequence[str]) -> pl.DataFrame:
+        """The cells of these columns, of which there may be none."""
+        return self.cells[list(names)] if names else pl.DataFrame()
+
     def tally(self, marks: pl.DataFrame) -> dict[str, int]:
         """How many cells of each column of `marks` are true, on all ranks."""
         counts = np.array([column.sum() for column in marks], np.int64)
@@ -113,7 +117,7 @@ class Sheet:
 
     def is_index(self, name: str) -> bool:
         """Whether the column is headed as an index is: ``id`` or the like, or first and blank."""
-        return bool(_INDEX_NAME.fullmatch(name)) or (self.headed and name == "column 1")
+        return bool(_INDEX_NAME.fullmatch(name)) or (name == "column 1" and self.headed)
 
     def complete_rows(self, missing: pl.DataFrame, options: Options) -> pl.Series | None:
         """Drop the rows with a cell true in `missing`, if allowed. Return those kept, or None for all."""
@@ -185,7 +189,8 @@ def _read_files(paths: Sequence[Path], options: Options, is_header: HeaderRule, 
 
 
 def _read_file(path: Path, options: Options, is_header: HeaderRule, ranks: Ranks) -> Sheet:
-    layout, notes, kind = None, [], source.format_of(path)
+    layout, kind = None, source.format_of(path)
+    notes: list[str] = []
     if kind in containers.ARRAYS + containers.PARQUET:
         with ranks.checking(), source.naming(path):
             if kind in containers.PARQUET:

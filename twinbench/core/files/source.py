@@ -47,7 +47,7 @@ def read_bytes(path: Path, most: int = MOST_BYTES) -> bytes:
     with unpacked(path) as stream:
         if path.is_file() and not is_packed(path):
             return stream.read()
-        chunks = []
+        chunks: list[bytes] = []
         while chunk := stream.read(_CHUNK):
             require_room(len(chunks) * _CHUNK + len(chunk), most=most)
             chunks.append(chunk)

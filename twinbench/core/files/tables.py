@@ -109,8 +109,8 @@ def _is_label(sheet: Sheet, name: str, options: Options) -> bool:
     if values.len() <= MOST_NUMBERED_STATES // 2:
         return False
     plain = numerals.plain_numbers(sheet, [name])
-    numeric = bool(numerals.numeric_columns(sheet, plain))
-    is_label = numerals.only_labels_rows(sheet, plain[name]) if numeric else values.len() == sheet.height()
+    numeric = not numerals.word_columns(sheet, plain)
+    is_label = numerals.index_columns(sheet, plain) if numeric else values.len() == sheet.height()
     if is_label and not options.columns:
         return True
     most = MOST_NUMBERED_STATES if numeric else MOST_NAMED_STATES
