@@ -63,6 +63,26 @@ class Interrupted(BaseException):
     """Ctrl-C, as it reaches a thread other than the main one."""
 
 
+class _Meter:
+    """Measures a request from outside. Waiting for a core is excused, so that load changes no verdict."""
+
+    def __init__(self, process: psutil.Process, clock: Clock) -> None:
+        self._process, self._clock = process, clock
+        self._excused = 0.0
+        self._last: tuple[float, float] | None = None
+
+    def enforce(self, limits: Limits) -> None:
+        with self._process.oneshot():
+            spent, worked = self._clock.spent, sum(self._process.cpu_times()[:2])
+            if self._last and self._process.status() == psutil.STATUS_RUNNING:
+                self._excused = max(0.0, self._excused + (spent - self._last[0]) - (worked - self._last[1]))
+            self._last = spent, worked
+            if self._clock.running_for - self._excused > limits.call or spent - self._excused > limits.total:
+                raise OutOfTime(f"it gave no answer in {min(limits.call, limits.total):g} s")
+            if self._process.memory_info().rss > limits.memory:
+                raise OutOfMemory(f"it took more than {limits.memory / GIGABYTE:g} GB of memory")
+
+
 class Child:
     """A process that starts when first needed, and starts afresh after it is lost."""
 
@@ -158,6 +178,7 @@ class Child:
         assert self._process.stdout
         output = self._process.stdout.fileno()
         watched: list[Any] = [self._connection, output]
+        meter = _Meter(psutil.Process(self._process.pid), self.clock)
         while True:
             ready = wait(watched, _GLANCE)
             if output in ready:
@@ -170,10 +191,7 @@ class Child:
             self._heed_interruption()
             if self._process.poll() is not None:
                 raise EOFError
-            if self.clock.running_for > limits.call or self.clock.spent > limits.total:
-                raise OutOfTime(f"it gave no answer in {min(limits.call, limits.total):g} s")
-            if psutil.Process(self._process.pid).memory_info().rss > limits.memory:
-                raise OutOfMemory(f"it took more than {limits.memory / GIGABYTE:g} GB of memory")
+            meter.enforce(limits)
 
     def _heed_interruption(self) -> None:
         if self._interrupted:

@@ -23,6 +23,11 @@ _EXHAUSTED = Fault.HANG, Fault.MEMORY
 _FIRST_CALL_GRACE = 2
 """A process's first call may import libraries, so it gets this many times the limit."""
 
+_NOT_ALONE = (
+    "A fresh process gets this input right, so the answer depends on earlier calls, or on chance. "
+    "A random candidate must take a `seed`."
+)
+
 # Shrinking stops by counts, not by the clock, so that a command always shows the same input.
 _SHRINKING_EFFORT = 40_000
 _EFFORT_OF_A_CASE = 100
@@ -178,10 +183,7 @@ class _Trial:
             earlier = []
         elif failure.fault is not Fault.CRASH:
             earlier = self._needed(earlier, last)
-            message = (
-                f"{failure.message}; a fresh process gets this input right, so earlier calls or chance matter"
-            )
-            failure = Failure(Fault.STATE, message)
+            failure = Failure(Fault.STATE, f"{failure.message}. {_NOT_ALONE}")
         script = replay.script(self._problem, self._subject.contender, [*earlier, last])
         return replace(failure, input=replay.describe(last), script=script)
 
