@@ -1,0 +1,1 @@
+"""The three papers' experiments, run again, with a verdict on each claim."""

@@ -1,0 +1,55 @@
+"""The one kind of figure that the experiments need: measured curves, and the bounds around them."""
+
+from collections.abc import Callable, Mapping
+from itertools import cycle
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
+from pandas import DataFrame, Series
+
+from twinbench.reports import style
+from twinbench.reports.figures import log_ticks
+from twinbench.reports.wording import figure
+
+_DASHES = "--", ":", "-."
+
+
+class Axis(NamedTuple):
+    label: str
+    log: bool = False
+    words: Callable[[float], str] = figure
+
+
+def percent(share: float) -> str:
+    return f"{figure(100 * share)}%"
+
+
+def by(rows: DataFrame, series: str, x: str, y: str) -> dict[str, Series]:
+    """For each value of the column `series`, the mean of `y` at each `x`."""
+    return {name: group.groupby(x)[y].mean() for name, group in rows.groupby(series, sort=False)}
+
+
+def curves(
+    measured: Mapping[str, Series], x: Axis, y: Axis, bounds: Mapping[str, Series] | None = None
+) -> Figure:
+    """Each series against its index. The `bounds` are broken lines without markers."""
+    bounds = bounds or {}
+    with style.canvas(2.7 + 0.09 * (len(measured) + len(bounds))) as (drawn, axes):
+        handles = {}
+        for (name, values), colour, marker in zip(
+            measured.items(), cycle(style.COLOURS), cycle(style.MARKERS)
+        ):
+            (handles[name],) = axes.plot(values, color=colour, marker=marker, markersize=4)
+        for (name, values), dashes in zip(bounds.items(), cycle(_DASHES)):
+            (handles[name],) = axes.plot(values, color="black", linestyle=dashes, linewidth=1)
+        for axis, scale, wanted in (axes.xaxis, axes.set_xscale, x), (axes.yaxis, axes.set_yscale, y):
+            axis.set_label_text(wanted.label)
+            if wanted.log:
+                scale("log", nonpositive="mask")
+                log_ticks(axis, wanted.words)
+            else:
+                axis.set_major_formatter(FuncFormatter(lambda value, _, words=wanted.words: words(value)))
+        axes.grid()
+        style.legend(drawn, handles)
+    return drawn

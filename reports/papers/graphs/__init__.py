@@ -1,0 +1,1 @@
+"""The theorems of the thesis on graphs whose vertices hide, put to trial."""

@@ -1,0 +1,95 @@
+"""The speed-up on more nodes than there are cores. Its times are modelled."""
+
+import logging
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from pandas import DataFrame
+
+from twinbench import outliers
+from twinbench.benchmarks.outliers.workloads import NODES
+from twinbench.benchmarks.scaling.protocol import protocol_time
+from twinbench.benchmarks.scaling.starting import local_link
+from twinbench.core.cores import at_most
+from twinbench.reports.document import Block, Chart, Charts
+from twinbench.reports.papers.claims import Check, claim
+from twinbench.reports.papers.curves import Axis, by, curves, percent
+from twinbench.reports.papers.experiment import Experiment, Request, Row, Step
+from twinbench.reports.papers.outliers import sets
+from twinbench.reports.papers.outliers.sets import USUAL, DataSet
+from twinbench.reports.wording import counted, duration, figure
+
+_FALL = 0.1
+"""More than the noise of a modelled time, which sums the work of many nodes."""
+_WARMING_ROWS = 2000
+
+
+def _modelled(data: DataSet, request: Request) -> Iterator[Row]:
+    try:
+        link = local_link()
+    except OSError as error:
+        logging.getLogger("twinbench").warning(f"no speed-up can be modelled: {error}")
+        return
+    points, settings = data.points(request), dict[str, Any](USUAL)
+    with at_most(1):
+        outliers.top(points[:_WARMING_ROWS], method="lazy", nodes=2, **settings)
+        for nodes in NODES:
+            stats = outliers.top(points, method="lazy", nodes=nodes, **settings).stats
+            parts = dict(zip(("on_nodes", "supervisor", "messages"), protocol_time(stats, link), strict=True))
+            yield {"set": data.name, "nodes": nodes, **parts, **vars(link)}
+
+
+def _steps(request: Request) -> Iterator[Step]:
+    for data in sets.QUICK if request.full else sets.QUICK[:1]:
+        yield Step(f"{data.name} on 1 to {NODES[-1]:,} nodes", partial(_modelled, data, request))
+
+
+def _with_shares(rows: DataFrame) -> DataFrame:
+    seconds = rows.on_nodes + rows.supervisor + rows.messages
+    alone = seconds.groupby(rows.set).transform("first")
+    return rows.assign(speed_up=alone / seconds, overhead=1 - rows.on_nodes / seconds)
+
+
+@claim(
+    "The speed-up peaks and then falls.",
+    f"The modelled speed-up on {NODES[-1]:,} nodes is at least {_FALL:.0%} below its peak.",
+)
+def the_speed_up_peaks(rows: DataFrame) -> Iterator[Check]:
+    for name, speed_up in by(_with_shares(rows), "set", "nodes", "speed_up").items():
+        peak, last = speed_up.max(), speed_up.iloc[-1]
+        found = f"{figure(peak)}× on {counted(speed_up.idxmax(), 'node')}, {figure(last)}× at the end"
+        yield Check(f"{name}, modelled: {found}", last <= (1 - _FALL) * peak)
+
+
+@claim(
+    "On many nodes, the supervisor and the messages take more time than the nodes.",
+    f"On {NODES[-1]:,} nodes they are over half of the modelled time.",
+)
+def the_supervisor_and_messages_take_over(rows: DataFrame) -> Iterator[Check]:
+    for name, overhead in by(_with_shares(rows), "set", "nodes", "overhead").items():
+        yield Check(f"{name}, modelled: {overhead.iloc[-1]:.0%}", overhead.iloc[-1] > 0.5)
+
+
+def _exhibits(rows: DataFrame) -> Iterator[Block]:
+    nodes, against = Axis("nodes", log=True), partial(by, _with_shares(rows), "set", "nodes")
+    speed_up = curves(against("speed_up"), nodes, Axis("times as fast as one node"))
+    overhead = curves(against("overhead"), nodes, Axis("share of the time", words=percent))
+    yield Charts(
+        [Chart("Speed-up, modelled", speed_up), Chart("Supervisor and messages, modelled", overhead)]
+    )
+    latency, bandwidth = rows.latency.median(), rows.bandwidth.median()
+    yield f"A message took {duration(latency)}, and then {figure(bandwidth / 1e9)} GB a second."
+
+
+EXPERIMENT = Experiment(
+    "Speed-up",
+    "These times are modelled. One thread does each node's work in turn, and an iteration takes as long as "
+    "its slowest node, the supervisor and the supervisor's messages together. Messages are priced as "
+    "measured between two ranks of this machine, which is cheaper than a network. The thesis measured on a "
+    "Blue Gene/Q, so only the shape of the curves can agree.",
+    _steps,
+    (the_speed_up_peaks, the_supervisor_and_messages_take_over),
+    _exhibits,
+    packages=("mpi4py",),
+)

@@ -1,0 +1,95 @@
+"""Run the papers' experiments, set our figures beside theirs, and give a verdict on each claim."""
+
+import argparse
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from twinbench.cli import launch, measuring
+from twinbench.cli.reading import add_reading_arguments, read_data
+from twinbench.cli.terminal import Outcome, progress
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from twinbench.benchmarks.results import Results
+    from twinbench.core.arrays import Floats
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("family", nargs="?", metavar="FAMILY", help="outliers, bayesnet or graphs (default: all three)")
+    add("--full", action="store_true", help="the papers' sizes, which take several times as long")
+    add(
+        "--covtype", type=Path, metavar="FILE", help="UCI's Covertype, of which the first 10 columns are used"
+    )
+    add(
+        "--2mass",
+        type=Path,
+        metavar="FILE",
+        help="the 2MASS survey's images, of which the first 3 columns are used",
+    )
+    measuring.add_arguments(parser)
+    add_reading_arguments(parser, ["outliers"])
+    parser.set_defaults(threads=None)
+
+
+def run(arguments: argparse.Namespace) -> Outcome:
+    """Some steps are timed, so under a launcher the first rank works and the others sleep."""
+    if not launch.speaks():
+        return Outcome({}, lambda console: None)
+    from twinbench.benchmarks import store
+    from twinbench.benchmarks.timing import digest
+    from twinbench.core.arguments import choice
+    from twinbench.reports.papers import catalogue
+    from twinbench.reports.papers.experiment import Request
+
+    if arguments.family is not None:
+        choice("the family", arguments.family, catalogue.PAPERS)
+    request = Request(arguments.full, _brought(arguments))
+    if request.points:
+        arguments.digest_of_files = digest(tuple(request.points.values()))  # Only these data can resume it.
+    with progress() as tell, measuring.recording("reproduce", arguments, ["pgmpy"]) as results:
+        catalogue.measure(request, results, lambda: store.save(results, arguments.out), tell)
+        tell("drawing the report")
+    return _outcome(results, arguments.out)
+
+
+def _brought(arguments: argparse.Namespace) -> "dict[str, Floats]":
+    """The thesis's data sets that the user has given a file for."""
+    from twinbench.reports.papers.outliers.sets import COVTYPE, TWO_MASS
+
+    found = {}
+    for data in COVTYPE, TWO_MASS:
+        if path := getattr(arguments, data.name.lower()):
+            if arguments.family not in (None, "outliers"):
+                raise ValueError(f"{data.option} is for the family outliers, not {arguments.family}")
+            points, notes = read_data("outliers", path, arguments)
+            found[data.name] = data.cut_from(points, str(path))
+            for note in notes:
+                logging.getLogger("twinbench").info(note)
+    return found
+
+
+def _outcome(results: "Results", folder: Path) -> Outcome:
+    """A claim that does not hold is a finding and no failure of ours, so the status is 0."""
+    from twinbench.benchmarks.store import REPORT_FILE, RESULTS_FILE
+    from twinbench.cli.tables import show_table
+    from twinbench.reports.papers.compose import findings, tally, verdicts
+    from twinbench.verification.catalogue import FAMILIES
+
+    found = findings(results)
+
+    def show(console: "Console") -> None:
+        for family, each in found.items():
+            show_table(console, verdicts(FAMILIES[family], each))
+        console.print(f"{tally(found)}\nReport: {folder / REPORT_FILE}", soft_wrap=True)
+
+    claims = [
+        {"family": family, "claim": each.claim.statement, "rule": each.claim.rule}
+        | {"verdict": each.verdict, "evidence": each.evidence}
+        for family, own in found.items()
+        for each in own
+    ]
+    files = {"results": str(folder / RESULTS_FILE), "report": str(folder / REPORT_FILE)}
+    return Outcome({"claims": claims, **files}, show)
