@@ -35,13 +35,9 @@ def _one_sample(graph: Task, seed: int) -> Task:
     return replace(graph, case=(*_samples(graph, 1, seed), graph.case[1], P))
 
 
-def _neighbours(arcs: Arcs, vertex: int) -> Ints:
-    return arcs.targets[arcs.starts[vertex] : arcs.starts[vertex + 1]].copy()
-
-
 def _two_samples(graph: Task, seed: int) -> Task:
     edges, vertices = graph.case
-    query = partial(_neighbours, Arcs.of(np.concatenate([edges, edges[:, ::-1]]), vertices))
+    query = Arcs.of(np.concatenate([edges, edges[:, ::-1]]), vertices).of_vertex
     return Task((*_samples(graph, 2, seed), query, vertices, P, BUDGET), graph.size, truth=edges)
 
 

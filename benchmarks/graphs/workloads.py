@@ -10,7 +10,7 @@ import numpy as np
 from twinbench.benchmarks.race import Task, Workload
 from twinbench.core.arrays import Ints
 from twinbench.core.graphs import generators
-from twinbench.core.graphs.estimation import numbered
+from twinbench.core.graphs.labels import numbered
 
 
 def graph_task(edges: Ints) -> Task:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Ints
-from twinbench.core.graphs.twin import Graph
+from twinbench.core.graphs.labels import Graph
 from twinbench.impl.graphs.orient import Ids
 from twinbench.impl.kernels import kernel
 
@@ -25,7 +25,7 @@ class Adjacency(NamedTuple):
 
 
 def adjacency(graph: Graph) -> Adjacency:
-    degrees = np.bincount(graph.edges.ravel(), minlength=graph.vertices)
+    degrees = graph.degrees
     names = np.argsort(-degrees, kind="stable")
     starts = np.concatenate([[0], np.cumsum(degrees[names])])
     arcs = 2 * len(graph.edges)
@@ -65,3 +65,9 @@ def first_from(targets: Ids, start: int, stop: int, least: int) -> int:
         else:
             stop = middle
     return start
+
+
+@kernel
+def joined(lists: Adjacency, u: int, v: int) -> bool:
+    place = first_from(lists.targets, lists.starts[u], lists.starts[u + 1], v)
+    return bool(place < lists.starts[u + 1] and lists.targets[place] == v)

@@ -7,58 +7,81 @@ from itertools import pairwise
 import numpy as np
 
 from twinbench.core.arrays import Ints, Words
+from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.patterns import EDGE, SQUARE, TRIANGLE, VERTEX, WEDGE, Pattern
-from twinbench.core.graphs.twin import Graph
 from twinbench.core.ranks import Ranks
 from twinbench.impl import threads
 from twinbench.impl.bits import lowest_bit, popcount
+from twinbench.impl.graphs import bit_matrix
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
-from twinbench.impl.graphs.orient import GRAIN, Ids, Oriented, orient
+from twinbench.impl.graphs.orient import Ids, Oriented, compact, orient
 from twinbench.impl.graphs.triangles import hubs_of, triangles_from
 from twinbench.impl.kernels import kernel
 
-STRETCHES = 8
+STRETCHES = 4
 """For each thread. Stretches have equal edges but not equal work, so a few of them even the load."""
+
+FEWEST_SHARED = 1 << 15
+"""Fewer edges than this are counted before a second thread is of use."""
 
 
 def counts(edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
-    graph = orient(edges)
+    raw = compact(edges)
+    if patterns == [TRIANGLE] and bit_matrix.suits(raw):
+        count_from = partial(bit_matrix.triangles_from, bit_matrix.fill(raw))
+        parts = _parts(len(edges), ranks)
+        return [_share_out(count_from, [int(raw.span * (i / parts) ** 0.5) for i in range(parts + 1)], ranks)]
+    graph = orient(raw)
     return [_count(graph, pattern, ranks) for pattern in patterns]
 
 
 def _count(graph: Oriented, pattern: Pattern, ranks: Ranks) -> int:
-    starts = graph.bounds[:, 0]
-    if pattern == TRIANGLE:
-        return _share_out(partial(triangles_from, graph, hubs_of(graph)), starts, ranks)
     if pattern == VERTEX:
-        return len(starts)
+        return len(graph.bounds)
     if pattern == EDGE:
         return int(graph.lengths.sum())
     if pattern == WEDGE:
-        degrees = np.bincount(_simple(graph).edges.ravel())
+        degrees = _simple(graph).degrees
         return int((degrees * (degrees - 1) // 2).sum())
     if pattern == SQUARE:
         lists = adjacency(_simple(graph))
-        return _share_out(
-            lambda *span: _squares(lists, *span, np.zeros(len(starts), np.uint32)), lists.starts[:-1], ranks
-        )
-    longest = int(graph.lengths.max(initial=0))
-
-    def cliques(first: int, last: int) -> int:
-        return _cliques(
-            graph, first, last, np.zeros(last, np.uint32), np.zeros((longest, longest // 64 + 1), np.uint64)
-        )
-
-    return _share_out(cliques, starts, ranks)
+        return _share_out(partial(_squares_from, lists), _cuts(lists.starts[:-1], ranks), ranks)
+    work = (
+        partial(triangles_from, graph, hubs_of(graph))
+        if pattern == TRIANGLE
+        else partial(_cliques_from, graph)
+    )
+    return _share_out(work, _cuts(graph.bounds[:, 0], ranks), ranks)
 
 
-def _share_out(work: Callable[[int, int], int], starts: np.ndarray, ranks: Ranks) -> int:
-    """The sum of ``work(first, last)`` over stretches of the vertices whose lists begin at `starts`."""
+def _parts(edges: int, ranks: Ranks) -> int:
+    """How many stretches to cut."""
+    return 1 if edges < FEWEST_SHARED else STRETCHES * sum(ranks.allgather(threads.count()))
+
+
+def _cuts(starts: np.ndarray, ranks: Ranks) -> list[int]:
+    """Where to cut the vertices whose lists begin at `starts`, for stretches of equal edges."""
     edges = int(starts[-1]) if len(starts) else 0
-    parts = min(STRETCHES * sum(ranks.allgather(threads.count())), edges * 4 // GRAIN + 1)
-    cuts = np.searchsorted(starts, (np.arange(1, parts) * edges // parts).astype(starts.dtype))
-    mine = list(pairwise([0, *cuts.tolist(), len(starts)]))[ranks.rank :: ranks.size]
+    parts = _parts(edges, ranks)
+    shares = np.array([edges * part // parts for part in range(1, parts)], starts.dtype)
+    return [0, *starts.searchsorted(shares).tolist(), len(starts)]
+
+
+def _share_out(work: Callable[[int, int], int], cuts: list[int], ranks: Ranks) -> int:
+    """The sum of ``work(first, last)`` over the stretches between `cuts`."""
+    mine = list(pairwise(cuts))[ranks.rank :: ranks.size]
     return sum(ranks.allgather(sum(threads.each(lambda stretch: work(*stretch), mine))))
+
+
+def _squares_from(lists: Adjacency, first: int, last: int) -> int:
+    return _squares(lists, first, last, np.zeros(len(lists.names), np.uint32))
+
+
+def _cliques_from(graph: Oriented, first: int, last: int) -> int:
+    longest = int(graph.lengths[first:last].max(initial=0))
+    return _cliques(
+        graph, first, last, np.zeros(last, np.uint32), np.zeros((longest, longest // 64 + 1), np.uint64)
+    )
 
 
 def _simple(graph: Oriented) -> Graph:

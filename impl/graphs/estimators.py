@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats, Ints
+from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.patterns import TRIANGLE, Pattern
-from twinbench.core.graphs.twin import Graph
 from twinbench.core.graphs.variance import Sums, Terms
 from twinbench.core.graphs.weights import Evidence, Rule, weights
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
@@ -52,7 +52,7 @@ def _valued(
     if evidence.p.shape[1] > 1:
         yield from ((rows, np.arange(len(rows)), evaluate(rows)) for rows in copies(lists, pattern))
         return
-    flags = [evidence.queried, *([] if evidence.hidden is None else evidence.hidden)]
+    flags = [evidence.settled, *([] if evidence.hidden is None else evidence.hidden)]
     vertex_codes, edge_codes = _codes(flags)[lists.names], _codes(list(evidence.seen))
     numbers = np.zeros(1 << (_VERTEX_BITS * pattern.size + _EDGE_BITS * len(pattern.edges)), np.int32)
     values = None

@@ -5,6 +5,7 @@ the lists costs more than counting in them, so it is a two-level counting sort w
 cache: chunks of edges are grouped into buckets of neighbouring vertices, and then each bucket is sorted alone.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -46,9 +47,16 @@ class Oriented(NamedTuple):
         return self.bounds[:, 1] - self.bounds[:, 0]
 
 
-def orient(edges: Ints) -> Oriented:
-    """The simple graph of `edges`, which may have any labels, loops and repeats."""
-    edges, lowest, span = _compact(edges)
+class Raw(NamedTuple):
+    """Edges with any loops and repeats, whose labels less `lowest` can index a table of length `span`."""
+
+    edges: Ints
+    lowest: int
+    span: int
+
+
+def orient(raw: Raw) -> Oriented:
+    edges, lowest, span = raw
     spans = threads.spans(len(edges), GRAIN)
     tallies = np.zeros((len(spans), span), np.uint32)
     threads.each(lambda i: _tally(edges[slice(*spans[i])], lowest, tallies[i]), range(len(spans)))
@@ -72,25 +80,24 @@ def orient(edges: Ints) -> Oriented:
 
     shares = [start for start, _ in threads.spans(len(edges), GRAIN)]
     firsts = [*np.searchsorted(starts[:-1], shares).tolist(), len(starts) - 1]
-    threads.each(sort, list(zip(firsts, firsts[1:], strict=False)))
+    threads.each(sort, list(pairwise(firsts)))
     return graph
 
 
-def _compact(edges: Ints) -> tuple[Ints, int, int]:
-    """Read-only edges whose labels can index a table, with their lowest label and the length of that table."""
+def compact(edges: Ints) -> Raw:
+    """`edges` as they are, or renumbered if their labels are sparse."""
     edges = edges.view()
     edges.flags.writeable = False  # Then kernels are compiled once, whichever kind of array the caller has.
     if not len(edges):
-        return edges, 0, 0
-    extremes = threads.each(lambda span: _extremes(edges[slice(*span)]), threads.spans(len(edges), 8 * GRAIN))
-    lowest, highest = min(low for low, _ in extremes), max(high for _, high in extremes)
+        return Raw(edges, 0, 0)
+    lowest, highest = _extremes(edges)
     if highest - lowest < 4 * len(edges) + GRAIN:
-        return edges, lowest, highest - lowest + 1
+        return Raw(edges, lowest, highest - lowest + 1)
     if len(edges) < GRAIN:  # Sorting these takes less time than importing pandas.
-        return _compact(np.unique(edges, return_inverse=True)[1].reshape(-1, 2))
+        return compact(np.unique(edges, return_inverse=True)[1].reshape(-1, 2))
     import pandas as pd
 
-    return _compact(pd.factorize(edges.ravel(), size_hint=GRAIN)[0].reshape(-1, 2))
+    return compact(pd.factorize(edges.ravel(), size_hint=GRAIN)[0].reshape(-1, 2))
 
 
 @kernel

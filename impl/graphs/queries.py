@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Bools, Ints
-from twinbench.core.graphs.twin import Graph
-from twinbench.impl.graphs.adjacency import Adjacency, adjacency, first_from
+from twinbench.core.graphs.labels import Graph
+from twinbench.impl.graphs.adjacency import Adjacency, adjacency, joined
 from twinbench.impl.kernels import kernel
 
 LONG = 256
@@ -28,49 +28,45 @@ class Search(NamedTuple):
     """Rows of (−common neighbours, lower name, higher name), so that the closest pair sorts first."""
 
 
-def choose(graph: Graph, budget: int, by_pairs: bool) -> Ints:
-    in_turn = np.argsort(-np.bincount(graph.edges.ravel(), minlength=graph.vertices), kind="stable")[:budget]
-    if by_pairs and budget >= 3 and graph.vertices:
-        wanted = min(budget // 3, graph.vertices**2)
-        in_turn = np.concatenate([_closest_in_order(adjacency(graph), wanted)[:, 1:].ravel(), in_turn])
-    return in_turn[np.sort(np.unique(in_turn, return_index=True)[1])][:budget]
-
-
-def closest_open_pair(graph: Graph, eligible: Bools, least: int) -> int:
-    if np.count_nonzero(np.bincount(graph.edges.ravel(), minlength=graph.vertices)[eligible] >= least) < 2:
-        return 0
-    lists = adjacency(graph)
-    return -int(_closest(lists, _search(eligible[lists.names], True, 1), 1, least)[:, 0].sum())
-
-
-def _search(eligible: Bools, open_only: bool, room: int) -> Search:
-    vertices = len(eligible)
-    scratch = np.zeros(vertices, np.int64), np.empty(vertices + 1, np.int64)
-    return Search(eligible, open_only, *scratch, np.empty((room + vertices, 3), np.int64))
-
-
-def _closest(lists: Adjacency, search: Search, wanted: int, least: int) -> Ints:
-    """The `wanted` closest pairs, with ties broken anyhow."""
-    turns = np.arange(len(lists.names))
-    best, sources = search.found[:0], turns
-    while len(sources):
-        used, made = _pairs_from(lists, search, sources, turns, least, wanted)
-        best, sources = (
-            np.unique(np.concatenate([best, search.found[:made]]), axis=0)[:wanted],
-            sources[used:],
+def choose(graph: Graph, most: int, pairs: int) -> Ints:
+    degrees = graph.degrees
+    in_turn = np.argsort(-degrees, kind="stable")[: min(most, np.count_nonzero(degrees))]
+    if pairs and graph.vertices:
+        closest = _closest(
+            graph, np.ones(graph.vertices, bool), min(pairs, graph.vertices**2), 1, open_only=False
         )
-        least = 1 - int(best[-1, 0]) if len(best) == wanted else least
-    return best
+        in_turn = np.concatenate([closest[:, 1:].ravel(), in_turn])
+    return in_turn[np.sort(np.unique(in_turn, return_index=True)[1])][:most]
 
 
-def _closest_in_order(lists: Adjacency, wanted: int) -> Ints:
-    """The `wanted` closest pairs, with ties to the lower names: a second search, by name, finds the first tied."""
-    search = _search(np.ones(len(lists.names), bool), False, wanted)
-    best = _closest(lists, search, wanted, 1)
-    if len(best) == wanted:
-        _, made = _pairs_from(lists, search, np.argsort(lists.names), lists.names, -int(best[-1, 0]), wanted)
-        best = np.unique(np.concatenate([best, search.found[:made]]), axis=0)[:wanted]
-    return best
+def open_pairs(graph: Graph, eligible: Bools, most: int, least: int) -> Ints:
+    if np.count_nonzero(graph.degrees[eligible] >= least) < 2:
+        return np.empty((0, 3), np.int64)
+    return _closest(graph, eligible, most, least, open_only=True)
+
+
+def _closest(graph: Graph, eligible: Bools, most: int, least: int, open_only: bool) -> Ints:
+    """A search from the hubs finds how close the last pair is. A second, by name, finds who wins that tie."""
+    lists, vertices = adjacency(graph), graph.vertices
+    scratch = (
+        np.zeros(vertices, np.int64),
+        np.empty(vertices + 1, np.int64),
+        np.empty((most + vertices, 3), np.int64),
+    )
+    search = Search(eligible[lists.names], open_only, *scratch)
+    best, sources = search.found[:0], np.arange(vertices)
+    by_degree = sources.copy()
+
+    def merged(made: int) -> Ints:
+        return np.unique(np.concatenate([best, search.found[:made]]), axis=0)[:most]
+
+    while len(sources):
+        used, made = _pairs_from(lists, search, sources, by_degree, least, most)
+        best, sources = merged(made), sources[used:]
+        least = 1 - int(best[-1, 0]) if len(best) == most else least
+    if len(best) == most:
+        best = merged(_pairs_from(lists, search, np.argsort(lists.names), lists.names, least - 1, most)[1])
+    return best * [-1, 1, 1]
 
 
 @kernel
@@ -109,8 +105,8 @@ def _pairs_from(
             shared, common[w] = common[w], 0
             if turns[w] > turns[u] and eligible[w] and shared + unread - starts[u] >= least:
                 for place in range(starts[u], unread):
-                    shared += _joined(lists, w, np.int64(targets[place]))
-                if shared >= least and not (open_only and _joined(lists, w, u)):
+                    shared += joined(lists, w, np.int64(targets[place]))
+                if shared >= least and not (open_only and joined(lists, w, u)):
                     found[made, 0], found[made, 1], found[made, 2] = (
                         -shared,
                         min(names[u], names[w]),
@@ -118,9 +114,3 @@ def _pairs_from(
                     )
                     made += 1
     return len(sources), made
-
-
-@kernel
-def _joined(lists: Adjacency, u: int, v: int) -> bool:
-    place = first_from(lists.targets, lists.starts[u], lists.starts[u + 1], v)
-    return bool(place < lists.starts[u + 1] and lists.targets[place] == v)

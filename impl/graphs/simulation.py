@@ -5,21 +5,23 @@ its batch, so the estimates are the same to the last digit however the work is s
 """
 
 from functools import partial
-from itertools import pairwise, product
+from itertools import product
 
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints, Words
+from twinbench.core.graphs.labels import Graph
+from twinbench.core.graphs.legs import Leg
 from twinbench.core.graphs.patterns import Pattern
-from twinbench.core.graphs.twin import Experiment, Graph
-from twinbench.core.graphs.weights import Evidence, Leg, Rule, weights
+from twinbench.core.graphs.twin import Experiment
+from twinbench.core.graphs.weights import Evidence, Rule, weights
 from twinbench.core.ranks import Ranks
 from twinbench.impl import threads
 from twinbench.impl.graphs import lanes
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.copies import VERTICES, copies
 from twinbench.impl.graphs.hiding import hidden_words
-from twinbench.impl.graphs.queries import choose
+from twinbench.impl.graphs.spending import settled_words
 from twinbench.impl.graphs.tally import Classes, tally
 from twinbench.impl.kernels import kernel
 
@@ -27,13 +29,13 @@ BATCH_BYTES = 1 << 24
 """Of one plane for all vertices in a batch. Each batch lists the copies anew, so it should not be small."""
 
 # What can befall a vertex in a trial. Bit 0 says that it hides in the first half, and bit 1 in the second.
-_SHOWN, _FIRST, _SECOND, _BOTH, _QUERIED = range(5)
+_SHOWN, _FIRST, _SECOND, _BOTH, _SETTLED = range(5)
 
 _STATES = {
     Rule.UNION: [[_SHOWN, _FIRST, _SECOND], [_BOTH]],
-    Rule.THESIS: [[_QUERIED], [_SHOWN, _FIRST], [_SECOND, _BOTH]],
-    Rule.REUSE: [[_QUERIED, _SHOWN, _SECOND], [_FIRST], [_BOTH]],
-    Rule.CROSSED: [[_QUERIED], [_SHOWN], [_FIRST], [_SECOND], [_BOTH]],
+    Rule.THESIS: [[_SETTLED], [_SHOWN, _FIRST], [_SECOND, _BOTH]],
+    Rule.REUSE: [[_SETTLED, _SHOWN, _SECOND], [_FIRST], [_BOTH]],
+    Rule.CROSSED: [[_SETTLED], [_SHOWN], [_FIRST], [_SECOND], [_BOTH]],
 }
 """A state is a set of fates that the rule cannot tell apart."""
 
@@ -55,21 +57,16 @@ def simulate(graph: Graph, experiment: Experiment, trials: int, ranks: Ranks) ->
 
 
 def _batch(graph: Graph, lists: Adjacency, experiment: Experiment, trials: int, chunks: range) -> Floats:
-    pattern, legs, by_pairs, told, p, keys, seed = experiment
+    pattern, legs, told, p, keys, seed = experiment
     words = range(chunks.start * lanes.WORDS, chunks.stop * lanes.WORDS)
     hidden = [hidden_words(keys, p[half], seed, half, words) for half in (0, 1)]
     totals = np.zeros((len(chunks), lanes.BITS))
     for leg in legs:
         order = -1 if leg.swapped else 1
         first, second = hidden[::order]
-        queried = np.zeros(first.shape, np.uint64)
-        if leg.budget and by_pairs:
-            _query_by_pairs(
-                graph, lists, leg.budget, first, min(trials - 64 * words.start, totals.size), queried
-            )
-        elif leg.budget and graph.vertices:
-            _query_by_degree(lists, min(leg.budget, graph.vertices), first, queried)
-        planes = _planes(leg.rule, first, second, queried)
+        live = min(trials - 64 * words.start, totals.size)
+        settled = settled_words(graph, lists, leg, told, first, live)
+        planes = _planes(leg.rule, first, second, settled)
         classes, fates, common = _classes(leg, pattern, told, p[::order])
         for rows in copies(lists, pattern):
             if p.shape[1] > 1:
@@ -81,36 +78,36 @@ def _batch(graph: Graph, lists: Adjacency, experiment: Experiment, trials: int, 
     return totals.ravel() / len(legs)
 
 
-def _planes(rule: Rule, first: Words, second: Words, queried: Words) -> Words:
+def _planes(rule: Rule, first: Words, second: Words, settled: Words) -> Words:
     """``[chunk, vertex, state, word]``: a chunk of trials lies together, so that it stays in the cache."""
-    state_of = np.zeros(_QUERIED + 1, np.int64)
+    state_of = np.zeros(_SETTLED + 1, np.int64)
     for state, fates in enumerate(_STATES[rule]):
         state_of[fates] = state
     shape = first.shape[1] // lanes.WORDS, len(first), len(_STATES[rule]), lanes.WORDS
     planes = lanes.aligned(int(np.prod(shape))).reshape(shape)
-    _sort_fates(first, second, queried, state_of, np.full(lanes.WORDS, 2**64 - 1, np.uint64), planes)
+    _sort_fates(first, second, settled, state_of, np.full(lanes.WORDS, 2**64 - 1, np.uint64), planes)
     return planes
 
 
 @kernel
 def _sort_fates(
-    first: Words, second: Words, queried: Words, state_of: Ints, ones: Words, planes: Words
+    first: Words, second: Words, settled: Words, state_of: Ints, ones: Words, planes: Words
 ) -> None:
     chunks, vertices, states, _ = planes.shape
     for vertex in range(vertices):
         for chunk in range(chunks):
             at = (vertex * chunks + chunk) * lanes.WORDS
-            a, b, asked, every = (
+            a, b, known, every = (
                 lanes.load(first, at),
                 lanes.load(second, at),
-                lanes.load(queried, at),
+                lanes.load(settled, at),
                 lanes.load(ones, 0),
             )
-            for fate in range(_QUERIED + 1):
-                trials = asked
-                if fate != _QUERIED:
+            for fate in range(_SETTLED + 1):
+                trials = known
+                if fate != _SETTLED:
                     trials = (
-                        (asked ^ every)
+                        (known ^ every)
                         & (a if fate & _FIRST else a ^ every)
                         & (b if fate & _SECOND else b ^ every)
                     )
@@ -140,43 +137,4 @@ def _classes(leg: Leg, pattern: Pattern, told: bool, p: Floats) -> tuple[Classes
 def _weights(rule: Rule, pattern: Pattern, told: bool, fates: Ints, p: Floats) -> Floats:
     hidden = np.stack([fates & _FIRST != 0, fates & _SECOND != 0])
     seen = ~hidden[:, pattern.ends].all(axis=1)
-    return weights(rule, pattern, Evidence(seen, fates == _QUERIED, p, hidden if told else None))
-
-
-def _query_by_degree(lists: Adjacency, budget: int, hidden: Words, queried: Words) -> None:
-    """Only the first vertices are ranked: as many as it takes for the true degree of the next to be too low."""
-    degrees, ranked = np.append(np.diff(lists.starts), 0), budget
-    for word in range(hidden.shape[1]):
-        while True:
-            seen = np.zeros((ranked, 64), np.int64)
-            _seen_degrees(lists, hidden, word, seen)
-            scores = (seen << 32) - lists.names[:ranked, None]
-            cutoff = np.maximum(np.partition(scores, -budget, axis=0)[-budget], 1)
-            if degrees[ranked] << 32 < cutoff.min():
-                break
-            ranked = min(2 * ranked, len(hidden))
-        queried[:ranked, word] = np.packbits(scores >= cutoff, axis=1, bitorder="little").view("<u8")[:, 0]
-
-
-@kernel
-def _seen_degrees(lists: Adjacency, hidden: Words, word: int, seen: Ints) -> None:
-    for u in range(len(seen)):
-        degrees = seen[u]
-        for place in range(lists.starts[u], lists.starts[u + 1]):
-            shown = ~(hidden[u, word] & hidden[lists.targets[place], word])
-            for trial in range(64):
-                degrees[trial] += np.int64(shown >> np.uint64(trial) & np.uint64(1))
-
-
-def _query_by_pairs(
-    graph: Graph, lists: Adjacency, budget: int, hidden: Words, trials: int, queried: Words
-) -> None:
-    """Common neighbours do not slice into bits, so each trial's sample is built and searched."""
-    ranks = np.argsort(lists.names)
-    u, v = ranks[graph.edges.T]
-    for word, (start, stop) in enumerate(pairwise([*range(0, trials, 64), trials])):
-        lost = hidden[u, word] & hidden[v, word]
-        for trial in np.uint64(1) << np.arange(stop - start, dtype=np.uint64):
-            edges = graph.edges.compress(lost & trial == 0, axis=0)
-            chosen = choose(Graph(edges, graph.vertices), budget, by_pairs=True)
-            queried[ranks[chosen[np.isin(chosen, edges)]], word] |= trial
+    return weights(rule, pattern, Evidence(seen, fates == _SETTLED, p, hidden if told else None))

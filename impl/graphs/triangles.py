@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from twinbench.core.arrays import Words
 from twinbench.impl.bits import popcount
-from twinbench.impl.graphs import lanes
+from twinbench.impl.graphs import bit_matrix, lanes
 from twinbench.impl.graphs.orient import Ids, Oriented
 from twinbench.impl.kernels import kernel
 
 SHORT = 48
 """Up to this length, comparing all against all is faster than looking up marks."""
 
-SPARSEST_HUBS = 256
+SPARSEST_HUBS = 48
 """Rows of bits beat lists while at least one pair of hubs in this many is an edge."""
 
 MOST_HUBS = 1 << 15
@@ -29,6 +29,7 @@ AHEAD = 16
 """How many edges ahead a list is fetched, which hides the wait for memory."""
 
 _ONE = np.uint64(1)
+_RUN = np.uint64(8)
 _NOBODY = np.uint32(2**32 - 1)
 
 
@@ -41,15 +42,11 @@ class Hubs(NamedTuple):
 
 
 def hubs_of(graph: Oriented) -> Hubs:
-    sizes = np.arange(lanes.BITS, min(MOST_HUBS, len(graph.bounds) + lanes.BITS - 1) + 1, lanes.BITS)
-    inside = graph.bounds[np.minimum(sizes, len(graph.bounds)) - 1, 1].astype(np.int64)
-    size = int(sizes[inside * SPARSEST_HUBS >= sizes**2 // 2].max(initial=0))
-    stride = (
-        size // 64 | lanes.WORDS
-    )  # An odd number of cache lines, so that rows spread over the cache's sets.
-    hubs = Hubs(min(size, len(graph.bounds)), stride, lanes.aligned(size * stride))
-    _fill(graph, hubs)
-    return hubs
+    sizes = np.minimum(np.arange(lanes.BITS, MOST_HUBS + 1, lanes.BITS), len(graph.bounds))
+    inside = graph.bounds[sizes - 1, 1].astype(np.int64) if len(graph.bounds) else 0
+    rows = bit_matrix.empty(int(sizes[inside * SPARSEST_HUBS >= sizes**2 // 2].max(initial=0)))
+    _fill(graph, rows)
+    return Hubs(*rows.shape, rows.ravel())
 
 
 def triangles_from(graph: Oriented, hubs: Hubs, first: int, last: int) -> int:
@@ -59,11 +56,11 @@ def triangles_from(graph: Oriented, hubs: Hubs, first: int, last: int) -> int:
 
 
 @kernel
-def _fill(graph: Oriented, hubs: Hubs) -> None:
-    for u in range(hubs.size):
+def _fill(graph: Oriented, rows: Words) -> None:
+    for u in range(len(rows)):
         for place in range(graph.bounds[u, 0], graph.bounds[u, 1]):
             v = graph.targets[place]
-            hubs.bits[u * hubs.stride + (v >> 6)] |= _ONE << np.uint64(v & 63)
+            rows[u, v >> 6] |= _ONE << np.uint64(v & 63)
 
 
 @kernel
@@ -82,12 +79,12 @@ def _count(
 
 
 @kernel(inline="always")
-def _fetch_ahead(bounds: Ids, targets: Ids, place: int) -> None:
+def _fetch_ahead(bounds: Ids, targets: Ids, place: int, lines: int) -> None:
     # Gaps hold stale entries, hence the clamp; fetching the wrong list does no harm.
     lanes.prefetch(bounds, 2 * np.int64(targets[np.uint64(min(place + 2 * AHEAD, len(targets) - 1))]))
     v = min(np.int64(targets[np.uint64(place + AHEAD)]), len(bounds) - 1)
-    lanes.prefetch(targets, np.int64(bounds[np.uint64(v), 0]))
-    lanes.prefetch(targets, np.int64(bounds[np.uint64(v), 0]) + lanes.WINDOW - 1)
+    for line in range(lines):
+        lanes.prefetch(targets, np.int64(bounds[np.uint64(v), 0]) + line * lanes.WINDOW)
 
 
 @kernel(inline="always")
@@ -97,7 +94,7 @@ def _from_short(bounds: Ids, targets: Ids, hubs: Hubs, start: int, stop: int, pr
         probes[i] = targets[np.uint64(start + i)] if i < length else _NOBODY
     found = 0
     for place in range(start, stop):
-        _fetch_ahead(bounds, targets, place)
+        _fetch_ahead(bounds, targets, place, 2)
         v = targets[np.uint64(place)]
         window, end = np.int64(bounds[v, 0]), np.int64(bounds[v, 1])
         if v < hubs.size:
@@ -134,12 +131,24 @@ def _from_long(
                     lanes.load(row, word) & lanes.load(hubs.bits, v * hubs.stride + word)
                 )
         else:
-            _fetch_ahead(bounds, targets, place)
-            for other in range(bounds[v, 0], bounds[v, 1]):
-                found += marks[targets[other]]
+            _fetch_ahead(bounds, targets, place, 5)
+            found += _marked(marks, targets, np.uint64(bounds[v, 0]), np.uint64(bounds[v, 1]))
     for place in range(start, stop):
         v = targets[np.uint64(place)]
         marks[v] = 0
         if v < hubs.size:
             row[v >> 6] = 0
     return found + lanes.total(shared)
+
+
+@kernel(inline="always")
+def _marked(marks: NDArray[np.uint8], targets: Ids, place: np.uint64, stop: np.uint64) -> int:
+    """Written in runs of a fixed length, or LLVM would turn it into gathers, which are slower than loads."""
+    found = 0
+    while place + _RUN <= stop:
+        for i in range(_RUN):
+            found += marks[targets[place + i]]
+        place += _RUN
+    for i in range(_RUN - _ONE):
+        found += marks[targets[min(place + i, stop - _ONE)]] & (place + i < stop) if place < stop else 0
+    return found

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Bools, Ints
-from twinbench.core.graphs.labels import number, simple
+from twinbench.core.graphs.labels import Graph, numbered
 from twinbench.core.graphs.patterns import EDGE, SQUARE, TRIANGLE, VERTEX, WEDGE, Pattern
-from twinbench.core.graphs.twin import Graph
 from twinbench.core.ranks import Ranks
 
 BLOCK = 1 << 16
@@ -29,16 +28,15 @@ class Arcs(NamedTuple):
         pairs = pairs[np.argsort(pairs[:, 0], kind="stable")]
         return cls(np.searchsorted(pairs[:, 0], np.arange(vertices + 1)), pairs[:, 1])
 
+    def of_vertex(self, u: int) -> Ints:
+        return self.targets[self.starts[u] : self.starts[u + 1]].copy()
+
     def leaving(self, sources: Ints) -> tuple[Ints, Ints]:
         """For each arc out of one of `sources`: that one's position in `sources`, and the target."""
         lengths = self.starts[sources + 1] - self.starts[sources]
         which = np.repeat(np.arange(len(sources)), lengths)
         within = np.arange(len(which)) - (np.cumsum(lengths) - lengths)[which]
         return which, self.targets[self.starts[sources][which] + within]
-
-
-def degrees(graph: Graph) -> Ints:
-    return np.bincount(graph.edges.ravel(), minlength=graph.vertices)
 
 
 def both_ways(graph: Graph) -> Ints:
@@ -51,7 +49,7 @@ class Walker:
     def __init__(self, graph: Graph) -> None:
         self.vertices = graph.vertices
         self.keys = graph.edges[:, 0] * graph.vertices + graph.edges[:, 1]
-        self.height = np.argsort(np.argsort(degrees(graph), kind="stable"))
+        self.height = np.argsort(np.argsort(graph.degrees, kind="stable"))
         self.pairs = both_ways(graph)
         self.climbs = self.pairs[self.height[self.pairs[:, 0]] < self.height[self.pairs[:, 1]]]
 
@@ -98,8 +96,7 @@ def _step(blocks: Iterable[Ints], origin: int, arcs: Arcs) -> Iterator[Ints]:
 
 
 def counts(edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
-    labels, (ids,) = number(edges)
-    graph = Graph(simple(ids), len(labels))
+    _, graph = numbered(edges)
     return [_count(graph, pattern) for pattern in patterns]
 
 
@@ -109,7 +106,7 @@ def _count(graph: Graph, pattern: Pattern) -> int:
     if pattern == EDGE:
         return len(graph.edges)
     if pattern == WEDGE:
-        return _pairs(degrees(graph))
+        return _pairs(graph.degrees)
     if pattern == SQUARE:
         return _count_squares(graph)
     if pattern == TRIANGLE and graph.vertices**2 <= DENSE * len(graph.edges):
@@ -125,7 +122,7 @@ def _count_squares(graph: Graph) -> int:
     arcs, descents = Arcs.of(walker.pairs, graph.vertices), Arcs.of(walker.climbs[:, ::-1], graph.vertices)
     squares = 0
     for top in np.flatnonzero(np.diff(descents.starts) > 1):
-        _, opposite = arcs.leaving(descents.leaving(top[None])[1])
+        _, opposite = arcs.leaving(descents.of_vertex(top))
         squares += _pairs(np.unique_counts(opposite[walker.height[opposite] < walker.height[top]]).counts)
     return squares
 

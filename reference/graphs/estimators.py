@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from twinbench.core.arrays import Ints
+from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.patterns import TRIANGLE, Pattern
-from twinbench.core.graphs.twin import Graph
 from twinbench.core.graphs.variance import Sums, Terms
 from twinbench.core.graphs.weights import Evidence, Rule, weights
 from twinbench.reference.graphs.copies import Walker

@@ -3,43 +3,37 @@
 import numpy as np
 
 from twinbench.core.arrays import Bools, Ints
-from twinbench.core.graphs.twin import Graph
-from twinbench.reference.graphs.copies import Arcs, both_ways, degrees
+from twinbench.core.graphs.labels import Graph
+from twinbench.reference.graphs.copies import Arcs, both_ways
 
 
-def choose(graph: Graph, budget: int, by_pairs: bool) -> Ints:
-    everyone = np.ones(graph.vertices, bool)
-    pairs = _closest(graph, budget // 3, everyone, 1, open_only=False) if by_pairs and budget >= 3 else []
-    by_degree = np.argsort(-degrees(graph), kind="stable").tolist()
-    in_turn = dict.fromkeys([end for _, *ends in pairs for end in ends] + by_degree)
-    return np.array(list(in_turn)[:budget], np.int64)
-
-
-def closest_open_pair(graph: Graph, eligible: Bools, least: int) -> int:
-    return max(
-        (-minus_common for minus_common, _, _ in _closest(graph, 1, eligible, least, open_only=True)),
-        default=0,
+def choose(graph: Graph, most: int, pairs: int) -> Ints:
+    ends = (
+        _closest(graph, np.ones(graph.vertices, bool), pairs, 1, open_only=False)[:, 1:].flat if pairs else []
     )
+    by_degree = np.argsort(-graph.degrees, kind="stable")[: np.count_nonzero(graph.degrees)]
+    return np.array(list(dict.fromkeys([*ends, *by_degree]))[:most], np.int64)
 
 
-def _closest(
-    graph: Graph, wanted: int, eligible: Bools, least: int, open_only: bool
-) -> list[tuple[int, int, int]]:
-    """The `wanted` first of all (−common neighbours, u, w) with u < w."""
-    arcs, degree = Arcs.of(both_ways(graph), graph.vertices), degrees(graph)
-    best: list[tuple[int, int, int]] = []
+def open_pairs(graph: Graph, eligible: Bools, most: int, least: int) -> Ints:
+    return _closest(graph, eligible, most, least, open_only=True)
+
+
+def _closest(graph: Graph, eligible: Bools, most: int, least: int, open_only: bool) -> Ints:
+    arcs, degrees = Arcs.of(both_ways(graph), graph.vertices), graph.degrees
+    best = np.empty((0, 3), np.int64)
     for u in np.flatnonzero(eligible).tolist():
-        if degree[u] < least:
+        if degrees[u] < least:
             continue
-        _, neighbours = arcs.leaving(np.array([u]))
-        others, common = np.unique_counts(arcs.leaving(neighbours)[1])
+        others, common = np.unique_counts(arcs.leaving(arcs.of_vertex(u))[1])
         keep = (
-            (others > u) & eligible[others] & (common >= least) & ~(open_only & np.isin(others, neighbours))
+            (others > u)
+            & eligible[others]
+            & (common >= least)
+            & ~(open_only & np.isin(others, arcs.of_vertex(u)))
         )
-        best += [
-            (-count, u, w) for count, w in zip(common[keep].tolist(), others[keep].tolist(), strict=True)
-        ]
-        best = sorted(best)[:wanted]
-        if len(best) == wanted:
-            least = 1 - best[-1][0]  # A later pair loses a tie.
+        best = np.vstack([best, np.column_stack([common, np.full(len(others), u), others])[keep]])
+        best = best[np.argsort(-best[:, 0], kind="stable")[:most]]
+        if len(best) == most:
+            least = best[-1, 0] + 1  # A later pair loses a tie.
     return best

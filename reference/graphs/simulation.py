@@ -3,11 +3,11 @@
 import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Words
-from twinbench.core.graphs.twin import Experiment, Graph
+from twinbench.core.graphs.labels import Graph
+from twinbench.core.graphs.twin import Experiment
 from twinbench.core.graphs.weights import Evidence
 from twinbench.core.ranks import Ranks
 from twinbench.core.stream import draw
-from twinbench.reference.graphs.copies import degrees
 from twinbench.reference.graphs.estimators import total
 from twinbench.reference.graphs.queries import choose
 
@@ -32,15 +32,16 @@ def simulate(graph: Graph, experiment: Experiment, trials: int, ranks: Ranks) ->
 
 
 def _trial(graph: Graph, experiment: Experiment, trial: int) -> float:
-    pattern, legs, by_pairs, told, p, keys, seed = experiment
+    pattern, legs, told, p, keys, seed = experiment
     hidden = np.stack([hides(keys, p[half], seed, half, trial) for half in (0, 1)])
     seen = ~hidden[:, graph.edges].all(axis=2)
     estimates = []
     for leg in legs:
-        first = Graph(graph.edges[seen[int(leg.swapped)]], graph.vertices)
-        queried = np.isin(np.arange(graph.vertices), choose(first, leg.budget, by_pairs)) & (
-            degrees(first) > 0
+        half = int(leg.swapped)
+        first = Graph(graph.edges[seen[half]], graph.vertices)
+        settled = leg.settle(
+            first, choose(first, leg.candidates, leg.pairs), told & ~hidden[half], graph.degrees.item
         )
-        evidence = Evidence(seen, queried, p, hidden if told else None)
+        evidence = Evidence(seen, np.isin(np.arange(graph.vertices), settled), p, hidden if told else None)
         estimates.append(total(graph, pattern, leg.rule, evidence.swapped() if leg.swapped else evidence))
     return float(np.mean(estimates))

@@ -12,8 +12,9 @@ from twinbench.core.arrays import Floats
 from twinbench.core.facade import Facade
 from twinbench.core.graphs.chances import Chance, by_half, chances
 from twinbench.core.graphs.crawl import hidden_labels
-from twinbench.core.graphs.estimation import Estimate, Estimator, Query, by_pairs, legs_of, numbered
-from twinbench.core.graphs.labels import Labels, edge_labels, integers, join, stream_keys
+from twinbench.core.graphs.estimation import Estimate, Estimator, Query
+from twinbench.core.graphs.labels import Labels, edge_labels, integers, join, numbered, stream_keys
+from twinbench.core.graphs.legs import legs_of
 from twinbench.core.graphs.patterns import COUNTED, ESTIMATED, WITH_VARIANCE, Pattern
 from twinbench.core.graphs.twin import Experiment, Twin
 from twinbench.core.graphs.variance import exact_terms
@@ -73,6 +74,7 @@ class Graphs(Facade[Twin]):
                 names = [patterns] if isinstance(patterns, str) else list(patterns)
                 shapes, share = [_pattern(name, COUNTED) for name in names], edge_labels("graph", graph)
             ranks.agree(patterns=names)
+            ranks.warn_if_identical(share)
             found = self.twin.counts(integers(join(ranks.allgather(share))), shapes, ranks)
         return dict(zip(names, found, strict=True))
 
@@ -172,7 +174,7 @@ class Graphs(Facade[Twin]):
         """
         if not samples:
             raise TypeError("estimate() needs at least one sample")
-        legs = legs_of(method, len(samples), budget)
+        legs = legs_of(method, len(samples), budget, choose)
         if query is None and budget:
             raise ValueError(
                 f"a budget of {budget} needs a query: a function from a vertex to its neighbours"
@@ -182,7 +184,7 @@ class Graphs(Facade[Twin]):
                 f"query must be a function from a vertex to its neighbours, not {type(query).__name__}"
             )
         level = None if level is None else _fraction("level", level)
-        estimator = Estimator(self.twin, _pattern(pattern, ESTIMATED), legs, by_pairs(choose), level)
+        estimator = Estimator(self.twin, _pattern(pattern, ESTIMATED), legs, level)
         edges = [edge_labels(f"sample {number}", sample) for number, sample in enumerate(samples, 1)]
         return estimator(edges, None if hidden is None else hidden_labels(hidden, len(samples)), p, query)
 
@@ -253,15 +255,16 @@ class Graphs(Facade[Twin]):
                 share, shape = edge_labels("graph", graph), _pattern(pattern, ESTIMATED)
                 trials = arguments.integer("trials", trials, least=1)
                 samples = arguments.integer("samples", samples, least=1)
-                design = legs_of(method, samples, budget), by_pairs(choose), _flag("hidden", hidden)
+                legs, told = legs_of(method, samples, budget, choose), _flag("hidden", hidden)
                 seed = arguments.seed(seed)
             ranks.agree(pattern=pattern, trials=trials, samples=samples, budget=budget, seed=seed)
             ranks.agree(method=method, choose=choose, hidden=hidden)
+            ranks.warn_if_identical(share)
             labels, truth = numbered(join(ranks.allgather(share)))
             with ranks.checking():
                 each_p = chances(p, labels)
             ranks.agree(p=each_p.item() if len(each_p) == 1 else hashlib.sha256(each_p.data).hexdigest())
-            experiment = Experiment(shape, *design, by_half(each_p, samples), stream_keys(labels), seed)
+            experiment = Experiment(shape, legs, told, by_half(each_p, samples), stream_keys(labels), seed)
             return self.twin.simulate(truth, experiment, trials, ranks)
 
 

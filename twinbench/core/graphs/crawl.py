@@ -8,8 +8,7 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.graphs.chances import by_half
-from twinbench.core.graphs.labels import Labels, join, number, packed, simple, vertex_labels
-from twinbench.core.graphs.twin import Graph
+from twinbench.core.graphs.labels import Graph, Labels, join, number, packed, simple, vertex_labels
 from twinbench.core.graphs.weights import Evidence
 
 FEWEST_WITNESSED = 30
@@ -25,20 +24,31 @@ class Crawl:
     """Every edge of a sample or an answer."""
     seen: Bools
     """``[sample, edge]``."""
+    named: Bools
+    """``[sample, vertex]``: whether the sample has the vertex, if only in a loop."""
     hidden: Bools | None
     """``[sample, vertex]``."""
-    queried: Mapping[Hashable, int]
 
-    def evidence(self, p: Floats, queried: Sequence[Hashable]) -> Evidence:
-        """What an estimator that knows the answers for `queried` has to go by."""
-        middle = len(self.seen) // 2
-        marks = np.zeros(self.graph.vertices, bool)
-        marks[[self.queried[label] for label in queried]] = True
-        seen = np.stack([half.any(axis=0) for half in np.split(self.seen, [middle])])
-        if self.hidden is None:
-            return Evidence(seen, marks, by_half(p, len(self.seen)))
-        hidden = np.stack([half.all(axis=0) for half in np.split(self.hidden, [middle])])
+    @property
+    def halves(self) -> tuple[slice, slice]:
+        return slice(len(self.seen) // 2), slice(len(self.seen) // 2, None)
+
+    def evidence(self, p: Floats, settled: Labels) -> Evidence:
+        marks = _marks([number(self.labels, settled)[1][1] if len(settled) else []], len(self.labels))[0]
+        seen = np.stack([self.seen[half].any(axis=0) for half in self.halves])
+        hidden = (
+            None if self.hidden is None else np.stack([self.hidden[half].all(axis=0) for half in self.halves])
+        )
         return Evidence(seen, marks, by_half(p, len(self.seen)), hidden)
+
+    def check_answers_against(self, p: Floats) -> None:
+        """An edge that only a query revealed must be one that can hide."""
+        never_hides = (p.take(self.graph.edges, mode="clip") == 0).any(axis=1)
+        for edge in np.flatnonzero(never_hides & ~self.seen.any(axis=0))[:1]:
+            raise ValueError(
+                f"a query's answer contradicts the samples: they lack the edge {self.describe(edge)}, "
+                "which never hides, since p is 0"
+            )
 
     def describe(self, edge: int) -> str:
         return repr(tuple(self.labels[self.graph.edges[edge]].tolist()))
@@ -67,13 +77,20 @@ def assemble(samples: list[Labels], hidden: list[Labels] | None, answers: Mappin
         labels,
         Graph(edges, len(labels)),
         np.stack([_among(edges, sample) for sample in sampled]),
-        None if hidden is None else np.stack([np.bincount(row, minlength=len(labels)) > 0 for row in hiding]),
-        dict(zip(answers, asked.tolist(), strict=True)),
+        _marks(sampled, len(labels)),
+        None if hidden is None else _marks(hiding, len(labels)),
     )
     if answers:
         _check_answers(crawl, asked, told)
     _check_hidden(crawl)
     return crawl
+
+
+def _marks(rows: Sequence[Any], vertices: int) -> Bools:
+    marks = np.zeros((len(rows), vertices), bool)
+    for row, marked in zip(marks, rows, strict=True):
+        row[marked] = True
+    return marks
 
 
 def _among(edges: Ints, some: Ints) -> Bools:
@@ -138,6 +155,6 @@ def _p_from_overlap(crawl: Crawl) -> tuple[float, float]:
     if not times.any():
         return 1.0, 0.0
     p = float(np.sqrt((times * (samples - times)).sum() / (times.sum() * (samples - 1))))
-    squares = float((np.bincount(crawl.graph.edges.ravel()) ** 2).sum())
+    squares = float((crawl.graph.degrees**2).sum())
     missing_variance_over_p2 = (1 - p) * ((1 - p) * len(times) + p * squares) / (samples * len(times) ** 2)
     return p, float(np.sqrt(missing_variance_over_p2)) / 2

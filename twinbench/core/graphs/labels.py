@@ -4,7 +4,7 @@ import sys
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain, pairwise
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,17 @@ Labels = NDArray[Any]
 
 MOST_EDGES = 2**31 - 1
 """Vertices and places in lists are numbered in 32 bits."""
+
+
+class Graph(NamedTuple):
+    """Vertices are numbered in the order of their labels, and edges are as `simple` gives them."""
+
+    edges: Ints
+    vertices: int
+
+    @property
+    def degrees(self) -> Ints:
+        return np.bincount(self.edges.ravel(), minlength=self.vertices)
 
 
 def edge_labels(name: str, graph: Any) -> Labels:
@@ -56,8 +67,6 @@ def _from_array(name: str, edges: np.ndarray) -> Labels:
         raise ValueError(f"{name} must have the shape [edges, 2], not {list(edges.shape)}")
     if len(edges) > MOST_EDGES:
         raise ValueError(f"{name} has {len(edges):,} edges, and the limit is {MOST_EDGES:,}")
-    if edges.dtype.kind not in "iuOUST":
-        raise TypeError(f"{name} must hold integers or names, not {edges.dtype}")
     if edges.dtype.kind == "O" and {float, type(None)} & set(map(type, edges.flat)):
         raise TypeError(f"{name} must hold integers or names, not floats, NaN or None")
     return vertex_labels(name, edges.ravel()).reshape(-1, 2)
@@ -73,6 +82,8 @@ def vertex_labels(name: str, vertices: Any) -> Labels:
         if vertices.dtype.kind in "iu":
             fits = vertices.dtype.kind == "i" or vertices.max(initial=0) < 2**63
             return np.ascontiguousarray(vertices, np.int64 if fits else np.uint64)
+        if vertices.dtype.kind in "fc" and len(vertices):
+            raise TypeError(f"{name} must hold integers or names, not {vertices.dtype}")
         vertices = vertices.tolist()
     if isinstance(vertices, str | bytes) or not isinstance(vertices, Iterable):
         raise TypeError(f"{name} must list vertices, not be {vertices!r}")
@@ -147,3 +158,8 @@ def simple(edges: Ints) -> Ints:
     keys = np.sort(packed(edges))
     keys = keys[np.diff(keys, prepend=-1) != 0]
     return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
+
+
+def numbered(edges: Labels) -> tuple[Labels, Graph]:
+    labels, (ids,) = number(edges)
+    return labels, Graph(simple(ids), len(labels))

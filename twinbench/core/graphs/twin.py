@@ -1,21 +1,17 @@
 """The algorithms that each twin supplies.
 
-But for `counts`, they see a simple graph: vertices numbered from 0 in the order of their labels, and edges in
-ascending order with the lower end first.
+But for `counts`, they see a `Graph`. Ties go to the lower vertex.
 """
 
 from typing import NamedTuple, Protocol
 
 from twinbench.core.arrays import Bools, Floats, Ints, Words
+from twinbench.core.graphs.labels import Graph
+from twinbench.core.graphs.legs import Leg
 from twinbench.core.graphs.patterns import Pattern
 from twinbench.core.graphs.variance import Sums, Terms
-from twinbench.core.graphs.weights import Evidence, Leg, Rule
+from twinbench.core.graphs.weights import Evidence, Rule
 from twinbench.core.ranks import Ranks
-
-
-class Graph(NamedTuple):
-    edges: Ints
-    vertices: int
 
 
 class Experiment(NamedTuple):
@@ -23,7 +19,6 @@ class Experiment(NamedTuple):
 
     pattern: Pattern
     legs: tuple[Leg, ...]
-    by_pairs: bool
     told: bool
     """Whether the estimator is told who hides."""
     p: Floats
@@ -43,11 +38,11 @@ class Twin(Protocol):
         that fraction is bit t of ``draw(draw(draw(seed, half), key), 64 w + j)``: one draw serves 64 trials.
         """
 
-    def choose(self, graph: Graph, budget: int, by_pairs: bool) -> Ints:
-        """The vertices to query: the ends of a third as many closest pairs if `by_pairs`, the rest by degree."""
+    def choose(self, graph: Graph, most: int, pairs: int) -> Ints:
+        """The ends of the `pairs` pairs with most common neighbours, then all that have an edge, by degree."""
 
-    def closest_open_pair(self, graph: Graph, eligible: Bools, least: int) -> int:
-        """The most common neighbours of two `eligible` vertices with no edge, or 0 if that is under `least`."""
+    def open_pairs(self, graph: Graph, eligible: Bools, most: int, least: int) -> Ints:
+        """Rows (common neighbours, u, w) of the closest `eligible` pairs with no edge and `least` in common."""
 
     def total(self, graph: Graph, pattern: Pattern, rule: Rule, evidence: Evidence) -> float:
         """The sum of the weights of all copies."""
@@ -56,4 +51,4 @@ class Twin(Protocol):
         """The `terms` of all edges or triangles, added up where they overlap."""
 
     def simulate(self, graph: Graph, experiment: Experiment, trials: int, ranks: Ranks) -> Floats:
-        """The estimate in each trial. A vertex with no edge in a first half is never queried."""
+        """The estimate in each trial."""

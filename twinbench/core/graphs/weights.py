@@ -1,7 +1,8 @@
 """What one copy of a pattern adds to an estimate. Every weight has mean 1, so every estimate is unbiased.
 
 The samples are split in two halves, the first and the second, each merged into its union. With one sample the
-first half is empty, as if every vertex had hidden in it. An edge is known if an end of it was queried.
+first half is empty, as if every vertex had hidden in it. A vertex is settled if its true neighbours are known,
+as by a query, and an edge is known if an end of it is settled.
 """
 
 from enum import Enum, auto
@@ -26,21 +27,12 @@ class Rule(Enum):
     """As `UNION`, with a correction that lets the first half choose the queries."""
 
 
-class Leg(NamedTuple):
-    """An estimate is the mean of its legs. Each spends its own budget, on vertices chosen in its first half."""
-
-    rule: Rule
-    budget: int = 0
-    swapped: bool = False
-    """Whether the halves trade places."""
-
-
 class Evidence(NamedTuple):
     """What was observed: of a graph's edges and vertices, or, with one more axis, of those of some copies."""
 
     seen: Bools
     """``[half, edge]``."""
-    queried: Bools
+    settled: Bools
     """``[vertex]``."""
     p: Floats
     """``[half, vertex]``: the chance of hiding in every sample of the half. One column may stand for all."""
@@ -56,12 +48,12 @@ class Evidence(NamedTuple):
     def at(self, vertices: Ints, edges: Ints) -> "Evidence":
         hidden = None if self.hidden is None else self.hidden[:, vertices]
         return Evidence(
-            self.seen[:, edges], self.queried[vertices], self.p.take(vertices, 1, mode="clip"), hidden
+            self.seen[:, edges], self.settled[vertices], self.p.take(vertices, 1, mode="clip"), hidden
         )
 
     def swapped(self) -> "Evidence":
         hidden = None if self.hidden is None else self.hidden[::-1]
-        return Evidence(self.seen[::-1], self.queried, self.p[::-1], hidden)
+        return Evidence(self.seen[::-1], self.settled, self.p[::-1], hidden)
 
 
 class Exposure(NamedTuple):
@@ -74,8 +66,8 @@ class Exposure(NamedTuple):
 
 
 def exposure(rule: Rule, pattern: Pattern, copies: Evidence) -> Exposure:
-    seen, queried, p, hidden = copies
-    unknown = ~queried[pattern.ends].any(axis=0)
+    seen, settled, p, hidden = copies
+    unknown = ~settled[pattern.ends].any(axis=0)
     if rule in (Rule.UNION, Rule.CROSSED):
         return Exposure(
             unknown, seen[0] | seen[1], p[0] * p[1], None if hidden is None else hidden[0] & hidden[1]

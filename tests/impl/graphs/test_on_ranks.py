@@ -1,0 +1,42 @@
+import pytest
+
+SCRIPT = """
+    import networkx as nx
+    import numpy as np
+    import pytest
+    from mpi4py.MPI import COMM_WORLD as comm
+
+    from twinbench import graphs
+    from twinbench.core.graphs import generators
+
+    rank, size = comm.rank, comm.size
+    patterns = ("vertex", "edge", "wedge", "triangle", "square", "4-clique")
+    for edges in (generators.rmat(12), generators.geometric(8_000, 12)):
+        overlapping = np.concatenate([edges[rank::size], edges[: 50 * rank, ::-1]])
+        assert graphs.counts(overlapping, patterns, comm=comm) == graphs.counts(edges, patterns)
+        assert graphs.count(edges if rank == size - 1 else [], comm=comm) == graphs.count(edges)
+
+    edges = generators.rmat(7)
+    for p, options in [(0.3, {}), (0.6, {"samples": 2, "budget": 6}), (np.linspace(0, 0.9, 128), {"hidden": True})]:
+        shared = graphs.simulate(edges[rank::size], p, trials=1_100, seed=4, comm=comm, **options)
+        assert shared.tolist() == graphs.simulate(edges, p, trials=1_100, seed=4, **options).tolist()
+
+    named = nx.les_miserables_graph()
+    share = list(named.edges)[rank::size]
+    assert graphs.count(share, comm=comm) == 467
+    assert graphs.simulate(share, 0.5, trials=9, comm=comm).tolist() == graphs.simulate(named, 0.5, trials=9).tolist()
+
+    with pytest.raises(ValueError, match="shape"):
+        graphs.count(np.ones((2, 3), int) if rank == size - 1 else share, comm=comm)
+    with pytest.raises(ValueError, match="below 1"):
+        graphs.simulate(share, 1.0 if rank == 0 else 0.5, comm=comm)
+    if size > 1:
+        with pytest.raises(ValueError, match="ranks disagree on p"):
+            graphs.simulate(share, rank / 10, comm=comm)
+    assert graphs.count(share, "edge", comm=comm) == 254
+"""
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 3])
+def test_ranks_give_the_answer_of_one_process(mpiexec, ranks):
+    mpiexec(ranks, SCRIPT)

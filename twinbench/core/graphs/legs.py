@@ -1,0 +1,72 @@
+"""How each method spends its queries."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from twinbench.core import arguments
+from twinbench.core.arrays import Bools, Ints
+from twinbench.core.graphs.labels import Graph
+from twinbench.core.graphs.weights import Rule
+
+REACH = 4
+"""A thrifty leg looks at this many candidates for each query, since most of them cost it none."""
+
+
+class Leg(NamedTuple):
+    """An estimate is the mean of its legs. Each spends its own budget, going by its first half alone."""
+
+    rule: Rule
+    budget: int = 0
+    pairs: int = 0
+    """How many pairs with most common neighbours come before the vertices of highest degree."""
+    swapped: bool = False
+    """Whether the halves trade places."""
+
+    @property
+    def thrifty(self) -> bool:
+        """Whether it spends no query on a vertex that it knows to show: the first half has all its edges."""
+        return self.rule is Rule.CROSSED
+
+    @property
+    def candidates(self) -> int:
+        return self.budget * (REACH if self.thrifty else 1)
+
+    def settle(
+        self, first: Graph, candidates: Ints, shown: Bools, query_degree: Callable[[int], int]
+    ) -> Ints:
+        """Go through `candidates` in turn, and return those whose neighbours are then known.
+
+        A vertex whose query reveals more than the `first` half has hides there, so its neighbours there show.
+        """
+        degrees, neighbours = first.degrees, defaultdict(list)
+        for u, v in first.edges[np.isin(first.edges, candidates).all(axis=1)].tolist():
+            neighbours[u].append(v)
+            neighbours[v].append(u)
+        shown, left, settled = shown.copy(), self.budget, []
+        for v in candidates.tolist():
+            if self.thrifty and shown[v]:
+                settled.append(v)
+            elif left:
+                left -= 1
+                settled.append(v)
+                if query_degree(v) > degrees[v]:
+                    shown[neighbours[v]] = True
+        return np.array(settled, np.int64)
+
+
+def legs_of(method: object, samples: int, budget: object, choose: object) -> tuple[Leg, ...]:
+    method = arguments.choice("method", method, ("auto", "plain", "thesis", "reuse"))
+    budget = arguments.integer("budget", budget)
+    by_pairs = arguments.choice("choose", choose, ("degree", "pairs")) == "pairs"
+    if method == "plain" or (method == "auto" and (samples == 1 or budget == 0)):
+        return (Leg(Rule.UNION),)
+    if samples == 1:
+        raise ValueError(
+            f"method {method!r} needs two samples: one to choose the queries, and one to count in"
+        )
+    rule = {"auto": Rule.CROSSED, "thesis": Rule.THESIS, "reuse": Rule.REUSE}[method]
+    shares = (budget - budget // 2, budget // 2) if method == "auto" else (budget,)
+    return tuple(Leg(rule, share, share // 3 * by_pairs, swapped=bool(i)) for i, share in enumerate(shares))
