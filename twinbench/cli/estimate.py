@@ -83,7 +83,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
 
 
 def _check(arguments: argparse.Namespace) -> None:
-    from twinbench.core.files.sheet import require_distinct
+    from twinbench.core.files.source import require_distinct
 
     spare_inputs(arguments, [*arguments.files, *arguments.hidden, arguments.query])
     require_distinct([*arguments.files, *arguments.hidden])

@@ -44,6 +44,7 @@ REFUSED = {
     "a tag first": ("".join(f"e {a} {b}\n" for a, b in EDGES), "--columns 2,3"),
     "an unknown header over names": ("boss,clerk\nann,bo\nbo,cy\n", "line 1 has 'boss' and 'clerk'"),
     "one end and a weight": ("Target,Weight\n" + CSV, "no list of edges"),
+    "row numbers first": ("".join(f"{n} {a} {b}\n" for n, (a, b) in enumerate(EDGES)), "--columns 2,3"),
     "one column": ("1\n2\n3\n", "needs two columns"),
 }
 

@@ -120,6 +120,11 @@ def test_rows_keep_their_place_in_the_file_when_others_are_dropped(files):
     assert re.search(r"Measured 'x', 'y' in 2 rows.*above line 3.*'part'.*1 of 3 rows.*line 5", notes)
 
 
+def test_a_row_of_nothing_but_missing_words_is_still_a_row(files):
+    read = files.points("x,y\n1,2\ngone,gone\n4,9\n", missing=["gone"], drop_missing=True)
+    assert read.places["row"].to_list() == [0, 2]
+
+
 def test_a_late_fraction_is_not_rounded_to_the_first_rows(files):
     read = files.points("x,y\n" + "1,2\n" * 30_000 + "0.1234567890123456,1e-300\n")
     assert read.values[-1].tolist() == [0.1234567890123456, 1e-300]

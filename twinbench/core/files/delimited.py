@@ -17,6 +17,7 @@ from twinbench.core.files.layout import (
     COMMENT,
     HEAD_ROWS,
     SPACES,
+    Block,
     HeaderRule,
     Layout,
     Row,
@@ -34,10 +35,8 @@ _BLOCK = 1 << 16  # Bytes whose masks stay in the cache.
 _NETWORKX_ATTRIBUTES = re.compile(rb" \{(?:'.*)?\}\r?$", re.MULTILINE)
 
 
-def read_delimited(
-    path: Path, options: Options, is_header: HeaderRule, ranks: Ranks
-) -> tuple[Layout, pl.DataFrame, pl.Series]:
-    """The layout, this rank's share of the cells from the table's first row on, and the line of each row."""
+def read_delimited(path: Path, options: Options, is_header: HeaderRule, ranks: Ranks) -> Block:
+    """This rank's share of the file. Rank 0 finds the layout for all."""
     with ranks.checking(), source.naming(path):
         text = _read_share(path, options.encoding, ranks.rank, ranks.size)
     if ranks.size > 1 and any(quotes % 2 for quotes in accumulate(ranks.allgather(text.count(b'"'))[:-1])):
@@ -54,7 +53,7 @@ def read_delimited(
         text = text[_past_lines(text, start - 1) :]
     with ranks.checking(), source.naming(path):
         source.require_room(len(text), lines, len(layout.first.cells))
-        return layout, *_parse(text, layout.separator, len(layout.first.cells), start)
+        return Block(*_parse(text, layout.separator, len(layout.first.cells), start), layout)
 
 
 def _read_share(path: Path, encoding: str, rank: int, ranks: int) -> bytes:
@@ -165,8 +164,8 @@ def _parse(text: bytes, separator: str, width: int, start: int) -> tuple[pl.Data
 
     too_long = cells.to_series(width).is_not_null()
     if b"#" in text or b"%" in text:
-        # Between commas, a full row that starts like a comment is data: "# 4" may be its label.
-        unlike_data = too_long | cells.to_series(width - 1).is_null() | separator.isspace()
+        # Unless spaces part it, a full row that starts like a comment is data: "# 4" may be its label.
+        unlike_data = too_long | cells.to_series(width - 1).is_null() | (separator == SPACES)
         kept = ~(cells.to_series(0).str.contains(COMMENT).fill_null(False) & unlike_data)
         cells, lines, too_long = cells.filter(kept), lines.filter(kept), too_long.filter(kept)
     if too_long.any():

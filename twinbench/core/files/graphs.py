@@ -7,24 +7,26 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from twinbench.core.files import source
-from twinbench.core.files.layout import NUMERAL, Row, is_word, numeric_places, undecided
+from twinbench.core.files.layout import HEAD_ROWS, Row, is_word, numeric_places, undecided
+from twinbench.core.files.loading import read_sheet
 from twinbench.core.files.options import Options
-from twinbench.core.files.sheet import Sheet, listed, read_sheet
+from twinbench.core.files.sheet import Sheet, listed
 from twinbench.core.ranks import Ranks
 
 MOST_GRAPHML_BYTES = 256 << 20
-"""networkx takes about a minute and 3 GB over this much."""
+"""Less than for other formats, since networkx builds Python objects for every element."""
 
 _END_NAME = re.compile(
     r"(?i)#?(source|target|src|dst|from|to|start|end|tail|head|origin|dest|destination|node|vertex)"
     r"[ _]?(node|vertex)?[ _]?(id)?"
 )
 _LIST_NAME = re.compile(r"(?i)(hidden)?[ _]?(nodes?|vertex|vertices)?[ _]?(ids?|name)?")
-_MOST_UNNAMED_COLUMNS = 4  # Two ends, a weight and a time. More is a matrix, or lists of neighbours.
+_MOST_COLUMNS = 4  # Two ends, a weight and a time. More is a matrix, or lists of neighbours.
 _NUMBERED_SHARE = 0.8  # With this share of numbers, a word is more likely a slip than a name.
 _EXACT_IN_FLOAT = 2**53
 
@@ -94,9 +96,8 @@ def _is_header(rows: Sequence[Row]) -> bool:
     tops = {first[place] for place in numeric_places(rows)}
     if len(first) > 2 and not first[0] and "" in tops:
         return True
-    return (
-        sum(bool(_END_NAME.fullmatch(word)) for word in words) >= min(2, len(first)) or set() < tops <= words
-    )
+    usual = [word for word in words if _END_NAME.fullmatch(word)]
+    return len(usual) >= 2 or (bool(tops) and tops <= words)
 
 
 def _end_columns(sheet: Sheet, options: Options) -> list[str]:
@@ -120,13 +121,14 @@ def _end_columns(sheet: Sheet, options: Options) -> list[str]:
 
 
 def _hides_its_ends(sheet: Sheet, names: list[str]) -> bool:
-    """Whether the columns are many, or make an adjacency matrix, or start with a word and two numbers."""
-    if len(names) > _MOST_UNNAMED_COLUMNS:
+    """Whether the columns are many, or make an adjacency matrix, or start with a tag or a row's number."""
+    if len(names) > _MOST_COLUMNS:
         return True
-    top = sheet.top(sheet.cells[names], _MOST_UNNAMED_COLUMNS).cast(pl.String)
-    bits = all(column.cast(pl.Float64, strict=False).is_in([0.0, 1.0]).all() for column in top[:, 1:])
-    numerals = [bool(column.str.contains(NUMERAL).all()) for column in top[:, :3]]
-    return (bits and len(names) - sheet.height() in (0, 1)) or numerals == [False, True, True]
+    top = sheet.top(sheet.cells[names], HEAD_ROWS).cast(pl.Float64, strict=False).to_numpy()
+    matrix = len(names) - len(top) in (0, 1) and np.isin(top[:, 1:], (0, 1)).all()
+    tagged = np.isnan(top[:, 0]).all() and not np.isnan(top[:, 1:3]).any()
+    counting = (np.diff(top[:, :2], axis=0) == 1).all(axis=0).tolist() == [True, False] and len(top) > 2
+    return bool(matrix or tagged or counting)
 
 
 def _labels(sheet: Sheet, names: list[str], options: Options) -> pl.DataFrame:
@@ -171,7 +173,8 @@ def _whole_numbers(sheet: Sheet, cells: pl.DataFrame) -> pl.DataFrame | None:
 def _refuse_doubtful_first_edge(sheet: Sheet, ends: pl.DataFrame, line: int) -> None:
     """Refuse a first pair that may be the counts of the vertices and edges, or the names of the columns."""
     first, second = sheet.top(ends).row(0)
-    rest = ends[1:] if sheet.places["row"][:1].to_list() == sheet.top(sheet.places)["row"].to_list() else ends
+    holds_first = sheet.top(sheet.places)["row"].first() == sheet.places["row"].first()
+    rest = ends[1:] if holds_first else ends
     if isinstance(first, str):
         if not sheet.any(rest.select(pl.all().is_in([first, second]))):
             doubt = f"has {first!r} and {second!r}, which occur nowhere else"

@@ -52,6 +52,16 @@ class Layout(NamedTuple):
     """Empty in a worksheet."""
 
 
+class Block(NamedTuple):
+    """What a format's reader gives: one rank's trimmed cells, from the table's first row on."""
+
+    cells: pl.DataFrame
+    lines: pl.Series
+    layout: Layout | None
+    """None for a format that has no lines. There, `lines` number the rows from 0."""
+    notes: Sequence[str] = ()
+
+
 HeaderRule = Callable[[Sequence[Row]], bool]
 """Whether the first of a table's rows names its columns."""
 

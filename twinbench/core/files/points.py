@@ -11,8 +11,9 @@ import polars as pl
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.files import numerals
 from twinbench.core.files.layout import Row, is_numeral, is_word, numeric_places, undecided
+from twinbench.core.files.loading import read_sheet
 from twinbench.core.files.options import Options
-from twinbench.core.files.sheet import Sheet, listed, read_sheet
+from twinbench.core.files.sheet import Sheet, listed
 from twinbench.core.ranks import Ranks
 
 DOMINANT_SHARE = 0.95
@@ -65,9 +66,8 @@ def read_points(paths: Sequence[Path], options: Options, ranks: Ranks) -> Points
     if labels:
         places = places.with_columns(label=sheet.cells[labels].select(_JOINED).to_series())
     used = listed(numbers.columns) if sheet.headed or labels else f"{numbers.width:,} columns"
-    return Points(
-        values, numbers.columns, places, [f"Measured {used} in {sheet.height():,} rows.", *sheet.notes]
-    )
+    notes = [f"Measured {used} in {sheet.height():,} rows.", *sheet.notes]
+    return Points(values, numbers.columns, places, notes)
 
 
 def _is_header(rows: Sequence[Row]) -> bool:
@@ -82,11 +82,8 @@ def _is_header(rows: Sequence[Row]) -> bool:
     if _are_column_numbers(numbers) and not first.cells[0]:
         return True
     second = [rows[1].cells[place] for place in places if place < len(rows[1].cells)]
-    if (
-        _are_column_numbers(numbers)
-        and not _count_up(second)
-        and (len(numbers) > 2 or "." in "".join(second))
-    ):
+    stands_out = not _count_up(second) and (len(numbers) > 2 or "." in "".join(second))
+    if _are_column_numbers(numbers) and stands_out:
         raise ValueError(undecided(first.line, f"may number the columns ({listed(numbers, 3)})"))
     if words := list(filter(is_word, tops)):
         raise ValueError(undecided(first.line, f"has both numbers and {words[0]!r} above numbers"))
@@ -147,10 +144,8 @@ def _refuse_totals(sheet: Sheet, numbers: pl.DataFrame) -> None:
 
 def _refuse_mixed_units(sheet: Sheet, names: Sequence[str], values: Floats) -> None:
     _, spreads = _by_column(_standard, values, sheet.ranks)
-    if (
-        np.count_nonzero(spreads) > 1
-        and (share := 1 / np.square(spreads / spreads.max()).sum()) > DOMINANT_SHARE
-    ):
+    share = 1 / np.square(spreads / spreads.max()).sum() if np.count_nonzero(spreads) > 1 else 0
+    if share > DOMINANT_SHARE:
         raise ValueError(
             f"{sheet.name}: the column {names[spreads.argmax()]!r} holds {share:.1%} of the variance, and "
             "would decide alone. Pass --scale none|standard|robust: none keeps the units, standard divides "

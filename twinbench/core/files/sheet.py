@@ -5,23 +5,18 @@ what is refused, is the same on any number of ranks.
 """
 
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-import polars.selectors as cs
 
-from twinbench.core.files import containers, source
-from twinbench.core.files.delimited import read_delimited
-from twinbench.core.files.layout import HEAD_ROWS, HeaderRule, Layout, Row, find_layout, trimmed
+from twinbench.core.files.layout import Layout
 from twinbench.core.files.options import Options
 from twinbench.core.ranks import Ranks
 
 _INDEX_NAME = re.compile(r"(?i:id|index|unnamed: 0|__index_level_0__|.*[_ ]id)|.*[a-z]I[Dd]")
-_SELECTOR = re.compile(r"(?s)\A(\*|\^.*\$)\Z")  # Names that polars takes for patterns, unless quoted.
 _UNNAMED = re.compile(r"column \d+")
 
 
@@ -104,10 +99,9 @@ class Sheet:
         left_out = {*self.named("--ignore", options.ignore), *self.named("--labels", options.labels)}
         wanted = self.named("--columns", options.columns) or self.cells.columns
         chosen = [name for name in wanted if name not in left_out]
-        if unwanted := set(self.cells.columns).difference(chosen):
-            self.notes.append(
-                f"Left out as asked: {listed([n for n in self.cells.columns if n in unwanted])}."
-            )
+        if len(chosen) < self.cells.width:
+            unwanted = self.cells.drop(chosen).columns
+            self.notes.append(f"Left out as asked: {listed(unwanted)}.")
         if options.columns or not self.layout:
             return chosen
         filled = self.tally(self.cells.select(pl.all().is_not_null()))
@@ -143,121 +137,3 @@ def listed(names: Sequence[str], most: int = 12) -> str:
     """`names` for a message, cut short if they are many."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(map(repr, names[:most])) + rest
-
-
-def require_distinct(paths: Sequence[Path]) -> None:
-    """Refuse a file that is missing, or given twice under any name."""
-    seen: dict[tuple[int, int], Path] = {}
-    for path in paths:
-        with source.naming(path):
-            status = path.stat()
-            if (identity := (status.st_dev, status.st_ino)) in seen:
-                raise ValueError(f"it is the same file as {seen[identity]}, and would count twice")
-        seen[identity] = path
-
-
-def read_sheet(paths: Sequence[Path], options: Options, is_header: HeaderRule, ranks: Ranks) -> Sheet:
-    """This rank's share of the rows of `paths`: a part of one file, or whole files of many."""
-    with ranks.checking():
-        require_distinct(paths)
-    sheet = _read_file(paths[0], options, is_header, ranks) if len(paths) == 1 else None
-    sheet = sheet or _read_files(paths, options, is_header, ranks)
-    heights = ranks.allgather(sheet.cells.height)
-    before = sum(heights[: ranks.rank])
-    sheet.places = sheet.places.with_columns(row=pl.int_range(before, before + pl.len()))
-    if not sum(heights):
-        raise ValueError(f"{sheet.name}: it holds no rows of data")
-    return sheet
-
-
-def _read_files(paths: Sequence[Path], options: Options, is_header: HeaderRule, ranks: Ranks) -> Sheet:
-    mine = [file for file in range(len(paths)) if file * ranks.size // len(paths) == ranks.rank]
-    with ranks.checking():
-        sheets = {file: _read_file(paths[file], options, is_header, Ranks()) for file in mine}
-    outlines = [replace(s, cells=s.cells.clear(), places=s.places.clear()) for s in sheets.values()]
-    first, *others = outlines = [outline for some in ranks.allgather(outlines) for outline in some]
-    for other in others:
-        if other.cells.columns != first.cells.columns:
-            raise ValueError(
-                f"{other.name} has the columns {listed(other.cells.columns)}, "
-                f"but {first.name} has {listed(first.cells.columns)}"
-            )
-    cells = pl.concat([sheet.cells for sheet in [*outlines, *sheets.values()]], how="vertical_relaxed")
-    places = [sheet.places.with_columns(file=pl.lit(file)) for file, sheet in sheets.items()]
-    notes = list(dict.fromkeys(note for outline in outlines for note in outline.notes))
-    return Sheet(cells, pl.concat([first.places, *places]), paths, ranks, first.layout, notes)
-
-
-def _read_file(path: Path, options: Options, is_header: HeaderRule, ranks: Ranks) -> Sheet:
-    layout, kind = None, source.format_of(path)
-    notes: list[str] = []
-    if kind in containers.ARRAYS + containers.PARQUET:
-        with ranks.checking(), source.naming(path):
-            if kind in containers.PARQUET:
-                cells, start = containers.read_parquet(path, ranks.rank, ranks.size)
-            else:
-                cells, start, notes = containers.read_array(path, options.part, ranks.rank, ranks.size)
-            cells = cells.with_columns(
-                (~cs.numeric() & ~cs.nested()).cast(pl.String), cs.float().fill_nan(None)
-            )
-            if nested := cells.select(cs.nested()).columns:
-                cells, notes = cells.drop(cs.nested()), [*notes, f"Left out as nested: {listed(nested)}."]
-        cells, lines = trimmed(cells), pl.int_range(start, start + cells.height, eager=True)
-    elif kind in containers.WORKBOOKS:
-        with ranks.checking(), source.naming(path):
-            cells, notes = containers.read_worksheet(path, options.part)
-            layout, cells, lines = _worksheet_table(cells, options, is_header)
-        if ranks.rank:
-            cells, lines = cells.clear(), lines.clear()
-    else:
-        layout, cells, lines = read_delimited(path, options, is_header, ranks)
-
-    if options.missing:
-        values = pl.Series(options.missing).cast(pl.Float64, strict=False).drop_nulls().to_list()
-        by_word = pl.all().cast(pl.String).is_in(options.missing)
-        by_value = pl.all().cast(pl.Float64, strict=False).is_in(values).fill_null(False)
-        cells = cells.with_columns(pl.when(~by_word, ~by_value).then(pl.all()))
-    if layout:
-        cells, lines = _body(path, layout, cells, lines)
-        if layout.titled:
-            notes.append(f"Left out the text above line {layout.first.line}.")
-    cells.columns = [_SELECTOR.sub(r"'\g<0>'", name) for name in cells.columns]
-    if options.footer:
-        heights = ranks.allgather(cells.height)
-        kept = max(0, sum(heights[ranks.rank :]) - options.footer)
-        cells, lines = cells.head(kept), lines.head(kept)
-        notes.append(f"Left out the last {options.footer:,} of the rows.")
-    places = pl.DataFrame({"line": lines}).with_columns(file=pl.lit(0))
-    return Sheet(cells, places, [path], ranks, layout, notes)
-
-
-def _worksheet_table(
-    cells: pl.DataFrame, options: Options, is_header: HeaderRule
-) -> tuple[Layout, pl.DataFrame, pl.Series]:
-    skip = options.skip or 0
-    cells = trimmed(cells)
-    head = cells.slice(skip, HEAD_ROWS).fill_null("").rows()
-    rows = [Row(line, list(row)) for line, row in enumerate(head, skip + 1)]
-    layout = find_layout(rows, "", options, is_header)
-    start = layout.first.line
-    return layout, cells[start - 1 :], pl.int_range(start, cells.height + 1, eager=True)
-
-
-def _body(
-    path: Path, layout: Layout, cells: pl.DataFrame, lines: pl.Series
-) -> tuple[pl.DataFrame, pl.Series]:
-    """The rows of data under the names of their columns: neither the header nor blank rows."""
-    header = layout.first.cells if layout.headed else [""] * cells.width
-    names = [name or f"column {place}" for place, name in enumerate(header, 1)]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise ValueError(
-            f"{path}: line {layout.first.line} names two columns {repeated[0]!r}. "
-            "Rename one, or pass --no-header if that line is data"
-        )
-    cells.columns = names
-    if layout.headed and lines[:1].to_list() == [layout.first.line]:
-        cells, lines = cells[1:], lines[1:]
-    if all(column.has_nulls() for column in cells):
-        filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-        cells, lines = cells.filter(filled), lines.filter(filled)
-    return cells, lines

@@ -4,7 +4,7 @@ import bz2
 import gzip
 import lzma
 import resource
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -52,6 +52,17 @@ def read_bytes(path: Path, most: int = MOST_BYTES) -> bytes:
             require_room(len(chunks) * _CHUNK + len(chunk), most=most)
             chunks.append(chunk)
     return b"".join(chunks)
+
+
+def require_distinct(paths: Sequence[Path]) -> None:
+    """Refuse a file that is missing, or given twice under any name."""
+    seen: dict[tuple[int, int], Path] = {}
+    for path in paths:
+        with naming(path):
+            status = path.stat()
+            if (identity := (status.st_dev, status.st_ino)) in seen:
+                raise ValueError(f"it is the same file as {seen[identity]}, and would count twice")
+        seen[identity] = path
 
 
 def require_room(size: int = 0, rows: int = 0, columns: int = 0, *, most: int = MOST_BYTES) -> None:

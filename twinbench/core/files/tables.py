@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from twinbench.core.files import numerals
 from twinbench.core.files.layout import undecided
+from twinbench.core.files.loading import read_sheet
 from twinbench.core.files.options import Options
-from twinbench.core.files.sheet import Sheet, listed, read_sheet
+from twinbench.core.files.sheet import Sheet, listed
 from twinbench.core.ranks import Ranks
 
 if TYPE_CHECKING:
