@@ -125,7 +125,7 @@ def _hides_its_ends(sheet: Sheet, names: list[str]) -> bool:
     if len(names) > _MOST_COLUMNS:
         return True
     top = sheet.top(sheet.cells[names], HEAD_ROWS).cast(pl.Float64, strict=False).to_numpy()
-    matrix = len(names) - len(top) in (0, 1) and np.isin(top[:, 1:], (0, 1)).all()
+    matrix = len(names) - len(top) in (0, 1) and np.isin(top[1:, 1:], (0, 1)).all()
     tagged = np.isnan(top[:, 0]).all() and not np.isnan(top[:, 1:3]).any()
     counting = (np.diff(top[:, :2], axis=0) == 1).all(axis=0).tolist() == [True, False] and len(top) > 2
     return bool(matrix or tagged or counting)
