@@ -12,6 +12,7 @@ from typing import NamedTuple
 from pydantic import PositiveFloat
 
 from twinbench.benchmarks.provenance import Machine
+from twinbench.benchmarks.scaling.records import Sweep
 from twinbench.verification.problem import Mode, Role
 from twinbench.verification.verdict import Verdict
 
@@ -138,6 +139,27 @@ def mean_ratio(heats: Iterable[Heat], contender: str | None = None) -> Ratio | N
 
 
 @dataclass
+class Answers:
+    """What the tuned twins find on three small inputs, for a report to draw."""
+
+    x: list[float]
+    y: list[float]
+    outliers: list[int]
+    solving_set: list[int]
+    """These two are places in `x` and `y`."""
+    variables: list[str]
+    rows: int
+    """Of the sample that the network was learned from."""
+    learned: dict[str, list[str]]
+    true: dict[str, list[str]]
+    """These two are DAGs: the parents of each variable that has any."""
+    triangles: int
+    p: float
+    estimates: dict[str, list[float]]
+    """For each estimator, evenly spaced quantiles of its trials."""
+
+
+@dataclass
 class Results:
     """One run."""
 
@@ -156,6 +178,10 @@ class Results:
     verdicts: list[Verdict] = field(default_factory=list)
     heats: list[Heat] = field(default_factory=list)
     finished: bool = False
+    sweeps: list[Sweep] = field(default_factory=list)
+    answers: Answers | None = None
+    readings: dict[str, list[dict[str, str | int | float]]] = field(default_factory=dict)
+    """The rows that each finished step of the papers' experiments gave, by the step's name."""
 
     @property
     def races(self) -> dict[str, list[Heat]]:
@@ -174,7 +200,8 @@ class Results:
 
     @property
     def passed(self) -> bool:
-        return not self.wrong_timings and not any(verdict.blocks for verdict in self.verdicts)
+        wrong = self.wrong_timings or any(sweep.failure for sweep in self.sweeps)
+        return not wrong and not any(verdict.blocks for verdict in self.verdicts)
 
     def verdict(self, problem: str, contender: str) -> Verdict | None:
         return next((v for v in self.verdicts if (v.problem, v.contender) == (problem, contender)), None)

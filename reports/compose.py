@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from twinbench.benchmarks.results import Heat, Results, Timing
-from twinbench.reports import figures
+from twinbench.reports import figures, scaling
+from twinbench.reports.answers import answers_section
 from twinbench.reports.document import Block, Cell, Chart, Charts, Document, Section, Table
 from twinbench.reports.gate import gate_blocks
 from twinbench.reports.speed import race_section
@@ -33,20 +34,30 @@ def compose(runs: Sequence[Results]) -> Document:
             Section(f"Run of {_when(run)}", [verdict(run).text, *_run_blocks(run)], folded=True)
             for run in reversed(earlier)
         ]
-    about = f"{_when(newest)} · {counted(newest.threads, 'core')} of {newest.machine.processor}"
-    return Document("twinbench report", verdict(newest), about, headlines(newest), blocks)
+    cores = max([newest.threads, *(sweep.cores for sweep in newest.sweeps)])
+    about = f"{_when(newest)} · {counted(cores, 'core')} of {newest.machine.processor}"
+    document = Document("twinbench report", verdict(newest), about, headlines(newest), blocks)
+    if newest.request.get("command") != "reproduce":
+        return document
+    from twinbench.reports.papers.compose import reproduction  # It loads all three families.
+
+    return reproduction(document, newest)
 
 
 def _run_blocks(results: Results) -> Iterator[Block]:
     races = results.races.values()
     yield Charts([chart for heats in races if heats[0].main and (chart := _ratios_chart(heats))])
+    if results.answers:
+        yield answers_section(results.answers)
     for family, title in FAMILIES.items():
         blocks: list[Block] = [race_section(results, heats) for heats in races if heats[0].family == family]
+        blocks += [scaling.sweep_section(sweep) for sweep in results.sweeps if sweep.family == family]
         if verdicts := [each for each in results.verdicts if each.family == family]:
             blocks.append(Section("Properties", list(gate_blocks(verdicts))))
         if blocks:
             yield Section(title, blocks)
-    yield Section("How this was measured", [*(_METHOD if results.heats else ()), _provenance(results)])
+    method = *(_METHOD if results.heats else ()), *(scaling.METHOD if results.sweeps else ())
+    yield Section("How this was measured", [*method, _provenance(results)])
 
 
 def _ratios_chart(heats: Sequence[Heat]) -> Chart | None:
@@ -69,7 +80,7 @@ def _provenance(results: Results) -> Table:
         "Commit of the project": results.project_commit if results.project_commit != results.commit else "",
         "Machine": f"{machine.processor}, {counted(machine.cores, 'core')}, {machine.gigabytes} GB",
         "System": f"{machine.system}; BLAS: {machine.blas}",
-        "Cores for each contender": str(results.threads),
+        f"Cores for each {'rank' if results.sweeps else 'contender'}": str(results.threads),
         "Limit for a call": ", ".join({duration(heat.limit) for heat in results.heats}),
         "Compiling or loading kernels, in no time above": ", ".join(
             f"{family} {duration(seconds)}" for family, seconds in compiling.items() if seconds

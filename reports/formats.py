@@ -104,6 +104,15 @@ def raw_times(runs: Sequence[Results]) -> str:
         for timing in heat.timings
         for seconds in (timing.seconds if timing.timed else [None])
     ]
+    rows += [
+        {"started": run.started, "commit": run.commit, "job": sweep.job, "size": point.size}
+        | {"ranks": point.ranks, "basis": point.basis, "seconds": seconds, "slowest": slowest, "work": work}
+        | point.quality
+        for run in runs
+        for sweep in run.sweeps
+        for point in sweep.points
+        for seconds, slowest, work in zip(point.seconds, point.slowest, point.work, strict=True)
+    ]
     text = io.StringIO()
     writer = csv.DictWriter(
         text, list(dict.fromkeys(name for row in rows for name in row)), lineterminator="\n"

@@ -1,6 +1,7 @@
 """A run in a sentence and a few figures."""
 
 from twinbench.benchmarks.results import Results, mean_ratio
+from twinbench.reports import scaling
 from twinbench.reports.document import Cell, Headline, Tone
 from twinbench.reports.wording import counted, figure, times
 from twinbench.verification.catalogue import FAMILIES
@@ -14,6 +15,7 @@ def verdict(results: Results) -> Cell:
             f"{each.contender} fails the gate on {each.problem}" for each in results.verdicts if each.blocks
         ]
         faults += [f"{timing.contender} failed on {heat.label}" for heat, timing in results.wrong_timings]
+        faults += [f"{sweep.job} gave a {sweep.failure}" for sweep in results.sweeps if sweep.failure]
         return Cell(f"Failed: {'; '.join(faults)}.", Tone.BAD)
     if not results.finished:
         return Cell("Unfinished: the run was interrupted. Nothing had failed until then.", Tone.PLAIN)
@@ -30,7 +32,7 @@ def verdict(results: Results) -> Cell:
         f"The twins agree and their theorems hold: {properties} of {problems}, in {trials:,} trials.": ours,
         f"{counted(candidates, 'candidate')} passed the gate.": candidates,
         "Some failures were waived.": any(check.status == "waived" for _, check in checks),
-        "Every timed answer was checked.": results.heats,
+        "Every timed answer was checked.": results.heats or results.sweeps,
     }
     return Cell(" ".join(["Passed.", *(fact for fact, applies in facts.items() if applies)]), Tone.GOOD)
 
@@ -38,7 +40,7 @@ def verdict(results: Results) -> Cell:
 def headlines(results: Results) -> list[Headline]:
     """The speed-up on each family's main job, or on each race if the run has no main one."""
     races = [heats for heats in results.races.values() if heats[0].main] or list(results.races.values())
-    found = []
+    found = [headline for sweep in results.sweeps for headline in scaling.headlines(sweep)]
     for heats in races:
         counting = [heat for heat in heats if heat.large and heat.ratio()] or heats
         subject = FAMILIES[heats[0].family] if heats[0].main else heats[0].race

@@ -47,3 +47,48 @@ def test_an_unexpected_failure_on_one_rank_ends_the_job(mpiexec):
         status=1,
     )
     assert "rank 0 failed" in done.stderr
+
+
+def test_identical_shares_are_warned_of_and_taken_as_they_are(mpiexec):
+    mpiexec(
+        2,
+        """
+        import warnings
+        import numpy as np, pytest
+        from mpi4py import MPI
+        from twinbench import bayesnet, graphs, outliers
+        from twinbench.core.ranks import Ranks
+
+        comm, ranks = MPI.COMM_WORLD, Ranks(MPI.COMM_WORLD)
+        warnings.simplefilter("error", UserWarning)
+        nearly = np.zeros((1000, 2))
+        nearly[1, 1] = ranks.rank
+        for share in nearly, nearly[:0], np.array([["a", str(ranks.rank)]], object):
+            ranks.warn_if_identical(share)
+
+        rows = np.array([[0, 1], [1, 2], [2, 0]])
+        with pytest.warns(UserWarning, match="all 2 ranks passed identical data") as caught:
+            ranks.warn_if_identical(np.array([["a", "b"]], object))
+            assert outliers.top(rows, 1, 1, comm=comm).weights.tolist() == [0]
+            assert graphs.count(rows, comm=comm) == 1
+            graphs.simulate(rows, 0.5, comm=comm)
+            bayesnet.score(rows, np.zeros((2, 2), bool), comm=comm)
+            bayesnet.learn(rows, method="hill-climb", comm=comm)
+        assert [warning.filename for warning in caught] == [__file__] * 6
+        """,
+    )
+
+
+def test_separate_one_rank_jobs_are_warned_of(mpiexec):
+    mpiexec(
+        1,
+        """
+        import os, pytest
+        from mpi4py import MPI
+        from twinbench.core.ranks import Ranks
+
+        os.environ["OMPI_COMM_WORLD_SIZE"] = "4"
+        with pytest.warns(UserWarning, match="the launcher started 4 separate one-rank jobs"):
+            Ranks(MPI.COMM_WORLD)
+        """,
+    )

@@ -1,53 +1,47 @@
 """Notices an MPI launcher, and ends a command on all of its ranks together."""
 
 import functools
-import os
 import sys
 import time
 import traceback
+import warnings
 from typing import TYPE_CHECKING
+
+from twinbench.core.launcher import NEEDS_MPI, separate_jobs, told_rank, told_size
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
-
-_LAUNCHERS = (
-    ("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"),
-    ("PMI_RANK", "PMI_SIZE"),
-    ("SLURM_PROCID", "SLURM_STEP_NUM_TASKS"),
-)
-"""Where Open MPI, MPICH and its kin, and Slurm's srun put a process's rank and the number of ranks."""
 
 _PATIENCE = 5.0
 """Seconds that a rank which has refused its input waits for the others, who may be waiting for it."""
 
 
-def _place() -> tuple[int, int]:
-    for rank, size in _LAUNCHERS:
-        if rank in os.environ and size in os.environ:
-            return int(os.environ[rank]), int(os.environ[size])
-    return 0, 1
+def _rank() -> int:
+    comm = world() if world.cache_info().currsize else None
+    return comm.Get_rank() if comm else told_rank() or 0
 
 
 def speaks() -> bool:
     """Whether this process is the one that prints."""
-    return _place()[0] == 0
+    # Where MPI fails to join the ranks and only their places are told, the first cannot know of the others.
+    return _rank() == 0 or not (told_size() or _joined())
 
 
 @functools.cache
 def world() -> "Intracomm | None":
     """A communicator of all the ranks that a launcher has started, or None for a process on its own."""
-    size = _place()[1]
-    if size == 1:
+    if told_size() == 1 or (told_size() is None and told_rank() is None):
         return None
     try:
         from mpi4py import MPI
     except (ImportError, RuntimeError) as error:
-        raise OSError(f"running on {size} ranks needs mpi4py and an MPI library (the extra `mpi`)") from error
-    if MPI.COMM_WORLD.Get_size() != size:
-        raise OSError(
-            f"the launcher started {size} separate one-rank jobs, not one job of {size} ranks: "
-            f"it does not belong to the MPI that mpi4py uses ({MPI.get_vendor()[0]})"
-        )
+        raise OSError(f"running under a launcher {NEEDS_MPI}") from error
+    if complaint := separate_jobs():
+        raise OSError(complaint)
+    if MPI.COMM_WORLD.Get_size() == 1:
+        return None
+    if MPI.COMM_WORLD.Get_rank():
+        warnings.filterwarnings("ignore", "all .* ranks passed identical data")
     # `finish` keeps COMM_WORLD to itself, so its messages never meet a command's.
     return MPI.COMM_WORLD.Dup()
 
@@ -61,7 +55,7 @@ def finish(complaint: str | None) -> str | None:
     arrived, start = MPI.COMM_WORLD.Ibarrier(), time.monotonic()
     while not arrived.Test():
         if complaint and time.monotonic() - start > _PATIENCE:
-            print(f"twinbench: rank {_place()[0]}: {complaint}", file=sys.stderr, flush=True)
+            print(f"twinbench: rank {_rank()}: {complaint}", file=sys.stderr, flush=True)
             MPI.COMM_WORLD.Abort(2)
         time.sleep(0.005)
     return next(filter(None, MPI.COMM_WORLD.allgather(complaint)), None)
@@ -72,7 +66,7 @@ def abort() -> None:
     if _joined():
         from mpi4py import MPI
 
-        print(f"twinbench: rank {_place()[0]} failed:\n{traceback.format_exc()}", file=sys.stderr, flush=True)
+        print(f"twinbench: rank {_rank()} failed:\n{traceback.format_exc()}", file=sys.stderr, flush=True)
         MPI.COMM_WORLD.Abort(1)
 
 

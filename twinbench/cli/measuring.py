@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from twinbench.cli.reading import at_least
 from twinbench.cli.terminal import Outcome
 
 if TYPE_CHECKING:
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
 
     from twinbench.benchmarks.results import Results
 
-_NOT_MEASURED = "run", "json", "out", "resume"
+_NOT_MEASURED = "run", "argv", "json", "out", "resume", "launcher"
 """Options that change nothing that is measured."""
 
 
@@ -22,8 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", type=Path, default=Path("twinbench-results"), metavar="DIR", help="default: %(default)s")
     add("--resume", action="store_true", help="go on with the interrupted run in that folder")
-    add("--full", action="store_true", help="every peer and every size, which takes much longer")
-    add("--threads", type=at_least(1), metavar="N", help="cores for each contender (default: all)")
 
 
 def cores(arguments: argparse.Namespace) -> frozenset[int]:
@@ -60,6 +57,7 @@ def outcome(results: "Results", folder: Path) -> Outcome:
     from twinbench.benchmarks.store import REPORT_FILE, RESULTS_FILE
     from twinbench.cli.tables import show_table
     from twinbench.cli.verdicts import failures, show_verdicts
+    from twinbench.reports import scaling
     from twinbench.reports.ratios import ratio_table
     from twinbench.reports.summary import headlines, verdict
 
@@ -67,7 +65,10 @@ def outcome(results: "Results", folder: Path) -> Outcome:
         show_verdicts(console, [each for each in results.verdicts if each.blocks])
         for heats in results.races.values():
             show_table(console, ratio_table(results, heats))
-        lines = [f"{subject}: {value} {meaning}" for subject, value, meaning in headlines(results)]
+        for table in (table for sweep in results.sweeps for table in scaling.tables(sweep)):
+            show_table(console, table)
+        lines = [line for sweep in results.sweeps for line in scaling.cautions(sweep)]
+        lines += [f"{subject}: {value} {meaning}" for subject, value, meaning in headlines(results)]
         for line in *lines, verdict(results).text, f"Report: {folder / REPORT_FILE}":
             console.print(line, soft_wrap=True)
 
@@ -82,12 +83,14 @@ def outcome(results: "Results", folder: Path) -> Outcome:
                 "message": timing.note,
             }
             for heat, timing in results.wrong_timings
-        ],
+        ]
+        + [{"problem": sweep.job, "message": sweep.failure} for sweep in results.sweeps if sweep.failure],
         "ratios": [
             {"race": heat.race, "workload": heat.workload, "seed": heat.seed, **ratio._asdict()}
             for heat in results.heats
             if (ratio := heat.ratio())
         ],
+        "scaling": [row for sweep in results.sweeps for row in scaling.rows(sweep)],
         "results": str(folder / RESULTS_FILE),
         "report": str(folder / REPORT_FILE),
     }

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from twinbench.cli import launch, measuring
 from twinbench.cli.candidates import positive
+from twinbench.cli.reading import at_least
 from twinbench.cli.terminal import Outcome, progress
 
 if TYPE_CHECKING:
@@ -19,10 +20,13 @@ _QUICK_LIMIT, _PATIENT_LIMIT = 5.0, 30.0
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     measuring.add_arguments(parser)
+    add = parser.add_argument
+    add("--full", action="store_true", help="every peer and every size, which takes much longer")
+    add("--threads", type=at_least(1), metavar="N", help="cores for each contender (default: all)")
     explanation = (
         f"seconds for a timed call (default: {_QUICK_LIMIT:g}; {_PATIENT_LIMIT:g} with --full or --data)"
     )
-    parser.add_argument("--limit", type=positive, metavar="S", help=explanation)
+    add("--limit", type=positive, metavar="S", help=explanation)
 
 
 def race(
@@ -62,5 +66,10 @@ def results_of(
             store.save(results, arguments.out)
         results.verdicts = in_order(results.verdicts, entries)
         schedule.time_all(fixtures, plan, results, lambda: store.save(results, arguments.out), tell)
+        if command == "run":
+            from twinbench.benchmarks.answers import answers
+
+            tell("finding the answers to draw")
+            results.answers = answers()
         tell("drawing the report")
     return results

@@ -4,9 +4,11 @@ Every method is collective, so all ranks call it at the same point. mpi4py is ne
 caller has passed one of its communicators.
 """
 
+import hashlib
 import socket
 import sys
 import traceback
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -14,13 +16,18 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from twinbench.core.cores import at_most, usable_cores
+from twinbench.core.cores import at_most, thread_cap, usable_cores
+from twinbench.core.launcher import separate_jobs
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
 
 Value = TypeVar("Value")
 Scalar = TypeVar("Scalar", bound=np.generic)
+
+
+_GLIMPSE = 16
+"""Shares that differ nearly always do so in this many evenly spaced rows, which spares hashing the rest."""
 
 
 class Ranks:
@@ -33,6 +40,8 @@ class Ranks:
         self.size = 1 if comm is None else comm.Get_size()
         self._comm = comm if self.size > 1 else None
         self._raised_everywhere: Exception | None = None
+        if comm is not None and self.size == 1 and (complaint := separate_jobs()):
+            warnings.warn(complaint, stacklevel=_callers_level())
 
     def allgather(self, value: Value) -> list[Value]:
         """Every rank's `value`, in rank order."""
@@ -69,8 +78,9 @@ class Ranks:
             return
         host, cores = socket.gethostname(), usable_cores()
         sharing = sum(host == other and bool(cores & used) for other, used in self.allgather((host, cores)))
+        threads = max(1, len(cores) // sharing)
         try:
-            with at_most(max(1, len(cores) // sharing)):
+            with at_most(min(threads, thread_cap.get() or threads)):
                 yield
         except Exception as error:
             if error is not self._raised_everywhere:
@@ -109,3 +119,27 @@ class Ranks:
                         raise ValueError(
                             f"ranks disagree on {name}: {value!r} on rank 0, {theirs[name]!r} on rank {rank}"
                         )
+
+    def warn_if_identical(self, share: NDArray[Any]) -> None:
+        """Warn if every rank has this same `share`, whose first axis runs over rows or edges."""
+        if self._comm is None:
+            return
+        for part in share[:: len(share) // _GLIMPSE + 1], share:
+            if len(set(self.allgather((share.shape, _digest(part))))) > 1 or not len(share):
+                return
+        warnings.warn(
+            f"all {self.size} ranks passed identical data, which is taken as {self.size} copies of it. "
+            "With comm, each rank passes its own share.",
+            stacklevel=_callers_level(),
+        )
+
+
+def _digest(values: NDArray[Any]) -> bytes:
+    content = repr(values.tolist()).encode() if values.dtype.hasobject else values.tobytes()
+    return hashlib.sha256(content).digest()
+
+
+def _callers_level() -> int:
+    """The ``stacklevel`` of the nearest caller outside twinbench."""
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe(1)))
+    return next((level for level, name in enumerate(modules, 1) if not name.startswith("twinbench.")), 1)

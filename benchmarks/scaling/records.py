@@ -1,0 +1,153 @@
+"""The scaling records in ``results.json``, and the figures that follow from them."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from statistics import median
+from typing import NamedTuple
+
+from pydantic import PositiveFloat, PositiveInt
+
+
+class Basis(StrEnum):
+    """Where a time comes from."""
+
+    MEASURED = "measured"
+    MODELLED = "modelled"
+    """Each rank's work was measured in one process, and its messages were priced by the measured link."""
+    EXTRAPOLATED = "modelled by extrapolation"
+    """From the trend of the modelled times."""
+    PROTOCOL = "modelled, protocol alone"
+    """From the measured work and the counted messages of each node of a distributed method."""
+
+
+class Split(NamedTuple):
+    """The time of one call. A step is the work between two collective messages."""
+
+    seconds: float
+    slowest: float
+    """The work of each step's slowest rank, summed."""
+    work: float
+    """The mean work of a rank."""
+
+    @property
+    def balance(self) -> float:
+        """1 if no rank ever waits for another."""
+        return self.work / self.slowest
+
+    @property
+    def shares(self) -> tuple[float, float, float]:
+        """Of a rank's time: computing, waiting for slower ranks, and messages."""
+        whole = max(self.seconds, self.slowest)
+        return self.work / whole, (self.slowest - self.work) / whole, 1 - self.slowest / whole
+
+
+@dataclass
+class Point:
+    """One size on one number of ranks. Its three lists hold the `Split` of every warm call, in order."""
+
+    size: PositiveInt
+    ranks: PositiveInt
+    basis: Basis = Basis.MEASURED
+    seconds: list[PositiveFloat] = field(default_factory=list)
+    slowest: list[PositiveFloat] = field(default_factory=list)
+    work: list[PositiveFloat] = field(default_factory=list)
+    quality: dict[str, float] = field(default_factory=dict)
+    """The judge's measures of an answer on so many nodes. They are never modelled."""
+
+    def add(self, split: Split) -> None:
+        self.seconds.append(split.seconds)
+        self.slowest.append(split.slowest)
+        self.work.append(split.work)
+
+    @property
+    def median(self) -> Split:
+        return Split(median(self.seconds), median(self.slowest), median(self.work))
+
+
+@dataclass
+class Link:
+    """The measured cost of a message between the first rank and the last."""
+
+    latency: PositiveFloat
+    """Seconds."""
+    bandwidth: PositiveFloat
+    """Bytes a second."""
+
+    def seconds(self, hops: float, size: float) -> float:
+        return hops * self.latency + size / self.bandwidth
+
+
+@dataclass
+class Sweep:
+    """One job over ranks and sizes."""
+
+    family: str
+    job: str
+    title: str
+    source: str
+    unit: str
+    """What `size` counts: rows or edges."""
+    size: PositiveInt
+    digest: str
+    """A hash of the whole input."""
+    ranks: PositiveInt
+    cores: PositiveInt
+    """Those that the ranks could use, on all hosts together."""
+    hosts: PositiveInt
+    link: Link
+    points: list[Point] = field(default_factory=list)
+    on_core: list[float] = field(default_factory=list)
+    """For calls on all cores, the least share of its time that a rank had a core: 1 on a quiet machine."""
+    trend_error: float | None = None
+    """The relative error of extrapolating to the last modelled time from those before it."""
+    failure: str = ""
+    """What was wrong with an answer. It ends the sweep, which then has no times."""
+    finished: bool = False
+
+    @property
+    def timed(self) -> bool:
+        """Whether every point that is measured has a time. The figures below need that."""
+        return bool(self.points) and all(
+            point.seconds for point in self.points if point.basis is Basis.MEASURED
+        )
+
+    def find(self, size: int, ranks: int, basis: Basis = Basis.MEASURED) -> Point | None:
+        """That point, if it has a time."""
+        return next((p for p in self._on(basis) if (p.size, p.ranks) == (size, ranks)), None)
+
+    def weak_size(self, ranks: int) -> int:
+        """The size that gives each of so many ranks what each has of the whole when all of them work."""
+        return self.size * ranks // self.ranks
+
+    def strong(self, basis: Basis = Basis.MEASURED) -> list[Point]:
+        """The whole input on more and more ranks."""
+        return [point for point in self._on(basis) if point.size == self.size]
+
+    @property
+    def weak(self) -> list[Point]:
+        return [point for point in self._on(Basis.MEASURED) if point.size == self.weak_size(point.ranks)]
+
+    @property
+    def growth(self) -> list[Point]:
+        return [point for point in self._on(Basis.MEASURED) if point.ranks == 1]
+
+    @property
+    def predicted(self) -> list[Point]:
+        return self.strong(Basis.MODELLED) + self.strong(Basis.EXTRAPOLATED)
+
+    def speed_up(self, point: Point) -> float:
+        """The measured time of the whole input on one rank, over that of `point`."""
+        return self.strong()[0].median.seconds / point.median.seconds
+
+    def weak_efficiency(self, point: Point) -> float:
+        """The measured time of one rank's share on one rank, over that of `point`."""
+        return self.weak[0].median.seconds / point.median.seconds
+
+    def model_error(self, point: Point) -> float | None:
+        """The relative error of a modelled time, if it was also measured with a core for each rank."""
+        real = self.find(point.size, point.ranks) if point.ranks <= self.cores else None
+        return point.median.seconds / real.median.seconds - 1 if real and real is not point else None
+
+    def _on(self, basis: Basis) -> list[Point]:
+        timed = (point for point in self.points if point.basis is basis and point.seconds)
+        return sorted(timed, key=lambda point: (point.ranks, point.size))

@@ -1,0 +1,199 @@
+"""Takes one job through its ranks and sizes: warmed, interleaved, repeated, and every answer checked."""
+
+import functools
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import psutil
+
+from twinbench.benchmarks.race import Task
+from twinbench.benchmarks.scaling import hosting, stopwatch, trend
+from twinbench.benchmarks.scaling.job import Job
+from twinbench.benchmarks.scaling.protocol import protocol_split
+from twinbench.benchmarks.scaling.records import Basis, Point, Split, Sweep
+from twinbench.benchmarks.scaling.team import Team
+from twinbench.benchmarks.timing import digest
+from twinbench.core.cores import at_most
+from twinbench.core.outliers.api import MOST_NODES
+from twinbench.core.progress import Tell
+from twinbench.verification.expect import Mismatch
+
+_HALVINGS = 3
+"""Growth is timed from an eighth of the size."""
+_LEAST_REPEATS = 3
+_COPIES = 8
+"""A hosted rank may hold the whole input four times over, and all of them get half of the free memory."""
+
+
+class Effort(NamedTuple):
+    """How hard to measure."""
+
+    repeats: int
+    budget: float
+    """Seconds. A point that has taken them stops repeating, and a call that has ends the hosting."""
+
+
+class Input(NamedTuple):
+    source: str
+    size: int
+    at: Callable[[int], Any]
+    """The data at a size up to `size`."""
+
+
+def sampled(data: Any, source: str) -> Input:
+    """A user's `data`. Smaller sizes are random parts of it, in its own order."""
+    order = np.random.default_rng(0).permutation(len(data))
+    return Input(source, len(data), lambda size: data.take(np.sort(order[:size]), axis=0))
+
+
+def doublings(most: int) -> list[int]:
+    """1, 2, 4 and so on, and then `most`."""
+    return [*(2**power for power in range((most - 1).bit_length())), most]
+
+
+class Sweeper:
+    """Fills in a sweep, on the first rank of `team`."""
+
+    def __init__(self, job: Job, data: Input, team: Team, effort: Effort, tell: Tell) -> None:
+        if data.size < (least := 2 * max(2**_HALVINGS, team.size)):
+            raise ValueError(
+                f"a sweep on {team.size} ranks needs {least} {job.unit} or more, not {data.size}"
+            )
+        self._job, self._data, self._team, self._effort, self._tell = job, data, team, effort, tell
+        self._task: Callable[[int], Task] = functools.cache(lambda size: job.pose(data.at(size)))
+        self._judge = functools.cache(lambda size: job.judge(self._task(size)))
+
+    def fill(self, sweeps: list[Sweep]) -> Iterator[None]:
+        """Add the job's sweep to `sweeps`, or finish the one that is there. Yield after each measurement."""
+        sweep = self._begin(sweeps)
+        if sweep.finished:
+            return
+        try:
+            yield from self._measure(sweep)
+            yield from self._model(sweep)
+            yield from self._model_protocol(sweep)
+        except Mismatch as error:
+            sweep.failure, sweep.points = str(error), []
+        else:
+            _extrapolate(sweep)
+        sweep.finished = True
+
+    def _begin(self, sweeps: list[Sweep]) -> Sweep:
+        job, data = self._job, self._data
+        self._tell(f"{job.name}: building the input")
+        whole, cores = self._task(data.size), self._team.cores()
+        if found := next((sweep for sweep in sweeps if sweep.job == job.name), None):
+            if found.digest != digest(whole.case):
+                raise ValueError(f"cannot resume: the stored sweep of {job.name} had another input")
+            return found
+        sweep = Sweep(
+            family=job.problem.family,
+            job=job.name,
+            title=job.title,
+            source=f"{whole.size}. {data.source}",
+            unit=job.unit,
+            size=data.size,
+            digest=digest(whole.case),
+            ranks=self._team.size,
+            cores=len(cores),
+            hosts=len({host for host, _ in cores}),
+            link=self._team.link(),
+        )
+        sweeps.append(sweep)
+        return sweep
+
+    def _measure(self, sweep: Sweep) -> Iterator[None]:
+        """The points take turns, with the first modelled one, so a slow spell of the machine falls on all."""
+        counts = doublings(sweep.ranks)
+        places = [(sweep.size, ranks) for ranks in counts]
+        places += [(sweep.weak_size(ranks), ranks) for ranks in counts]
+        places += [(sweep.size >> halvings, 1) for halvings in range(1, _HALVINGS + 1)]
+        points = [_point(sweep, *place, Basis.MEASURED) for place in dict.fromkeys(places)]
+        points.append(_point(sweep, sweep.size, 2, Basis.MODELLED))
+        for done, point in enumerate(due := list(filter(self._is_due, points))):
+            self._tell(f"{sweep.job}: warming up {_words(sweep, point)}", done, len(due))
+            self._call(sweep, point)
+        while due := list(filter(self._is_due, points)):
+            self._tell(f"{sweep.job}: timing", len(due[0].seconds), self._effort.repeats)
+            for point in due:
+                point.add(self._call(sweep, point))
+                yield
+
+    def _is_due(self, point: Point) -> bool:
+        runs, (repeats, budget) = len(point.seconds), self._effort
+        return runs < repeats and (runs < _LEAST_REPEATS or sum(point.seconds) < budget)
+
+    def _model(self, sweep: Sweep) -> Iterator[None]:
+        """Host more and more ranks, while time and memory last."""
+        counts = sorted({*doublings(sweep.ranks), *doublings(MOST_NODES)} - {1, 2})
+        for ranks in counts:
+            if ranks * _COPIES * self._task(sweep.size).case[0].nbytes > psutil.virtual_memory().available:
+                return
+            point, start = _point(sweep, sweep.size, ranks, Basis.MODELLED), time.perf_counter()
+            self._tell(f"{sweep.job}: modelling {_words(sweep, point)}", counts.index(ranks), len(counts))
+            while len(point.seconds) < _LEAST_REPEATS:
+                point.add(self._call(sweep, point))
+                yield
+                if time.perf_counter() - start > self._effort.budget:
+                    break
+            enough = len(sweep.strong(Basis.MODELLED)) >= trend.FEWEST_POINTS
+            if enough and len(point.seconds) == 1:
+                return
+
+    def _model_protocol(self, sweep: Sweep) -> Iterator[None]:
+        counts = doublings(MOST_NODES) if self._job.takes_nodes else []
+        for done, nodes in enumerate(counts):
+            if not (point := _point(sweep, sweep.size, nodes, Basis.PROTOCOL)).seconds:
+                self._tell(f"{sweep.job}: running the protocol, nodes = {nodes:,}", done, len(counts))
+                with at_most(1):
+                    answer = self._job.solve(*self._task(sweep.size).case, nodes=nodes)
+                self._check(sweep, point, [answer])
+                point.add(protocol_split(answer.stats, sweep.link))
+                yield
+
+    def _call(self, sweep: Sweep, point: Point) -> Split:
+        solve, cases = self._job.solve, stopwatch.shares(self._task(point.size).case, point.ranks)
+        if point.basis is Basis.MEASURED:
+            laps = self._team.ask(stopwatch.lap, {rank: (solve, case) for rank, case in enumerate(cases)})
+            answers, split = [lap.answer for lap in laps], stopwatch.split(laps)
+            if point.seconds and point.ranks == min(sweep.ranks, sweep.cores):
+                sweep.on_core.append(round(min(lap.on_core for lap in laps), 2))
+        else:
+            answers, split = hosting.host(solve, cases, sweep.link)
+        self._check(sweep, point, answers)
+        return split
+
+    def _check(self, sweep: Sweep, point: Point, answers: Sequence[Any]) -> None:
+        """Judge every rank's answer."""
+        judge, case = self._judge(point.size), self._task(point.size).case
+        try:
+            for answer in answers:
+                measures = judge(self._job.problem.accept(answer, *case))
+        except Mismatch as error:
+            raise Mismatch(f"wrong answer for {_words(sweep, point)}: {error}") from error
+        point.quality = {name: float(value) for name, value in measures.items()}
+
+
+def _extrapolate(sweep: Sweep) -> None:
+    modelled = sweep.strong(Basis.MODELLED)
+    if len(modelled) >= trend.FEWEST_POINTS:
+        sweep.trend_error = trend.trend_error(modelled)
+        for ranks in doublings(MOST_NODES):
+            if ranks > modelled[-1].ranks:
+                _point(sweep, sweep.size, ranks, Basis.EXTRAPOLATED).add(trend.extrapolate(modelled, ranks))
+
+
+def _point(sweep: Sweep, size: int, ranks: int, basis: Basis) -> Point:
+    """That point of `sweep`, which is added if it is new."""
+    for point in sweep.points:
+        if (point.size, point.ranks, point.basis) == (size, ranks, basis):
+            return point
+    sweep.points.append(Point(size, ranks, basis))
+    return sweep.points[-1]
+
+
+def _words(sweep: Sweep, point: Point) -> str:
+    kind = "rank" if point.basis is Basis.MEASURED else "hosted rank"
+    return f"{point.size:,} {sweep.unit} on {point.ranks:,} {kind}{'s' * (point.ranks > 1)}"

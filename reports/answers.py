@@ -1,0 +1,61 @@
+"""Draws the stored answers: outliers with their solving set, a learned network, and estimates."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from twinbench.benchmarks.results import Answers
+from twinbench.core.arrays import Bools
+from twinbench.reference.bayesnet import cpdag, shd
+from twinbench.reports import style
+from twinbench.reports.document import Chart, Charts, Section
+from twinbench.reports.pictures import network_picture, outliers_picture
+
+
+def answers_section(answers: Answers) -> Section:
+    """One picture for each family."""
+    charts = [_outliers(answers), _network(answers), _estimates(answers)]
+    return Section("What the answers look like", [Charts(charts)])
+
+
+def _outliers(answers: Answers) -> Chart:
+    points = np.column_stack([answers.x, answers.y])
+    return Chart(
+        f"The top {len(answers.outliers)} outliers of {len(points):,} points, and the solving set "
+        "that proves all others lighter",
+        outliers_picture(points, np.array(answers.outliers), np.array(answers.solving_set)),
+    )
+
+
+def _network(answers: Answers) -> Chart:
+    def matrix(parents: Mapping[str, Sequence[str]]) -> Bools:
+        return np.array([[a in parents.get(b, ()) for b in answers.variables] for a in answers.variables])
+
+    learned, true = matrix(answers.learned), matrix(answers.true)
+    return Chart(
+        f"A network learned by hill climbing from {answers.rows:,} rows, against the true one "
+        f"(SHD {shd(learned, true)})",
+        network_picture(answers.variables, learned, cpdag(learned), cpdag(true)),
+    )
+
+
+def _estimates(answers: Answers) -> Chart:
+    return Chart(
+        f"Estimates of a graph's triangles when its vertices hide with chance {answers.p:g}. The ticks are "
+        "evenly spaced quantiles of the trials.",
+        spread_picture(answers.estimates, answers.triangles),
+    )
+
+
+def spread_picture(estimates: Mapping[str, Sequence[float]], truth: int) -> Figure:
+    """A row of ticks for each estimator, around the truth."""
+    with style.canvas(4.2) as (figure, axes):
+        handles = {f"the truth: {truth:,}": axes.axvline(truth, color=style.RED, linestyle="--", linewidth=1)}
+        for row, (name, values) in enumerate(estimates.items()):
+            (handles["estimates"],) = axes.plot(values, [row] * len(values), "|", color=style.BLUE, ms=18)
+            axes.text(0.01, row - 0.3, name, transform=axes.get_yaxis_transform(), backgroundcolor="white")
+        axes.set(yticks=[], ylim=(len(estimates) - 0.5, -0.6), xlim=(0, None), xlabel="triangles")
+        axes.spines["left"].set_visible(False)
+        style.legend(figure, handles)
+    return figure

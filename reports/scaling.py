@@ -1,0 +1,200 @@
+"""The part of a report that shows scaling. A modelled figure says so wherever it stands."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from statistics import median
+
+from twinbench.benchmarks.scaling.records import Basis, Point, Sweep
+from twinbench.reports import curves
+from twinbench.reports.document import Block, Cell, Chart, Charts, Headline, Section, Table, Tone
+from twinbench.reports.wording import counted, duration, figure
+
+METHOD = (
+    "Scaling is timed on real MPI ranks of one thread each, from their shares of the input in memory to the "
+    "answer on the last of them. After a warm-up, the sizes and numbers of ranks take turns. Every rank's "
+    "answer is checked each time. A dot is a median, and a bar spans the runs. Speed-up is against one rank. "
+    "Balance is the mean work of a rank over that of the slowest, between each message and the next.",
+    "A modelled time runs the same code on ranks that take turns in one process. It adds up each step's "
+    "slowest rank and the packing of messages, both measured, and their travel at the measured latency and "
+    "bandwidth. It gives each rank a core and memory of its own. Extrapolation carries on that trend.",
+)
+
+_PROTOCOL = (
+    "the protocol alone, modelled from the measured work of each round's slowest node and the supervisor, and "
+    "the messages of its busiest party. The counts are exact."
+)
+_SHARES = "Balance", "Compute", "Waiting", "Messages"
+_QUIET = 0.9
+"""The least share of its time that a rank has a core, on a machine that does nothing else."""
+
+
+def sweep_section(sweep: Sweep) -> Section:
+    """The curves and tables of one job."""
+    blocks: list[Block] = [f"{sweep.title} {sweep.source}", _conditions(sweep), *cautions(sweep)]
+    if sweep.timed:
+        blocks.append(
+            Charts([Chart(f"{sweep.job}: {name}", draw(sweep)) for name, draw in curves.ALL.items()])
+        )
+    return Section(f"Scaling: {sweep.job}", [*blocks, *tables(sweep)])
+
+
+def headlines(sweep: Sweep) -> Iterator[Headline]:
+    """The measured speed-up on all ranks, and the modelled one at its best."""
+    if not sweep.timed:
+        return
+    last = sweep.strong()[-1]
+    where = f"as fast on {last.ranks:,} ranks{_crowding(sweep, last)} as on one"
+    yield Headline(f"{sweep.job}, measured", f"{figure(sweep.speed_up(last))}×", where)
+    if best := max(sweep.predicted, key=sweep.speed_up, default=None):
+        end = sweep.predicted[-1]
+        tail = "" if end is best else f", and {figure(sweep.speed_up(end))}× on {end.ranks:,}"
+        where = f"at best, on {best.ranks:,} nodes{tail}"
+        yield Headline(f"{sweep.job}, modelled", f"{figure(sweep.speed_up(best))}×", where)
+
+
+def tables(sweep: Sweep) -> list[Table]:
+    """Those that have a row."""
+    found = (make(sweep) for make in (_strong, _weak, _growth, _modelled, _protocol) if sweep.timed)
+    return [table for table in found if table.rows]
+
+
+def rows(sweep: Sweep) -> Iterator[dict[str, object]]:
+    """The medians of each point, for programs."""
+    for point in (each for each in sweep.points if each.seconds and sweep.timed):
+        speed_up = sweep.speed_up(point) if point.size == sweep.size else None
+        yield {
+            "job": sweep.job,
+            "size": point.size,
+            "ranks": point.ranks,
+            "basis": point.basis,
+            "seconds": point.median.seconds,
+            "speed_up": speed_up,
+            "efficiency": speed_up and speed_up / point.ranks,
+            "weak_efficiency": sweep.weak_efficiency(point) if point in sweep.weak else None,
+            **dict(zip(map(str.lower, _SHARES), (point.median.balance, *point.median.shares), strict=True)),
+            "model_error": sweep.model_error(point),
+        }
+
+
+def cautions(sweep: Sweep) -> Iterator[str]:
+    """How far the times and the model can be trusted."""
+    if sweep.on_core and (share := median(sweep.on_core)) < _QUIET:
+        yield f"The machine was busy, so times are too long: a rank ran for only {share:.0%} of its time."
+    modelled = sweep.strong(Basis.MODELLED)
+    errors = {point.ranks: error for point in modelled if (error := sweep.model_error(point)) is not None}
+    if errors:
+        listed = ", ".join(f"{error:+.0%} on {ranks:,} ranks" for ranks, error in errors.items())
+        yield f"Against measurement, the modelled time errs by {listed}. On more ranks it is untested here."
+    if sweep.trend_error is not None and sweep.strong(Basis.EXTRAPOLATED):
+        yield (
+            f"Extrapolating one step, to {modelled[-1].ranks:,} nodes, misses the modelled time by "
+            f"{sweep.trend_error:+.0%}. Further steps may miss by more."
+        )
+
+
+def _conditions(sweep: Sweep) -> str:
+    ranks, cores, hosts = (
+        counted(sweep.ranks, "rank"),
+        counted(sweep.cores, "core"),
+        counted(sweep.hosts, "host"),
+    )
+    return (
+        f"{ranks} on {cores} of {hosts}. From the first to the last, a message takes "
+        f"{duration(sweep.link.latency)}, and bytes travel at {figure(sweep.link.bandwidth / 1e9)} GB/s."
+    )
+
+
+def _strong(sweep: Sweep) -> Table:
+    return Table(
+        f"{sweep.job}: strong scaling of {sweep.size:,} {sweep.unit}, measured",
+        ["Ranks", "Median", "Least to most", "Runs", "Speed-up", "Efficiency", *_SHARES],
+        [[_ranks(sweep, p), *_times(p), *_gain(sweep, p), *_shares(p)] for p in sweep.strong()],
+    )
+
+
+def _weak(sweep: Sweep) -> Table:
+    return Table(
+        f"{sweep.job}: weak scaling, with {sweep.weak_size(1):,} {sweep.unit} for each rank, measured",
+        ["Ranks", sweep.unit.title(), "Median", "Least to most", "Runs", "Efficiency", *_SHARES],
+        [
+            [_ranks(sweep, p), f"{p.size:,}", *_times(p), f"{sweep.weak_efficiency(p):.0%}", *_shares(p)]
+            for p in sweep.weak
+        ],
+    )
+
+
+def _growth(sweep: Sweep) -> Table:
+    def exponent(before: Point, after: Point) -> str:
+        slower = after.median.seconds / before.median.seconds
+        return f"{math.log(slower, after.size / before.size):.2f}" if after is not before else ""
+
+    points = sweep.growth
+    return Table(
+        f"{sweep.job}: growth with size on one rank, measured. An exponent of 1 is linear growth.",
+        [sweep.unit.title(), "Median", "Least to most", "Runs", "Exponent"],
+        [
+            [f"{point.size:,}", *_times(point), exponent(before, point)]
+            for before, point in zip([points[0], *points], points, strict=False)
+        ],
+    )
+
+
+def _modelled(sweep: Sweep) -> Table:
+    return _model_table(
+        f"{sweep.job}: strong scaling of {sweep.size:,} {sweep.unit}, modelled",
+        sweep,
+        sweep.predicted,
+        {"Basis": lambda point: point.basis},
+    )
+
+
+def _protocol(sweep: Sweep) -> Table:
+    points = sweep.strong(Basis.PROTOCOL)
+    measures = points[0].quality if points else {}
+    columns = {name.capitalize(): lambda point, name=name: figure(point.quality[name]) for name in measures}
+    return _model_table(f"{sweep.job}: {_PROTOCOL}", sweep, points, columns)
+
+
+def _model_table(
+    caption: str, sweep: Sweep, points: Sequence[Point], more: dict[str, Callable[..., str]]
+) -> Table:
+    return Table(
+        caption,
+        ["Nodes", "Modelled time", "Speed-up", "Efficiency", *_SHARES, "Error", *more],
+        [
+            [
+                f"{point.ranks:,}",
+                duration(point.median.seconds),
+                *_gain(sweep, point),
+                *_shares(point),
+                "" if (error := sweep.model_error(point)) is None else f"{error:+.0%}",
+                *(column(point) for column in more.values()),
+            ]
+            for point in points
+        ],
+    )
+
+
+def _crowding(sweep: Sweep, point: Point) -> str:
+    return f" (sharing {counted(sweep.cores, 'core')})" if point.ranks > sweep.cores else ""
+
+
+def _ranks(sweep: Sweep, point: Point) -> str:
+    return f"{point.ranks:,}{_crowding(sweep, point)}"
+
+
+def _times(point: Point) -> list[Cell | str]:
+    spread = f"{duration(min(point.seconds))} to {duration(max(point.seconds))}"
+    return [Cell(duration(point.median.seconds), Tone.STRONG), spread, str(len(point.seconds))]
+
+
+def _gain(sweep: Sweep, point: Point) -> list[str]:
+    return [f"{figure(sweep.speed_up(point))}×", _percent(sweep.speed_up(point) / point.ranks)]
+
+
+def _shares(point: Point) -> list[str]:
+    return [_percent(share) for share in (point.median.balance, *point.median.shares)]
+
+
+def _percent(share: float) -> str:
+    return "under 1%" if 1e-4 < share < 0.005 else f"{share:.0%}"

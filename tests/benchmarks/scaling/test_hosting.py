@@ -1,0 +1,106 @@
+import numpy as np
+import pytest
+
+from twinbench.benchmarks.scaling import stopwatch
+from twinbench.benchmarks.scaling.hosting import host
+from twinbench.benchmarks.scaling.records import Link
+from twinbench.benchmarks.scaling.stopwatch import Lap
+from twinbench.core.cores import thread_cap
+from twinbench.core.ranks import Ranks
+
+FREE = Link(1e-15, 1e18)
+
+
+def on(ranks, solve, link=FREE):
+    return host(lambda comm: solve(Ranks(comm)), [()] * ranks, link)
+
+
+@pytest.mark.parametrize("size", [2, 3, 40])
+def test_hosted_ranks_get_what_mpi_would_give(size):
+    def solve(ranks):
+        with ranks.working():
+            return (
+                ranks.allgather(ranks.rank),
+                ranks.alltoall([(ranks.rank, to) for to in range(size)]),
+                ranks.broadcast(f"from {ranks.rank}", root=1),
+                [ranks.sum(np.array([ranks.rank, step])).tolist() for step in range(3)],
+                thread_cap.get(),
+            )
+
+    answers, _ = on(size, solve)
+    sums = [[size * (size - 1) // 2, size * step] for step in range(3)]
+    assert answers == [
+        (list(range(size)), [(sender, rank) for sender in range(size)], "from 1", sums, 1)
+        for rank in range(size)
+    ]
+
+
+def test_a_hosted_rank_gets_a_copy_of_a_message():
+    def solve(ranks):
+        mine = np.ones(1)
+        got = ranks.allgather(mine)
+        mine[0] = 0
+        return np.concatenate(got).tolist()
+
+    assert on(2, solve)[0] == [[1, 1], [1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("message", "hops", "size"),
+    [
+        (lambda ranks, megabyte: ranks.sum(megabyte), 3, 2 * 7 / 8),
+        (lambda ranks, megabyte: ranks.allgather(megabyte), 6, 7),
+        (lambda ranks, megabyte: ranks.alltoall([megabyte] * 8), 10, 7),
+        (lambda ranks, megabyte: ranks.broadcast(megabyte), 6, 3),
+    ],
+)
+def test_a_message_among_eight_costs_its_hops_and_bytes(message, hops, size):
+    def seconds(link):
+        return on(8, lambda ranks: message(ranks, np.zeros(10**6, np.uint8)) is None, link)[1].seconds
+
+    assert seconds(Link(1e6, 1e18)) == pytest.approx(hops * 1e6, rel=1e-3)
+    assert seconds(Link(1e-15, 1.0)) == pytest.approx(size * 1e6, rel=1e-3)
+
+
+def test_each_step_waits_for_its_slowest_rank(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr("twinbench.benchmarks.scaling.hosting.thread_time", lambda: now[0])
+
+    def solve(ranks):
+        for seconds in (1, 5), (4, 2):
+            now[0] += seconds[ranks.rank]
+            ranks.allgather(None)
+
+    _, split = on(2, solve)
+    assert split == pytest.approx((9, 9, 6))
+    assert split.balance == pytest.approx(2 / 3)
+
+
+def test_a_failure_on_a_hosted_rank_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        on(3, lambda ranks: ranks.allgather(1 // (ranks.rank - 1)))
+
+
+def test_time_in_a_message_is_no_work():
+    class Slow:
+        def Barrier(self):
+            pass
+
+        def allgather(self, value):
+            now[0] += 10
+            return [value]
+
+    def solve(comm):
+        now[0] += 1
+        comm.allgather(None)
+        now[0] += 2
+
+    now = [0.0]
+    lap = stopwatch.lap(Slow(), solve, (), lambda: now[0])
+    assert (lap.seconds, lap.steps) == (13, [1, 2])
+
+
+def test_the_shares_of_a_call_add_up():
+    split = stopwatch.split([Lap(None, 10, [1, 4], 1), Lap(None, 9, [3, 2], 1)])
+    assert split == (10, 7, 5)
+    assert split.shares == pytest.approx((0.5, 0.2, 0.3))

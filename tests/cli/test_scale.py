@@ -1,0 +1,83 @@
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from twinbench.benchmarks import store
+from twinbench.benchmarks.scaling import starting
+
+BRIEF = "import twinbench.cli.scale as scale; scale._QUICK = 3, 0.0"
+
+
+def test_alone_it_starts_ranks_with_the_launcher_and_takes_a_file(ask, tmp_path):
+    program = f"{BRIEF}; from twinbench.cli.main import main; main()"
+    mpiexec = Path(sys.executable).with_name("mpiexec")
+    launcher = tmp_path / "launcher.sh"  # It has a shorter sweep run in the place of `-P -m twinbench`.
+    launcher.write_text(f'start="-n $1 $2 $3 $4"; shift 7; exec {mpiexec} $start -c "{program}" "$@"')
+    (tmp_path / "ring.txt").write_text("".join(f"{u} {(u + s) % 50}\n" for u in range(50) for s in (1, 2)))
+    options = "--data", tmp_path / "ring.txt", "--ranks", 2, "--out", tmp_path
+    answer = ask("scale", "graphs", *options, "--launcher", f"sh {launcher} {{ranks}}")
+    measured = [(row["size"], row["ranks"]) for row in answer["scaling"] if row["basis"] == "measured"]
+    assert sorted(measured) == [(12, 1), (25, 1), (50, 1), (100, 1), (100, 2)]
+    assert (answer["scaling"][-1]["ranks"], answer["scaling"][-1]["basis"]) == (
+        1023,
+        "modelled by extrapolation",
+    )
+    results = store.load(tmp_path)
+    assert results.finished
+    assert [len(point.seconds) for point in results.sweeps[0].strong()] == [3, 3]
+    assert str(tmp_path) not in (tmp_path / "results.json").read_text()
+    assert "Your file ring.txt" in (tmp_path / "report.html").read_text()
+
+
+def test_under_a_launcher_it_uses_those_ranks_resumes_and_prints_once(mpiexec, tmp_path):
+    done = mpiexec(
+        3,
+        f"""
+        {BRIEF}
+        from twinbench.benchmarks import store
+        from twinbench.benchmarks.scaling import sweep
+        from twinbench.cli.main import main
+
+        def save(results, folder, save=store.save, count=iter(range(99))):
+            save(results, folder)
+            if next(count) == 9:
+                raise OSError(f"stopped with {{results.sweeps[0].points[0].seconds[0]}}")
+
+        store.save, sweep.MOST_NODES = save, 31
+        command = ["scale", "solving-set", "--size", "600", "--json"]
+        assert [main(command), main([*command, "--resume"]), main([*command, "--ranks", "2"])] == [2, 0, 2]
+        """,
+    )
+    stopped, resumed, refused = map(json.loads, done.stdout.splitlines())
+    (sweep,) = store.load(tmp_path / "twinbench-results").sweeps
+    assert stopped["error"] == f"stopped with {sweep.points[0].seconds[0]}"
+    assert resumed["passed"]
+    assert [point.ranks for point in sweep.strong()] == [1, 2, 3]
+    assert all(point.median.work < point.median.seconds for point in sweep.strong()[1:])
+    assert (sweep.points[-2].ranks, resumed["scaling"][-1]["ranks"]) == (16, 31)
+    assert refused["error"] == "--ranks is 2, but the launcher started 3"
+
+
+@pytest.mark.parametrize(
+    ("launcher", "words"),
+    [
+        ("no-such-launcher", "the launcher 'no-such-launcher' is not on the path"),
+        ("sh -c 'kill -9 $$' {ranks}", "the ranks ended early, with status -9"),
+        ("sh -c 'exec \"$@\"' {ranks}", "the launcher started 2 separate one-rank jobs"),
+    ],
+)
+def test_a_launcher_that_does_not_do_its_job_is_named(ask, tmp_path, launcher, words):
+    answer = ask("scale", "bdeu", "--ranks", 2, "--launcher", launcher, "--out", tmp_path, status=2)
+    assert words in answer["error"]
+
+
+def test_without_mpi_it_says_what_to_install(ask, monkeypatch):
+    monkeypatch.setattr(starting, "find_spec", lambda name: None)
+    assert "pip install '.[mpi]'" in ask("scale", "bdeu", status=2)["error"]
+
+
+def test_the_link_of_this_machine_is_measured_on_two_ranks():
+    link = starting.local_link()
+    assert link.seconds(1, 1000) > link.latency > 0

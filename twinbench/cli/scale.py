@@ -1,0 +1,132 @@
+"""Time a job on more and more MPI ranks and at growing sizes, and model it up to 1,023 nodes."""
+
+import argparse
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from twinbench.cli import launch, measuring
+from twinbench.cli.reading import add_reading_arguments, at_least, read_data
+from twinbench.cli.terminal import Outcome, progress
+
+if TYPE_CHECKING:
+    from twinbench.benchmarks.results import Results
+    from twinbench.benchmarks.scaling.job import Job
+    from twinbench.benchmarks.scaling.sweep import Input
+    from twinbench.benchmarks.scaling.team import Team
+
+_QUICK, _FULL = (7, 1.5), (11, 20.0)
+"""The repeats of a point, and the seconds that it may take."""
+_FULL_SIZE = 4
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("problem", help="a problem that has an MPI path, or a family for its main job")
+    add("--data", type=Path, metavar="FILE", help="use this file, and random parts of it for smaller sizes")
+    add("--size", type=at_least(1), metavar="N", help="the rows or edges to generate")
+    add("--ranks", type=at_least(2), metavar="N", help="default: Slurm's tasks, or one for each core")
+    add(
+        "--launcher",
+        default="mpiexec",
+        metavar="COMMAND",
+        help="what starts the ranks, such as 'srun --mpi=pmi2'; -n N follows it, unless it holds {ranks}",
+    )
+    measuring.add_arguments(parser)
+    add(
+        "--full", action="store_true", help=f"{_FULL_SIZE} times the size, more repeats, all jobs of a family"
+    )
+    add_reading_arguments(parser, ("outliers", "bayesnet", "graphs"))
+    parser.set_defaults(threads=1)
+
+
+def run(arguments: argparse.Namespace) -> Outcome:
+    if arguments.data and arguments.size:
+        raise ValueError("--size is for generated data: with --data, the size is that of the file")
+    world = launch.world()
+    if world is None:
+        return measuring.outcome(_start_ranks(arguments), arguments.out)
+    from twinbench.benchmarks.scaling.team import Team
+
+    team = Team(world)
+    if arguments.ranks not in (None, team.size):
+        raise ValueError(f"--ranks is {arguments.ranks}, but the launcher started {team.size}")
+    arguments.ranks = team.size
+    if not launch.speaks():
+        team.serve()
+        return Outcome({}, lambda console: None)
+    with team.leading():
+        return measuring.outcome(_sweep(arguments, team), arguments.out)
+
+
+def _sweep(arguments: argparse.Namespace, team: "Team") -> "Results":
+    from twinbench.benchmarks import store
+    from twinbench.benchmarks.scaling.job import jobs
+    from twinbench.benchmarks.scaling.sweep import Effort, Sweeper
+
+    chosen, effort = jobs(arguments.problem, arguments.full), Effort(*(_FULL if arguments.full else _QUICK))
+    with progress() as tell:
+        inputs = zip(chosen, _inputs(chosen, arguments), strict=True)
+        sweepers = [Sweeper(job, data, team, effort, tell) for job, data in inputs]
+        with measuring.recording("scale", arguments, ["mpich"]) as results:
+            while sweepers:
+                for _ in sweepers.pop(0).fill(results.sweeps):
+                    store.save(results, arguments.out)
+            tell("drawing the report")
+    return results
+
+
+def _inputs(chosen: "list[Job]", arguments: argparse.Namespace) -> "list[Input]":
+    from twinbench.benchmarks.scaling.sweep import Input, sampled
+
+    if arguments.data:
+        data, notes = read_data(chosen[0].problem.family, arguments.data, arguments)
+        return [sampled(data, " ".join([f"Your file {arguments.data.name}.", *notes]))] * len(chosen)
+    factor = _FULL_SIZE if arguments.full else 1
+    return [Input(job.source, arguments.size or factor * job.size, job.generate) for job in chosen]
+
+
+def _start_ranks(arguments: argparse.Namespace) -> "Results":
+    """Run this same command under the launcher, and read what it has stored."""
+    from twinbench.benchmarks import store
+    from twinbench.benchmarks.scaling.starting import on_ranks
+    from twinbench.core.cores import usable_cores
+    from twinbench.core.launcher import RANKS_VARIABLE
+
+    if RANKS_VARIABLE in os.environ:
+        raise ValueError(f"{RANKS_VARIABLE} is set, but this process is alone: a sweep needs 2 ranks or more")
+    ranks = arguments.ranks or max(2, int(os.environ.get("SLURM_NTASKS") or len(usable_cores())))
+    name, *words = arguments.argv
+    command = [*on_ranks("twinbench", ranks, arguments.launcher), name, "--json", *words]
+    with tempfile.TemporaryFile("w+") as output:
+        with subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE, text=True
+        ) as job:
+            assert job.stderr
+            _relay(job.stderr)
+        output.seek(0)
+        printed = output.read()
+    if not (answer := re.search(r'\{"(passed|error)".*', printed)):
+        raise OSError(
+            f"the ranks ended early, with status {job.returncode}. Their measurements are kept for --resume."
+            f"\n{printed}".strip()
+        )
+    if answer[1] == "error":
+        raise ValueError(json.loads(answer[0])["error"])
+    return store.load(arguments.out)
+
+
+def _relay(lines: Iterable[str]) -> None:
+    """Show the ranks' progress as our own. Their complaint comes back with their output."""
+    with progress() as tell:
+        for line in lines:
+            if step := re.fullmatch(r"\[(\d+)/(\d+)\] (.*)\n", line):
+                tell(step[3], int(step[1]), int(step[2]))
+            elif not re.match(r"twinbench: (?!rank \d)", line):
+                print(line, end="", file=sys.stderr, flush=True)

@@ -1,0 +1,43 @@
+"""What an MPI launcher tells a process through its environment."""
+
+import os
+
+RANKS_VARIABLE = "TWINBENCH_RANKS"
+"""Set it to the number of ranks under a launcher that sets none of the variables below."""
+
+NEEDS_MPI = (
+    "needs mpi4py and an MPI library: install twinbench's extra `mpi`, as in `pip install '.[mpi]'`, "
+    "or on a cluster load the site's MPI and install mpi4py alone"
+)
+
+_RANKS = "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"
+_SIZES = RANKS_VARIABLE, "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"
+
+
+def _first(*names: str) -> int | None:
+    return next((int(os.environ[name]) for name in names if os.environ.get(name)), None)
+
+
+def told_size() -> int | None:
+    """How many processes were started, if the launcher says."""
+    return _first(*_SIZES)
+
+
+def told_rank() -> int | None:
+    """This process's place among them, if the launcher says."""
+    # Slurm also gives a place to a batch script, which is no rank.
+    return _first(*_RANKS, *(["SLURM_PROCID"] if "SLURM_STEP_NUM_TASKS" in os.environ else []))
+
+
+def separate_jobs() -> str:
+    """Says so if the launcher started several processes and MPI sees this one alone. It starts MPI."""
+    from mpi4py import MPI
+
+    started = told_size() or (told_rank() or 0) + 1
+    if started == 1 or MPI.COMM_WORLD.Get_size() > 1:
+        return ""
+    return (
+        f"the launcher started {told_size() or 'several'} separate one-rank jobs, not one job: it does not "
+        f"belong to the MPI that mpi4py uses ({MPI.get_vendor()[0]}). Use that MPI's mpiexec, or srun with "
+        "the --mpi that fits it"
+    )
