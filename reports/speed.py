@@ -9,6 +9,9 @@ from twinbench.reports.gate import standing
 from twinbench.reports.ratios import ratio_table
 from twinbench.reports.wording import duration, figure
 
+_NO_COMPILING = 0.02
+"""Seconds. Merely importing numba holds its compiler for a moment."""
+
 
 def race_section(results: Results, heats: Sequence[Heat]) -> Section:
     """The ratios of one race, a figure for each workload, and every time."""
@@ -43,7 +46,7 @@ def _heat_table(results: Results, heat: Heat) -> Table:
                 timing.contender,
                 timing.role if timing.rival else f"{timing.role}, part of the job",
                 *_times(timing),
-                duration(timing.compile_seconds) if timing.compile_seconds else "",
+                duration(timing.compile_seconds) if timing.compile_seconds > _NO_COMPILING else "",
                 *(figure(timing.quality[name]) if name in timing.quality else "" for name in measures),
                 standing(results.verdict(heat.problem, timing.contender)),
             ]

@@ -1,4 +1,4 @@
-"""The gate's own test: candidates written from the contracts alone, named for the verdict that they deserve."""
+"""The gate's own test: candidates written from the contracts alone, each named for its right verdict."""
 
 import re
 from dataclasses import replace

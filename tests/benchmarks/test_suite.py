@@ -1,0 +1,29 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from twinbench.benchmarks.catalogue import races
+from twinbench.benchmarks.trials import Trial, trials
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_asv_finds_a_named_benchmark_of_time_and_of_memory_for_every_trial(tmp_path):
+    found = tmp_path / "found.json"
+    program = "from asv_runner.discovery import _discover; import sys; _discover(sys.argv[1:])"
+    folder = ROOT / json.loads((ROOT / "asv.conf.json").read_text())["benchmark_dir"]
+    subprocess.run([sys.executable, "-c", program, folder, found], check=True, cwd=tmp_path)
+    benchmarks = {each["name"]: each for each in json.loads(found.read_text())}
+    assert {f"twins.{trial.name}.{kind}_call" for trial in trials() for kind in ("time", "peakmem")} <= set(
+        benchmarks
+    )
+    assert all(each["params"] == [] and each["version"].isdigit() for each in benchmarks.values())
+
+
+@pytest.mark.parametrize("race", races(), ids=lambda race: race.name)
+def test_a_races_judge_accepts_its_champion_and_gives_the_measures_that_asv_tracks(race):
+    prepared = Trial(race, race.champion, race.workloads[0]).prepare()
+    assert set(race.measures) <= set(prepared.quality(prepared.call()))

@@ -1,0 +1,96 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.runs import run
+from twinbench.benchmarks import store
+from twinbench.benchmarks.catalogue import races
+from twinbench.benchmarks.trials import trials
+from twinbench.verification.catalogue import FAMILIES
+
+COUNTER = """
+import numpy as np
+
+def count(edges, vertices, error=0):
+
+    joined = np.zeros((vertices, vertices))
+    joined[edges, edges[:, ::-1]] = 1
+    return (joined @ joined * joined).sum() / 6 + error
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_a_grid_of_candidates_on_a_users_file_is_checked_timed_and_stored(ask):
+    Path("mine.py").write_text(COUNTER)
+    Path("graph.csv").write_text("a,b\nb,c\nc,a\nc,d\n")
+    words = "bench triangle-count --data graph.csv --no-header --contender networkx --no-gate --threads 1"
+    answer = ask(*words.split(), "--candidate", "mine.py:count", "--grid", "error=0,1", status=1)
+    assert [failure["contender"] for failure in answer["failures"]] == ["mine.py:count error=1"]
+    stored = json.loads(Path(answer["results"]).read_text())
+    assert (stored["format"], stored["threads"], stored["finished"]) == (1, 1, True)
+    assert {"numba", "networkx", "python"} <= set(stored["versions"])
+    (heat,) = stored["heats"]
+    assert heat["size"] == "4 vertices, 4 edges"
+    assert [(each["status"], len(each["seconds"])) for each in heat["timings"]] == [("timed", 11)] * 3 + [
+        ("failed", 0)
+    ]
+    page = Path(answer["report"]).read_text()
+    assert "Failed: mine.py:count error=1 failed on graph.csv" in page
+    assert "<svg" in page
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("bench triangle-count --workload rmat-1", "a workload must be one of rmat-11"),
+        ("bench --data graph.csv", "--data needs the name of one problem"),
+        ("bench triangle-count --data absent.csv", "absent.csv"),
+        ("run --threads 100000", "--threads is 100000, but only"),
+        ("run --resume", "results.json"),
+        ("report absent", "absent"),
+    ],
+)
+def test_bad_usage_is_status_2_and_names_the_cause(ask, arguments, words):
+    assert words in ask(*arguments.split(), status=2)["error"]
+
+
+def test_compare_fails_on_a_regression_and_only_then(ask):
+    store.save(run([0.0100, 0.0101, 0.0102]), Path("old"))
+    store.save(run([0.0200, 0.0201, 0.0202]), Path("new"))
+    assert ask("compare", "old", "new", status=1)["changes"][0]["finding"] == "slower"
+    assert ask("compare", "new", "old")["changes"][0]["finding"] == "faster"
+    assert ask("compare", "old", "old/results.json")["passed"]
+
+
+def test_two_checkouts_of_one_library_do_not_mix_when_compared(ask):
+    for age, error in ("old", 0), ("new", 1):
+        Path(age).mkdir()
+        Path(age, "library.py").write_text(COUNTER.replace("error=0", f"error={error}"))
+        Path(age, "entry.py").write_text("from library import count")
+    words = "compare old/entry.py:count new/entry.py:count --problem triangle-count --workload les-miserables"
+    (change,) = ask(*words.split(), status=1)["changes"]
+    assert change["finding"] == "no longer finishes with a right answer"
+    assert "got 468, expected 467" in change["note"]
+
+
+def test_report_writes_every_format(ask):
+    store.save(run(), Path("results"))
+    written = [Path(name) for name in ask("report", "results", "--format", "all")["files"]]
+    assert {path.suffix for path in written} == {".html", ".md", ".tex", ".csv", ".svg"}
+    assert all(path.stat().st_size for path in written)
+
+
+def test_each_family_has_one_main_race_and_names_are_unique():
+    assert [race.problem.family for race in races() if race.main] == list(FAMILIES)
+    for named in (
+        races(),
+        trials(),
+        *(race.contenders for race in races()),
+        *(race.workloads for race in races()),
+    ):
+        assert len({each.name for each in named}) == len(named)
