@@ -138,7 +138,8 @@ MMHC = (
     _peer("PyBNesian", "mmhc", partial(_pybnesian, "mmhc"), quick=True),
     _peer("pgmpy", "mmhc", partial(_pgmpy, "mmhc")),
     _bnlearn(
-        "mmhc", f'mmhc(data, list(max.sx = {_MAX_GIVEN}), maximize.args = list(score = "bde", iss = 1))'
+        "mmhc",
+        f'mmhc(data, restrict.args = list(max.sx = {_MAX_GIVEN}), maximize.args = list(score = "bde", iss = 1))',
     ),
 )
 OTHER_LEARNERS = (

@@ -17,6 +17,9 @@ from twinbench.impl.bayesnet.structure import Pdag, cpdag
 Separators = dict[tuple[int, int], Group]
 """For pairs (x, y) with x < y, a set that makes them independent."""
 
+_FIRST_FEW = 4
+"""Variables come by strength, so the next member of a blanket is most often among the next few."""
+
 
 def associations(tester: Tester) -> Floats:
     """The strength of each pair's test given nothing."""
@@ -30,9 +33,9 @@ def associations(tester: Tester) -> Floats:
     return strengths + strengths.T
 
 
-def pc(tester: Tester, marginal: Floats, constraints: Constraints, max_given: int) -> tuple[Bools, Bools]:
+def pc(tester: Tester, constraints: Constraints, max_given: int) -> tuple[Bools, Bools]:
     """PC-stable: at each size, separators are drawn from the neighbours that the size began with."""
-    possible, fixed = constraints.edges()
+    (possible, fixed), marginal = constraints.edges(), associations(tester)
     skeleton, separators = possible & (marginal > 0) | fixed, Separators()
     for size in range(1, max_given + 1):
         neighbours = parents_of(skeleton)
@@ -48,7 +51,7 @@ def pc(tester: Tester, marginal: Floats, constraints: Constraints, max_given: in
 
 
 def blankets(tester: Tester, marginal: Floats) -> Bools:
-    """``[y, x]`` says that growing and shrinking leaves y in the Markov blanket of x."""
+    """The pairs of which either is left in the other's Markov blanket by growing and shrinking."""
 
     def blanket(x: int) -> list[int]:
         others, members = np.argsort(-marginal[x], kind="stable"), list[int]()
@@ -58,36 +61,24 @@ def blankets(tester: Tester, marginal: Floats) -> Bools:
             first = int(dependent.argmax())
             members.append(int(others[first]))
             others = np.concatenate([others[first + 1 :], others[:first]])
-            dependent = _until_dependent(tester, x, others, tuple(members))
+            dependent = tester.screen(x, others[:_FIRST_FEW], tuple(members)).strengths > 0
+            if not dependent.any():
+                dependent = tester.screen(x, others, tuple(members)).strengths > 0
         for y in members.copy():
             if not tester.screen(x, [y], tuple(z for z in members if z != y)).strengths[0]:
                 members.remove(y)
         return members
 
-    return adjacency_of(tester.each(blanket, range(tester.variables)))
-
-
-def _until_dependent(tester: Tester, x: int, others: np.ndarray, given: Group) -> Bools:
-    """Which of the first few of `others` are dependent: only as many are tested as it takes to find one."""
-    dependent = tester.screen(x, others[:_FIRST_FEW], given).strengths > 0
-    return (
-        dependent
-        if dependent.any() or len(others) <= _FIRST_FEW
-        else tester.screen(x, others, given).strengths > 0
-    )
-
-
-_FIRST_FEW = 4
-"""Variables come by strength, so the next member of a blanket is most often among the next few."""
+    found = adjacency_of(tester.each(blanket, range(tester.variables)))
+    return found | found.T
 
 
 def grow_shrink(
-    tester: Tester, marginal: Floats, constraints: Constraints, max_given: int
+    tester: Tester, marginal: Floats, blankets: Bools, constraints: Constraints, max_given: int
 ) -> tuple[Bools, Bools]:
     """Neighbours are in each other's blankets, and no subset of the smaller blanket separates them."""
     possible, fixed = constraints.edges()
-    found = blankets(tester, marginal)
-    pools, skeleton, separators = parents_of(found), found & found.T & possible | fixed, Separators()
+    pools, skeleton, separators = parents_of(blankets), blankets & possible | fixed, Separators()
     jobs = [
         (
             x,
@@ -100,8 +91,9 @@ def grow_shrink(
     return _orient(skeleton, separators, np.zeros_like(skeleton), marginal, constraints)
 
 
-def max_min_neighbours(tester: Tester, marginal: Floats, max_given: int) -> Bools:
+def max_min_neighbours(tester: Tester, max_given: int) -> Bools:
     """MMPC: the pairs of which each is left among the other's candidate parents and children."""
+    marginal = associations(tester)
 
     def neighbours(x: int) -> list[int]:
         others = np.flatnonzero(marginal[x])

@@ -40,7 +40,7 @@ class Room(threading.local):
             np.empty(most_counts, np.int32),
         )
         self.memo = new_memo()
-        self.lists = np.empty((3, len(table.widths) + 1), np.int64)
+        self.lists = np.empty((4, len(table.widths) + 1), np.int64)
         """For the lists of variables that a kernel builds."""
 
 

@@ -32,6 +32,15 @@ class Scorer:
         self.free = np.ascontiguousarray((constraints.allowed & ~constraints.required).T)
         self._spans = counter.spans(_THREADED_GRAIN)
 
+    def additions(self, child: int, parents: Bools, candidates: Bools) -> Floats:
+        """The family's score, and then its score with each of `candidates`, whatever the limit on parents."""
+        room, gains = self.counter.room, np.empty(len(parents))
+        family = child, parents, candidates, len(parents)
+        score = _gains(
+            self.counter.rows, room.cells, room.memo, room.lists, self.rule, *family, 0, len(gains), gains
+        )
+        return np.concatenate([[score], score + gains[candidates]])
+
     def gains(self, child: int, parents: Bools, gains: Floats, *, alone: bool = False) -> float:
         """Return the family's score. Fill in the gain of adding or removing each parent; −inf if it is barred.
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.bayesnet import significance
+from twinbench.core.bayesnet.significance import Level
 from twinbench.core.bayesnet.twin import Group
 from twinbench.impl.bayesnet.cells import (
     CONFIGURATIONS,
@@ -39,11 +40,11 @@ class Screen(NamedTuple):
 
 
 class Tester:
-    """Tests at the level `alpha`."""
+    """Tests on one table, at one level."""
 
-    def __init__(self, counter: Counter, alpha: float) -> None:
+    def __init__(self, counter: Counter, level: Level) -> None:
         self.counter, self.variables, self.each = counter, counter.variables, counter.each
-        self._alpha = alpha
+        self._level = level
 
     def screen(
         self, x: int, candidates: Ints | list[int], given: Group, pool: Group = (), sizes: range = range(1)
@@ -65,7 +66,7 @@ class Tester:
                     room.cells,
                     room.memo,
                     room.lists,
-                    self._alpha,
+                    self._level,
                     fixed,
                     np.array(pool, np.int64),
                     size,
@@ -80,33 +81,33 @@ def _screen(
     cells: Cells,
     memo: Memo,
     lists: Ints,
-    alpha: float,
+    level: Level,
     fixed: Ints,
     pool: Ints,
     size: int,
     found: Screen,
 ) -> None:
-    chosen, variables, places = lists[0], lists[1], lists[2]
+    chosen, given, variables, places = lists[0], lists[1], lists[2], lists[3]
     for member in range(size):
         chosen[member] = member
     while True:
-        wanted, open_questions = np.int64(0), 0
+        wanted, open_questions, span = np.int64(0), 0, 1.0
+        for member in range(size + len(fixed)):
+            given[member] = pool[chosen[member]] if member < size else fixed[member - size]
+            span *= rows.widths[given[member]]
         for place, candidate in enumerate(found.candidates):
+            if span * rows.widths[candidate] > level.most_cells:
+                found.strengths[place] = 0
             alive = found.strengths[place] > 0
             open_questions += alive
             for member in range(size):
-                alive &= candidate != pool[chosen[member]]
+                alive &= candidate != given[member]
             variables[wanted], places[wanted] = candidate, place
             wanted += alive
         if wanted:
             gather(rows, cells)
             for member in range(size + len(fixed)):
-                split(
-                    rows,
-                    cells,
-                    pool if member < size else fixed,
-                    chosen[member] if member < size else member - size,
-                )
+                split(rows, cells, given, member)
             fit = sum_terms(memo, cells.sizes[: cells.state[COUNT]], N_LOG_N)
             fit -= sum_terms(memo, cells.origin_sizes[: cells.state[CONFIGURATIONS]], N_LOG_N)
         first = np.int64(0)
@@ -119,7 +120,7 @@ def _screen(
                 statistic = 2 * (sum_terms(memo, table, N_LOG_N) - sum_terms(memo, margin, N_LOG_N) - fit)
                 dof = _degrees(cells.origins[: cells.state[COUNT]], margin, width)
                 found.strengths[place] = min(
-                    found.strengths[place], _strength(statistic, dof, rows.total, alpha)
+                    found.strengths[place], _strength(statistic, dof, rows.total, level.alpha)
                 )
                 for member in range(size):
                     found.separators[place, chosen[member]] = found.strengths[place] == 0

@@ -1,27 +1,41 @@
-"""Chooses the learner."""
+"""Puts each learner together."""
 
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.settings import Constraints, Search
+from twinbench.core.bayesnet.significance import Level, blanket_level
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.ranks import Ranks
-from twinbench.impl.bayesnet import constraint
 from twinbench.impl.bayesnet.climbing import hill_climb
+from twinbench.impl.bayesnet.constraint import associations, blankets, grow_shrink, max_min_neighbours, pc
 from twinbench.impl.bayesnet.counter import Counter
+from twinbench.impl.bayesnet.exact import exact
 from twinbench.impl.bayesnet.gains import Scorer
 from twinbench.impl.bayesnet.independence import Tester
 from twinbench.impl.bayesnet.orders import order_search
+from twinbench.impl.bayesnet.relaxation import relax
 
 
 def learn(table: Table, constraints: Constraints, search: Search, ranks: Ranks) -> tuple[Bools, Bools]:
     """The learner's graph, and a DAG that extends it."""
-    counter = Counter(table, ranks)
-    if search.method in ("pc", "grow-shrink", "mmhc"):
-        tester = Tester(counter, search.alpha)
-        marginal = constraint.associations(tester)
-        if search.method != "mmhc":
-            learner = constraint.pc if search.method == "pc" else constraint.grow_shrink
-            return learner(tester, marginal, constraints, search.max_given)
-        constraints = constraints.within(constraint.max_min_neighbours(tester, marginal, search.max_given))
-    learner = order_search if search.method == "auto" else hill_climb
-    dag = learner(Scorer(counter, search.scoring, constraints), constraints.required, search)
+    counter, method = Counter(table, ranks), search.method
+    tester = Tester(counter, Level(search.alpha))
+    if method == "pc":
+        return pc(tester, constraints, search.max_given)
+    if method == "mmhc":
+        constraints = constraints.within(max_min_neighbours(tester, search.max_given))
+    elif method in ("grow-shrink", "blanket-lm"):
+        strict = Tester(counter, blanket_level(search.alpha, counter.variables, table.rows))
+        marginal = associations(strict)
+        found = blankets(strict, marginal)
+        if method == "grow-shrink":
+            return grow_shrink(tester, marginal, found, constraints, search.max_given)
+        constraints = constraints.within(found)
+    scorer = Scorer(counter, search.scoring, constraints)
+    if method == "exact":
+        dag = exact(scorer)
+    elif method == "auto":
+        dag = order_search(scorer, search)
+    else:
+        relaxed = method == "blanket-lm" and search.lm_steps
+        dag = hill_climb(scorer, relax(scorer, marginal, search) if relaxed else constraints.required, search)
     return dag, dag

@@ -12,7 +12,7 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.bayesnet.dags import adjacency_of, causal_order, parents_of
-from twinbench.core.bayesnet.settings import Search
+from twinbench.core.bayesnet.settings import STEP_GRID, Search
 from twinbench.impl.bayesnet.cells import counting
 from twinbench.impl.bayesnet.gains import Scorer
 
@@ -51,10 +51,10 @@ class Order(NamedTuple):
     """Whether a variable's best place may have changed."""
 
 
-def order_search(scorer: Scorer, start: Bools, search: Search) -> Bools:
-    """The best DAG found, from a causal order of `start`."""
-    atlas, size = _Atlas(scorer), len(start)
-    variables = np.array(causal_order(parents_of(start)))
+def order_search(scorer: Scorer, search: Search) -> Bools:
+    """The best DAG found."""
+    atlas, size = _Atlas(scorer), scorer.counter.variables
+    variables = np.array(causal_order(parents_of(scorer.constraints.required)))
     kept = np.array([variables, np.argsort(variables), np.arange(size), *np.ones((2, size), np.int64)])
     trial = kept.copy()
     order, best = Order(*trial), -np.inf
@@ -126,10 +126,7 @@ class _Atlas:
         parents[list(family[1])] = True
         score = self.scorer.gains(family[0], parents, gains, alone=True)
         steps = np.flatnonzero(gains > tie)
-        return score, steps[np.argsort(-np.rint(gains[steps] / (TIE_GRID * tie)), kind="stable")].tolist()
-
-
-TIE_GRID = 1000
+        return score, steps[np.argsort(-np.rint(gains[steps] / (STEP_GRID * tie)), kind="stable")].tolist()
 
 
 @counting

@@ -1,7 +1,6 @@
 """Equivalence and separation, on sets of neighbours: the work follows the arcs, not the pairs of variables."""
 
 import heapq
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -25,10 +24,29 @@ class Pdag:
 
     def direct(self, a: int, b: int) -> bool:
         """Make a − b into a → b, unless it has a direction already or would close a cycle."""
-        if b not in self.undirected[a] or a in _reached(self.children, [b]):
+        if b not in self.undirected[a] or self.leads(b, a):
             return False
-        self._point(a, b)
+        self.undirected[a].remove(b)
+        self.undirected[b].remove(a)
+        self.join(a, b)
         return True
+
+    def join(self, a: int, b: int) -> None:
+        """Put in the arc a → b."""
+        self.matrix[a, b], self.matrix[b, a] = True, False
+        self.children[a].add(b)
+        self.parents[b].add(a)
+        self.adjacent[a].add(b)
+        self.adjacent[b].add(a)
+
+    def leads(self, start: int, end: int) -> bool:
+        """Whether arcs lead from `start` to `end`."""
+        found, pending = {start}, [start]
+        while pending and end not in found:
+            new = self.children[pending.pop()] - found
+            found |= new
+            pending += new
+        return end in found
 
     def close(self) -> Bools:
         """Direct every edge that Meek's four rules compel, in rounds."""
@@ -57,13 +75,6 @@ class Pdag:
                     neighbours[other].discard(sink)
                 heapq.heappush(suspects, other)
         return faithful
-
-    def _point(self, a: int, b: int) -> None:
-        self.matrix[b, a] = False
-        self.undirected[a].remove(b)
-        self.undirected[b].remove(a)
-        self.children[a].add(b)
-        self.parents[b].add(a)
 
     def _compelled(self, a: int, b: int) -> bool:
         beside, strangers = self.undirected[a] & self.parents[b], self.undirected[a] - self.adjacent[b] - {b}
@@ -138,12 +149,3 @@ def covered_reversals(start: Bools, goal: Bools) -> list[tuple[int, int]]:
 
 def _sets(matrix: Bools) -> Sets:
     return [set(parents) for parents in parents_of(matrix)]
-
-
-def _reached(neighbours: Sets, start: Iterable[int]) -> set[int]:
-    found, pending = set(start), list(start)
-    while pending:
-        new = neighbours[pending.pop()] - found
-        found |= new
-        pending += new
-    return found

@@ -27,6 +27,9 @@ ties, such as those of equivalent DAGs, fall to the lowest index in both twins."
 RESTART_DROPS = 1 / 3
 """The share of the best DAG's arcs that a restart of hill climbing drops."""
 
+STEP_GRID = 1000
+"""``auto`` ranks a family's steps by their gains rounded to this many ties, so that equal gains go by index."""
+
 
 @dataclass(frozen=True)
 class Scoring:

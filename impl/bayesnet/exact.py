@@ -1,0 +1,165 @@
+"""The best DAG, by dynamic programming over subsets (Silander and Myllymäki 2006).
+
+An equivalent score of a family is the difference of the scores of two sets, so each set is counted once, by
+splitting the cells of the set without its last variable.
+"""
+
+import numpy as np
+
+from twinbench.core.arrays import Bools, Floats, Ints
+from twinbench.impl.bayesnet.cells import COUNT, MASKED, NUMBERED, Cells, Rows, counting, split, tabulate
+from twinbench.impl.bayesnet.gains import Scorer
+from twinbench.impl.bayesnet.terms import Memo, Rule, family_score
+
+_JOB_VARIABLES = 13
+"""A job scores the subsets of this many variables: a fraction of a second, so that Ctrl-C is heard."""
+
+
+def exact(scorer: Scorer) -> Bools:
+    """The best DAG. Of tied ones, each subset ends in its first variable that can, with the fewest parents."""
+    size, tie = scorer.counter.variables, scorer.tie
+    best, totals = _best_families(scorer, _set_scores(scorer)), np.zeros(2**size)
+    _best_networks(best, totals)
+    dag, left = np.zeros((size, size), bool), 2**size - 1
+
+    def members(subset: int) -> list[int]:
+        return [variable for variable in range(size) if subset >> variable & 1]
+
+    def family(child: int, subset: int) -> float:
+        return float(best[child, _without(subset, child)])
+
+    while left:
+        sink = next(v for v in members(left) if totals[left ^ 1 << v] + family(v, left) >= totals[left] - tie)
+        left ^= 1 << sink
+        parents = left
+        for parent in members(left):
+            if family(sink, parents ^ 1 << parent) >= family(sink, left) - tie:
+                parents ^= 1 << parent
+        dag[members(parents), sink] = True
+    return dag
+
+
+def _set_scores(scorer: Scorer) -> Floats:
+    """For each set, as a bit mask, its score as one variable. Sets too large for any family keep 0."""
+    counter, most = scorer.counter, scorer.constraints.max_parents + 1
+    rows, scores = counter.rows, np.zeros(2**counter.variables)
+    order = np.argsort(-rows.widths, kind="stable")  # The last variables are counted most often.
+    head = max(0, len(order) - _JOB_VARIABLES)
+
+    def job(subset: int) -> None:
+        chosen = order[:head][subset >> np.arange(head) & 1 > 0]
+        if len(chosen) <= most:
+            room, variables = counter.room, np.append(chosen, order[head:])
+            depth = len(variables) + 1
+            levels = room.cells._replace(
+                state=np.zeros((depth, 4), np.int64),
+                numbers=np.zeros((depth, len(room.cells.numbers)), np.uint32),
+                sizes=np.full((depth, len(room.cells.sizes)), rows.total, np.int32),
+            )
+            _score_sets(
+                rows, levels, room.memo, scorer.rule, variables, len(chosen), most, room.lists[0], scores
+            )
+
+    counter.each(job, range(2**head))
+    return scores
+
+
+@counting
+def _score_sets(
+    rows: Rows,
+    levels: Cells,
+    memo: Memo,
+    rule: Rule,
+    variables: Ints,
+    fixed: int,
+    most: int,
+    path: Ints,
+    scores: Floats,
+) -> None:
+    """Depth first through the sets that begin with `fixed` variables. `levels` has the cells at each depth."""
+    levels.state[0, COUNT], levels.state[0, MASKED], levels.state[0, NUMBERED] = 1, False, True
+    depth = path[0] = 0
+    while depth >= 0:
+        place = path[depth]
+        if place == len(variables) or depth == most or (depth < fixed and place > depth):
+            depth -= 1
+            path[max(depth, 0)] += 1
+            continue
+        last = place == len(variables) - 1
+        level = depth if last else depth + 1
+        cells = Cells(
+            levels.state[level], levels.masks, levels.numbers[level], levels.sizes[level], *levels[4:]
+        )
+        if last:
+            tabulate(rows, cells, variables, place, place + 1)
+            counts = cells.table[: cells.state[COUNT] * rows.widths[variables[place]]]
+        else:
+            _copy(levels.state[depth], cells.state)
+            _copy(levels.numbers[depth], cells.numbers)
+            _copy(levels.sizes[depth, : cells.state[COUNT]], cells.sizes)
+            split(rows, cells, variables, place)
+            counts = cells.sizes[: cells.state[COUNT]]
+        subset, log_states = 0, 0.0
+        for member in path[: depth + 1]:
+            subset, log_states = (
+                subset | 1 << variables[member],
+                log_states + rows.log_states[variables[member]],
+            )
+        if depth + 1 >= fixed:
+            scores[subset] = family_score(rule, memo, counts, levels.sizes[0, :1], 0.0, log_states)
+        depth += 1
+        path[depth] = place + 1
+
+
+@counting
+def _copy(source: np.ndarray, target: np.ndarray) -> None:
+    for index in range(len(source)):
+        target[index] = source[index]
+
+
+def _best_families(scorer: Scorer, set_scores: Floats) -> Floats:
+    """``[child, subset of the others]``: the best score with parents from the subset."""
+    constraints, size = scorer.constraints, scorer.counter.variables
+    best, subsets = np.empty((size, 2 ** (size - 1))), np.arange(2 ** (size - 1), dtype=np.uint32)
+    parents, bits = np.bitwise_count(subsets), 1 << np.arange(size - 1, dtype=np.uint32)
+
+    def fill(child: int) -> None:
+        halves = set_scores.reshape(-1, 2, 2**child)
+        best[child] = (halves[:, 1] - halves[:, 0]).ravel() - scorer.rule.penalty * parents
+        needed, barred = (
+            bits[np.delete(arcs[:, child], child)].sum()
+            for arcs in (constraints.required, ~constraints.allowed)
+        )
+        best[child, (subsets & (needed | barred) != needed) | (parents > constraints.max_parents)] = -np.inf
+        _spread(best[child])
+
+    scorer.counter.each(fill, range(size))
+    return best
+
+
+@counting
+def _spread(scores: Floats) -> None:
+    """Replace each subset's score by the best among its own subsets."""
+    bit = 1
+    while bit < len(scores):
+        for subset in range(len(scores)):
+            scores[subset] = max(scores[subset], scores[np.uint64(subset & ~bit)])
+        bit *= 2
+
+
+@counting
+def _best_networks(best: Floats, totals: Floats) -> None:
+    """The best score of a DAG on each subset: one of its variables is a sink."""
+    for subset in range(1, len(totals)):
+        totals[subset] = -np.inf
+        for sink in range(len(best)):
+            if subset >> sink & 1:
+                totals[subset] = max(
+                    totals[subset], totals[subset ^ 1 << sink] + best[sink, _without(subset, sink)]
+                )
+
+
+@counting
+def _without(subset: int, variable: int) -> int:
+    """`subset` as a mask over the other variables."""
+    return subset & ((1 << variable) - 1) | subset >> (variable + 1) << variable
