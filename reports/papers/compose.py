@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from twinbench.benchmarks.results import Results
-from twinbench.reports.document import Block, Cell, Document, Headline, Section, Table, Tone
+from twinbench.reports.document import Cell, Document, Headline, Section, Table, Tone
 from twinbench.reports.papers.catalogue import asked_for
 from twinbench.reports.papers.claims import Finding, Verdict
 from twinbench.reports.papers.experiment import Paper
@@ -41,16 +41,18 @@ def reproduction(document: Document, results: Results) -> Document:
 
 def tally(found: Mapping[str, Iterable[Finding]]) -> str:
     counts = Counter(finding.verdict for each in found.values() for finding in each)
-    parts = ", ".join(f"{verdict}: {counts[verdict]}" for verdict in Verdict)
-    return f"{counted(counts.total(), 'claim')}. {parts.capitalize()}."
+    holding = counted(counts[Verdict.HOLDS], "claim holds", "claims hold")
+    failing = counted(counts[Verdict.FAILS], "does not", "do not")
+    return f"{holding}, {failing}, and {counts[Verdict.UNTESTED]} cannot be tested."
 
 
 def verdicts(caption: str, found: Iterable[Finding]) -> Table:
-    """Each claim, its verdict, and the figures that decided it."""
+    """Each claim, its verdict, its rule, and the figures that decided it."""
     rows: list[list[Cell | str]] = [
-        [each.claim.statement, Cell(each.verdict, _TONES[each.verdict]), each.evidence] for each in found
+        [each.claim.statement, Cell(each.verdict, _TONES[each.verdict]), each.claim.rule, each.evidence]
+        for each in found
     ]
-    return Table(caption, ["Claim", "Verdict", "Deciding figures"], rows)
+    return Table(caption, ["Claim", "Verdict", "It holds if", "Deciding figures"], rows)
 
 
 def _headline(subject: str, found: Sequence[Finding]) -> Headline:
@@ -60,13 +62,7 @@ def _headline(subject: str, found: Sequence[Finding]) -> Headline:
     return Headline(subject, f"{counts[Verdict.HOLDS]} of {tested}", meaning)
 
 
-def _evidence(paper: Paper, results: Results) -> Iterator[Block]:
+def _evidence(paper: Paper, results: Results) -> Iterator[Section]:
     for experiment in paper.experiments:
         if len(rows := experiment.rows(results)):
-            rules = [
-                [claim.statement, claim.rule, "; ".join(check.found for check in checks)]
-                for claim, checks in experiment.findings(results)
-            ]
-            table = Table(experiment.title, ["Claim", "It holds if", "All figures"], rules)
-            deciding = Section("The rules that decide its claims", [table], folded=True)
-            yield Section(experiment.title, [experiment.method, *experiment.exhibits(rows), deciding])
+            yield Section(experiment.title, [experiment.method, *experiment.exhibits(rows)])

@@ -5,7 +5,7 @@ from itertools import cycle
 from typing import NamedTuple
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 from pandas import DataFrame, Series
 
 from twinbench.reports import style
@@ -33,7 +33,7 @@ def by(rows: DataFrame, series: str, x: str, y: str) -> dict[str, Series]:
 def curves(
     measured: Mapping[str, Series], x: Axis, y: Axis, bounds: Mapping[str, Series] | None = None
 ) -> Figure:
-    """Each series against its index. The `bounds` are broken lines without markers."""
+    """Each series against its index, of whole numbers. The `bounds` are broken lines without markers."""
     bounds = bounds or {}
     with style.canvas(2.7 + 0.09 * (len(measured) + len(bounds))) as (drawn, axes):
         handles = {}
@@ -50,6 +50,8 @@ def curves(
                 log_ticks(axis, wanted.words)
             else:
                 axis.set_major_formatter(FuncFormatter(lambda value, _, words=wanted.words: words(value)))
+        if not x.log:
+            axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.grid()
         style.legend(drawn, handles)
     return drawn

@@ -29,7 +29,7 @@ class Toy:
         def below(limit):
             return Claim(
                 f"All are <{limit}>",
-                "",
+                "each is",
                 lambda rows: [Check(f"got {each}", each < limit) for each in rows.value],
             )
 
@@ -62,7 +62,7 @@ def test_each_claim_gets_a_verdict_from_the_stored_measurements(toy, ask, tmp_pa
     assert stored["readings"]["Counting: step 2"] == [{"value": 2}]
     assert stored["versions"]["numpy"] == np.__version__
     page = (tmp_path / "report.html").read_text()
-    assert "3 claims. Holds: 1, does not hold: 1, cannot be tested: 1." in page
+    assert "1 claim holds, 1 does not, and 1 cannot be tested." in page
     assert "All are &lt;3&gt;" in page
 
 
@@ -70,14 +70,14 @@ def test_people_get_progress_and_a_table(toy, tmp_path, capsys):
     assert main(["reproduce", "graphs", "--out", str(tmp_path)]) == 0
     printed = capsys.readouterr()
     assert "[1/3] Counting: step 2" in printed.err
-    assert "All are <3> does not hold got 3" in " ".join(printed.out.split())
+    assert "All are <3> does not hold each is got 3" in " ".join(printed.out.split())
 
 
 def test_report_draws_a_stored_run_in_other_formats(toy, ask, tmp_path):
     ask("reproduce", "graphs", "--out", tmp_path)
     ask("report", tmp_path, "--format", "markdown", "latex", "--out", tmp_path)
-    assert "| **does not hold** | got 3 |" in (tmp_path / "report.md").read_text()
-    assert r"& does not hold & got 3 \\" in (tmp_path / "tables.tex").read_text()
+    assert "| **does not hold** | each is | got 3 |" in (tmp_path / "report.md").read_text()
+    assert r"& does not hold & each is & got 3 \\" in (tmp_path / "tables.tex").read_text()
 
 
 def test_a_new_run_keeps_the_earlier_files(toy, ask, tmp_path):

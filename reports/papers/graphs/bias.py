@@ -87,7 +87,8 @@ def _shortcut(subject: Subject, trials: int) -> Iterator[Row]:
     for budget in BUDGETS:
         found = [estimate(each, each, query=_oracle(subject.edges), budget=budget).value for each in samples]
         errors = np.array(found) / len(subject.edges) - 1
-        yield {"subject": subject.name, "budget": budget, "trials": trials} | {
+        setting: Row = {"subject": subject.name, "budget": budget, "trials": trials}
+        yield setting | {
             "bias": float(errors.mean()),
             "stderr": float(errors.std(ddof=1) / np.sqrt(trials)),
             "error": rms(errors),

@@ -55,7 +55,7 @@ def keeps_the_guarantee(rows: DataFrame, error: str) -> Iterator[Check]:
     """Applies `GUARANTEE` to the column `error`."""
     for name, errors in by(rows, "subject", "budget", error).items():
         worst = (errors.index * errors**2).max()
-        yield Check(f"{name}: at most {figure(worst)}", worst <= 1)
+        yield Check(f"{name}: up to {figure(worst)}", worst <= 1)
 
 
 @claim(
@@ -74,13 +74,14 @@ def _error_exhibits(rows: DataFrame) -> Iterator[Block]:
     bound = {"1 / √k": Series({budget: budget**-0.5 for budget in BUDGETS})}
     axes = Axis("queries, k", log=True), Axis("relative RMSE", log=True, words=percent)
     drawn = curves(by(rows.round({"error": 12}), "subject", "budget", "error"), *axes, bound)
-    yield Charts([Chart("Error against queries. An error of 0 is not drawn", drawn)])
+    yield Charts([Chart("Error against queries", drawn)])
 
 
 ERROR = Experiment(
     "Error against queries",
     f"The thesis's estimator from two samples, at p = {P}, with its weight for triangles mended. It "
-    "queries by degree for edges, and by pairs with most common neighbours for triangles.",
+    "queries by degree for edges, and by pairs with most common neighbours for triangles. "
+    "An error of 0 is not drawn.",
     _error_steps,
     (queries_bound_the_error_of_edges, queries_bound_the_error_of_triangles),
     _error_exhibits,

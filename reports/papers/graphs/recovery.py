@@ -61,7 +61,8 @@ def _chances(gadget: str, gadgets: int, trials: int) -> Iterator[Row]:
         whole, seen = _visible(gadget, gadgets - 1, samples, trials, seed=0)
         _, seen_of_all = _visible(gadget, gadgets, samples, trials, seed=1)
         usual = gadgets * (1 - vanishes)
-        yield {"gadget": gadget, "gadgets": gadgets, "samples": samples, "trials": trials} | {
+        setting: Row = {"gadget": gadget, "gadgets": gadgets, "samples": samples, "trials": trials}
+        yield setting | {
             "recovered": float(np.mean(whole == gadgets - 1)),
             "told which": float(np.mean(1 / (gadgets - seen))),
             "told whether": float(np.mean(seen < usual) + np.mean(seen_of_all >= usual)) / 2,
@@ -140,7 +141,7 @@ def _exhibits(rows: DataFrame) -> Iterator[Block]:
         bounds = {"guarantee for the union": group.guarantee}
         bounds |= {"Fano's limit on which": group.Fano, "Le Cam's limit on whether": group["Le Cam"]}
         drawn = curves(measured, Axis("samples"), Axis("chance of success", words=percent), bounds)
-        charts.append(Chart(f"Exact recovery of {_SHOWN:,} disjoint {gadget}s, less one", drawn))
+        charts.append(Chart(f"{_SHOWN:,} disjoint {gadget}s, less one", drawn))
     yield Charts(charts)
     needed = DataFrame(
         {chance: _samples_needed(rows, chance) for chance in ("Fano", "recovered", "guarantee")}

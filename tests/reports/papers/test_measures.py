@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 from pandas import DataFrame
 
-from twinbench.core.outliers.generators import normal
+from twinbench.core.outliers.generators import normal, poker
 from twinbench.reference import outliers as reference
 from twinbench.reports.document import Table
 from twinbench.reports.papers import bayesnet
 from twinbench.reports.papers.experiment import Request
 from twinbench.reports.papers.graphs import bias, queries, recovery, samples
-from twinbench.reports.papers.outliers import sets, settings, speedup
+from twinbench.reports.papers.outliers import sets, settings, speedup, squared
 from twinbench.reports.papers.outliers.searches import search
 
 SMALL = replace(sets.G2D, make=lambda: normal(1200), sweep_nodes=3)
@@ -46,6 +46,12 @@ def test_the_sweeps_change_one_setting_at_a_time(monkeypatch):
         *((10, k, 100) for k in (25, 75)),
         *((10, 50, m) for m in (50, 200)),
     }
+
+
+def test_the_rounds_for_squared_distances_are_the_reference_s_at_the_first_power():
+    points = poker(600)
+    wanted = len(reference.top(points, 3, 5, method="solving-set", m=10).solving_set)
+    assert squared.solving_set_size(points, 1, n=3, k=5, m=10) == wanted
 
 
 def test_the_modelled_messages_grow_with_the_nodes(monkeypatch):
