@@ -48,7 +48,8 @@ def summarise(tree: Tree, summaries: Summaries, leaves: Ints) -> None:
 
 
 def heavy_rows(tree: Tree, summaries: Summaries, leaves: Ints, cutoff: float) -> tuple[Ints, Floats]:
-    """The places of the rows of `leaves` whose bounds reach `cutoff`, and those bounds."""
+    """The places of the rows of `leaves` whose bounds reach `cutoff`, in rising order, and those bounds."""
+    leaves = leaves[np.argsort(tree.start[leaves])]
     size = (tree.stop[leaves] - tree.start[leaves]).sum()
     places, bounds = np.empty(size, np.int64), np.empty(size)
     count = _collect(tree, summaries, leaves, cutoff, places, bounds)

@@ -29,6 +29,7 @@ class Lanes(Protocol):
     def __add__(self, other: "Lanes") -> "Lanes": ...
     def __sub__(self, other: "Lanes") -> "Lanes": ...
     def __mul__(self, other: "Lanes") -> "Lanes": ...
+    def __truediv__(self, other: "Lanes") -> "Lanes": ...
 
 
 def aligned(*shape: int) -> Floats:
@@ -55,6 +56,7 @@ def _define_operator(symbol: Any, instruction: str) -> None:
 _define_operator(operator.add, "fadd")
 _define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")
+_define_operator(operator.truediv, "fdiv")
 
 
 def _operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
@@ -130,6 +132,14 @@ def store(builder: Any, vectors: Any, index: Any, lanes: Any) -> Any:
     return cgutils.voidptr_t(None)
 
 
+@_operation(types.none)
+def prefetch(builder: Any, matrix: Any, row: Any, offset: Any) -> Any:
+    """Start to read what lies `offset` cells on from the start of a row. It need not exist."""
+    flags = (ir.IntType(32)(flag) for flag in (0, 3, 1))  # To read, into every cache, as data.
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), _address(builder, matrix, row, offset), *flags)
+    return cgutils.voidptr_t(None)
+
+
 @_operation(_LANES)
 def load_columns(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
     """``matrix[row, column : column + WIDTH]``, with zeros past the end of the row."""
@@ -180,12 +190,6 @@ def store_shorts(builder: Any, matrix: Any, row: Any, column: Any, lanes: Any) -
     return cgutils.voidptr_t(None)
 
 
-def _add_pairs(builder: Any, integers: Any) -> Any:
-    count = integers.type.count
-    even, odd = (_integers(32, count // 2)(list(range(first, count, 2))) for first in (0, 1))
-    return builder.add(*(builder.shuffle_vector(integers, integers, half) for half in (even, odd)))
-
-
 @_operation(_LANES)
 def add_products(builder: Any, total: Any, left: Any, right: Any) -> Any:
     """Multiply the four int16 in each lane of `left` and `right`, into the two int32 in that of `total`.
@@ -194,14 +198,18 @@ def add_products(builder: Any, total: Any, left: Any, right: Any) -> Any:
     """
     shorts = (builder.bitcast(side, _integers(16, 4 * WIDTH)) for side in (left, right))
     products = builder.mul(*(builder.sext(side, _integers(32, 4 * WIDTH)) for side in shorts))
-    sums = builder.add(builder.bitcast(total, _integers(32, 2 * WIDTH)), _add_pairs(builder, products))
+    even, odd = (_integers(32, 2 * WIDTH)(list(range(first, 4 * WIDTH, 2))) for first in (0, 1))
+    pairs = builder.add(*(builder.shuffle_vector(products, products, half) for half in (even, odd)))
+    sums = builder.add(builder.bitcast(total, pairs.type), pairs)
     return builder.bitcast(sums, _VECTOR)
 
 
 @_operation(_LANES)
 def finish_products(builder: Any, total: Any) -> Any:
     """The sums that `add_products` has made, as floats."""
-    return builder.sitofp(_add_pairs(builder, builder.bitcast(total, _integers(32, 2 * WIDTH))), _VECTOR)
+    pairs = builder.bitcast(total, _integers(64))
+    sums = builder.add(pairs, builder.lshr(pairs, pairs.type([32] * WIDTH)))
+    return builder.sitofp(builder.trunc(sums, _integers(32)), _VECTOR)
 
 
 @_operation(types.float64)

@@ -62,25 +62,33 @@ def _fetch(vectors: Floats, index: int, stop: int) -> Lanes:
 
 
 @inline
-def _ordered(one: Lanes, other: Lanes) -> tuple[Lanes, Lanes]:
-    return minimum(one, other), maximum(one, other)
+def _sorted(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    a, b, c, d = minimum(a, c), minimum(b, d), maximum(a, c), maximum(b, d)
+    a, b, c, d = minimum(a, b), maximum(a, b), minimum(c, d), maximum(c, d)
+    return a, minimum(b, c), maximum(b, c), d
 
 
 @routine
 def _sort_fours(vectors: Floats, start: int, stop: int, stride: int, flip: int) -> None:
-    """Two layers of the network at once: sort each place with those `stride` on and their images by `flip`."""
-    place = 0
+    """Two layers of the network at once: sort each place, the one `stride` on, and their images by `flip`."""
+    place, mirrored = 0, flip & stride
     while start + place < stop:
-        image, next_image = place ^ flip, (place + stride) ^ flip
-        first, second = start + place, start + place + stride
-        third, fourth = start + min(image, next_image), start + max(image, next_image)
-        a, c = _ordered(_fetch(vectors, first, stop), _fetch(vectors, third, stop))
-        b, d = _ordered(_fetch(vectors, second, stop), _fetch(vectors, fourth, stop))
-        (a, b), (c, d) = _ordered(a, b), _ordered(c, d)
-        b, c = _ordered(b, c)
-        for index, value in ((first, a), (second, b), (third, c), (fourth, d)):
-            if 0 <= index < stop:
-                store(vectors, index, value)
+        first, third = start + place, start + (place ^ flip) - mirrored
+        second, fourth = first + stride, third + stride
+        if first >= 0 and fourth < stop:
+            a, b, c, d = _sorted(
+                load(vectors, first), load(vectors, second), load(vectors, third), load(vectors, fourth)
+            )
+            store(vectors, first, a)
+            store(vectors, second, b)
+            store(vectors, third, c)
+            store(vectors, fourth, d)
+        else:
+            a, b = _fetch(vectors, first, stop), _fetch(vectors, second, stop)
+            a, b, c, d = _sorted(a, b, _fetch(vectors, third, stop), _fetch(vectors, fourth, stop))
+            for index, value in ((first, a), (second, b), (third, c), (fourth, d)):
+                if 0 <= index < stop:
+                    store(vectors, index, value)
         place = ((place | 3 * stride) + 1) & ~(3 * stride)
 
 

@@ -8,7 +8,7 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.outliers.compiling import entry
 from twinbench.impl.outliers.lanes import WIDTH, aligned, any_less, load, splat, store, where_less
 from twinbench.impl.outliers.nearest import buffer_for, clear, empty_sieve, fill_tile, review, scan, weigh
-from twinbench.impl.outliers.queries import Index, full_tree
+from twinbench.impl.outliers.index import index_for
 from twinbench.impl.outliers.ranking import Leaders, heaviest
 from twinbench.impl.outliers.sharing import share_out
 
@@ -41,15 +41,17 @@ class _Tiles(NamedTuple):
 class Node:
     def __init__(self, points: Floats, first: int, k: int) -> None:
         """Take charge of `points`, the rows from number `first` on."""
-        tree, tiles = full_tree(points), -(-len(points) // WIDTH)
-        self._index, self._first, self._k, self._fresh = Index(tree), first, k, True
+        index, tiles = index_for(points), -(-len(points) // WIDTH)
+        self._index, self._first, self._k, self._fresh = index, first, k, True
         self._places = np.empty(len(points), np.uint32)
-        self._places[tree.rows] = np.arange(len(points), dtype=np.uint32)
+        self._places[index.rows] = np.arange(len(points), dtype=np.uint32)
         numbers, bounds, reach = aligned(3, tiles)
-        self._tiles = _Tiles(tree.points, numbers, bounds, reach, aligned(tiles, k))
+        self._tiles = _Tiles(
+            index.points_at(np.arange(len(points))), numbers, bounds, reach, aligned(tiles, k)
+        )
         self._numbers, self._bounds = numbers.ravel()[: len(points)], bounds.ravel()[: len(points)]
         numbers[-1:], bounds[-1:], reach[:] = 0, INACTIVE, np.inf
-        self._numbers[:], self._bounds[:] = tree.rows + float(first), np.inf
+        self._numbers[:], self._bounds[:] = index.rows + float(first), np.inf
         self.active = len(points)
         self.held = points.nbytes + self._tiles.nearest.nbytes
 
@@ -65,10 +67,10 @@ class Node:
 
         The search for a candidate stops once it is seen to be light.
         """
-        answers = self._index.query(candidates, self._k + 1, cutoff, lists=True)
+        answers = self._index.query(candidates, self._k + 1, cutoff)
         lists[:] = answers.lists[:, :-1]
         lists[own] = answers.lists[own, 1:]
-        return answers.distances
+        return int(answers.scanned.sum())
 
     def tighten(self, candidates: Floats, leaders: Leaders) -> int:
         """Show `candidates` to the active rows, and retire the light ones; return the distances computed."""

@@ -12,9 +12,11 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.core.outliers.results import Search, Top
 from twinbench.core.ranks import Ranks
 from twinbench.impl.outliers import bounds
-from twinbench.impl.outliers.queries import MANY_COLUMNS, smallest_leaf
+from twinbench.impl.outliers.index import MANY_COLUMNS, code_frame
+from twinbench.impl.outliers.queries import TreeIndex
+from twinbench.impl.outliers.screening import CodeIndex
 from twinbench.impl.outliers.scales import Scales
-from twinbench.impl.outliers.tree import ROOT, SMALLEST_LEAF, grow, plant
+from twinbench.impl.outliers.tree import ROOT, SMALLEST_LEAF, full_tree, grow, plant
 
 FIRST_LEAVES = 32
 """About how many leaves the first stage makes."""
@@ -26,16 +28,27 @@ SPARE = 6
 
 def nested_loop(points: Floats, search: Search, ranks: Ranks) -> Top:
     """Weigh every row against a tree of one leaf, which is to compare all pairs."""
-    scales = Scales(plant(points), search, ranks)
-    with scales.working():
-        grow(scales.tree, np.array([ROOT]), len(points))
+    frame, whole = code_frame(points), len(points) + 1
+    scales = Scales(
+        points,
+        lambda: CodeIndex(points, frame, whole) if frame else TreeIndex(full_tree(points, whole)),
+        search,
+        ranks,
+    )
     scales.weigh(np.arange(len(points)))
     return scales.result()
 
 
 def auto(points: Floats, search: Search, ranks: Ranks) -> Top:
-    scales = Scales(plant(points, max(smallest_leaf(points), search.k + 1)), search, ranks)
-    places, bound = _survivors(scales, search)
+    if frame := code_frame(points):
+        scales = Scales(points, lambda: CodeIndex(points, frame), search, ranks)
+        places = np.arange(len(points))
+        bound = scales.bounds(places, np.inf)
+    else:
+        scales = Scales(
+            points, lambda: TreeIndex(plant(points, max(SMALLEST_LEAF, search.k + 1))), search, ranks
+        )
+        places, bound = _survivors(scales, search)
     batch = search.n + SPARE
     while any(scales.gather(len(places))):
         chosen = (
@@ -51,7 +64,7 @@ def auto(points: Floats, search: Search, ranks: Ranks) -> Top:
 
 def _survivors(scales: Scales, search: Search) -> tuple[Ints, Floats]:
     """Grow the tree; return the places in it of the rows that may be outliers, and their bounds."""
-    tree, summaries = scales.tree, bounds.blank(scales.tree, search.k)
+    tree, summaries = scales.index.tree, bounds.blank(scales.index.tree, search.k)
     leaves = np.array([ROOT])
     # In many columns few whole leaves are light, and codes need the rows in their final order.
     largest = (

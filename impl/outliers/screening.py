@@ -1,7 +1,11 @@
 """Queries in many columns: search on codes, and take true distances only where the margin leaves doubt.
 
-Let m be the margin and t the last of the nearest distances between codes. The last true one is at most t + m,
-so only rows whose codes lie within t + 2m can matter. Those are the shortlist.
+Let codes miss by at most the share δ of their offsets, and let the query's offset have length ρ. By the
+triangle inequality, a row at true distance D has a code at a distance within δ (2ρ + D) of D. So a distance t
+between codes bounds the true one by ``above(t) = (t + 2δρ) / (1 − δ)``, and the reverse holds too. If t is the
+last of the nearest, only rows with codes within ``above(above(t))`` can matter. Those are the shortlist.
+
+Sketches lie no farther apart than their codes, so a tree of them orders the search and rules out leaves.
 """
 
 from typing import NamedTuple
@@ -9,120 +13,182 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.outliers.codes import BLOCK, Codes, block_products, encode_on
-from twinbench.impl.outliers.compiling import inline, routine
+from twinbench.impl.outliers.answers import Answers, record
+from twinbench.impl.outliers.codes import BLOCK, SHORTEST, Codes, Frame, block_products, encode
+from twinbench.impl.outliers.compiling import entry, inline, routine
 from twinbench.impl.outliers.lanes import (
+    WIDTH,
     Lanes,
     aligned,
     any_less,
     load,
+    maximum,
     splat,
+    splat_at,
     sqrt,
     store,
     where_less,
 )
-from twinbench.impl.outliers.nearest import Sieve, admit, clear, empty_sieve, fill_tile, review, scan
-from twinbench.impl.outliers.tree import Tree
-from twinbench.impl.outliers.walk import Walk, begin, next_leaf
+from twinbench.impl.outliers.nearest import (
+    Sieve,
+    admit,
+    buffer_for,
+    clear,
+    empty_sieve,
+    fill_tile,
+    review,
+    scan,
+)
+from twinbench.impl.outliers.sharing import share_out
+from twinbench.impl.outliers.tree import Tree, full_tree
+from twinbench.impl.outliers.walk import Walk, begin, next_leaf, walk_for
 
+LEAF = 32
 GATHERED = 16
 """The shortlisted rows that are copied together to be scanned."""
 
 
-class Screen(NamedTuple):
-    """The codes of a tree and of some queries, and room to search them."""
+class _Room(NamedTuple):
+    """What one thread needs to search for a tile."""
 
-    rows: Codes
-    queries: Floats
-    """Their words."""
+    walk: Walk
+    words: Floats
     terms: Floats
-    """``[queries, 2]``: each one's norm and margin."""
     tile: Floats
-    term_tile: Floats
-    products: Floats
+    nearest: Floats
+    buffer: Floats
     shortlist: Ints
     squares: Floats
     """The squared distances between codes for each row of the shortlist."""
+    products: Floats
     gathered: Floats
 
 
-def screen_for(rows: Codes, error: float, points: Floats) -> Screen:
-    """Prepare to query `points` against `rows`, whose greatest rounding error is `error`."""
-    queries, count = encode_on(points, rows.centre, rows.unit), len(rows.errors)
-    terms = np.column_stack([queries.norms[: len(points)], queries.errors + error])
-    tiles = aligned(rows.words.shape[1]), aligned(2), aligned(BLOCK)
-    room = np.empty(count, np.int64), aligned(count), np.empty((GATHERED, points.shape[1]))
-    return Screen(rows, queries.words[: len(points)], terms, *tiles, *room)
+class _Margin(NamedTuple):
+    offset: Lanes
+    factor: Lanes
+
+
+class CodeIndex:
+    """Codes in the order of a tree of their sketches."""
+
+    def __init__(self, points: Floats, frame: Frame, leaf: int = LEAF) -> None:
+        codes = encode(points, frame)
+        self._tree, self._frame = full_tree(codes.sketches, leaf), frame
+        self._codes, self.rows = codes.take(self._tree.rows), self._tree.rows
+
+    def points_at(self, places: Ints) -> Floats:
+        return self._codes.points.take(self.rows[places], axis=0)
+
+    def query_rows(self, places: Ints, keep: int, cutoff: float) -> Answers:
+        everything = len(places) == len(self.rows)
+        return self._query(self._codes if everything else self._codes.take(places), keep, cutoff, lists=False)
+
+    def query(self, points: Floats, keep: int, cutoff: float) -> Answers:
+        return self._query(encode(points, self._frame), keep, cutoff, lists=True)
+
+    def _query(self, queries: Codes, keep: int, cutoff: float, lists: bool) -> Answers:
+        count, rows, columns = len(queries.rows), len(self.rows), queries.points.shape[1]
+        answers = Answers.blank(count, keep if lists else 0)
+
+        def answer(part: slice) -> None:
+            walk = walk_for(self._tree)
+            tiles = map(aligned, (queries.words.shape[1], 2, columns, keep))
+            shortlist = np.empty(rows, np.int64), aligned(rows), aligned(BLOCK)
+            room = _Room(walk, *tiles, buffer_for(keep), *shortlist, np.empty((GATHERED, columns)))
+            _answer(self._tree, self._codes, queries, part.start, part.stop, cutoff, room, answers)
+
+        share_out(answer, count, count * self._codes.words.size // WIDTH, WIDTH)
+        return answers
 
 
 @inline
-def _widened(reach: Lanes, margin: Lanes) -> Lanes:
-    """The square of t + 2m, in the lanes that are not finished."""
-    wide = sqrt(reach) + margin + margin
-    return where_less(reach, splat(0.0), reach, wide * wide)
+def _above(squares: Lanes, margin: _Margin) -> Lanes:
+    """The bound on the other kind of distance, squared. The negative reach of a finished lane stays."""
+    distances = (sqrt(squares) + margin.offset) * margin.factor
+    return where_less(squares, splat(0.0), squares, distances * distances)
 
 
 @routine
-def _scan_codes(
-    sieve: Sieve, screen: Screen, start: int, stop: int, listed: int, nearest: Floats, buffer: Floats
-) -> tuple[Sieve, int]:
-    """Offer the tile the codes from `start` to `stop`, and extend the shortlist, which has `listed` rows."""
-    norms, wide = load(screen.term_tile, 0), _widened(sieve.reach, load(screen.term_tile, 1))
+def _scan_codes(codes: Codes, room: _Room, start: int, stop: int, wide: Lanes, listed: int) -> int:
+    """Add the codes from `start` to `stop` that are within `wide` to the shortlist; return its new length."""
+    zero, norms, units = splat(0.0), load(room.terms, 0), load(room.terms, 1) * splat(2.0)
     for first in range(start, stop, BLOCK):
-        block_products(screen.tile, screen.rows.words, first, screen.products)
-        seen = listed
+        block_products(room.words, codes.words, first, room.products)
         for row in range(first, min(first + BLOCK, stop)):
-            product = load(screen.products, row - first)
-            squares = norms + splat(screen.rows.norms[np.uint64(row)]) - (product + product)
-            store(screen.squares, listed, squares)
-            screen.shortlist[np.uint64(listed)] = row
+            products = load(room.products, row - first) * splat_at(codes.terms, row, 1) * units
+            squares = maximum(norms + splat_at(codes.terms, row, 0) - products, zero)
+            store(room.squares, listed, squares)
+            room.shortlist[np.uint64(listed)] = row
             listed += any_less(squares, wide)
-        for index in range(seen, listed):
-            sieve = admit(sieve, load(screen.squares, index), nearest, buffer)
-    return sieve, listed
+    return listed
 
 
 @routine
-def _rescan(
-    tree: Tree, screen: Screen, tile: Floats, wide: Lanes, listed: int, nearest: Floats, buffer: Floats
-) -> None:
-    """Turn `nearest` into true squared distances, from the rows of the shortlist that are within `wide`."""
-    zero, far, unit = splat(0.0), splat(np.inf), splat(screen.rows.unit)
+def _search(tree: Tree, codes: Codes, room: _Room, margin: _Margin, cutoff: float) -> tuple[Sieve, int, int]:
+    """Find the nearest codes. Returns the sieve, the length of the shortlist and the rows scanned."""
+    nearest, buffer = room.nearest, room.buffer
+    light = splat(cutoff) / margin.factor - splat(float(len(nearest))) * margin.offset
+    clear(nearest)
+    begin(room.walk)
+    sieve, listed, scanned, due = empty_sieve(splat(np.inf)), np.int64(0), 0, len(nearest)
+    while True:
+        wide = _above(_above(sieve.reach, margin), margin)
+        start, stop = next_leaf(tree, room.walk, wide)
+        if start == stop:
+            return review(sieve, light, nearest, buffer), listed, scanned
+        seen, listed = listed, _scan_codes(codes, room, start, stop, wide, listed)
+        for index in range(seen, listed):
+            sieve = admit(sieve, load(room.squares, index), nearest, buffer)
+        scanned += stop - start
+        if scanned >= due:
+            sieve, due = review(sieve, light, nearest, buffer), scanned + scanned // 4
+
+
+@routine
+def _rescan(codes: Codes, room: _Room, wide: Lanes, listed: int) -> None:
+    """Find the true distances, in the unfinished lanes, to the rows of the shortlist that are within `wide`."""
+    zero, far, nearest = splat(0.0), splat(np.inf), room.nearest
     for index in range(len(nearest)):
-        store(nearest, index, where_less(wide, zero, load(nearest, index) * unit * unit, far))
+        store(nearest, index, where_less(wide, zero, load(nearest, index), far))
     sieve, held = empty_sieve(where_less(wide, zero, wide, far)), 0
     for index in range(listed):
-        if any_less(load(screen.squares, index), wide):
-            source, target = tree.points[screen.shortlist[index]], screen.gathered[held]
+        if any_less(load(room.squares, index), wide):
+            source, target = codes.points[codes.rows[room.shortlist[index]]], room.gathered[held]
             for column in range(len(target)):
                 target[column] = source[column]
             held += 1
         if held == GATHERED or index == listed - 1:
-            sieve, held = scan(sieve, tile, screen.gathered[:held], nearest, buffer), 0
-    review(sieve, zero, nearest, buffer)
+            sieve, held = scan(sieve, room.tile, room.gathered[:held], nearest, room.buffer), 0
+    review(sieve, zero, nearest, room.buffer)
 
 
-@routine
-def search_codes(
-    tree: Tree, screen: Screen, walk: Walk, first: int, cutoff: float, nearest: Floats, buffer: Floats
-) -> int:
-    """Fill `nearest` for the tile of queries from `first` on. Returns the number of rows scanned."""
-    fill_tile(screen.tile, screen.queries, first)
-    fill_tile(screen.term_tile, screen.terms, first)
-    margin, unit = load(screen.term_tile, 1), splat(screen.rows.unit)
-    light = splat(cutoff / screen.rows.unit) - splat(float(len(nearest))) * margin
-    clear(nearest)
-    begin(walk)
-    sieve, listed = empty_sieve(splat(np.inf)), np.int64(0)
-    scanned, due = 0, len(nearest)
-    while True:
-        start, stop = next_leaf(tree, walk, _widened(sieve.reach, margin) * unit * unit)
-        if start == stop:
-            break
-        sieve, listed = _scan_codes(sieve, screen, start, stop, listed, nearest, buffer)
-        scanned += stop - start
-        if scanned >= due:
-            sieve, due = review(sieve, light, nearest, buffer), scanned + scanned // 4
-    sieve = review(sieve, light, nearest, buffer)
-    _rescan(tree, screen, walk.tile, _widened(sieve.reach, margin), listed, nearest, buffer)
-    return scanned
+@entry
+def _answer(
+    tree: Tree,
+    codes: Codes,
+    queries: Codes,
+    start: int,
+    stop: int,
+    cutoff: float,
+    room: _Room,
+    answers: Answers,
+) -> None:
+    # A code is shorter than its offset by at most the error, which the same factor makes good.
+    factor = 1 / (1 - max(codes.error, queries.error))
+    for first in range(start, stop, WIDTH):
+        fill_tile(room.walk.tile, queries.sketches, first)
+        fill_tile(room.words, queries.words[:stop], first)
+        fill_tile(room.terms, queries.terms, first)
+        offset = sqrt(load(room.terms, 0)) * splat(2 * (factor - 1)) + splat(4 * SHORTEST)
+        margin = _Margin(offset, splat(factor))
+        sieve, listed, scanned = _search(tree, codes, room, margin, cutoff)
+        for index in range(len(room.nearest)):
+            store(room.nearest, index, _above(load(room.nearest, index), margin))
+        if any_less(splat(-1.0), sieve.reach):
+            for place in range(WIDTH):
+                point = queries.points[queries.rows[min(first + place, stop - 1)]]
+                for column in range(len(point)):
+                    room.tile[column, place] = point[column]
+            _rescan(codes, room, _above(_above(sieve.reach, margin), margin), listed)
+        record(answers, first, room.nearest, scanned)

@@ -17,7 +17,7 @@ LONGEST = 1 << 31
 def share_out(work: Callable[[slice], Result], length: int, cost: int, step: int = 1) -> list[Result]:
     """Call `work` on parts of ``range(length)``, cut at multiples of `step`. All of it takes `cost`."""
     steps = -(-length // step)
-    if cost < 2 * GRAIN or steps < 2:
+    if cost < 2 * GRAIN or steps < 2 or (cost < LONGEST and threads.count() == 1):
         return [work(slice(0, length))]
     spans = threads.spans(steps, max(1, steps * GRAIN // cost), per_thread=min(max(4, cost // LONGEST), 256))
     return threads.each(work, [slice(start * step, min(stop * step, length)) for start, stop in spans])

@@ -83,6 +83,13 @@ def grow(tree: Tree, leaves: Ints, largest: int) -> Ints:
     return leaves
 
 
+def full_tree(points: Floats, least: int = SMALLEST_LEAF) -> Tree:
+    """A tree that is split as far as leaves of `least` rows allow."""
+    tree = plant(points, least)
+    grow(tree, np.array([ROOT]), 0)
+    return tree
+
+
 def over_cells(tree: Tree, cells: Ints, work: Callable[[Ints], object]) -> None:
     """Call `work` on runs of `cells`, side by side if they hold enough to repay it."""
     size = int((tree.stop[cells] - tree.start[cells]).sum()) * tree.points.shape[1]
