@@ -1,5 +1,6 @@
 """Bayesian networks in plain NumPy: the functions of ``twinbench.bayesnet``, less ``comm``."""
 
+from twinbench.core.bayesnet.api.dynamic import Dynamics
 from twinbench.core.bayesnet.api.information import Information
 from twinbench.core.bayesnet.api.learning import Learning
 from twinbench.core.bayesnet.api.networks import Networks
@@ -17,6 +18,7 @@ __all__ = [
     "covered_reversals",
     "cpdag",
     "d_separated",
+    "dynamic",
     "entropy",
     "equivalent",
     "expected_entropy",
@@ -34,6 +36,8 @@ __all__ = [
     "score",
     "shd",
 ]
+
+dynamic = Dynamics(twin)
 
 _information = Information(twin)
 ci_test = _information.ci_test

@@ -169,11 +169,11 @@ G2_TEST = Problem(
     (
         Property(
             properties.g2_meets_its_definition,
-            strategies.tests(),
+            strategies.questions(),
             inputs.changed(HARD_FAMILIES, strategies.as_test),
             100,
         ),
-        Property(properties.information_is_symmetric_and_obeys_the_chain_rule, strategies.tests(1)),
+        Property(properties.information_is_symmetric_and_obeys_the_chain_rule, strategies.questions(1)),
         Property(
             properties.g2_agrees_with_the_reference, fixed=inputs.changed(LARGE_FAMILIES, strategies.as_test)
         ),
@@ -233,7 +233,7 @@ STRUCTURE_LEARNER = Problem(
             ("exact",),
         ),
     ),
-    (*_twins_of_each(_learn, ("hill-climb",)), *wrong.STRUCTURE_LEARNER),
+    (*_twins_of_each(_learn, METHODS), *wrong.STRUCTURE_LEARNER),
 )
 
 PROBLEMS = (BDEU, BDS, K2, EQUIVALENT_SCORE, G2_TEST, CPDAG, STRUCTURE_LEARNER)

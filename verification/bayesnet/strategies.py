@@ -33,7 +33,7 @@ def with_ess(cases: st.SearchStrategy[Case]) -> st.SearchStrategy[Case]:
     return st.builds(lambda case, ess: (*case, ess), cases, sample_sizes)
 
 
-def tests(least_given: int = 0) -> st.SearchStrategy[Case]:
+def questions(least_given: int = 0) -> st.SearchStrategy[Case]:
     """``(data, states, x, y, given)``."""
     return families(least_given + 1).map(as_test)
 

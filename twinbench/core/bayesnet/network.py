@@ -15,7 +15,7 @@ from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.bayesnet import bif
 from twinbench.core.bayesnet.dags import Parents, adjacency_of, causal_order
 from twinbench.core.bayesnet.results import Structure
-from twinbench.core.bayesnet.table import Names, refuse_repeats
+from twinbench.core.bayesnet.table import Names, locate, refuse_repeats
 
 MOST_CELLS = 2**24
 """The largest table of probabilities that `fit` or exact inference builds: 128 MB."""
@@ -72,14 +72,8 @@ class Network(Structure):
 
     def sample(self, rows: int, seed: int = 0) -> Any:
         """Independent rows, as a DataFrame of categoricals. A longer sample begins with the shorter one."""
-        return self.frame(self.sampler(self.model, arguments.integer("rows", rows), arguments.seed(seed)))
-
-    def frame(self, codes: NDArray[np.int32]) -> Any:
-        """`codes`, ``[variables, rows]``, as a DataFrame of categoricals."""
-        import pandas as pd
-
-        columns = map(pd.Categorical.from_codes, codes, map(list, self.labels))
-        return pd.DataFrame(dict(zip(self.names, columns, strict=True)))
+        codes = self.sampler(self.model, arguments.integer("rows", rows), arguments.seed(seed))
+        return as_frame(codes, self.names, self.labels)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a BIF file, gzipped if its name ends in ``.gz``. Names and states become text."""
@@ -107,7 +101,7 @@ class Network(Structure):
         if set(names) != set(self.names):
             alone = next(iter(set(names) ^ set(self.names)))
             raise ValueError(f"{what} must have the same variables, but only one has {alone!r}")
-        old = [self.names.index(name) for name in names]
+        old = locate(self.names, names)
         new = {variable: place for place, variable in enumerate(old)}
         orders = {}
         for variable, name, wanted in zip(old, names, labels, strict=True):
@@ -124,6 +118,14 @@ class Network(Structure):
             parents.append(tuple(new[parent] for parent in family[:-1]))
             tables.append(np.ascontiguousarray(factor).reshape(-1, factor.shape[-1]))
         return Model(tuple(parents), tuple(tables))
+
+
+def as_frame(codes: np.ndarray, names: Names, labels: Sequence[Sequence[Hashable]]) -> Any:
+    """`codes`, ``[variables, rows]``, as a DataFrame of categoricals."""
+    import pandas as pd
+
+    columns = map(pd.Categorical.from_codes, codes, map(list, labels))
+    return pd.DataFrame(dict(zip(names, columns, strict=True)))
 
 
 def checked_network(contents: bif.Contents, sampler: Sampler) -> Network:

@@ -18,7 +18,7 @@ from twinbench.core.bayesnet.generators import random_contents
 from twinbench.core.bayesnet.network import MOST_CELLS, Model, Network, checked_network, pgmpy_contents
 from twinbench.core.bayesnet.results import Divergence
 from twinbench.core.bayesnet.settings import positive
-from twinbench.core.bayesnet.table import Data, Table, read_table
+from twinbench.core.bayesnet.table import Data, read_table
 from twinbench.core.bayesnet.twin import Twin
 from twinbench.core.facade import Facade
 
@@ -83,10 +83,7 @@ class Networks(Facade[Twin]):
         >>> bayesnet.fit([[0], [1], [1]], [[0]]).model.tables
         (array([[0.375, 0.625]]),)
         """
-        return self.fit_table(read_table(data, states), dag, ess)
-
-    def fit_table(self, table: Table, dag: Graph, ess: float) -> Network:
-        """`fit`, of data that is already checked."""
+        table = read_table(data, states)
         ess = positive("ess", ess, or_zero=True)
         parents = parents_of(read_dag(dag, table.names)[0])
         for child, family in enumerate(parents):
@@ -115,11 +112,7 @@ class Networks(Facade[Twin]):
         (0.143841, 0.0)
         """
         first = self.load(p)
-        second = self.load(q).arranged(first.names, first.labels, "p and q")
-        return self.divergence(first.model, second, samples, seed)
-
-    def divergence(self, p: Model, q: Model, samples: int, seed: int) -> Divergence:
-        """`kl`, of models whose variables and states match."""
+        p, q = first.model, self.load(q).arranged(first.names, first.labels, "p and q")
         samples, seed = arguments.integer("samples", samples, least=2), arguments.seed(seed)
         families = [(*parents, child) for model in (p, q) for child, parents in enumerate(model.parents)]
         joints = self.twin.marginals(p, families)

@@ -1,0 +1,68 @@
+"""Levenberg–Marquardt on the multilinear extension of the score.
+
+An arc's weight is the chance that it is there. A child's regret is how far its expected score falls short of its
+best. The squared residuals are 1 + each regret, and 1 + the price of the cycles.
+"""
+
+import itertools
+
+import numpy as np
+
+from twinbench.core.arrays import Bools, Floats
+from twinbench.core.bayesnet import relaxation
+from twinbench.core.bayesnet.settings import Constraints, Search
+from twinbench.reference.bayesnet.scores import FamilyScore
+from twinbench.reference.bayesnet.structure import reached
+
+
+def relax(score: FamilyScore, marginal: Floats, constraints: Constraints, search: Search, rows: int) -> Bools:
+    """Fit the arcs' weights, and round them to a DAG."""
+    children, parents = np.nonzero(relaxation.weighted_arcs(constraints, marginal).T)
+
+    def squares(weights: Floats, price: float) -> tuple[Floats, Floats]:
+        """The squared residuals, and their slopes ``[residuals, arcs]``."""
+        values, slopes = np.ones(len(marginal) + 1), np.zeros((len(marginal) + 1, len(weights)))
+        for child in range(len(marginal)):
+            own, required = children == child, np.flatnonzero(constraints.required[:, child])
+            regret, slopes[child, own] = _regret(score, child, required, parents[own], weights[own])
+            values[child] += regret
+        matrix = constraints.required.astype(float)
+        matrix[parents, children] = weights
+        for length in range(2, relaxation.LONGEST_CYCLE + 1):
+            values[-1] += price * np.trace(np.linalg.matrix_power(matrix, length)) / length
+            slopes[-1] += price * np.linalg.matrix_power(matrix, length - 1)[children, parents]
+        return values, slopes
+
+    weights, damping = relaxation.first_weights(search, len(children)), relaxation.FIRST_DAMPING
+    for price in relaxation.cycle_prices(search, rows):
+        values, slopes = squares(weights, price)
+        movable = np.where(slopes.sum(axis=0) > 0, weights > 0, weights < 1)
+        residuals = np.sqrt(values)
+        jacobian = movable * slopes / (2 * residuals[:, None])
+        normal = jacobian.T @ jacobian + damping * np.diag(np.abs(slopes).sum(axis=0) + 1)
+        trial = np.clip(weights - np.linalg.solve(normal, jacobian.T @ residuals), 0, 1)
+        if squares(trial, price)[0].sum() < values.sum() * (1 - relaxation.LEAST_FALL):
+            weights, damping = trial, max(relaxation.LEAST_DAMPING, damping * relaxation.LOOSEN)
+        else:
+            damping = min(relaxation.MOST_DAMPING, damping * relaxation.TIGHTEN)
+    dag, weights = constraints.required.copy(), weights.round(6)
+    for arc in np.argsort(-weights, kind="stable"):
+        parent, child = parents[arc], children[arc]
+        has_room = dag[:, child].sum() < constraints.max_parents
+        dag[parent, child] = weights[arc] > 0.5 and has_room and not reached(dag, [child])[parent]
+    return dag
+
+
+def _regret(
+    score: FamilyScore, child: int, required: np.ndarray, candidates: np.ndarray, weights: Floats
+) -> tuple[float, Floats]:
+    """The expected regret, and its slopes: the extension is linear in each weight, so each is a difference."""
+    subsets = np.array(list(itertools.product([False, True], repeat=len(candidates))), bool)
+    scores = np.array([score(child, frozenset([*required, *candidates[subset]])) for subset in subsets])
+
+    def expected(chances: Floats) -> float:
+        return float(np.where(subsets, chances, 1 - chances).prod(axis=1) @ (scores.max() - scores))
+
+    arcs = np.eye(len(weights), dtype=bool)
+    slopes = [expected(np.where(arc, 1, weights)) - expected(np.where(arc, 0, weights)) for arc in arcs]
+    return expected(weights), np.array(slopes)

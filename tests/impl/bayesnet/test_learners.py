@@ -1,0 +1,180 @@
+"""The tuned learners against their twins, on tables that take each path of the counting."""
+
+from importlib.util import find_spec
+
+import numba
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from twinbench import bayesnet
+from twinbench.core.bayesnet.settings import (
+    COUNTED_KINDS,
+    EQUIVALENT_KINDS,
+    METHODS,
+    Scoring,
+    read_constraints,
+)
+from twinbench.core.bayesnet.table import read_table
+from twinbench.core.cores import at_most
+from twinbench.core.ranks import Ranks
+from twinbench.impl.bayesnet.counter import Counter
+from twinbench.impl.bayesnet.gains import Scorer
+from twinbench.reference import bayesnet as reference
+from twinbench.verification.bayesnet.strategies import dags
+
+
+@pytest.mark.parametrize("kind", COUNTED_KINDS)
+@pytest.mark.parametrize(
+    ("rows", "states", "parents"),
+    [
+        (1, [2, 3, 2], 1),
+        (513, [2, 3, 1, 4, 2], 2),
+        (3000, [4, 4, 4, 4, 4, 2, 3], 4),  # More cells than masks.
+        (2000, [3, 40, 5, 300, 2, 33, 32], 2),  # Variables without planes, and tables past one batch.
+        (33_000, [2, 2, 3, 20], 1),  # Two blocks of words, and counts past the tables of terms.
+    ],
+)
+def test_gains_are_differences_of_the_references_scores(kind, rows, states, parents):
+    data = np.random.default_rng(rows).integers(states, size=(rows, len(states)))
+    table, size = read_table(data, np.add(states, 1)), len(states)
+    scorer = Scorer(
+        Counter(table, Ranks()), Scoring(kind, 2.5, 1.0), read_constraints(table.names, (), (), None)
+    )
+
+    def score(members):
+        return reference.local_score(data, 0, members, kind=kind, ess=2.5, states=table.states) - len(members)
+
+    members, gains = set(range(1, parents + 1)), np.empty(size)
+    own = scorer.gains(0, np.isin(range(size), list(members)), gains)
+    assert own == pytest.approx(score(members), rel=1e-11)
+    assert own + gains[1:] == pytest.approx([score(members ^ {other}) for other in range(1, size)], rel=1e-11)
+
+
+@pytest.mark.parametrize("method", METHODS)
+@settings(max_examples=12)
+@given(st.data())
+def test_the_twins_agree_and_keep_their_constraints(method, data):
+    truth = bayesnet.random_network(6, states=(2, 3), seed=data.draw(st.integers(0, 99)))
+    frame = truth.sample(data.draw(st.sampled_from([400, 30, 1500])))
+    required = data.draw(dags(6, 6)) & data.draw(dags(6, 6))
+    forbidden = data.draw(dags(6, 6)) & ~required
+    most = max(required.sum(axis=0).max(), data.draw(st.sampled_from([5, 2, 1, 0])))
+    options = {
+        "required": np.argwhere(required),
+        "forbidden": np.argwhere(forbidden),
+        "max_parents": most,
+        "kind": data.draw(st.sampled_from(EQUIVALENT_KINDS if method == "exact" else COUNTED_KINDS)),
+        "max_given": data.draw(st.sampled_from([None, 1, 0])),
+        "tabu": data.draw(st.sampled_from([0, 3])),
+        "restarts": data.draw(st.sampled_from([0, 4])),
+        "lm_steps": 20,
+    }
+    learned = bayesnet.learn(frame, method=method, **options)
+    assert learned.arcs == reference.learn(frame[::-1], method=method, **options).arcs
+    graph, dag = learned.adjacency, learned.dag.adjacency
+    assert (graph & ~graph.T)[required].all()
+    assert not graph[forbidden].any()
+    assert dag.sum(axis=0).max() <= most
+    assert bayesnet.equivalent(graph, dag)
+
+
+@pytest.mark.parametrize("method", sorted(set(METHODS) - {"exact"}))
+def test_the_twins_agree_on_a_larger_network(method):
+    frame = bayesnet.random_network(11, seed=3).sample(700)
+    options = {"method": method, "restarts": 6, "tabu": 4, "lm_steps": 25}
+    assert bayesnet.learn(frame, **options).arcs == reference.learn(frame, **options).arcs
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_threads_do_not_change_the_answer(method):
+    if numba.get_num_threads() < 2:
+        pytest.skip("one core")
+    frame = bayesnet.random_network(15, seed=1).sample(4000 if method == "exact" else 150_000)
+    with at_most(1):
+        alone = bayesnet.learn(frame, method=method, restarts=5)
+    assert bayesnet.learn(frame, method=method, restarts=5).arcs == alone.arcs
+
+
+def test_a_climb_over_more_than_one_word_of_variables_ends_at_a_local_optimum():
+    frame = bayesnet.random_network(140, seed=2).sample(600)
+    dag = bayesnet.learn(frame, method="hill-climb", tabu=5).adjacency
+    table = read_table(frame, None)
+    scorer, gains = (
+        Scorer(Counter(table, Ranks()), Scoring(), read_constraints(table.names, (), (), None)),
+        np.empty(dag.shape),
+    )
+    for child in range(len(dag)):
+        scorer.gains(child, dag[:, child].copy(), gains[child])
+    long_paths = dag @ np.linalg.matrix_power(dag | np.eye(len(dag), dtype=bool), len(dag)) @ dag
+    assert not long_paths.diagonal().any()
+    assert gains[~(long_paths | dag)].max() < 1e-6
+    assert (gains + gains.T)[dag & ~long_paths].max() < 1e-6
+
+
+def test_exact_bounds_every_other_learner():
+    frame = bayesnet.random_network(15, seed=4).sample(500)
+    scores = {
+        method: bayesnet.score(frame, bayesnet.learn(frame, method=method, kind="bdeu")) for method in METHODS
+    }
+    assert scores["exact"] >= max(scores.values()) - 1e-6
+    assert scores["exact"] > scores["hill-climb"] + 1
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_learner_beats_the_empty_graph_on_child(method):
+    if not find_spec("pgmpy"):
+        pytest.skip("pgmpy ships the network")
+    child = bayesnet.load("child")
+    frame = child.sample(20_000).sample(frac=1, axis=1, random_state=0)
+    learned = bayesnet.learn(frame, method=method, max_parents=3 if method == "exact" else None)
+    assert bayesnet.shd(learned, child) < len(child.arcs)
+
+
+def test_the_skeleton_of_pc_does_not_depend_on_the_order_of_columns():
+    frame = bayesnet.random_network(25, seed=5).sample(300)
+    first, second = (bayesnet.learn(each, method="pc").arcs for each in (frame, frame.iloc[:, ::-1]))
+    assert set(map(frozenset, first)) == set(map(frozenset, second))
+
+
+@pytest.mark.parametrize("ranks", [1, 2, 3])
+def test_ranks_give_the_answer_of_one_process(mpiexec, ranks):
+    mpiexec(
+        ranks,
+        """
+        import numpy as np, pytest
+        from mpi4py import MPI
+        from twinbench import bayesnet
+        from twinbench.core.bayesnet.settings import COUNTED_KINDS, METHODS
+
+        comm = MPI.COMM_WORLD
+        network = bayesnet.random_network(5, seed=1)
+        frame = network.sample(900).astype(str).sort_values("x0")  # No rank sees every state.
+        cuts = {1: [0, 900], 2: [0, 70, 900], 3: [0, 600, 600, 900]}[comm.size]
+        own = slice(*cuts[comm.rank : comm.rank + 2])
+
+        for method in METHODS:
+            found = bayesnet.learn(frame[own], method=method, restarts=2, comm=comm)
+            assert found.arcs == bayesnet.learn(frame, method=method, restarts=2).arcs, method
+        for kind in COUNTED_KINDS:
+            found = bayesnet.score(frame[own].astype("category"), network, kind=kind, comm=comm)
+            assert found == bayesnet.score(frame, network, kind=kind), kind
+
+        codes, star = np.random.default_rng(0).integers(2, size=(900, 71)), np.zeros((71, 71), bool)
+        codes[450:], star[1:, 0] = codes[:450], True
+        assert bayesnet.score(codes[own], star, comm=comm) == bayesnet.score(codes, star)
+
+        last = comm.rank == comm.size - 1
+        with pytest.raises(ValueError, match="missing value"):
+            bayesnet.learn(frame[own].assign(x1=None) if last else frame[own], comm=comm)
+        with pytest.raises(ValueError, match="the code -1"):
+            bayesnet.score(codes[own] - last, star, comm=comm)
+        if comm.size > 1:
+            with pytest.raises(ValueError, match="ranks disagree on seed"):
+                bayesnet.learn(frame[own], seed=comm.rank, comm=comm)
+            with pytest.raises(ValueError, match="ranks disagree on columns"):
+                bayesnet.learn(frame[own].iloc[:, int(last):], comm=comm)
+        assert comm.allreduce(1) == comm.size
+        """,
+    )

@@ -1,0 +1,179 @@
+"""Dynamic networks: an initial network, and a transition network between two slices of time.
+
+Each job is two static ones: on the first rows of the sequences, and on the pairs of neighbouring rows.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from twinbench.core import arguments
+from twinbench.core.arrays import Bools
+from twinbench.core.bayesnet.api.learning import Learning
+from twinbench.core.bayesnet.api.networks import Networks
+from twinbench.core.bayesnet.api.scores import Scores
+from twinbench.core.bayesnet.api.structure import Structures
+from twinbench.core.bayesnet.dags import Graph, read_dag, shared_names
+from twinbench.core.bayesnet.network import Network
+from twinbench.core.bayesnet.results import Divergence, Learned
+from twinbench.core.bayesnet.sequences import DynamicNetwork, Sequences, read_sequences, two_slices
+from twinbench.core.bayesnet.settings import COUNTED_KINDS, Arcs, read_constraints
+from twinbench.core.bayesnet.table import Names
+from twinbench.core.bayesnet.twin import Twin
+from twinbench.core.facade import Facade
+
+
+class Dynamics(Facade[Twin]):
+    """Functions on sequences.
+
+    `sequences` is a list of tables, one row a time step; codes ``[sequences, steps, variables]``; or one
+    DataFrame whose index has the sequence as its first level. A dynamic graph is a pair (initial, transition).
+    The transition has each variable twice: first as ``"name@t-1"``, and then under its own name.
+    """
+
+    def learn(
+        self,
+        sequences: Sequences,
+        *,
+        states: ArrayLike | None = None,
+        required: Arcs = (),
+        forbidden: Arcs = (),
+        **options: Any,
+    ) -> tuple[Learned, Learned]:
+        """Learn (initial, transition). No arc runs back in time, and no transition spans two sequences.
+
+        `options` are those of `bayesnet.learn`. An arc in `required` or `forbidden` between plain names holds
+        in both graphs, and one from ``"name@t-1"`` in the transition.
+
+        Examples
+        --------
+        >>> from twinbench import bayesnet
+        >>> initial, transition = bayesnet.dynamic.learn([[[0], [1]] * 20, [[1], [0]] * 20])
+        >>> transition.arcs
+        [('0@t-1', 0)]
+        """
+        first, pairs = read_sequences(sequences, states, needs_pairs=True)
+        size, learn = first.shape[1], Learning(self.twin).learn
+        given = read_constraints(tuple(pairs.columns), required, forbidden, None)
+        _refuse_arcs_into_the_past(given.required, "required")
+        given.allowed[:, :size] = False
+
+        def graph(frame: Any, part: slice) -> Learned:
+            needed, barred = (
+                frame.columns.to_numpy(object)[np.argwhere(arcs[part, part])]
+                for arcs in (given.required, ~given.allowed)
+            )
+            return learn(frame, required=needed, forbidden=barred, **options)
+
+        return graph(first, slice(size, None)), graph(pairs, slice(None))
+
+    def score(
+        self,
+        sequences: Sequences,
+        graphs: Iterable[Graph],
+        *,
+        kind: str = "bdeu",
+        ess: float = 1.0,
+        states: ArrayLike | None = None,
+    ) -> float:
+        """The score of the initial DAG on the first rows, and of the later slice's families on the transitions.
+
+        Examples
+        --------
+        >>> from twinbench import bayesnet
+        >>> graphs = [[0]], [[0, 1], [0, 0]]
+        >>> round(bayesnet.dynamic.score([[[0], [1], [0]]], graphs, kind="k2"), 6)  # 3 ln(1/2)
+        -2.079442
+        """
+        first, pairs = read_sequences(sequences, states)
+        initial, transition = _read_graphs(graphs, tuple(first.columns))
+        scores, kind = Scores(self.twin), arguments.choice("kind", kind, COUNTED_KINDS)
+        total = scores.score(first, initial, kind=kind, ess=ess)
+        for child in range(len(initial), len(transition)) if len(pairs) else ():
+            parents = pairs.columns[transition[:, child]]
+            total += scores.local_score(pairs, pairs.columns[child], parents, kind=kind, ess=ess)
+        return total
+
+    def fit(
+        self,
+        sequences: Sequences,
+        graphs: Iterable[Graph],
+        *,
+        ess: float = 1.0,
+        states: ArrayLike | None = None,
+    ) -> DynamicNetwork:
+        """The dynamic network with the posterior mean probabilities, as `bayesnet.fit` gives them.
+
+        Examples
+        --------
+        >>> from twinbench import bayesnet
+        >>> network = bayesnet.dynamic.fit([[[0], [1], [0]]], ([[0]], [[0, 1], [0, 0]]), ess=0)
+        >>> network.sample(1, 5)[0].tolist()
+        [0, 1, 0, 1, 0]
+        """
+        first, pairs = read_sequences(sequences, states, needs_pairs=True)
+        initial, transition = _read_graphs(graphs, tuple(first.columns))
+        fit = Networks(self.twin).fit
+        return DynamicNetwork(fit(first, initial, ess=ess), fit(pairs, transition, ess=ess))
+
+    def load(self, initial: Any, transition: Any) -> DynamicNetwork:
+        """The dynamic network of two networks, each as `bayesnet.load` takes it.
+
+        The transition's probabilities for the earlier slice are not used.
+        """
+        first, second = map(Networks(self.twin).load, (initial, transition))
+        names, labels = two_slices(first.names), first.labels * 2
+        model = second.arranged(names, labels, "transition and the two slices of initial")
+        arranged = Network(names, labels, model, sampler=self.twin.sample)
+        _refuse_arcs_into_the_past(arranged.adjacency, "transition")
+        return DynamicNetwork(first, arranged)
+
+    def shd(self, a: Iterable[Graph], b: Iterable[Graph]) -> int:
+        """The SHD of the initial graphs plus that of the transitions, in which time directs the arcs between slices.
+
+        Examples
+        --------
+        >>> from twinbench import bayesnet
+        >>> bayesnet.dynamic.shd(([[0]], [[0, 1], [0, 0]]), ([[0]], [[0, 0], [0, 0]]))
+        1
+        """
+        a, b = _pair(a), _pair(b)
+        names = read_dag(a[0], shared_names(a[0], b[0]))[1]
+        (first, second), (third, fourth) = _read_graphs(a, names), _read_graphs(b, names)
+        shd = Structures(self.twin).shd
+        return shd(first, third) + shd(_anchored(second), _anchored(fourth))
+
+    def kl(
+        self, p: DynamicNetwork, q: DynamicNetwork, steps: int, *, samples: int = 100_000, seed: int = 0
+    ) -> Divergence:
+        """KL(p ‖ q) over sequences of `steps` rows, as `bayesnet.kl` gives it for the unrolled networks."""
+        return Networks(self.twin).kl(
+            self.load(*_pair(p)).unroll(steps), self.load(*_pair(q)).unroll(steps), samples=samples, seed=seed
+        )
+
+
+def _pair(graphs: Iterable[Graph]) -> tuple[Graph, Graph]:
+    if not isinstance(graphs, tuple | list) or len(graphs) != 2:
+        raise TypeError(f"a dynamic graph must be a pair (initial, transition), not {graphs!r}")
+    return graphs[0], graphs[1]
+
+
+def _read_graphs(graphs: Iterable[Graph], names: Names) -> tuple[Bools, Bools]:
+    initial, transition = _pair(graphs)
+    second = read_dag(transition, two_slices(names), "transition")[0]
+    _refuse_arcs_into_the_past(second, "transition")
+    return read_dag(initial, names, "initial")[0], second
+
+
+def _refuse_arcs_into_the_past(arcs: Bools, what: str) -> None:
+    if arcs[:, : len(arcs) // 2].any():
+        raise ValueError(f"{what} has an arc into the earlier slice, but arcs never run back in time")
+
+
+def _anchored(transition: Bools) -> Bools:
+    """With two more variables as parents of the earlier slice, no equivalent DAG turns an arc out of that slice."""
+    anchored = np.pad(transition, (0, 2))
+    anchored[-2:, : len(transition) // 2] = True
+    return anchored

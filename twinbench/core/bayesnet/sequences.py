@@ -1,0 +1,96 @@
+"""Sequences of rows, and the dynamic networks that generate them."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from twinbench.core import arguments
+from twinbench.core.arrays import Ints
+from twinbench.core.bayesnet.network import Model, Network, as_frame
+from twinbench.core.bayesnet.table import Data, Names, is_frame, read_table, refuse_repeats
+
+Sequences = Any
+"""A list of tables, codes ``[sequences, steps, variables]``, or a DataFrame indexed first by sequence."""
+
+
+class DynamicNetwork(NamedTuple):
+    """The distribution of the first row, and of each later row given the one before."""
+
+    initial: Network
+    transition: Network
+
+    def unroll(self, steps: int) -> Network:
+        """The static network of `steps` slices, whose variables are the pairs (name, step)."""
+        steps, size = arguments.integer("steps", steps, least=1), len(self.initial.names)
+        parents, tables = self.initial.model
+        later_parents, later_tables = (part[size:] for part in self.transition.model)
+        parents += tuple(
+            tuple(parent + shift for parent in family)
+            for shift in range(0, (steps - 1) * size, size)
+            for family in later_parents
+        )
+        names = tuple((name, step) for step in range(steps) for name in self.initial.names)
+        model = Model(parents, tables + later_tables * (steps - 1))
+        return Network(names, self.initial.labels * steps, model, sampler=self.initial.sampler)
+
+    def sample(self, sequences: int, steps: int, seed: int = 0) -> Any:
+        """Independent sequences, as one DataFrame of categoricals indexed by sequence and step."""
+        import pandas as pd
+
+        sequences, names = arguments.integer("sequences", sequences), self.initial.names
+        codes = self.initial.sampler(self.unroll(steps).model, sequences, arguments.seed(seed))
+        by_variable = codes.reshape(steps, len(names), sequences).transpose(1, 2, 0).reshape(len(names), -1)
+        index = pd.MultiIndex.from_product([range(sequences), range(steps)], names=["sequence", "step"])
+        return as_frame(by_variable, names, self.initial.labels).set_axis(index)
+
+
+def two_slices(names: Names) -> Names:
+    """The variables of a transition: the earlier slice, and then the later."""
+    both = (*(f"{name}@t-1" for name in names), *names)
+    refuse_repeats(both, "the two slices")
+    return both
+
+
+def read_sequences(
+    sequences: Sequences, states: ArrayLike | None, needs_pairs: bool = False
+) -> tuple[Any, Any]:
+    """Two DataFrames with the same states: the first row of each sequence, and each row beside the one before."""
+    data, owners = _stacked(sequences)
+    table, order = read_table(data, states), np.argsort(owners, kind="stable")
+    follows = owners[order[1:]] == owners[order[:-1]]
+    if needs_pairs and not follows.any():
+        raise ValueError("no sequence has a second row, so there is no transition to learn from")
+    first = table.codes[:, order[np.append(True, ~follows)]]
+    pairs = np.vstack([table.codes[:, order[:-1][follows]], table.codes[:, order[1:][follows]]])
+    return as_frame(first, table.names, table.labels), as_frame(
+        pairs, two_slices(table.names), table.labels * 2
+    )
+
+
+def _stacked(sequences: Sequences) -> tuple[Data, Ints]:
+    """All rows in one table, and the sequence of each."""
+    import pandas as pd
+
+    if is_frame(sequences):
+        if sequences.index.nlevels < 2:
+            raise ValueError(
+                "a DataFrame of sequences needs the index (sequence, step); put one sequence in a list"
+            )
+        owners = sequences.index.codes[0]
+        if (owners < 0).any():
+            raise ValueError("the index of sequences has a missing value")
+        order = sequences.index.argsort()
+        return sequences.iloc[order], owners[order].astype(np.int64)
+    if not isinstance(sequences, Iterable) or not (parts := list(sequences)):
+        raise ValueError("sequences must hold at least one table")
+    shapes = {
+        (tuple(part.columns) if is_frame(part) else np.shape(part)[1:], np.ndim(part)) for part in parts
+    }
+    if len(shapes) > 1 or np.ndim(parts[0]) != 2:
+        raise ValueError(
+            "each of sequences must be a table [steps, variables], and all have the same columns"
+        )
+    data = pd.concat(parts) if is_frame(parts[0]) else np.ma.concatenate(parts)
+    return data, np.arange(len(parts)).repeat([len(part) for part in parts])
