@@ -2,9 +2,10 @@
 
 from twinbench.core.graphs.api import Graphs
 from twinbench.core.graphs.estimation import Estimate
+from twinbench.core.graphs.planner import Plan
 from twinbench.impl.graphs import twin
 
-__all__ = ["Estimate", "count", "counts", "estimate", "hide", "simulate", "variance"]
+__all__ = ["Estimate", "Plan", "count", "counts", "estimate", "hide", "plan", "simulate", "variance"]
 
 _api = Graphs(twin)
 count = _api.count
@@ -13,3 +14,4 @@ hide = _api.hide
 estimate = _api.estimate
 variance = _api.variance
 simulate = _api.simulate
+plan = _api.plan

@@ -3,9 +3,10 @@
 from twinbench.core.facade import one_process
 from twinbench.core.graphs.api import Graphs
 from twinbench.core.graphs.estimation import Estimate
+from twinbench.core.graphs.planner import Plan
 from twinbench.reference.graphs import twin
 
-__all__ = ["Estimate", "count", "counts", "estimate", "hide", "simulate", "variance"]
+__all__ = ["Estimate", "Plan", "count", "counts", "estimate", "hide", "plan", "simulate", "variance"]
 
 _api = Graphs(twin)
 count = one_process(_api.count, __name__)
@@ -14,3 +15,4 @@ hide = _api.hide
 estimate = _api.estimate
 variance = _api.variance
 simulate = one_process(_api.simulate, __name__)
+plan = _api.plan

@@ -11,8 +11,11 @@ from twinbench.verification.expect import expect
 FALSE_ALARM = 1e-10
 """Of one look at one mean. A verdict takes fewer than 10,000 looks, so its false alarms stay below 1e-6."""
 
-FEW_COPIES = 1000
-"""With fewer copies a mean may rest on rare values, so a verdict takes more draws."""
+STEADY_DRAWS = (16, 256)
+"""The fewest draws for a verdict, and the most, where only the hiding is random and the draws are near normal."""
+
+RANDOM_DRAWS = (512, 2048)
+"""The same for a random contender, whose mean may rest on values that are rare and large."""
 
 FIRST_LOOK = 4
 
@@ -42,26 +45,25 @@ def every_sample(edges: Ints, vertices: int, p: float) -> tuple[list[Ints], Floa
     return samples, np.array(list(chances.values()))
 
 
-def expect_mean(what: str, draw: Callable[[], float], wanted: float, tolerance: float) -> None:
+def expect_mean(what: str, draw: Callable[[], float], wanted: float, tolerance: float, random: bool) -> None:
     """Fail if the mean of independent draws is surely not `wanted`.
 
     The draws double until the mean is plainly right or surely wrong. Sure means past the empirical Bernstein
-    bound (Maurer and Pontil 2009) with the range that was seen, which assumes that the mean does not rest on
-    values too rare to come up. Draws that are all 0 may be such a case, and prove nothing if `wanted` is small.
+    bound (Maurer and Pontil 2009), with the range that was seen. A `random` contender that has drawn only zeros
+    may be waiting for a rare hit, and is given the benefit of the doubt.
     """
     values: list[float] = []
     size, log = FIRST_LOOK, math.log(4 / FALSE_ALARM)
-    fewest, most = (256, 2048) if wanted < FEW_COPIES else (16, 256)
+    fewest, most = RANDOM_DRAWS if random else STEADY_DRAWS
     while size <= most:
         values += [draw() for _ in range(size - len(values))]
-        gap = abs(np.mean(values) - wanted) - tolerance * max(wanted, *np.abs(values))
-        stderr = float(np.std(values, ddof=1)) / math.sqrt(size)
-        if gap <= PLAINLY_RIGHT * stderr:
+        mean, stderr = np.mean(values), np.std(values, ddof=1) / math.sqrt(size)
+        gap = abs(mean - wanted) - tolerance * max(wanted, *np.abs(values))
+        if gap <= PLAINLY_RIGHT * stderr or (random and size >= STEADY_DRAWS[0] and not any(values)):
             return
-        if size >= fewest and (any(values) or wanted >= FEW_COPIES):
+        if size >= fewest:
             bound = stderr * math.sqrt(2 * log) + 7 * np.ptp(values) * log / (3 * (size - 1))
             expect(
-                gap <= bound,
-                f"{what}: got {np.mean(values):.6g} ± {stderr:.2g} in {size} draws, expected {wanted:.6g}",
+                gap <= bound, f"{what}: got {mean:.6g} ± {stderr:.2g} in {size} draws, expected {wanted:.6g}"
             )
         size *= 2

@@ -23,6 +23,10 @@ _IDS = "Every id is in [0, vertices)."
 _MODEL = (
     "Each vertex hides with chance p, 0 ≤ p < 1, and an edge is missing from a sample if both its ends hide."
 )
+_RANDOM = (
+    "A candidate that takes a `seed` gets a statistical test, on tiny graphs and on graphs whose vertices are all "
+    "alike. Its false alarms are under 1e-6 unless, there, its mean rests on values rarer than 1 draw in 20."
+)
 
 
 def _number(answer: Any, *_case: Any) -> float:
@@ -91,7 +95,7 @@ def _estimating(pattern: str) -> Problem:
         "graphs",
         ("visible", "vertices", "p"),
         f"Return any unbiased estimate of the true graph's {pattern}s from one sample. {_MODEL} "
-        f"`visible` is {_EDGES}. {_IDS}",
+        f"`visible` is {_EDGES}. {_IDS} {_RANDOM}",
         _number,
         (
             Property(claims.is_unbiased, _of(pattern, strategies.hidings(6)), exact, 40),
@@ -125,7 +129,7 @@ def _querying(pattern: str) -> Problem:
         ("first", "second", "query", "vertices", "p", "budget"),
         f"Return any unbiased estimate of the true graph's {pattern}s from two independent samples. {_MODEL} "
         f"`first` and `second` are each {_EDGES}. `query(v)` returns the true neighbours of v as an int64 array, "
-        f"and may be asked about at most `budget` distinct vertices. {_IDS}",
+        f"and may be asked about at most `budget` distinct vertices. {_IDS} {_RANDOM}",
         _number,
         (
             Property(claims.is_unbiased_over_both_samples, _of(pattern, strategies.crawls(4)), exact, 12),

@@ -60,7 +60,7 @@ def test_a_random_estimator_passes_if_and_only_if_it_is_unbiased():
 def test_rare_large_values_raise_no_false_alarm(wanted, chance):
     rng = np.random.default_rng(0)
     for _ in range(50):
-        expect_mean("mean", lambda: wanted * (rng.random() < chance) / chance, wanted, 1e-9)
+        expect_mean("mean", lambda: wanted * (rng.random() < chance) / chance, wanted, 1e-9, random=True)
 
 
 @pytest.mark.parametrize("answer", [None, "3", 2.5, np.nan, True, [3]])

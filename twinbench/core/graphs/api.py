@@ -10,12 +10,13 @@ import numpy as np
 from twinbench.core import arguments
 from twinbench.core.arrays import Floats
 from twinbench.core.facade import Facade
-from twinbench.core.graphs.chances import Chance, by_half, chances
+from twinbench.core.graphs.chances import Chance, by_half, chances, single
 from twinbench.core.graphs.crawl import hidden_labels
 from twinbench.core.graphs.estimation import Estimate, Estimator, Query
 from twinbench.core.graphs.labels import Labels, edge_labels, integers, join, numbered, stream_keys
 from twinbench.core.graphs.legs import legs_of
 from twinbench.core.graphs.patterns import COUNTED, ESTIMATED, WITH_VARIANCE, Pattern
+from twinbench.core.graphs.planner import Plan, Planner, bounds
 from twinbench.core.graphs.twin import Experiment, Twin
 from twinbench.core.graphs.variance import exact_terms
 from twinbench.core.graphs.weights import Evidence, Rule
@@ -266,6 +267,48 @@ class Graphs(Facade[Twin]):
             ranks.agree(p=each_p.item() if len(each_p) == 1 else hashlib.sha256(each_p.data).hexdigest())
             experiment = Experiment(shape, legs, told, by_half(each_p, samples), stream_keys(labels), seed)
             return self.twin.simulate(truth, experiment, trials, ranks)
+
+    def plan(
+        self,
+        graph: Any,
+        p: Chance,
+        *,
+        epsilon: float,
+        delta: float = 0.05,
+        pattern: str = "triangle",
+        crawled: int = 0,
+    ) -> Plan:
+        """The samples, or the queries, that keep the relative error within `epsilon` but for a chance `delta`.
+
+        Parameters
+        ----------
+        graph
+            The true graph, or one like it, or what has been crawled of it. With None, only the thesis's bounds
+            for any graph are given.
+        p
+            As for `hide`.
+        epsilon, delta
+            Each above 0 and below 1.
+        pattern : {"edge", "triangle"}
+        crawled
+            How many samples `graph` is the union of, or 0 if it is whole. The variances are then estimates.
+
+        Examples
+        --------
+        >>> from twinbench import graphs
+        >>> star = [(0, leaf) for leaf in range(1, 1001)]
+        >>> plan = graphs.plan(star, 0.5, epsilon=0.1, pattern="edge")
+        >>> plan.samples_bound, plan.samples, plan.queries
+        (7, 4, 1)
+        """
+        shape, crawled = _pattern(pattern, WITH_VARIANCE), arguments.integer("crawled", crawled)
+        guarantee = _fraction("epsilon", epsilon), _fraction("delta", delta)
+        if graph is None:
+            return bounds(shape, single(p), *guarantee)
+        labels, whole = numbered(edge_labels("graph", graph))
+        return Planner(self.twin, whole, stream_keys(labels), shape, chances(p, labels), crawled).plan(
+            *guarantee
+        )
 
 
 def _pattern(name: object, patterns: dict[str, Pattern]) -> Pattern:

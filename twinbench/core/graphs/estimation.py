@@ -73,7 +73,7 @@ class Estimator:
         from_p = 0.0
         if p_stderr:
             from_p = self._value(crawl, self._views(crawl, settled, np.maximum(each_p - p_stderr, 0))) - value
-        bar = ErrorBar(self.twin, crawl.graph, self.pattern, rule, level).around(value, views, from_p)
+        bar = ErrorBar(self.twin, crawl.graph, self.pattern, rule, views, level).around(value, from_p)
         return Estimate(value, *bar, common, len(answers))
 
     def _settle(self, leg: Leg, crawl: Crawl, query: Query | None, answers: dict[Hashable, Labels]) -> Labels:

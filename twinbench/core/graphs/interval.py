@@ -1,9 +1,9 @@
 """The error bar of an estimate of edges or triangles.
 
-A normal interval fails here in two ways, both by being too low. A hub that hides shrinks the estimate and its
-standard error together, so the upper end is stretched by the skewness. And some copies leave no trace in the
-standard error: all the triangles on an edge vanish with it. So the upper end also allows for the most that could
-plausibly have vanished whole. The lower end is the normal one, or the count that was seen if that is more.
+A normal interval fails here by being too low: whatever hides shrinks the estimate and its standard error
+together, and some copies leave no trace at all. So the lower end is the normal one, or the count that was seen,
+and the upper end is the highest of three: one for skewness, one for a spread that grows with the count, and
+one for what could have vanished whole. The constants were set by simulation; no theorem backs the level.
 """
 
 import math
@@ -13,7 +13,7 @@ from statistics import NormalDist, fmean
 
 import numpy as np
 
-from twinbench.core.arrays import Bools, Floats
+from twinbench.core.arrays import Bools
 from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.patterns import TRIANGLE, Pattern
 from twinbench.core.graphs.twin import Twin
@@ -22,13 +22,14 @@ from twinbench.core.graphs.weights import Evidence, Rule
 from twinbench.core.ranks import Ranks
 
 MOST_STRETCH = 1.9
-"""Of the upper end. The interval is then under 1.5 times as wide as the normal one, and still covers a star."""
+"""For skewness. The interval is then under 1.5 times as wide as the normal one, and still covers a star."""
+
+LIKELY_APART, LIKELY_JOINED = 0.1, 0.5
+"""The chance of all hubs hiding from which that is allowed for in full. Hubs with an edge between them do not
+all hide, so the bar is higher for them."""
 
 FEWEST_COMMON = 4
 """Pairs with fewer common neighbours abound in any sparse graph, and are no sign of a missing edge."""
-
-NEGLIGIBLE = 0.25
-"""Standard errors. Edges with fewer triangles than this are many, and those that were seen speak for the rest."""
 
 MOST_PAIRS = 64
 """Enough for all the edges among 11 hubs."""
@@ -36,67 +37,98 @@ MOST_PAIRS = 64
 
 @dataclass(frozen=True)
 class ErrorBar:
-    """For an estimate by `rule`, where `graph` is all that was seen and `level` is the interval's."""
+    """For an estimate by `rule` with a leg for each of `views`, where `graph` is all that was seen."""
 
     twin: Twin
     graph: Graph
     pattern: Pattern
     rule: Rule
+    views: list[Evidence]
     level: float
 
-    def around(self, value: float, views: list[Evidence], from_p: float) -> tuple[float, tuple[float, float]]:
+    def around(self, value: float, from_p: float) -> tuple[float, tuple[float, float]]:
         """The standard error and the interval. `from_p` is the error that an estimated p adds."""
         terms = partial(estimated_terms, self.rule, self.pattern)
-        sums = [self.twin.sums(self.graph, self.pattern, terms, view) for view in views]
+        sums = [self.twin.sums(self.graph, self.pattern, terms, view) for view in self.views]
         stderr = math.sqrt(fmean(each.variance for each in sums) + from_p**2)
-        p, z = views[0].p.prod(axis=0), NormalDist().inv_cdf((1 + self.level) / 2)
-        (seen,) = self.twin.counts(self.graph.edges, [self.pattern], Ranks())
+        seen = float(*self.twin.counts(self.graph.edges, [self.pattern], Ranks()))
+        z, p = NormalDist().inv_cdf((1 + self.level) / 2), float(self.rule.exposed(self.views[0].p).mean())
+        centre = max(value, seen)
 
-        skewness = fmean(_skewness(each, float(p.mean())) for each in sums)
-        stretch = min(
-            MOST_STRETCH, 1 + skewness * (2 * z**2 + 1) / (6 * z)
-        )  # Cornish and Fisher, studentised.
-        vanished = self._in_a_clique(float(p.mean())) if not seen else 0.0
+        stretch = min(MOST_STRETCH, 1 + fmean(_skewness(each, p) for each in sums))
+        vanished = self._under_hidden_hubs(centre - seen, sums, p) if seen else self._in_a_clique(p)
         if self.pattern == TRIANGLE:
-            vanished += self._on_missing_edges(_may_hide(views), p, stderr)
-        high = max(value, seen) + max(stretch * z * stderr, vanished + z * stderr)
-        return stderr, (min(value, max(float(seen), value - z * stderr)), high)
+            vanished += self._on_missing_edges(stderr)
+        reach = max(stretch * z * stderr, self._with_growing_spread(centre, z * stderr), vanished + stderr)
+        return stderr, (min(value, max(seen, value - z * stderr)), centre + reach)
+
+    @property
+    def _tail(self) -> float:
+        return (1 - self.level) / 2
+
+    @property
+    def _may_hide(self) -> Bools:
+        """The vertices that could have an edge that nobody saw."""
+        unsettled: Bools = ~np.any([view.settled for view in self.views], axis=0)
+        hidden = self.views[0].hidden
+        return unsettled if hidden is None else unsettled & hidden.all(axis=0)
+
+    def _with_growing_spread(self, value: float, margin: float) -> float:
+        """How far above `value` a count can be whose own margin reaches down to it, as in Wilson's interval.
+
+        The spread is taken to grow as the root of the edges, and a little faster for triangles.
+        """
+        value, reach = max(value, margin / 2), margin
+        for _ in range(40 if margin else 0):
+            reach = margin * (1 + reach / value) ** (0.75 if self.pattern == TRIANGLE else 0.5)
+        return reach
+
+    def _under_hidden_hubs(self, unseen: float, sums: list[Sums], p: float) -> float:
+        """What is missed if all the hubs hide, tapered by the chance of that."""
+        degrees = np.where(self._may_hide, self.graph.degrees, 0).astype(np.float64)
+        if not (p and degrees.any()):
+            return 0.0
+        hubs = float((degrees**2).sum() ** 2 / (degrees**4).sum())  # Kish's effective number.
+        if self.pattern == TRIANGLE:
+            return float(unseen / TRIANGLE.whole_chance(p) * p**hubs)
+        top = np.argsort(-degrees, kind="stable")[: round(hubs)]
+        likely = LIKELY_JOINED if np.isin(self.graph.edges, top).all(axis=1).any() else LIKELY_APART
+        from_vertices = max(0.0, fmean(each.vertices.prod(axis=0).sum() for each in sums))
+        # A hidden hub's true degree is 1 + p times its estimate; this is the gap, in its standard errors.
+        gap = math.hypot(math.sqrt((1 - p) / p) * (1 + p), p)
+        return float(gap * math.sqrt(hubs * from_vertices) * min(1, p**hubs / likely))
 
     def _in_a_clique(self, p: float) -> float:
         """The copies in the largest clique that is likely enough to show none."""
         from scipy.special import bdtrin
 
-        if p == 0:
+        if not p:
             return 0.0
-        vertices = int(bdtrin(self.pattern.size - 2, (1 - self.level) / 2, 1 - p))
-        return float(math.comb(vertices, self.pattern.size))
+        return float(math.comb(int(bdtrin(self.pattern.size - 2, self._tail, 1 - p)), self.pattern.size))
 
-    def _on_missing_edges(self, may_hide: Bools, p: Floats, stderr: float) -> float:
-        """The triangles on the closest pairs that have no edge, as far as all their ends could well be hiding."""
-        shows, plausible = 1 - float(p.mean()), (1 - self.level) / 2
-        if p.max() ** 2 < plausible:
+    def _on_missing_edges(self, stderr: float) -> float:
+        """The triangles on the closest pairs that have no edge, as far as all their ends could well hide.
+
+        Edges with fewer triangles than a standard error are left out: their like were seen, and speak for them.
+        """
+        p = self.views[0].p.prod(axis=0)
+        if p.max() ** 2 < self._tail:
             return 0.0
-        least = max(FEWEST_COMMON, math.ceil(NEGLIGIBLE * stderr * shows))
-        triangles, hiding = 0.0, set[int]()
-        for common, u, w in self.twin.open_pairs(self.graph, may_hide, MOST_PAIRS, least).tolist():
-            if p.take(sorted(hiding | {u, w}), mode="clip").prod() >= plausible:
+        shows, triangles, hiding = 1 - float(p.mean()), 0.0, set[int]()
+        least = max(FEWEST_COMMON, math.ceil(stderr * shows))
+        for common, u, w in self.twin.open_pairs(self.graph, self._may_hide, MOST_PAIRS, least).tolist():
+            if p.take(sorted(hiding | {u, w}), mode="clip").prod() >= self._tail:
                 hiding |= {u, w}
                 triangles += (common + 2 * math.sqrt(common * (1 - shows))) / shows
         return triangles
 
 
-def _may_hide(views: list[Evidence]) -> Bools:
-    """The vertices that could have an edge that nobody saw."""
-    unsettled: Bools = ~np.any([view.settled for view in views], axis=0)
-    return unsettled if views[0].hidden is None else unsettled & views[0].hidden.all(axis=0)
-
-
 def _skewness(sums: Sums, p: float) -> float:
     """Roughly: each vertex and edge is taken as one jump, which comes with the chance that it hides."""
-    if not (sums.variance and p):
+    variance = sums.variance
+    if not variance * p**2:
         return 0.0
-    jumps = [(sums.vertices, p), (sums.edges, p**2)]
     return sum(
-        float((np.abs(part.prod(axis=0) / sums.variance) ** 1.5).sum()) / math.sqrt(chance * (1 - chance))
-        for part, chance in jumps
+        float((np.abs(part.prod(axis=0) / variance) ** 1.5).sum()) / math.sqrt(chance * (1 - chance))
+        for part, chance in ((sums.vertices, p), (sums.edges, p**2))
     )

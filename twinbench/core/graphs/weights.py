@@ -6,12 +6,14 @@ as by a query, and an edge is known if an end of it is settled.
 """
 
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.graphs.patterns import Pattern
+
+Array = TypeVar("Array", Floats, Bools)
 
 
 class Rule(Enum):
@@ -25,6 +27,15 @@ class Rule(Enum):
     """The edges that are neither known nor in the first half, in the second."""
     CROSSED = auto()
     """As `UNION`, with a correction that lets the first half choose the queries."""
+
+    @property
+    def uses_both_halves(self) -> bool:
+        return self in (Rule.UNION, Rule.CROSSED)
+
+    def exposed(self, by_half: Array) -> Array:
+        """From chances or facts of hiding in each half, those of hiding wherever this rule looks."""
+        exposed: Array = by_half[0] * by_half[1] if self.uses_both_halves else by_half[1]
+        return exposed
 
 
 class Evidence(NamedTuple):
@@ -68,12 +79,12 @@ class Exposure(NamedTuple):
 def exposure(rule: Rule, pattern: Pattern, copies: Evidence) -> Exposure:
     seen, settled, p, hidden = copies
     unknown = ~settled[pattern.ends].any(axis=0)
-    if rule in (Rule.UNION, Rule.CROSSED):
-        return Exposure(
-            unknown, seen[0] | seen[1], p[0] * p[1], None if hidden is None else hidden[0] & hidden[1]
-        )
-    needed = unknown & ~seen[0] if rule is Rule.REUSE else unknown
-    return Exposure(needed, seen[1], p[1], None if hidden is None else hidden[1])
+    return Exposure(
+        unknown & ~seen[0] if rule is Rule.REUSE else unknown,
+        seen[0] | seen[1] if rule.uses_both_halves else seen[1],
+        rule.exposed(p),
+        None if hidden is None else rule.exposed(hidden),
+    )
 
 
 def weights(rule: Rule, pattern: Pattern, copies: Evidence) -> Floats:
