@@ -58,7 +58,7 @@ def expect_to_load(contender: Contender, parameters: tuple[str, ...], child: Chi
 
 def _load(named: Named, parameters: tuple[str, ...]) -> None:
     try:
-        signature = inspect.signature(named)
+        signature = named.__signature__
     except (Exception, SystemExit) as error:
         raise ValueError(
             f"cannot import the candidate {named.name}: {type(error).__name__}: {error}"

@@ -111,15 +111,15 @@ class _Trial:
 
         def fails(case: Case) -> bool:
             nonlocal effort
+            if effort >= _SHRINKING_EFFORT or (effort and not self._terms.explain):
+                raise _Enough
             key = pickle.dumps(case)
             if key not in seen:  # So hypothesis sees one answer for a case, even from a contender with state.
-                if effort >= _SHRINKING_EFFORT or (effort and not self._terms.explain):
-                    raise _Enough
                 failure = self._count(check, self._attempt(Attempt(claimed.claim, case)))
                 seen[key] = (failure, self._history.copy()) if failure else None
-                if failure or effort:
-                    effort += _EFFORT_OF_A_CASE + self._child.clock.calls
-                    effort += _EFFORT_OF_A_FAULT.get(failure.fault, 0) if failure else 0
+                effort += self._child.clock.calls if effort else 0
+                effort += _EFFORT_OF_A_FAULT.get(failure.fault, 1) if failure else 0
+            effort += _EFFORT_OF_A_CASE if effort else 0
             return seen[key] is not None
 
         settings = hypothesis.settings(

@@ -7,6 +7,9 @@ from dataclasses import replace
 from itertools import chain, zip_longest
 from queue import SimpleQueue
 
+from hypothesis.configuration import set_hypothesis_home_dir
+from platformdirs import user_cache_path
+
 from twinbench.core.cores import usable_cores
 from twinbench.core.progress import Tell, silent
 from twinbench.verification.child import Child
@@ -22,6 +25,7 @@ _MOST_AT_ONCE = 4
 
 def verdicts_of(entries: Sequence[Entry], terms: Terms, tell: Tell = silent) -> Iterator[Verdict]:
     """The verdict on each entry, as soon as it is reached."""
+    set_hypothesis_home_dir(user_cache_path("twinbench") / "hypothesis")  # Not in the user's folder.
     workers = min(_MOST_AT_ONCE, len(usable_cores()))
     with ExitStack() as stack:
         children = [stack.enter_context(Child()) for _ in range(workers)]

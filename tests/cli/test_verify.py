@@ -4,8 +4,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from hypothesis import find
 
 from twinbench.cli.main import main
+from twinbench.verification.attempt import Attempt, Subject
+from twinbench.verification.candidate import candidate
 from twinbench.verification.catalogue import problems
 
 CANDIDATES = """
@@ -66,13 +69,13 @@ def test_list_shows_every_problem_with_its_contract(ask):
 
 @pytest.mark.parametrize("problem", problems(), ids=lambda problem: problem.name)
 def test_a_starter_keeps_the_contract(problem, ask):
-    from twinbench.verification.attempt import Attempt, Subject
-    from twinbench.verification.candidate import candidate
-
     starter = candidate(str(Path(ask("new", problem.name)["candidate"]).resolve()))
-    for claimed in filter(lambda each: each.applies_to(starter) and each.fixed, problem.properties):
+    for claimed in filter(
+        lambda each: each.applies_to(starter) and each.small is not None, problem.properties
+    ):
         subject = Subject(starter, problem.parameters, problem.accept)
-        assert subject.outcome(Attempt(claimed.claim, claimed.fixed[0])) is None
+        case = find(claimed.small, lambda case: True)
+        assert subject.outcome(Attempt(claimed.claim, case)) is None
 
 
 def test_new_overwrites_nothing(capsys):
