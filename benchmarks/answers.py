@@ -8,7 +8,7 @@ from twinbench.core.bayesnet.results import Structure
 from twinbench.core.graphs.generators import power_law
 from twinbench.core.outliers.generators import g3d
 
-_POINTS, _ROWS, _P = 600, 500, 0.5
+_POINTS, _ROWS, _P = 600, 2_000, 0.5
 _QUANTILES = np.linspace(0.01, 0.99, 50)
 """Each stands for 2% of the trials."""
 _ESTIMATORS = {
@@ -23,7 +23,7 @@ def answers() -> Answers:
     points = g3d(_POINTS)[:, :2].round(2)
     found = outliers.top(points, n=5, k=5, method="solving-set", m=10)
     assert found.solving_set is not None
-    network = bayesnet.random_network(12, max_parents=2)
+    network = bayesnet.random_network(12)
     graph = power_law(300, 1_500)
     trials = {name: graphs.simulate(graph, _P, trials=500, **each) for name, each in _ESTIMATORS.items()}
     return Answers(
@@ -33,7 +33,7 @@ def answers() -> Answers:
         solving_set=found.solving_set.tolist(),
         variables=list(map(str, network.names)),
         rows=_ROWS,
-        learned=_parents(bayesnet.learn(network.sample(_ROWS), method="hill-climb")),
+        learned=_parents(bayesnet.learn(network.sample(_ROWS))),
         true=_parents(network),
         triangles=graphs.count(graph),
         p=_P,

@@ -34,8 +34,7 @@ def _network(answers: Answers) -> Chart:
 
     learned, true = matrix(answers.learned), matrix(answers.true)
     return Chart(
-        f"A network learned by hill climbing from {answers.rows:,} rows, against the true one "
-        f"(SHD {shd(learned, true)})",
+        f"A network learned from {answers.rows:,} rows, against the true one (SHD {shd(learned, true)})",
         network_picture(answers.variables, learned, cpdag(learned), cpdag(true)),
     )
 

@@ -20,8 +20,8 @@ METHOD = (
 )
 
 _PROTOCOL = (
-    "the protocol alone, modelled from the measured work of each round's slowest node and the supervisor, and "
-    "the messages of its busiest party. The counts are exact."
+    "the protocol alone, modelled from the measured work of each round's slowest node and the supervisor, "
+    "and the messages of its busiest party. The counts are exact."
 )
 _SHARES = "Balance", "Compute", "Waiting", "Messages"
 _QUIET = 0.9
@@ -197,4 +197,4 @@ def _shares(point: Point) -> list[str]:
 
 
 def _percent(share: float) -> str:
-    return "under 1%" if 1e-4 < share < 0.005 else f"{share:.0%}"
+    return "under 1%" if 0 < share < 0.005 else f"{share:.0%}"

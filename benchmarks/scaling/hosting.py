@@ -5,6 +5,7 @@ step's work is measured undisturbed. The packing of messages is measured too. On
 so many hops and bytes, at the prices of a measured link.
 """
 
+import gc
 import pickle
 import threading
 from collections.abc import Callable, Sequence
@@ -13,6 +14,7 @@ from time import thread_time
 from typing import Any
 
 import numpy as np
+from numba.core.event import install_recorder
 
 from twinbench.benchmarks.scaling import stopwatch
 from twinbench.benchmarks.scaling.records import Link, Split
@@ -106,6 +108,17 @@ class _Hosted:
 
 def host(solve: Callable[..., Any], cases: Sequence[Case], link: Link) -> tuple[list[Any], Split]:
     """Each rank's answer, and the modelled time of a rank for each of `cases` with a core to itself."""
+    gc.disable()  # One collection of all ranks' objects would be charged to one rank.
+    try:
+        with at_most(1), install_recorder("numba:compiler_lock") as compiling:
+            found = _take_turns(solve, cases, link)
+            # Smaller shares may take a path whose kernels no warm-up has loaded.
+            return _take_turns(solve, cases, link) if compiling.buffer else found
+    finally:
+        gc.enable()
+
+
+def _take_turns(solve: Callable[..., Any], cases: Sequence[Case], link: Link) -> tuple[list[Any], Split]:
     ring, laps = _Ring(len(cases), link), list[Lap]()
     comms = [_Hosted(ring, rank) for rank in range(ring.size)]
     ended = Future[None]()
@@ -121,10 +134,9 @@ def host(solve: Callable[..., Any], cases: Sequence[Case], link: Link) -> tuple[
         if comm is comms[-1]:
             ended.set_result(None)
 
-    with at_most(1):  # The ranks restore BLAS's threads out of order.
-        for comm, case in zip(comms, cases, strict=True):
-            threading.Thread(target=be_rank, args=(comm, case), daemon=True).start()
-        ended.result()
+    for comm, case in zip(comms, cases, strict=True):
+        threading.Thread(target=be_rank, args=(comm, case), daemon=True).start()
+    ended.result()
     _, slowest, work = stopwatch.split(laps)
     messages = float(np.max([comm.costs for comm in comms], axis=0).sum())
     return [each.answer for each in laps], Split(slowest + messages, slowest, work)

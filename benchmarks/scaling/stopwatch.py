@@ -23,12 +23,11 @@ class Lap(NamedTuple):
 
 
 class _Timed:
-    """Stands in for a communicator, and notes the time between its messages."""
+    """Stands in for a communicator, and notes when work starts and stops."""
 
     def __init__(self, comm: Any, clock: Callable[[], float]) -> None:
         self._comm, self._clock = comm, clock
-        self.steps: list[float] = []
-        self._since = clock()
+        self.marks = [clock()]
 
     def __getattr__(self, name: str) -> Any:
         method = getattr(self._comm, name)
@@ -36,27 +35,24 @@ class _Timed:
             return method
 
         def message(*arguments: Any) -> Any:
-            self.end_step()
+            self.marks.append(self._clock())
             result = method(*arguments)
-            self._since = self._clock()
+            self.marks.append(self._clock())
             return result
 
         setattr(self, name, message)
         return message
-
-    def end_step(self) -> None:
-        self.steps.append(self._clock() - self._since)
 
 
 def lap(comm: Any, solve: Callable[..., Any], case: Case, clock: Callable[[], float] = perf_counter) -> Lap:
     """Solve this rank's `case` on one thread. All ranks start together."""
     with at_most(1):
         comm.Barrier()
-        used, start, timed = thread_time(), clock(), _Timed(comm, clock)
+        used, timed = thread_time(), _Timed(comm, clock)
         answer = solve(*case, comm=timed)
-        timed.end_step()
-        seconds = clock() - start
-        return Lap(answer, seconds, timed.steps, (thread_time() - used) / seconds)
+        marks, used = np.array([*timed.marks, clock()]), thread_time() - used
+    seconds = float(marks[-1] - marks[0])
+    return Lap(answer, seconds, (marks[1::2] - marks[::2]).tolist(), used / seconds)
 
 
 def split(laps: Sequence[Lap]) -> Split:

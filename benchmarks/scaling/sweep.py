@@ -1,6 +1,8 @@
 """Takes one job through its ranks and sizes: warmed, interleaved, repeated, and every answer checked."""
 
 import functools
+import resource
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -23,8 +25,6 @@ from twinbench.verification.expect import Mismatch
 _HALVINGS = 3
 """Growth is timed from an eighth of the size."""
 _LEAST_REPEATS = 3
-_COPIES = 8
-"""A hosted rank may hold the whole input four times over, and all of them get half of the free memory."""
 
 
 class Effort(NamedTuple):
@@ -129,7 +129,7 @@ class Sweeper:
         """Host more and more ranks, while time and memory last."""
         counts = sorted({*doublings(sweep.ranks), *doublings(MOST_NODES)} - {1, 2})
         for ranks in counts:
-            if ranks * _COPIES * self._task(sweep.size).case[0].nbytes > psutil.virtual_memory().available:
+            if not _room_to_double():
                 return
             point, start = _point(sweep, sweep.size, ranks, Basis.MODELLED), time.perf_counter()
             self._tell(f"{sweep.job}: modelling {_words(sweep, point)}", counts.index(ranks), len(counts))
@@ -174,6 +174,12 @@ class Sweeper:
         except Mismatch as error:
             raise Mismatch(f"wrong answer for {_words(sweep, point)}: {error}") from error
         point.quality = {name: float(value) for name, value in measures.items()}
+
+
+def _room_to_double() -> bool:
+    """Twice the hosted ranks take up to twice the memory, since each may hold the whole input."""
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return 2 * peak < psutil.virtual_memory().available
 
 
 def _extrapolate(sweep: Sweep) -> None:

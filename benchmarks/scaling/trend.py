@@ -1,9 +1,8 @@
 """Carries the modelled times on to more ranks than there was time to host."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.optimize import nnls
 
 from twinbench.benchmarks.scaling.records import Point, Split
@@ -14,26 +13,21 @@ FEWEST_POINTS = 4
 
 
 def extrapolate(points: Sequence[Point], ranks: int) -> Split:
-    """Fit work, waiting and messages apart, each by terms that none can take away from.
+    """Fit work, waiting and messages apart, each as ``a f(P) + b + c P`` with no negative term.
 
-    Work and waiting have a part that ranks share, one that each repeats, and one that each spends on every
-    other. Messages have a fixed part, one for each level of a tree, and one for each rank.
+    b is what every rank repeats, and c what each spends on every other. f is 1 / P for the work and waiting
+    that ranks share, and log P for the trees that messages follow.
     """
-    known = np.array([point.ranks for point in points], float)
+    counts = np.array([*(point.ranks for point in points), ranks], float)
     seconds, slowest, work = np.array([point.median for point in points]).T
 
-    def fit(times: Floats, terms: str) -> float:
-        weights, _ = nnls(_terms(known, terms) / seconds[:, None], times / seconds)
-        return float(_terms([ranks], terms)[0] @ weights)
+    def fit(times: Floats, f: Callable[[Floats], Floats]) -> float:
+        terms = np.column_stack([f(counts), np.ones_like(counts), counts])
+        weights, _ = nnls(terms[:-1] / seconds[:, None], times / seconds)
+        return float(terms[-1] @ weights)
 
-    computing = fit(work, "work")
-    waiting, messages = fit(slowest - work, "work"), fit(seconds - slowest, "messages")
-    return Split(computing + waiting + messages, computing + waiting, computing)
-
-
-def _terms(ranks: ArrayLike, kind: str) -> Floats:
-    p = np.asarray(ranks, float)
-    return np.column_stack([1 / p if kind == "work" else np.log(p), np.ones_like(p), p])
+    computing, waiting = fit(work, np.reciprocal), fit(slowest - work, np.reciprocal)
+    return Split(computing + waiting + fit(seconds - slowest, np.log), computing + waiting, computing)
 
 
 def trend_error(points: Sequence[Point]) -> float:

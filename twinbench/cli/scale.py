@@ -109,7 +109,11 @@ def _start_ranks(arguments: argparse.Namespace) -> "Results":
             command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE, text=True
         ) as job:
             assert job.stderr
-            _relay(job.stderr)
+            try:
+                _relay(job.stderr)
+            except KeyboardInterrupt:
+                job.terminate()
+                raise
         output.seek(0)
         printed = output.read()
     if not (answer := re.search(r'\{"(passed|error)".*', printed)):
