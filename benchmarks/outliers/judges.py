@@ -23,14 +23,11 @@ class _Truth:
         few = self.points.shape[1] <= TREE_COLUMNS
         self.weights = (_tree_weights if few else _product_bounds)(self.points, self.k)
         self.exact = np.full(len(self.points), few)
-        order, done = np.argsort(-self.weights), 0
-        while (
-            not few
-            and done < len(order)
-            and (done < self.n or self.weights[order[done]] > self.cutoff(order[:done]))
-        ):
+        order = np.argsort(-self.weights)
+        for done in range(0, len(order), self.n):
+            if done and self.weights[order[done]] <= self.cutoff(order[:done]):
+                break
             self.settle(order[done : done + self.n])
-            done += self.n
 
     def cutoff(self, rows: Ints) -> float:
         return float(np.sort(self.weights[rows])[-self.n])
@@ -97,7 +94,7 @@ def solving_set(task: Task) -> Judge:
 
 
 def approximate(task: Task) -> Judge:
-    """Any answer: the share of its rows that are truly in the top n, and its worst relative error in a weight."""
+    """Any answer: the share of its rows that are in the top n, and its worst relative error in a weight."""
     truth = _Truth(task)
     cutoff = truth.cutoff(np.flatnonzero(truth.exact))
 

@@ -15,7 +15,7 @@ REFERENCE_PAIRS = 2e9
 
 _TOP = Race(
     name="top-outliers",
-    title="The exact top 10 outliers by 50 neighbours, from the raw array, with any index built on the clock.",
+    title="The exact top 10 outliers by 50 neighbours, from the raw array, index building included.",
     problem=TOP_OUTLIERS,
     champion=twin(Role.TUNED, "auto"),
     others=(

@@ -29,7 +29,7 @@ def clusters(rows: int, columns: int, seed: int) -> Floats:
     random = np.random.default_rng(seed)
     centres, widths = random.normal(0, 3, (20, columns)), random.uniform(0.5, 1.5, (20, 1))
     home = random.integers(20, size=rows)
-    return centres[home] + widths[home] * random.standard_normal((rows, columns))
+    return np.asarray(centres[home] + widths[home] * random.standard_normal((rows, columns)))
 
 
 def uniform(rows: int, columns: int, seed: int) -> Floats:

@@ -20,7 +20,7 @@ class Answers(NamedTuple):
 
     @classmethod
     def blank(cls, count: int, listed: int) -> "Answers":
-        return cls(np.empty(count), np.empty((count, listed)), np.empty(count, np.int64))
+        return cls(np.zeros(count), np.empty((count, listed)), np.empty(count, np.int64))
 
 
 @routine

@@ -65,7 +65,7 @@ def _squared_radius(tree: Tree, summaries: Summaries, cell: int, start: int, row
         )
         gap = offset - load(summaries.centroid, cell * vectors + vector)
         total = total + gap * gap
-    return float(sum_across(total))
+    return sum_across(total)
 
 
 @routine

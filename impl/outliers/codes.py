@@ -1,9 +1,10 @@
 """Points rounded to int16, whose distances cost a tenth as much and are wrong by a known margin.
 
-A code is a point's offset from a centre, scaled to length `RADIUS` and rounded. Products of codes are exact in
-int32. Each point also gets a sketch: its place along a few principal directions, and what is left over.
+A code is a point's offset from a centre, scaled to length `RADIUS` and rounded. Products of codes are exact
+in int32. Each code also has a sketch: its place along a few principal directions, and the length left over.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +37,9 @@ BLOCK = 8
 """The codes whose products are summed at once. Arrays of words run on for so many rows past the last."""
 
 DIRECTIONS = WIDTH - 1
+
 SAMPLE = 64
+"""The rows that choose the centre and the directions."""
 
 SHORTEST = 1e-120
 """A shorter offset is coded as zero, so that no product of two units underflows."""
@@ -61,7 +64,7 @@ class Codes(NamedTuple):
     words: Floats
     """Four int16 to a cell."""
     terms: Floats
-    """``[rows, 2]``: the squared length of the offset that each code stands for, and the length of its unit."""
+    """``[rows, 2]``: the squared length of the offset that a code stands for, and the length of its unit."""
     sketches: Floats
     """``[rows, WIDTH]``: the place along each direction, and then the length left over."""
     points: Floats
@@ -77,7 +80,7 @@ class Codes(NamedTuple):
 
 
 def frame_for(points: Floats) -> Frame | None:
-    """A frame from a sample of `points`; None if codes would be too coarse, as for tight, distant clusters."""
+    """A frame from a sample's inner rows; None if codes would be too coarse, as for far, tight clusters."""
     sample = points[np.arange(SAMPLE) * len(points) // SAMPLE]
     offsets = sample - sample.mean(axis=0)
     sample = sample[np.argsort(np.einsum("ij,ij->i", offsets, offsets))[: SAMPLE * 7 // 8]]
@@ -86,10 +89,12 @@ def frame_for(points: Floats) -> Frame | None:
     gram = offsets @ offsets.T
     lengths = gram.diagonal()
     to_neighbour = np.partition(lengths + lengths[:, None] - 2 * gram, 2)[:, 2]
+    # Rounding to whole numbers errs by 0.3 a column.
     error = 0.3 * np.sqrt(points.shape[1]) / RADIUS
     if np.count_nonzero(to_neighbour > (_FINE * error) ** 2 * lengths + np.sqrt(SHORTEST)) < SAMPLE // 2:
         return None
     gram /= lengths.max()
+    # Two steps of the power method come near enough to the principal directions.
     directions, _ = np.linalg.qr(offsets.T @ (gram @ gram[:, -DIRECTIONS:]))
     codes = np.zeros((WIDTH, _words(points) * 4), np.int16)
     codes[:DIRECTIONS, : points.shape[1]] = np.rint(directions.T * RADIUS)
@@ -109,7 +114,7 @@ def encode(points: Floats, frame: Frame) -> Codes:
 
 
 def _words(points: Floats) -> int:
-    return -(-points.shape[1] // WIDTH) * WIDTH // 4
+    return math.ceil(points.shape[1] / WIDTH) * WIDTH // 4
 
 
 @routine
@@ -147,7 +152,7 @@ def _encode_row(centre: Floats, codes: Codes, row: int) -> float:
         store_shorts(codes.words, row, column // 4, rounded)
         norm, error = add_square(norm, rounded), add_square(error, exact - rounded)
     codes.terms[row, 0], codes.terms[row, 1] = sum_across(norm) * unit * unit, unit
-    return float(sum_across(error))
+    return sum_across(error)
 
 
 @entry

@@ -1,8 +1,8 @@
-"""A quick proof that a row is light: k others lie nearer than the cutoff over k. Counting needs no sorting."""
+"""A quick proof that a row is light, with no sorting: k others lie nearer than the cutoff over k."""
 
 import numpy as np
 
-from twinbench.core.arrays import Bools, Floats
+from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.impl.outliers.compiling import entry
 from twinbench.impl.outliers.lanes import WIDTH, lane, splat, where_less
 from twinbench.impl.outliers.nearest import fill_tile, four_squares
@@ -14,23 +14,26 @@ _ROUNDING = 4 * float(np.finfo(np.float64).eps)
 """Times k, this covers the rounding of a sum of k distances."""
 
 
-def crowded(tree: Tree, points: Floats, k: int, cutoff: float) -> tuple[Bools, int]:
-    """Which of `points`, all rows of `tree`, are so shown to be light; and how many distances that took."""
+def crowded(tree: Tree, points: Floats, k: int, cutoff: float, scanned: Ints) -> Bools:
+    """Which of `points`, all rows of `tree`, are so shown to be light. It fills in the rows `scanned`."""
     light, reach = np.empty(len(points), bool), (cutoff / k * (1 - k * _ROUNDING)) ** 2
 
-    def count(part: slice) -> int:
-        return _count(tree, walk_for(tree), points[part], float(k), reach, light[part])
+    def count(part: slice) -> None:
+        _count(tree, walk_for(tree), points[part], float(k), reach, light[part], scanned[part])
 
-    return light, sum(share_out(count, len(points), points.size * k, WIDTH))
+    share_out(count, len(points), points.size * k, WIDTH)
+    return light
 
 
 @entry
-def _count(tree: Tree, walk: Walk, points: Floats, k: float, reach: float, light: Bools) -> int:
-    zero, one, distances = splat(0.0), splat(1.0), 0
+def _count(
+    tree: Tree, walk: Walk, points: Floats, k: float, reach: float, light: Bools, scanned: Ints
+) -> None:
+    zero, one = splat(0.0), splat(1.0)
     for first in range(0, len(points), WIDTH):
         fill_tile(walk.tile, points, first)
         begin(walk)
-        used, counts, wanted = min(WIDTH, len(points) - first), zero, splat(reach)
+        seen, counts, wanted = 0, zero, splat(reach)
         while True:
             start, stop = next_leaf(tree, walk, wanted)
             if start == stop:
@@ -43,8 +46,7 @@ def _count(tree: Tree, walk: Walk, points: Floats, k: float, reach: float, light
                 counts = counts + (
                     pair + (where_less(c, wanted, one, zero) + where_less(d, wanted, one, zero))
                 )
-            distances += used * (len(leaf) // 4 * 4)
+            seen += len(leaf) // 4 * 4
             wanted = where_less(splat(k), counts, splat(-1.0), wanted)
-        for place in range(used):
-            light[first + place] = lane(counts, place) > k
-    return distances
+        for place in range(min(WIDTH, len(points) - first)):
+            light[first + place], scanned[first + place] = lane(counts, place) > k, seen

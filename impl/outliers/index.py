@@ -7,14 +7,15 @@ from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.outliers.answers import Answers
-from twinbench.impl.outliers.codes import Frame, frame_for
+from twinbench.impl.outliers.codes import SAMPLE, Frame, frame_for
 from twinbench.impl.outliers.queries import TreeIndex
 from twinbench.impl.outliers.screening import CodeIndex
-from twinbench.impl.outliers.tree import full_tree
+from twinbench.impl.outliers.tree import SMALLEST_LEAF, full_tree
 
-MANY_COLUMNS = 20
-MANY_ROWS = 512
-"""From so many of both, codes repay their making."""
+MANY_COLUMNS = 28
+MANY_ROWS = 2 * SAMPLE
+MANY_CELLS = 1 << 14
+"""From so many of all three, codes repay their making."""
 
 
 class Index(Protocol):
@@ -34,9 +35,11 @@ class Index(Protocol):
 
 def code_frame(points: Floats) -> Frame | None:
     """A frame, if codes suit `points`."""
-    return frame_for(points) if points.shape[1] >= MANY_COLUMNS and len(points) >= MANY_ROWS else None
+    large = points.shape[1] >= MANY_COLUMNS and len(points) >= MANY_ROWS and points.size >= MANY_CELLS
+    return frame_for(points) if large else None
 
 
-def index_for(points: Floats) -> Index:
+def index_for(points: Floats, leaf: int = SMALLEST_LEAF) -> Index:
+    """The faster kind of index, with at least `leaf` rows in a leaf."""
     frame = code_frame(points)
-    return CodeIndex(points, frame) if frame else TreeIndex(full_tree(points))
+    return CodeIndex(points, frame, leaf) if frame else TreeIndex(full_tree(points, leaf))

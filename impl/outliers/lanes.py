@@ -4,9 +4,11 @@ These are LLVM's portable vectors: one register with AVX-512, and two or four wi
 IEEE with nothing fused or reordered, so each lane gets the very bits that scalar code would.
 """
 
+import inspect
 import math
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -68,22 +70,26 @@ def _operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]
                 target.make_array(kind)(target, builder, value) if isinstance(kind, types.Array) else value
                 for kind, value in zip(signature.args, values, strict=True)
             )
-            return emit(builder, *arguments)
+            return emit(builder, *arguments) or target.get_dummy_value()
 
         def stand_in(*_: Any) -> Any:
             raise TypeError(f"{emit.__name__} works only inside a kernel")
 
-        type_callable(stand_in)(lambda _: _typer(result, emit.__code__.co_argcount - 1))
+        def typer(*_: Any) -> Any:
+            return result
+
+        vars(typer)["pysig"] = inspect.signature(partial(emit, None))
+        type_callable(stand_in)(lambda _: typer)
         lower_builtin(stand_in, types.VarArg(types.Any))(generate)
         return stand_in
 
     return define
 
 
-def _typer(result: Any, count: int) -> Any:
-    return [lambda a: result, lambda a, b: result, lambda a, b, c: result, lambda a, b, c, d: result][
-        count - 1
-    ]
+_gives_lanes: Callable[[Any], Callable[..., Lanes]] = _operation(_LANES)
+_gives_float: Callable[[Any], Callable[..., float]] = _operation(types.float64)
+_gives_bool: Callable[[Any], Callable[..., bool]] = _operation(types.boolean)
+_gives_nothing: Callable[[Any], Callable[..., None]] = _operation(types.none)
 
 
 def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
@@ -107,40 +113,38 @@ def _vector_at(builder: Any, vectors: Any, index: Any) -> Any:
     return builder.gep(builder.bitcast(vectors.data, _VECTOR.as_pointer()), [index])
 
 
-@_operation(_LANES)
+@_gives_lanes
 def splat(builder: Any, value: Any) -> Any:
     """A float in every lane."""
     return _repeat(builder, value)
 
 
-@_operation(_LANES)
+@_gives_lanes
 def splat_at(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
     """``matrix[row, column]`` in every lane."""
     return _repeat(builder, builder.load(_address(builder, matrix, row, column)))
 
 
-@_operation(_LANES)
+@_gives_lanes
 def load(builder: Any, vectors: Any, index: Any) -> Any:
     """Vector number `index` of a C-ordered array."""
     return builder.load(_vector_at(builder, vectors, index), align=8)
 
 
-@_operation(types.none)
-def store(builder: Any, vectors: Any, index: Any, lanes: Any) -> Any:
+@_gives_nothing
+def store(builder: Any, vectors: Any, index: Any, lanes: Any) -> None:
     """Set vector number `index` of a C-ordered array."""
     builder.store(lanes, _vector_at(builder, vectors, index), align=8)
-    return cgutils.voidptr_t(None)
 
 
-@_operation(types.none)
-def prefetch(builder: Any, matrix: Any, row: Any, offset: Any) -> Any:
+@_gives_nothing
+def prefetch(builder: Any, matrix: Any, row: Any, offset: Any) -> None:
     """Start to read what lies `offset` cells on from the start of a row. It need not exist."""
     flags = (ir.IntType(32)(flag) for flag in (0, 3, 1))  # To read, into every cache, as data.
     _call(builder, "llvm.prefetch.p0", ir.VoidType(), _address(builder, matrix, row, offset), *flags)
-    return cgutils.voidptr_t(None)
 
 
-@_operation(_LANES)
+@_gives_lanes
 def load_columns(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
     """``matrix[row, column : column + WIDTH]``, with zeros past the end of the row."""
     left = _repeat(builder, builder.sub(builder.extract_value(matrix.shape, 1), column))
@@ -150,47 +154,46 @@ def load_columns(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
     return _call(builder, name, _VECTOR, address, ir.IntType(32)(1), inside, _VECTOR(None))
 
 
-@_operation(_LANES)
+@_gives_lanes
 def minimum(builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", left, right), left, right)
 
 
-@_operation(_LANES)
+@_gives_lanes
 def maximum(builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", left, right), left, right)
 
 
-@_operation(_LANES)
+@_gives_lanes
 def where_less(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
 
 
-@_operation(types.boolean)
+@_gives_bool
 def any_less(builder: Any, left: Any, right: Any) -> Any:
     mask = builder.bitcast(builder.fcmp_ordered("<", left, right), ir.IntType(WIDTH))
     return builder.icmp_unsigned("!=", mask, mask.type(0))
 
 
-@_operation(_LANES)
+@_gives_lanes
 def sqrt(builder: Any, lanes: Any) -> Any:
     return _call(builder, f"llvm.sqrt.v{WIDTH}f64", _VECTOR, lanes)
 
 
-@_operation(_LANES)
+@_gives_lanes
 def rint(builder: Any, lanes: Any) -> Any:
     return _call(builder, f"llvm.rint.v{WIDTH}f64", _VECTOR, lanes)
 
 
-@_operation(types.none)
-def store_shorts(builder: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> Any:
+@_gives_nothing
+def store_shorts(builder: Any, matrix: Any, row: Any, column: Any, lanes: Any) -> None:
     """Write whole numbers as int16, four to a cell, over ``matrix[row, column : column + 2]``."""
     shorts = builder.trunc(builder.fptosi(lanes, _integers(32)), _integers(16))
     address = builder.bitcast(_address(builder, matrix, row, column), shorts.type.as_pointer())
     builder.store(shorts, address, align=8)
-    return cgutils.voidptr_t(None)
 
 
-@_operation(_LANES)
+@_gives_lanes
 def add_products(builder: Any, total: Any, left: Any, right: Any) -> Any:
     """Multiply the four int16 in each lane of `left` and `right`, into the two int32 in that of `total`.
 
@@ -204,7 +207,7 @@ def add_products(builder: Any, total: Any, left: Any, right: Any) -> Any:
     return builder.bitcast(sums, _VECTOR)
 
 
-@_operation(_LANES)
+@_gives_lanes
 def finish_products(builder: Any, total: Any) -> Any:
     """The sums that `add_products` has made, as floats."""
     pairs = builder.bitcast(total, _integers(64))
@@ -212,7 +215,7 @@ def finish_products(builder: Any, total: Any) -> Any:
     return builder.sitofp(builder.trunc(sums, _integers(32)), _VECTOR)
 
 
-@_operation(types.float64)
+@_gives_float
 def lane(builder: Any, lanes: Any, index: Any) -> Any:
     return builder.extract_element(lanes, index)
 
@@ -224,11 +227,11 @@ def _fold(builder: Any, lanes: Any, combine: Callable[[Any, Any], Any]) -> Any:
     return builder.extract_element(lanes, ir.IntType(32)(0))
 
 
-@_operation(types.float64)
+@_gives_float
 def sum_across(builder: Any, lanes: Any) -> Any:
     return _fold(builder, lanes, builder.fadd)
 
 
-@_operation(types.float64)
+@_gives_float
 def least_across(builder: Any, lanes: Any) -> Any:
     return _fold(builder, lanes, lambda a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats
-from twinbench.impl.outliers.compiling import inline, routine
+from twinbench.impl.outliers.compiling import ZERO, inline, routine
 from twinbench.impl.outliers.lanes import (
     Lanes,
     aligned,
@@ -40,6 +40,7 @@ class Sieve(NamedTuple):
     waiting: int
     """How many vectors the buffer holds."""
     spilled: bool
+    """Whether it has ever emptied, which may have changed the list."""
 
 
 def buffer_for(keep: int) -> Floats:
@@ -103,14 +104,15 @@ def _sort_bitonic(vectors: Floats, start: int, stop: int, run: int) -> None:
 @routine
 def _merge(nearest: Floats, buffer: Floats, waiting: int) -> None:
     """Sort the buffer, and keep in `nearest` the least of both."""
-    start, run = np.int64(0), 2
+    run = 2
     while run < max(waiting, 4):
         run *= 2
-        _sort_fours(buffer, start, waiting, run // 4, run - 1)
-        _sort_bitonic(buffer, start, waiting, run // 4)
+        _sort_fours(buffer, ZERO, waiting, run // 4, run - 1)
+        _sort_bitonic(buffer, ZERO, waiting, run // 4)
     keep = len(nearest)
     for index in range(min(keep, waiting)):
         store(nearest, keep - 1 - index, minimum(load(nearest, keep - 1 - index), load(buffer, index)))
+    # Each lane now rises and then falls, which the last stage of a bitonic sort puts in order.
     padded = 4
     while padded < keep:
         padded *= 2
@@ -143,7 +145,7 @@ def admit(sieve: Sieve, squares: Lanes, nearest: Floats, buffer: Floats) -> Siev
         sieve.waiting,
         sieve.spilled,
     )
-    return spill(sieve, nearest, buffer, np.bool_(False)) if any_less(sieve.fourth, sieve.reach) else sieve
+    return spill(sieve, nearest, buffer, False) if any_less(sieve.fourth, sieve.reach) else sieve
 
 
 @inline
@@ -153,7 +155,7 @@ def add_square(total: Lanes, gap: Lanes) -> Lanes:
 
 @inline
 def four_squares(tile: Floats, points: Floats, row: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """The squared distances from `tile` to four rows, which hides the latency of each. The last row repeats."""
+    """The squared distances from `tile` to four rows at once, to hide latency. The last row repeats."""
     last = len(points) - 1
     a = b = c = d = splat(0.0)
     for column in range(len(tile)):
@@ -189,7 +191,7 @@ def weigh(nearest: Floats) -> Lanes:
 @routine
 def review(sieve: Sieve, cutoff: Lanes, nearest: Floats, buffer: Floats) -> Sieve:
     """Bring `nearest` up to date, and finish the lanes that now weigh less than `cutoff`."""
-    reach = spill(sieve, nearest, buffer, np.bool_(True)).reach
+    reach = spill(sieve, nearest, buffer, True).reach
     if any_less(splat(0.0), cutoff):
         reach = where_less(weigh(nearest), cutoff, splat(-1.0), reach)
     return empty_sieve(reach)

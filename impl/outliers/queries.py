@@ -5,24 +5,37 @@ import numpy as np
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.outliers.answers import Answers, record
 from twinbench.impl.outliers.compiling import entry
+from twinbench.impl.outliers.crowding import crowded
 from twinbench.impl.outliers.lanes import WIDTH, aligned, splat
 from twinbench.impl.outliers.nearest import buffer_for, clear, empty_sieve, fill_tile, review, scan
 from twinbench.impl.outliers.sharing import share_out
 from twinbench.impl.outliers.tree import Tree
 from twinbench.impl.outliers.walk import Walk, begin, next_leaf, walk_for
 
+COUNTED_COLUMNS = 6
+COUNTED_ROWS = 512
+"""Counting neighbours first pays in fewer columns than those, and for more rows than these."""
+
 
 class TreeIndex:
     """A tree of the points themselves. It may go on growing between queries."""
 
     def __init__(self, tree: Tree) -> None:
-        self.tree, self.rows = tree, tree.rows
+        self._tree, self.rows = tree, tree.rows
 
     def points_at(self, places: Ints) -> Floats:
-        return self.tree.points if len(places) == len(self.rows) else self.tree.points.take(places, axis=0)
+        return self._tree.points if len(places) == len(self.rows) else self._tree.points.take(places, axis=0)
 
     def query_rows(self, places: Ints, keep: int, cutoff: float) -> Answers:
-        return self._query(self.points_at(places), keep, cutoff, lists=False)
+        points = self.points_at(places)
+        if not cutoff or len(points) <= COUNTED_ROWS or points.shape[1] >= COUNTED_COLUMNS:
+            return self._query(points, keep, cutoff, lists=False)
+        answers = Answers.blank(len(points), 0)
+        doubtful = np.flatnonzero(~crowded(self._tree, points, keep - 1, cutoff, answers.scanned))
+        found = self._query(points[doubtful], keep, cutoff, lists=False)
+        answers.weights[doubtful] = found.weights
+        answers.scanned[doubtful] += found.scanned
+        return answers
 
     def query(self, points: Floats, keep: int, cutoff: float) -> Answers:
         return self._query(points, keep, cutoff, lists=True)
@@ -31,10 +44,10 @@ class TreeIndex:
         answers = Answers.blank(len(points), keep if lists else 0)
 
         def answer(part: slice) -> None:
-            room = walk_for(self.tree), aligned(keep), buffer_for(keep)
-            _answer(self.tree, points, part.start, part.stop, cutoff, *room, answers)
+            room = walk_for(self._tree), aligned(keep), buffer_for(keep)
+            _answer(self._tree, points, part.start, part.stop, cutoff, *room, answers)
 
-        share_out(answer, len(points), len(points) * self.tree.points.size // WIDTH, WIDTH)
+        share_out(answer, len(points), len(points) * self._tree.points.size // WIDTH, WIDTH)
         return answers
 
 

@@ -47,4 +47,4 @@ class Leaders:
 
     def yield_to(self, rows: Ints, weights: Floats) -> Bools:
         """Which of `rows` would enter, if they had these weights."""
-        return (weights > self.cutoff) | ((weights == self.cutoff) & (rows < self.last))
+        return np.where(rows < self.last, weights >= self.cutoff, weights > self.cutoff)

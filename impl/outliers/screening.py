@@ -2,8 +2,8 @@
 
 Let codes miss by at most the share δ of their offsets, and let the query's offset have length ρ. By the
 triangle inequality, a row at true distance D has a code at a distance within δ (2ρ + D) of D. So a distance t
-between codes bounds the true one by ``above(t) = (t + 2δρ) / (1 − δ)``, and the reverse holds too. If t is the
-last of the nearest, only rows with codes within ``above(above(t))`` can matter. Those are the shortlist.
+between codes bounds the true one by ``above(t) = (t + 2δρ) / (1 − δ)``, and the reverse holds too. If t is
+the last of the nearest, only codes within ``above(above(t))`` can matter. Those are the shortlist.
 
 Sketches lie no farther apart than their codes, so a tree of them orders the search and rules out leaves.
 """
@@ -15,7 +15,7 @@ import numpy as np
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.outliers.answers import Answers, record
 from twinbench.impl.outliers.codes import BLOCK, SHORTEST, Codes, Frame, block_products, encode
-from twinbench.impl.outliers.compiling import entry, inline, routine
+from twinbench.impl.outliers.compiling import ZERO, entry, inline, routine
 from twinbench.impl.outliers.lanes import (
     WIDTH,
     Lanes,
@@ -43,7 +43,9 @@ from twinbench.impl.outliers.sharing import share_out
 from twinbench.impl.outliers.tree import Tree, full_tree
 from twinbench.impl.outliers.walk import Walk, begin, next_leaf, walk_for
 
-LEAF = 32
+LEAF = 48
+"""Codes are so quick to scan that smaller leaves would spend most of the time on their boxes."""
+
 GATHERED = 16
 """The shortlisted rows that are copied together to be scanned."""
 
@@ -64,6 +66,22 @@ class _Room(NamedTuple):
     gathered: Floats
 
 
+def _room_for(tree: Tree, codes: Codes, keep: int) -> _Room:
+    rows, columns = codes.points.shape
+    return _Room(
+        walk=walk_for(tree),
+        words=aligned(codes.words.shape[1]),
+        terms=aligned(codes.terms.shape[1]),
+        tile=aligned(columns),
+        nearest=aligned(keep),
+        buffer=buffer_for(keep),
+        shortlist=np.empty(rows, np.int64),
+        squares=aligned(rows),
+        products=aligned(BLOCK),
+        gathered=np.empty((GATHERED, columns)),
+    )
+
+
 class _Margin(NamedTuple):
     offset: Lanes
     factor: Lanes
@@ -72,9 +90,9 @@ class _Margin(NamedTuple):
 class CodeIndex:
     """Codes in the order of a tree of their sketches."""
 
-    def __init__(self, points: Floats, frame: Frame, leaf: int = LEAF) -> None:
+    def __init__(self, points: Floats, frame: Frame, leaf: int = 0) -> None:
         codes = encode(points, frame)
-        self._tree, self._frame = full_tree(codes.sketches, leaf), frame
+        self._tree, self._frame = full_tree(codes.sketches, max(leaf, LEAF)), frame
         self._codes, self.rows = codes.take(self._tree.rows), self._tree.rows
 
     def points_at(self, places: Ints) -> Floats:
@@ -88,14 +106,11 @@ class CodeIndex:
         return self._query(encode(points, self._frame), keep, cutoff, lists=True)
 
     def _query(self, queries: Codes, keep: int, cutoff: float, lists: bool) -> Answers:
-        count, rows, columns = len(queries.rows), len(self.rows), queries.points.shape[1]
+        count = len(queries.rows)
         answers = Answers.blank(count, keep if lists else 0)
 
         def answer(part: slice) -> None:
-            walk = walk_for(self._tree)
-            tiles = map(aligned, (queries.words.shape[1], 2, columns, keep))
-            shortlist = np.empty(rows, np.int64), aligned(rows), aligned(BLOCK)
-            room = _Room(walk, *tiles, buffer_for(keep), *shortlist, np.empty((GATHERED, columns)))
+            room = _room_for(self._tree, self._codes, keep)
             _answer(self._tree, self._codes, queries, part.start, part.stop, cutoff, room, answers)
 
         share_out(answer, count, count * self._codes.words.size // WIDTH, WIDTH)
@@ -131,7 +146,7 @@ def _search(tree: Tree, codes: Codes, room: _Room, margin: _Margin, cutoff: floa
     light = splat(cutoff) / margin.factor - splat(float(len(nearest))) * margin.offset
     clear(nearest)
     begin(room.walk)
-    sieve, listed, scanned, due = empty_sieve(splat(np.inf)), np.int64(0), 0, len(nearest)
+    sieve, listed, scanned, due = empty_sieve(splat(np.inf)), ZERO, 0, len(nearest)
     while True:
         wide = _above(_above(sieve.reach, margin), margin)
         start, stop = next_leaf(tree, room.walk, wide)
@@ -142,12 +157,12 @@ def _search(tree: Tree, codes: Codes, room: _Room, margin: _Margin, cutoff: floa
             sieve = admit(sieve, load(room.squares, index), nearest, buffer)
         scanned += stop - start
         if scanned >= due:
-            sieve, due = review(sieve, light, nearest, buffer), scanned + scanned // 4
+            sieve, due = review(sieve, light, nearest, buffer), scanned + scanned // 8
 
 
 @routine
 def _rescan(codes: Codes, room: _Room, wide: Lanes, listed: int) -> None:
-    """Find the true distances, in the unfinished lanes, to the rows of the shortlist that are within `wide`."""
+    """Find the true distances, in the unfinished lanes, to the shortlisted rows that are within `wide`."""
     zero, far, nearest = splat(0.0), splat(np.inf), room.nearest
     for index in range(len(nearest)):
         store(nearest, index, where_less(wide, zero, load(nearest, index), far))
@@ -174,7 +189,7 @@ def _answer(
     room: _Room,
     answers: Answers,
 ) -> None:
-    # A code is shorter than its offset by at most the error, which the same factor makes good.
+    # δ / (1 − δ) times a code's length is at least δρ.
     factor = 1 / (1 - max(codes.error, queries.error))
     for first in range(start, stop, WIDTH):
         fill_tile(room.walk.tile, queries.sketches, first)
@@ -183,6 +198,7 @@ def _answer(
         offset = sqrt(load(room.terms, 0)) * splat(2 * (factor - 1)) + splat(4 * SHORTEST)
         margin = _Margin(offset, splat(factor))
         sieve, listed, scanned = _search(tree, codes, room, margin, cutoff)
+        # Lanes that were given up keep these upper bounds.
         for index in range(len(room.nearest)):
             store(room.nearest, index, _above(load(room.nearest, index), margin))
         if any_less(splat(-1.0), sieve.reach):

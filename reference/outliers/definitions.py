@@ -21,7 +21,7 @@ def distances(points: Floats, others: Floats) -> Floats:
 
 
 def smallest(k: int, *matrices: Floats) -> Floats:
-    """The k least entries in each row of `matrices` laid side by side, in order; infinity where they run out."""
+    """The k least entries in each row of `matrices`, side by side, in order; infinity if they run out."""
     return np.sort(np.hstack([*matrices, np.full((len(matrices[0]), k), np.inf)]))[:, :k].copy()
 
 

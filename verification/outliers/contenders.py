@@ -12,7 +12,7 @@ GATE_PAIRS = 3 * 10**7
 
 
 def twin(role: Role, method: str, name: str = "", most: float = GATE_PAIRS) -> Contender:
-    """A method of the reference or the tuned twin. The reference skips inputs of over `most` pairs × columns."""
+    """A method of either twin. The reference skips inputs of over `most` pairs times columns."""
     return Contender(name or f"{role} {method}", role, partial(_top, role, method, most), method=method)
 
 

@@ -24,7 +24,7 @@ def _integers(rows: int, columns: int, values: int) -> Floats:
 
 
 def _tight_clusters(rows: int, size: int) -> Floats:
-    """Normal rows, and three far specks of `size` rows: outliers, though their nearest neighbours are close."""
+    """Normal rows, and three far specks of `size` rows: outliers, though their first neighbours are close."""
     points = normal(rows, 3)
     points[: 3 * size] = 1e-3 * points[: 3 * size] + np.repeat(np.diag([9.0, 12.0, 15.0]), size, axis=0)
     return points[::-1]
@@ -40,7 +40,9 @@ def _hollow(rows: int, columns: int) -> Floats:
 
 def _far_apart(rows: int, columns: int) -> Floats:
     """Two clusters so distant that centring the data does not save a matrix product from cancellation."""
-    return normal(rows, columns) + 1e8 * (np.arange(rows) % 2)[:, None]
+    points = normal(rows, columns)
+    points[::2] += 1e8
+    return points
 
 
 def _with_offset(rows: int, columns: int) -> Floats:
@@ -55,7 +57,17 @@ def _mixed_scales() -> Floats:
 def _near_ties() -> Floats:
     """Pairs on a line whose gaps differ in the eighth digit."""
     starts = 4.0 * np.arange(20)
-    return np.concatenate([starts, starts + 1 + 3e-8 * (np.arange(20) * 7 % 20)])[:, None]
+    return np.concatenate([starts, starts + 1 + 3e-8 * (np.arange(20) * 7 % 20)], dtype=np.float64)[:, None]
+
+
+def _ring(rows: int) -> Floats:
+    """Evenly spaced and shuffled, so all weights tie, and a sample often holds a row's nearest neighbour."""
+    angles = np.random.default_rng(0).permutation(rows) * 2 * np.pi / rows
+    return np.column_stack([np.cos(angles), np.sin(angles)]) * rows / (2 * np.pi)
+
+
+def _shaken(name: str, points: Floats, shake: float, n: int, k: int) -> Input:
+    return _input(f"{name}, shaken by {shake:g}", lambda: points + shake * normal(*points.shape), n, k)
 
 
 def _heavy_tails(rows: int, columns: int) -> Floats:
@@ -100,16 +112,29 @@ HARD = (
     _input("k in the hundreds", lambda: _tight_clusters(330, 20), 70, 260),
 )
 
+NEAR_TIES = tuple(
+    _shaken(name, points, shake, n, k)
+    for shake in (1e-2, 1e-4, 1e-7)
+    for name, points, n, k in (
+        ("a ring of 90 rows", _ring(90), 5, 1),
+        ("a ring of 400 rows", _ring(400), 40, 2),
+        ("a grid of 144 rows", _grid(12, 12), 60, 3),
+        ("a simplex of 110 rows", np.eye(110), 12, 4),
+    )
+)
+"""Pruning that is a little too eager shows only where bounds are tight and many rows weigh almost w*. In a
+simplex, all distances are alike, so any bound is tight."""
+
 LARGE = (
     _input("600 rows, all of them ranked", lambda: normal(600, 5), 600, 130, large=True),
+    _input("1,100 rows and k = 1,030", lambda: _tight_clusters(1_100, 30), 100, 1_030, large=True),
     _input("1,100 Poker hands", lambda: poker(1_100), 10, 50, large=True),
-    _input("300 rows of 1,030 columns", lambda: _hollow(300, 1_030), 10, 20, large=True),
-    _input("1,100 rows of two distant clusters", lambda: _far_apart(1_100, 40), 10, 10, large=True),
-    _input("1,200 rows and k = 1,100", lambda: _tight_clusters(1_200, 30), 100, 1_100, large=True),
-    _input("2,100 rows on a sphere in 33 columns", lambda: _hollow(2_100, 33), 10, 10, large=True),
-    _input("4,200 rows with heavy tails", lambda: _heavy_tails(4_200, 3), 300, 17, large=True),
-    _input("9,000 rows around a hollow", lambda: _hollow(9_000, 3), 20, 33, large=True),
-    _input("17,000 rows, mostly duplicates", lambda: _repeated(17_000, 3_000), 10, 5, large=True),
+    _input("600 rows of two distant clusters", lambda: _far_apart(600, 40), 10, 10, large=True),
+    _input("4,200 rows with heavy tails", lambda: _heavy_tails(4_200, 1), 300, 17, large=True),
+    _input("140 rows of 1,030 columns", lambda: _hollow(140, 1_030), 10, 20, large=True),
+    _input("1,100 rows on a sphere in 33 columns", lambda: _hollow(1_100, 33), 10, 10, large=True),
+    _input("17,000 rows around a hollow", lambda: _hollow(17_000, 3), 20, 33, large=True),
+    _input("18,000 rows, mostly duplicates", lambda: _repeated(18_000, 3_000), 10, 5, large=True),
     _input("70,000 rows with outliers at block edges", lambda: _planted(70_000, 2), 40, 4, large=True),
     _input("270,000 rows of one column", lambda: _planted(270_000, 1), 32, 2, large=True),
 )

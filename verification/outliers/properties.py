@@ -93,8 +93,10 @@ def agrees_with_the_reference(solve: Solver, points: Floats, n: int, k: int, *se
 
 
 def meets_the_definition(solve: Solver, points: Floats, n: int, k: int, *settings: int) -> None:
-    """The solving set S holds the reported rows, and every row outside it has w(p, S) ≤ w*."""
-    expect_solving_set(solve(points, n, k, *settings), points, k, solve.tolerance)
+    """The solving set S holds the top n, with exact weights, and rows outside it have w(p, S) ≤ w*."""
+    found = solve(points, n, k, *settings)
+    expect_heaviest(found, true_weights(points, k), solve.tolerance)
+    expect_solving_set(found, points, k, solve.tolerance)
 
 
 def predictor_misses_no_outlier(solve: Solver, points: Floats, n: int, k: int) -> None:

@@ -3,7 +3,7 @@ import pytest
 
 from twinbench.verification.expect import Mismatch
 from twinbench.verification.outliers.answers import accept_solving_set, accept_top, true_weights
-from twinbench.verification.outliers.inputs import HARD, LARGE
+from twinbench.verification.outliers.inputs import HARD, LARGE, NEAR_TIES
 
 POINTS = np.array([[0.0], [1], [3], [10]])
 
@@ -33,7 +33,7 @@ def test_a_malformed_answer_is_described(answer, words):
         accept_top(answer, POINTS, 2, 2)
 
 
-@pytest.mark.parametrize("given", HARD + LARGE, ids=lambda given: given.name)
+@pytest.mark.parametrize("given", HARD + NEAR_TIES + LARGE, ids=lambda given: given.name)
 def test_inputs_keep_the_contract(given):
     points, n, k = given.make()
     assert 1 <= k < len(points) >= n >= 1

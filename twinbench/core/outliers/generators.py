@@ -16,7 +16,9 @@ def normal(rows: int = 1_000_000, columns: int = 2, seed: int = 0) -> Floats:
 def g3d(rows: int = 500_000, seed: int = 0) -> Floats:
     """Three unit normals in three columns, mixed evenly."""
     random = np.random.default_rng(seed)
-    return random.standard_normal((rows, 3)) + random.choice(np.array(G3D_MEANS), rows)
+    points = random.standard_normal((rows, 3))
+    points += random.choice(np.array(G3D_MEANS), rows)
+    return points
 
 
 def poker(rows: int = 1_000_000, seed: int = 0, *, with_class: bool = False) -> Floats:

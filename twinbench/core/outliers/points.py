@@ -10,6 +10,9 @@ import numpy as np
 from twinbench.core.arrays import Floats
 from twinbench.core.ranks import Ranks
 
+MOST_ROWS = 2**32 - 1
+"""An index numbers its rows in 32 bits."""
+
 LARGEST = 1e290
 """The limit on a coordinate's size, which leaves room for any sum of distances."""
 
@@ -44,6 +47,8 @@ def as_points(given: Any, name: str = "points") -> Points:
         raise ValueError(f"{name} must be 2-d, [rows, columns], but has shape {cells.shape}")
     if cells.shape[1] == 0:
         raise ValueError(f"{name} has no columns")
+    if len(cells) > MOST_ROWS:
+        raise ValueError(f"{name} has {len(cells):,} rows, and one process takes at most {MOST_ROWS:,}")
 
     def place(row: int, column: int) -> str:
         return f"row {row}, column {names[column] if names else int(column)!r}"
@@ -52,13 +57,15 @@ def as_points(given: Any, name: str = "points") -> Points:
         raise ValueError(f"{name} has a masked value at {place(*np.argwhere(given.mask)[0])}")
     if cells.dtype.kind not in "biuf" and (stray := _first_stray(cells)):
         raise TypeError(f"{name} must hold real numbers, but has {cells[stray]!r} at {place(*stray)}")
-    values = np.require(cells, np.float64, "CAW")
+    values = np.require(cells, np.float64, ["C", "A", "W", "E"])
     modest = np.einsum("ij,ij", values, values) < 4.0 ** (WIDEST_EXPONENT - 1)
     if not modest and not (allowed := np.abs(values) <= LARGEST).all():
         row, column = np.argwhere(~allowed)[0]
         raise ValueError(f"{name} has {_describe(values[row, column])} at {place(row, column)}")
     glance = values[:: len(values) // _GLANCE + 1]
-    return Points(values, names, modest and np.any(np.abs(glance - glance[:1]) > 2.0**NARROWEST_EXPONENT))
+    return Points(
+        values, names, bool(modest and np.any(np.abs(glance - glance[:1]) > 2.0**NARROWEST_EXPONENT))
+    )
 
 
 def rescaled(parts: Sequence[Points], ranks: Ranks) -> tuple[list[Floats], int]:
@@ -81,8 +88,8 @@ def rescaled(parts: Sequence[Points], ranks: Ranks) -> tuple[list[Floats], int]:
 def _first_stray(cells: np.ndarray) -> tuple[int, int] | None:
     """The first cell, by columns, that is no real number."""
     for column, entries in enumerate(cells.T):
-        kinds = set(map(type, entries))
-        strays = {kind for kind in kinds if not issubclass(kind, Real | np.bool_) or kind is np.timedelta64}
+        kinds: set[type] = set(map(type, entries))
+        strays = {kind for kind in kinds if kind is np.timedelta64 or not issubclass(kind, Real | np.bool_)}
         if strays:
             return next(row for row, entry in enumerate(entries) if type(entry) in strays), column
     return None

@@ -1,4 +1,4 @@
-"""What each twin provides. Points are finite float64 in C order, and their squared distances do not overflow."""
+"""What each twin provides. Points are finite float64 in C order, whose squared distances stay in range."""
 
 from typing import Protocol
 
