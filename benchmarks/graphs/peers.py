@@ -41,7 +41,7 @@ def _graphblas_matrix(edges: Ints, vertices: int, sort: bool = True) -> Case:
     return (graphblas.Matrix.from_coo(rows, columns, True, nrows=vertices, ncols=vertices).wait(),)
 
 
-def _graphblas_product(lower: Any, dot: bool = False) -> int:
+def _graphblas_product(lower: Any, *, dot: bool = False) -> int:
     from graphblas import semiring
 
     closed = semiring.plus_pair["INT64"](lower @ (lower.T if dot else lower)).new(mask=lower.S)
@@ -49,7 +49,7 @@ def _graphblas_product(lower: Any, dot: bool = False) -> int:
 
 
 def graphblas_triangles(edges: Ints, vertices: int, *, sort: bool = True, dot: bool = False) -> int:
-    return _graphblas_product(*_graphblas_matrix(edges, vertices, sort), dot)
+    return _graphblas_product(*_graphblas_matrix(edges, vertices, sort), dot=dot)
 
 
 def _igraph_graph(edges: Ints, vertices: int) -> Case:
@@ -125,7 +125,7 @@ def _peer(name: str, solve: Callable[..., Any], package: str, **options: Any) ->
     return Contender(name, Role.PEER, solve, packages=(package,), **options)
 
 
-# GraphBLAS multiplies by rows or by dot products, with or without sorting by degree. Each wins on some graphs.
+# GraphBLAS multiplies by rows or by dot products, sorted by degree or not. Each wins on some graphs.
 TRIANGLES = (
     _peer("graphblas", graphblas_triangles, "python-graphblas"),
     _peer("graphblas-dot", partial(graphblas_triangles, dot=True), "python-graphblas"),
@@ -158,7 +158,7 @@ CLIQUES = (_peer("igraph", igraph_cliques, "igraph"),)
 def _recount(count: Count, edges: Ints, vertices: int, p: float, trials: int, seed: int = 0) -> Floats:
     rng = np.random.default_rng(seed)
     counts = [count(visible(edges, rng.random(vertices) < p), vertices) for _ in range(trials)]
-    return np.array(counts) / TRIANGLE.whole_chance(p)
+    return np.array(counts, np.float64) / TRIANGLE.whole_chance(p)
 
 
 def _divide(count: Count, sample: Ints, vertices: int, p: float) -> float:

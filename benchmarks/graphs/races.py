@@ -110,7 +110,7 @@ RACES = (
     ),
     _race(
         problems.TRIANGLE_SIMULATION,
-        f"Simulate the plain estimate of triangles in {TRIALS:,} trials at p = {P}; peers hide and count anew",
+        f"Simulate the plain estimate of triangles in {TRIALS:,} trials at p = {P}; peers recount",
         peers.SIMULATIONS,
         workloads.SIMULATIONS,
         judges.simulation,

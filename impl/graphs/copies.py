@@ -1,7 +1,7 @@
 """Streams the copies of a pattern in blocks that fit the cache: a list of them all may not fit in memory.
 
-A copy grows by one vertex at a time. Bounds on each new vertex's number make every copy come once, and keep the
-search away from the long lists of the hubs.
+A copy grows by one vertex at a time. Bounds on each new vertex's number make every copy come once, and keep
+the search away from the long lists of the hubs.
 """
 
 from collections.abc import Iterator

@@ -101,7 +101,7 @@ def _list_edges(graph: Oriented, edges: Ints) -> None:
 
 @kernel
 def _squares(lists: Adjacency, first: int, last: int, paths: Ids) -> int:
-    """Pairs of paths u, v, w with the same ends, where u has the highest degree (Chiba and Nishizeki 1985)."""
+    """Pairs of paths u, v, w with the same ends, u of the highest degree (Chiba and Nishizeki 1985)."""
     starts, middles, targets = lists.starts, lists.middles, lists.targets
     found = 0
     for u in range(first, last):
@@ -110,7 +110,7 @@ def _squares(lists: Adjacency, first: int, last: int, paths: Ids) -> int:
                 other = starts[targets[place] + 1] - 1
                 while targets[other] != u:
                     w = targets[other]
-                    found += counting * np.int64(paths[w])
+                    found += counting * paths[w]
                     paths[w] = counting * (paths[w] + 1)
                     other -= 1
     return found
@@ -118,7 +118,7 @@ def _squares(lists: Adjacency, first: int, last: int, paths: Ids) -> int:
 
 @kernel
 def _cliques(graph: Oriented, first: int, last: int, slots: Ids, rows: Words) -> int:
-    """The 4-cliques that end in u are the triangles within its list, which is small enough for a bit matrix."""
+    """The 4-cliques that end in u are the triangles within its list, which fits in a bit matrix."""
     bounds, targets = graph
     found = 0
     for u in range(first, last):

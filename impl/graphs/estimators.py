@@ -1,7 +1,7 @@
 """Estimates and variances over a stream of copies.
 
-With one p for all vertices, copies come in a few kinds that differ in what was seen of them. A formula is then
-worked out once for each kind, and a copy costs only the look-up of its kind.
+With one p for all vertices, copies come in a few kinds that differ in what was seen of them. A formula is
+then worked out once for each kind, and a copy costs only the look-up of its kind.
 """
 
 from collections.abc import Callable, Iterator

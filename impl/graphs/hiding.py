@@ -1,7 +1,7 @@
 """Draws who hides, in 64 trials with each word.
 
-A random fraction is compared with p one binary digit at a time, in all trials at once. Each digit settles half of
-the trials that are still open, so a few draws settle all of them, and at p = 1/2 one does.
+A random fraction is compared with p one binary digit at a time, in all trials at once. Each digit settles
+half of the trials that are still open, so a few draws settle all of them, and at p = 1/2 one does.
 """
 
 import numpy as np

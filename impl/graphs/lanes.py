@@ -1,12 +1,12 @@
 """512-bit vectors for use inside kernels.
 
-They are plain LLVM vectors, which a processor with narrower registers handles in pieces. LLVM's own vectoriser
-does not serve here: the loops are a few vectors long, and its checks and remainders would cost more than they.
-No function checks bounds, so arrays end in padding.
+They are plain LLVM vectors, which a processor with narrower registers handles in pieces. LLVM's own
+vectoriser does not serve here: the loops are a few vectors long, and its checks and remainders would cost
+more than they. No function checks bounds, so arrays end in padding.
 """
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,10 @@ WINDOW = 16
 PROBES = 8
 """The values that `matches` looks for."""
 
+signed: Callable[[Any], Any] = np.int64
+unsigned: Callable[[Any], Any] = np.uint64
+"""An unsigned index spares numba its test for a negative one."""
+
 _VECTOR = ir.VectorType(ir.IntType(64), WORDS)
 _INT = ir.IntType(32)
 
@@ -38,7 +42,8 @@ _lanes = _Lanes("twinbench.lanes")
 register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any, to: Any) -> Any:
+def _address(context: Any, builder: Any, kind: Any, place: Sequence[Any], to: Any) -> Any:
+    array, index = place
     data = context.make_array(kind)(context, builder, array).data
     return builder.bitcast(builder.gep(data, [index]), to.as_pointer())
 
@@ -54,14 +59,14 @@ def _zeros(_typing: Any) -> Any:
 
 def _load(_typing: Any, array: Any, _index: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, array, *arguments, to=_VECTOR), align=8)
+        return builder.load(_address(context, builder, array, arguments, _VECTOR), align=8)
 
     return _lanes(array, types.int64), emit
 
 
 def _store(_typing: Any, array: Any, _index: Any, _value: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[2], _address(context, builder, array, *arguments[:2], to=_VECTOR), align=8)
+        builder.store(arguments[2], _address(context, builder, array, arguments[:2], _VECTOR), align=8)
 
     return types.void(array, types.int64, _lanes), emit
 
@@ -83,8 +88,8 @@ def _total(_typing: Any, _value: Any) -> Any:
 def _matches(_typing: Any, entries: Any, _first_entry: Any, probes: Any, _first_probe: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         kind = ir.VectorType(_INT, WINDOW)
-        window = builder.load(_address(context, builder, entries, *arguments[:2], to=kind), align=4)
-        first = _address(context, builder, probes, *arguments[2:], to=_INT)
+        window = builder.load(_address(context, builder, entries, arguments[:2], kind), align=4)
+        first = _address(context, builder, probes, arguments[2:], _INT)
         found = ir.Constant(ir.VectorType(ir.IntType(1), WINDOW), None)
         for probe in range(PROBES):
             value = builder.load(builder.gep(first, [_INT(probe)]))
@@ -98,7 +103,7 @@ def _matches(_typing: Any, entries: Any, _first_entry: Any, probes: Any, _first_
 
 def _prefetch(_typing: Any, array: Any, _index: Any) -> Any:
     def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, array, *arguments, to=ir.IntType(8))
+        address = _address(context, builder, array, arguments, ir.IntType(8))
         for_reading, into_every_cache, as_data = _INT(0), _INT(3), _INT(1)
         _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, into_every_cache, as_data)
 

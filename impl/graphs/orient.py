@@ -1,8 +1,9 @@
 """From raw edges to lists that hold each edge once, at its end of lower degree.
 
-No list is then longer than about the root of twice the edges, however large the hubs. On a sparse graph building
-the lists costs more than counting in them, so it is a two-level counting sort whose scattered writes stay in the
-cache: chunks of edges are grouped into buckets of neighbouring vertices, and then each bucket is sorted alone.
+No list is then longer than about the root of twice the edges, however large the hubs. On a sparse graph
+building the lists costs more than counting in them, so it is a two-level counting sort whose scattered writes
+stay in the cache: chunks of edges are grouped into buckets of neighbouring vertices, and then each bucket is
+sorted alone.
 """
 
 from itertools import pairwise

@@ -11,6 +11,7 @@ import numpy as np
 from twinbench.core.arrays import Bools, Ints
 from twinbench.core.graphs.labels import Graph
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency, joined
+from twinbench.impl.graphs.lanes import signed
 from twinbench.impl.kernels import kernel
 
 LONG = 256
@@ -66,14 +67,15 @@ def _closest(graph: Graph, eligible: Bools, most: int, least: int, open_only: bo
         least = 1 - int(best[-1, 0]) if len(best) == most else least
     if len(best) == most:
         best = merged(_pairs_from(lists, search, np.argsort(lists.names), lists.names, least - 1, most)[1])
-    return best * [-1, 1, 1]
+    best[:, 0] *= -1
+    return best
 
 
 @kernel
 def _pairs_from(
     lists: Adjacency, search: Search, sources: Ints, turns: Ints, least: int, enough: int
 ) -> tuple[int, int]:
-    """Pair each of `sources` with the vertices of later `turns` that share at least `least` neighbours with it.
+    """Pair each of `sources` with the vertices of later `turns` that share `least` neighbours or more.
 
     Stops once `enough` are found, and returns how many sources were used and how many pairs were found.
     """
@@ -105,7 +107,7 @@ def _pairs_from(
             shared, common[w] = common[w], 0
             if turns[w] > turns[u] and eligible[w] and shared + unread - starts[u] >= least:
                 for place in range(starts[u], unread):
-                    shared += joined(lists, w, np.int64(targets[place]))
+                    shared += joined(lists, w, signed(targets[place]))
                 if shared >= least and not (open_only and joined(lists, w, u)):
                     found[made, 0], found[made, 1], found[made, 2] = (
                         -shared,

@@ -116,7 +116,7 @@ def _sort_fates(
 
 
 def _classes(leg: Leg, pattern: Pattern, told: bool, p: Floats) -> tuple[Classes, Ints, Floats]:
-    """The outcomes that weigh anything, by class; the fates ``[vertex, class]`` of one of each; its weight."""
+    """The outcomes that weigh anything, and for each class one outcome's fates and its weight."""
     states = _STATES[leg.rule]
     outcomes = np.array(list(product(range(len(states)), repeat=pattern.size)))
     fates = np.array([state[0] for state in states])[outcomes.T]
@@ -136,5 +136,5 @@ def _classes(leg: Leg, pattern: Pattern, told: bool, p: Floats) -> tuple[Classes
 
 def _weights(rule: Rule, pattern: Pattern, told: bool, fates: Ints, p: Floats) -> Floats:
     hidden = np.stack([fates & _FIRST != 0, fates & _SECOND != 0])
-    seen = ~hidden[:, pattern.ends].all(axis=1)
+    seen = ~(hidden[:, pattern.ends[0]] & hidden[:, pattern.ends[1]])
     return weights(rule, pattern, Evidence(seen, fates == _SETTLED, p, hidden if told else None))

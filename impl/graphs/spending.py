@@ -13,7 +13,7 @@ _ONE = np.uint64(1)
 
 
 def settled_words(graph: Graph, lists: Adjacency, leg: Leg, told: bool, hidden: Words, trials: int) -> Words:
-    """`Leg.settle` in the form of `hidden`, which has a bit for each vertex and trial of the leg's first half."""
+    """`Leg.settle` in the form of `hidden`, which says who hides in the leg's first half."""
     settled = np.zeros(hidden.shape, np.uint64)
     wanted = min(leg.candidates, graph.vertices)
     if wanted:
@@ -39,7 +39,7 @@ class _ByDegree:
         while True:
             seen = np.zeros((self._ranked, 64), np.int64)
             _seen_degrees(self._lists, hides, seen)
-            # A key sorts by falling degree and then by name, and carries the vertex's place among those names.
+            # A key sorts by falling degree and then by name, and carries the place of that name.
             by_name = np.argsort(self._lists.names[: self._ranked])
             keys = np.arange(self._ranked) - (seen[by_name].T[:trials] << 32)
             best = np.sort(np.partition(keys, self._wanted - 1)[:, : self._wanted])

@@ -1,8 +1,9 @@
 """Adds up the weights of copies in 512 trials at a time.
 
-A vertex has a plane of bits for each state that it can be in, with one bit for each trial. An outcome is a state
-for each vertex of a copy, so the AND of their planes marks the trials in which it came about. Outcomes of equal
-weight form a class, and bit-sliced counters count each class: word k of a counter holds bit k of 64 counts.
+A vertex has a plane of bits for each state that it can be in, with one bit for each trial. An outcome is a
+state for each vertex of a copy, so the AND of their planes marks the trials in which it came about. Outcomes
+of equal weight form a class, and bit-sliced counters count each class: word k of a counter holds bit k of 64
+counts.
 """
 
 from typing import Any, NamedTuple

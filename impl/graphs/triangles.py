@@ -1,8 +1,9 @@
 """Counts triangles: for each edge (u, v), the vertices that both ends list.
 
-How two lists are intersected follows their lengths. The hubs, whose edges are dense among themselves, also have
-rows of bits, so that AND and popcount try 512 third vertices at once. A short list is compared with another one
-all against all in vector registers, with no table to miss the cache in. The rest is marked and looked up.
+How two lists are intersected follows their lengths. The hubs, whose edges are dense among themselves, also
+have rows of bits, so that AND and popcount try 512 third vertices at once. A short list is compared with
+another one all against all in vector registers, with no table to miss the cache in. The rest is marked and
+looked up.
 """
 
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from twinbench.core.arrays import Words
 from twinbench.impl.bits import popcount
 from twinbench.impl.graphs import bit_matrix, lanes
+from twinbench.impl.graphs.lanes import signed, unsigned
 from twinbench.impl.graphs.orient import Ids, Oriented
 from twinbench.impl.kernels import kernel
 
@@ -28,8 +30,8 @@ MOST_HUBS = 1 << 15
 AHEAD = 16
 """How many edges ahead a list is fetched, which hides the wait for memory."""
 
-_ONE = np.uint64(1)
-_RUN = np.uint64(8)
+_ONE = unsigned(1)
+_RUN = unsigned(8)
 _NOBODY = np.uint32(2**32 - 1)
 
 
@@ -46,7 +48,7 @@ def hubs_of(graph: Oriented) -> Hubs:
     inside = graph.bounds[sizes - 1, 1].astype(np.int64) if len(graph.bounds) else 0
     rows = bit_matrix.empty(int(sizes[inside * SPARSEST_HUBS >= sizes**2 // 2].max(initial=0)))
     _fill(graph, rows)
-    return Hubs(*rows.shape, rows.ravel())
+    return Hubs(len(rows), rows.shape[1], rows.ravel())
 
 
 def triangles_from(graph: Oriented, hubs: Hubs, first: int, last: int) -> int:
@@ -60,7 +62,7 @@ def _fill(graph: Oriented, rows: Words) -> None:
     for u in range(len(rows)):
         for place in range(graph.bounds[u, 0], graph.bounds[u, 1]):
             v = graph.targets[place]
-            rows[u, v >> 6] |= _ONE << np.uint64(v & 63)
+            rows[u, v >> 6] |= _ONE << unsigned(v & 63)
 
 
 @kernel
@@ -70,7 +72,7 @@ def _count(
     bounds, targets = graph
     found = 0
     for u in range(first, last):
-        start, stop = np.int64(bounds[u, 0]), np.int64(bounds[u, 1])
+        start, stop = signed(bounds[u, 0]), signed(bounds[u, 1])
         if stop - start > SHORT or u < hubs.size:
             found += _from_long(bounds, targets, hubs, start, stop, marks, row)
         elif stop - start > 1:
@@ -81,34 +83,32 @@ def _count(
 @kernel(inline="always")
 def _fetch_ahead(bounds: Ids, targets: Ids, place: int, lines: int) -> None:
     # Gaps hold stale entries, hence the clamp; fetching the wrong list does no harm.
-    lanes.prefetch(bounds, 2 * np.int64(targets[np.uint64(min(place + 2 * AHEAD, len(targets) - 1))]))
-    v = min(np.int64(targets[np.uint64(place + AHEAD)]), len(bounds) - 1)
+    lanes.prefetch(bounds, 2 * signed(targets[unsigned(min(place + 2 * AHEAD, len(targets) - 1))]))
+    v = min(signed(targets[unsigned(place + AHEAD)]), len(bounds) - 1)
     for line in range(lines):
-        lanes.prefetch(targets, np.int64(bounds[np.uint64(v), 0]) + line * lanes.WINDOW)
+        lanes.prefetch(targets, signed(bounds[unsigned(v), 0]) + line * lanes.WINDOW)
 
 
 @kernel(inline="always")
 def _from_short(bounds: Ids, targets: Ids, hubs: Hubs, start: int, stop: int, probes: Ids) -> int:
     length = stop - start
     for i in range(length + lanes.PROBES):
-        probes[i] = targets[np.uint64(start + i)] if i < length else _NOBODY
+        probes[i] = targets[unsigned(start + i)] if i < length else _NOBODY
     found = 0
     for place in range(start, stop):
         _fetch_ahead(bounds, targets, place, 2)
-        v = targets[np.uint64(place)]
-        window, end = np.int64(bounds[v, 0]), np.int64(bounds[v, 1])
+        v = targets[unsigned(place)]
+        window, end = signed(bounds[v, 0]), signed(bounds[v, 1])
         if v < hubs.size:
             for i in range(length):
                 w = min(probes[i], v)
-                found += np.int64(
-                    hubs.bits[np.uint64(v * hubs.stride + (w >> 6))] >> np.uint64(w & 63) & _ONE
-                )
+                found += signed(hubs.bits[unsigned(v * hubs.stride + (w >> 6))] >> unsigned(w & 63) & _ONE)
             continue
         while window < end:
-            hits = np.uint64(0)
+            hits = unsigned(0)
             for probe in range(0, length, lanes.PROBES):
                 hits |= lanes.matches(targets, window, probes, probe)
-            found += popcount(hits & ((_ONE << np.uint64(min(end - window, lanes.WINDOW))) - _ONE))
+            found += popcount(hits & ((_ONE << unsigned(min(end - window, lanes.WINDOW))) - _ONE))
             window += lanes.WINDOW
     return found
 
@@ -118,13 +118,13 @@ def _from_long(
     bounds: Ids, targets: Ids, hubs: Hubs, start: int, stop: int, marks: NDArray[np.uint8], row: Words
 ) -> int:
     for place in range(start, stop):
-        v = targets[np.uint64(place)]
+        v = targets[unsigned(place)]
         marks[v] = 1
         if v < hubs.size:
-            row[v >> 6] |= _ONE << np.uint64(v & 63)
+            row[v >> 6] |= _ONE << unsigned(v & 63)
     found, shared = 0, lanes.zeros()
     for place in range(start, stop):
-        v = targets[np.uint64(place)]
+        v = targets[unsigned(place)]
         if v < hubs.size:
             for word in range(0, (v >> 6) + 1, lanes.WORDS):
                 shared += lanes.popcounts(
@@ -132,9 +132,9 @@ def _from_long(
                 )
         else:
             _fetch_ahead(bounds, targets, place, 5)
-            found += _marked(marks, targets, np.uint64(bounds[v, 0]), np.uint64(bounds[v, 1]))
+            found += _marked(marks, targets, unsigned(bounds[v, 0]), unsigned(bounds[v, 1]))
     for place in range(start, stop):
-        v = targets[np.uint64(place)]
+        v = targets[unsigned(place)]
         marks[v] = 0
         if v < hubs.size:
             row[v >> 6] = 0

@@ -44,23 +44,27 @@ def both_ways(graph: Graph) -> Ints:
 
 
 class Walker:
-    """Walks a graph. A vertex is above another if it has more neighbours; a walk that climbs has few choices."""
+    """A vertex is above another if it has more neighbours, so a walk that climbs has few choices."""
 
     def __init__(self, graph: Graph) -> None:
         self.vertices = graph.vertices
-        self.keys = graph.edges[:, 0] * graph.vertices + graph.edges[:, 1]
+        self.keys = self._keys(graph.edges[:, 0], graph.edges[:, 1])
         self.height = np.argsort(np.argsort(graph.degrees, kind="stable"))
         self.pairs = both_ways(graph)
         self.climbs = self.pairs[self.height[self.pairs[:, 0]] < self.height[self.pairs[:, 1]]]
 
     def edge_ids(self, u: Ints, v: Ints) -> Ints:
         """Where the edges (u, v) stand in the graph's list, or would."""
-        return np.searchsorted(self.keys, np.minimum(u, v) * self.vertices + np.maximum(u, v))
+        return np.searchsorted(self.keys, self._keys(u, v))
 
     def joined(self, u: Ints, v: Ints) -> Bools:
         found = self.keys.take(self.edge_ids(u, v), mode="clip")
-        equal: Bools = found == np.minimum(u, v) * self.vertices + np.maximum(u, v)
+        equal: Bools = found == self._keys(u, v)
         return equal
+
+    def _keys(self, u: Ints, v: Ints) -> Ints:
+        keys: Ints = np.minimum(u, v) * self.vertices + np.maximum(u, v)
+        return keys
 
     def copies(self, pattern: Pattern) -> Iterator[Ints]:
         """Blocks ``[vertices, copies]``, in which each copy comes once."""
@@ -121,7 +125,7 @@ def _count_squares(graph: Graph) -> int:
     walker = Walker(graph)
     arcs, descents = Arcs.of(walker.pairs, graph.vertices), Arcs.of(walker.climbs[:, ::-1], graph.vertices)
     squares = 0
-    for top in np.flatnonzero(np.diff(descents.starts) > 1):
+    for top in np.flatnonzero(np.diff(descents.starts) > 1).tolist():
         _, opposite = arcs.leaving(descents.of_vertex(top))
         squares += _pairs(np.unique_counts(opposite[walker.height[opposite] < walker.height[top]]).counts)
     return squares

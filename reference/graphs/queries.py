@@ -8,9 +8,8 @@ from twinbench.reference.graphs.copies import Arcs, both_ways
 
 
 def choose(graph: Graph, most: int, pairs: int) -> Ints:
-    ends = (
-        _closest(graph, np.ones(graph.vertices, bool), pairs, 1, open_only=False)[:, 1:].flat if pairs else []
-    )
+    everyone = np.ones(graph.vertices, bool)
+    ends = _closest(graph, everyone, pairs, 1, open_only=False)[:, 1:].ravel().tolist() if pairs else []
     by_degree = np.argsort(-graph.degrees, kind="stable")[: np.count_nonzero(graph.degrees)]
     return np.array(list(dict.fromkeys([*ends, *by_degree]))[:most], np.int64)
 

@@ -34,7 +34,7 @@ def simulate(graph: Graph, experiment: Experiment, trials: int, ranks: Ranks) ->
 def _trial(graph: Graph, experiment: Experiment, trial: int) -> float:
     pattern, legs, told, p, keys, seed = experiment
     hidden = np.stack([hides(keys, p[half], seed, half, trial) for half in (0, 1)])
-    seen = ~hidden[:, graph.edges].all(axis=2)
+    seen = ~(hidden[:, graph.edges[:, 0]] & hidden[:, graph.edges[:, 1]])
     estimates = []
     for leg in legs:
         half = int(leg.swapped)

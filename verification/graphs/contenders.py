@@ -4,9 +4,15 @@ from types import ModuleType
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.graphs.estimation import Query
+from twinbench.reference import graphs as reference
+
+MOST_REFERENCE_EDGES = 500_000
+"""On more, the reference would spend seconds of every run to tell nothing new."""
 
 
 def count(api: ModuleType, pattern: str, edges: Ints, vertices: int) -> int:
+    if api is reference and len(edges) > MOST_REFERENCE_EDGES:
+        raise NotImplementedError(f"the reference is not run on more than {MOST_REFERENCE_EDGES:,} edges")
     return int(api.count(edges, pattern))
 
 

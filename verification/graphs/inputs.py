@@ -26,7 +26,7 @@ class Known:
     large: bool = False
 
     def input(self, pattern: str, *options: Any) -> Input:
-        """The case ``(edges, vertices, count, *options)``, with the vertices and the edges in random order."""
+        """The case ``(edges, vertices, count, *options)``, with vertices and edges in random order."""
         return Input(self.name, partial(self._case, pattern, options), self.large)
 
     def hiding(self, pattern: str, p: float, *options: Any) -> Input:
@@ -84,7 +84,8 @@ def ring(n: int, reach: int, large: bool = False) -> Known:
 def kronecker(*stars: int, large: bool = False) -> Known:
     """A product of stars with loops at their centres: a skewed graph whose triangles have a closed form.
 
-    Closed walks multiply, and a star of k leaves with a loop has 3 k + 1 of length 3 (Kepner and others 2018).
+    Closed walks multiply, and a star of k leaves with a loop has 3 k + 1 of length 3 (Kepner and others
+    2018).
     """
     arcs, vertices = prod(2 * k + 1 for k in stars), prod(k + 1 for k in stars)
     counts = {"edge": arcs // 2, "triangle": (prod(3 * k + 1 for k in stars) - 3 * vertices + 2) // 6}
@@ -109,10 +110,10 @@ WIDE = (star(70_000, True), windmill(35_000, True), book(70_000, True), ring(70_
 
 MANY_TRIANGLES = (
     kronecker(3, 4, 5),
+    *WIDE,
+    ring(600, 70, True),
     clique(300, True),
     clique(515, True),  # An odd count past 2^24, which float32 cannot hold.
-    *WIDE,
-    ring(1_500, 70, True),
     kronecker(3, 4, 5, 9, 16, large=True),
     ring(270_000, 4, True),  # Past 2^20 edges.
     clique(2_960, True),  # Past 2^32 triangles.

@@ -12,7 +12,7 @@ FALSE_ALARM = 1e-10
 """Of one look at one mean. A verdict takes fewer than 10,000 looks, so its false alarms stay below 1e-6."""
 
 STEADY_DRAWS = (16, 256)
-"""The fewest draws for a verdict, and the most, where only the hiding is random and the draws are near normal."""
+"""The fewest and the most draws for a verdict, where only the hiding is random and draws are near normal."""
 
 RANDOM_DRAWS = (512, 2048)
 """The same for a random contender, whose mean may rest on values that are rare and large."""
@@ -49,8 +49,8 @@ def expect_mean(what: str, draw: Callable[[], float], wanted: float, tolerance: 
     """Fail if the mean of independent draws is surely not `wanted`.
 
     The draws double until the mean is plainly right or surely wrong. Sure means past the empirical Bernstein
-    bound (Maurer and Pontil 2009), with the range that was seen. A `random` contender that has drawn only zeros
-    may be waiting for a rare hit, and is given the benefit of the doubt.
+    bound (Maurer and Pontil 2009), with the range that was seen. A `random` contender that has drawn only
+    zeros may be waiting for a rare hit, and is given the benefit of the doubt.
     """
     values: list[float] = []
     size, log = FIRST_LOOK, math.log(4 / FALSE_ALARM)

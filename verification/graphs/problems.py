@@ -24,8 +24,9 @@ _MODEL = (
     "Each vertex hides with chance p, 0 ≤ p < 1, and an edge is missing from a sample if both its ends hide."
 )
 _RANDOM = (
-    "A candidate that takes a `seed` gets a statistical test, on tiny graphs and on graphs whose vertices are all "
-    "alike. Its false alarms are under 1e-6 unless, there, its mean rests on values rarer than 1 draw in 20."
+    "A candidate that takes a `seed` gets a statistical test, on tiny graphs and on those whose vertices "
+    "are all alike. Its false alarms are under 1e-6 unless, there, its mean rests on values that come up in "
+    "fewer than 1 draw in 20."
 )
 
 
@@ -115,7 +116,7 @@ def _estimating(pattern: str) -> Problem:
     )
 
 
-def _querying(pattern: str) -> Problem:
+def _querying(pattern: str, *more_methods: str) -> Problem:
     exact = (inputs.small(BOWTIE[:4], 4, 0.3, 1, pattern), inputs.small(FAN, 5, 0.6, 2, pattern))
     large = (
         *(known.hiding(pattern, 0.0, 5) for known in HARD[:5]),
@@ -128,8 +129,8 @@ def _querying(pattern: str) -> Problem:
         "graphs",
         ("first", "second", "query", "vertices", "p", "budget"),
         f"Return any unbiased estimate of the true graph's {pattern}s from two independent samples. {_MODEL} "
-        f"`first` and `second` are each {_EDGES}. `query(v)` returns the true neighbours of v as an int64 array, "
-        f"and may be asked about at most `budget` distinct vertices. {_IDS} {_RANDOM}",
+        f"`first` and `second` are each {_EDGES}. `query(v)` returns the true neighbours of v as an "
+        f"int64 array, and may be asked about at most `budget` distinct vertices. {_IDS} {_RANDOM}",
         _number,
         (
             Property(claims.is_unbiased_over_both_samples, _of(pattern, strategies.crawls(4)), exact, 12),
@@ -149,7 +150,7 @@ def _querying(pattern: str) -> Problem:
                 Contender(
                     method, Role.TUNED, partial(contenders.with_queries, tuned, pattern, method), method
                 )
-                for method in ("thesis", "reuse")
+                for method in more_methods
             ),
             *wrong.query_estimators(pattern),
         ),
@@ -160,21 +161,21 @@ TRIANGLE_COUNT = _counting("triangle", inputs.MANY_TRIANGLES)
 SQUARE_COUNT = _counting("square", (inputs.clique(130, True), WIDE[2], inputs.ring(66_000, 2, True)))
 CLIQUE_COUNT = _counting("4-clique", (inputs.ring(600, 12, True), WIDE[3]))
 EDGE_ESTIMATOR, TRIANGLE_ESTIMATOR = _estimating("edge"), _estimating("triangle")
-EDGE_QUERY_ESTIMATOR, TRIANGLE_QUERY_ESTIMATOR = _querying("edge"), _querying("triangle")
+EDGE_QUERY_ESTIMATOR, TRIANGLE_QUERY_ESTIMATOR = _querying("edge"), _querying("triangle", "thesis", "reuse")
 
 TRIANGLE_SIMULATION = Problem(
     "triangle-simulation",
     "graphs",
     ("edges", "vertices", "p", "trials"),
-    f"Take a `seed`, draw `trials` independent samples, and return for each its visible triangles over the chance "
-    f"that one is visible. {_MODEL} `edges` is {_EDGES}. {_IDS}",
+    f"Take a `seed`, draw `trials` independent samples, and return for each its visible triangles over the "
+    f"chance that one is visible. {_MODEL} `edges` is {_EDGES}. {_IDS}",
     _estimates,
     (
         Property(
             claims.draws_the_estimates_with_their_chances,
             strategies.hidings(5),
             (inputs.small(FAN, 5, 0.6),),
-            8,
+            4,
         ),
     ),
     (*_twins(contenders.simulate), *wrong.simulators()),

@@ -104,7 +104,8 @@ class Oracle:
     def __call__(self, vertex: int) -> Ints:
         expect(vertex in range(self._vertices), f"it queried {vertex!r}, which is no vertex")
         self.asked.add(int(vertex))
-        return self._edges[:, ::-1][self._edges == vertex]
+        neighbours: Ints = self._edges[:, ::-1][self._edges == vertex]
+        return neighbours
 
 
 def is_unbiased_over_both_samples(

@@ -12,28 +12,30 @@ CHANCES = st.sampled_from([0.3, 0.5, 0.8, 0.1, 0.95, 0.0])
 
 
 @st.composite
-def graphs(draw: st.DrawFn, most: int, least: int = 1) -> Case:
-    """``(edges, vertices)``."""
-    vertices = draw(st.integers(least, most))
-    sparseness = draw(st.integers(1, 3))  # Most copies of a pattern are in the dense graphs.
-    pairs = [pair for pair in combinations(range(vertices), 2) if draw(st.integers(0, 3)) >= sparseness]
-    edges = [pair[::-1] if draw(st.booleans()) else pair for pair in draw(st.permutations(pairs))]
-    return np.array(edges, np.int64).reshape(-1, 2), vertices
+def graphs(draw: st.DrawFn, most: int) -> Case:
+    """``(edges, vertices)``. It is drawn as a list of cliques, which shrinks well and is rich in copies."""
+    groups = st.lists(st.integers(0, most - 1), min_size=2, max_size=4)
+    edges: dict[frozenset[int], tuple[int, int]] = {}
+    for group in draw(st.lists(groups, max_size=most + 2)):
+        for u, v in combinations(dict.fromkeys(group), 2):
+            edges.setdefault(frozenset((u, v)), (u, v))
+    array = np.array(list(edges.values()), np.int64).reshape(-1, 2)
+    return array, min(most, int(array.max(initial=0)) + 1 + draw(st.integers(0, 2)))
 
 
 def relabellings(most: int) -> st.SearchStrategy[Case]:
     """``(edges, vertices, seed)``."""
-    return _followed_by(graphs(most, least=3), st.integers(0, 2**16))
+    return _followed_by(graphs(most), st.integers(0, 2**16))
 
 
 def hidings(most: int) -> st.SearchStrategy[Case]:
     """``(edges, vertices, p)``."""
-    return _followed_by(graphs(most, least=2), CHANCES)
+    return _followed_by(graphs(most), CHANCES)
 
 
 def crawls(most: int) -> st.SearchStrategy[Case]:
     """``(edges, vertices, p, budget)``."""
-    return _followed_by(graphs(most, least=3), CHANCES, st.sampled_from([1, 2, 3, 0, most + 1]))
+    return _followed_by(graphs(most), CHANCES, st.sampled_from([1, 2, 3, 0, most + 1]))
 
 
 def _followed_by(graph: st.SearchStrategy[Case], *more: st.SearchStrategy[object]) -> st.SearchStrategy[Case]:

@@ -93,6 +93,8 @@ def test_real_graphs_have_the_counts_and_variances_of_outside_tools(graphs, shar
     assert list(counts.values()) == [wanted[key] for key in ("vertices", "edges", "wedges", "triangles")]
     assert graphs.count(edges) == wanted["triangles"]
 
+    if graphs is reference and wanted["triangles"] > 100_000:
+        return  # It takes seconds, and the smaller graphs try the same code.
     p, q = 0.3, 0.7
     of_edges = (p**2 * q**2 * wanted["edges"] + p**3 * q * wanted["sum_degree_squared"]) / (1 - p**2) ** 2
     assert graphs.variance(edges, p, pattern="edge") == pytest.approx(of_edges, rel=1e-9)

@@ -11,20 +11,22 @@ SCRIPT = """
 
     rank, size = comm.rank, comm.size
     patterns = ("vertex", "edge", "wedge", "triangle", "square", "4-clique")
-    for edges in (generators.rmat(12), generators.geometric(8_000, 12)):
+    for edges in (generators.rmat(12), generators.ring(12_000, 3)):
         overlapping = np.concatenate([edges[rank::size], edges[: 50 * rank, ::-1]])
         assert graphs.counts(overlapping, patterns, comm=comm) == graphs.counts(edges, patterns)
         assert graphs.count(edges if rank == size - 1 else [], comm=comm) == graphs.count(edges)
 
     edges = generators.rmat(7)
-    for p, options in [(0.3, {}), (0.6, {"samples": 2, "budget": 6}), (np.linspace(0, 0.9, 128), {"hidden": True})]:
+    own_p = np.linspace(0, 0.9, 128)
+    for p, options in [(0.3, {}), (0.6, {"samples": 2, "budget": 6}), (own_p, {"hidden": True})]:
         shared = graphs.simulate(edges[rank::size], p, trials=1_100, seed=4, comm=comm, **options)
         assert shared.tolist() == graphs.simulate(edges, p, trials=1_100, seed=4, **options).tolist()
 
     named = nx.les_miserables_graph()
     share = list(named.edges)[rank::size]
     assert graphs.count(share, comm=comm) == 467
-    assert graphs.simulate(share, 0.5, trials=9, comm=comm).tolist() == graphs.simulate(named, 0.5, trials=9).tolist()
+    shared = graphs.simulate(share, 0.5, trials=9, comm=comm)
+    assert shared.tolist() == graphs.simulate(named, 0.5, trials=9).tolist()
 
     with pytest.raises(ValueError, match="shape"):
         graphs.count(np.ones((2, 3), int) if rank == size - 1 else share, comm=comm)

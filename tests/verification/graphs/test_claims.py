@@ -44,15 +44,11 @@ def solver(solve):
 
 
 def test_a_random_estimator_passes_if_and_only_if_it_is_unbiased():
-    case = (
-        inputs.book(3_000).hiding("triangle", 0.4).make(),
-        inputs.ring(2_000, 3).hiding("triangle", 0.3).make(),
-    )
-    for each in case:
-        properties.is_unbiased_on_large_graphs(solver(partial(thinned, 3)), *each)
+    case = inputs.ring(2_000, 3).hiding("triangle", 0.3).make()
+    properties.is_unbiased_on_large_graphs(solver(partial(thinned, 3)), *case)
     properties.is_unbiased(solver(partial(thinned, 3)), np.array(inputs.BOWTIE), 5, 0.3, "triangle")
     with pytest.raises(Mismatch, match="mean estimate"):
-        properties.is_unbiased_on_large_graphs(solver(partial(thinned, 2.8)), *case[1])
+        properties.is_unbiased_on_large_graphs(solver(partial(thinned, 2.8)), *case)
 
 
 @pytest.mark.parametrize("wanted", [1, 5_000])

@@ -1,1 +1,1 @@
-"""What the twins of the graph family share: public functions, input conversion, closed forms and generators."""
+"""What the graph twins share: public functions, input conversion, closed forms and generators."""

@@ -142,23 +142,23 @@ class Graphs(Facade[Twin]):
         *samples
             One graph or more, each as for `count`.
         p
-            As for `hide`. None estimates it from `hidden` or from the overlap of the samples, and the result is
-            then consistent but not unbiased.
+            As for `hide`. None estimates it from `hidden` or from the overlap of the samples, and the result
+            is then consistent but not unbiased.
         pattern : {"edge", "wedge", "triangle", "square", "4-clique"}
         query, budget
             ``query(v)`` returns the true neighbours of v. It is called at most `budget` times. Queries are
             chosen in some samples and used in the others, so none is made with a single sample.
         hidden
-            The hidden vertices: an array of them for each sample. Every method then uses weights that no single
-            vertex sways.
+            The hidden vertices: an array of them for each sample. Every method then uses weights that no
+            single vertex sways.
         method : {"auto", "plain", "thesis", "reuse"}
-            ``plain`` weighs the copies in the union of the samples, and asks nothing. ``thesis`` chooses queries
-            in the first half of the samples and counts in the second. ``reuse`` also takes the first half's
-            edges as known. ``auto`` is ``plain`` but for the copies at queried vertices, and lets each half
-            spend half of the budget.
+            ``plain`` weighs the copies in the union of the samples, and asks nothing. ``thesis`` chooses
+            queries in the first half of the samples and counts in the second. ``reuse`` also takes the first
+            half's edges as known. ``auto`` is ``plain`` but for the copies at queried vertices, and lets each
+            half spend half of the budget.
         choose : {"degree", "pairs"}
-            Query the vertices of highest degree, or first the ends of the ``budget // 3`` pairs with most common
-            neighbours. Ties go to the lower label.
+            Query the vertices of highest degree, or first the ends of the ``budget // 3`` pairs with most
+            common neighbours. Ties go to the lower label.
         level
             The level of the interval. None skips the error bar, which costs more than the value.
 
@@ -226,7 +226,7 @@ class Graphs(Facade[Twin]):
         seed: int = 0,
         comm: "Intracomm | None" = None,
     ) -> Floats:
-        """What `estimate` gives in each of many trials, in which `graph` is the truth and answers the queries.
+        """What `estimate` gives in each of many trials, where `graph` is the truth and answers queries.
 
         Parameters
         ----------
@@ -278,13 +278,13 @@ class Graphs(Facade[Twin]):
         pattern: str = "triangle",
         crawled: int = 0,
     ) -> Plan:
-        """The samples, or the queries, that keep the relative error within `epsilon` but for a chance `delta`.
+        """The samples or queries that keep the relative error within `epsilon`, but for a chance `delta`.
 
         Parameters
         ----------
         graph
-            The true graph, or one like it, or what has been crawled of it. With None, only the thesis's bounds
-            for any graph are given.
+            The true graph, or one like it, or what has been crawled of it. With None, only the thesis's
+            bounds for any graph are given.
         p
             As for `hide`.
         epsilon, delta

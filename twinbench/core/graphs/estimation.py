@@ -77,7 +77,7 @@ class Estimator:
         return Estimate(value, *bar, common, len(answers))
 
     def _settle(self, leg: Leg, crawl: Crawl, query: Query | None, answers: dict[Hashable, Labels]) -> Labels:
-        """The vertices whose neighbours `leg` gets to know. Even a label from its second half would bias it."""
+        """The vertices whose neighbours `leg` gets to know. Even its second half's labels would bias it."""
         if query is None or not leg.budget:
             return crawl.labels[:0]
 
@@ -93,7 +93,11 @@ class Estimator:
         candidates = np.concatenate([self.twin.choose(first, leg.candidates, leg.pairs), alone])[
             : leg.candidates
         ]
-        shown = np.zeros(first.vertices, bool) if crawl.hidden is None else ~crawl.hidden[half].all(axis=0)
+        shown = (
+            np.zeros(first.vertices, bool)
+            if crawl.hidden is None
+            else np.logical_or.reduce(~crawl.hidden[half])
+        )
         return crawl.labels[leg.settle(first, candidates, shown, query_degree)]
 
     def _views(self, crawl: Crawl, settled: list[Labels], p: Floats) -> list[Evidence]:

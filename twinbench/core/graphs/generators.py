@@ -67,7 +67,8 @@ def rmat(scale: int, edge_factor: int = 16, seed: int = 0) -> Ints:
     u, v = np.zeros((2, edge_factor << scale), np.uint32)
     for _ in range(scale):
         quadrant = quadrants[rng.integers(100, size=len(u), dtype=np.uint8)]
-        u, v = u << 1 | quadrant >> 1, v << 1 | quadrant & 1
+        u += u + (quadrant >> 1)
+        v += v + (quadrant & 1)
     return simple(np.column_stack([u, v]).astype(np.int64))
 
 

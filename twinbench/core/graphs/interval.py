@@ -1,9 +1,9 @@
 """The error bar of an estimate of edges or triangles.
 
 A normal interval fails here by being too low: whatever hides shrinks the estimate and its standard error
-together, and some copies leave no trace at all. So the lower end is the normal one, or the count that was seen,
-and the upper end is the highest of three: one for skewness, one for a spread that grows with the count, and
-one for what could have vanished whole. The constants were set by simulation; no theorem backs the level.
+together, and some copies leave no trace at all. So the lower end is the normal one, or the count that was
+seen, and the upper end is the highest of three: one for skewness, one for a spread that grows with the count,
+and one for what could have vanished whole. The constants were set by simulation; no theorem backs the level.
 """
 
 import math
@@ -55,7 +55,7 @@ class ErrorBar:
         z, p = NormalDist().inv_cdf((1 + self.level) / 2), float(self.rule.exposed(self.views[0].p).mean())
         centre = max(value, seen)
 
-        stretch = min(MOST_STRETCH, 1 + fmean(_skewness(each, p) for each in sums))
+        stretch = min(MOST_STRETCH, 1 + 2 * fmean(_skewness(each, p) for each in sums))
         vanished = self._under_hidden_hubs(centre - seen, sums, p) if seen else self._in_a_clique(p)
         if self.pattern == TRIANGLE:
             vanished += self._on_missing_edges(stderr)
@@ -109,13 +109,14 @@ class ErrorBar:
     def _on_missing_edges(self, stderr: float) -> float:
         """The triangles on the closest pairs that have no edge, as far as all their ends could well hide.
 
-        Edges with fewer triangles than a standard error are left out: their like were seen, and speak for them.
+        Edges with fewer triangles than half a standard error are left out: their like were seen, and speak
+        for them.
         """
         p = self.views[0].p.prod(axis=0)
         if p.max() ** 2 < self._tail:
             return 0.0
         shows, triangles, hiding = 1 - float(p.mean()), 0.0, set[int]()
-        least = max(FEWEST_COMMON, math.ceil(stderr * shows))
+        least = max(FEWEST_COMMON, math.ceil(stderr * shows / 2))
         for common, u, w in self.twin.open_pairs(self.graph, self._may_hide, MOST_PAIRS, least).tolist():
             if p.take(sorted(hiding | {u, w}), mode="clip").prod() >= self._tail:
                 hiding |= {u, w}

@@ -41,7 +41,8 @@ def edge_labels(name: str, graph: Any) -> Labels:
         return _from_array(name, np.asarray(graph))
     if isinstance(graph, str | bytes) or not isinstance(graph, Iterable):
         raise TypeError(
-            f"{name} must be an array [edges, 2], a networkx graph or a sparse matrix, not {type(graph).__name__}"
+            f"{name} must be an array [edges, 2], a networkx graph or a sparse matrix, "
+            f"not {type(graph).__name__}"
         )
     pairs = list(graph)
     for pair in pairs:
@@ -143,14 +144,15 @@ def _order(label: Any) -> tuple[Any, ...]:
 
 
 def stream_keys(labels: Labels) -> Words:
-    """What each vertex draws its random bits by: an integer label itself, and any other its place in order."""
+    """What each vertex draws its random bits by: an integer label itself, or else its place in order."""
     return np.arange(len(labels), dtype=np.uint64) if labels.dtype == object else labels.view(np.uint64)
 
 
 def packed(edges: Ints) -> Ints:
     """One sortable number for each edge that is no loop, whichever end comes first."""
     low, high = np.minimum(edges[:, 0], edges[:, 1]), np.maximum(edges[:, 0], edges[:, 1])
-    return (low << 32 | high)[low != high]
+    keys: Ints = (low << 32 | high)[low != high]
+    return keys
 
 
 def simple(edges: Ints) -> Ints:

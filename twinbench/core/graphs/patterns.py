@@ -12,8 +12,8 @@ from twinbench.core.arrays import Bools, Floats, Ints
 class Pattern:
     """A small graph on the vertices ``range(size)``. Its edges are listed in the order of their later ends.
 
-    Arrays about copies of a pattern have one column for each copy, and a row for each vertex, edge or subset of
-    vertices. Subset s holds vertex i if bit i of s is set.
+    Arrays about copies of a pattern have one column for each copy, and a row for each vertex, edge or subset
+    of vertices. Subset s holds vertex i if bit i of s is set.
     """
 
     name: str
@@ -43,7 +43,7 @@ class Pattern:
         return stays
 
     def chance(self, needed: Bools, p: Floats) -> Floats:
-        """The chance that a copy's `needed` edges are all visible, when its vertex i hides with chance p[i]."""
+        """The chance that a copy's `needed` edges are all visible, if vertex i hides with chance p[i]."""
         table = self.visible(needed).astype(np.float64)
         for hides in p:
             table = (1 - hides) * table[0::2] + hides * table[1::2]

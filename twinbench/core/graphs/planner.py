@@ -1,6 +1,7 @@
 """How many samples or queries keep the relative error within ε, but for a chance of δ."""
 
 import math
+import sys
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,7 +28,7 @@ class Plan:
     samples_bound: int
     """Samples that are enough for the plain estimate on any graph, by the thesis's bound."""
     queries_bound: int
-    """The thesis's 1 / (ε² δ). It is an order of growth, and for triangles its ε is relative to the wedges."""
+    """The thesis's 1 / (ε² δ): an order of growth. For triangles its ε is relative to the wedges."""
     samples: int | None = None
     """Samples that are enough for the plain estimate on this graph, by Chebyshev's inequality."""
     queries: int | None = None
@@ -46,6 +47,8 @@ def bounds(pattern: Pattern, p: float, epsilon: float, delta: float) -> Plan:
         return 9 * (6 * union**3 + union**2) / pattern.whole_chance(union) ** 2
 
     allowed = epsilon**2 * delta
+    if allowed < sys.float_info.min:
+        raise ValueError(f"epsilon = {epsilon} and delta = {delta} are too small to plan for")
     return Plan(
         _fewest(lambda samples: relative_variance(samples) <= allowed, 1), math.ceil(round(1 / allowed, 9))
     )

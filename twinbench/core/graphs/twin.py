@@ -39,10 +39,10 @@ class Twin(Protocol):
         """
 
     def choose(self, graph: Graph, most: int, pairs: int) -> Ints:
-        """The ends of the `pairs` pairs with most common neighbours, then all that have an edge, by degree."""
+        """The ends of the `pairs` pairs with most common neighbours, then all with an edge, by degree."""
 
     def open_pairs(self, graph: Graph, eligible: Bools, most: int, least: int) -> Ints:
-        """Rows (common neighbours, u, w) of the closest `eligible` pairs with no edge and `least` in common."""
+        """Rows (common neighbours, u, w): the closest `eligible` pairs with no edge, from `least` up."""
 
     def total(self, graph: Graph, pattern: Pattern, rule: Rule, evidence: Evidence) -> float:
         """The sum of the weights of all copies."""

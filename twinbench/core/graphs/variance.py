@@ -1,8 +1,8 @@
 """The variance of an estimate, as a sum over the vertices, edges and triangles that copies share.
 
 Two weights covary only through the vertices that their copies share. So a variance is the sum, over each such
-subset, of the product of two sums over the copies that hold it. This module gives each copy's two terms for each
-of its subsets, ``[2, subsets, copies]``, and a twin adds them up.
+subset, of the product of two sums over the copies that hold it. This module gives each copy's two terms for
+each of its subsets, ``[2, subsets, copies]``, and a twin adds them up.
 """
 
 from collections.abc import Callable
@@ -41,8 +41,8 @@ def exact_terms(rule: Rule, pattern: Pattern, copies: Evidence) -> Floats:
 def estimated_terms(rule: Rule, pattern: Pattern, copies: Evidence, power: float = 1) -> Floats:
     """For the copies that were seen: an estimate of the variance, had each p been raised to `power`.
 
-    Each pair of copies adds its covariance over the chance that both are seen. That is unbiased when all copies
-    are alike; two copies that differ take the mean of what each would add if paired with its like.
+    Each pair of copies adds its covariance over the chance that both are seen. That is unbiased when all
+    copies are alike; two copies that differ take the mean of what each would add if paired with its like.
     """
     exposed = exposure(rule, pattern, copies)
     needed, _, p, hidden = exposed
@@ -54,7 +54,7 @@ def estimated_terms(rule: Rule, pattern: Pattern, copies: Evidence, power: float
 
 
 def _effects(pattern: Pattern, needed: Bools, p: Floats, told: bool) -> Floats:
-    """A weight's coefficients in Hoeffding's orthonormal basis, where the crawler is `told` who hides or not."""
+    """A weight's coefficients in Hoeffding's orthonormal basis, if it is `told` who hides or not."""
     table = pattern.visible(needed).astype(np.float64)
     for hides in p:
         shown, change = table[0::2], table[1::2] - table[0::2]

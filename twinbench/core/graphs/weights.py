@@ -1,8 +1,8 @@
 """What one copy of a pattern adds to an estimate. Every weight has mean 1, so every estimate is unbiased.
 
 The samples are split in two halves, the first and the second, each merged into its union. With one sample the
-first half is empty, as if every vertex had hidden in it. A vertex is settled if its true neighbours are known,
-as by a query, and an edge is known if an end of it is settled.
+first half is empty, as if every vertex had hidden in it. A vertex is settled if its true neighbours are
+known, as by a query, and an edge is known if an end of it is settled.
 """
 
 from enum import Enum, auto
@@ -78,7 +78,7 @@ class Exposure(NamedTuple):
 
 def exposure(rule: Rule, pattern: Pattern, copies: Evidence) -> Exposure:
     seen, settled, p, hidden = copies
-    unknown = ~settled[pattern.ends].any(axis=0)
+    unknown = ~(settled[pattern.ends[0]] | settled[pattern.ends[1]])
     return Exposure(
         unknown & ~seen[0] if rule is Rule.REUSE else unknown,
         seen[0] | seen[1] if rule.uses_both_halves else seen[1],
@@ -99,8 +99,8 @@ def weights(rule: Rule, pattern: Pattern, copies: Evidence) -> Floats:
 def exposed_weights(pattern: Pattern, copies: Exposure) -> Floats:
     """One over the chance of being seen; or, where the hidden are known, a weight that no one vertex sways.
 
-    That one is the polynomial for the chance of being seen, at a stand-in for p that has mean 0 and is 1 for a
-    hidden vertex. For an r-clique it is (1 − r p) / q^r if no vertex hides, and 1 / q^(r−1) if one does.
+    That one is the polynomial for the chance of being seen, at a stand-in for p that has mean 0 and is 1 for
+    a hidden vertex. For an r-clique it is (1 − r p) / q^r if no vertex hides, and 1 / q^(r−1) if one does.
     """
     needed, seen, p, hidden = copies
     if hidden is not None:

@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+
+from twinbench import graphs
+from twinbench.core.graphs import generators
+from twinbench.verification.graphs.means import visible
+
+
+def draws(edges, p, pattern, trials=120):
+    hidden = np.random.default_rng(0).random((trials, edges.max() + 1)) < p
+    found = [graphs.estimate(visible(edges, row), p=p, pattern=pattern) for row in hidden]
+    return np.array([(each.value, each.stderr, *each.interval) for each in found]).T
+
+
+@pytest.mark.parametrize(
+    ("edges", "pattern", "truth", "p"),
+    [
+        (generators.star(500), "edge", 500, 0.1),
+        (generators.biclique(8, 200), "edge", 1600, 0.9),
+        (generators.windmill(300), "triangle", 300, 0.5),
+        (generators.windmill(300), "triangle", 300, 0.9),
+        (generators.book(300), "triangle", 300, 0.5),
+        (generators.book(300), "triangle", 300, 0.9),
+        (generators.clique(20), "triangle", 1140, 0.9),
+    ],
+)
+def test_the_interval_holds_its_level_where_the_normal_one_does_not(edges, pattern, truth, p):
+    values, stderrs, lows, highs = draws(edges, p, pattern)
+    assert np.mean((lows <= truth) & (truth <= highs)) >= 0.92
+    assert np.mean(np.abs(values - truth) <= 1.96 * stderrs) < 0.95
+    assert np.all((lows <= values) & (values <= highs))
+
+
+@pytest.mark.parametrize("pattern", ["edge", "triangle"])
+@pytest.mark.parametrize("p", [0.1, 0.5, 0.9])
+def test_the_interval_is_not_much_wider_where_the_normal_one_holds(pattern, p):
+    _, stderrs, lows, highs = draws(generators.ring(1_000, 3), p, pattern, trials=20)
+    assert np.mean(highs - lows) <= 1.5 * np.mean(2 * 1.96 * stderrs)
+
+
+@pytest.mark.parametrize("edges", [generators.biclique(2, 30), generators.clique(5)])
+def test_nothing_is_in_doubt_when_nobody_hides(edges):
+    found = graphs.estimate(edges, p=0)
+    assert (found.stderr, found.interval) == (0, (found.value, found.value))
+
+
+def test_a_higher_level_gives_a_wider_interval():
+    sample = graphs.hide(generators.rmat(7), 0.5)
+    (low, high), (lower, higher) = (
+        graphs.estimate(sample, p=0.5, level=level).interval for level in (0.8, 0.99)
+    )
+    assert lower < low < high < higher
