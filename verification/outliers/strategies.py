@@ -2,7 +2,6 @@
 
 import numpy as np
 from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 
 from twinbench.core.arrays import Floats
 from twinbench.verification.problem import Case
@@ -10,9 +9,10 @@ from twinbench.verification.problem import Case
 GRID = 1024
 
 
-def _spelled_out(rows: int, columns: int) -> st.SearchStrategy[Floats]:
-    """Few distinct values, so that ties and duplicates are common. These shrink well."""
-    return arrays(np.float64, (rows, columns), elements=st.integers(-4, 4).map(float), fill=st.nothing())
+def _spelled_out(rows: list[list[int]]) -> Floats:
+    """Short rows are filled with zeros, so that hypothesis can delete any row and any cell."""
+    columns = max(map(len, rows))
+    return np.array([row + [0] * (columns - len(row)) for row in rows], np.float64)
 
 
 def _clusters(rows: int, columns: int, clusters: int, seed: int) -> Floats:
@@ -24,18 +24,18 @@ def _clusters(rows: int, columns: int, clusters: int, seed: int) -> Floats:
 
 
 points = st.one_of(
-    st.tuples(st.integers(2, 10), st.integers(1, 3)).flatmap(lambda shape: _spelled_out(*shape)),
+    st.lists(st.lists(st.integers(-4, 4), min_size=1, max_size=3), min_size=2, max_size=12).map(_spelled_out),
     st.builds(_clusters, st.integers(2, 120), st.integers(1, 20), st.integers(1, 8), st.integers(0, 999)),
 )
+_counts = st.integers(1, 5) | st.integers(1, 80)
 
 
 @st.composite
 def cases(draw: st.DrawFn) -> Case:
     """``(points, n, k)``."""
-    drawn = draw(points)
-    n = draw(st.integers(1, min(len(drawn), 5)) | st.integers(1, len(drawn)))
-    k = draw(st.integers(1, min(len(drawn) - 1, 5)) | st.integers(1, len(drawn) - 1))
-    return drawn, n, k
+    # Counts are drawn first and cut to fit, so that they stay valid as the points shrink.
+    n, k, drawn = draw(_counts), draw(_counts), draw(points)
+    return drawn, min(n, len(drawn)), min(k, len(drawn) - 1)
 
 
 @st.composite
