@@ -80,9 +80,9 @@ def _learn(name: str, rows: int, samples: int) -> Iterator[Row]:
 
 
 def _learning_steps(request: Request) -> Iterator[Step]:
-    sizes, samples = ((500, 1000, 2000, 5000, 10_000), 3) if request.full else ((500, 2000, 5000), 1)
     for name in _PUBLISHED:
-        for rows in sizes:
+        samples = 3 if request.full and name != "Link" else 1  # Link takes longer than the rest together.
+        for rows in (500, 1000, 2000, 5000, 10_000) if request.full else (500, 2000, 5000):
             yield Step(
                 f"{name}, {counted(samples, 'sample')} of {rows:,} rows", partial(_learn, name, rows, samples)
             )
@@ -117,10 +117,10 @@ def _learning_exhibits(rows: DataFrame) -> Iterator[Block]:
         charts.append(Chart(name, curves(means, Axis("rows", log=True), Axis("mean SHD"), empty)))
         for size, *shds in DataFrame(means | empty).itertuples():
             marked = (Cell(figure(shd), Tone.STRONG if shd == min(shds) else Tone.PLAIN) for shd in shds)
-            cells.append([name, f"{size:,}", *marked])
+            cells.append([name, f"{size:,}", str(group.seed.nunique()), *marked])
     yield Charts(charts)
-    header = ["Network", "Rows", *_FAVOURED, *_OTHERS, "Empty graph"]
-    yield Table(f"Mean SHD of {counted(rows.seed.nunique(), 'sample')}. The least is bold", header, cells)
+    header = ["Network", "Rows", "Samples", *_FAVOURED, *_OTHERS, "Empty graph"]
+    yield Table("Mean SHD. The least is bold", header, cells)
 
 
 LEARNERS = Experiment(
