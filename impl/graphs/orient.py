@@ -58,7 +58,7 @@ class Raw(NamedTuple):
 
 def orient(raw: Raw) -> Oriented:
     edges, lowest, span = raw
-    spans = threads.spans(len(edges), GRAIN)
+    spans = threads.spans(len(edges), max(GRAIN, span))  # No thread's table is larger than its edges.
     tallies = np.zeros((len(spans), span), np.uint32)
     threads.each(lambda i: _tally(edges[slice(*spans[i])], lowest, tallies[i]), range(len(spans)))
     vertices = _rank(tallies, np.zeros(min(len(edges), TOP_DEGREE) + 2, np.int64))

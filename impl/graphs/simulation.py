@@ -6,6 +6,7 @@ its batch, so the estimates are the same to the last digit however the work is s
 
 from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -59,13 +60,16 @@ def simulate(graph: Graph, experiment: Experiment, trials: int, ranks: Ranks) ->
 def _batch(graph: Graph, lists: Adjacency, experiment: Experiment, trials: int, chunks: range) -> Floats:
     pattern, legs, told, p, keys, seed = experiment
     words = range(chunks.start * lanes.WORDS, chunks.stop * lanes.WORDS)
-    hidden = [hidden_words(keys, p[half], seed, half, words) for half in (0, 1)]
+    nobody = np.zeros((1, len(words)), np.uint64)  # One row stands for all, which saves most of the memory.
+    hidden = [
+        ~nobody if np.all(p[half] == 1) else hidden_words(keys, p[half], seed, half, words) for half in (0, 1)
+    ]
     totals = np.zeros((len(chunks), lanes.BITS))
     for leg in legs:
         order = -1 if leg.swapped else 1
         first, second = hidden[::order]
         live = min(trials - 64 * words.start, totals.size)
-        settled = settled_words(graph, lists, leg, told, first, live)
+        settled = settled_words(graph, lists, leg, told, first, live) if leg.budget else nobody
         planes = _planes(leg.rule, first, second, settled)
         classes, fates, common = _classes(leg, pattern, told, p[::order])
         for rows in copies(lists, pattern):
@@ -83,10 +87,15 @@ def _planes(rule: Rule, first: Words, second: Words, settled: Words) -> Words:
     state_of = np.zeros(_SETTLED + 1, np.int64)
     for state, fates in enumerate(_STATES[rule]):
         state_of[fates] = state
-    shape = first.shape[1] // lanes.WORDS, len(first), len(_STATES[rule]), lanes.WORDS
+    shape = second.shape[1] // lanes.WORDS, len(second), len(_STATES[rule]), lanes.WORDS
     planes = lanes.aligned(int(np.prod(shape))).reshape(shape)
     _sort_fates(first, second, settled, state_of, np.full(lanes.WORDS, 2**64 - 1, np.uint64), planes)
     return planes
+
+
+@kernel(inline="always")
+def _chunk_of(words: Words, vertex: int, chunk: int) -> Any:
+    return lanes.load(words, min(vertex, len(words) - 1) * words.shape[1] + chunk * lanes.WORDS)
 
 
 @kernel
@@ -96,13 +105,8 @@ def _sort_fates(
     chunks, vertices, states, _ = planes.shape
     for vertex in range(vertices):
         for chunk in range(chunks):
-            at = (vertex * chunks + chunk) * lanes.WORDS
-            a, b, known, every = (
-                lanes.load(first, at),
-                lanes.load(second, at),
-                lanes.load(settled, at),
-                lanes.load(ones, 0),
-            )
+            a, b = _chunk_of(first, vertex, chunk), _chunk_of(second, vertex, chunk)
+            known, every = _chunk_of(settled, vertex, chunk), lanes.load(ones, 0)
             for fate in range(_SETTLED + 1):
                 trials = known
                 if fate != _SETTLED:

@@ -91,7 +91,7 @@ class ErrorBar:
         hubs = float((degrees**2).sum() ** 2 / (degrees**4).sum())  # Kish's effective number.
         if self.pattern == TRIANGLE:
             return float(unseen / TRIANGLE.whole_chance(p) * p**hubs)
-        top = np.argsort(-degrees, kind="stable")[: round(hubs)]
+        top = np.argsort(-degrees, kind="stable")[: math.ceil(hubs / 2)]  # The rest may be mere leaves.
         likely = LIKELY_JOINED if np.isin(self.graph.edges, top).all(axis=1).any() else LIKELY_APART
         from_vertices = max(0.0, fmean(each.vertices.prod(axis=0).sum() for each in sums))
         # A hidden hub's true degree is 1 + p times its estimate; this is the gap, in its standard errors.
