@@ -11,7 +11,7 @@ from twinbench.reports.document import Block, Cell, Chart, Charts, Table, Tone
 from twinbench.reports.papers.claims import Check, Claim, claim
 from twinbench.reports.papers.curves import Axis, by, curves
 from twinbench.reports.papers.experiment import Experiment, Request, Row, Step
-from twinbench.reports.wording import counted, figure
+from twinbench.reports.wording import figure
 
 _PARTS = "variables", "arcs", "parameters"
 _PUBLISHED = {
@@ -38,24 +38,18 @@ def _size(name: str) -> Iterator[Row]:
 @claim("The five networks have the stated variables, arcs and parameters.", "Every figure is the same.")
 def the_networks_are_as_stated(rows: DataFrame) -> Iterator[Check]:
     for row in rows.itertuples():
-        yield Check(
-            f"{row.network} has {row.ours:,} {row.part}, for {row.published:,}", row.ours == row.published
-        )
+        found = f"{row.network} has {row.ours:,} {row.part}, for {row.published:,}"
+        yield Check(found, row.ours == row.published)
 
 
 def _size_exhibits(rows: DataFrame) -> Iterator[Block]:
-    cells: list[list[Cell | str]] = [
-        [
-            name,
-            *(
-                Cell(f"{a:,} ({b:,})", Tone.PLAIN if a == b else Tone.BAD)
-                for a, b in zip(*sizes, strict=True)
-            ),
-        ]
-        for name, group in rows.groupby("network", sort=False)
-        for sizes in [(group.ours, group.published)]
-    ]
-    yield Table("Ours (published)", ["Network", *map(str.title, _PARTS)], cells)
+    cells: dict[str, list[Cell | str]] = {}
+    for row in rows.itertuples():
+        cell = Cell(
+            f"{row.ours:,} ({row.published:,})", Tone.PLAIN if row.ours == row.published else Tone.BAD
+        )
+        cells.setdefault(row.network, [row.network]).append(cell)
+    yield Table("Ours (published)", ["Network", *map(str.title, _PARTS)], list(cells.values()))
 
 
 NETWORKS = Experiment(
@@ -73,7 +67,7 @@ def _learn(name: str, rows: int, samples: int) -> Iterator[Row]:
     for seed in range(samples):
         task = sampled(network, rows, seed)
         data, states = task.case
-        setting: Row = {"network": name, "rows": rows, "seed": seed, "empty": int(network.adjacency.sum())}
+        setting: Row = {"network": name, "rows": rows, "seed": seed, "arcs": int(network.adjacency.sum())}
         for method in *_FAVOURED, *_OTHERS:
             learned = bayesnet.learn(data, method=method, states=states, seed=seed)
             yield setting | {"method": method, "shd": bayesnet.shd(learned, task.truth)}
@@ -83,9 +77,7 @@ def _learning_steps(request: Request) -> Iterator[Step]:
     for name in _PUBLISHED:
         samples = 3 if request.full and name != "Link" else 1  # Link takes longer than the rest together.
         for rows in (500, 1000, 2000, 5000, 10_000) if request.full else (500, 2000, 5000):
-            yield Step(
-                f"{name}, {counted(samples, 'sample')} of {rows:,} rows", partial(_learn, name, rows, samples)
-            )
+            yield Step(f"{name}, {rows:,} rows", partial(_learn, name, rows, samples))
 
 
 def _favoured_do_best(name: str) -> Claim:
@@ -110,10 +102,8 @@ _THE_FIGURE = Claim(
 def _learning_exhibits(rows: DataFrame) -> Iterator[Block]:
     charts, cells = [], list[list[Cell | str]]()
     for name, group in rows.groupby("network", sort=False):
-        means, empty = (
-            by(group, "method", "rows", "shd"),
-            {"empty graph": group.groupby("rows")["empty"].mean()},
-        )
+        means = by(group, "method", "rows", "shd")
+        empty = {"empty graph": group.groupby("rows").arcs.first()}
         charts.append(Chart(name, curves(means, Axis("rows", log=True), Axis("mean SHD"), empty)))
         for size, *shds in DataFrame(means | empty).itertuples():
             marked = (Cell(figure(shd), Tone.STRONG if shd == min(shds) else Tone.PLAIN) for shd in shds)

@@ -20,15 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("family", nargs="?", metavar="FAMILY", help="outliers, bayesnet or graphs (default: all three)")
     add("--full", action="store_true", help="the papers' sizes, which take several times as long")
-    add(
-        "--covtype", type=Path, metavar="FILE", help="UCI's Covertype, of which the first 10 columns are used"
-    )
-    add(
-        "--2mass",
-        type=Path,
-        metavar="FILE",
-        help="the 2MASS survey's images, of which the first 3 columns are used",
-    )
+    add("--covtype", type=Path, metavar="FILE", help="UCI's Covertype; its first 10 columns are used")
+    add("--2mass", type=Path, metavar="FILE", help="the thesis's 2Mass; its first 3 columns are used")
     measuring.add_arguments(parser)
     add_reading_arguments(parser, ["outliers"])
     parser.set_defaults(threads=None)

@@ -88,7 +88,8 @@ def few_pairs_are_computed(rows: DataFrame) -> Iterator[Check]:
 
 
 @claim(
-    "The distances computed vary slowly with the nodes.", "They are never more than twice those of one node."
+    "The distances computed vary slowly with the nodes.",
+    "They are never more than twice those of one node.",
 )
 def distances_vary_slowly(rows: DataFrame) -> Iterator[Check]:
     for name, group in _swept(rows):
@@ -116,6 +117,13 @@ def requests_are_few(rows: DataFrame) -> Iterator[Check]:
             yield Check(f"{name}: {figure(requests.min())} to {figure(requests.max())}", requests.max() <= 2)
 
 
+_CHARTS = {
+    "solving_set": ("The solving set", Axis("rows", log=True)),
+    "pairs": ("Distances computed", Axis("share of all pairs", log=True, words=percent)),
+    "requests": ("Requests for more distances", Axis("mean in an iteration")),
+}
+
+
 def _exhibits(rows: DataFrame) -> Iterator[Block]:
     header = ["Set", "Rows × columns", *(f"Solving set, {counted(each, 'node')}" for each in TABLED_NODES)]
     cells: list[list[Cell | str]] = [
@@ -124,19 +132,11 @@ def _exhibits(rows: DataFrame) -> Iterator[Block]:
         for name, group in rows.groupby("set", sort=False)
     ]
     yield Table(f"Ours (published). Bold is over {NEAR:.0%} apart", [*header, "Iterations"], cells)
-    nodes, swept = Axis("nodes", log=True), rows[rows.duplicated("set", keep=False)]
-    shown = {
-        "solving_set": ("The solving set", Axis("rows", log=True)),
-        "pairs": ("Distances computed", Axis("share of all pairs", log=True, words=percent)),
-        "requests": ("Requests for more distances", Axis("mean in an iteration")),
-    }
-    if len(swept):
-        yield Charts(
-            [
-                Chart(title, curves(by(swept, "set", "nodes", y), nodes, axis))
-                for y, (title, axis) in shown.items()
-            ]
-        )
+    charts = [
+        Chart(title, curves(by(rows, "set", "nodes", column), Axis("nodes", log=True), axis))
+        for column, (title, axis) in _CHARTS.items()
+    ]
+    yield Charts(charts)
 
 
 EXPERIMENT = Experiment(

@@ -10,7 +10,7 @@ from twinbench.core.outliers.generators import g3d, normal, poker
 from twinbench.reports.papers.experiment import Request
 
 USUAL = {"n": 10, "k": 50, "m": 100}
-"""The thesis's settings. Its k takes in the row itself and ours does not, which we leave unmended."""
+"""The thesis's settings. Its k neighbours take in the row itself and ours do not, so we sum one more."""
 
 SWEEPS = {"n": (10, 50, 100), "k": (25, 50, 75), "m": (50, 100, 200)}
 TABLED_NODES = 1, 127, 1023

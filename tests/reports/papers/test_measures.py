@@ -122,6 +122,6 @@ def test_the_shortcut_undercounts_a_regular_graph(monkeypatch):
 @pytest.mark.skipif(not find_spec("pgmpy"), reason="the networks come with pgmpy")
 def test_alarm_has_the_paper_s_size_and_can_be_learned():
     assert measured(bayesnet.NETWORKS, "Alarm").ours.tolist() == [37, 46, 509]
-    rows = measured(bayesnet.LEARNERS, "Alarm, 1 sample of 5,000 rows")
+    rows = measured(bayesnet.LEARNERS, "Alarm, 5,000 rows")
     assert rows.method.tolist() == ["blanket-lm", "mmhc", "grow-shrink", "pc"]
-    assert rows.shd.min() < rows["empty"].min() == 46
+    assert rows.shd.min() < rows.arcs.min() == 46
