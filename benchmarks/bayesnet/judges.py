@@ -1,6 +1,7 @@
-"""Checks and measures a learned graph, with the reference alone."""
+"""Checks and measures answers, with the reference alone."""
 
 import functools
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,9 @@ from twinbench.reference import bayesnet as reference
 from twinbench.reference.bayesnet.climbing import total
 from twinbench.reference.bayesnet.scores import family_score
 from twinbench.reference.bayesnet.structure import force_dag
-from twinbench.verification.expect import expect
+from twinbench.verification.expect import expect, expect_close
+from twinbench.verification.problem import Problem
+from twinbench.verification.solver import DOUBLE_TOLERANCE
 
 _LEAST_SHARE = 0.8
 """Of the true DAG's gain in BDeu over the empty graph. Hill climbing gets over 0.95 of it, or passes it."""
@@ -52,3 +55,14 @@ def learner(task: Task, least_share: float | None = None) -> Judge:
 def climber(task: Task) -> Judge:
     """As `learner`, for those that maximise BDeu."""
     return learner(task, _LEAST_SHARE)
+
+
+def same_as_reference(problem: Problem, task: Task) -> Judge:
+    """For the problems that have one right answer."""
+    wanted = np.asarray(problem.contenders[0].solve(*task.case), float)
+
+    def judge(answer: Any) -> dict[str, float]:
+        expect_close("the answer", np.asarray(answer, float), wanted, DOUBLE_TOLERANCE, scale=1.0)
+        return {}
+
+    return judge

@@ -176,6 +176,17 @@ def _pgmpy_test(frame: Any, x: int, y: int, given: Group) -> Any:
     return test.statistic_, test.dof_, test.p_value_
 
 
+def _pgmpy_cpdag(dag: Bools) -> Bools:
+    from pgmpy.base import DAG
+
+    model = DAG(np.argwhere(dag).tolist())
+    graph = np.zeros_like(dag)
+    for edge in model.to_pdag().edges():
+        graph[edge] = True
+    return graph
+
+
+CPDAG = (Contender("pgmpy cpdag", Role.PEER, _pgmpy_cpdag, packages=("pgmpy",)),)
 BDEU = (
     _peer("PyBNesian", "bdeu", _pybnesian_score, quick=True),
     _peer("pgmpy", "bdeu", partial(_pgmpy_score, "BDeu"), quick=True),

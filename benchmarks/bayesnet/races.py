@@ -1,42 +1,98 @@
-"""The races of the family."""
+"""The races of the family: one for each learner, and a small one for each other problem."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from types import ModuleType
 from typing import Any
 
 from twinbench import bayesnet as tuned
 from twinbench.benchmarks.bayesnet import judges, peers, workloads
-from twinbench.benchmarks.race import Race
+from twinbench.benchmarks.race import Judge, Race, Task, Workload
 from twinbench.reference import bayesnet as reference
-from twinbench.verification.bayesnet.problems import STRUCTURE_LEARNER
-from twinbench.verification.problem import Contender, Role
+from twinbench.verification.bayesnet import problems
+from twinbench.verification.problem import Contender, Problem, Role
+
+_CLOCK = "from a DataFrame of categories to a graph."
 
 
-def _learn(twin: ModuleType, method: str, frame: Any) -> Any:
-    return twin.learn(frame, method=method).adjacency
+def _learn(twin: ModuleType, method: str, frame: Any, **options: Any) -> Any:
+    return twin.learn(frame, method=method, **options).adjacency
 
 
 def _ours(method: str) -> Contender:
     return Contender(method, Role.TUNED, partial(_learn, tuned, method), method, peers.as_frame)
 
 
-def _reference(method: str) -> Contender:
-    return Contender(
-        f"reference {method}", Role.REFERENCE, partial(_learn, reference, method), method, peers.as_frame
+def _learners(
+    method: str,
+    title: str,
+    others: tuple[Contender, ...],
+    tables: tuple[Workload, ...],
+    judge: Callable[[Task], Judge] = judges.learner,
+) -> Race:
+    main, solve = method == "hill-climb", partial(_learn, reference, method)
+    plain = Contender(f"reference {method}", Role.REFERENCE, solve, method, peers.as_frame, quick=main)
+    return Race(
+        method,
+        f"{title}, {_CLOCK}",
+        problems.STRUCTURE_LEARNER,
+        _ours(method),
+        (plain, *others),
+        tables,
+        judge,
+        measures=("SHD", "BDeu"),
+        from_data=workloads.from_table,
+        main=main,
     )
 
 
+def _single_answers(
+    problem: Problem, title: str, rivals: tuple[Contender, ...], cases: tuple[Workload, ...]
+) -> Race:
+    plain, champion = problem.twins
+    return Race(
+        problem.name,
+        title,
+        problem,
+        champion,
+        (plain, *rivals),
+        cases,
+        partial(judges.same_as_reference, problem),
+    )
+
+
+_WITHOUT_LM = replace(
+    _ours("blanket-lm"),
+    name="blanket-lm without LM",
+    solve=partial(_learn, tuned, "blanket-lm", lm_steps=0),
+    method="",
+)
+_ALL_PEERS = (*peers.CLIMBERS, *peers.PC, *peers.GROW_SHRINK, *peers.MMHC, *peers.OTHER_LEARNERS)
+
 RACES = (
-    Race(
-        "hill-climb",
-        "Hill climbing on BDeu with ess = 1, from a DataFrame of categories to a graph.",
-        STRUCTURE_LEARNER,
-        _ours("hill-climb"),
-        (_reference("hill-climb"), *peers.CLIMBERS),
-        workloads.CLIMBS,
-        judges.climber,
-        from_data=workloads.from_table,
-        main=True,
-        measures=("SHD", "BDeu"),
+    _learners(
+        "hill-climb", "Hill climbing on BDeu with ess = 1", peers.CLIMBERS, workloads.CLIMBS, judges.climber
     ),
+    _learners("pc", "PC-stable at the level 0.05", peers.PC, workloads.TESTED),
+    _learners("grow-shrink", "Grow-shrink at the level 0.05", peers.GROW_SHRINK, workloads.TESTED),
+    _learners("mmhc", "Max-min hill climbing on BDeu, at the level 0.05", peers.MMHC, workloads.TESTED),
+    _learners(
+        "blanket-lm", "The blanket learner with and without its LM stage", (_WITHOUT_LM,), workloads.TESTED
+    ),
+    _learners(
+        "exact",
+        "The best DAG under BDeu with ess = 1",
+        (_ours("hill-climb"),),
+        workloads.SMALL,
+        judges.climber,
+    ),
+    _learners(
+        "auto", "The accuracy of every peer beside our most accurate learner", _ALL_PEERS, workloads.HELD_OUT
+    ),
+    _single_answers(problems.BDEU, "One family's BDeu score.", peers.BDEU, workloads.families(1.0)),
+    _single_answers(problems.BDS, "One family's BDs score.", peers.BDS, workloads.families(1.0)),
+    _single_answers(problems.K2, "One family's K2 score.", peers.K2, workloads.families()),
+    _single_answers(problems.G2_TEST, "One G² test.", peers.G2_TEST, workloads.QUESTIONS),
+    _single_answers(problems.CPDAG, "The CPDAG of a DAG.", peers.CPDAG, workloads.DAGS),
 )

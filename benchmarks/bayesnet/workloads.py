@@ -1,5 +1,6 @@
 """Tables to learn from. Columns are shuffled, since many network files list their variables in causal order."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,6 +11,7 @@ from twinbench.core.arrays import Bools, Ints
 from twinbench.core.bayesnet.network import Network
 from twinbench.core.bayesnet.table import read_table
 from twinbench.reference import bayesnet as reference
+from twinbench.verification.bayesnet.strategies import as_test
 
 
 def _task(data: Ints, states: Ints, truth: Bools | None = None) -> Task:
@@ -92,4 +94,69 @@ CLIMBS = (
         )
     ),
     random(30, 500_000, large=True, quick=False),
+    *(random(size, 2_000, quick=False, series="variables") for size in (25, 50, 100, 200, 400, 800)),
+)
+
+TESTED = (
+    random(10, 1_000),
+    published("child", 20_000, large=True),
+    published("alarm", 20_000, large=True),
+    published("insurance", 20_000, large=True),
+    random(100, 5_000, large=True),
+    *(
+        published(name, 5_000, large=True, quick=False)
+        for name in ("mildew", "hepar2", "win95pts", "andes", "link")
+    ),
+)
+"""For the learners that rest on tests."""
+
+HELD_OUT = (
+    random(20, 5_000),
+    published("water", 5_000, large=True),
+    published("win95pts", 5_000, large=True),
+    random(50, 5_000, large=True),
+    random(100, 5_000, large=True, quick=False),
+    *(
+        published(name, 5_000, large=True, quick=False)
+        for name in ("barley", "pathfinder", "munin1", "andes", "pigs", "link")
+    ),
+)
+"""For accuracy. The constants of ``auto`` were set on none of these networks."""
+
+SMALL = (random(8, 1_000), random(14, 5_000, large=True), published("child", 2_000, large=True, quick=False))
+"""For exact search."""
+
+
+def _family(rows: int, parents: int, rest: tuple[float, ...], seed: int) -> Task:
+    task = _sample_random(parents + 1, rows, seed)
+    return Task((*task.case, 0, tuple(range(1, parents + 1)), *rest), task.size)
+
+
+def families(*ess: float) -> tuple[Workload, ...]:
+    """One family, with the arguments of a score's contract."""
+    source = "the first variable of a random network, given all the others"
+    return tuple(
+        Workload(f"parents{parents}-{rows}", partial(_family, rows, parents, ess), source, large=rows > 1_000)
+        for parents, rows in ((2, 1_000), (3, 1_000_000), (7, 100_000))
+    )
+
+
+def _question(family: Workload, seed: int) -> Task:
+    task = family.make(seed)
+    return Task(as_test(task.case), task.size)
+
+
+QUESTIONS = tuple(replace(each, make=partial(_question, each)) for each in families())
+"""The child of each family against its first parent, given the others."""
+
+
+def _dag(variables: int, seed: int) -> Task:
+    return Task((reference.random_network(variables, seed=seed).adjacency,), f"{variables:,} variables")
+
+
+DAGS = tuple(
+    Workload(
+        f"random{size}", partial(_dag, size), "a random DAG with 0 to 3 parents a variable", large=size > 20
+    )
+    for size in (20, 200, 1_000)
 )

@@ -72,6 +72,8 @@ class Cells(NamedTuple):
     """For each candidate of a batch, ``[states, cells]``."""
     margin: Counts
     """For one candidate, ``[states, origins]``."""
+    plan: Ints
+    """For a batch, rows of (bit plane, where its counts go in `table`)."""
 
 
 # Kernels that allocate nothing do without reference counts, which threads would contend for.
@@ -120,6 +122,9 @@ def split(rows: Rows, cells: Cells, variables: Ints, place: int) -> None:
             if size:
                 cells.sizes[new], cells.origins[new], table[state * old + cell] = size, cell, new
                 new += 1
+    cells.state[COUNT], cells.state[CONFIGURATIONS] = new, old
+    if new == old:  # The variable follows from those before it, and every cell stays as it is.
+        return
     if cells.state[MASKED] and new <= MOST_MASKS and width <= MOST_PLANES:
         # Backwards, since a cell's parts never come before it.
         for cell in range(old - 1, -1, -1):
@@ -129,10 +134,9 @@ def split(rows: Rows, cells: Cells, variables: Ints, place: int) -> None:
                     _intersect(cells.masks[cell], rows.planes[plane], cells.masks[part], part == cell)
         cells.state[NUMBERED] = False
     else:
-        _number(cells.state, cells.masks, cells.numbers)
-        renumber(rows.codes[variable], cells.numbers, old, table, cells.numbers)
+        _number(cells.state, cells.masks[:old], cells.numbers)
+        _renumber(rows.codes[variable], cells.numbers, old, table)
         cells.state[MASKED] = False
-    cells.state[COUNT], cells.state[CONFIGURATIONS] = new, old
 
 
 @counting
@@ -147,33 +151,37 @@ def tabulate(rows: Rows, cells: Cells, candidates: Ints, start: int, stop: int) 
         table[entry] = 0
     steps = (count + 3) // 4 * 4 * (words // LANES + _STEPS_PER_POPCOUNT)
     widest = min(MOST_PLANES, 1 + int(rows.codes.shape[1] / _ROWS_PER_STEP) // steps) * cells.state[MASKED]
-    for block in range(0, words, _BLOCK_WORDS):
-        at, block_end = 0, min(words, block + _BLOCK_WORDS)
-        for place in range(start, end):
-            variable = candidates[place]
-            width = rows.widths[variable]
-            if width <= widest:
-                for state in range(width - 1):
-                    plane, first = rows.first_plane[variable] + state, at + state * count
-                    for cell in range(0, count, 4):
-                        four = overlaps(cells.masks, cell, rows.planes, plane, block, block_end)
-                        for lane in range(min(4, count - cell)):
-                            table[np.uint64(first + cell + lane)] += (four >> (16 * lane)) & 0xFFFF
-            elif block == 0:
-                _number(cells.state, cells.masks, cells.numbers)
-                tally(rows.codes[variable], cells.numbers, count, table[at:])
-            at += width * count
+    at = planned = 0
+    for place in range(start, end):
+        variable = candidates[place]
+        if rows.widths[variable] <= widest:
+            for state in range(rows.widths[variable] - 1):
+                cells.plan[planned, 0], cells.plan[planned, 1] = (
+                    rows.first_plane[variable] + state,
+                    at + state * count,
+                )
+                planned += 1
+        else:
+            _number(cells.state, cells.masks[:count], cells.numbers)
+            _tally(rows.codes[variable], cells.numbers, count, table[at:])
+        at += rows.widths[variable] * count
+    if planned:
+        _count_bits(cells.masks, count, rows.planes, cells.plan[:planned], table)
     if rows.merge:
         call_back(rows.merge, length)
     at = 0
-    for place in range(start, end):  # The last state has whatever the others leave.
-        last = at + (rows.widths[candidates[place]] - 1) * count
-        for cell in range(count):
-            rest = cells.sizes[np.uint64(cell)]
-            for entry in range(at + cell, last, count):
-                rest -= table[np.uint64(entry)]
-            table[np.uint64(last + cell)] = rest
-        at = last + count
+    for place in range(start, end):
+        width = rows.widths[candidates[place]]
+        if (
+            width <= widest or rows.merge
+        ):  # The last state has what the others leave. Some rank may have skipped it.
+            last = at + (width - 1) * count
+            for cell in range(count):
+                rest = cells.sizes[np.uint64(cell)]
+                for state in range(width - 1):
+                    rest -= table[np.uint64(at + state * count + cell)]
+                table[np.uint64(last + cell)] = rest
+        at += width * count
     return int(end)
 
 
@@ -192,19 +200,35 @@ def sum_out_last(cells: Cells, at: int, width: int) -> int:
 
 
 @counting
-def tally(codes: NDArray[np.uint16], numbers: NDArray[np.uint32], count: int, table: Counts) -> None:
+def _count_bits(masks: Words, count: int, planes: Words, plan: Ints, table: Counts) -> None:
+    """Four masks at a time stay in the first cache while all the planes pass by."""
+    for block in range(0, masks.shape[1], _BLOCK_WORDS):
+        block_end = min(masks.shape[1], block + _BLOCK_WORDS)
+        for cell in range(0, count, 4):
+            real = (
+                -1 if count - cell >= 4 else (1 << 16 * (count - cell)) - 1
+            )  # Lanes past the last cell add 0.
+            for step in range(len(plan)):
+                four, at = (
+                    overlaps(masks, cell, planes, plan[step, 0], block, block_end) & real,
+                    plan[step, 1] + cell,
+                )
+                for lane in range(4):
+                    table[np.uint64(at + lane)] += (four >> 16 * lane) & 0xFFFF
+
+
+@counting
+def _tally(codes: NDArray[np.uint16], numbers: NDArray[np.uint32], count: int, table: Counts) -> None:
     """Add each row to ``table[state, cell]``."""
     for row in range(len(codes)):
         table[codes[row] * np.uint64(count) + numbers[row]] += 1
 
 
 @counting
-def renumber(
-    codes: NDArray[np.uint16], numbers: NDArray[np.uint32], count: int, table: Counts, out: NDArray[np.uint32]
-) -> None:
+def _renumber(codes: NDArray[np.uint16], numbers: NDArray[np.uint32], count: int, table: Counts) -> None:
     """Give each row the number in ``table[state, cell]``."""
     for row in range(len(codes)):
-        out[row] = table[codes[row] * np.uint64(count) + numbers[row]]
+        numbers[row] = table[codes[row] * np.uint64(count) + numbers[row]]
 
 
 @counting
@@ -224,7 +248,7 @@ def _number(state: Ints, masks: Words, numbers: NDArray[np.uint32]) -> None:
         return
     for row in range(len(numbers)):
         numbers[row] = 0
-    for cell in range(1, state[COUNT]):
+    for cell in range(1, len(masks)):
         for word in range(masks.shape[1]):
             bits = masks[cell, word]
             while bits:

@@ -101,8 +101,9 @@ class _Climber:
             _move(at, child, parent, reverse)
             for changed in (child, parent) if reverse else (child,):
                 self.scores[changed] = self.scorer.gains(changed, at.parents[changed], at.gains[changed])
-            recent.append((child, parent))
-            _bar(at, child, parent, 1)
+            if tabu:
+                recent.append((child, parent))
+                _bar(at, child, parent, 1)
             if len(recent) > tabu:
                 _bar(at, *recent.popleft(), -1)
         for pair in recent:
@@ -139,16 +140,21 @@ def _best_move(at: Position, tie: float) -> tuple[int, int, bool, float]:
 @counting
 def _first_move(at: Position, child: int, enough: float) -> tuple[int, bool, float]:
     """The first legal move into `child` that gains `enough`, or failing that the best gain."""
-    best, word, bit = -np.inf, child // 64, _ONE << np.uint64(child % 64)
-    for parent in range(len(at.bounds)):
-        gain, present = at.gains[child, parent], at.parents[child, parent]
-        if not (present or gain > best) or at.barred[child, parent] or at.ancestors[parent, word] & bit:
+    best, gains, parents = -np.inf, at.gains[child], at.parents[child]
+    for parent in range(len(gains)):
+        gain = gains[parent]
+        if (
+            not (parents[parent] or gain > best)
+            or at.barred[child, parent]
+            or _has(at.ancestors[parent], child)
+        ):
             continue
         if gain >= enough:
             return parent, False, gain
         best = max(best, gain)
-        gain += at.gains[parent, child]
-        if present and gain > best and not _has_detour(at.parents[child], at.ancestors, parent):
+        if parents[parent] and (gain := gain + at.gains[parent, child]) > best:
+            if _has_detour(at.parent_bits[child], at.ancestors, parent):
+                continue
             if gain >= enough:
                 return parent, True, gain
             best = gain
@@ -156,41 +162,47 @@ def _first_move(at: Position, child: int, enough: float) -> tuple[int, bool, flo
 
 
 @counting
-def _has_detour(parents: Bools, ancestors: Words, parent: int) -> bool:
+def _has_detour(parents: Words, ancestors: Words, parent: int) -> bool:
     """Whether `parent` leads to another of `parents`."""
-    for other in range(len(parents)):
-        if (
-            parents[other]
-            and other != parent
-            and ancestors[other, parent // 64] >> np.uint64(parent % 64) & _ONE
-        ):
-            return True
+    for word, bits in enumerate(parents):
+        while bits:
+            other = word * 64 + lowest_bit(bits)
+            bits &= bits - _ONE
+            if other != parent and _has(ancestors[other], parent):
+                return True
     return False
+
+
+@counting
+def _has(bits: Words, variable: int) -> bool:
+    return bool(bits[np.uint64(variable >> 6)] >> np.uint64(variable & 63) & _ONE)
+
+
+@counting
+def _flip(bits: Words, variable: int) -> None:
+    bits[variable >> 6] ^= _ONE << np.uint64(variable & 63)
 
 
 @counting
 def _move(at: Position, child: int, parent: int, reverse: bool) -> None:
     """Flip the arc, and lift the bounds that the move, or the new gains after it, may break."""
-    at.parents[child, parent] = not at.parents[child, parent]
-    at.parent_bits[child, parent // 64] ^= _ONE << np.uint64(parent % 64)
+    added = at.parents[child, parent] = not at.parents[child, parent]
+    _flip(at.parent_bits[child], parent)
+    at.bounds[child] = at.bounds[parent] = np.inf
     if reverse:
         at.parents[parent, child] = True
-        at.parent_bits[parent, child // 64] ^= _ONE << np.uint64(child % 64)
-    if not at.parents[child, parent]:  # A path is gone, so the ancestors of its start may have new moves.
-        for variable in range(len(at.bounds)):
-            above = at.ancestors[parent, variable // 64] >> np.uint64(variable % 64) & _ONE
-            below = at.ancestors[variable, child // 64] >> np.uint64(child % 64) & _ONE
-            if above or below:
-                at.bounds[variable] = np.inf
-    for variable in range(len(at.bounds)):  # Reversing an arc out of a changed child has a new gain.
-        if at.parents[variable, child] or at.parents[variable, parent]:
+        _flip(at.parent_bits[parent], child)
+    for variable in range(len(at.bounds)):
+        below, own = _has(at.ancestors[variable], child), at.parent_bits[variable]
+        # An arc out of a changed child has a new gain when reversed, and where a path is gone, moves may be new.
+        if _has(own, child) or (reverse and _has(own, parent)):
             at.bounds[variable] = np.inf
-    if at.parents[child, parent]:
-        for variable in range(len(at.bounds)):
-            if at.ancestors[variable, child // 64] >> np.uint64(child % 64) & _ONE:
-                for word in range(at.ancestors.shape[1]):
-                    at.ancestors[variable, word] |= at.ancestors[parent, word]
-    else:
+        if not added and (below or _has(at.ancestors[parent], variable)):
+            at.bounds[variable] = np.inf
+        if added and below:
+            for word in range(at.ancestors.shape[1]):
+                at.ancestors[variable, word] |= at.ancestors[parent, word]
+    if not added:
         _find_ancestors(at.parent_bits, at.ancestors, at.queue[0], at.queue[1])
 
 
@@ -202,9 +214,8 @@ def _survey(at: Position) -> None:
         for word in range(at.parent_bits.shape[1]):
             at.parent_bits[child, word] = 0
         for parent in range(len(at.bounds)):
-            at.parent_bits[child, parent // 64] |= np.uint64(at.parents[child, parent]) << np.uint64(
-                parent % 64
-            )
+            if at.parents[child, parent]:
+                _flip(at.parent_bits[child], parent)
     _find_ancestors(at.parent_bits, at.ancestors, at.queue[0], at.queue[1])
 
 
@@ -229,7 +240,7 @@ def _find_ancestors(parent_bits: Words, ancestors: Words, stack: Ints, done: Int
                     for word in range(words):
                         ancestors[child, word] |= ancestors[parent, word]
             if waiting < 0:
-                ancestors[child, child // 64] |= _ONE << np.uint64(child % 64)
+                _flip(ancestors[child], child)
                 done[child] = True
                 depth -= 1
             else:

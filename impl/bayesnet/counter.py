@@ -15,7 +15,7 @@ from twinbench.core.ranks import Ranks
 from twinbench.impl import threads
 from twinbench.impl.bayesnet.cells import BATCH_CELLS, MOST_MASKS, MOST_PLANES, Cells, Rows, pack_all
 from twinbench.impl.bayesnet.intrinsics import LANES
-from twinbench.impl.bayesnet.terms import new_memo
+from twinbench.impl.bayesnet.terms import MEMOS
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -36,10 +36,11 @@ class Room(threading.local):
             _aligned(np.empty, min(MOST_MASKS, most_cells) + 3, words),
             np.empty(table.codes.shape[1], np.uint32),
             *np.empty((3, most_cells), np.int32),
+            np.empty(most_counts + 3, np.int32),
             np.empty(most_counts, np.int32),
-            np.empty(most_counts, np.int32),
+            np.empty((BATCH_CELLS, 2), np.int64),
         )
-        self.memo = new_memo()
+        self.memo = MEMOS.memo
         self.lists = np.empty((4, len(table.widths) + 1), np.int64)
         """For the lists of variables that a kernel builds."""
 

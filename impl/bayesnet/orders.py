@@ -12,7 +12,7 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.bayesnet.dags import adjacency_of, causal_order, parents_of
-from twinbench.core.bayesnet.settings import STEP_GRID, Search
+from twinbench.core.bayesnet.settings import STEP_GRID, Search, shake_radius
 from twinbench.impl.bayesnet.cells import counting
 from twinbench.impl.bayesnet.gains import Scorer
 
@@ -57,10 +57,10 @@ def order_search(scorer: Scorer, search: Search) -> Bools:
     variables = np.array(causal_order(parents_of(scorer.constraints.required)))
     kept = np.array([variables, np.argsort(variables), np.arange(size), *np.ones((2, size), np.int64)])
     trial = kept.copy()
-    order, best = Order(*trial), -np.inf
+    order, best, distances = Order(*trial), -np.inf, np.empty(size, np.int64)
     for turn in range(search.restarts + 1):
         if turn:
-            _shake(atlas.steps, order, search.uniform(turn, size + 1), np.empty((2, size), np.int64))
+            _shake(atlas.steps, order, search.uniform(turn, size + 1), shake_radius(turn), distances)
         while not _settle(atlas.steps, order, scorer.tie):
             atlas.take_steps()
         if (score := atlas.steps.scores[order.nodes].sum()) >= best - scorer.tie:
@@ -221,18 +221,19 @@ def _move(steps: Steps, order: Order, mover: int, place: int) -> None:
 
 
 @counting
-def _shake(steps: Steps, order: Order, uniform: Floats, work: Ints) -> None:
-    """Move a random variable and its parents and children each to a random place."""
+def _shake(steps: Steps, order: Order, uniform: Floats, radius: int, distances: Ints) -> None:
+    """Move each variable within `radius` arcs of a random one to a random place."""
     size = len(order.variables)
-    centre, near = int(uniform[size] * size), work[0]
-    for child in range(size):
-        near[child] = child == centre
-    for child in range(size):
-        for entry in range(steps.spans[order.nodes[child], 0], steps.spans[order.nodes[child], 1]):
-            near[child] |= steps.entries[entry, 0] == centre
-            near[steps.entries[entry, 0]] |= child == centre
+    for variable in range(size):
+        distances[variable] = 0 if variable == int(uniform[size] * size) else size + radius
+    for reach in range(radius):
+        for child, node in enumerate(order.nodes):
+            for parent in steps.entries[steps.spans[node, 0] : steps.spans[node, 1], 0]:
+                if min(distances[child], distances[parent]) == reach:
+                    distances[child] = min(distances[child], reach + 1)
+                    distances[parent] = min(distances[parent], reach + 1)
     for mover in range(size):
-        if near[mover]:
+        if distances[mover] <= radius:
             first = last = order.places[mover]
             while first > 0 and not steps.required[mover, order.variables[first - 1]]:
                 first -= 1

@@ -10,7 +10,7 @@ from twinbench.core.bayesnet.table import Table
 from twinbench.core.bayesnet.twin import Group
 from twinbench.core.ranks import Ranks
 from twinbench.impl.bayesnet.joint import count_joint
-from twinbench.impl.bayesnet.terms import family_score, new_memo, new_rule, rising
+from twinbench.impl.bayesnet.terms import MEMOS, family_score, new_rule, rising
 
 
 def local_score(table: Table, child: Group, parents: Group, scoring: Scoring, ranks: Ranks) -> float:
@@ -19,7 +19,7 @@ def local_score(table: Table, child: Group, parents: Group, scoring: Scoring, ra
     configurations, _ = joint.margin(range(len(parents)))
     counts = joint.counts.astype(np.int32), configurations.astype(np.int32)
     sizes = _log_states(table, parents), _log_states(table, child)
-    return family_score(new_rule(scoring, table.rows), new_memo(), *counts, *sizes)
+    return family_score(new_rule(scoring, table.rows), MEMOS.memo, *counts, *sizes)
 
 
 def dirichlet_score(table: Table, child: int, parents: Group, alpha: Floats, ranks: Ranks) -> float:

@@ -6,6 +6,7 @@ come from a table for each; larger ones take one logarithm, in Stirling's series
 """
 
 import math
+import threading
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from numpy.typing import NDArray
 from twinbench.core.arrays import Floats
 from twinbench.core.bayesnet.settings import COUNTED_KINDS, Scoring
 from twinbench.impl.bayesnet.cells import Counts, counting
+from twinbench.impl.bits import lowest_bit
+from twinbench.impl.kernels import kernel
 
 BDEU, LOGLIK, AIC, BIC, QNML, BDS, K2 = map(
     COUNTED_KINDS.index, ("bdeu", "loglik", "aic", "bic", "qnml", "bds", "k2")
@@ -25,8 +28,11 @@ N_LOG_N = math.inf
 _SMALL = 128
 """Counts below this are looked up. From here on, two terms of Stirling's series are exact to 1e-13."""
 
-_START, _LOG_START = _SMALL, _SMALL + 1
-"""After the terms of an α come α + `_SMALL` − 1, where Stirling's series takes over, and its log."""
+_ALPHA, _KEY = _SMALL + 1, _SMALL + 2
+"""After the terms in a row of the memo come α, and the ln α that the row is for."""
+
+_LARGE_ALPHA = 1e3
+"""From here on, a plain difference of two lnΓ would lose digits."""
 
 _SLOT_BITS = 9
 _HASH = np.uint64(0x9E3779B97F4A7C15)
@@ -38,10 +44,9 @@ _LOG_COUNTLESS = 100.0
 class Memo(NamedTuple):
     """Direct-mapped caches, of the terms for each ln α and of the regret for each ln K."""
 
-    alphas: Floats
     terms: Floats
-    sizes: Floats
     regrets: Floats
+    """Rows of (ln K, N, regret)."""
 
 
 class Rule(NamedTuple):
@@ -53,11 +58,13 @@ class Rule(NamedTuple):
     rows: int
 
 
-def new_memo() -> Memo:
-    slots = 2**_SLOT_BITS
-    return Memo(
-        np.full(slots, np.nan), np.empty((slots, _SMALL + 2)), np.full(slots, np.nan), np.empty(slots)
-    )
+class _Memos(threading.local):
+    def __init__(self) -> None:
+        self.memo = Memo(np.full((2**_SLOT_BITS, _KEY + 1), np.nan), np.full((2**_SLOT_BITS, 3), np.nan))
+
+
+MEMOS = _Memos()
+"""Each thread's memo, of half a megabyte. What it holds depends on no table, so it serves all calls."""
 
 
 def new_rule(scoring: Scoring, rows: int) -> Rule:
@@ -89,29 +96,48 @@ def family_score(
     return fit
 
 
-@counting
+@kernel(_nrt=False, inline="always")
 def sum_terms(memo: Memo, counts: Counts, log_alpha: float) -> float:
     """The sum over `counts` of ln [Γ(α + n) / Γ(α)], or of n ln n."""
-    slot = _slot(log_alpha)
-    terms = memo.terms[slot]
-    if memo.alphas[slot] != log_alpha:
-        memo.alphas[slot] = log_alpha
-        terms[0], terms[_START] = 0.0, math.exp(log_alpha) + (_SMALL - 1)
-        terms[_LOG_START] = math.log(terms[_START])
-        for n in range(1, _SMALL):
-            if log_alpha == N_LOG_N:
-                terms[n] = n * math.log(n)
+    return _sum_terms(memo.terms[_slot(log_alpha)], counts, log_alpha)
+
+
+@counting
+def _sum_terms(terms: Floats, counts: Counts, log_alpha: float) -> float:
+    if terms[_KEY] != log_alpha:
+        _tabulate_terms(terms, log_alpha)
+    total, alpha = 0.0, terms[_ALPHA]
+    for start in range(
+        0, len(counts), 64
+    ):  # Large counts are marked, since a branch on each would be mispredicted.
+        part, large = counts[start : start + 64], np.uint64(0)
+        for place in range(len(part)):
+            total += terms[np.uint32(min(part[place], _SMALL))]
+            large |= np.uint64(part[place] >= _SMALL) << np.uint64(place)
+        while large:
+            count = part[np.uint64(lowest_bit(large))]
+            large &= large - np.uint64(1)
+            if alpha < _LARGE_ALPHA:
+                total += _stirling(alpha + count)
+            elif log_alpha == N_LOG_N:
+                total += count * math.log(count)
             else:
-                terms[n] = terms[n - 1] + (math.log(math.exp(log_alpha) + (n - 1)) if n > 1 else log_alpha)
-    total = 0.0
-    for count in counts:
-        if count < _SMALL:
-            total += terms[np.uint32(count)]
-        elif log_alpha == N_LOG_N:
-            total += count * math.log(count)
-        else:
-            total += terms[_SMALL - 1] + _stirling(terms[_START], terms[_LOG_START], count - (_SMALL - 1))
+                total += _stirling_rise(alpha + _SMALL, count - _SMALL)
     return total
+
+
+@counting
+def _tabulate_terms(terms: Floats, log_alpha: float) -> None:
+    """The entry `_SMALL` becomes the part of a large count's term that does not depend on the count."""
+    alpha = math.exp(log_alpha)
+    terms[0], terms[_ALPHA], terms[_KEY] = 0.0, alpha, log_alpha
+    for n in range(1, _SMALL + 1):
+        if log_alpha == N_LOG_N:
+            terms[n] = n * math.log(n) * (n < _SMALL)
+        else:
+            terms[n] = terms[n - 1] + (math.log(alpha + (n - 1)) if n > 1 else log_alpha)
+    if alpha < _LARGE_ALPHA:
+        terms[_SMALL] -= _stirling(alpha + _SMALL)
 
 
 @counting
@@ -122,27 +148,37 @@ def rising(alphas: Floats, counts: NDArray[np.int64]) -> float:
         head = min(counts[cell], _SMALL)
         for n in range(head):
             total += math.log(alphas[cell] + n)
-        total += _stirling(alphas[cell] + head, math.log(alphas[cell] + head), counts[cell] - head)
+        total += _stirling_rise(alphas[cell] + head, counts[cell] - head)
     return total
 
 
 @counting
-def _stirling(start: float, log_start: float, steps: int) -> float:
+def _stirling(x: float) -> float:
+    """lnΓ(x), less a constant."""
+    return (x - 0.5) * math.log(x) - x + _stirling_tail(x)
+
+
+@counting
+def _stirling_rise(start: float, steps: int) -> float:
     """lnΓ(start + steps) − lnΓ(start), in a form that keeps its digits when `start` is huge."""
     end = start + steps
-    over_start, over_end = 1 / start, 1 / end
-    log_ratio = math.log(end * over_start) if start < 1e3 and steps else math.log1p(steps * over_start)
-    tail = (over_end - over_start) / 12 - (over_end**3 - over_start**3) / 360
-    return (end - 0.5) * log_ratio + steps * (log_start - 1) + tail
+    leading = (end - 0.5) * math.log1p(steps / start) + steps * (math.log(start) - 1)
+    return leading + (_stirling_tail(end) - _stirling_tail(start))
+
+
+@counting
+def _stirling_tail(x: float) -> float:
+    inverse = 1 / x
+    return inverse * (1 / 12 - inverse * inverse * (1 / 360))
 
 
 @counting
 def _regret(memo: Memo, log_states: float, rows: int) -> float:
     """ln of the multinomial NML normaliser, by the series of Mononen and Myllymäki (2008)."""
-    slot = _slot(log_states)
+    slot = memo.regrets[_slot(log_states)]
     if log_states > _LOG_COUNTLESS:
         return rows * log_states
-    if memo.sizes[slot] != log_states:
+    if slot[0] != log_states or slot[1] != rows:
         states, term, total, log_scale = np.rint(math.exp(log_states)), 1.0, 1.0, 0.0
         for k in range(rows):
             term *= (rows - k) * (states - 1 + k) / (rows * (k + 1.0))
@@ -151,8 +187,8 @@ def _regret(memo: Memo, log_states: float, rows: int) -> float:
                 break
             if total > 1e200:
                 term, log_scale, total = term / total, log_scale + math.log(total), 1.0
-        memo.sizes[slot], memo.regrets[slot] = log_states, log_scale + math.log(total)
-    return float(memo.regrets[slot])
+        slot[0], slot[1], slot[2] = log_states, rows, log_scale + math.log(total)
+    return float(slot[2])
 
 
 @counting

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.dags import adjacency_of, causal_order, parents_of
-from twinbench.core.bayesnet.settings import STEP_GRID, Constraints, Search
+from twinbench.core.bayesnet.settings import STEP_GRID, Constraints, Search, shake_radius
 from twinbench.reference.bayesnet.scores import FamilyScore
 
 Order = list[int]
@@ -37,10 +37,11 @@ def order_search(score: FamilyScore, constraints: Constraints, search: Search, t
 
     order = settle(causal_order(parents_of(constraints.required)), set(range(size)))
     best = total(order)
-    for turn in range(search.restarts):
-        *chances, last = search.uniform(turn + 1, size + 1)
-        centre, before, trial = int(last * size), families(order), order
-        near = {centre, *before[centre], *(child for child in range(size) if centre in before[child])}
+    for turn in range(1, search.restarts + 1):
+        *chances, last = search.uniform(turn, size + 1)
+        near, before, trial = {int(last * size)}, families(order), order
+        for _ in range(shake_radius(turn)):
+            near = near.union(*(before[v] for v in near), (v for v in range(size) if before[v] & near))
         for mover in sorted(near):
             places = _reach(trial, mover, bonds)
             trial = _moved(trial, mover, places[int(chances[mover] * len(places))])

@@ -70,6 +70,9 @@ LARGE_FAMILIES = (
 )
 
 
+ONE_TABLE = (Input("5 variables in 60 rows", lambda: _family(60, [2, 3, 2, 2, 3])[:2]),)
+
+
 def changed(inputs: Sequence[Input], change: Callable[[Case], Case], suffix: str = "") -> tuple[Input, ...]:
     """`inputs`, with `change` made to each case."""
 
@@ -140,13 +143,20 @@ def _chain(times: int) -> Case:
     return _counts("a,ab,bc", times, [3, 5], _TWO_THREE, _THREE_TWO), *_dag("01", "12")
 
 
+def _independent() -> Case:
+    return _counts("a,b,c", 8, [3, 5], [1, 3, 4], [6, 2]), np.zeros((3, 3), bool)
+
+
+def _nearly(counts: Ints, dag: Bools) -> Case:
+    """A row or two more in most cells: no test notices, but every arc now adds a little likelihood."""
+    return counts + np.random.default_rng(0).integers(3, size=counts.shape), dag
+
+
 THREE_VARIABLES = (
     Input("a chain", partial(_chain, 8)),
     Input("a fork", lambda: (_counts("b,ba,bc", 8, [5, 3], _TWO_TWO, _TWO_THREE), *_dag("10", "12"))),
-    Input(
-        "independent variables",
-        lambda: (_counts("a,b,c", 8, [3, 5], [1, 3, 4], [6, 2]), np.zeros((3, 3), bool)),
-    ),
+    Input("independent variables", _independent),
+    Input("independent variables, but for a few rows", lambda: _nearly(*_independent())),
     Input("a chain of 66,048 rows", partial(_chain, 129), large=True),
 )
 
@@ -167,11 +177,29 @@ def _sampled(variables: int, rows: int, states: tuple[int, int] = (2, 3)) -> Cas
     return network.sampler(network.model, rows, 0).T.astype(np.int64), network.states
 
 
+def _ring(size: int, step: int) -> Case:
+    """Neighbours around a ring tend to agree, each pair less than the one before. No DAG is faithful to it."""
+    cells = np.indices((2,) * size)
+    odds = np.arange(size + 1, 1, -1).reshape(-1, *[1] * size)
+    counts = np.where(cells == np.roll(cells, -1, axis=0), odds, 1).prod(axis=0)
+    return rows_of(counts * (2000 // counts.sum() + 1)).take(step * np.arange(size), axis=1), np.full(size, 2)
+
+
+def _collider_with_a_tail() -> Case:
+    counts = np.einsum("abc,cd->abcd", _colliders()[0][0] // 8, np.array(_TWO_TWO))
+    return rows_of(counts), np.full(4, 2)
+
+
+TAILED_COLLIDER = (Input("a collider with a child", _collider_with_a_tail),)
+
 HARD_TABLES = (
     Input("one row", lambda: _family(1, [2, 3, 2])[:2]),
     Input("one variable", lambda: _family(9, [3])[:2]),
     Input("a constant column and unseen states", lambda: _family(65, [3, 1, 2], unseen=1)[:2]),
     Input("three equal columns", lambda: (np.arange(129)[:, None].repeat(3, axis=1) % 2, np.full(3, 2))),
+    Input("a ring of 4 variables", partial(_ring, 4, 1)),
+    Input("a ring of 4 variables, backwards", partial(_ring, 4, -1)),
+    Input("a ring of 5 variables", partial(_ring, 5, 1)),
 )
 
 SAMPLED_TABLES = (

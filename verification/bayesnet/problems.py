@@ -27,6 +27,7 @@ _FAMILY = (
     f"{_TABLE}child is a column, and parents a tuple of other columns, which may be empty, and may have more "
     "than 2^64 configurations. "
 )
+_ESS = "ess is any real number above 0. It is tried from 1e-6 to 1e4, where plain differences of lnΓ are accurate. "
 _FAMILY_PARAMETERS = ("data", "states", "child", "parents")
 
 
@@ -91,6 +92,7 @@ def _ess_properties(definition: Claim, large: Claim) -> tuple[Property, ...]:
     return (
         Property(definition, small, (*with_ess(HARD_FAMILIES, 1.0), *extreme), examples=100),
         Property(properties.the_order_of_rows_states_and_parents_does_not_matter, small),
+        Property(properties.a_score_depends_on_its_own_columns_alone, fixed=with_ess(inputs.ONE_TABLE, 1.0)),
         Property(large, fixed=with_ess(LARGE_FAMILIES, 0.7)),
     )
 
@@ -99,7 +101,7 @@ BDEU = Problem(
     "bdeu",
     "bayesnet",
     (*_FAMILY_PARAMETERS, "ess"),
-    f"{_FAMILY}ess is any real number above 0. Return the family's BDeu score in natural logs: the Dirichlet "
+    f"{_FAMILY}{_ESS}Return the family's BDeu score in natural logs: the Dirichlet "
     "marginal likelihood with ess / (r q) in each cell, for r states of the child and q configurations.",
     _number,
     (
@@ -119,7 +121,7 @@ BDS = Problem(
     "bds",
     "bayesnet",
     (*_FAMILY_PARAMETERS, "ess"),
-    f"{_FAMILY}ess is any real number above 0. Return the family's BDs score in natural logs: as BDeu, but "
+    f"{_FAMILY}{_ESS}Return the family's BDs score in natural logs: as BDeu, but "
     "with q the number of the parents' configurations that occur.",
     _number,
     _ess_properties(
@@ -137,6 +139,7 @@ K2 = Problem(
     (
         Property(properties.k2_is_the_product_of_its_predictions, strategies.families(), HARD_FAMILIES, 100),
         Property(properties.the_order_of_rows_states_and_parents_does_not_matter, strategies.families()),
+        Property(properties.a_score_depends_on_its_own_columns_alone, fixed=inputs.ONE_TABLE),
         Property(properties.k2_agrees_with_the_reference, fixed=LARGE_FAMILIES),
     ),
     (*_twins(_local_score, "k2"), *wrong.K2),
@@ -154,6 +157,7 @@ EQUIVALENT_SCORE = Problem(
             strategies.families(1),
             (*HARD_FAMILIES, *LARGE_FAMILIES[:2]),
         ),
+        Property(properties.every_covered_arc_of_one_table_keeps_the_score, fixed=inputs.ONE_TABLE),
     ),
     (*_twins_of_each(_local_score, EQUIVALENT_KINDS), *wrong.EQUIVALENT_SCORE),
 )
@@ -164,7 +168,7 @@ G2_TEST = Problem(
     ("data", "states", "x", "y", "given"),
     f"{_TABLE}x and y are columns, and given a tuple of other columns, which may be empty. Return (statistic, "
     "dof, p_value) of the G² test of their independence. The degrees of freedom count declared states, and may "
-    "pass 2^64; at 0 degrees the p-value is 1.",
+    "pass 2^64; at 0 degrees the p-value is 1. A small p-value must be right to 6 digits, down to 1e-200.",
     _test_result,
     (
         Property(
@@ -174,6 +178,7 @@ G2_TEST = Problem(
             100,
         ),
         Property(properties.information_is_symmetric_and_obeys_the_chain_rule, strategies.questions(1)),
+        Property(properties.every_test_of_one_table_meets_the_definition, fixed=inputs.ONE_TABLE),
         Property(
             properties.g2_agrees_with_the_reference, fixed=inputs.changed(LARGE_FAMILIES, strategies.as_test)
         ),
@@ -209,13 +214,16 @@ STRUCTURE_LEARNER = Problem(
     "bayesnet",
     ("data", "states"),
     f"{_TABLE}Return the graph that you learn as bool [V, V], where [a, b] means a -> b: a DAG, or a CPDAG "
-    "whose undirected edges are set both ways.",
+    "whose undirected edges are set both ways. From thousands of rows in the proportions of the distribution, "
+    "a chain, a fork and independent variables must come back in every order of the columns. A collider must "
+    "come back in some order, and it or the complete graph in all.",
     _graph,
     (
         Property(
             structures.the_graph_is_well_formed, strategies.tables(1, 4), inputs.HARD_TABLES, examples=10
         ),
         Property(structures.a_chain_a_fork_and_independence_are_recovered, fixed=inputs.THREE_VARIABLES),
+        Property(structures.a_partly_directed_answer_is_a_cpdag, fixed=inputs.TAILED_COLLIDER),
         Property(structures.a_collider_is_recovered, fixed=inputs.COLLIDERS),
         Property(structures.the_twins_learn_the_same_graph, fixed=inputs.SAMPLED_TABLES, methods=METHODS),
         Property(

@@ -1,7 +1,9 @@
 """Claims about scores and tests."""
 
+import itertools
 import math
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.special import chdtrc
@@ -10,11 +12,14 @@ from twinbench.core.arrays import Ints
 from twinbench.core.bayesnet.twin import Group
 from twinbench.reference import bayesnet as reference
 from twinbench.verification.expect import expect, expect_close
-from twinbench.verification.solver import Solver
+from twinbench.verification.solver import DOUBLE_TOLERANCE, Solver
 
 _ROUNDING_SHARE = 0.01
 """A score is a difference of sums of about N ln N. Its error may be the tolerance times this share of them,
 which is still thousands of roundings."""
+
+_TAIL_ERROR, _SMALLEST_TAIL = 1e-6, 1e-200
+"""Learners rank by p-values, so small ones must be right relatively, down to near where they underflow."""
 
 
 def _scale(rows: int, *ess: float) -> float:
@@ -114,6 +119,37 @@ def reversing_a_covered_arc_keeps_the_score(
     expect_close(what, sum(after), sum(before), solve.tolerance, scale)
 
 
+def every_covered_arc_of_one_table_keeps_the_score(solve: Solver, data: Ints, states: Ints) -> None:
+    """Equivalence holds when all the families of one table are scored in turn, as a search with a cache does."""
+    for child, parents in _all_families(len(states)):
+        if parents:
+            reversing_a_covered_arc_keeps_the_score(solve, data, states, child, parents)
+
+
+def a_score_depends_on_its_own_columns_alone(solve: Solver, data: Ints, states: Ints, *ess: float) -> None:
+    """When all the families of one table are scored in turn, each scores as it does in a table of its own."""
+    scores = {family: solve(data, states, *family, *ess) for family in _all_families(len(states))}
+    for (child, parents), got in scores.items():
+        own = [child, *parents]
+        wanted = solve(data.take(own, axis=1), states[own], 0, tuple(range(1, len(own))), *ess)
+        expect_close(
+            f"the score of {child} given {parents}", got, wanted, solve.tolerance, _scale(len(data), *ess)
+        )
+
+
+def every_test_of_one_table_meets_the_definition(solve: Solver, data: Ints, states: Ints) -> None:
+    """G² is right when the tests of one table are made in turn, as a search with a cache does."""
+    for x, others in _all_families(len(states)):
+        for y in others:
+            g2_meets_its_definition(solve, data, states, x, y, tuple(z for z in others if z != y))
+
+
+def _all_families(size: int) -> Iterator[tuple[int, Group]]:
+    for child, count in itertools.product(range(size), repeat=2):
+        for parents in itertools.combinations(set(range(size)) - {child}, count):
+            yield child, parents
+
+
 def g2_meets_its_definition(solve: Solver, data: Ints, states: Ints, x: int, y: int, given: Group) -> None:
     """G² is 2 Σ O ln(O / E) within each configuration, and its degrees of freedom count declared states."""
     groups = [_keys(data, (*given, *more)) for more in ((x, y), (), (x,), (y,))]
@@ -138,8 +174,9 @@ def _expect_test(
     expect_close("the degrees of freedom", got[1], float(dof), solve.tolerance)
     slack = solve.tolerance * max(statistic, _scale(rows))
     least, most = chdtrc(float(dof), [statistic + slack, max(0, statistic - slack)]) if dof else (1, 1)
+    floor = _SMALLEST_TAIL if solve.tolerance <= DOUBLE_TOLERANCE else solve.tolerance
     expect(
-        least - solve.tolerance <= got[2] <= most + solve.tolerance,
+        least * (1 - _TAIL_ERROR) - floor <= got[2] <= most * (1 + _TAIL_ERROR) + floor,
         f"the p-value: got {got[2]!r}, expected {float(least)!r} at {dof} degrees of freedom",
     )
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Ints
 from twinbench.reference import bayesnet as reference
+from twinbench.reference.bayesnet.structure import force_dag
 from twinbench.verification.bayesnet.inputs import rows_of
 from twinbench.verification.expect import expect, expect_equal
 from twinbench.verification.solver import Solver
@@ -69,8 +70,15 @@ def the_graph_is_well_formed(solve: Solver, data: Ints, states: Ints) -> None:
     solve(data, states)
 
 
+def a_partly_directed_answer_is_a_cpdag(solve: Solver, data: Ints, states: Ints) -> None:
+    """On exact counts, where no test errs, an answer with an undirected edge is the CPDAG of some DAG."""
+    graph = solve(data, states)
+    if (graph & graph.T).any():
+        expect_equal(f"its {_arcs(graph)}, as a CPDAG", graph, reference.cpdag(force_dag(graph)))
+
+
 def a_chain_a_fork_and_independence_are_recovered(solve: Solver, counts: Ints, dag: Bools) -> None:
-    """From counts exactly proportional to the distribution, the true class comes back in every column order."""
+    """From counts proportional to the distribution, the true class comes back in every column order."""
     for order, graph in _in_every_order(solve, counts, 0):
         expect(
             reference.equivalent(graph, dag),

@@ -64,6 +64,16 @@ def _k2_with_empty_configurations(data: Ints, states: Ints, child: int, parents:
     return float(_score("k2", data, states, child, parents) + empty * gammaln(states[child]))
 
 
+_REMEMBERED: dict[object, Any] = {}
+
+
+def _weak_cache(solve: Callable[..., Any], data: Ints, states: Ints, *rest: Any) -> Any:
+    """Its key takes each tuple of variables by its length and its sum."""
+    short = ((len(each), sum(each)) if isinstance(each, tuple) else each for each in rest)
+    key = hash(data.tobytes()), states.tobytes(), *short
+    return _REMEMBERED.setdefault(key, solve(data, states, *rest))
+
+
 _REORDER, _COVERED = (
     claims.the_order_of_rows_states_and_parents_does_not_matter,
     claims.reversing_a_covered_arc_keeps_the_score,
@@ -75,6 +85,11 @@ def _score_faults(kind: str, definition: Claim, large: Claim) -> tuple[Contender
         _wrong("only the child's states that occur", partial(_seen_child_states, kind), definition, _REORDER),
         _wrong("rows past the last full word dropped", partial(_whole_words, kind), definition, large),
         _wrong("16-bit counts", partial(_in_16_bits, partial(_score, kind)), large),
+        _wrong(
+            "a weak cache",
+            partial(_weak_cache, partial(_score, kind)),
+            claims.a_score_depends_on_its_own_columns_alone,
+        ),
     )
 
 
@@ -99,6 +114,11 @@ K2 = (
     ),
 )
 EQUIVALENT_SCORE = (
+    _wrong(
+        "a weak cache",
+        partial(_weak_cache, partial(_score, "bic")),
+        claims.every_covered_arc_of_one_table_keeps_the_score,
+    ),
     _wrong("K2", partial(_score, "k2"), _COVERED),
     _wrong("BDs", partial(_score, "bds"), _COVERED),
     _wrong("BDeu on the child's states that occur", partial(_seen_child_states, "bdeu"), _COVERED),
@@ -118,6 +138,11 @@ def _zero_degrees(*case: Any) -> Any:
     return statistic, dof, p_value if dof else 0.0
 
 
+def _lost_tail(*case: Any) -> Any:
+    statistic, dof, p_value = _test("g2", *case)
+    return statistic, dof, 1 - (1 - p_value)
+
+
 def _in_bits(*case: Any) -> Any:
     statistic, dof, _ = _test("g2", *case)
     return statistic / np.log(2), dof, chdtrc(float(dof), statistic / np.log(2)) if dof else 1.0
@@ -132,6 +157,12 @@ G2_TEST = (
     ),
     _wrong("degrees of the states that occur", _seen_degrees, claims.g2_meets_its_definition),
     _wrong("p = 0 at no degrees", _zero_degrees, claims.g2_meets_its_definition),
+    _wrong(
+        "a weak cache",
+        partial(_weak_cache, partial(_test, "g2")),
+        claims.every_test_of_one_table_meets_the_definition,
+    ),
+    _wrong("one less the distribution function", _lost_tail, claims.g2_meets_its_definition),
     _wrong("logs to base 2", _in_bits, claims.g2_meets_its_definition),
     _wrong("16-bit counts", partial(_in_16_bits, partial(_test, "g2")), claims.g2_agrees_with_the_reference),
 )
@@ -181,6 +212,10 @@ def _skeleton(data: Ints, states: Ints) -> Bools:
     return dag | dag.T
 
 
+def _half_directed(data: Ints, states: Ints) -> Bools:
+    return _no_rules(reference.learn(data, method="exact", states=states).adjacency)
+
+
 def _best_parent_of_each(data: Ints, states: Ints) -> Bools:
     graph = np.zeros((len(states),) * 2, bool)
     for child in range(len(states)):
@@ -196,6 +231,10 @@ _tree = partial(_climb, max_parents=1)
 STRUCTURE_LEARNER = (
     _wrong("a variable as its own best parent", _best_parent_of_each, structures.the_graph_is_well_formed),
     _wrong("marginal tests only", _marginal_tests, structures.a_chain_a_fork_and_independence_are_recovered),
+    _wrong(
+        "no penalty", partial(_climb, kind="loglik"), structures.a_chain_a_fork_and_independence_are_recovered
+    ),
+    _wrong("v-structures alone directed", _half_directed, structures.a_partly_directed_answer_is_a_cpdag),
     _wrong("no directions", _skeleton, structures.a_collider_is_recovered),
     _wrong(
         "a climb with one parent at most",

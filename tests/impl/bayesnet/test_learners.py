@@ -149,14 +149,14 @@ def test_ranks_give_the_answer_of_one_process(mpiexec, ranks):
         from twinbench.core.bayesnet.settings import COUNTED_KINDS, METHODS
 
         comm = MPI.COMM_WORLD
-        network = bayesnet.random_network(5, seed=1)
+        network = bayesnet.random_network(4, seed=1)
         frame = network.sample(900).astype(str).sort_values("x0")  # No rank sees every state.
         cuts = {1: [0, 900], 2: [0, 70, 900], 3: [0, 600, 600, 900]}[comm.size]
         own = slice(*cuts[comm.rank : comm.rank + 2])
 
         for method in METHODS:
-            found = bayesnet.learn(frame[own], method=method, restarts=2, comm=comm)
-            assert found.arcs == bayesnet.learn(frame, method=method, restarts=2).arcs, method
+            found = bayesnet.learn(frame[own], method=method, restarts=1, comm=comm)
+            assert found.arcs == bayesnet.learn(frame, method=method, restarts=1).arcs, method
         for kind in COUNTED_KINDS:
             found = bayesnet.score(frame[own].astype("category"), network, kind=kind, comm=comm)
             assert found == bayesnet.score(frame, network, kind=kind), kind

@@ -81,6 +81,11 @@ class Search:
         return (stream.draw(key, np.arange(count, dtype=np.uint64)) >> np.uint64(11)) * 2.0**-53
 
 
+def shake_radius(turn: int) -> int:
+    """How many arcs out a restart of ``auto`` reaches: most often one, which is cheap, and now and then more."""
+    return 1 + (turn % 3 == 0) + (turn % 9 == 0)
+
+
 def positive(name: str, value: object, *, or_zero: bool = False) -> float:
     """`value` as a finite float above 0."""
     number = arguments.real(name, value)

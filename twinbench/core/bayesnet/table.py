@@ -93,6 +93,7 @@ def read_table(data: Data, states: ArrayLike | None, ranks: Ranks | None = None)
         labelled = is_frame(data) and not (declared and all(dtype.kind in "iu" for dtype in data.dtypes))
     ranks.agree(columns=names, states=declared, labelled=labelled)
     codes, labels = _from_labels(data, ranks) if labelled else (_from_codes(data, names, ranks), None)
+    ranks.warn_if_identical(codes.T)
     rows = sum(ranks.allgather(len(data)))
     widths = np.max(ranks.allgather(codes.max(axis=1, initial=0)), axis=0).astype(np.int64) + 1
     with ranks.checking():
@@ -189,7 +190,8 @@ def _from_codes(data: Data, names: Names, ranks: Ranks) -> Codes:
 
 def _from_labels(frame: Data, ranks: Ranks) -> tuple[Codes, tuple[Sequence[Hashable], ...]]:
     with ranks.checking():
-        columns = [_categorical(name, column.array) for name, column in frame.items()]
+        # The public way makes a Series of each column, which takes as long as a climb on a small table.
+        columns = list(map(_categorical, frame.columns.tolist(), frame._iter_column_arrays()))
     if ranks.size > 1:
         shares = ranks.allgather([column.categories for column in columns])
         columns = [
@@ -206,7 +208,7 @@ def _categorical(name: Hashable, values: Any) -> Any:
     if values.dtype.name == "category":
         return values
     if values.dtype.kind == "f":
-        numbers = values.to_numpy(np.float64, na_value=np.nan)
+        numbers = sys.modules["pandas"].Series(values).to_numpy(np.float64, na_value=np.nan)
         for value in numbers[np.isinf(numbers) | (numbers > np.floor(numbers))]:
             raise ValueError(
                 f"column {name!r} holds measurements such as {value}, not categories: bin it with pandas.cut"

@@ -31,10 +31,10 @@ MOST_STATES = 2**16 - 1
 MOST_TABLE_CELLS = 2**31 - 1
 """A search holds codes in 16 bits, and may count every row against every state of one variable in 32."""
 
-AUTO = Scoring("qnml", penalty=3.0)
-"""What ``auto`` maximises by default."""
+AUTO = Scoring("bds", ess=4.0, penalty=3.0)
+"""What ``auto`` maximises by default: of the scores tried, it made the fewest errors on the tuning networks."""
 
-AUTO_RESTARTS_PER_VARIABLE = 20
+AUTO_RESTARTS_PER_VARIABLE = 10
 
 USUAL_TABU = 15
 """The patience that MMHC's authors give its climb."""
@@ -54,7 +54,7 @@ class Learning(Facade[Twin]):
         forbidden: Arcs = (),
         max_parents: int | None = None,
         kind: str | None = None,
-        ess: float = 1.0,
+        ess: float | None = None,
         penalty: float | None = None,
         alpha: float = 0.05,
         max_given: int | None = 4,
@@ -74,8 +74,8 @@ class Learning(Facade[Twin]):
         seed : for restarts, and for the first weights of ``blanket-lm``
         required, forbidden : arcs, as pairs (parent, child). Forbid both directions to rule out an edge.
         max_parents : the most parents that a variable may have
-        kind, ess : the score to maximise, any but ``bd`` and ``bde``. By default ``bdeu``, but see `penalty`.
-        penalty : nats charged for each arc. By default 0; but ``auto`` with no `kind` takes ``qnml`` and 3.
+        kind, ess, penalty : the score to maximise, any but ``bd`` and ``bde``, less `penalty` nats for each
+            arc. By default ``bdeu``, 1 and 0; but for ``auto`` with no `kind`, ``bds``, 4 and 3.
         alpha : the level of the G² tests in ``pc``, ``grow-shrink``, ``mmhc`` and ``blanket-lm``
         max_given : the largest set that is tried as a separator of two variables; None for no limit
         tabu : a climb makes up to this many moves in a row without a new best, and leaves the pairs of its last
@@ -124,12 +124,12 @@ class Learning(Facade[Twin]):
             return Learned(table.names, *self.twin.learn(table, constraints, search, ranks))
 
 
-def _scoring(method: str, kind: str | None, ess: float, penalty: float | None) -> Scoring:
+def _scoring(method: str, kind: str | None, ess: float | None, penalty: float | None) -> Scoring:
     usual = AUTO if method == "auto" and kind is None else Scoring()
     kinds = EQUIVALENT_KINDS if method == "exact" else COUNTED_KINDS
     return Scoring(
         usual.kind if kind is None else arguments.choice(f"the kind of score for {method}", kind, kinds),
-        positive("ess", ess),
+        usual.ess if ess is None else positive("ess", ess),
         usual.penalty if penalty is None else positive("penalty", penalty, or_zero=True),
     )
 

@@ -1,0 +1,71 @@
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from twinbench import bayesnet
+from twinbench.core.bayesnet.settings import METHODS
+
+TRANSITION = np.zeros((4, 4), bool)
+TRANSITION[0, 2] = TRANSITION[2, 3] = True
+GRAPHS = np.zeros((2, 2), bool), TRANSITION
+
+
+def sticky(twin):
+    """The first variable tends to stay as it is, and the second to follow it."""
+    first = np.arange(60) // 6 % 2
+    return twin.dynamic.fit([pd.DataFrame({"a": first, "b": first ^ (np.arange(60) % 5 == 4)})], GRAPHS)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_each_learner_recovers_a_transition(twin, method):
+    truth = sticky(twin)
+    learned = twin.dynamic.learn(truth.sample(100, 20), method=method, alpha=0.001)
+    assert learned[1].arcs == [("a@t-1", "a"), ("a", "b")]
+    assert twin.dynamic.shd(learned, (learned[0], truth.transition)) == 0
+
+
+def test_a_transition_never_spans_two_sequences(twin):
+    network = twin.dynamic.fit([[[0], [0]], [[1], [1], [1]], [[0]]], ([[0]], [[0, 1], [0, 0]]), ess=0)
+    assert network.initial.model.tables[0] == pytest.approx(np.array([[2 / 3, 1 / 3]]))
+    assert network.transition.model.tables[1].tolist() == [[1, 0], [0, 1]]
+
+
+def test_every_form_of_sequences_scores_the_same(twin):
+    frame = sticky(twin).sample(8, 5)
+    forms = (
+        frame.sample(frac=1, random_state=0),
+        [part for _, part in frame.groupby(level=0)],
+        frame.to_numpy(int).reshape(8, 5, 2),
+    )
+    wanted = twin.dynamic.score(frame, GRAPHS)
+    assert [twin.dynamic.score(form, GRAPHS) for form in forms] == pytest.approx([wanted] * 3)
+
+
+def test_kl_adds_up_over_the_steps(twin):
+    def coin(*flips):
+        return twin.dynamic.fit([[[0], [flip]] for flip in flips], ([[0]], np.zeros((2, 2))), ess=0)
+
+    one_step = math.log(2 / 3) / 2 + math.log(2) / 2
+    assert twin.dynamic.kl(coin(0, 1), coin(0, 1, 1, 1), steps=6) == pytest.approx(5 * one_step)
+
+
+def test_time_directs_arcs_that_data_could_not():
+    turned = TRANSITION.copy()
+    turned[2, 3], turned[3, 2] = False, True
+    assert bayesnet.dynamic.shd(GRAPHS, (GRAPHS[0], turned)) == 1
+    assert bayesnet.shd(TRANSITION, turned) == 2
+
+
+def test_constraints_hold_in_both_graphs_and_none_runs_back_in_time():
+    frame = sticky(bayesnet).sample(30, 5)
+    initial, transition = bayesnet.dynamic.learn(frame, required=[("b", "a")], forbidden=[("a@t-1", "a")])
+    assert ("b", "a") in set(initial.arcs) & set(transition.arcs)
+    assert ("a@t-1", "a") not in transition.arcs
+    with pytest.raises(ValueError, match="back in time"):
+        bayesnet.dynamic.learn(frame, required=[("a", "b@t-1")])
+    with pytest.raises(ValueError, match="back in time"):
+        bayesnet.dynamic.score(frame, (GRAPHS[0], TRANSITION.T))
+    with pytest.raises(ValueError, match="no sequence has a second row"):
+        bayesnet.dynamic.learn([[[0]], [[1]]])
