@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from functools import partial
+from time import perf_counter, process_time
 from typing import Any
 
 from pandas import DataFrame
@@ -22,6 +23,8 @@ from twinbench.reports.wording import counted, duration, figure
 
 _FALL = 0.1
 """More than the noise of a modelled time, which sums the work of many nodes."""
+_QUIET = 0.95
+"""The least share of its time for which a search must have had a core. A pause makes a node the slowest."""
 _WARMING_ROWS = 2000
 
 
@@ -35,9 +38,11 @@ def _modelled(data: DataSet, request: Request) -> Iterator[Row]:
     with at_most(1):
         outliers.top(points[:_WARMING_ROWS], method="lazy", nodes=2, **settings)
         for nodes in NODES:
+            start, used = perf_counter(), process_time()
             stats = outliers.top(points, method="lazy", nodes=nodes, **settings).stats
+            had_core = (process_time() - used) / (perf_counter() - start)
             parts = dict(zip(("on_nodes", "supervisor", "messages"), protocol_time(stats, link), strict=True))
-            yield {"set": data.name, "nodes": nodes, **parts, **vars(link)}
+            yield {"set": data.name, "nodes": nodes, "had_core": had_core, **parts, **vars(link)}
 
 
 def _steps(request: Request) -> Iterator[Step]:
@@ -51,6 +56,14 @@ def _with_shares(rows: DataFrame) -> DataFrame:
     return rows.assign(speed_up=alone / seconds, overhead=1 - rows.on_nodes / seconds)
 
 
+def _if_quiet(rows: DataFrame, name: str, found: str, met: bool) -> Check:
+    if (share := rows[rows.set == name].had_core.min()) < _QUIET:
+        return Check(
+            f"{name}: the machine was busy, and a search had a core for only {share:.0%} of its time"
+        )
+    return Check(f"{name}, modelled: {found}", met)
+
+
 @claim(
     "The speed-up peaks and then falls.",
     f"The modelled speed-up on {NODES[-1]:,} nodes is at least {_FALL:.0%} below its peak.",
@@ -59,7 +72,7 @@ def the_speed_up_peaks(rows: DataFrame) -> Iterator[Check]:
     for name, speed_up in by(_with_shares(rows), "set", "nodes", "speed_up").items():
         peak, last = speed_up.max(), speed_up.iloc[-1]
         found = f"{figure(peak)}× on {counted(speed_up.idxmax(), 'node')}, {figure(last)}× at the end"
-        yield Check(f"{name}, modelled: {found}", last <= (1 - _FALL) * peak)
+        yield _if_quiet(rows, name, found, last <= (1 - _FALL) * peak)
 
 
 @claim(
@@ -68,7 +81,7 @@ def the_speed_up_peaks(rows: DataFrame) -> Iterator[Check]:
 )
 def the_supervisor_and_messages_take_over(rows: DataFrame) -> Iterator[Check]:
     for name, overhead in by(_with_shares(rows), "set", "nodes", "overhead").items():
-        yield Check(f"{name}, modelled: {overhead.iloc[-1]:.0%}", overhead.iloc[-1] > 0.5)
+        yield _if_quiet(rows, name, f"{overhead.iloc[-1]:.0%}", overhead.iloc[-1] > 0.5)
 
 
 def _exhibits(rows: DataFrame) -> Iterator[Block]:
@@ -79,7 +92,10 @@ def _exhibits(rows: DataFrame) -> Iterator[Block]:
         [Chart("Speed-up, modelled", speed_up), Chart("Supervisor and messages, modelled", overhead)]
     )
     latency, bandwidth = rows.latency.median(), rows.bandwidth.median()
-    yield f"A message took {duration(latency)}, and then {figure(bandwidth / 1e9)} GB a second."
+    yield (
+        f"A message took {duration(latency)}, and then went at {figure(bandwidth / 1e9)} GB a second. Each "
+        f"search had a core for at least {rows.had_core.min():.0%} of its time; a verdict needs {_QUIET:.0%}."
+    )
 
 
 EXPERIMENT = Experiment(

@@ -35,7 +35,7 @@ def sweeps(n=(19, 35, 48), m=(23, 19, 13)):
 
 def times(on_nodes, supervisor):
     rows = {"nodes": [1, 127, 1023], "on_nodes": [100, 1, on_nodes], "supervisor": [0, 0.1, supervisor]}
-    return DataFrame(rows | {"set": "G2d", "messages": 0.0})
+    return DataFrame(rows | {"set": "G2d", "messages": 0.0, "had_core": 1.0})
 
 
 def chances(**changed):
@@ -163,6 +163,11 @@ def test_published_figures_do_not_apply_to_part_of_a_set():
 def test_the_sets_that_the_thesis_exempts_break_no_rule():
     assert verdict(nodes.few_pairs_are_computed, searches(sets.POKER, pairs=0.05)) is Verdict.UNTESTED
     assert verdict(nodes.requests_are_few, searches(sets.TWO_MASS, requests=3)) is Verdict.UNTESTED
+
+
+@pytest.mark.parametrize("claim", speedup.EXPERIMENT.claims)
+def test_times_from_a_busy_machine_decide_nothing(claim):
+    assert verdict(claim, times(0.5, 1).assign(had_core=[1, 0.9, 1])) is Verdict.UNTESTED
 
 
 def test_the_checks_that_fail_are_the_evidence():
