@@ -21,7 +21,8 @@ read_table <- function(path, rows, states) {
 }
 requests <- file("stdin", "r")
 while (length(request <- readLines(requests, 1))) {
-  answer <- tryCatch(suppressWarnings(eval(parse(text = request))), error = function(e) c("!", conditionMessage(e)))
+  refusal <- function(error) c("!", conditionMessage(error))
+  answer <- tryCatch(suppressWarnings(eval(parse(text = request))), error = refusal)
   cat(gsub("\\n", " ", answer), "\\n")
 }
 """

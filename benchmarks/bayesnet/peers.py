@@ -18,6 +18,8 @@ _LEAST_GAIN = 1e-6
 _ALPHA, _MAX_GIVEN = 0.05, 4
 """Our defaults, given to each peer that takes them."""
 
+_BDEU = 'score = "bde", iss = 1'
+
 Pairs = Iterable[tuple[str, str]]
 
 
@@ -124,7 +126,7 @@ CLIMBERS = (
     _peer("PyBNesian", "hill-climb", partial(_pybnesian, "hill-climb"), quick=True),
     _peer("pgmpy", "hill-climb", partial(_pgmpy, "hill-climb"), quick=True),
     _peer("pyAgrum", "hill-climb", partial(_pyagrum, "hill-climb")),
-    _bnlearn("hill-climb", 'hc(data, score = "bde", iss = 1)'),
+    _bnlearn("hill-climb", f"hc(data, {_BDEU})"),
 )
 PC = (
     _peer("PyBNesian", "pc", partial(_pybnesian, "pc"), quick=True),
@@ -139,7 +141,7 @@ MMHC = (
     _peer("pgmpy", "mmhc", partial(_pgmpy, "mmhc")),
     _bnlearn(
         "mmhc",
-        f'mmhc(data, restrict.args = list(max.sx = {_MAX_GIVEN}), maximize.args = list(score = "bde", iss = 1))',
+        f"mmhc(data, restrict.args = list(max.sx = {_MAX_GIVEN}), maximize.args = list({_BDEU}))",
     ),
 )
 OTHER_LEARNERS = (

@@ -1,4 +1,4 @@
-"""Tables to learn from. Columns are shuffled, since many network files list their variables in causal order."""
+"""Tables to learn from. Columns are shuffled, since in many network files they are in causal order."""
 
 from dataclasses import replace
 from functools import partial
@@ -61,7 +61,7 @@ def _digits(seed: int) -> Task:
 
 
 _BY_COST = "rising cost"
-"""Slow contenders need longer on each of these than on the one before, so one time-out spares them the rest."""
+"""Slow contenders need longer on each of these in turn, so one time-out spares them the rest."""
 
 CLIMBS = (
     random(10, 1_000),

@@ -2,9 +2,9 @@
 
 A search asks one question again and again: given some variables, what are the counts with each of many
 candidates added? So the rows are first split into the *cells* of those variables, keeping only the cells that
-occur, and then every candidate is tabulated against the same cells. While cells are few, each is a bit mask over
-the rows, and a count is an AND and a popcount against the bit plane of a candidate's state, 512 rows at a step.
-Once they are many, each row carries the number of its cell, and a table is one pass over the rows.
+occur, and then every candidate is tabulated against the same cells. While cells are few, each is a bit mask
+over the rows, and a count is an AND and a popcount against the bit plane of a candidate's state, 512 rows at
+a step. Once they are many, each row carries the number of its cell, and a table is one pass over the rows.
 
 Under MPI each rank counts its own rows, and a table is summed over the ranks before anything reads it. So all
 ranks see the same cells and take the same decisions.
@@ -29,7 +29,7 @@ MOST_MASKS = 256
 """With more cells than this, bits would pay for hardly any candidate."""
 
 BATCH_CELLS = 4096
-"""Candidates are tabulated this many counts at a time, which stay in the first cache until they are scored."""
+"""Candidates are tabulated this many counts at a time, which stay in the first cache until scored."""
 
 _BLOCK_WORDS = 512
 """The rows of a block are few enough for a 16-bit count, and its masks stay in cache for all candidates."""
@@ -39,7 +39,7 @@ _ROWS_PER_STEP = 0.8
 """The cost model: a count takes a step for each vector and 6 more; the other way, a step covers 0.8 rows."""
 
 COUNT, MASKED, NUMBERED, CONFIGURATIONS = range(4)
-"""In `Cells.state`: the cells, whether `masks` and `numbers` describe them, and the cells before the last split."""
+"""In `Cells.state`: the cells, whether `masks` and `numbers` are current, and the cells before a split."""
 
 
 class Rows(NamedTuple):

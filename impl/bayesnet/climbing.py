@@ -1,8 +1,8 @@
 """Hill climbing over DAGs.
 
-A move changes the parents of one or two children, so only their gains are counted again. Each child keeps a bound
-on its best move, and is looked at only when the bound could win. Bit sets of ancestors answer whether a move
-would close a cycle.
+A move changes the parents of one or two children, so only their gains are counted again. Each child keeps a
+bound on its best move, and is looked at only when the bound could win. Bit sets of ancestors answer whether a
+move would close a cycle.
 """
 
 from collections import deque
@@ -194,7 +194,7 @@ def _move(at: Position, child: int, parent: int, reverse: bool) -> None:
         _flip(at.parent_bits[parent], child)
     for variable in range(len(at.bounds)):
         below, own = _has(at.ancestors[variable], child), at.parent_bits[variable]
-        # An arc out of a changed child has a new gain when reversed, and where a path is gone, moves may be new.
+        # Reversing an arc out of a changed child has a new gain, and a lost path makes new moves legal.
         if _has(own, child) or (reverse and _has(own, parent)):
             at.bounds[variable] = np.inf
         if not added and (below or _has(at.ancestors[parent], variable)):

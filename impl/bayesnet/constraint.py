@@ -125,7 +125,7 @@ def _cut(
     skeleton: Bools,
     separators: Separators,
 ) -> None:
-    """For each job (x, candidates, pool), remove the edges to the candidates that a subset of the pool separates."""
+    """For each job (x, candidates, pool), cut x from the candidates that part of the pool separates."""
     screens = tester.each(lambda job: tester.screen(job[0], job[1], (), job[2], sizes), jobs)
     for (x, candidates, pool), screen in zip(jobs, screens, strict=True):
         for place in np.flatnonzero(screen.strengths == 0).tolist():

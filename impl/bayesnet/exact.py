@@ -16,7 +16,7 @@ _JOB_VARIABLES = 13
 
 
 def exact(scorer: Scorer) -> Bools:
-    """The best DAG. Of tied ones, each subset ends in its first variable that can, with the fewest parents."""
+    """The best DAG. In a tie, each subset ends in its first variable that can, with few parents."""
     size, tie = scorer.counter.variables, scorer.tie
     best, totals = _best_families(scorer, _set_scores(scorer)), np.zeros(2**size)
     _best_networks(best, totals)
@@ -76,7 +76,7 @@ def _score_sets(
     path: Ints,
     scores: Floats,
 ) -> None:
-    """Depth first through the sets that begin with `fixed` variables. `levels` has the cells at each depth."""
+    """Depth first through the sets that begin with `fixed` variables. `levels` has each depth's cells."""
     levels.state[0, COUNT], levels.state[0, MASKED], levels.state[0, NUMBERED] = 1, False, True
     depth = path[0] = 0
     while depth >= 0:

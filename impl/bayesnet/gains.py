@@ -42,7 +42,7 @@ class Scorer:
         return np.concatenate([[score], score + gains[candidates]])
 
     def gains(self, child: int, parents: Bools, gains: Floats, *, alone: bool = False) -> float:
-        """Return the family's score. Fill in the gain of adding or removing each parent; −inf if it is barred.
+        """Return the family's score. Fill in the gain of adding or removing each parent; −inf if barred.
 
         Threads share the work if there is enough, unless the caller is one of several and works `alone`.
         """

@@ -85,7 +85,7 @@ matches: Callable[[NDArray[np.uint16], int, int, int], np.uint64] = intrinsic(_m
 
 overlaps: Callable[[Words, int, Words, int, int, int], int] = intrinsic(_overlaps)
 """``overlaps(masks, mask, planes, plane, start, stop)``: the bits that a plane shares with each of the four
-masks from `mask`, over a span of words. The counts come in 16 bits each, so that one sum across lanes serves all."""
+masks from `mask`, over a span of words. The counts come in 16 bits each, and are summed at once."""
 
 call_back: Callable[[int, int], None] = intrinsic(_call_back)
 """``call_back(address, length)``: call a C function ``void f(int64)``. An address, unlike a ctypes object,

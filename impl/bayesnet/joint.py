@@ -33,7 +33,7 @@ class Joint(NamedTuple):
 
 
 def count_joint(table: Table, variables: Group, ranks: Ranks) -> Joint:
-    """Count `variables` over all ranks. Ranks exchange counts: a full table, or the cells that each has seen."""
+    """Count `variables` over all ranks. They exchange a full table, or the cells that each has seen."""
     chosen = np.array(variables, np.int64)
     widths = table.widths[chosen].tolist()
     if (size := math.prod(widths)) <= min(2**31, max(_DENSE_CELLS, table.rows)):
@@ -58,7 +58,7 @@ def _merged(codes: np.ndarray, counts: Ints, widths: list[int]) -> Joint:
 
 
 def _numbers(codes: np.ndarray, widths: list[int]) -> Ints:
-    """The rank of each column of `codes` among the distinct ones. Keys are sorted only when 63 bits are full."""
+    """The rank of each column of `codes` among the distinct ones. Keys are ranked when they fill 63 bits."""
     keys, size = np.zeros(codes.shape[1], np.int64), 1
     for row, width in zip(codes, widths, strict=True):
         if size * width >= 2**63:

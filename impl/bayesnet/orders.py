@@ -1,9 +1,9 @@
-"""Search over orders of the variables (BOSS; Andrews et al. 2023), with restarts that shake a neighbourhood.
+"""Search over orders of the variables (BOSS; Andrews et al. 2023), with local restarts.
 
-An order gives each variable the parents that stepwise selection picks from those before it. The steps are kept
-in a graph: a node is a family, with the changes that would raise its score, best first. Selection for any order
-is then a walk, which counts nothing. When walks meet steps not yet taken, the kernel returns, those families
-are counted, and the kernel starts its move again.
+An order gives each variable the parents that stepwise selection picks from those before it. The steps are
+kept in a graph: a node is a family, with the changes that would raise its score, best first. Selection for
+any order is then a walk, which counts nothing. When walks meet steps not yet taken, the kernel returns, those
+families are counted, and the kernel starts its move again.
 """
 
 from typing import NamedTuple
@@ -12,7 +12,7 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.bayesnet.dags import adjacency_of, causal_order, parents_of
-from twinbench.core.bayesnet.settings import STEP_GRID, Search, shake_radius
+from twinbench.core.bayesnet.settings import STEP_GRID, Search
 from twinbench.impl.bayesnet.cells import counting
 from twinbench.impl.bayesnet.gains import Scorer
 
@@ -57,10 +57,10 @@ def order_search(scorer: Scorer, search: Search) -> Bools:
     variables = np.array(causal_order(parents_of(scorer.constraints.required)))
     kept = np.array([variables, np.argsort(variables), np.arange(size), *np.ones((2, size), np.int64)])
     trial = kept.copy()
-    order, best, distances = Order(*trial), -np.inf, np.empty(size, np.int64)
+    order, best, near = Order(*trial), -np.inf, np.empty(size, bool)
     for turn in range(search.restarts + 1):
         if turn:
-            _shake(atlas.steps, order, search.uniform(turn, size + 1), shake_radius(turn), distances)
+            _shake(atlas.steps, order, search.uniform(turn, size + 1), near)
         while not _settle(atlas.steps, order, scorer.tie):
             atlas.take_steps()
         if (score := atlas.steps.scores[order.nodes].sum()) >= best - scorer.tie:
@@ -153,7 +153,7 @@ def _select(steps: Steps, places: Ints, child: int, before: int, mover: int, ahe
 
 @counting
 def _settle(steps: Steps, order: Order, tie: float) -> bool:
-    """Move the first unsettled variable to its best place until none is left. False if steps must be taken first."""
+    """Move the first unsettled variable to its best place until none is left, or a step is untaken."""
     size, mover, refresh = len(order.variables), 0, True
     while mover < size:
         if refresh:
@@ -193,7 +193,7 @@ def _adopt(steps: Steps, order: Order, child: int, node: int) -> None:
 
 @counting
 def _best_place(steps: Steps, order: Order, mover: int, tie: float) -> int:
-    """Slide `mover` to the front, then to the back, but not past a required arc. The first best place wins."""
+    """Slide `mover` to the front, then to the back, but not past a required arc. The first best wins."""
     home, best, best_place = order.places[mover], 0.0, order.places[mover]
     for way in (-1, 1):
         place, others = home + way, -steps.scores[order.nodes[mover]]
@@ -221,19 +221,18 @@ def _move(steps: Steps, order: Order, mover: int, place: int) -> None:
 
 
 @counting
-def _shake(steps: Steps, order: Order, uniform: Floats, radius: int, distances: Ints) -> None:
-    """Move each variable within `radius` arcs of a random one to a random place."""
+def _shake(steps: Steps, order: Order, uniform: Floats, near: Bools) -> None:
+    """Move a random variable, its parents and its children each to a random place."""
     size = len(order.variables)
+    centre = int(uniform[size] * size)
     for variable in range(size):
-        distances[variable] = 0 if variable == int(uniform[size] * size) else size + radius
-    for reach in range(radius):
-        for child, node in enumerate(order.nodes):
-            for parent in steps.entries[steps.spans[node, 0] : steps.spans[node, 1], 0]:
-                if min(distances[child], distances[parent]) == reach:
-                    distances[child] = min(distances[child], reach + 1)
-                    distances[parent] = min(distances[parent], reach + 1)
+        near[variable] = variable == centre
+    for child, node in enumerate(order.nodes):
+        for entry in range(steps.spans[node, 0], steps.spans[node, 1]):
+            near[child] |= steps.entries[entry, 0] == centre
+            near[steps.entries[entry, 0]] |= child == centre
     for mover in range(size):
-        if distances[mover] <= radius:
+        if near[mover]:
             first = last = order.places[mover]
             while first > 0 and not steps.required[mover, order.variables[first - 1]]:
                 first -= 1

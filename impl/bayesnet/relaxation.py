@@ -1,7 +1,8 @@
 """Levenberg–Marquardt on the multilinear extension of the score.
 
-There is a residual for each child, which only its own weights move, and one for the cycles. So the Jacobian times
-its transpose is a diagonal matrix with one full row and column, and a step is solved in time linear in the arcs.
+There is a residual for each child, which only its own weights move, and one for the cycles. So the Jacobian
+times its transpose is a diagonal matrix with one full row and column, and a step is solved in time linear in
+the arcs.
 """
 
 import numpy as np
@@ -42,7 +43,7 @@ def relax(scorer: Scorer, marginal: Floats, search: Search) -> Bools:
 def _step(
     children: Ints, weights: Floats, squares: Floats, own: Floats, shared: Floats, damping: float
 ) -> Floats:
-    """−D⁻¹ Jᵀ (J D⁻¹ Jᵀ + I)⁻¹ r, given the squared residuals and their slopes. Weights held by a bound stay."""
+    """−D⁻¹ Jᵀ (J D⁻¹ Jᵀ + I)⁻¹ r, from the squares of r and their slopes. A bound may hold a weight."""
     slopes, residuals = own + shared, np.sqrt(squares)
     movable = np.where(slopes > 0, weights > 0, weights < 1)
     inverse = movable / (damping * (np.abs(own) + shared + 1))

@@ -64,7 +64,7 @@ def pearson(table: Table, x: Group, y: Group, given: Group) -> float:
 
 
 def expected_entropy(table: Table, child: int, parents: Group, scoring: Scoring, exact: bool) -> float:
-    """Posterior expected entropy. The empty cells of a configuration are all alike, and are taken together."""
+    """Posterior expected entropy. The empty cells of a configuration are alike, and go together."""
     from scipy.special import digamma, entr
 
     joint = count_joint(table, (*parents, child), Ranks())

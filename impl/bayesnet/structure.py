@@ -1,4 +1,4 @@
-"""Equivalence and separation, on sets of neighbours: the work follows the arcs, not the pairs of variables."""
+"""Equivalence and separation, on sets of neighbours: the work follows the arcs, not the pairs."""
 
 import heapq
 

@@ -1,8 +1,8 @@
 """Scores from counts.
 
-Each score is a sum of one term over the cells, less the sum of a term over the parents' configurations. The term
-is ln [Γ(α + n) / Γ(α)] or n ln n. A search meets the same few α again and again, so the terms of small counts
-come from a table for each; larger ones take one logarithm, in Stirling's series.
+Each score is a sum of one term over the cells, less the sum of a term over the parents' configurations. The
+term is ln [Γ(α + n) / Γ(α)] or n ln n. A search meets the same few α again and again, so the terms of small
+counts come from a table for each; larger ones take one logarithm, in Stirling's series.
 """
 
 import math

@@ -47,7 +47,7 @@ def associations(test: Test, size: int) -> Floats:
 
 
 def pc(test: Test, constraints: Constraints, max_given: int) -> tuple[Bools, Bools]:
-    """PC-stable (Colombo and Maathuis 2014): each size of separator draws on the neighbours that it began with."""
+    """PC-stable (Colombo and Maathuis 2014): each size draws on the neighbours that it began with."""
     (skeleton, fixed), separators = constraints.edges(), Separators()
     for size in range(min(max_given, len(skeleton)) + 1):
         neighbours = parents_of(skeleton)

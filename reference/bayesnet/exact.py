@@ -11,7 +11,7 @@ from twinbench.reference.bayesnet.scores import FamilyScore
 
 
 def exact(score: FamilyScore, constraints: Constraints, tie: float) -> Bools:
-    """The best DAG. Of tied ones, each subset ends in its first variable that can, with the fewest parents."""
+    """The best DAG. In a tie, each subset ends in its first variable that can, with few parents."""
     required, allowed = parents_of(constraints.required), parents_of(constraints.allowed)
 
     @functools.cache

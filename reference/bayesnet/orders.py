@@ -1,11 +1,11 @@
-"""Search over orders of the variables (BOSS; Andrews et al. 2023), with restarts that shake a neighbourhood."""
+"""Search over orders of the variables (BOSS; Andrews et al. 2023), with local restarts."""
 
 import functools
 from collections.abc import Callable
 
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.dags import adjacency_of, causal_order, parents_of
-from twinbench.core.bayesnet.settings import STEP_GRID, Constraints, Search, shake_radius
+from twinbench.core.bayesnet.settings import STEP_GRID, Constraints, Search
 from twinbench.reference.bayesnet.scores import FamilyScore
 
 Order = list[int]
@@ -13,7 +13,7 @@ Families = list[frozenset[int]]
 
 
 def order_search(score: FamilyScore, constraints: Constraints, search: Search, tie: float) -> Bools:
-    """Settle an order. Then, again and again, scatter one variable's neighbourhood, and keep what is no worse."""
+    """Settle an order. At each restart, scatter one variable's neighbourhood, and keep what is no worse."""
     size, select = len(constraints.allowed), _selection(score, constraints, tie)
     bonds = constraints.edges()[1]
 
@@ -39,9 +39,8 @@ def order_search(score: FamilyScore, constraints: Constraints, search: Search, t
     best = total(order)
     for turn in range(1, search.restarts + 1):
         *chances, last = search.uniform(turn, size + 1)
-        near, before, trial = {int(last * size)}, families(order), order
-        for _ in range(shake_radius(turn)):
-            near = near.union(*(before[v] for v in near), (v for v in range(size) if before[v] & near))
+        centre, before, trial = int(last * size), families(order), order
+        near = {centre, *before[centre], *(child for child in range(size) if centre in before[child])}
         for mover in sorted(near):
             places = _reach(trial, mover, bonds)
             trial = _moved(trial, mover, places[int(chances[mover] * len(places))])

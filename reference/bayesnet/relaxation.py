@@ -1,7 +1,7 @@
 """Levenberg–Marquardt on the multilinear extension of the score.
 
-An arc's weight is the chance that it is there. A child's regret is how far its expected score falls short of its
-best. The squared residuals are 1 + each regret, and 1 + the price of the cycles.
+An arc's weight is the chance that it is there. A child's regret is how far its expected score falls short of
+its best. The squared residuals are 1 + each regret, and 1 + the price of the cycles.
 """
 
 import itertools
@@ -56,7 +56,7 @@ def relax(score: FamilyScore, marginal: Floats, constraints: Constraints, search
 def _regret(
     score: FamilyScore, child: int, required: np.ndarray, candidates: np.ndarray, weights: Floats
 ) -> tuple[float, Floats]:
-    """The expected regret, and its slopes: the extension is linear in each weight, so each is a difference."""
+    """The expected regret, and its slopes: differences, since it is linear in each weight."""
     subsets = np.array(list(itertools.product([False, True], repeat=len(candidates))), bool)
     scores = np.array([score(child, frozenset([*required, *candidates[subset]])) for subset in subsets])
 

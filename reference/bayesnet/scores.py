@@ -54,7 +54,7 @@ def dirichlet_score(table: Table, child: int, parents: Group, alpha: Floats, _ra
 
 
 def family_score(table: Table, scoring: Scoring) -> FamilyScore:
-    """The score that a search maximises, as a function of a child and its parents that remembers its values."""
+    """The score that a search maximises, as a cached function of a child and its parents."""
 
     @functools.cache
     def score(child: int, parents: frozenset[int]) -> float:

@@ -13,7 +13,7 @@ from twinbench.verification.problem import Case, Input
 
 
 def _family(rows: int, states: Sequence[int], unseen: int = 0) -> Case:
-    """A child, in the first column, that follows its parents but for noise. The parents are listed backwards."""
+    """A child in the first column that follows its parents, which are listed backwards, but for noise."""
     random = np.random.default_rng(rows)
     data = random.integers(states, size=(rows, len(states)))
     follows = random.random(rows) < 0.6
@@ -22,7 +22,7 @@ def _family(rows: int, states: Sequence[int], unseen: int = 0) -> Case:
 
 
 def _long_keys(parents: int, states: int) -> Case:
-    """Each parent alone tells two groups of rows apart, so a key that loses any digit merges configurations."""
+    """Each parent alone tells some rows apart, so a key that loses any digit merges configurations."""
     configurations = np.vstack([np.zeros(parents, np.int64), np.eye(parents, dtype=np.int64)])
     configurations = np.vstack([configurations, states - 1 - configurations]).repeat(3, axis=0)
     child = np.random.default_rng(parents).integers(2, size=len(configurations))
@@ -178,7 +178,7 @@ def _sampled(variables: int, rows: int, states: tuple[int, int] = (2, 3)) -> Cas
 
 
 def _ring(size: int, step: int) -> Case:
-    """Neighbours around a ring tend to agree, each pair less than the one before. No DAG is faithful to it."""
+    """Neighbours around a ring tend to agree, each pair less than the last. It tempts a long cycle."""
     cells = np.indices((2,) * size)
     odds = np.arange(size + 1, 1, -1).reshape(-1, *[1] * size)
     counts = np.where(cells == np.roll(cells, -1, axis=0), odds, 1).prod(axis=0)

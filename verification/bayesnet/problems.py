@@ -11,7 +11,7 @@ import numpy as np
 from twinbench import bayesnet as tuned
 from twinbench.core.arrays import Bools, Ints
 from twinbench.core.bayesnet.dags import read_pdag
-from twinbench.core.bayesnet.settings import EQUIVALENT_KINDS, METHODS
+from twinbench.core.bayesnet.settings import METHODS
 from twinbench.core.bayesnet.twin import Group
 from twinbench.reference import bayesnet as reference
 from twinbench.verification.bayesnet import inputs, properties, strategies, structures, wrong
@@ -20,14 +20,15 @@ from twinbench.verification.expect import expect
 from twinbench.verification.problem import Claim, Contender, Input, Problem, Property, Role
 
 _TABLE = (
-    "data is int64 [rows, variables], with at least one row. states is int64 [variables]: the declared number "
-    "of states of each variable, which may exceed what occurs. "
+    "data is int64 [rows, variables], with at least one row. states is int64 [variables]: the declared "
+    "number of states of each variable, which may exceed what occurs. "
 )
 _FAMILY = (
     f"{_TABLE}child is a column, and parents a tuple of other columns, which may be empty, and may have more "
     "than 2^64 configurations. "
 )
-_ESS = "ess is any real number above 0. It is tried from 1e-6 to 1e4, where plain differences of lnΓ are accurate. "
+_ESS = "ess is any real number above 0. It is tried from 1e-6 to 1e4, where differences of lnΓ are accurate. "
+_MOST_REFERENCE_ROWS = 20_000
 _FAMILY_PARAMETERS = ("data", "states", "child", "parents")
 
 
@@ -68,6 +69,8 @@ def _cpdag(twin: ModuleType, dag: Bools) -> Any:
 
 
 def _learn(twin: ModuleType, method: str, data: Ints, states: Ints) -> Any:
+    if twin is reference and len(data) > _MOST_REFERENCE_ROWS:
+        raise NotImplementedError("the reference learners take seconds on so many rows")
     return twin.learn(data, method=method, states=states).adjacency
 
 
@@ -134,7 +137,8 @@ K2 = Problem(
     "k2",
     "bayesnet",
     _FAMILY_PARAMETERS,
-    f"{_FAMILY}Return the family's K2 score in natural logs: the Dirichlet marginal likelihood with 1 in each cell.",
+    f"{_FAMILY}Return the family's K2 score in natural logs: the Dirichlet marginal likelihood with 1 in "
+    "each cell.",
     _number,
     (
         Property(properties.k2_is_the_product_of_its_predictions, strategies.families(), HARD_FAMILIES, 100),
@@ -159,16 +163,17 @@ EQUIVALENT_SCORE = Problem(
         ),
         Property(properties.every_covered_arc_of_one_table_keeps_the_score, fixed=inputs.ONE_TABLE),
     ),
-    (*_twins_of_each(_local_score, EQUIVALENT_KINDS), *wrong.EQUIVALENT_SCORE),
+    (*_twins_of_each(_local_score, ("bdeu", "bic", "qnml")), *wrong.EQUIVALENT_SCORE),
 )
 
 G2_TEST = Problem(
     "g2-test",
     "bayesnet",
     ("data", "states", "x", "y", "given"),
-    f"{_TABLE}x and y are columns, and given a tuple of other columns, which may be empty. Return (statistic, "
-    "dof, p_value) of the G² test of their independence. The degrees of freedom count declared states, and may "
-    "pass 2^64; at 0 degrees the p-value is 1. A small p-value must be right to 6 digits, down to 1e-200.",
+    f"{_TABLE}x and y are columns, and given a tuple of other columns, which may be empty. Return "
+    "(statistic, dof, p_value) of the G² test of their independence. The degrees of freedom count declared "
+    "states, and may pass 2^64; at 0 degrees the p-value is 1. A small p-value must be right to 6 digits, "
+    "down to 1e-200.",
     _test_result,
     (
         Property(
@@ -214,9 +219,9 @@ STRUCTURE_LEARNER = Problem(
     "bayesnet",
     ("data", "states"),
     f"{_TABLE}Return the graph that you learn as bool [V, V], where [a, b] means a -> b: a DAG, or a CPDAG "
-    "whose undirected edges are set both ways. From thousands of rows in the proportions of the distribution, "
-    "a chain, a fork and independent variables must come back in every order of the columns. A collider must "
-    "come back in some order, and it or the complete graph in all.",
+    "whose undirected edges are set both ways. From thousands of rows in the proportions of a "
+    "distribution, a chain, a fork and independent variables must come back in every order of the columns. "
+    "A collider must come back in some order, and it or the complete graph in all.",
     _graph,
     (
         Property(

@@ -43,7 +43,7 @@ def _expect_predictions(solve: Solver, got: float, data: Ints, family: Group, r:
 def bdeu_is_the_product_of_its_predictions(
     solve: Solver, data: Ints, states: Ints, child: int, parents: Group, ess: float
 ) -> None:
-    """BDeu is the log probability of predicting each row from those before, with ess / (r q) added to each cell."""
+    """BDeu is the log probability of each row given those before, with ess / (r q) added to each cell."""
     got, q = solve(data, states, child, parents, ess), math.prod(states[list(parents)].tolist())
     _expect_predictions(solve, got, data, (*parents, child), states[child], ess / q)
 
@@ -120,7 +120,7 @@ def reversing_a_covered_arc_keeps_the_score(
 
 
 def every_covered_arc_of_one_table_keeps_the_score(solve: Solver, data: Ints, states: Ints) -> None:
-    """Equivalence holds when all the families of one table are scored in turn, as a search with a cache does."""
+    """Equivalence holds when all the families of one table are scored in turn, as a search does."""
     for child, parents in _all_families(len(states)):
         if parents:
             reversing_a_covered_arc_keeps_the_score(solve, data, states, child, parents)

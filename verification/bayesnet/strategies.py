@@ -1,8 +1,9 @@
 """Small cases, from hypothesis."""
 
+import math
+
 import numpy as np
 from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 
 from twinbench.core.arrays import Bools, Ints
 from twinbench.verification.problem import Case
@@ -14,11 +15,8 @@ sample_sizes = st.sampled_from([1.0, 10.0, 0.5]) | st.floats(0.01, 100)
 def tables(draw: st.DrawFn, least_variables: int = 1, most_variables: int = 5) -> tuple[Ints, Ints]:
     """Codes and declared states, some of which do not occur."""
     states = draw(st.lists(st.integers(1, 4), min_size=least_variables, max_size=most_variables))
-    rows = draw(st.integers(1, 24))
-    columns = [
-        draw(arrays(np.int64, rows, elements=st.integers(0, size - 1), fill=st.nothing())) for size in states
-    ]
-    return np.stack(columns, axis=1), np.array(states)
+    cells = draw(st.lists(st.integers(0, math.prod(states) - 1), min_size=1, max_size=24))
+    return np.stack(np.unravel_index(cells, states), axis=1), np.array(states)
 
 
 @st.composite
@@ -47,7 +45,13 @@ def as_test(family: Case) -> Case:
 @st.composite
 def dags(draw: st.DrawFn, least_variables: int = 1, most_variables: int = 6) -> Bools:
     """A DAG whose variables are in any order."""
-    size = draw(st.integers(least_variables, most_variables))
-    order = draw(st.permutations(range(size)))
-    arcs = np.triu(draw(arrays(bool, (size, size), fill=st.nothing())), 1)
-    return arcs[np.ix_(order, order)]
+    ends = st.integers(0, most_variables - 1)
+    least_arcs = draw(st.sampled_from([0, most_variables]))
+    arcs = draw(st.lists(st.tuples(ends, ends), min_size=least_arcs, max_size=3 * most_variables))
+    size = max([least_variables, *(max(arc) + 1 for arc in arcs)])
+    dag, leads = np.zeros((size, size), bool), np.eye(size, dtype=bool)
+    for a, b in arcs:
+        if not leads[b, a]:
+            dag[a, b] = True
+            leads |= np.outer(leads[:, a], leads[b])
+    return dag

@@ -14,7 +14,7 @@ from twinbench.verification.expect import expect, expect_equal
 from twinbench.verification.solver import Solver
 
 _SEEDS = 6
-"""A random learner that finds a collider one time in five fails 18 tries with each of these seeds at odds of 3e-11."""
+"""Of 18 tries each. A random learner that finds a collider one time in five fails all at odds of 3e-11."""
 
 _TIE = 1e-6
 """A move that gains less than this is no improvement."""
@@ -87,7 +87,7 @@ def a_chain_a_fork_and_independence_are_recovered(solve: Solver, counts: Ints, d
 
 
 def a_collider_is_recovered(solve: Solver, tables: tuple[Ints, ...]) -> None:
-    """Exact counts of a collider give it or the complete graph in every column order, and it in at least one."""
+    """Exact counts of a collider give it in some column order, and it or the complete graph in all."""
     collider, complete = np.array([[0, 0, 1], [0, 0, 1], [0, 0, 0]], bool), np.tri(3, k=-1, dtype=bool)
     for seed in range(_SEEDS if solve.random else 1):
         graphs = [found for counts in tables for found in _in_every_order(solve, counts, seed)]

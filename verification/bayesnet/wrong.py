@@ -1,4 +1,4 @@
-"""Known-wrong contenders: each has one fault that real code has had, and names the claims that must catch it."""
+"""Known-wrong contenders: each has one fault, and names the claims that must catch it."""
 
 import itertools
 from collections.abc import Callable

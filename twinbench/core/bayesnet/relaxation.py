@@ -35,5 +35,5 @@ def first_weights(search: Search, count: int) -> Floats:
 
 
 def cycle_prices(search: Search, rows: int) -> Floats:
-    """The nats that a unit of the penalty costs at each step: from nearly nothing to more than any arc gains."""
+    """The nats that a unit of the penalty costs at each step: from 1 to more than any arc gains."""
     return np.geomspace(1.0, 10.0 * rows, search.lm_steps)

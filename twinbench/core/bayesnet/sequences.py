@@ -56,7 +56,7 @@ def two_slices(names: Names) -> Names:
 def read_sequences(
     sequences: Sequences, states: ArrayLike | None, needs_pairs: bool = False
 ) -> tuple[Any, Any]:
-    """Two DataFrames with the same states: the first row of each sequence, and each row beside the one before."""
+    """Two DataFrames: the first row of each sequence, and each later row beside the one before."""
     data, owners = _stacked(sequences)
     table, order = read_table(data, states), np.argsort(owners, kind="stable")
     follows = owners[order[1:]] == owners[order[:-1]]

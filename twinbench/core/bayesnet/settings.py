@@ -28,7 +28,7 @@ RESTART_DROPS = 1 / 3
 """The share of the best DAG's arcs that a restart of hill climbing drops."""
 
 STEP_GRID = 1000
-"""``auto`` ranks a family's steps by their gains rounded to this many ties, so that equal gains go by index."""
+"""``auto`` ranks a family's steps by their gains rounded to this many ties, so equal gains go by index."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Scoring:
 
 @dataclass(frozen=True)
 class Constraints:
-    """The DAGs that a learner may return. `required` is acyclic, lies within `allowed`, and keeps the limit."""
+    """The DAGs that a learner may return. `required` is one of them."""
 
     allowed: Bools
     required: Bools
@@ -79,11 +79,6 @@ class Search:
         """`count` numbers in [0, 1) for the random step number `turn`."""
         key = stream.draw(np.array([self.seed], np.uint64), np.array([turn], np.uint64))
         return (stream.draw(key, np.arange(count, dtype=np.uint64)) >> np.uint64(11)) * 2.0**-53
-
-
-def shake_radius(turn: int) -> int:
-    """How many arcs out a restart of ``auto`` reaches: most often one, which is cheap, and now and then more."""
-    return 1 + (turn % 3 == 0) + (turn % 9 == 0)
 
 
 def positive(name: str, value: object, *, or_zero: bool = False) -> float:

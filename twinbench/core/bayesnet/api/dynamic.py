@@ -29,8 +29,8 @@ class Dynamics(Facade[Twin]):
     """Functions on sequences.
 
     `sequences` is a list of tables, one row a time step; codes ``[sequences, steps, variables]``; or one
-    DataFrame whose index has the sequence as its first level. A dynamic graph is a pair (initial, transition).
-    The transition has each variable twice: first as ``"name@t-1"``, and then under its own name.
+    DataFrame whose index has the sequence as its first level. A dynamic graph is a pair (initial,
+    transition). The transition has each variable twice: first as ``"name@t-1"``, and then under its own name.
     """
 
     def learn(
@@ -78,7 +78,7 @@ class Dynamics(Facade[Twin]):
         ess: float = 1.0,
         states: ArrayLike | None = None,
     ) -> float:
-        """The score of the initial DAG on the first rows, and of the later slice's families on the transitions.
+        """The initial DAG's score on the first rows, plus the later slice's on the transitions.
 
         Examples
         --------
@@ -131,7 +131,7 @@ class Dynamics(Facade[Twin]):
         return DynamicNetwork(first, arranged)
 
     def shd(self, a: Iterable[Graph], b: Iterable[Graph]) -> int:
-        """The SHD of the initial graphs plus that of the transitions, in which time directs the arcs between slices.
+        """The SHD of the initial graphs plus that of the transitions. Time directs arcs between slices.
 
         Examples
         --------
@@ -173,7 +173,7 @@ def _refuse_arcs_into_the_past(arcs: Bools, what: str) -> None:
 
 
 def _anchored(transition: Bools) -> Bools:
-    """With two more variables as parents of the earlier slice, no equivalent DAG turns an arc out of that slice."""
+    """With two new parents for the earlier slice, no equivalent DAG turns an arc out of that slice."""
     anchored = np.pad(transition, (0, 2))
     anchored[-2:, : len(transition) // 2] = True
     return anchored

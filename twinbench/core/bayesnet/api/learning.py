@@ -32,7 +32,7 @@ MOST_TABLE_CELLS = 2**31 - 1
 """A search holds codes in 16 bits, and may count every row against every state of one variable in 32."""
 
 AUTO = Scoring("bds", ess=4.0, penalty=3.0)
-"""What ``auto`` maximises by default: of the scores tried, it made the fewest errors on the tuning networks."""
+"""What ``auto`` maximises by default: of the scores tried, it made the fewest errors."""
 
 AUTO_RESTARTS_PER_VARIABLE = 10
 
@@ -78,16 +78,17 @@ class Learning(Facade[Twin]):
             arc. By default ``bdeu``, 1 and 0; but for ``auto`` with no `kind`, ``bds``, 4 and 3.
         alpha : the level of the G² tests in ``pc``, ``grow-shrink``, ``mmhc`` and ``blanket-lm``
         max_given : the largest set that is tried as a separator of two variables; None for no limit
-        tabu : a climb makes up to this many moves in a row without a new best, and leaves the pairs of its last
-            `tabu` moves alone. By default 0 for ``hill-climb``, and 15 for ``mmhc`` and ``blanket-lm``.
+        tabu : a climb makes up to this many moves in a row without a new best, and leaves the pairs of its
+            last `tabu` moves alone. By default 0 for ``hill-climb``, and 15 for ``mmhc`` and ``blanket-lm``.
         restarts : how often to disturb the best graph and search on. By default never, but for ``auto``.
         lm_steps : the Levenberg–Marquardt steps of ``blanket-lm``; 0 leaves that stage out
         comm : an MPI communicator whose ranks each pass their share of the rows
 
         Returns
         -------
-        A graph with ``adjacency``, ``names``, ``arcs``, ``to_networkx()`` and ``to_pgmpy()``. It is a DAG, but
-        from ``pc`` and ``grow-shrink`` a CPDAG, in which `required` and `forbidden` may direct more edges.
+        A graph with ``adjacency``, ``names``, ``arcs``, ``to_networkx()`` and ``to_pgmpy()``. It is a DAG,
+        but from ``pc`` and ``grow-shrink`` a CPDAG, in which `required` and `forbidden` may direct more
+        edges.
 
         Examples
         --------

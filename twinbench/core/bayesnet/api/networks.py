@@ -94,7 +94,7 @@ class Networks(Facade[Twin]):
         return Network(table.names, labels, Model(parents, tables), sampler=self.twin.sample)
 
     def kl(self, p: Any, q: Any, *, samples: int = 100_000, seed: int = 0) -> Divergence:
-        """The Kullback–Leibler divergence KL(p ‖ q) of two networks, matched by the names of variables and states.
+        """KL(p ‖ q) of two networks, matched by the names of their variables and states.
 
         It is exact where inference in `p` is tractable, and else the mean over `samples` rows of `p`. It is
         infinite if `q` rules out what `p` allows.

@@ -59,8 +59,8 @@ class Structures(Facade[Twin]):
     def shd(self, a: Graph, b: Graph) -> int:
         """The structural Hamming distance: the pairs of variables whose edge differs between the CPDAGs.
 
-        Either graph may be a DAG or a CPDAG. Named graphs are matched by name. A partly directed graph that no
-        DAG extends is compared as it stands.
+        Either graph may be a DAG or a CPDAG. Named graphs are matched by name. A partly directed graph that
+        no DAG extends is compared as it stands.
 
         Examples
         --------
