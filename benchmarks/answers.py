@@ -1,5 +1,7 @@
 """What the tuned twins find on three inputs that are small enough to store and to draw."""
 
+from typing import Any
+
 import numpy as np
 
 from twinbench import bayesnet, graphs, outliers
@@ -11,7 +13,7 @@ from twinbench.core.outliers.generators import g3d
 _POINTS, _ROWS, _P = 600, 2_000, 0.5
 _QUANTILES = np.linspace(0.01, 0.99, 50)
 """Each stands for 2% of the trials."""
-_ESTIMATORS = {
+_ESTIMATORS: dict[str, dict[str, Any]] = {
     "one sample": {},
     "one sample, told who hides": {"hidden": True},
     "two samples": {"samples": 2},

@@ -1,7 +1,8 @@
 """The figures of a sweep. Measured series are solid, and modelled ones are hollow and broken."""
 
 from collections.abc import Callable, Sequence
-from operator import attrgetter
+from functools import partial
+from operator import attrgetter, truediv
 from typing import Any
 
 import numpy as np
@@ -27,10 +28,9 @@ _PARTS = {"compute": (style.BLUE, ""), "waiting": (style.ORANGE, "////"), "messa
 
 
 def speed_up_figure(sweep: Sweep) -> Figure:
-    one = sweep.strong()[0].median.seconds
     with style.canvas(3.4) as (drawn, axes):
         handles = {
-            str(basis): _series(axes, points, "ranks", lambda seconds: one / seconds)
+            str(basis): _series(axes, points, "ranks", partial(truediv, sweep.alone(basis)))
             for basis in Basis
             if (points := sweep.strong(basis))
         }
@@ -103,8 +103,8 @@ ALL = {
 def _series(axes: Axes, points: Sequence[Point], by: str, value: Callable[[float], float] = float) -> Line2D:
     """The `value` of each point's median time against its attribute `by`, with the span of its runs."""
     places, looks = list(map(attrgetter(by), points)), _LOOKS[points[0].basis]
-    ends = ([value(pick(point.seconds)) for point in points] for pick in (min, max))
-    axes.vlines(places, *ends, color=looks["color"], linewidth=1)
+    least, most = ([value(pick(point.seconds)) for point in points] for pick in (min, max))
+    axes.vlines(places, least, most, color=looks["color"], linewidth=1)
     return axes.plot(places, [value(point.median.seconds) for point in points], **looks)[0]
 
 

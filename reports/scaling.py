@@ -45,11 +45,10 @@ def headlines(sweep: Sweep) -> Iterator[Headline]:
     last = sweep.strong()[-1]
     where = f"as fast on {last.ranks:,} ranks{_crowding(sweep, last)} as on one"
     yield Headline(f"{sweep.job}, measured", f"{figure(sweep.speed_up(last))}×", where)
-    if best := max(sweep.predicted, key=sweep.speed_up, default=None):
-        end = sweep.predicted[-1]
-        tail = "" if end is best else f", and {figure(sweep.speed_up(end))}× on {end.ranks:,}"
-        where = f"at best, on {best.ranks:,} nodes{tail}"
-        yield Headline(f"{sweep.job}, modelled", f"{figure(sweep.speed_up(best))}×", where)
+    best, end = max(sweep.predicted, key=sweep.speed_up), sweep.predicted[-1]
+    tail = "" if end is best else f", and {figure(sweep.speed_up(end))}× on {end.ranks:,}"
+    where = f"at best, on {counted(best.ranks, 'node')}{tail}"
+    yield Headline(f"{sweep.job}, modelled", f"{figure(sweep.speed_up(best))}×", where)
 
 
 def tables(sweep: Sweep) -> list[Table]:
@@ -79,7 +78,7 @@ def rows(sweep: Sweep) -> Iterator[dict[str, object]]:
 def cautions(sweep: Sweep) -> Iterator[str]:
     """How far the times and the model can be trusted."""
     if sweep.on_core and (share := median(sweep.on_core)) < _QUIET:
-        yield f"The machine was busy, so times are too long: a rank ran for only {share:.0%} of its time."
+        yield f"The machine was busy, which spoils measured times: a rank ran for {share:.0%} of its time."
     modelled = sweep.strong(Basis.MODELLED)
     errors = {point.ranks: error for point in modelled if (error := sweep.model_error(point)) is not None}
     if errors:

@@ -64,8 +64,9 @@ def _simulate(
 
 def _same_trials(settings: dict[str, Any], task: Task) -> Judge:
     """The reference is slow, so it vouches for the first trials, and one process for the rest."""
-    first = reference.simulate(task.case[0], P, trials=_REFERENCE_TRIALS, **settings)
-    alone = _simulate(settings, *task.case, comm=None)
+    edges, vertices, p, trials = task.case
+    first = reference.simulate(edges, p, trials=_REFERENCE_TRIALS, **settings)
+    alone = _simulate(settings, edges, vertices, p, trials, None)
 
     def judge(estimates: Floats) -> Mapping[str, float]:
         expect_close("the first estimates", estimates[: len(first)], first, DOUBLE_TOLERANCE)

@@ -106,10 +106,13 @@ class Sweep:
 
     @property
     def timed(self) -> bool:
-        """Whether every point that is measured has a time. The figures below need that."""
-        return bool(self.points) and all(
-            point.seconds for point in self.points if point.basis is Basis.MEASURED
-        )
+        """Whether each point has had its first turn, which the figures below need."""
+        first = [
+            p
+            for p in self.points
+            if p.basis is Basis.MEASURED or (p.basis is Basis.MODELLED and p.ranks == 1)
+        ]
+        return bool(first) and all(point.seconds for point in first)
 
     def find(self, size: int, ranks: int, basis: Basis = Basis.MEASURED) -> Point | None:
         """That point, if it has a time."""
@@ -135,9 +138,13 @@ class Sweep:
     def predicted(self) -> list[Point]:
         return self.strong(Basis.MODELLED) + self.strong(Basis.EXTRAPOLATED)
 
+    def alone(self, basis: Basis) -> float:
+        """The seconds on one rank, by the clock of `basis`: hosted ranks count processor time."""
+        hosted = basis in (Basis.MODELLED, Basis.EXTRAPOLATED)
+        return self.strong(Basis.MODELLED if hosted else Basis.MEASURED)[0].median.seconds
+
     def speed_up(self, point: Point) -> float:
-        """The measured time of the whole input on one rank, over that of `point`."""
-        return self.strong()[0].median.seconds / point.median.seconds
+        return self.alone(point.basis) / point.median.seconds
 
     def weak_efficiency(self, point: Point) -> float:
         """The measured time of one rank's share on one rank, over that of `point`."""
@@ -145,7 +152,7 @@ class Sweep:
 
     def model_error(self, point: Point) -> float | None:
         """The relative error of a modelled time, if it was also measured with a core for each rank."""
-        real = self.find(point.size, point.ranks) if point.ranks <= self.cores else None
+        real = self.find(point.size, point.ranks) if 1 < point.ranks <= self.cores else None
         return point.median.seconds / real.median.seconds - 1 if real and real is not point else None
 
     def _on(self, basis: Basis) -> list[Point]:

@@ -105,13 +105,13 @@ class Sweeper:
         return sweep
 
     def _measure(self, sweep: Sweep) -> Iterator[None]:
-        """The points take turns, with the first modelled one, so a slow spell of the machine falls on all."""
+        """The points take turns with the first modelled ones, so a slow spell falls on all alike."""
         counts = doublings(sweep.ranks)
         places = [(sweep.size, ranks) for ranks in counts]
         places += [(sweep.weak_size(ranks), ranks) for ranks in counts]
         places += [(sweep.size >> halvings, 1) for halvings in range(1, _HALVINGS + 1)]
         points = [_point(sweep, *place, Basis.MEASURED) for place in dict.fromkeys(places)]
-        points.append(_point(sweep, sweep.size, 2, Basis.MODELLED))
+        points += [_point(sweep, sweep.size, ranks, Basis.MODELLED) for ranks in (1, 2)]
         for done, point in enumerate(due := list(filter(self._is_due, points))):
             self._tell(f"{sweep.job}: warming up {_words(sweep, point)}", done, len(due))
             self._call(sweep, point)
@@ -131,14 +131,14 @@ class Sweeper:
         for ranks in counts:
             if not _room_to_double():
                 return
-            point, start = _point(sweep, sweep.size, ranks, Basis.MODELLED), time.perf_counter()
+            point, start = _point(sweep, sweep.size, ranks, Basis.MODELLED), time.process_time()
             self._tell(f"{sweep.job}: modelling {_words(sweep, point)}", counts.index(ranks), len(counts))
             while len(point.seconds) < _LEAST_REPEATS:
                 point.add(self._call(sweep, point))
                 yield
-                if time.perf_counter() - start > self._effort.budget:
+                if time.process_time() - start > self._effort.budget:
                     break
-            enough = len(sweep.strong(Basis.MODELLED)) >= trend.FEWEST_POINTS
+            enough = len(sweep.strong(Basis.MODELLED)) > trend.FEWEST_POINTS
             if enough and len(point.seconds) == 1:
                 return
 
@@ -183,7 +183,7 @@ def _room_to_double() -> bool:
 
 
 def _extrapolate(sweep: Sweep) -> None:
-    modelled = sweep.strong(Basis.MODELLED)
+    modelled = sweep.strong(Basis.MODELLED)[1:]  # A rank on its own takes shorter paths.
     if len(modelled) >= trend.FEWEST_POINTS:
         sweep.trend_error = trend.trend_error(modelled)
         for ranks in doublings(MOST_NODES):

@@ -84,14 +84,14 @@ def test_a_sweep_has_strong_and_weak_scaling_and_growth():
     ]
     assert [p.size for p in found.growth] == [15, 30, 40, 60, 120]
     assert [(p.ranks, p.basis) for p in found.predicted] == [
-        (ranks, Basis.MODELLED) for ranks in (2, 3, 4, 8, 16, 31)
+        (ranks, Basis.MODELLED) for ranks in (1, 2, 3, 4, 8, 16, 31)
     ]
-    assert [found.model_error(p) is None for p in found.predicted[:2]] == [False, True]  # 3 ranks, 2 cores.
+    assert [found.model_error(p) is None for p in found.predicted[1:3]] == [False, True]  # 3 ranks, 2 cores.
 
 
 def test_ranks_that_there_is_no_time_to_host_are_extrapolated():
     found = swept(budget=0)
-    assert [p.ranks for p in found.strong(Basis.MODELLED)] == [2, 3, 4, 8]
+    assert [p.ranks for p in found.strong(Basis.MODELLED)] == [1, 2, 3, 4, 8]
     assert [p.ranks for p in found.strong(Basis.EXTRAPOLATED)] == [16, 31]
 
 
@@ -99,6 +99,7 @@ def test_a_resumed_sweep_keeps_its_measurements():
     sweeps = []
     list(islice(steps(sweeps), 12))
     before = copy.deepcopy(sweeps[0])
+    assert "Unfinished" in formats.markdown(compose([replace(run(), sweeps=sweeps, finished=False)]))
     sweeps[0].points[0].seconds[0] = 999
     after = swept(sweeps)
     assert after.finished
@@ -138,6 +139,7 @@ def made_up(name):
         Point(80, 1, Basis.MEASURED, [8.0, 9.0, 7.0], [8.0] * 3, [8.0] * 3),
         Point(80, 2, Basis.MEASURED, [5.0], [4.5], [4.0]),
         Point(40, 1, Basis.MEASURED, [2.0], [2.0], [2.0]),
+        Point(80, 1, Basis.MODELLED, [7.0], [7.0], [7.0]),
         Point(80, 2, Basis.MODELLED, [4.0], [4.0], [4.0]),
         Point(80, 1023, Basis.EXTRAPOLATED, [0.5], [0.2], [0.1]),
     ]
@@ -151,7 +153,7 @@ def test_the_tables_hold_the_figures():
     assert strong == ["2", "5 s", "5 s to 5 s", "1", "1.6×", "80%", "89%", "80%", "10%", "10%"]
     assert weak[:6] == ["2", "80", "5 s", "5 s to 5 s", "1", "40%"]
     assert growth == ["80", "8 s", "7 s to 9 s", "3", "2.00"]
-    assert modelled[:3] + modelled[-1:] == ["1,023", "500 ms", "16×", "modelled by extrapolation"]
+    assert modelled[:3] + modelled[-1:] == ["1,023", "500 ms", "14×", "modelled by extrapolation"]
     busy, error, trend = scaling.cautions(found)
     assert ("50%" in busy, "-20% on 2 ranks" in error, "+25%" in trend) == (True, True, True)
 
