@@ -66,7 +66,7 @@ def results_of(
             store.save(results, arguments.out)
         results.verdicts = in_order(results.verdicts, entries)
         schedule.time_all(fixtures, plan, results, lambda: store.save(results, arguments.out), tell)
-        if command == "run":
+        if command == "run" and results.passed:
             from twinbench.benchmarks.answers import answers
 
             tell("finding the answers to draw")
