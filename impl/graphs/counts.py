@@ -29,6 +29,8 @@ def counts(edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
     raw = compact(edges)
     if patterns == [TRIANGLE] and bit_matrix.suits(raw):
         count_from = partial(bit_matrix.triangles_from, bit_matrix.fill(raw))
+        if len(edges) < FEWEST_SHARED:
+            return [count_from(0, raw.span)]
         parts = _parts(len(edges), ranks)
         return [_share_out(count_from, [int(raw.span * (i / parts) ** 0.5) for i in range(parts + 1)], ranks)]
     graph = orient(raw)

@@ -52,7 +52,12 @@ class Graphs(Facade[Twin]):
         >>> [graphs.count(kite, pattern) for pattern in ("vertex", "edge", "triangle", "square")]
         [5, 5, 2, 1]
         """
-        return self.counts(graph, [pattern], comm=comm)[pattern]
+        if comm is not None:
+            return self.counts(graph, [pattern], comm=comm)[pattern]
+        # On a small graph, the checks between ranks would take as long as the count.
+        return self.twin.counts(integers(edge_labels("graph", graph)), [_pattern(pattern, COUNTED)], Ranks())[
+            0
+        ]
 
     def counts(
         self,
