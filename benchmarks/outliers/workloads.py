@@ -45,7 +45,7 @@ def duplicates(rows: int, columns: int, seed: int) -> Floats:
 
 
 def offset(rows: int, columns: int, seed: int) -> Floats:
-    return normal(rows, columns, seed) + 1.7e9 * (np.arange(columns) == 0)
+    return np.asarray(normal(rows, columns, seed) + 1.7e9 * (np.arange(columns) == 0))
 
 
 def sphere(rows: int, columns: int, seed: int) -> Floats:

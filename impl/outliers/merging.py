@@ -36,12 +36,10 @@ def merge(lists: Floats, search: Search, hosts: Ints, ranks: Ranks, ledger: Ledg
     owners = owners[edges[ranks.rank] : edges[ranks.rank + 1]]
     first = min(k, -(-k // search.nodes) + 1) if search.method == "lazy" else k
 
+    # As an owner, this rank keeps what it has merged and last asked. As a host, it keeps the last request.
     merged, asked = np.full((len(owners), k), np.inf), np.full((search.nodes, len(owners)), first)
-    sent, wanted, limits = (
-        np.zeros(lists.shape[:2], np.int64),
-        np.full(lists.shape[:2], first),
-        np.full(count, np.inf),
-    )
+    wanted, limits = np.full(lists.shape[:2], first), np.full(count, np.inf)
+    sent = np.zeros_like(wanted)
     while True:
         with ledger.working(np.arange(hosts[ranks.rank], hosts[ranks.rank + 1])):
             replies = [_reply(lists, sent, wanted, limits, *run) for run in pairwise(edges)]
@@ -50,16 +48,16 @@ def merge(lists: Floats, search: Search, hosts: Ints, ranks: Ranks, ledger: Ledg
             counts, last = np.vstack([reply.counts for reply in replies]), np.empty(asked.shape)
             for reply, start in zip(replies, hosts, strict=False):
                 _absorb(reply, merged, last[start:])
-            asked = _ask_again(merged, asked, counts, last)
         _record(ledger, owners, counts)
         if first == k:
             return merged
+        with ledger.working(owners):
+            asked = _ask_again(merged, asked, counts, last)
+        requests: list[tuple[Ints, Floats] | None] = [None] * ranks.size
         if asked.any():
             ledger.request(np.count_nonzero(asked, axis=1))
-        more = [
-            (part, merged[:, -1].copy()) if asked.any() else None for part in np.split(asked, hosts[1:-1])
-        ]
-        request = ledger.alltoall(more)[0]
+            requests = [(part, merged[:, -1].copy()) for part in np.split(asked, hosts[1:-1])]
+        request = ledger.alltoall(requests)[0]  # Only the supervisor, on rank 0, asks again.
         if request is None:
             return merged
         wanted, limits = request

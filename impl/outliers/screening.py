@@ -49,6 +49,9 @@ LEAF = 48
 GATHERED = 16
 """The shortlisted rows that are copied together to be scanned."""
 
+_ROUNDING = 1e-9
+"""Keeps the bound of a query that is given up under the cutoff, however its sum rounds."""
+
 
 class _Room(NamedTuple):
     """What one thread needs to search for a tile."""
@@ -143,7 +146,7 @@ def _scan_codes(codes: Codes, room: _Room, start: int, stop: int, wide: Lanes, l
 def _search(tree: Tree, codes: Codes, room: _Room, margin: _Margin, cutoff: float) -> tuple[Sieve, int, int]:
     """Find the nearest codes. Returns the sieve, the length of the shortlist and the rows scanned."""
     nearest, buffer = room.nearest, room.buffer
-    light = splat(cutoff) / margin.factor - splat(float(len(nearest))) * margin.offset
+    light = splat(cutoff * (1 - _ROUNDING)) / margin.factor - splat(float(len(nearest))) * margin.offset
     clear(nearest)
     begin(room.walk)
     sieve, listed, scanned, due = empty_sieve(splat(np.inf)), ZERO, 0, len(nearest)

@@ -71,12 +71,14 @@ def grow(tree: Tree, leaves: Ints, largest: int) -> Ints:
     parents, finished = [leaves[:0]], [leaves[:0]]
     # Below two and a half leaves' worth of rows, few splits would leave both sides large enough.
     largest = max(largest, 5 * tree.least // 2)
+    free = tree.left.max() + 2
     while len(leaves):
         large = tree.stop[leaves] - tree.start[leaves] > largest
         finished.append(leaves[~large])
         parents.append(leaves[large])
+        leaves = np.arange(free, free + 2 * len(parents[-1]))
+        tree.left[parents[-1]], free = leaves[::2], free + len(leaves)
         over_cells(tree, parents[-1], lambda cells: _split(tree, cells))
-        leaves = (tree.left[parents[-1], None] + (0, 1)).ravel()
     leaves = np.concatenate(finished)
     over_cells(tree, leaves, lambda cells: _enclose(tree, cells))
     _enclose(tree, np.concatenate(parents[::-1]))
@@ -150,8 +152,7 @@ def _split(tree: Tree, cells: Ints) -> None:
         if middle in (start, stop):
             middle = (start + stop) // 2
         middle = min(max(middle, start + tree.least), stop - tree.least)
-        # Splits lie at least `least` rows apart, so a split's place can number its children without a lock.
-        left = tree.left[cell] = 2 * (middle // tree.least)
+        left = tree.left[cell]
         tree.start[left], tree.stop[left] = start, middle
         tree.start[left + 1], tree.stop[left + 1] = middle, stop
 

@@ -46,7 +46,7 @@ def _far_apart(rows: int, columns: int) -> Floats:
 
 
 def _with_offset(rows: int, columns: int) -> Floats:
-    return normal(rows, columns) + UNIX_TIME * (np.arange(columns) == 0)
+    return np.asarray(normal(rows, columns) + UNIX_TIME * (np.arange(columns) == 0))
 
 
 def _mixed_scales() -> Floats:
@@ -63,7 +63,7 @@ def _near_ties() -> Floats:
 def _ring(rows: int) -> Floats:
     """Evenly spaced and shuffled, so all weights tie, and a sample often holds a row's nearest neighbour."""
     angles = np.random.default_rng(0).permutation(rows) * 2 * np.pi / rows
-    return np.column_stack([np.cos(angles), np.sin(angles)]) * rows / (2 * np.pi)
+    return np.asarray(np.column_stack([np.cos(angles), np.sin(angles)]) * rows / (2 * np.pi))
 
 
 def _shaken(name: str, points: Floats, shake: float, n: int, k: int) -> Input:

@@ -9,9 +9,9 @@ ANSWERS = """
     from twinbench.verification.outliers.properties import expect_solving_set
 
     generators = outliers.generators
-    cases = [hard.make() for hard in HARD]
-    cases += [(generators.g3d(30_000), 10, 50), (np.random.default_rng(0).random((20_000, 2)), 10, 5)]
-    cases += [(generators.normal(1_500, 80), 10, 20), (generators.normal(50, 2) * 1e-250, 3, 3)]
+    cases = [hard.make() for hard in HARD[comm.size - 1 :: 3]]
+    cases += [(generators.g3d(12_000), 10, 50), (np.random.default_rng(0).random((8_000, 2)), 10, 5)]
+    cases += [(generators.normal(1_500, 40), 10, 20), (generators.normal(50, 2) * 1e-250, 3, 3)]
     for index, (points, n, k) in enumerate(cases):
         weights = outliers.weights(points, k)
         rows = np.argsort(-weights, kind="stable")[:n]

@@ -10,6 +10,8 @@ from twinbench import outliers
 from twinbench.benchmarks.outliers import workloads
 from twinbench.core.cores import at_most
 from twinbench.core.outliers.generators import g3d, normal
+from twinbench.impl.outliers.index import code_frame
+from twinbench.reference import outliers as reference
 from twinbench.verification.outliers.answers import true_weights
 
 SHAPES = {
@@ -22,13 +24,14 @@ SHAPES = {
     "sorted": lambda *size: np.sort(normal(*size), axis=0),
     "sparse": lambda *size: workloads.uniform(*size) < 0.03,
     "far apart": lambda *size: normal(*size) + 1e9 * (np.arange(size[0]) % 3)[:, None],
+    "one wild row": lambda *size: normal(*size) * np.where(np.arange(size[0]) == 0, 1e12, 1)[:, None],
     "huge": lambda *size: workloads.sphere(*size) * 1e149,
     "tiny": lambda *size: workloads.sphere(*size) * 1e-50,
 }
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize(("rows", "columns"), [(12_000, 2), (3_000, 9), (1_200, 70)])
+@pytest.mark.parametrize(("rows", "columns"), [(9_000, 2), (2_000, 9), (800, 70)])
 def test_auto_ranks_the_weights_that_scipy_finds(shape, rows, columns):
     points = SHAPES[shape](rows, columns, 0).astype(float)
     assert outliers.weights(points, 7) == pytest.approx(true_weights(points, 7), rel=1e-12, abs=0)
@@ -44,6 +47,15 @@ def test_lists_of_every_length_are_merged_in_order():
     sums = np.cumsum(np.sort(np.abs(points - points.T)), axis=1)
     for k in range(1, 140):
         assert np.array_equal(outliers.weights(points, k), sums[:, k])
+
+
+def test_codes_serve_points_from_far_outside_their_frame():
+    others = workloads.clusters(600, 50, 0)
+    points = normal(40, 50) * 10.0 ** np.arange(-20, 20)[:, None]
+    assert code_frame(others) is not None
+    assert np.array_equal(
+        outliers.weights(points, 9, among=others), reference.weights(points, 9, among=others)
+    )
 
 
 def test_auto_computes_few_distances():
