@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# Contenders and ranks are processes of their own. Without bytecode, each would compile all its imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: report test lint lock
 
 report: .venv/ready  ## Verify, time, and write report.html and results.json
