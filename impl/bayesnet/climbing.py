@@ -101,6 +101,7 @@ class _Climber:
             _move(at, child, parent, reverse)
             for changed in (child, parent) if reverse else (child,):
                 self.scores[changed] = self.scorer.gains(changed, at.parents[changed], at.gains[changed])
+                _lift(at, changed)
             if tabu:
                 recent.append((child, parent))
                 _bar(at, child, parent, 1)
@@ -120,6 +121,15 @@ def _bar(at: Position, a: int, b: int, times: int) -> None:
     at.barred[a, b] += times
     at.barred[b, a] += times
     at.bounds[a] = at.bounds[b] = np.inf
+
+
+@counting
+def _lift(at: Position, changed: int) -> None:
+    """Let the bounds allow for the new gains of `changed`, which also count in reversing an arc out of it."""
+    at.bounds[changed] = np.inf
+    for child in range(len(at.bounds)):
+        if _has(at.parent_bits[child], changed):
+            at.bounds[child] = max(at.bounds[child], at.gains[child, changed] + at.gains[changed, child])
 
 
 @counting
@@ -185,18 +195,14 @@ def _flip(bits: Words, variable: int) -> None:
 
 @counting
 def _move(at: Position, child: int, parent: int, reverse: bool) -> None:
-    """Flip the arc, and lift the bounds that the move, or the new gains after it, may break."""
+    """Flip the arc. Where a path is gone, new moves may be legal, so those bounds are lifted."""
     added = at.parents[child, parent] = not at.parents[child, parent]
     _flip(at.parent_bits[child], parent)
-    at.bounds[child] = at.bounds[parent] = np.inf
     if reverse:
         at.parents[parent, child] = True
         _flip(at.parent_bits[parent], child)
     for variable in range(len(at.bounds)):
-        below, own = _has(at.ancestors[variable], child), at.parent_bits[variable]
-        # Reversing an arc out of a changed child has a new gain, and a lost path makes new moves legal.
-        if _has(own, child) or (reverse and _has(own, parent)):
-            at.bounds[variable] = np.inf
+        below = _has(at.ancestors[variable], child)
         if not added and (below or _has(at.ancestors[parent], variable)):
             at.bounds[variable] = np.inf
         if added and below:

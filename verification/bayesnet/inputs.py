@@ -30,9 +30,16 @@ def _long_keys(parents: int, states: int) -> Case:
     return data, np.array([2] + [states] * parents), 0, tuple(range(1, parents + 1))
 
 
+def _gapped(rows: int) -> Case:
+    """Every state of each parent occurs, and some pairs of them never."""
+    data, *rest = _family(rows, [3, 2, 3])
+    data[:, 2] = np.maximum(data[:, 2], 2 * data[:, 1])
+    return data, *rest
+
+
 def _crowded(rows: int) -> Case:
-    data, *rest = _family(rows, [2, 2, 2])
-    data[rows // 50 :] = 1
+    data, *rest = _gapped(rows)
+    data[rows // 50 :] = data[0]
     return data, *rest
 
 
@@ -55,6 +62,8 @@ HARD_FAMILIES = (
     *(Input(f"{rows} rows", partial(_family, rows, [3, 2, 4])) for rows in (63, 64, 65, 129, 513, 1025)),
     Input("four parents of unlike sizes", partial(_family, 700, [3, 2, 5, 3, 4])),
     Input("720 configurations", partial(_family, 2000, [2, 2, 3, 4, 5, 6])),
+    Input("three parents of over 10 states", partial(_family, 1200, [2, 12, 13, 12])),
+    Input("3000 rows that miss some configurations", partial(_gapped, 3000)),
     Input("a child of 300 states", partial(_family, 1500, [300, 2])),
     Input("a parent of 300 states", partial(_family, 1500, [2, 3, 300])),
     Input("2^17 configurations", partial(_long_keys, 17, 2)),

@@ -27,7 +27,7 @@ _FAMILY = (
     f"{_TABLE}child is a column, and parents a tuple of other columns, which may be empty, and may have more "
     "than 2^64 configurations. "
 )
-_ESS = "ess is any real number above 0. It is tried from 1e-6 to 1e4, where differences of lnΓ are accurate. "
+_ESS = "ess is any real number above 0. It is tried from 1e-12 to 1e9; plain differences of lnΓ will do. "
 _MOST_REFERENCE_ROWS = 20_000
 _FAMILY_PARAMETERS = ("data", "states", "child", "parents")
 
@@ -91,7 +91,7 @@ def _twins_of_each(solve: Callable[..., Any], methods: tuple[str, ...]) -> tuple
 
 def _ess_properties(definition: Claim, large: Claim) -> tuple[Property, ...]:
     small = strategies.with_ess(strategies.families())
-    extreme = (each for ess in (1e-6, 2.5, 1e4) for each in with_ess(HARD_FAMILIES[1:4], ess))
+    extreme = (each for power in range(-12, 9) for each in with_ess(HARD_FAMILIES[1:4], 2.5 * 10.0**power))
     return (
         Property(definition, small, (*with_ess(HARD_FAMILIES, 1.0), *extreme), examples=100),
         Property(properties.the_order_of_rows_states_and_parents_does_not_matter, small),

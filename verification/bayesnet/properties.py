@@ -18,13 +18,16 @@ _ROUNDING_SHARE = 0.01
 """A score is a difference of sums of about N ln N. Its error may be the tolerance times this share of them,
 which is still thousands of roundings."""
 
+_PRIOR_SHARE = 1e-5
+"""The same for ess ln ess, in double precision: plain differences of lnΓ pass, and shortcuts do not."""
+
 _TAIL_ERROR, _SMALLEST_TAIL = 1e-6, 1e-200
 """Learners rank by p-values, so small ones must be right relatively, down to near where they underflow."""
 
 
-def _scale(rows: int, *ess: float) -> float:
-    size = rows + sum(ess)
-    return 1 + _ROUNDING_SHARE * size * math.log(size + 1)
+def _scale(solve: Solver, rows: int, ess: float = 0.0) -> float:
+    prior_share = _PRIOR_SHARE if solve.tolerance <= DOUBLE_TOLERANCE else _ROUNDING_SHARE
+    return 1 + (_ROUNDING_SHARE * rows + prior_share * ess) * math.log(rows + ess + 1)
 
 
 def _keys(data: Ints, variables: Group) -> list[tuple[int, ...]]:
@@ -37,7 +40,13 @@ def _expect_predictions(solve: Solver, got: float, data: Ints, family: Group, r:
         logs.append(math.log((alpha_j / r + in_cell[cell]) / (alpha_j + in_configuration[cell[:-1]])))
         in_cell[cell] += 1
         in_configuration[cell[:-1]] += 1
-    expect_close("the score", got, math.fsum(logs), solve.tolerance, _scale(len(data), alpha_j))
+    expect_close(
+        "the score",
+        got,
+        math.fsum(logs),
+        solve.tolerance,
+        _scale(solve, len(data), alpha_j * len(in_configuration)),
+    )
 
 
 def bdeu_is_the_product_of_its_predictions(
@@ -69,7 +78,7 @@ def _expect_reference(
 ) -> None:
     wanted = reference.local_score(data, child, parents, kind=kind, ess=ess[0] if ess else 1, states=states)
     got = solve(data, states, child, parents, *ess)
-    expect_close("the score", got, wanted, solve.tolerance, _scale(len(data), *ess))
+    expect_close("the score", got, wanted, solve.tolerance, _scale(solve, len(data), *ess))
 
 
 def bdeu_agrees_with_the_reference(
@@ -97,7 +106,7 @@ def the_order_of_rows_states_and_parents_does_not_matter(
     """Reversing the rows, the numbering of each variable's states and the list of parents keeps the score."""
     got = solve(states - 1 - data[::-1], states, child, parents[::-1], *ess)
     wanted = solve(data, states, child, parents, *ess)
-    expect_close("the score after reordering", got, wanted, solve.tolerance, _scale(len(data), *ess))
+    expect_close("the score after reordering", got, wanted, solve.tolerance, _scale(solve, len(data), *ess))
 
 
 def reversing_a_covered_arc_keeps_the_score(
@@ -114,7 +123,7 @@ def reversing_a_covered_arc_keeps_the_score(
         return [solve(data, states, *family, *ess) for family in families]
 
     before, after = both_ends(parent, child), both_ends(child, parent)
-    scale = max(_scale(len(data), *ess), *map(abs, before + after))
+    scale = max(_scale(solve, len(data), *ess), *map(abs, before + after))
     what = f"the score of the two families once {parent} -> {child} is reversed"
     expect_close(what, sum(after), sum(before), solve.tolerance, scale)
 
@@ -133,7 +142,11 @@ def a_score_depends_on_its_own_columns_alone(solve: Solver, data: Ints, states: 
         own = [child, *parents]
         wanted = solve(data.take(own, axis=1), states[own], 0, tuple(range(1, len(own))), *ess)
         expect_close(
-            f"the score of {child} given {parents}", got, wanted, solve.tolerance, _scale(len(data), *ess)
+            f"the score of {child} given {parents}",
+            got,
+            wanted,
+            solve.tolerance,
+            _scale(solve, len(data), *ess),
         )
 
 
@@ -170,9 +183,9 @@ def g2_agrees_with_the_reference(
 def _expect_test(
     solve: Solver, got: tuple[float, float, float], statistic: float, dof: int, rows: int
 ) -> None:
-    expect_close("the statistic", got[0], statistic, solve.tolerance, _scale(rows))
+    expect_close("the statistic", got[0], statistic, solve.tolerance, _scale(solve, rows))
     expect_close("the degrees of freedom", got[1], float(dof), solve.tolerance)
-    slack = solve.tolerance * max(statistic, _scale(rows))
+    slack = solve.tolerance * max(statistic, _scale(solve, rows))
     least, most = chdtrc(float(dof), [statistic + slack, max(0, statistic - slack)]) if dof else (1, 1)
     floor = _SMALLEST_TAIL if solve.tolerance <= DOUBLE_TOLERANCE else solve.tolerance
     expect(
@@ -188,6 +201,6 @@ def information_is_symmetric_and_obeys_the_chain_rule(
     w, z = given[0], given[1:]
     tests = (x, y, z), (x, w, (y, *z)), (w, x, z), (y, x, (w, *z))
     parts = [solve(data, states, *test)[0] for test in tests]
-    scale = _scale(len(data))
+    scale = _scale(solve, len(data))
     expect(min(parts) >= -solve.tolerance * scale, f"a statistic is negative: {min(parts)!r}")
     expect_close("the sum taken the other way", sum(parts[2:]), sum(parts[:2]), solve.tolerance, scale)
