@@ -10,7 +10,7 @@ from twinbench.core.bayesnet.results import Structure
 from twinbench.core.graphs.generators import power_law
 from twinbench.core.outliers.generators import g3d
 
-_POINTS, _ROWS, _P = 600, 2_000, 0.5
+_POINTS, _ROWS, _P = 600, 20_000, 0.5
 _QUANTILES = np.linspace(0.01, 0.99, 50)
 """Each stands for 2% of the trials."""
 _ESTIMATORS: dict[str, dict[str, Any]] = {
