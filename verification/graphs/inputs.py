@@ -132,7 +132,7 @@ def small(edges: list[tuple[int, int]], vertices: int, *options: Any) -> Input:
     def case() -> Case:
         return np.array(edges, np.int64).reshape(-1, 2), vertices, *options
 
-    return Input(f"the edges {edges}", case)
+    return Input(f"the edges {edges}, with {(vertices, *options)}", case)
 
 
 BOWTIE = [(0, 1), (2, 0), (1, 2), (3, 2), (2, 4), (4, 3)]

@@ -90,7 +90,7 @@ def _estimating(pattern: str) -> Problem:
         inputs.clique(300, True).hiding(pattern, 0.2),
         inputs.ring(70_000, 2, True).hiding(pattern, 0.6),
     ]
-    exact = tuple(inputs.small(edges, 5, p, pattern) for edges in (BOWTIE, FAN) for p in (0.25, 0.9))
+    exact = tuple(inputs.small(edges, 5, p, pattern) for edges in (BOWTIE, FAN) for p in (0.2468, 0.9137))
     return Problem(
         f"{pattern}-estimator",
         "graphs",
@@ -117,7 +117,13 @@ def _estimating(pattern: str) -> Problem:
 
 
 def _querying(pattern: str, *more_methods: str) -> Problem:
-    exact = (inputs.small(BOWTIE[:4], 4, 0.3, 1, pattern), inputs.small(FAN, 5, 0.6, 2, pattern))
+    exact = (inputs.small(BOWTIE[:4], 4, 0.3, 1, pattern), inputs.small(FAN, 5, 0.6137, 2, pattern))
+    # Budgets that outlast the vertices with an edge, or the answers that tell anything new.
+    budgets = tuple(
+        inputs.small(edges, 12, p, budget)
+        for edges in ([], [(7, 3), (9, 10)], [(0, leaf) for leaf in range(1, 12)], BOWTIE)
+        for p, budget in ((0.0, 0), (0.0, 2), (0.4, 1), (0.4, 5), (0.9, 7))
+    )
     large = (
         *(known.hiding(pattern, 0.0, 5) for known in HARD[:5]),
         inputs.ring(1_000, 2).hiding(pattern, 0.4, 10),
@@ -134,7 +140,7 @@ def _querying(pattern: str, *more_methods: str) -> Problem:
         _number,
         (
             Property(claims.is_unbiased_over_both_samples, _of(pattern, strategies.crawls(4)), exact, 12),
-            Property(claims.keeps_to_its_budget, strategies.crawls(8), examples=20),
+            Property(claims.keeps_to_its_budget, strategies.crawls(8), budgets, 20),
             Property(claims.is_unbiased_with_queries_on_large_graphs, fixed=large),
             Property(
                 claims.agrees_with_the_reference,
