@@ -49,6 +49,14 @@ def test_labels_stay_text_on_the_terminal_and_in_files(data, tmp_path, capsys):
     assert "$\\oops$" in picture.read_text()
 
 
+def test_many_columns_are_drawn_on_their_principal_components(ask, tmp_path):
+    np.save(tmp_path / "a.npy", np.random.default_rng(0).normal(size=(80, 5)))
+    ask("outliers", tmp_path / "a.npy", "--method", "solving-set", "--draw", tmp_path / "a.svg")
+    drawn = (tmp_path / "a.svg").read_text()
+    assert "principal component 2" in drawn
+    assert "solving set" in drawn
+
+
 def test_the_json_file_is_what_is_printed(ask, data, tmp_path):
     answer = ask("outliers", data, *SEARCH, "--out", tmp_path / "new" / "top.json")
     assert json.loads((tmp_path / "new" / "top.json").read_text()) == answer

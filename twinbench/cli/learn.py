@@ -23,6 +23,7 @@ _SETTINGS = {
     "max_given": (int, "the largest set that a test is conditioned on"),
     "tabu": (int, "moves that a climb may make without a new best"),
     "restarts": (int, "how often to disturb the best graph and search on"),
+    "lm_steps": (int, "the Levenberg-Marquardt steps of blanket-lm"),
     "seed": (int, "for the restarts (default: 0)"),
 }
 
