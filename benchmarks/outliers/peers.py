@@ -148,6 +148,11 @@ def _top(weigh: Weigh, most_columns: float, points: Floats, n: int, k: int) -> t
     return _heaviest(weigh(points, k), n)
 
 
+def _with_all_rows(points: Floats, n: int, k: int) -> tuple[Ints, Floats, Ints]:
+    """No library finds a solving set, but all the rows are one."""
+    return *_top(scipy_tree, TREE_COLUMNS, points, n, k), np.arange(len(points))
+
+
 def _peer(name: str, weigh: Weigh, most_columns: float = np.inf, quick: bool = False) -> Contender:
     return Contender(
         name, Role.PEER, partial(_top, weigh, most_columns), packages=(name.lower(),), quick=quick
@@ -163,3 +168,4 @@ PEERS = (
     Contender("faiss", Role.PEER, faiss, packages=("faiss-cpu",), quick=False),
     Contender("NumPy products", Role.PEER, numpy_products, packages=("numpy",)),
 )
+SOLVING_SET_PEER = Contender("SciPy", Role.PEER, _with_all_rows, packages=("scipy",))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from twinbench.benchmarks.outliers import judges, workloads
-from twinbench.benchmarks.outliers.peers import PEERS
+from twinbench.benchmarks.outliers.peers import PEERS, SOLVING_SET_PEER
 from twinbench.benchmarks.race import Race
 from twinbench.core.outliers.results import DISTRIBUTED
 from twinbench.verification.outliers.contenders import twin
@@ -36,7 +36,7 @@ _SOLVING_SET = Race(
     title="The top 10 outliers and a solving set, in rounds of 100 candidates.",
     problem=SOLVING_SET,
     champion=twin(Role.TUNED, "solving-set"),
-    others=(twin(Role.REFERENCE, "solving-set", "reference", REFERENCE_PAIRS),),
+    others=(twin(Role.REFERENCE, "solving-set", "reference", REFERENCE_PAIRS), SOLVING_SET_PEER),
     workloads=workloads.SOLVING_SET,
     judge=judges.solving_set,
     measures=("solving set", "distances", "iterations"),

@@ -4,7 +4,6 @@ A code is a point's offset from a centre, scaled to length `RADIUS` and rounded.
 in int32. Each code also has a sketch: its place along a few principal directions, and the length left over.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -114,7 +113,7 @@ def encode(points: Floats, frame: Frame) -> Codes:
 
 
 def _words(points: Floats) -> int:
-    return math.ceil(points.shape[1] / WIDTH) * WIDTH // 4
+    return len(range(0, points.shape[1], WIDTH)) * WIDTH // 4
 
 
 @routine
