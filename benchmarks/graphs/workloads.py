@@ -87,8 +87,8 @@ QUERIES = (rmat(9), rmat(14, large=True), geometric(50_000, 20, large=True), pow
 # A peer takes 10,000 times its count, so these are small.
 SIMULATIONS = (
     uniform("dense-20", 20, 0.4),
-    rmat(10, large=True),
-    geometric(2_000, 12, large=True),
-    uniform("dense-150", 150, 0.4, large=True),
-    power_law(3_000, large=True),
+    rmat(8, large=True),
+    geometric(1_000, 6, large=True),
+    uniform("dense-100", 100, 0.4, large=True),
+    power_law(1_000, large=True),
 )

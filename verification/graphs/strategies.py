@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from twinbench.verification.problem import Case
 
 CHANCES = st.sampled_from([0.3, 0.5, 0.8137, 0.0642, 0.9953, 0.0007, 0.0])
-"""At 0.5 alone p and 1 − p could be mixed up unseen, and at round numbers a table could pass for a formula."""
+"""At 0.5, p and 1 − p could be mixed up unseen, and at round numbers a table could pass for a formula."""
 
 
 @st.composite

@@ -4,6 +4,7 @@ import pytest
 from twinbench import graphs
 from twinbench.core.graphs import generators
 from twinbench.verification.graphs.means import visible
+from twinbench.verification.graphs.properties import Oracle
 
 
 def draws(edges, p, pattern, trials=120):
@@ -29,6 +30,16 @@ def test_the_interval_holds_its_level_where_the_normal_one_does_not(edges, patte
     assert np.mean((lows <= truth) & (truth <= highs)) >= 0.92
     assert np.mean(np.abs(values - truth) <= 1.96 * stderrs) < 0.95
     assert np.all((lows <= values) & (values <= highs))
+
+
+def test_the_interval_holds_its_level_where_queries_leave_only_hidden_hubs():
+    edges, rng = generators.power_law(1_000, 3_000, 2.1), np.random.default_rng(0)
+    truth, query, held = graphs.count(edges), Oracle(edges, 1_000), 0
+    for _ in range(100):
+        samples = (visible(edges, row) for row in rng.random((2, 1_000)) < 0.9)
+        low, high = graphs.estimate(*samples, p=0.9, query=query, budget=6).interval
+        held += low <= truth <= high
+    assert held >= 92
 
 
 @pytest.mark.parametrize("pattern", ["edge", "triangle"])

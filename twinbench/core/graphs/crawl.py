@@ -155,6 +155,7 @@ def _p_from_overlap(crawl: Crawl) -> tuple[float, float]:
     if not times.any():
         return 1.0, 0.0
     p = float(np.sqrt((times * (samples - times)).sum() / (times.sum() * (samples - 1))))
-    squares = float((crawl.graph.degrees**2).sum())
-    missing_variance_over_p2 = (1 - p) * ((1 - p) * len(times) + p * squares) / (samples * len(times) ** 2)
-    return p, float(np.sqrt(missing_variance_over_p2)) / 2
+    # The missing share varies as the visible count does in a graph that is one sample.
+    one = Graph(crawl.graph.edges[crawl.seen[crawl.seen.sum(axis=1).argmax()]], crawl.graph.vertices)
+    spread = (1 - p) * ((1 - p) * len(one.edges) + p * float((one.degrees**2).sum())) / (samples - 1)
+    return p, float(np.sqrt(spread)) / (2 * len(one.edges))

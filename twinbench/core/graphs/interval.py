@@ -24,9 +24,12 @@ from twinbench.core.ranks import Ranks
 MOST_STRETCH = 1.9
 """For skewness. The interval is then under 1.5 times as wide as the normal one, and still covers a star."""
 
-LIKELY_APART, LIKELY_JOINED = 0.1, 0.5
-"""The chance of all hubs hiding from which that is allowed for in full. Hubs with an edge between them do not
-all hide, so the bar is higher for them."""
+LIKELY = 0.5
+"""From this chance that all hubs hide, their missing edges are allowed for in full."""
+
+FEWER_IF_APART, FEWER_AFTER_QUERIES = 4, 10
+"""Hubs that hide look smaller and so more numerous. Their number is cut by these factors on a sign of
+that: no two of them are joined, or queries have taken out those that show."""
 
 FEWEST_COMMON = 4
 """Pairs with fewer common neighbours abound in any sparse graph, and are no sign of a missing edge."""
@@ -54,6 +57,9 @@ class ErrorBar:
         seen = float(*self.twin.counts(self.graph.edges, [self.pattern], Ranks()))
         z, p = NormalDist().inv_cdf((1 + self.level) / 2), float(self.rule.exposed(self.views[0].p).mean())
         centre = max(value, seen)
+        if len(self.views) > 1:  # What only one leg's queries found counts half in the value.
+            pooled = self.views[0]._replace(settled=self._settled)
+            centre = max(centre, self.twin.total(self.graph, self.pattern, Rule.UNION, pooled))
 
         stretch = min(MOST_STRETCH, 1 + 2 * fmean(_skewness(each, p) for each in sums))
         vanished = self._under_hidden_hubs(centre - seen, sums, p) if seen else self._in_a_clique(p)
@@ -67,36 +73,49 @@ class ErrorBar:
         return (1 - self.level) / 2
 
     @property
+    def _told(self) -> bool:
+        """Whether the estimate knows who hides. No hub then sways it."""
+        return self.views[0].hidden is not None
+
+    @property
+    def _settled(self) -> Bools:
+        settled: Bools = np.logical_or.reduce([view.settled for view in self.views])
+        return settled
+
+    @property
     def _may_hide(self) -> Bools:
         """The vertices that could have an edge that nobody saw."""
-        unsettled: Bools = ~np.any([view.settled for view in self.views], axis=0)
         hidden = self.views[0].hidden
-        return unsettled if hidden is None else unsettled & hidden.all(axis=0)
+        return ~self._settled if hidden is None else ~self._settled & hidden[0] & hidden[1]
 
     def _with_growing_spread(self, value: float, margin: float) -> float:
         """How far above `value` a count can be whose own margin reaches down to it, as in Wilson's interval.
 
-        The spread is taken to grow as the root of the edges, and a little faster for triangles.
+        The spread is taken to grow as the root of the edges, and faster for triangles, which hubs bunch.
         """
         value, reach = max(value, margin / 2), margin
+        growth = 0.75 if self.pattern == TRIANGLE and not self._told else 0.5
         for _ in range(40 if margin else 0):
-            reach = margin * (1 + reach / value) ** (0.75 if self.pattern == TRIANGLE else 0.5)
+            reach = margin * (1 + reach / value) ** growth
         return reach
 
     def _under_hidden_hubs(self, unseen: float, sums: list[Sums], p: float) -> float:
         """What is missed if all the hubs hide, tapered by the chance of that."""
         degrees = np.where(self._may_hide, self.graph.degrees, 0).astype(np.float64)
-        if not (p and degrees.any()):
+        if self._told or not (p and degrees.any()):
             return 0.0
         hubs = float((degrees**2).sum() ** 2 / (degrees**4).sum())  # Kish's effective number.
-        if self.pattern == TRIANGLE:
-            return float(unseen / TRIANGLE.whole_chance(p) * p**hubs)
         top = np.argsort(-degrees, kind="stable")[: math.ceil(hubs / 2)]  # The rest may be mere leaves.
-        likely = LIKELY_JOINED if np.isin(self.graph.edges, top).all(axis=1).any() else LIKELY_APART
+        apart = not np.isin(self.graph.edges, top).all(axis=1).any()
+        all_hide = p ** (
+            hubs / (FEWER_AFTER_QUERIES if self._settled.any() else FEWER_IF_APART if apart else 1)
+        )
+        if self.pattern == TRIANGLE:
+            return float(unseen / TRIANGLE.whole_chance(p) * all_hide)
         from_vertices = max(0.0, fmean(each.vertices.prod(axis=0).sum() for each in sums))
         # A hidden hub's true degree is 1 + p times its estimate; this is the gap, in its standard errors.
         gap = math.hypot(math.sqrt((1 - p) / p) * (1 + p), p)
-        return float(gap * math.sqrt(hubs * from_vertices) * min(1, p**hubs / likely))
+        return float(gap * math.sqrt(hubs * from_vertices) * min(1, all_hide / LIKELY))
 
     def _in_a_clique(self, p: float) -> float:
         """The copies in the largest clique that is likely enough to show none."""
