@@ -14,7 +14,7 @@ from twinbench.reference import bayesnet as reference
 from twinbench.verification.bayesnet.strategies import as_test
 
 
-def _task(data: Ints, states: Ints, truth: Bools | None = None) -> Task:
+def _task(data: np.ndarray, states: Ints, truth: Bools | None = None) -> Task:
     size = f"{len(data):,} rows × {len(states):,} variables"
     return Task((np.ascontiguousarray(data, np.int64), states), size, truth)
 
@@ -29,7 +29,7 @@ def sampled(network: Network, rows: int, seed: int) -> Task:
 def from_table(frame: Any) -> Task:
     """A user's table, of which no true graph is known."""
     table = read_table(frame, None)
-    return _task(table.codes.T.astype(np.int64), table.states)
+    return _task(table.codes.T, table.states)
 
 
 def published(name: str, rows: int, **options: Any) -> Workload:

@@ -10,7 +10,7 @@ Under MPI each rank counts its own rows, and a table is summed over the ranks be
 ranks see the same cells and take the same decisions.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +37,9 @@ _BLOCK_WORDS = 512
 _STEPS_PER_POPCOUNT = 6
 _ROWS_PER_STEP = 0.8
 """The cost model: a count takes a step for each vector and 6 more; the other way, a step covers 0.8 rows."""
+
+ZERO = cast(int, np.int64(0))
+"""For a counter that is passed on: from a literal 0, numba would compile the callee twice."""
 
 COUNT, MASKED, NUMBERED, CONFIGURATIONS = range(4)
 """In `Cells.state`: the cells, whether `masks` and `numbers` are current, and the cells before a split."""

@@ -55,7 +55,8 @@ class _Climber:
         self.scorer, self.scores = scorer, np.empty(size)
         self.at = Position(
             start.T.copy(),
-            *np.empty((2, size, size // 64 + 1), np.uint64),
+            np.empty((size, size // 64 + 1), np.uint64),
+            np.empty((size, size // 64 + 1), np.uint64),
             np.empty((size, size)),
             np.empty(size),
             np.zeros((size, size), np.int32),
@@ -102,7 +103,7 @@ class _Climber:
             for changed in (child, parent) if reverse else (child,):
                 self.scores[changed] = self.scorer.gains(changed, at.parents[changed], at.gains[changed])
                 _lift(at, changed)
-            if tabu:
+            if since_best:
                 recent.append((child, parent))
                 _bar(at, child, parent, 1)
             if len(recent) > tabu:

@@ -28,14 +28,16 @@ class Room(threading.local):
     """Each thread that touches it gets its own. Pages that a search never reaches are never allocated."""
 
     def __init__(self, table: Table, words: int) -> None:
-        joint = math.prod(table.widths[:64].tolist()) if len(table.widths) <= 64 else math.inf
-        most_cells = int(min(table.rows, joint))
-        most_counts = max(BATCH_CELLS, int(min(table.rows * int(table.widths.max()), joint)))
+        joint = math.prod(table.widths.tolist())
+        most_cells = min(table.rows, joint)
+        most_counts = max(BATCH_CELLS, min(table.rows * int(table.widths.max()), joint))
         self.cells = Cells(
             np.zeros(4, np.int64),
             _aligned(np.empty, min(MOST_MASKS, most_cells) + 3, words),
             np.empty(table.codes.shape[1], np.uint32),
-            *np.empty((3, most_cells), np.int32),
+            np.empty(most_cells, np.int32),
+            np.empty(most_cells, np.int32),
+            np.empty(most_cells, np.int32),
             np.empty(most_counts + 3, np.int32),
             np.empty(most_counts, np.int32),
             np.empty((BATCH_CELLS, 2), np.int64),

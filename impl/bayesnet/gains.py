@@ -7,6 +7,7 @@ from twinbench.core.bayesnet.settings import TIE_PER_ROW, Constraints, Scoring
 from twinbench.impl.bayesnet.cells import (
     CONFIGURATIONS,
     COUNT,
+    ZERO,
     Cells,
     Rows,
     counting,
@@ -74,7 +75,7 @@ def _gains(
     stop: int,
     gains: Floats,
 ) -> float:
-    family, candidates, size, wanted = lists[0], lists[1], np.int64(0), 0
+    family, candidates, size, wanted = lists[0], lists[1], ZERO, ZERO
     for variable in range(len(parents)):
         family[size] = variable
         size += parents[variable]
@@ -82,7 +83,8 @@ def _gains(
     for variable in range(start, stop):
         gains[variable] = -np.inf
         candidates[wanted] = variable
-        wanted += free[variable] and not parents[variable] and size < max_parents
+        if free[variable] and not parents[variable] and size < max_parents:
+            wanted += 1
     log_q, log_r, score = 0.0, rows.log_states[child], 0.0
     for left_out in range(size + 1):  # Each parent in turn, and last none, whose cells the candidates need.
         parent = family[left_out]
@@ -98,9 +100,9 @@ def _gains(
         score = family_score(rule, memo, cells.sizes[: cells.state[COUNT]], configurations, log_q, log_r)
         if left_out < size:
             gains[parent] = score + rule.penalty
-    first = np.int64(0)
+    first = ZERO
     while first < wanted:
-        end, at = tabulate(rows, cells, candidates, first, wanted), np.int64(0)
+        end, at = tabulate(rows, cells, candidates, first, wanted), ZERO
         for variable in candidates[first:end]:
             width = rows.widths[variable]
             table = cells.table[at : at + width * cells.state[COUNT]]

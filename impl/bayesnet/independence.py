@@ -15,6 +15,7 @@ from twinbench.core.bayesnet.twin import Group
 from twinbench.impl.bayesnet.cells import (
     CONFIGURATIONS,
     COUNT,
+    ZERO,
     Cells,
     Rows,
     counting,
@@ -91,7 +92,7 @@ def _screen(
     for member in range(size):
         chosen[member] = member
     while True:
-        wanted, open_questions, span = np.int64(0), 0, 1.0
+        wanted, open_questions, span = ZERO, 0, 1.0
         for member in range(size + len(fixed)):
             given[member] = pool[chosen[member]] if member < size else fixed[member - size]
             span *= rows.widths[given[member]]
@@ -110,9 +111,9 @@ def _screen(
                 split(rows, cells, given, member)
             fit = sum_terms(memo, cells.sizes[: cells.state[COUNT]], N_LOG_N)
             fit -= sum_terms(memo, cells.origin_sizes[: cells.state[CONFIGURATIONS]], N_LOG_N)
-        first = np.int64(0)
+        first = ZERO
         while first < wanted:
-            end, at = tabulate(rows, cells, variables, first, wanted), np.int64(0)
+            end, at = tabulate(rows, cells, variables, first, wanted), ZERO
             for place in places[first:end]:
                 width = rows.widths[found.candidates[place]]
                 table = cells.table[at : at + width * cells.state[COUNT]]

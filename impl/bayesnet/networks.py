@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -146,7 +147,7 @@ def _product(factors: list[Factor]) -> Factor:
     factors.clear()
     for more_axes, more in others:
         axes += tuple(axis for axis in more_axes if axis not in axes)
-        values = np.einsum(
-            values, range(values.ndim), more, list(map(axes.index, more_axes)), range(len(axes))
-        )
+        operands: list[Any] = [values, range(values.ndim), more, list(map(axes.index, more_axes))]
+        operands.append(range(len(axes)))
+        values = np.einsum(*operands)
     return axes, values

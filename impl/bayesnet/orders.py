@@ -130,15 +130,15 @@ class _Atlas:
 
 
 @counting
-def _select(steps: Steps, places: Ints, child: int, before: int, mover: int, ahead: bool) -> int:
-    """The node for `child`, from the variables placed `before`, and with `mover` or not as it is `ahead`.
+def _select(steps: Steps, places: Ints, child: int, before: int, mover: int, place: int) -> int:
+    """The node for `child`, from the variables placed `before`, as if `mover` stood at `place`.
 
     If the walk meets an untaken step, it notes that and stops.
     """
     node, entry = child, steps.spans[child, 1]
     while entry < steps.spans[node, 2]:
         step = steps.entries[entry, 0]
-        if step < 0 or (ahead if step == mover else places[step] < before):
+        if step < 0 or (place if step == mover else places[step]) < before:
             if steps.entries[entry, 1] < 0:
                 if steps.untaken[steps.untaken[0]] != entry or steps.untaken[0] == 0:
                     steps.untaken[0] += 1
@@ -160,9 +160,7 @@ def _settle(steps: Steps, order: Order, tie: float) -> bool:
             for child in range(size):
                 if order.stale[child]:
                     waiting = steps.untaken[0]
-                    node = _select(
-                        steps, order.places, child, order.places[child], np.int64(-1), np.bool_(False)
-                    )
+                    node = _select(steps, order.places, child, order.places[child], child, size)
                     if steps.untaken[0] == waiting:
                         _adopt(steps, order, child, node)
             if steps.untaken[0]:
@@ -200,9 +198,9 @@ def _best_place(steps: Steps, order: Order, mover: int, tie: float) -> int:
         while 0 <= place < len(order.variables) and not steps.required[mover, order.variables[place]]:
             passed = order.variables[place]
             if steps.offered[mover, passed]:
-                others += steps.scores[_select(steps, order.places, passed, place, mover, way < 0)]
+                others += steps.scores[_select(steps, order.places, passed, place, mover, place + way)]
                 others -= steps.scores[order.nodes[passed]]
-                own = _select(steps, order.places, mover, place + (way > 0), mover, np.bool_(False))
+                own = _select(steps, order.places, mover, place + (way > 0), mover, place)
                 if others + steps.scores[own] > best + tie:
                     best, best_place = others + steps.scores[own], place
             place += way

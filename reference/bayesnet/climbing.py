@@ -48,8 +48,9 @@ def _climb(score: FamilyScore, dag: Bools, constraints: Constraints, tabu: int, 
         dag = dag.copy()
         for arc in move:
             dag[arc] ^= True
-        recent.append(set(move[0]))
         best, stale = (dag, 0) if total(score, dag) > total(score, best) + tie else (best, stale + 1)
+        if stale:
+            recent.append(set(move[0]))
     return best
 
 

@@ -133,7 +133,7 @@ def _orient(
     colliders = [
         (-min(marginal[x, z], marginal[y, z]), z, x, y)
         for (x, y), given in ((sorted(pair), given) for pair, given in separators.items())
-        for z in np.flatnonzero(skeleton[x] & skeleton[y])
+        for z in np.flatnonzero(skeleton[x] & skeleton[y]).tolist()
         if z not in given
     ]
     for _, z, x, y in sorted(colliders):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,7 +74,8 @@ def _marginal(model: Model, group: Group) -> Floats | None:
         axes = [each for each in held if each in needed] if pending else list(group)
         family = [held.index(each) for each in (*model.parents[child], child)]
         kept = [held.index(each) for each in axes]
-        joint = np.einsum(joint, range(joint.ndim), model.factor(child), family, kept)
+        operands: list[Any] = [joint, range(joint.ndim), model.factor(child), family, kept]
+        joint = np.einsum(*operands)
     return joint
 
 

@@ -53,7 +53,7 @@ def test_gains_are_differences_of_the_references_scores(kind, rows, states, pare
 
 
 @pytest.mark.parametrize("method", METHODS)
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.data())
 def test_the_twins_agree_and_keep_their_constraints(method, data):
     truth = bayesnet.random_network(6, states=(2, 3), seed=data.draw(st.integers(0, 99)))

@@ -71,7 +71,7 @@ def _unquoted(token: str) -> str:
 
 
 def _until(tokens: Iterator[str], end: str) -> list[str]:
-    found = []
+    found: list[str] = []
     for token in tokens:
         if token == end:
             return found

@@ -25,7 +25,10 @@ class DynamicNetwork(NamedTuple):
         """The static network of `steps` slices, whose variables are the pairs (name, step)."""
         steps, size = arguments.integer("steps", steps, least=1), len(self.initial.names)
         parents, tables = self.initial.model
-        later_parents, later_tables = (part[size:] for part in self.transition.model)
+        later_parents, later_tables = (
+            self.transition.model.parents[size:],
+            self.transition.model.tables[size:],
+        )
         parents += tuple(
             tuple(parent + shift for parent in family)
             for shift in range(0, (steps - 1) * size, size)
@@ -92,5 +95,5 @@ def _stacked(sequences: Sequences) -> tuple[Data, Ints]:
         raise ValueError(
             "each of sequences must be a table [steps, variables], and all have the same columns"
         )
-    data = pd.concat(parts) if is_frame(parts[0]) else np.ma.concatenate(parts)
-    return data, np.arange(len(parts)).repeat([len(part) for part in parts])
+    stack: Any = pd.concat if is_frame(parts[0]) else np.ma.concatenate
+    return stack(parts), np.arange(len(parts)).repeat([len(part) for part in parts])

@@ -67,7 +67,8 @@ def locate_groups(names: Names, **groups: Variable | Iterable[Variable]) -> list
     found = []
     for group in groups.values():
         alone = isinstance(group, str) or (isinstance(group, tuple) and group in names)
-        found.append(locate(names, group if isinstance(group, Iterable) and not alone else [group]))
+        members: Any = [group] if alone or not isinstance(group, Iterable) else group
+        found.append(locate(names, members))
     refuse_repeats((names[index] for group in found for index in group), " and ".join(groups))
     return found
 

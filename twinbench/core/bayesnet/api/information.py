@@ -154,7 +154,7 @@ class Information(Facade[Twin]):
         table, ess = read_table(data, states), positive("ess", ess)
         first = parents_of(read_dag(learned, table.names, "learned")[0])
         second = parents_of(read_dag(true, table.names, "true")[0])
-        found = []
+        found: list[Irregularity] = []
         for child, both in enumerate(zip(first, second, strict=True)):
             common = tuple(parent for parent in both[0] if parent in both[1])
             for parents in both:

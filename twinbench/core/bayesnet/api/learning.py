@@ -80,8 +80,8 @@ class Learning(Facade[Twin]):
             arc. By default ``bdeu``, 1 and 0; but for ``auto`` with no `kind`, ``bds``, 4 and 3.
         alpha : the level of the G² tests in ``pc``, ``grow-shrink``, ``mmhc`` and ``blanket-lm``
         max_given : the largest set that is tried as a separator of two variables; None for no limit
-        tabu : a climb makes up to this many moves in a row without a new best, and leaves the pairs of its
-            last `tabu` moves alone. By default 0 for ``hill-climb``, and 15 for ``mmhc`` and ``blanket-lm``.
+        tabu : a climb makes up to this many moves in a row without a new best, and leaves alone the pairs of
+            the last `tabu` such moves. By default 0 for ``hill-climb``, and else 15.
         restarts : how often to disturb the best graph and search on. By default never, but for ``auto``.
         lm_steps : the Levenberg–Marquardt steps of ``blanket-lm``; 0 leaves that stage out
         comm : an MPI communicator whose ranks each pass their share of the rows
