@@ -162,7 +162,7 @@ def _peer(name: str, weigh: Weigh, most_columns: float = np.inf, quick: bool = F
 PEERS = (
     _peer("SciPy", scipy_tree, TREE_COLUMNS, quick=True),
     _peer("pykdtree", pykdtree, TREE_COLUMNS, quick=True),
-    _peer("pynanoflann", pynanoflann, TREE_COLUMNS),
+    _peer("pynanoflann", pynanoflann, TREE_COLUMNS, quick=True),
     _peer("scikit-learn", scikit_learn),
     _peer("PyOD", pyod),
     Contender("faiss", Role.PEER, faiss, packages=("faiss-cpu",), quick=False),
