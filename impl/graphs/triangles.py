@@ -21,6 +21,9 @@ from twinbench.impl.kernels import kernel
 SHORT = 48
 """Up to this length, comparing all against all is faster than looking up marks."""
 
+FEW = 8
+"""Up to this length, testing a hub's bits one by one is faster than building a row to AND with."""
+
 SPARSEST_HUBS = 48
 """Rows of bits beat lists while at least one pair of hubs in this many is an edge."""
 
@@ -73,7 +76,8 @@ def _count(
     found = 0
     for u in range(first, last):
         start, stop = signed(bounds[u, 0]), signed(bounds[u, 1])
-        if stop - start > SHORT or u < hubs.size:
+        leads_to_hubs = stop - start > FEW and targets[unsigned(start)] < hubs.size  # Going by one entry.
+        if stop - start > SHORT or leads_to_hubs:
             found += _from_long(bounds, targets, hubs, start, stop, marks, row)
         elif stop - start > 1:
             found += _from_short(bounds, targets, hubs, start, stop, probes)
