@@ -1,5 +1,6 @@
 """One contender in a process of its own, which stands still while the others run."""
 
+import gc
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -65,6 +66,7 @@ def _warm(subject: Subject, case: Case) -> None:
 def _hold(case: Case) -> None:
     global _held
     _held = case
+    gc.freeze()  # Or a collection of all that the imports made could fall into a timed call.
 
 
 def _lap(subject: Subject, seed: int) -> Lap:

@@ -62,7 +62,7 @@ def _run_blocks(results: Results) -> Iterator[Block]:
 
 def _ratios_chart(heats: Sequence[Heat]) -> Chart | None:
     ratios = {heat.label: ratio for heat in heats if (ratio := heat.ratio())}
-    caption = f"{FAMILIES[heats[0].family]}: {heats[0].champion} on each workload"
+    caption = f"{FAMILIES[heats[0].family]}: each workload"
     return Chart(caption, figures.ratios_figure(ratios)) if ratios else None
 
 

@@ -69,6 +69,9 @@ def quality_figure(timings: Sequence[Timing], measure: str) -> Figure:
             axes.errorbar(timing.median, value, xerr=spread, fmt="none", color=colour)
             (handles[label],) = axes.plot(timing.median, value, marker, color=colour)
         axes.set(xscale="log", ylabel=measure)
+        values = [timing.quality[measure] for timing in timings]
+        if min(values) >= 0:  # From zero, or a small difference would fill the figure.
+            axes.set_ylim(-0.04 * max(values), 1.08 * max(values))
         log_ticks(axes.xaxis, duration)
         axes.grid()
         style.legend(drawn, handles)

@@ -20,6 +20,7 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "*": "{*}", "\n": " "}
     | {"×": r"$\times$", "µ": r"$\mu$", "−": "$-$", "≤": r"$\le$", "≥": r"$\ge$", "·": r"$\cdot$"}
+    | {"ε": r"$\varepsilon$", "δ": r"$\delta$", "Θ": r"$\Theta$", "Σ": r"$\Sigma$", "²": "$^2$"}
 )
 
 
@@ -56,7 +57,7 @@ def _markdown_blocks(blocks: Sequence[Block], depth: int) -> Iterator[str]:
             case Section(folded=False):
                 yield f"{'#' * min(depth, 6)} {_literal(block.title)}"
                 yield from _markdown_blocks(block.blocks, depth + 1)
-            case Section() if all(isinstance(each, Section) and each.folded for each in blocks):
+            case Section() if all(isinstance(each, Section) for each in blocks):
                 yield f"- {_literal(block.title)}"
 
 

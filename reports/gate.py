@@ -16,7 +16,7 @@ _MARKS = {
 
 def gate_blocks(verdicts: Sequence[Verdict]) -> Iterator[Block]:
     """For each problem, a table of which contender keeps which property, then every failure in full."""
-    for problem in dict.fromkeys(verdict.problem for verdict in verdicts):
+    for place, problem in enumerate(dict.fromkeys(verdict.problem for verdict in verdicts)):
         own = [verdict for verdict in verdicts if verdict.problem == problem]
         tried = [verdict for verdict in own if not verdict.missing]
         blocks: list[Block] = [_matrix(problem, tried)] if tried else []
@@ -30,7 +30,9 @@ def gate_blocks(verdicts: Sequence[Verdict]) -> Iterator[Block]:
             for check in each.checks
             if check.failure
         ]
-        yield Section(_title(problem, tried), blocks, folded=not any(each.blocks for each in own))
+        yield Section(
+            _title(problem, tried), blocks, folded=place > 0 and not any(each.blocks for each in own)
+        )
 
 
 def standing(verdict: Verdict | None) -> Cell:

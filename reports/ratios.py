@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from twinbench.benchmarks.results import Heat, Ratio, Results, Status, Timing, mean_ratio
 from twinbench.reports.document import Cell, Table, Tone
 from twinbench.reports.wording import duration, figure, times
-from twinbench.verification.problem import Role
+from twinbench.verification.problem import Mode, Role
 
 
 def ratio_table(results: Results, heats: Sequence[Heat]) -> Table:
@@ -20,21 +20,34 @@ def ratio_table(results: Results, heats: Sequence[Heat]) -> Table:
         if len(large) > 1 and (mean := mean_ratio(large, entrant))
     ]
     header = ["Workload", "Size", "Contender", "Time", "Fastest peer", "Its time", "Speed-up", "Range"]
-    return Table(f"{heats[0].race}: median times, and speed over the fastest right peer", header, rows)
+    caption = f"{heats[0].race}: median times, and speed over the fastest right peer"
+    if len(entrants) == 1 and results.passed:
+        header[3] = "Our time"
+        del header[2]
+        rows = [row[:2] + row[3:] for row in rows]
+    return Table(caption, header, rows)
 
 
 def _row(results: Results, heat: Heat, entrant: str) -> list[Cell | str]:
     ours, peer = heat.timing(entrant), heat.fastest_peer
+    measures = _measures(ours, peer) if ours else []
     no_peer = "none finished" if any(each.competes and each.ran for each in heat.timings) else "none ran"
     return [
         heat.label + (" (large)" if heat.large else ""),
         heat.size,
         _name(results, heat, entrant),
-        _time(ours) if ours else Cell(heat.note or "not run", Tone.FAINT),
+        _time(ours, measures) if ours else Cell(heat.note or "not run", Tone.FAINT),
         _name(results, heat, peer.contender) if peer else Cell(no_peer, Tone.FAINT),
-        _time(peer) if peer else "",
+        _time(peer, measures) if peer else "",
         *_ratio(heat.ratio(entrant)),
     ]
+
+
+def _measures(ours: Timing, peer: Timing | None) -> list[str]:
+    """What to show beside the times: an approximate answer's errors, or the first measure of both."""
+    if ours.mode is Mode.APPROXIMATE:
+        return list(ours.quality)
+    return [name for name in ours.quality if not peer or name in peer.quality][:1]
 
 
 def _name(results: Results, heat: Heat, contender: str) -> Cell:
@@ -44,11 +57,13 @@ def _name(results: Results, heat: Heat, contender: str) -> Cell:
     return Cell(contender)
 
 
-def _time(timing: Timing) -> Cell:
+def _time(timing: Timing, measures: Sequence[str]) -> Cell:
     if not timing.timed:
         tone = Tone.BAD if timing.status is Status.FAILED else Tone.FAINT
         return Cell(f"{timing.status}: {timing.note}" if timing.note else "interrupted", tone)
-    quality = "".join(f", {name} {figure(value)}" for name, value in list(timing.quality.items())[:2])
+    quality = "".join(
+        f", {name} {figure(timing.quality[name])}" for name in measures if name in timing.quality
+    )
     return Cell(duration(timing.median) + quality)
 
 

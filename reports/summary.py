@@ -49,7 +49,9 @@ def headlines(results: Results) -> list[Headline]:
             where = f"on {counting[0].label}"
             if len(counting) > 1:
                 kind = "large workload" if counting[0].large else "workload"
-                where = f"(geometric mean of {counted(len(values), kind)}, the least {figure(min(values))}×)"
+                where = (
+                    f"on {counted(len(values), kind)} (geometric mean; the least is {figure(min(values))}×)"
+                )
             found.append(Headline(subject, times(mean), f"as fast as the fastest peer {where}"))
         else:
             found.append(Headline(subject, "no ratio", "no peer finished beside us; see the extra “peers”"))

@@ -4,6 +4,7 @@ In a child process its readings lie in memory shared with the parent, which enfo
 neither compiling nor the work of our own checks counts against a contender.
 """
 
+import threading
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -64,19 +65,26 @@ class Clock:
         """From now on, stop whenever numba holds its compiler's lock."""
         from numba.core import event
 
-        clock, entered = self, list[tuple[bool, float]]()
+        clock, turns = self, threading.Lock()
 
         class Compiling(event.Listener):  # type: ignore[misc]
+            depth = 0
+            """The lock is entered again within a compilation, and other threads may be waiting for it."""
+
             def on_start(self, _event: object) -> None:
-                entered.append((bool(clock.readings[_STARTED]), time.thread_time()))
-                clock._stop()
+                with turns:
+                    self.depth += 1
+                    if self.depth == 1:
+                        self.was_running, self.since = bool(clock.readings[_STARTED]), time.process_time()
+                        clock._stop()
 
             def on_end(self, _event: object) -> None:
-                was_running, since = entered.pop()
-                if not entered:
-                    clock.readings[_COMPILING] += time.thread_time() - since
-                if was_running:
-                    clock._start()
+                with turns:
+                    self.depth -= 1
+                    if self.depth == 0:
+                        clock.readings[_COMPILING] += time.process_time() - self.since
+                        if self.was_running:
+                            clock._start()
 
         event.register("numba:compiler_lock", Compiling())
 

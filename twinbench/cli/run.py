@@ -5,6 +5,9 @@ import argparse
 from twinbench.cli import racing
 from twinbench.cli.terminal import Outcome
 
+_QUICK_LARGE_SECONDS = 1.5
+"""Enough for our twins on a large input. Waiting longer for slow peers would lengthen the run."""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     racing.add_arguments(parser)
@@ -20,4 +23,5 @@ def run(arguments: argparse.Namespace) -> Outcome:
     fixtures = schedule.choose([race for race in races() if race.main or arguments.full], arguments.full)
     twins = [(problem, twin) for problem in problems() for twin in problem.twins]
     peers = [(problem, each) for problem, each in schedule.entries(fixtures) if each.role is Role.PEER]
-    return racing.race("run", arguments, fixtures, twins + peers, Terms())
+    terms = Terms() if arguments.full else Terms(large_seconds=_QUICK_LARGE_SECONDS)
+    return racing.race("run", arguments, fixtures, twins + peers, terms)
