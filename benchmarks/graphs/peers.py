@@ -14,6 +14,8 @@ from twinbench.verification.problem import Case, Contender, Role
 
 Count = Callable[[Ints, int], int]
 
+MOST_NETWORKX_EDGES = 500_000
+
 SCIPY_ROWS = 4096
 """SciPy has no masked product, so it multiplies this many rows at a time to keep the product in memory."""
 
@@ -118,6 +120,8 @@ def scipy_squares(edges: Ints, vertices: int) -> int:
 def networkx_triangles(edges: Ints, vertices: int) -> int:
     import networkx
 
+    if len(edges) > MOST_NETWORKX_EDGES:
+        raise NotImplementedError(f"too slow to be run on more than {MOST_NETWORKX_EDGES:,} edges")
     return int(sum(networkx.triangles(networkx.Graph(edges.tolist())).values())) // 3
 
 
