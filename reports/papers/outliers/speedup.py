@@ -25,7 +25,7 @@ _FALL = 0.1
 """More than the noise of a modelled time, which sums the work of many nodes."""
 _QUIET = 0.95
 """The least share of its time for which a search must have had a core. A pause makes a node the slowest."""
-_WARMING_ROWS = 2000
+_QUICK_NODES = 1, 5, 15, 63, 127, 255, 511, NODES[-1]
 
 
 def _modelled(data: DataSet, request: Request) -> Iterator[Row]:
@@ -36,8 +36,8 @@ def _modelled(data: DataSet, request: Request) -> Iterator[Row]:
         return
     points, settings = data.points(request), dict[str, Any](USUAL)
     with at_most(1):
-        outliers.top(points[:_WARMING_ROWS], method="lazy", nodes=2, **settings)
-        for nodes in NODES:
+        outliers.top(points, method="lazy", nodes=2, **settings)  # Warms the kernels and the memory.
+        for nodes in NODES if request.full else _QUICK_NODES:
             start, used = perf_counter(), process_time()
             stats = outliers.top(points, method="lazy", nodes=nodes, **settings).stats
             had_core = (process_time() - used) / (perf_counter() - start)

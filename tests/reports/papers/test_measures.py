@@ -56,7 +56,7 @@ def test_the_rounds_for_squared_distances_are_the_reference_s_at_the_first_power
 
 def test_the_modelled_messages_grow_with_the_nodes(monkeypatch):
     monkeypatch.setattr(sets, "QUICK", (SMALL,))
-    monkeypatch.setattr(speedup, "NODES", (1, 4, 16))
+    monkeypatch.setattr(speedup, "_QUICK_NODES", (1, 4, 16))
     rows = measured(speedup.EXPERIMENT)
     assert rows.nodes.tolist() == [1, 4, 16]
     assert (rows.messages.diff().dropna() > 0).all()
