@@ -46,7 +46,7 @@ def _ask(server: "subprocess.Popen[str]", request: str) -> str:
     assert server.stdout
     print(request, file=server.stdin, flush=True)
     if not (answer := server.stdout.readline()):
-        raise NotImplementedError("R has no package bnlearn")
+        raise NotImplementedError("R ended: it has no package bnlearn, or was stopped")
     if answer.startswith("!"):
         raise NotImplementedError(f"bnlearn refuses this input: {answer[1:].strip()}")
     return answer

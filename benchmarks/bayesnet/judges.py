@@ -13,6 +13,7 @@ from twinbench.reference import bayesnet as reference
 from twinbench.reference.bayesnet.climbing import total
 from twinbench.reference.bayesnet.scores import family_score
 from twinbench.reference.bayesnet.structure import force_dag
+from twinbench.verification.bayesnet.structures import acyclic
 from twinbench.verification.expect import expect, expect_close
 from twinbench.verification.problem import Problem
 from twinbench.verification.solver import DOUBLE_TOLERANCE
@@ -40,7 +41,7 @@ def learner(task: Task, least_share: float | None = None) -> Judge:
 
     @functools.cache
     def judge(answer: bytes) -> dict[str, float]:
-        graph = np.frombuffer(answer, bool).reshape(empty.shape)
+        graph = acyclic(np.frombuffer(answer, bool).reshape(empty.shape))
         bdeu = total(score, force_dag(graph))
         if least_share is not None:
             floor = total(score, empty)

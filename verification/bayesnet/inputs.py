@@ -80,6 +80,7 @@ LARGE_FAMILIES = (
 
 
 ONE_TABLE = (Input("5 variables in 60 rows", lambda: _family(60, [2, 3, 2, 2, 3])[:2]),)
+WIDER_TABLE = (Input("6 variables in 60 rows", lambda: _family(60, [2, 3, 2, 2, 3, 2])[:2]),)
 
 
 def changed(inputs: Sequence[Input], change: Callable[[Case], Case], suffix: str = "") -> tuple[Input, ...]:

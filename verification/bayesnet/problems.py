@@ -10,7 +10,6 @@ import numpy as np
 
 from twinbench import bayesnet as tuned
 from twinbench.core.arrays import Bools, Ints
-from twinbench.core.bayesnet.dags import read_pdag
 from twinbench.core.bayesnet.settings import METHODS
 from twinbench.core.bayesnet.twin import Group
 from twinbench.reference import bayesnet as reference
@@ -51,7 +50,8 @@ def _test_result(answer: Any, *_case: Any) -> tuple[float, ...]:
 def _graph(answer: Any, first: np.ndarray, *_case: Any) -> Bools:
     shape = (first.shape[1],) * 2
     expect(np.shape(answer) == shape, f"expected a matrix of shape {shape}, not {np.shape(answer)}")
-    return read_pdag(np.asarray(answer), what="the answer")[0]
+    expect(np.isin(answer, (0, 1)).all(), "expected a matrix of booleans, or of 0 and 1")
+    return np.array(answer, bool)
 
 
 def _local_score(
@@ -183,7 +183,7 @@ G2_TEST = Problem(
             100,
         ),
         Property(properties.information_is_symmetric_and_obeys_the_chain_rule, strategies.questions(1)),
-        Property(properties.every_test_of_one_table_meets_the_definition, fixed=inputs.ONE_TABLE),
+        Property(properties.every_test_of_one_table_meets_the_definition, fixed=inputs.WIDER_TABLE),
         Property(
             properties.g2_agrees_with_the_reference, fixed=inputs.changed(LARGE_FAMILIES, strategies.as_test)
         ),

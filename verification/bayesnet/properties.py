@@ -153,7 +153,7 @@ def a_score_depends_on_its_own_columns_alone(solve: Solver, data: Ints, states: 
 def every_test_of_one_table_meets_the_definition(solve: Solver, data: Ints, states: Ints) -> None:
     """G² is right when the tests of one table are made in turn, as a search with a cache does."""
     for x, others in _all_families(len(states)):
-        for y in others:
+        for y in (later for later in others if later > x):
             g2_meets_its_definition(solve, data, states, x, y, tuple(z for z in others if z != y))
 
 

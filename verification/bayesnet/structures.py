@@ -7,10 +7,11 @@ from collections import defaultdict
 import numpy as np
 
 from twinbench.core.arrays import Bools, Ints
+from twinbench.core.bayesnet.dags import read_pdag
 from twinbench.reference import bayesnet as reference
 from twinbench.reference.bayesnet.structure import force_dag
 from twinbench.verification.bayesnet.inputs import rows_of
-from twinbench.verification.expect import expect, expect_equal
+from twinbench.verification.expect import Mismatch, expect, expect_equal
 from twinbench.verification.solver import Solver
 
 _SEEDS = 6
@@ -65,14 +66,22 @@ def the_cpdag_agrees_with_the_reference(solve: Solver, dag: Bools) -> None:
     expect_equal("the CPDAG", solve(dag), reference.cpdag(dag))
 
 
+def acyclic(graph: Bools) -> Bools:
+    """`graph`, unless it has a loop or a directed cycle."""
+    try:
+        return read_pdag(graph, what="the answer")[0]
+    except ValueError as error:
+        raise Mismatch(str(error)) from None
+
+
 def the_graph_is_well_formed(solve: Solver, data: Ints, states: Ints) -> None:
     """On any table, the answer is a square boolean matrix with no loop and no directed cycle."""
-    solve(data, states)
+    acyclic(solve(data, states))
 
 
 def a_partly_directed_answer_is_a_cpdag(solve: Solver, data: Ints, states: Ints) -> None:
     """On exact counts, where no test errs, an answer with an undirected edge is the CPDAG of some DAG."""
-    graph = solve(data, states)
+    graph = acyclic(solve(data, states))
     if (graph & graph.T).any():
         expect_equal(f"its {_arcs(graph)}, as a CPDAG", graph, reference.cpdag(force_dag(graph)))
 
@@ -138,7 +147,7 @@ def _in_every_order(solve: Solver, counts: Ints, seed: int) -> list[tuple[tuple[
     """The graph for each order of the columns, put back in the first order."""
     data, states, graphs = rows_of(counts), np.array(counts.shape), []
     for turn, order in enumerate(itertools.permutations(range(3))):
-        graph = solve(np.take(data, order, axis=1), np.take(states, order), seed=6 * seed + turn)
+        graph = acyclic(solve(np.take(data, order, axis=1), np.take(states, order), seed=6 * seed + turn))
         graphs.append((order, graph[np.ix_(np.argsort(order), np.argsort(order))]))
     return graphs
 
