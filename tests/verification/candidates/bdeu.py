@@ -109,8 +109,8 @@ def wrong_floored_alpha(data, states, child, parents, ess):
     return _bdeu(data, states, child, parents, max(ess, 1e-10 * _product(states, (*parents, child))))
 
 
-def wrong_gamma_cancellation(data, states, child, parents, ess):
-    """Subtract log gammas directly, which cancel when ess is huge."""
+def right_plain_gamma_differences(data, states, child, parents, ess):
+    """Subtract log gammas directly. They cancel when ess is huge, which the contract allows."""
     cells, totals = _family(data, child, parents)
     a = ess / _product(states, parents)
     b = a / states[child]
