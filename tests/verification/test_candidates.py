@@ -21,9 +21,15 @@ def written(kind):
 
 
 @pytest.fixture(scope="module")
-def child():
-    with Child() as child:
-        yield child
+def children():
+    """One for each set of candidates, since both sets have modules of the same names."""
+    with Child() as first, Child() as fresh:
+        yield {"candidates": first, "fresh": fresh}
+
+
+@pytest.fixture
+def child(children, name):
+    return children[Path(name).parent.name]
 
 
 @pytest.mark.parametrize(("problem", "name"), written("right"))
