@@ -15,6 +15,7 @@ from twinbench.verification.problem import Case, Contender, Role
 Count = Callable[[Ints, int], int]
 
 MOST_NETWORKX_EDGES = 500_000
+MOST_DENSE_VERTICES = 5_000
 
 SCIPY_ROWS = 4096
 """SciPy has no masked product, so it multiplies this many rows at a time to keep the product in memory."""
@@ -103,6 +104,14 @@ def scipy_triangles(edges: Ints, vertices: int) -> int:
     return sum(int((rows @ lower).multiply(rows).sum(dtype=np.int64)) for rows in blocks)
 
 
+def numpy_triangles(edges: Ints, vertices: int) -> int:
+    if vertices > MOST_DENSE_VERTICES:
+        raise NotImplementedError(f"a dense matrix is too slow past {MOST_DENSE_VERTICES:,} vertices")
+    lower = np.zeros((vertices, vertices), np.float32)  # Exact for counts below 2^24.
+    lower[_lower(edges)] = 1
+    return int((lower @ lower * lower).sum(dtype=np.float64))
+
+
 def scipy_squares(edges: Ints, vertices: int) -> int:
     """A square is two paths of length 2 from its vertex of highest degree to the opposite one."""
     from scipy.sparse import csr_array, triu
@@ -137,6 +146,7 @@ TRIANGLES = (
     _peer("networkit", networkit_triangles, "networkit", quick=False),
     _peer("igraph", igraph_triangles, "igraph", quick=False),
     _peer("scipy", scipy_triangles, "scipy"),
+    _peer("numpy-dense", numpy_triangles, "numpy"),
     _peer("networkx", networkx_triangles, "networkx"),
 )
 

@@ -62,8 +62,11 @@ def expect_mean(what: str, draw: Callable[[], float], wanted: float, tolerance: 
         if gap <= PLAINLY_RIGHT * stderr or (random and size >= STEADY_DRAWS[0] and not any(values)):
             return
         if size >= fewest:
-            bound = stderr * math.sqrt(2 * log) + 7 * np.ptp(values) * log / (3 * (size - 1))
+            # A random contender may round at random, and so be off by one copy in draws too rare to see.
+            spread = max(np.ptp(values), 1.0 if random else 0.0)
+            bound = stderr * math.sqrt(2 * log) + 7 * spread * log / (3 * (size - 1))
             expect(
-                gap <= bound, f"{what}: got {mean:.6g} ± {stderr:.2g} in {size} draws, expected {wanted:.6g}"
+                gap <= bound,
+                f"{what}: got {mean:.12g} ± {stderr:.2g} in {size} draws, expected {wanted:.12g}",
             )
         size *= 2

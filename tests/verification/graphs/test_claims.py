@@ -63,3 +63,9 @@ def test_rare_large_values_raise_no_false_alarm(wanted, chance):
 def test_a_count_must_be_a_whole_number(answer):
     with pytest.raises(Mismatch, match="expected a"):
         TRIANGLE_COUNT.accept(answer)
+
+
+def test_rounding_up_too_rarely_to_be_seen_raises_no_false_alarm():
+    expect_mean("mean", lambda: 12 - 1e-5, 12, 1e-9, random=True)
+    with pytest.raises(Mismatch, match="got 11 "):
+        expect_mean("mean", lambda: 11.0, 12, 1e-9, random=True)
