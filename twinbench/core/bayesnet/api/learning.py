@@ -34,9 +34,9 @@ MOST_TABLE_CELLS = 2**31 - 1
 AUTO = Scoring("bds", ess=4.0, penalty=3.0)
 """What ``auto`` maximises by default: of the scores tried, it made the fewest errors."""
 
-AUTO_RESTARTS_PER_VARIABLE, AUTO_EFFORT = 10, 400_000
-"""More restarts found nothing more on small networks. On large ones each costs time in proportion to the
-variables, so restarts times variables is held to the effort."""
+AUTO_RESTARTS_PER_VARIABLE, AUTO_EFFORT = 10, 50_000_000
+"""More restarts found nothing more on small networks. On large ones each meets more families, and each family
+has more candidates, so restarts times variables squared is held to the effort."""
 
 USUAL_TABU = 15
 """The patience that MMHC's authors give its climb."""
@@ -109,7 +109,7 @@ class Learning(Facade[Twin]):
                 _refuse_too_large(table, method)
                 constraints = read_constraints(table.names, required, forbidden, max_parents)
                 if restarts is None:
-                    usual = min(AUTO_RESTARTS_PER_VARIABLE * variables, AUTO_EFFORT // variables)
+                    usual = min(AUTO_RESTARTS_PER_VARIABLE * variables, AUTO_EFFORT // variables**2)
                     restarts = usual if method == "auto" else 0
                 if tabu is None:
                     tabu = 0 if method == "hill-climb" else USUAL_TABU
