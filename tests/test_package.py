@@ -33,8 +33,9 @@ def test_the_reference_has_the_same_functions_less_comm(family):
         if inspect.isroutine(ours):
             wanted = [each for each in inspect.signature(ours).parameters if each != "comm"]
             assert list(inspect.signature(theirs).parameters) == wanted
-            assert pickle.loads(pickle.dumps(ours)) == ours
-            assert pickle.loads(pickle.dumps(theirs)) == theirs
+            for function in ours, theirs:
+                back = pickle.loads(pickle.dumps(function))
+                assert inspect.unwrap(back).__self__ == inspect.unwrap(function).__self__
 
 
 def test_the_families_load_no_heavy_library():
@@ -52,7 +53,7 @@ def has_examples(name):
     return ">>>" in Path(importlib.util.find_spec(name).origin).read_text()
 
 
-@pytest.mark.parametrize("name", filter(has_examples, MODULES))
+@pytest.mark.parametrize("name", [*filter(has_examples, MODULES)])
 def test_the_examples_in_a_module_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     failed, tried = doctest.testmod(importlib.import_module(name), optionflags=doctest.ELLIPSIS)

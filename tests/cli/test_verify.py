@@ -4,7 +4,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import find
+from hypothesis import Phase, find, settings
 
 from twinbench.cli.main import main
 from twinbench.verification.attempt import Attempt, Subject
@@ -74,7 +74,7 @@ def test_a_starter_keeps_the_contract(problem, ask):
         lambda each: each.applies_to(starter) and each.small is not None, problem.properties
     ):
         subject = Subject(starter, problem.parameters, problem.accept)
-        case = find(claimed.small, lambda case: True)
+        case = find(claimed.small, lambda case: True, settings=settings(phases=[Phase.generate]))
         assert subject.outcome(Attempt(claimed.claim, case)) is None
 
 
