@@ -84,7 +84,8 @@ def test_new_overwrites_nothing(capsys):
     assert Path("mine.py").read_text() == CANDIDATES
 
 
-def test_one_line_runs_the_properties_in_a_users_pytest():
+def test_one_line_runs_the_properties_in_a_users_pytest(monkeypatch):
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
     Path("test_mine.py").write_text(
         "from twinbench.verification.catalogue import reference\n"
         "from twinbench.verification.testing import properties\n"
