@@ -1,12 +1,12 @@
 """Decides from raw times whether code has become slower.
 
-A change must be large and sure. Yuen's test, which is Welch's on trimmed means, asks of the logarithms of the
-times whether the new ones pass the old by more than a margin, so a few disturbed runs neither raise an alarm
-nor hide one. The level is shared among all comparisons (Bonferroni). What the whole machine has lost or
-gained between two runs, as the yardstick shows it, is first allowed for.
+A change must be large and sure. Noise only ever adds time, so each series is first cut into blocks of
+consecutive runs, and the fastest of each block stands for it. Yuen's test, which is Welch's on trimmed means,
+then asks of their logarithms whether the new pass the old by more than a margin. The level is shared among
+all comparisons (Bonferroni). What the whole machine has lost or gained between two runs, as the yardstick
+shows it, is allowed for.
 """
 
-import statistics
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,9 +19,10 @@ from scipy import stats
 from twinbench.benchmarks.results import Heat, Results, Status, Timing
 from twinbench.verification.problem import Role
 
-LEVEL = 0.01
+LEVEL = 0.05
 """The chance of any alarm in one comparison of two runs, were every slowdown exactly the margin."""
 _TRIM = 0.2
+_BLOCKS = 8
 
 
 class Finding(StrEnum):
@@ -77,9 +78,7 @@ def between_runs(old: Results, new: Results) -> list[Pair]:
             if before and after and before.digest != after.digest:
                 pair = pair._replace(obstacle="the inputs differ")
             elif before and after and before.yardstick and after.yardstick:
-                pair = pair._replace(
-                    drift=statistics.median(after.yardstick) / statistics.median(before.yardstick)
-                )
+                pair = pair._replace(drift=_undisturbed(after.yardstick) / _undisturbed(before.yardstick))
             pairs.append(pair)
     return pairs
 
@@ -122,12 +121,16 @@ def _change(pair: Pair, margin: float, level: float) -> Change:
 
 def _p_value(longer: Sequence[float], shorter: Sequence[float], factor: float) -> float:
     """Against the hypothesis that `longer` are at most `factor` times `shorter`."""
+    block = max(1, min(len(longer), len(shorter)) // _BLOCKS)
+    high, low = (
+        np.log(np.reshape(each[: len(each) // block * block], (-1, block)).min(axis=1))
+        for each in (longer, shorter)
+    )
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # SciPy warns of equal times.
-        test = stats.ttest_ind(
-            np.log(longer),
-            np.log(shorter) + np.log(factor),
-            equal_var=False,
-            trim=_TRIM,
-            alternative="greater",
-        )
+        test = stats.ttest_ind(high, low + np.log(factor), equal_var=False, trim=_TRIM, alternative="greater")
     return float(np.nan_to_num(test.pvalue, nan=1.0))
+
+
+def _undisturbed(seconds: Sequence[float]) -> float:
+    """About where the fastest runs of the blocks lie."""
+    return float(np.quantile(seconds, 0.15))

@@ -34,6 +34,8 @@ class Plan:
     limit: float = 5.0
     """Seconds for one call."""
     repeats: int = 11
+    our_repeats: int = 40
+    """Of a champion or a candidate, whose times `twinbench compare` tests."""
     budget: float = 1.0
     """A contender stops repeating on a workload once its runs add up to this many seconds."""
 
@@ -135,15 +137,13 @@ def _noting(timing: Timing) -> Iterator[None]:
 
 
 def _is_due(timing: Timing, heat: Heat, plan: Plan) -> bool:
-    runs = len(timing.seconds)
-    if timing.note or runs >= plan.repeats:
-        return False
-    least, fastest = _LEAST_OTHER, heat.fastest_peer
+    runs, fastest = len(timing.seconds), heat.fastest_peer
+    least, most = _LEAST_OTHER, plan.repeats
     if timing.role is Role.CANDIDATE or timing.contender == heat.champion:
-        least = _LEAST_OURS
+        least, most = _LEAST_OURS, plan.our_repeats
     elif timing.competes and runs and fastest and timing.median < _CLOSE * fastest.median:
         least = _LEAST_DECIDING
-    return runs < least or sum(timing.seconds) < plan.budget
+    return not timing.note and runs < most and (runs < least or sum(timing.seconds) < plan.budget)
 
 
 def digest(case: Case) -> str:
@@ -159,7 +159,7 @@ def digest(case: Case) -> str:
 
 def _yardstick(threads: int) -> float:
     """The seconds of a fixed job on every core."""
-    values = np.sin(np.arange(2**18))
+    values = np.sin(np.arange(2**17))
     with ThreadPoolExecutor(threads) as pool:
         start = time.perf_counter()
         list(pool.map(lambda _: np.sort(values, kind="stable"), range(threads)))

@@ -9,7 +9,7 @@ from twinbench.benchmarks.results import Status
 
 
 def finding(old, new):
-    (change,) = changes(between_runs(old, new), 1.15)
+    (change,) = changes(between_runs(old, new), 1.1)
     return change.finding
 
 

@@ -51,7 +51,7 @@ def heats(log):
         toy.workload(9, series="ones"),
         toy.workload(1, packages=("nothing",)),
     ]
-    race = time_race(toy.RACE, contenders, workloads, Plan(ONE_CORE, limit=1.0, repeats=3))
+    race = time_race(toy.RACE, contenders, workloads, Plan(ONE_CORE, limit=1.0, repeats=3, our_repeats=3))
     return list({heat.workload: heat for heat in race}.values())
 
 

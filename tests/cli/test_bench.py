@@ -36,9 +36,8 @@ def test_a_grid_of_candidates_on_a_users_file_is_checked_timed_and_stored(ask):
     assert {"numba", "networkx", "python"} <= set(stored["versions"])
     (heat,) = stored["heats"]
     assert heat["size"] == "4 vertices, 4 edges"
-    assert [(each["status"], len(each["seconds"])) for each in heat["timings"]] == [("timed", 11)] * 3 + [
-        ("failed", 0)
-    ]
+    runs = [(each["status"], len(each["seconds"])) for each in heat["timings"]]
+    assert runs == [("timed", 40), ("timed", 11), ("timed", 40), ("failed", 0)]
     page = Path(answer["report"]).read_text()
     assert "Failed: mine.py:count error=1 failed on graph.csv" in page
     assert "<svg" in page

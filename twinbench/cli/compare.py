@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("old", metavar="OLD", help="a results file or its folder; with --problem, a candidate")
     add("new", metavar="NEW", help="the same")
     add(
-        "--margin", type=positive, default=15.0, metavar="PERCENT", help="the slowdown to allow (default: 15)"
+        "--margin", type=positive, default=10.0, metavar="PERCENT", help="the slowdown to allow (default: 10)"
     )
     add("--problem", help="time OLD and NEW, each module:function or file.py:function, on this problem")
     add("--workload", action="append", default=[], metavar="NAME", help="with --problem: only this workload")
