@@ -34,7 +34,8 @@ def verdicts_of(entries: Sequence[Entry], terms: Terms, tell: Tell = silent) -> 
         for child in children:
             idle.put(child)
             stack.callback(child.interrupt)
-        tell("verifying; kernels compile on their first use", 0, len(entries))
+        if entries:
+            tell("verifying; kernels compile on their first use", 0, len(entries))
         started = [pool.submit(_verify, entry, terms, idle) for entry in _families_in_turn(entries)]
         for done, future in enumerate(as_completed(started), 1):
             verdict = future.result()
