@@ -52,7 +52,11 @@ def headlines(results: Results) -> list[Headline]:
                 where = (
                     f"on {counted(len(values), kind)} (geometric mean; the least is {figure(min(values))}×)"
                 )
-            found.append(Headline(subject, times(mean), f"as fast as the fastest peer {where}"))
+            lacking = any(t.competes and "not installed" in t.note for heat in counting for t in heat.timings)
+            peer = "installed peer" if lacking else "peer"
+            found.append(Headline(subject, times(mean), f"as fast as the fastest {peer} {where}"))
         else:
-            found.append(Headline(subject, "no ratio", "no peer finished beside us; see the extra “peers”"))
+            found.append(
+                Headline(subject, "no ratio", "(no peer finished beside us; is the extra “peers” installed?)")
+            )
     return found

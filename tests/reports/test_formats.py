@@ -8,11 +8,12 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.runs import run
-from twinbench.benchmarks.results import Status
+from twinbench.benchmarks.results import Status, Timing
 from twinbench.reports import formats
 from twinbench.reports.compose import compose
 from twinbench.reports.junit import junit
 from twinbench.reports.summary import headlines, verdict
+from twinbench.verification.problem import Role
 from twinbench.verification.verdict import Failure, Fault
 
 NAMES = ["<script>", "=1+1", "a|b", "50%_x", r"$\frac$", "*x* [y](z)", "_hidden"]
@@ -92,6 +93,13 @@ def test_junit_counts_failures_and_survives_control_characters():
 
 def test_the_headline_is_the_ratio_of_medians():
     assert headlines(run())[0].figure == "20×"
+
+
+def test_the_headline_admits_that_a_peer_is_missing():
+    results = run()
+    results.heats[0].timings.append(Timing("x", Role.PEER, status=Status.NOT_RUN, note="x is not installed"))
+    assert "fastest installed peer" in headlines(results)[0].meaning
+    assert "fastest peer" in headlines(run())[0].meaning
 
 
 def test_the_verdict_follows_the_gate_the_timed_answers_and_interruptions():
