@@ -170,6 +170,8 @@ class Child:
 
     def _environment(self) -> dict[str, str]:
         kept = {name: value for name, value in os.environ.items() if not name.startswith(_LAUNCHER_SETTINGS)}
+        # A run starts dozens of children. With no bytecode, each would spend seconds on its imports.
+        kept.pop("PYTHONDONTWRITEBYTECODE", None)
         threads = dict.fromkeys(_THREAD_SETTINGS, str(len(self._cores))) if self._cores else {}
         return kept | threads | {"PYTHONHASHSEED": "0"}
 

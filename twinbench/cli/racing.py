@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from twinbench.verification.gate import Terms
     from twinbench.verification.panel import Entry
 
-_QUICK_LIMIT, _PATIENT_LIMIT = 5.0, 30.0
+_QUICK_LIMIT, _PATIENT_LIMIT = 4.0, 30.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
