@@ -1,6 +1,7 @@
 import json
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +19,12 @@ def test_results_come_back_as_they_were_saved(tmp_path):
     store.save(results, tmp_path)
     assert store.load(tmp_path) == results
     json.loads((tmp_path / "results.json").read_text(), parse_constant=pytest.fail)
+
+
+def test_a_stored_file_of_format_1_opens_whole(tmp_path):
+    stored = Path(__file__).with_name("format-1.json")
+    store.save(store.load(stored), tmp_path)
+    assert json.loads((tmp_path / "results.json").read_text()) == json.loads(stored.read_text())
 
 
 @pytest.mark.parametrize(
