@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import resource
+import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,9 @@ from typing import IO, Any
 
 import polars as pl
 import psutil
+
+# polars installs a handler under which a blocked read restarts, so Ctrl-C could not end a wait on a pipe.
+signal.siginterrupt(signal.SIGINT, True)
 
 MOST_BYTES = 4 << 30
 """Unpacked bytes that one rank reads from one file: about 300 million edges, or 200 million numbers."""
