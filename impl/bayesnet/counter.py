@@ -9,10 +9,10 @@ from typing import TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from twinbench.core.arrays import Words
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.ranks import Ranks
 from twinbench.impl import threads
+from twinbench.impl.alignment import on_cache_line
 from twinbench.impl.bayesnet.cells import BATCH_CELLS, MOST_MASKS, MOST_PLANES, Cells, Rows, pack_all
 from twinbench.impl.bayesnet.intrinsics import LANES
 from twinbench.impl.bayesnet.terms import MEMOS
@@ -33,7 +33,7 @@ class Room(threading.local):
         most_counts = max(BATCH_CELLS, min(table.rows * int(table.widths.max()), joint))
         self.cells = Cells(
             np.zeros(4, np.int64),
-            _aligned(np.empty, min(MOST_MASKS, most_cells) + 3, words),
+            on_cache_line(np.empty, np.uint64, min(MOST_MASKS, most_cells) + 3, words),
             np.empty(table.codes.shape[1], np.uint32),
             np.empty(most_cells, np.int32),
             np.empty(most_cells, np.int32),
@@ -66,7 +66,7 @@ class Counter:
             cast(NDArray[np.uint16], table.codes.astype(np.uint16, copy=False)),
             table.widths,
             np.log(table.states),
-            _aligned(np.zeros, int(planes.sum()), words),
+            on_cache_line(np.zeros, np.uint64, int(planes.sum()), words),
             np.cumsum(planes) - planes,
             table.rows,
             0 if self._merge is None else ctypes.cast(self._merge, ctypes.c_void_p).value or 0,
@@ -82,10 +82,3 @@ class Counter:
         if not self._threaded or self.rows.codes.size < 2 * grain:
             return [(0, self.variables)]
         return threads.spans(self.variables, max(1, grain // self.rows.total))
-
-
-def _aligned(allocate: Callable[..., Words], vectors: int, words: int) -> Words:
-    """Bit vectors that start on cache lines: a load across two takes twice as long."""
-    block = allocate(vectors * words + LANES, np.uint64)
-    skip = -block.ctypes.data // 8 % LANES
-    return block[skip : skip + vectors * words].reshape(vectors, words)

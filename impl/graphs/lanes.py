@@ -15,6 +15,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+from twinbench.impl.alignment import on_cache_line
+
 WORDS = 8
 """The 64-bit words in a vector."""
 
@@ -153,6 +155,4 @@ prefetch: Callable[[np.ndarray, int], None] = intrinsic(_prefetch)
 
 def aligned(words: int) -> np.ndarray:
     """Zeroed words that start on a cache line, so that no vector straddles two."""
-    spare = np.zeros(words + WORDS, np.uint64)
-    skip = -spare.ctypes.data // 8 % WORDS
-    return spare[skip : skip + words]
+    return on_cache_line(np.zeros, np.uint64, words)

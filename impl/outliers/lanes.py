@@ -5,7 +5,6 @@ IEEE with nothing fused or reordered, so each lane gets the very bits that scala
 """
 
 import inspect
-import math
 import operator
 from collections.abc import Callable
 from functools import partial
@@ -18,6 +17,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from twinbench.core.arrays import Floats
+from twinbench.impl.alignment import on_cache_line
 
 WIDTH = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
@@ -36,10 +36,7 @@ class Lanes(Protocol):
 
 def aligned(*shape: int) -> Floats:
     """An empty array of ``[*shape, WIDTH]`` in which no vector straddles two cache lines."""
-    size = math.prod(shape) * WIDTH
-    memory = np.empty(size + WIDTH)
-    skip = -memory.ctypes.data // 8 % WIDTH
-    return memory[skip : skip + size].reshape(*shape, WIDTH)
+    return on_cache_line(np.empty, np.float64, *shape, WIDTH)
 
 
 class _LanesType(types.Type):  # type: ignore[misc]

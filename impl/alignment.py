@@ -1,0 +1,22 @@
+"""Arrays that start on a cache line, so that no vector straddles two: such a load takes twice as long."""
+
+import math
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Scalar = TypeVar("Scalar", np.uint64, np.float64)
+
+_ITEMS_PER_LINE = 8
+
+
+def on_cache_line(
+    allocate: Callable[..., NDArray[Scalar]], dtype: type[Scalar], *shape: int
+) -> NDArray[Scalar]:
+    """An array of `shape`, cut from a little more than it needs of ``np.empty`` or ``np.zeros``."""
+    size = math.prod(shape)
+    spare = allocate(size + _ITEMS_PER_LINE, dtype)
+    skip = -spare.ctypes.data // spare.itemsize % _ITEMS_PER_LINE
+    return spare[skip : skip + size].reshape(shape)
