@@ -16,6 +16,7 @@ from twinbench.core.arrays import Ints, Words
 from twinbench.impl import threads
 from twinbench.impl.graphs import lanes
 from twinbench.impl.kernels import kernel
+from twinbench.impl.lowering import prefetch
 
 Ids = NDArray[np.uint32]
 """Unsigned, which spares numba a test for a negative index at each use."""
@@ -185,7 +186,7 @@ def _sort_buckets(
         for chunk in range(len(cuts)):
             base = chunk * CHUNK
             for i in range(base + cuts[chunk, bucket], base + cuts[chunk, bucket + 1]):
-                lanes.prefetch(pairs, i + CHUNK)
+                prefetch(pairs, i + CHUNK)
                 bounds[pairs[np.uint64(i)] >> _HALF, 1] += 1
         before = starts[bucket]
         for u in sources:

@@ -17,6 +17,7 @@ from twinbench.impl.graphs import bit_matrix, lanes
 from twinbench.impl.graphs.lanes import signed, unsigned
 from twinbench.impl.graphs.orient import Ids, Oriented
 from twinbench.impl.kernels import kernel
+from twinbench.impl.lowering import prefetch
 
 SHORT = 48
 """Up to this length, comparing all against all is faster than looking up marks."""
@@ -87,10 +88,10 @@ def _count(
 @kernel(inline="always")
 def _fetch_ahead(bounds: Ids, targets: Ids, place: int, lines: int) -> None:
     # Gaps hold stale entries, hence the clamp; fetching the wrong list does no harm.
-    lanes.prefetch(bounds, 2 * signed(targets[unsigned(min(place + 2 * AHEAD, len(targets) - 1))]))
+    prefetch(bounds, 2 * signed(targets[unsigned(min(place + 2 * AHEAD, len(targets) - 1))]))
     v = min(signed(targets[unsigned(place + AHEAD)]), len(bounds) - 1)
     for line in range(lines):
-        lanes.prefetch(targets, signed(bounds[unsigned(v), 0]) + line * lanes.WINDOW)
+        prefetch(targets, signed(bounds[unsigned(v), 0]) + line * lanes.WINDOW)
 
 
 @kernel(inline="always")

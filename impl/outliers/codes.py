@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats, Ints
+from twinbench.impl.lowering import prefetch
 from twinbench.impl.outliers.compiling import entry, routine
 from twinbench.impl.outliers.lanes import (
     WIDTH,
@@ -18,7 +19,6 @@ from twinbench.impl.outliers.lanes import (
     finish_products,
     load,
     load_columns,
-    prefetch,
     rint,
     splat,
     splat_at,
@@ -121,7 +121,7 @@ def block_products(tile: Floats, words: Floats, row: int, products: Floats) -> N
     """Put in `products` those of a tile of codes with the `BLOCK` codes from `row` on."""
     a = b = c = d = e = f = g = h = splat(0.0)
     for word in range(len(tile)):
-        prefetch(words, row + 2 * BLOCK, BLOCK * word)
+        prefetch(words, (row + 2 * BLOCK) * words.shape[1] + BLOCK * word)
         ours = load(tile, word)
         a = add_products(a, ours, splat_at(words, row, word))
         b = add_products(b, ours, splat_at(words, row + 1, word))
@@ -140,7 +140,7 @@ def _encode_row(centre: Floats, codes: Codes, row: int) -> float:
     """Returns the squared error, in units."""
     points, total = codes.points, splat(0.0)
     for column in range(0, points.shape[1], WIDTH):
-        prefetch(points, row + 1, column)
+        prefetch(points, (row + 1) * points.shape[1] + column)
         total = add_square(total, load_columns(points, row, column) - load_columns(centre, 0, column))
     length = np.sqrt(sum_across(total))
     scale, unit = splat(RADIUS / length if length > SHORTEST else 0.0), length / RADIUS
