@@ -58,7 +58,7 @@ def entries(fixtures: Sequence[Fixture]) -> list[Entry]:
         (race.problem.name, contender.name): (race.problem, contender)
         for race, contenders, _ in fixtures
         for contender in (*race.problem.twins[:1], *contenders)
-        if contender.rival
+        if contender.rival and race.problem.properties
     }
     return list(found.values())
 
