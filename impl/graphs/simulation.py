@@ -69,7 +69,7 @@ def _batch(graph: Graph, lists: Adjacency, experiment: Experiment, trials: int, 
         order = -1 if leg.swapped else 1
         first, second = hidden[::order]
         live = min(trials - 64 * words.start, totals.size)
-        settled = settled_words(graph, lists, leg, told, first, live) if leg.budget else nobody
+        settled = settled_words(graph, lists, leg, told, first, p[::order][0], live) if leg.budget else nobody
         planes = _planes(leg.rule, first, second, settled)
         classes, fates, common = _classes(leg, pattern, told, p[::order])
         for rows in copies(lists, pattern):

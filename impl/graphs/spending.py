@@ -1,8 +1,10 @@
 """Whose neighbours a leg of an estimator gets to know, in each of many trials."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from twinbench.core.arrays import Ints, Words
+from twinbench.core.arrays import Floats, Ints, Words
 from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.legs import Leg
 from twinbench.impl.graphs.adjacency import Adjacency, joined
@@ -12,17 +14,27 @@ from twinbench.impl.kernels import kernel
 _ONE = np.uint64(1)
 
 
-def settled_words(graph: Graph, lists: Adjacency, leg: Leg, told: bool, hidden: Words, trials: int) -> Words:
-    """`Leg.settle` in the form of `hidden`, which says who hides in the leg's first half."""
+class _Terms(NamedTuple):
+    budget: int
+    thrifty: bool
+    told: bool
+    shows: Floats
+    """Each vertex's chance to show in the first half, or one chance for all."""
+
+
+def settled_words(
+    graph: Graph, lists: Adjacency, leg: Leg, told: bool, hidden: Words, p: Floats, trials: int
+) -> Words:
+    """`Leg.settle` in the form of `hidden`, which says who hides in the leg's first half, at `p`."""
     settled = np.zeros(hidden.shape, np.uint64)
     wanted = min(leg.candidates, graph.vertices)
     if wanted:
         ranking = _ByPairs(graph, lists, wanted, leg.pairs) if leg.pairs else _ByDegree(lists, wanted)
+        terms = _Terms(min(leg.budget, wanted), leg.thrifty, told, 1 - p)
         for word in range(-(-trials // 64)):
             hides, marks = hidden[:, word].copy(), np.zeros(graph.vertices, np.uint64)
-            budget = min(leg.budget, wanted)
             candidates = ranking.candidates(hides, min(64, trials - 64 * word))
-            _settle(lists, hides, candidates, budget, leg.thrifty, told, np.empty(budget, np.int64), marks)
+            _settle(lists, hides, candidates, terms, np.empty((2, wanted), np.int64), marks)
             settled[candidates, word] = marks[candidates]
     return settled
 
@@ -78,38 +90,45 @@ def _seen_degrees(lists: Adjacency, hides: Words, seen: Ints) -> None:
 
 @kernel
 def _settle(
-    lists: Adjacency,
-    hides: Words,
-    candidates: Ints,
-    budget: int,
-    thrifty: bool,
-    told: bool,
-    caught: Ints,
-    marks: Words,
+    lists: Adjacency, hides: Words, candidates: Ints, terms: _Terms, room: Ints, marks: Words
 ) -> None:
-    """`caught` holds the queried vertices whose answers showed that they hide."""
+    """`caught` are the queried vertices whose answers showed that they hide, and `whole` lost no edge."""
+    caught, whole = room[0], room[1]
     for trial in range(len(candidates)):
-        bit, left, catches = _ONE << np.uint64(trial), budget, 0
+        bit, left, catches, wholes, cutoff = _ONE << np.uint64(trial), terms.budget, 0, 0, 0
+        refused = False
         for v in candidates[trial]:
             if v < 0:
                 break
             free = False
-            if thrifty and not hides[v] & bit:
-                free = told
+            if terms.thrifty and not hides[v] & bit:
+                free = terms.told
                 for catch in range(catches):
                     free = free or joined(lists, v, caught[catch])
-            if free or left:
+            lost = _lost_edges(lists, hides, v, bit) if terms.thrifty and not refused else 0
+            if not refused:
+                cutoff = lists.starts[v + 1] - lists.starts[v] - lost
+            if not (free or left):
+                refused = True
+                continue
+            left -= not free
+            if lost:
+                caught[catches] = v
+                catches += 1
                 marks[v] |= bit
-            if left and not free:
-                left -= 1
-                if thrifty and hides[v] & bit and _lost_an_edge(lists, hides, v, bit):
-                    caught[catches] = v
-                    catches += 1
+            else:
+                whole[wholes] = v
+                wholes += 1
+        for v in whole[:wholes]:
+            kept = terms.shows[min(v, len(terms.shows) - 1)] * (lists.starts[v + 1] - lists.starts[v])
+            if kept >= cutoff or terms.told or not terms.thrifty:
+                marks[v] |= bit
 
 
 @kernel
-def _lost_an_edge(lists: Adjacency, hides: Words, v: int, bit: np.uint64) -> bool:
-    place = lists.starts[v]
-    while place < lists.starts[v + 1] and not hides[lists.targets[place]] & bit:
-        place += 1
-    return bool(place < lists.starts[v + 1])
+def _lost_edges(lists: Adjacency, hides: Words, v: int, bit: np.uint64) -> int:
+    lost = 0
+    if hides[v] & bit:
+        for place in range(lists.starts[v], lists.starts[v + 1]):
+            lost += hides[lists.targets[place]] & bit != 0
+    return lost

@@ -39,9 +39,8 @@ def _trial(graph: Graph, experiment: Experiment, trial: int) -> float:
     for leg in legs:
         half = int(leg.swapped)
         first = Graph(graph.edges[seen[half]], graph.vertices)
-        settled = leg.settle(
-            first, choose(first, leg.candidates, leg.pairs), told & ~hidden[half], graph.degrees.item
-        )
+        candidates = choose(first, leg.candidates, leg.pairs)
+        settled = leg.settle(first, candidates, hidden[half] if told else None, p[half], graph.degrees.item)
         evidence = Evidence(seen, np.isin(np.arange(graph.vertices), settled), p, hidden if told else None)
         estimates.append(total(graph, pattern, leg.rule, evidence.swapped() if leg.swapped else evidence))
     return float(np.mean(estimates))

@@ -149,18 +149,23 @@ def test_an_unknown_p_is_estimated_whatever_vertices_have_no_edge(samples, told)
     assert abs(found.value - 30_000) < 4 * found.stderr < 3_000
 
 
-@pytest.mark.parametrize("p", [0.1, 0.5])
+@pytest.mark.parametrize("p", [0.1, 0.5, 0.9])
 @pytest.mark.parametrize(
     "edges",
-    [generators.disjoint_triangles(300), generators.windmill(300), generators.rmat(8)],
-    ids=["apart", "hub", "rmat"],
+    [
+        generators.disjoint_triangles(300),
+        generators.geometric(300, 8),
+        generators.windmill(300),
+        generators.rmat(8),
+    ],
+    ids=["apart", "geometric", "hub", "rmat"],
 )
 def test_auto_does_not_lose_to_the_plain_union(edges, p):
     spread = {
         method: tuned.simulate(edges, p, samples=2, budget=30, method=method, trials=8_000).std()
         for method in ("auto", "plain")
     }
-    assert spread["auto"] < 1.03 * spread["plain"]
+    assert spread["auto"] < 1.02 * spread["plain"]
 
 
 def test_auto_has_at_most_six_tenths_of_the_error_of_the_thesis():

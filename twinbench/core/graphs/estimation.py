@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from twinbench.core.arrays import Floats
-from twinbench.core.graphs.chances import Chance, chances, for_each_vertex, single
+from twinbench.core.graphs.chances import Chance, by_half, chances, for_each_vertex, single
 from twinbench.core.graphs.crawl import Crawl, assemble, estimate_p
 from twinbench.core.graphs.interval import ErrorBar
 from twinbench.core.graphs.labels import Graph, Labels, integers, join, vertex_labels
@@ -60,7 +60,7 @@ class Estimator:
             common = p
         each_p = chances(p, crawl.labels)  # All that can be refused is refused before a query is paid for.
         answers: dict[Hashable, Labels] = {}
-        settled = [self._settle(leg, crawl, query, answers) for leg in self.legs]
+        settled = [self._settle(leg, crawl, each_p, query, answers) for leg in self.legs]
         if answers:
             crawl = assemble(samples, hidden, answers)
             each_p = chances(p, crawl.labels)
@@ -76,7 +76,9 @@ class Estimator:
         bar = ErrorBar(self.twin, crawl.graph, self.pattern, rule, views, level).around(value, from_p)
         return Estimate(value, *bar, common, len(answers))
 
-    def _settle(self, leg: Leg, crawl: Crawl, query: Query | None, answers: dict[Hashable, Labels]) -> Labels:
+    def _settle(
+        self, leg: Leg, crawl: Crawl, p: Floats, query: Query | None, answers: dict[Hashable, Labels]
+    ) -> Labels:
         """The vertices whose neighbours `leg` gets to know. Even its second half's labels would bias it."""
         if query is None or not leg.budget:
             return crawl.labels[:0]
@@ -90,15 +92,11 @@ class Estimator:
         half = crawl.halves[leg.swapped]
         first = Graph(crawl.graph.edges.compress(crawl.seen[half].any(axis=0), axis=0), crawl.graph.vertices)
         alone = np.flatnonzero(crawl.named[half].any(axis=0) & (first.degrees == 0))
-        candidates = np.concatenate([self.twin.choose(first, leg.candidates, leg.pairs), alone])[
-            : leg.candidates
-        ]
-        shown = (
-            np.zeros(first.vertices, bool)
-            if crawl.hidden is None
-            else np.logical_or.reduce(~crawl.hidden[half])
-        )
-        return crawl.labels[leg.settle(first, candidates, shown, query_degree)]
+        chosen = self.twin.choose(first, leg.candidates, leg.pairs)
+        candidates = np.concatenate([chosen, alone])[: leg.candidates]
+        hidden = None if crawl.hidden is None else crawl.hidden[half].all(axis=0)
+        half_p = by_half(p, len(crawl.seen))[int(leg.swapped)]
+        return crawl.labels[leg.settle(first, candidates, hidden, half_p, query_degree)]
 
     def _views(self, crawl: Crawl, settled: list[Labels], p: Floats) -> list[Evidence]:
         views = [crawl.evidence(p, labels) for labels in settled]

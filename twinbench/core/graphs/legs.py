@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core import arguments
-from twinbench.core.arrays import Bools, Ints
+from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.weights import Rule
 
@@ -35,26 +35,42 @@ class Leg(NamedTuple):
         return self.budget * (REACH if self.thrifty else 1)
 
     def settle(
-        self, first: Graph, candidates: Ints, shown: Bools, query_degree: Callable[[int], int]
+        self,
+        first: Graph,
+        candidates: Ints,
+        hidden: Bools | None,
+        p: Floats,
+        query_degree: Callable[[int], int],
     ) -> Ints:
-        """Go through `candidates` in turn, and return those whose neighbours are then known.
+        """Go through `candidates` in turn, and return those whose neighbours count as known.
 
         A vertex whose query reveals more than the `first` half has hides there, so its neighbours there show.
+        Unless the crawler tells who is `hidden` in that half, counting on a vertex that lost no edge pays
+        only if the other leg finds it whenever it hides. So a thrifty leg wants of it that, hiding, it would
+        keep the degree of the first candidate for which no query is left, or else of the last.
         """
         degrees, neighbours = first.degrees, defaultdict(list)
         for u, v in first.edges[np.isin(first.edges, candidates).all(axis=1)].tolist():
             neighbours[u].append(v)
             neighbours[v].append(u)
-        shown, left, settled = shown.copy(), self.budget, []
+        shown = np.zeros(first.vertices, bool) if hidden is None else ~hidden
+        left, caught, whole, refused = self.budget, [], [], []
         for v in candidates.tolist():
             if self.thrifty and shown[v]:
-                settled.append(v)
-            elif left:
+                whole.append(v)
+            elif not left:
+                refused.append(v)
+            else:
                 left -= 1
-                settled.append(v)
                 if query_degree(v) > degrees[v]:
+                    caught.append(v)
                     shown[neighbours[v]] = True
-        return np.array(settled, np.int64)
+                else:
+                    whole.append(v)
+        if self.thrifty and hidden is None and whole:
+            cutoff = degrees[refused[0] if refused else candidates[-1]]
+            whole = [v for v in whole if (1 - p.take(v, mode="clip")) * degrees[v] >= cutoff]
+        return np.array(caught + whole, np.int64)
 
 
 def legs_of(method: object, samples: int, budget: object, choose: object) -> tuple[Leg, ...]:
