@@ -48,7 +48,8 @@ def _registered(name: str) -> Any:
 
 
 def operation(result: Any) -> Callable[[Emit], Callable[..., Any]]:
-    """Make an `Emit` a function for kernels that returns the numba type `result`.
+    """Make an `Emit` a function for kernels that returns `result`: a numba type, or a function that picks
+    one from the types of the arguments.
 
     It sees each integer in 64 bits, and each array as numba's structure of ``data``, ``shape`` and so on.
     """
@@ -61,8 +62,8 @@ def operation(result: Any) -> Callable[[Emit], Callable[..., Any]]:
         def stand_in(*_: Any) -> Any:
             raise TypeError(f"{emit.__name__} works only inside a kernel")
 
-        def typer(*_: Any) -> Any:
-            return result
+        def typer(*kinds: Any) -> Any:
+            return result(*kinds) if inspect.isfunction(result) else result
 
         vars(typer)["pysig"] = inspect.signature(partial(emit, None))
         type_callable(stand_in)(lambda _: typer)
