@@ -15,7 +15,9 @@ from typing import Any, TypeVar, cast, overload
 
 import numba
 from filelock import FileLock
+from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 import twinbench
@@ -37,19 +39,27 @@ def kernel(function: Function | None = None, /, **options: Any) -> Any:
     return compiled
 
 
+class _Cache(FunctionCache):  # type: ignore[misc]
+    def load_overload(self, signature: Any, target: Any) -> Any:
+        """As numba's, less the half second that it takes to ready its compiler: loading needs no compiler."""
+        rtsys.initialize(target)
+        loaded = self._load_overload(signature, target)
+        if loaded is None:
+            _announce_compiling()
+        return loaded
+
+
 def _cache_in(folder: Path, compiled: Any) -> None:
     # numba reads the folder from its settings at this call alone, so other users of numba keep their own.
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        compiled.enable_caching()
+        compiled._cache = _Cache(compiled.py_func)
     finally:
         numba.config.CACHE_DIR = theirs
     compile_unlocked = compiled.compile
 
     def compile_locked(signature: Any) -> Any:
         with global_compiler_lock, FileLock(folder / "lock", is_singleton=True):
-            if not any(folder.glob("*/*.nbi")):
-                _announce_compiling()
             return compile_unlocked(signature)
 
     compiled.compile = compile_locked

@@ -36,3 +36,19 @@ def test_the_cache_notices_a_change_in_another_file(tmp_path):
     assert step_and_cache_hits("STEP = 1") == [b"1", b"0"]
     assert step_and_cache_hits("STEP = 1") == [b"1", b"1"]
     assert step_and_cache_hits("STEP = 22") == [b"22", b"0"]
+
+
+def test_compiling_is_announced_and_loading_needs_no_compiler(tmp_path):
+    program = (
+        "import logging, sys; import numpy as np; from twinbench.impl.bits import draw; "
+        "logging.basicConfig(stream=sys.stdout, format='%(message)s'); "
+        "logging.getLogger('twinbench').setLevel('INFO'); "
+        "print(draw(np.uint64(0), np.uint64(0)), 'numba.np.arraymath' in sys.modules)"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    first, second = (
+        subprocess.check_output([sys.executable, "-c", program], env=environment, text=True) for _ in range(2)
+    )
+    assert first.startswith("Compiling kernels.")
+    assert first.endswith(f"{SPLITMIX64_FROM_ZERO[0]} True\n")
+    assert second == f"{SPLITMIX64_FROM_ZERO[0]} False\n"

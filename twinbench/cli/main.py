@@ -1,6 +1,8 @@
 """Verify and time Bayesian-network learners, distance outliers and graph count estimators."""
 
 import argparse
+import atexit
+import gc
 import json
 import logging
 import signal
@@ -19,9 +21,14 @@ COMMANDS = (
 
 BAD_INPUT = 2
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+"""Imports make about this many and free none. Searching them, then and at exit, is much of a small job."""
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     words = list(sys.argv[1:] if argv is None else argv)
     arguments = _parser().parse_args(words, argparse.Namespace(argv=words))
     _log_to_standard_error()
