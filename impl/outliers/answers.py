@@ -5,16 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
+from twinbench.impl.floats import WIDTH, Lanes, lane, load, splat, sqrt, where_less
 from twinbench.impl.outliers.compiling import routine
-from twinbench.impl.outliers.lanes import WIDTH, lane, load, sqrt
 from twinbench.impl.outliers.nearest import weigh
 
 
 class Answers(NamedTuple):
     weights: Floats
-    """The sum of each query's nearest distances. One under the cutoff says only that the true sum is too."""
+    """The sum of each query's nearest distances but one: the first if it is 0, and otherwise the last.
+
+    A weight under the cutoff says only that the true one is too."""
     lists: Floats
-    """The distances in that sum, in rising order, if they were asked for."""
+    """All those distances, in rising order, if they were asked for."""
     scanned: Ints
     """The rows that each was compared with."""
 
@@ -24,12 +26,12 @@ class Answers(NamedTuple):
 
 
 @routine
-def record(answers: Answers, first: int, nearest: Floats, scanned: int) -> None:
-    """Enter the results of the tile of queries from `first` on."""
-    used, total = min(WIDTH, len(answers.weights) - first), weigh(nearest)
-    for place in range(used):
-        answers.weights[first + place], answers.scanned[first + place] = lane(total, place), scanned
-    for index in range(answers.lists.shape[1]):
-        distances = sqrt(load(nearest, index))
-        for place in range(used):
-            answers.lists[first + place, index] = lane(distances, place)
+def record(answers: Answers, first: int, nearest: Floats, wanted: Lanes) -> None:
+    """Enter the results of the tile of queries from `first` on, in the lanes where `wanted` is positive."""
+    zero, last = splat(0.0), len(nearest) - 1
+    total = weigh(nearest[:last]) + where_less(zero, load(nearest, 0), zero, sqrt(load(nearest, last)))
+    for place in range(min(WIDTH, len(answers.weights) - first)):
+        if lane(wanted, place) > 0:
+            answers.weights[first + place] = lane(total, place)
+            for index in range(answers.lists.shape[1]):
+                answers.lists[first + place, index] = np.sqrt(nearest[index, place])

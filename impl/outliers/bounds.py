@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
+from twinbench.impl.floats import WIDTH, aligned, load, load_columns, splat, store, sum_across
 from twinbench.impl.outliers.compiling import entry, inline, routine
-from twinbench.impl.outliers.lanes import WIDTH, aligned, load, load_columns, splat, store, sum_across
 from twinbench.impl.outliers.tree import Tree, over_cells
 
 _ROUNDING = 8 * float(np.finfo(np.float64).eps)
@@ -48,9 +48,8 @@ def summarise(tree: Tree, summaries: Summaries, leaves: Ints) -> None:
 
 
 def heavy_rows(tree: Tree, summaries: Summaries, leaves: Ints, cutoff: float) -> tuple[Ints, Floats]:
-    """The places of the rows of `leaves` whose bounds reach `cutoff`, in rising order, and those bounds."""
-    leaves = leaves[np.argsort(tree.start[leaves])]
-    size = (tree.stop[leaves] - tree.start[leaves]).sum()
+    """The places of the rows of `leaves` whose bounds reach `cutoff`, and those bounds."""
+    size = tree.sizes(leaves).sum()
     places, bounds = np.empty(size, np.int64), np.empty(size)
     count = _collect(tree, summaries, leaves, cutoff, places, bounds)
     return places[:count], bounds[:count]

@@ -2,6 +2,7 @@
 
 A code is a point's offset from a centre, scaled to length `RADIUS` and rounded. Products of codes are exact
 in int32. Each code also has a sketch: its place along a few principal directions, and the length left over.
+Lengths are in the unit of a `Frame`, which keeps their squares within float32.
 """
 
 from typing import NamedTuple
@@ -9,164 +10,140 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.lowering import prefetch
-from twinbench.impl.outliers.compiling import entry, routine
-from twinbench.impl.outliers.lanes import (
+from twinbench.core.arrays import Floats
+from twinbench.impl.floats import (
     WIDTH,
-    add_products,
+    Singles,
     aligned,
-    finish_products,
-    load,
+    broad,
     load_columns,
-    rint,
     splat,
-    splat_at,
     store,
-    store_shorts,
     sum_across,
 )
+from twinbench.impl.lowering import prefetch
+from twinbench.impl.outliers.compiling import entry, inline
 from twinbench.impl.outliers.nearest import add_square
+from twinbench.impl.outliers.products import BLOCK, block_products, store_rounded
 from twinbench.impl.outliers.sharing import share_out
 
 RADIUS = 32_000.0
 """Within int16, and so by Cauchy and Schwarz no sum of products leaves int32."""
-
-BLOCK = 8
-"""The codes whose products are summed at once. Arrays of words run on for so many rows past the last."""
 
 DIRECTIONS = WIDTH - 1
 
 SAMPLE = 64
 """The rows that choose the centre and the directions."""
 
-SHORTEST = 1e-120
-"""A shorter offset is coded as zero, so that no product of two units underflows."""
+SHORTEST, LONGEST = 1e-12, 1e17
+"""A shorter offset is coded as zero, and a longer one is cut to this length."""
 
-_SLACK = 1e-7
-"""Added to the relative error, for float64's own: a square that cancels leaves √ε of the lengths."""
+_FLAT = 1e-6
+"""A direction with under this share of the first one's variance could be bent by rounding."""
 
-_FINE = 30
-"""Codes serve where a sample's rows lie at least this many margins from their neighbours."""
+_LEAST_UNIT = 1e-100
+"""The square of the shortest offset must not underflow in float64."""
 
 
 class Frame(NamedTuple):
     centre: Floats
     """``[1, columns]``."""
-    directions: Floats
-    """A tile of codes, one to a lane, and zeros in the last."""
-    scale: float
+    unit: float
+    """The greatest offset of the sample's inner rows."""
+    directions: Singles
+    """A tile of codes, with zeros in the lanes from `DIRECTIONS` on."""
+    shrink: float
     """Makes them stretch no vector, so that sketches lie no farther apart than their codes."""
 
 
 class Codes(NamedTuple):
-    words: Floats
-    """Four int16 to a cell."""
-    terms: Floats
-    """``[rows, 2]``: the squared length of the offset that a code stands for, and the length of its unit."""
+    words: Singles
+    """It runs on for `BLOCK` rows past the last."""
+    terms: Singles
+    """``[rows, 2]``: the squared length of the offset that a code stands for, and the length of its step."""
     sketches: Floats
     """``[rows, WIDTH]``: the place along each direction, and then the length left over."""
     points: Floats
     rows: NDArray[np.uint32]
     """Which of `points` each code is."""
     error: float
-    """No code misses its point by more than `SHORTEST` and this share of the offset."""
-
-    def take(self, places: Ints | NDArray[np.uint32]) -> "Codes":
-        words = self.words.take(np.concatenate([places, np.zeros(BLOCK, places.dtype)]), axis=0)
-        terms, sketches = self.terms.take(places, axis=0), self.sketches.take(places, axis=0)
-        return Codes(words, terms, sketches, self.points, self.rows[places], self.error)
+    """No code misses its offset, once cut, by more than `SHORTEST` and this share of it."""
 
 
 def frame_for(points: Floats) -> Frame | None:
-    """A frame from a sample's inner rows; None if codes would be too coarse, as for far, tight clusters."""
+    """A frame from a sample's inner rows; None if they are all but equal."""
     sample = points[np.arange(SAMPLE) * len(points) // SAMPLE]
     offsets = sample - sample.mean(axis=0)
-    sample = sample[np.argsort(np.einsum("ij,ij->i", offsets, offsets))[: SAMPLE * 7 // 8]]
+    sample = sample[np.argsort(np.vecdot(offsets, offsets))[: SAMPLE * 7 // 8]]
     centre = sample.mean(axis=0, keepdims=True)
     offsets = sample - centre
-    gram = offsets @ offsets.T
-    lengths = gram.diagonal()
-    to_neighbour = np.partition(lengths + lengths[:, None] - 2 * gram, 2)[:, 2]
-    # Rounding to whole numbers errs by 0.3 a column.
-    error = 0.3 * np.sqrt(points.shape[1]) / RADIUS
-    if np.count_nonzero(to_neighbour > (_FINE * error) ** 2 * lengths + np.sqrt(SHORTEST)) < SAMPLE // 2:
+    unit = np.sqrt(np.vecdot(offsets, offsets).max())
+    if unit < _LEAST_UNIT:
         return None
-    gram /= lengths.max()
-    # Two steps of the power method come near enough to the principal directions.
-    directions, _ = np.linalg.qr(offsets.T @ (gram @ gram[:, -DIRECTIONS:]))
-    codes = np.zeros((WIDTH, _words(points) * 4), np.int16)
-    codes[:DIRECTIONS, : points.shape[1]] = np.rint(directions.T * RADIUS)
-    tile = aligned(_words(points))
-    tile[:] = codes.view(np.float64).T
-    return Frame(centre, tile, 1 / (RADIUS + np.sqrt(codes.size)))
+    directions = _principal(offsets / unit)
+    tile = broad(-(-points.shape[1] // 2))
+    codes = np.zeros((tile.shape[1], 2 * len(tile)), np.int16)
+    codes[:DIRECTIONS, : points.shape[1]] = np.rint(directions * RADIUS)
+    tile[:] = codes.view(np.float32).T
+    return Frame(centre, unit, tile, 1 / (RADIUS + np.sqrt(directions.size)))
+
+
+def _principal(offsets: Floats) -> Floats:
+    """Orthogonal directions near the principal ones. They have length 1, or less where the sample is flat."""
+    # A matrix product would wake the threads of BLAS, which then spin on the cores that our own need.
+    gram = np.vecdot(offsets[:, None], offsets)
+    basis, _ = np.linalg.qr(gram @ gram[:, -DIRECTIONS:])
+    spreads, turns = np.linalg.eigh(basis.T @ gram @ basis)
+    mixtures = basis @ turns / np.sqrt(np.maximum(spreads, _FLAT * spreads[-1]))
+    return np.asarray(np.einsum("ij,ik->jk", mixtures, offsets))
 
 
 def encode(points: Floats, frame: Frame) -> Codes:
-    count = len(points)
-    words, terms, sketches = np.empty((count + BLOCK, _words(points))), np.empty((count, 2)), aligned(count)
-    codes = Codes(words, terms, sketches, points, np.arange(count, dtype=np.uint32), 0.0)
-    errors = share_out(
-        lambda part: _encode(frame, codes, part.start, part.stop, aligned(BLOCK)), count, points.size, BLOCK
-    )
-    return codes._replace(error=max(errors) + _SLACK)
+    count, columns = points.shape
+    words = np.empty((count + BLOCK, -(-columns // WIDTH) * WIDTH // 2), np.float32)
+    rows = np.arange(count, dtype=np.uint32)
+    codes = Codes(words, np.empty((count, 2), np.float32), aligned(count), points, rows, 0.0)
+
+    def fill(part: slice) -> float:
+        return _encode(frame, codes, part.start, part.stop, broad(BLOCK).view(np.int32))
+
+    return codes._replace(error=max(share_out(fill, count, points.size, BLOCK)))
 
 
-def _words(points: Floats) -> int:
-    return len(range(0, points.shape[1], WIDTH)) * WIDTH // 4
-
-
-@routine
-def block_products(tile: Floats, words: Floats, row: int, products: Floats) -> None:
-    """Put in `products` those of a tile of codes with the `BLOCK` codes from `row` on."""
-    a = b = c = d = e = f = g = h = splat(0.0)
-    for word in range(len(tile)):
-        prefetch(words, (row + 2 * BLOCK) * words.shape[1] + BLOCK * word)
-        ours = load(tile, word)
-        a = add_products(a, ours, splat_at(words, row, word))
-        b = add_products(b, ours, splat_at(words, row + 1, word))
-        c = add_products(c, ours, splat_at(words, row + 2, word))
-        d = add_products(d, ours, splat_at(words, row + 3, word))
-        e = add_products(e, ours, splat_at(words, row + 4, word))
-        f = add_products(f, ours, splat_at(words, row + 5, word))
-        g = add_products(g, ours, splat_at(words, row + 6, word))
-        h = add_products(h, ours, splat_at(words, row + 7, word))
-    for index, total in enumerate((a, b, c, d, e, f, g, h)):
-        store(products, index, finish_products(total))
-
-
-@routine
-def _encode_row(centre: Floats, codes: Codes, row: int) -> float:
-    """Returns the squared error, in units."""
-    points, total = codes.points, splat(0.0)
+@inline
+def _encode_row(frame: Frame, codes: Codes, row: int) -> float:
+    """Returns the squared error, in steps. The sketch is left holding the step and the squared length."""
+    points, centre, total = codes.points, frame.centre, splat(0.0)
     for column in range(0, points.shape[1], WIDTH):
-        prefetch(points, (row + 1) * points.shape[1] + column)
+        prefetch(points, (row + 2) * points.shape[1] + column)
         total = add_square(total, load_columns(points, row, column) - load_columns(centre, 0, column))
     length = np.sqrt(sum_across(total))
-    scale, unit = splat(RADIUS / length if length > SHORTEST else 0.0), length / RADIUS
+    scale = splat(RADIUS / length if length > SHORTEST * frame.unit else 0.0)
     norm = error = splat(0.0)
     for column in range(0, points.shape[1], WIDTH):
         exact = (load_columns(points, row, column) - load_columns(centre, 0, column)) * scale
-        rounded = rint(exact)
-        store_shorts(codes.words, row, column // 4, rounded)
+        rounded = store_rounded(exact, codes.words, row, column // 2)
         norm, error = add_square(norm, rounded), add_square(error, exact - rounded)
-    codes.terms[row, 0], codes.terms[row, 1] = sum_across(norm) * unit * unit, unit
+    step = min(length / frame.unit, LONGEST) / RADIUS
+    codes.sketches[row, 0], codes.sketches[row, 1] = step, sum_across(norm) * step * step
     return sum_across(error)
 
 
 @entry
-def _encode(frame: Frame, codes: Codes, start: int, stop: int, products: Floats) -> float:
+def _encode(frame: Frame, codes: Codes, start: int, stop: int, products: NDArray[np.int32]) -> float:
     """Returns the greatest relative error."""
     worst = 0.0
     for first in range(start, stop, BLOCK):
         rows = range(first, min(first + BLOCK, stop))
         for row in rows:
-            worst = max(worst, _encode_row(frame.centre, codes, row))
-        block_products(frame.directions, codes.words, first, products)
+            worst = max(worst, _encode_row(frame, codes, row))
+        for index, sums in enumerate(block_products(frame.directions, codes.words, first)):
+            store(products, index, sums)
         for row in rows:
-            sketch = load(products, row - first) * splat(codes.terms[row, 1] * frame.scale)
-            store(codes.sketches, row, sketch)
-            codes.sketches[row, DIRECTIONS] = np.sqrt(
-                max(codes.terms[row, 0] - sum_across(sketch * sketch), 0.0)
-            )
+            step, rest = codes.sketches[row, 0], codes.sketches[row, 1]
+            codes.terms[row, 0], codes.terms[row, 1] = rest, step
+            for direction in range(DIRECTIONS):
+                place = products[row - first, direction] * step * frame.shrink
+                codes.sketches[row, direction], rest = place, rest - place * place
+            codes.sketches[row, DIRECTIONS] = np.sqrt(max(rest, 0.0))
     return float(np.sqrt(worst) / RADIUS)

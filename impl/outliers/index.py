@@ -7,15 +7,18 @@ from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.outliers.answers import Answers
-from twinbench.impl.outliers.codes import SAMPLE, Frame, frame_for
+from twinbench.impl.outliers.coded import CodeIndex
+from twinbench.impl.outliers.codes import SAMPLE, frame_for
 from twinbench.impl.outliers.queries import TreeIndex
-from twinbench.impl.outliers.screening import CodeIndex
 from twinbench.impl.outliers.tree import SMALLEST_LEAF, full_tree
 
-MANY_COLUMNS = 28
+MANY_COLUMNS = 16
+SEVERAL_COLUMNS = 5
+"""Codes beat the tree from the first of these if a few rows are weighed, and from the second if all are."""
+
 MANY_ROWS = 2 * SAMPLE
 MANY_CELLS = 1 << 14
-"""From so many of all three, codes repay their making."""
+"""From so many of both, codes repay their making."""
 
 
 class Index(Protocol):
@@ -32,14 +35,19 @@ class Index(Protocol):
     def query(self, points: Floats, keep: int, cutoff: float) -> Answers:
         """The same for any `points`, with the lists of distances."""
 
-
-def code_frame(points: Floats) -> Frame | None:
-    """A frame, if codes suit `points`."""
-    large = points.shape[1] >= MANY_COLUMNS and len(points) >= MANY_ROWS and points.size >= MANY_CELLS
-    return frame_for(points) if large else None
+    def weights_of(self, points: Floats, keep: int) -> Floats:
+        """The exact weights of many `points`, which get a tree too, to put close ones in one tile."""
 
 
-def index_for(points: Floats, leaf: int = SMALLEST_LEAF) -> Index:
+def code_index(points: Floats, every_row: bool = False, leaf: int = 0) -> CodeIndex | None:
+    """An index of codes, if they suit `points`."""
+    wide = points.shape[1] >= (SEVERAL_COLUMNS if every_row else MANY_COLUMNS)
+    if not (wide and len(points) >= MANY_ROWS and points.size >= MANY_CELLS and (frame := frame_for(points))):
+        return None
+    index = CodeIndex(points, frame, leaf)
+    return index if index.is_sharp() else None
+
+
+def index_for(points: Floats, every_row: bool = False, leaf: int = SMALLEST_LEAF) -> Index:
     """The faster kind of index, with at least `leaf` rows in a leaf."""
-    frame = code_frame(points)
-    return CodeIndex(points, frame, leaf) if frame else TreeIndex(full_tree(points, leaf))
+    return code_index(points, every_row, leaf) or TreeIndex(full_tree(points, leaf))

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats
-from twinbench.impl.outliers.compiling import ZERO, inline, routine
-from twinbench.impl.outliers.lanes import (
+from twinbench.impl.floats import (
     Lanes,
+    Vectors,
     aligned,
     any_less,
     load,
@@ -20,10 +20,12 @@ from twinbench.impl.outliers.lanes import (
     minimum,
     splat,
     splat_at,
+    splat_for,
     sqrt,
     store,
     where_less,
 )
+from twinbench.impl.outliers.compiling import ZERO, inline, routine
 
 DEPTH = 4
 
@@ -55,11 +57,11 @@ def empty_sieve(reach: Lanes) -> Sieve:
 
 
 @inline
-def _fetch(vectors: Floats, index: int, stop: int) -> Lanes:
+def _fetch(vectors: Vectors, index: int, stop: int) -> Lanes:
     """A list is padded with minus infinity before its start, and with infinity from `stop` on."""
     if index < 0:
-        return splat(-np.inf)
-    return load(vectors, index) if index < stop else splat(np.inf)
+        return splat_for(vectors, -np.inf)
+    return load(vectors, index) if index < stop else splat_for(vectors, np.inf)
 
 
 @inline
@@ -70,7 +72,7 @@ def _sorted(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes, Lanes
 
 
 @routine
-def _sort_fours(vectors: Floats, start: int, stop: int, stride: int, flip: int) -> None:
+def _sort_fours(vectors: Vectors, start: int, stop: int, stride: int, flip: int) -> None:
     """Two layers of the network at once: sort each place, the one `stride` on, and their images by `flip`."""
     place, mirrored = 0, flip & stride
     while start + place < stop:
@@ -94,7 +96,7 @@ def _sort_fours(vectors: Floats, start: int, stop: int, stride: int, flip: int) 
 
 
 @routine
-def _sort_bitonic(vectors: Floats, start: int, stop: int, run: int) -> None:
+def _sort_bitonic(vectors: Vectors, start: int, stop: int, run: int) -> None:
     """Sort each `run` of places, a power of two, that rises and then falls."""
     while run > 1:
         run = max(run // 4, 1)
@@ -102,7 +104,7 @@ def _sort_bitonic(vectors: Floats, start: int, stop: int, run: int) -> None:
 
 
 @routine
-def _merge(nearest: Floats, buffer: Floats, waiting: int) -> None:
+def merge(nearest: Vectors, buffer: Vectors, waiting: int) -> None:
     """Sort the buffer, and keep in `nearest` the least of both."""
     run = 2
     while run < max(waiting, 4):
@@ -127,7 +129,7 @@ def spill(sieve: Sieve, nearest: Floats, buffer: Floats, finish: bool) -> Sieve:
         store(buffer, waiting, level)
         waiting += any_less(level, reach)
     if waiting + DEPTH > len(buffer) or (finish and waiting):
-        _merge(nearest, buffer, waiting)
+        merge(nearest, buffer, waiting)
         reach, waiting = minimum(reach, load(nearest, len(nearest) - 1)), 0
     far = splat(np.inf)
     return Sieve(far, far, far, far, reach, waiting, True)
@@ -180,9 +182,9 @@ def scan(sieve: Sieve, tile: Floats, points: Floats, nearest: Floats, buffer: Fl
 
 
 @inline
-def weigh(nearest: Floats) -> Lanes:
+def weigh(nearest: Vectors) -> Lanes:
     """The sum of the distances, from the nearest up: the one way in which every method computes a weight."""
-    total = splat(0.0)
+    total = splat_for(nearest, 0.0)
     for index in range(len(nearest)):
         total = total + sqrt(load(nearest, index))
     return total
@@ -198,9 +200,9 @@ def review(sieve: Sieve, cutoff: Lanes, nearest: Floats, buffer: Floats) -> Siev
 
 
 @inline
-def clear(nearest: Floats) -> None:
+def clear(nearest: Vectors) -> None:
     for index in range(len(nearest)):
-        store(nearest, index, splat(np.inf))
+        store(nearest, index, splat_for(nearest, np.inf))
 
 
 @inline

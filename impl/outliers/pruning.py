@@ -1,22 +1,29 @@
 """The method ``auto``, which proves that most rows are light without finding their neighbours.
 
-Every row gets a cheap upper bound. Rows are then weighed in growing batches, by falling bound. Each batch
-raises the cutoff, which drops the rows whose bounds are under it, and cuts short the queries of the next.
+Every row gets a cheap upper bound. The suspects, whose bounds are greatest, are weighed first. That raises
+the cutoff, which drops the rows whose bounds are under it, and cuts short the queries of the others.
 
 Over ranks, each does this on its own rows: more rows can only lower a weight, so its bounds hold.
 """
+
+from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.outliers.results import Search, Top
 from twinbench.core.ranks import Ranks
+from twinbench.impl.floats import BROAD
 from twinbench.impl.outliers import bounds
-from twinbench.impl.outliers.index import MANY_COLUMNS, code_frame, index_for
+from twinbench.impl.outliers.coded import CodeIndex
+from twinbench.impl.outliers.index import Index, code_index, index_for
 from twinbench.impl.outliers.queries import TreeIndex
 from twinbench.impl.outliers.scales import Scales
-from twinbench.impl.outliers.screening import CodeIndex
 from twinbench.impl.outliers.tree import ROOT, SMALLEST_LEAF, grow, plant
+
+Batches = Iterator[Ints]
+"""The places of rows to weigh. Each batch is chosen once the one before has raised the cutoff."""
 
 FIRST_LEAVES = 32
 """About how many leaves the tree's first stage makes."""
@@ -27,27 +34,86 @@ STEP = 16
 SPARE = 6
 """The suspects weighed beyond n, since bounds rank rows only roughly."""
 
+GLANCE, SECOND_LOOK = 2, 8
+"""The codes that all rows meet at first, and then the heaviest of them, in buffers of about k."""
+
+FIRST_BOUNDED, BOUNDED_STEP = 512, 4
+"""The rows in the first batch that codes bound against the cutoff, and how the batches grow."""
+
 
 def nested_loop(points: Floats, search: Search, ranks: Ranks) -> Top:
     """Weigh every row against an index of one leaf, which is to compare all pairs."""
     scales = Scales(points, search, ranks)
     with scales.working():
-        index = index_for(points, leaf=len(points) + 1)
+        index = index_for(points, every_row=True, leaf=len(points) + 1)
     scales.weigh(index, np.arange(len(points)))
     return scales.result()
 
 
 def auto(points: Floats, search: Search, ranks: Ranks) -> Top:
-    scales = Scales(points, search, ranks)
-    index, places, bound = _bound_by_codes(points, scales) or _bound_by_tree(points, search, scales)
-    batch = search.n + SPARE
-    while any(scales.gather(len(places))):
-        chosen = _greatest(batch, bound)
-        scales.weigh(index, places[chosen])
-        left = np.flatnonzero((bound >= scales.leaders.cutoff) & ~chosen)
-        left = left[scales.leaders.yield_to(scales.rows(index, places[left]), bound[left])]
-        places, bound, batch = places[left], bound[left], batch * STEP
+    scales, none = Scales(points, search, ranks), np.empty(0, np.int64)
+    with scales.working():
+        index, batches = _route(points, search, scales)
+    while any(scales.gather((places := next(batches, none)) is not none)):
+        scales.weigh(index, places)
     return scales.result()
+
+
+def _route(points: Floats, search: Search, scales: Scales) -> tuple[Index, Batches]:
+    if codes := code_index(points):
+        return codes, _by_codes(codes, search, scales)
+    tree = TreeIndex(plant(points, max(SMALLEST_LEAF, search.k + 1)))
+    return tree, _by_tree(tree, search, scales)
+
+
+def _by_tree(index: TreeIndex, search: Search, scales: Scales) -> Batches:
+    """Grow the tree in stages. After each, the suspects are weighed, and light leaves grow no further."""
+    tree, leaves = index.tree, np.array([ROOT])
+    summaries, largest = bounds.blank(tree, search.k), len(tree.rows) // max(FIRST_LEAVES, 2 * search.n)
+    while True:
+        with scales.working():
+            leaves = grow(tree, leaves, largest)
+            leaves = leaves[tree.sizes(leaves) > 0]
+            bounds.summarise(tree, summaries, leaves)
+            if largest < 4 * tree.least:
+                places, bound = bounds.heavy_rows(tree, summaries, leaves, scales.leaders.cutoff)
+                break
+        yield summaries.suspect[leaves[_greatest(search.n + SPARE, summaries.bound[leaves])]]
+        leaves, largest = leaves[summaries.bound[leaves] >= scales.leaders.cutoff], largest // STEP
+    yield from _by_falling_bound(index, places, bound, search.n + SPARE, scales)
+
+
+def _by_codes(index: CodeIndex, search: Search, scales: Scales) -> Batches:
+    """Rank the rows by a glance at their neighbours, then bound growing batches against the cutoff."""
+    places, suspects = np.arange(len(index.rows)), max(search.n + SPARE, BROAD)
+    bound = scales.locally(partial(index.bound_rows, stride=GLANCE), places, np.inf)
+    chosen = places[_greatest(max(len(places) // STEP, 2 * suspects), bound)]
+    bound[chosen] = scales.locally(partial(index.bound_rows, stride=SECOND_LOOK), chosen, np.inf)
+    rough, batch = places, FIRST_BOUNDED
+    while True:
+        weighed = chosen[_greatest(suspects, bound[chosen])]
+        yield weighed
+        bound[weighed] = -np.inf
+        rough = rough[bound[rough] >= scales.leaders.cutoff]
+        if len(rough) <= suspects:
+            break
+        taken = _greatest(batch, bound[rough])
+        chosen, rough, batch = rough[taken], rough[~taken], batch * BOUNDED_STEP
+        bound[chosen] = scales.locally(index.bound_rows, chosen, scales.leaders.cutoff)
+        chosen = chosen[bound[chosen] >= scales.leaders.cutoff]
+    yield from _by_falling_bound(index, places, bound, suspects * BOUNDED_STEP, scales)
+
+
+def _by_falling_bound(index: Index, places: Ints, bound: Floats, batch: int, scales: Scales) -> Batches:
+    while True:
+        (left,) = (bound >= scales.leaders.cutoff).nonzero()
+        left = left[scales.leaders.yield_to(scales.rows(index, places[left]), bound[left])]
+        if not len(left):
+            return
+        places, bound = places[left], bound[left]
+        chosen = _greatest(batch, bound)
+        yield places[chosen]
+        bound[chosen], batch = -np.inf, batch * STEP
 
 
 def _greatest(count: int, values: Floats) -> Bools:
@@ -57,35 +123,3 @@ def _greatest(count: int, values: Floats) -> Bools:
     chosen: Bools = values > floor
     chosen[np.flatnonzero(values == floor)[: count - np.count_nonzero(chosen)]] = True
     return chosen
-
-
-def _bound_by_codes(points: Floats, scales: Scales) -> tuple[CodeIndex, Ints, Floats] | None:
-    """Where codes suit: under an infinite cutoff, each query gives up with a bound after its first leaves."""
-    with scales.working():
-        if not (frame := code_frame(points)):
-            return None
-        index, places = CodeIndex(points, frame), np.arange(len(points))
-    return index, places, scales.local_weights(index, places, np.inf)
-
-
-def _bound_by_tree(points: Floats, search: Search, scales: Scales) -> tuple[TreeIndex, Ints, Floats]:
-    """Grow a tree in stages; return it, the places of the rows that may be outliers, and their bounds.
-
-    After each stage the rows with the greatest bounds are weighed, and light leaves grow no further.
-    """
-    with scales.working():
-        tree = plant(points, max(SMALLEST_LEAF, search.k + 1))
-    index, summaries, leaves = TreeIndex(tree), bounds.blank(tree, search.k), np.array([ROOT])
-    # Stages are collective, and in many columns another rank may have taken to codes.
-    staged = points.shape[1] < MANY_COLUMNS
-    largest = max(search.shares) // max(FIRST_LEAVES, 2 * search.n) if staged else 0
-    while True:
-        with scales.working():
-            leaves = grow(tree, leaves, largest)
-            leaves = leaves[tree.stop[leaves] > 0]
-            bounds.summarise(tree, summaries, leaves)
-            if largest < 4 * tree.least:
-                return index, *bounds.heavy_rows(tree, summaries, leaves, scales.leaders.cutoff)
-        heaviest = leaves[_greatest(search.n + SPARE, summaries.bound[leaves])]
-        scales.weigh(index, np.sort(summaries.suspect[heaviest]))
-        leaves, largest = leaves[summaries.bound[leaves] >= scales.leaders.cutoff], largest // STEP

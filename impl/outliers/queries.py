@@ -3,13 +3,13 @@
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
+from twinbench.impl.floats import WIDTH, aligned, splat
 from twinbench.impl.outliers.answers import Answers, record
 from twinbench.impl.outliers.compiling import entry
 from twinbench.impl.outliers.crowding import crowded
-from twinbench.impl.outliers.lanes import WIDTH, aligned, splat
 from twinbench.impl.outliers.nearest import buffer_for, clear, empty_sieve, fill_tile, review, scan
-from twinbench.impl.outliers.sharing import share_out
-from twinbench.impl.outliers.tree import Tree
+from twinbench.impl.outliers.sharing import per_thread, share_out
+from twinbench.impl.outliers.tree import Tree, full_tree
 from twinbench.impl.outliers.walk import Walk, begin, next_leaf, walk_for
 
 COUNTED_COLUMNS = 6
@@ -21,17 +21,18 @@ class TreeIndex:
     """A tree of the points themselves. It may go on growing between queries."""
 
     def __init__(self, tree: Tree) -> None:
-        self._tree, self.rows = tree, tree.rows
+        self.tree, self.rows = tree, tree.rows
+        self._room = per_thread(lambda keep: (walk_for(tree), aligned(keep), buffer_for(keep)))
 
     def points_at(self, places: Ints) -> Floats:
-        return self._tree.points if len(places) == len(self.rows) else self._tree.points.take(places, axis=0)
+        return self.tree.points if len(places) == len(self.rows) else self.tree.points.take(places, axis=0)
 
     def query_rows(self, places: Ints, keep: int, cutoff: float) -> Answers:
         points = self.points_at(places)
         if not cutoff or len(points) <= COUNTED_ROWS or points.shape[1] >= COUNTED_COLUMNS:
             return self._query(points, keep, cutoff, lists=False)
         answers = Answers.blank(len(points), 0)
-        doubtful = np.flatnonzero(~crowded(self._tree, points, keep - 1, cutoff, answers.scanned))
+        doubtful = np.flatnonzero(~crowded(self.tree, points, keep - 1, cutoff, answers.scanned))
         found = self._query(points[doubtful], keep, cutoff, lists=False)
         answers.weights[doubtful] = found.weights
         answers.scanned[doubtful] += found.scanned
@@ -40,14 +41,18 @@ class TreeIndex:
     def query(self, points: Floats, keep: int, cutoff: float) -> Answers:
         return self._query(points, keep, cutoff, lists=True)
 
+    def weights_of(self, points: Floats, keep: int) -> Floats:
+        ordered, weights = full_tree(points), np.empty(len(points))
+        weights[ordered.rows] = self._query(ordered.points, keep, 0.0, lists=False).weights
+        return weights
+
     def _query(self, points: Floats, keep: int, cutoff: float, lists: bool) -> Answers:
         answers = Answers.blank(len(points), keep if lists else 0)
 
         def answer(part: slice) -> None:
-            room = walk_for(self._tree), aligned(keep), buffer_for(keep)
-            _answer(self._tree, points, part.start, part.stop, cutoff, *room, answers)
+            _answer(self.tree, points, part.start, part.stop, cutoff, *self._room(keep), answers)
 
-        share_out(answer, len(points), len(points) * self._tree.points.size // WIDTH, WIDTH)
+        share_out(answer, len(points), len(points) * self.tree.points.size // WIDTH, WIDTH)
         return answers
 
 
@@ -78,4 +83,6 @@ def _answer(
             if cutoff > 0 and scanned >= due:
                 sieve, due = review(sieve, splat(cutoff), nearest, buffer), scanned + scanned // 2
         review(sieve, splat(0.0), nearest, buffer)
-        record(answers, first, nearest, scanned)
+        record(answers, first, nearest, splat(1.0))
+        for query in range(first, min(first + WIDTH, stop)):
+            answers.scanned[query] = scanned

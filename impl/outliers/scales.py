@@ -3,6 +3,7 @@
 Only a row that is still heavy among its own rank's rows is sent to the others.
 """
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from typing import TypeVar
 
@@ -12,6 +13,7 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.core.outliers.results import Search, Top
 from twinbench.core.outliers.stats import Ledger
 from twinbench.core.ranks import Ranks
+from twinbench.impl.outliers.answers import Answers
 from twinbench.impl.outliers.index import Index
 from twinbench.impl.outliers.ranking import Leaders, total
 
@@ -42,16 +44,16 @@ class Scales:
         """The numbers in the whole data of the rows at `places`."""
         return index.rows[places] + np.int64(self._first)
 
-    def local_weights(self, index: Index, places: Ints, cutoff: float) -> Floats:
-        """Weights among this rank's rows alone, exact if they reach `cutoff`."""
+    def locally(self, query: Callable[[Ints, int, float], Answers], places: Ints, cutoff: float) -> Floats:
+        """The weights that `query` gives, among this rank's rows alone."""
         with self.working():
-            answers = index.query_rows(places, self._keep, cutoff)
+            answers = query(places, self._keep, cutoff)
         self._ledger.round.distances[self._rank] += answers.scanned.sum()
         return answers.weights
 
     def weigh(self, index: Index, places: Ints) -> None:
         """Give the leaders any of the rows at `places` that beat them. It is collective."""
-        weights, rows = self.local_weights(index, places, self.leaders.cutoff), self.rows(index, places)
+        weights, rows = self.locally(index.query_rows, places, self.leaders.cutoff), self.rows(index, places)
         if self._size == 1:
             self.leaders.add(rows, weights)
         else:

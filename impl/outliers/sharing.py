@@ -1,5 +1,7 @@
 """Shares a loop out among the threads, if it is long enough to repay them."""
 
+import functools
+import threading
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -12,6 +14,12 @@ GRAIN = 1 << 17
 
 LONGEST = 1 << 31
 """The work of the largest part, a fraction of a second. Ctrl-C is heard between parts."""
+
+
+def per_thread(make: Callable[[int], Result]) -> Callable[[int], Result]:
+    """`make`, which each thread calls once for each argument: scratch space that outlives a part."""
+    made = functools.cache(lambda _thread, argument: make(argument))
+    return lambda argument: made(threading.get_ident(), argument)
 
 
 def share_out(work: Callable[[slice], Result], length: int, cost: int, step: int = 1) -> list[Result]:

@@ -5,14 +5,14 @@ a poor split costs time and never correctness.
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.outliers.compiling import entry, inline, routine
-from twinbench.impl.outliers.lanes import (
+from twinbench.impl import threads
+from twinbench.impl.floats import (
     WIDTH,
     lane,
     load,
@@ -22,7 +22,9 @@ from twinbench.impl.outliers.lanes import (
     splat,
     store,
 )
-from twinbench.impl.outliers.sharing import share_out
+from twinbench.impl.lowering import WORD, gives_integer
+from twinbench.impl.outliers.compiling import entry, inline, routine
+from twinbench.impl.outliers.sharing import GRAIN, share_out
 
 ROOT = 1
 SMALLEST_LEAF = 16
@@ -42,47 +44,52 @@ class Tree(NamedTuple):
     start: Ints
     stop: Ints
     left: Ints
-    """A cell's first child, which the second follows; 0 in a leaf."""
+    """A cell's first child, which the second follows; 0 in a leaf. First children have even numbers."""
+    parent: Ints
+    used: Ints
+    """One number: the cells so far. Threads take new ones as they come, so cells' numbers mean nothing."""
     low: Floats
     """``[cells, columns]``, with the columns padded to whole vectors."""
     high: Floats
     least: int
     """No leaf but the root has fewer rows."""
 
+    def sizes(self, cells: Ints) -> Ints:
+        return self.stop[cells] - self.start[cells]
+
 
 def plant(points: Floats, least: int = SMALLEST_LEAF) -> Tree:
     """A tree of one cell, which has no box until it is grown."""
     count, columns = points.shape
     cells = 2 * (count // least + 1)
-    start, stop, left = np.zeros((3, cells), np.int64)
+    start, stop, left, parent = np.zeros((4, cells), np.int64)
     stop[ROOT] = count
-    low, high = np.empty((2, cells, -(-columns // WIDTH) * WIDTH))
+    low, high = np.zeros((2, cells, -(-columns // WIDTH) * WIDTH))
     copy, (rows, order) = np.empty_like(points), np.empty((2, count), np.uint32)
 
     def fill(part: slice) -> None:
         copy[part], rows[part] = points[part], np.arange(part.start, part.stop, dtype=np.uint32)
 
     share_out(fill, count, points.size)
-    return Tree(copy, rows, order, start, stop, left, low, high, least)
+    return Tree(copy, rows, order, start, stop, left, parent, np.array([ROOT + 1]), low, high, least)
 
 
 def grow(tree: Tree, leaves: Ints, largest: int) -> Ints:
-    """Split `leaves` until they have at most `largest` rows or are too small; return the new leaves."""
-    parents, finished = [leaves[:0]], [leaves[:0]]
+    """Split `leaves` until they have at most `largest` rows or are too small; return the new, in order."""
     # Below two and a half leaves' worth of rows, few splits would leave both sides large enough.
-    largest = max(largest, 5 * tree.least // 2)
-    free = tree.left.max() + 2
-    while len(leaves):
-        large = tree.stop[leaves] - tree.start[leaves] > largest
-        finished.append(leaves[~large])
-        parents.append(leaves[large])
-        leaves = np.arange(free, free + 2 * len(parents[-1]))
-        tree.left[parents[-1]], free = leaves[::2], free + len(leaves)
-        over_cells(tree, parents[-1], lambda cells: _split(tree, cells))
-    leaves = np.concatenate(finished)
-    over_cells(tree, leaves, lambda cells: _enclose(tree, cells))
-    _enclose(tree, np.concatenate(parents[::-1]))
-    return leaves
+    largest, first = max(largest, 5 * tree.least // 2), tree.used[0]
+    # Cells are split a level at a time until there are enough for each thread to take whole ones.
+    whole = max(largest, tree.sizes(leaves).sum() // (4 * threads.count()), GRAIN // tree.points.shape[1])
+    tops, parents = leaves, [leaves[:0]]
+    while (large := tree.sizes(tops) > whole).any():
+        parents.append(tops[large])
+        over_cells(tree, parents[-1], lambda cells: _split_each(tree, cells))
+        tops = np.concatenate([tops[~large], tree.left[parents[-1]], tree.left[parents[-1]] + 1])
+    over_cells(tree, tops, lambda cells: _grow_each(tree, cells, largest))
+    _grow_each(tree, np.concatenate(parents[::-1]), largest)
+    cells = np.concatenate([leaves, np.arange(first, tree.used[0])])
+    leaves = cells[tree.left[cells] == 0]
+    return leaves[np.argsort(tree.start[leaves])]
 
 
 def full_tree(points: Floats, least: int = SMALLEST_LEAF) -> Tree:
@@ -94,8 +101,13 @@ def full_tree(points: Floats, least: int = SMALLEST_LEAF) -> Tree:
 
 def over_cells(tree: Tree, cells: Ints, work: Callable[[Ints], object]) -> None:
     """Call `work` on runs of `cells`, side by side if they hold enough to repay it."""
-    size = int((tree.stop[cells] - tree.start[cells]).sum()) * tree.points.shape[1]
+    size = int(tree.sizes(cells).sum()) * tree.points.shape[1]
     share_out(lambda part: work(cells[part]), len(cells), size)
+
+
+@gives_integer
+def _claim_two(builder: Any, used: Any) -> Any:
+    return builder.atomic_rmw("add", used.data, WORD(2), "monotonic")
 
 
 @inline
@@ -143,35 +155,56 @@ def _partition(tree: Tree, start: int, stop: int, column: int, pivot: float) -> 
     return middle
 
 
-@entry
-def _split(tree: Tree, cells: Ints) -> None:
-    for cell in cells:
-        start, stop = tree.start[cell], tree.stop[cell]
-        column, pivot = _widest_column(tree.points, start, stop)
-        middle = _partition(tree, start, stop, column, pivot)
-        if middle in (start, stop):
-            middle = (start + stop) // 2
-        middle = min(max(middle, start + tree.least), stop - tree.least)
-        left = tree.left[cell]
-        tree.start[left], tree.stop[left] = start, middle
-        tree.start[left + 1], tree.stop[left + 1] = middle, stop
+@routine
+def _split(tree: Tree, cell: int) -> None:
+    start, stop = tree.start[cell], tree.stop[cell]
+    column, pivot = _widest_column(tree.points, start, stop)
+    middle = _partition(tree, start, stop, column, pivot)
+    if middle in (start, stop):
+        middle = (start + stop) // 2
+    middle = min(max(middle, start + tree.least), stop - tree.least)
+    left = tree.left[cell] = _claim_two(tree.used)
+    tree.start[left], tree.stop[left], tree.parent[left] = start, middle, cell
+    tree.start[left + 1], tree.stop[left + 1], tree.parent[left + 1] = middle, stop, cell
+
+
+@routine
+def _enclose(tree: Tree, cell: int) -> None:
+    """Measure a box: a leaf's from its rows, and any other's from its children's."""
+    vectors, left = tree.low.shape[1] // WIDTH, tree.left[cell]
+    for vector in range(vectors):
+        low, high = splat(np.inf), splat(-np.inf)
+        if left:
+            for child in (left, left + 1):
+                low = minimum(low, load(tree.low, child * vectors + vector))
+                high = maximum(high, load(tree.high, child * vectors + vector))
+        else:
+            for row in range(tree.start[cell], tree.stop[cell]):
+                values = load_columns(tree.points, row, vector * WIDTH)
+                low, high = minimum(low, values), maximum(high, values)
+        store(tree.low, cell * vectors + vector, low)
+        store(tree.high, cell * vectors + vector, high)
 
 
 @entry
-def _enclose(tree: Tree, cells: Ints) -> None:
-    """Measure the boxes of `cells`: a leaf's from its rows, and any other's from its children's."""
-    vectors = tree.low.shape[1] // WIDTH
+def _split_each(tree: Tree, cells: Ints) -> None:
     for cell in cells:
-        left = tree.left[cell]
-        for vector in range(vectors):
-            low, high = splat(np.inf), splat(-np.inf)
-            if left:
-                for child in (left, left + 1):
-                    low = minimum(low, load(tree.low, child * vectors + vector))
-                    high = maximum(high, load(tree.high, child * vectors + vector))
-            else:
-                for row in range(tree.start[cell], tree.stop[cell]):
-                    values = load_columns(tree.points, row, vector * WIDTH)
-                    low, high = minimum(low, values), maximum(high, values)
-            store(tree.low, cell * vectors + vector, low)
-            store(tree.high, cell * vectors + vector, high)
+        _split(tree, cell)
+
+
+@entry
+def _grow_each(tree: Tree, tops: Ints, largest: int) -> None:
+    """Grow and enclose each of `tops`, depth first, which keeps its rows in the cache."""
+    for top in tops:
+        cell = top
+        while True:
+            while not tree.left[cell] and tree.stop[cell] - tree.start[cell] > largest:
+                _split(tree, cell)
+                cell = tree.left[cell]
+            _enclose(tree, cell)
+            while cell != top and cell % 2:
+                cell = tree.parent[cell]
+                _enclose(tree, cell)
+            if cell == top:
+                break
+            cell += 1

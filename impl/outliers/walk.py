@@ -5,19 +5,21 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.outliers.compiling import inline, routine
-from twinbench.impl.outliers.lanes import (
+from twinbench.impl.floats import (
     Lanes,
+    Vectors,
     aligned,
     any_less,
+    broad,
     least_across,
     load,
     maximum,
-    splat,
     splat_at,
+    splat_for,
     store,
     where_less,
 )
+from twinbench.impl.outliers.compiling import inline, routine
 from twinbench.impl.outliers.nearest import add_square
 from twinbench.impl.outliers.tree import ROOT, Tree
 
@@ -25,30 +27,31 @@ from twinbench.impl.outliers.tree import ROOT, Tree
 class Walk(NamedTuple):
     """A tile, and a binary heap of the cells that it has yet to visit."""
 
-    tile: Floats
+    tile: Vectors
     cells: Ints
     """``cells[0]`` is the size of the heap, which starts at place 1."""
     keys: Floats
     """The least gap of any lane that needed the cell."""
-    gaps: Floats
+    gaps: Vectors
     """By cell: the squared distance from each lane to its box."""
 
 
 def walk_for(tree: Tree) -> Walk:
-    cells = len(tree.left)
-    return Walk(aligned(tree.points.shape[1]), np.empty(cells, np.int64), np.empty(cells), aligned(cells))
+    """Its tile has lanes of the same precision as the tree's boxes."""
+    cells, vectors = len(tree.left), broad if tree.low.dtype == np.float32 else aligned
+    return Walk(vectors(tree.points.shape[1]), np.empty(cells, np.int64), np.empty(cells), vectors(cells))
 
 
 @inline
 def begin(walk: Walk) -> None:
     walk.cells[0], walk.cells[1], walk.keys[1] = 1, ROOT, 0.0
-    store(walk.gaps, ROOT, splat(0.0))
+    store(walk.gaps, ROOT, splat_for(walk.tile, 0.0))
 
 
 @routine
 def next_leaf(tree: Tree, walk: Walk, reach: Lanes) -> tuple[int, int]:
     """The span of rows in the nearest leaf that is left within `reach`; an empty one at the end."""
-    while walk.cells[0] and any_less(splat(walk.keys[1]), reach):
+    while walk.cells[0] and any_less(splat_for(walk.tile, walk.keys[1]), reach):
         cell = _pop(walk)
         if not any_less(load(walk.gaps, cell), reach):
             continue
@@ -60,20 +63,25 @@ def next_leaf(tree: Tree, walk: Walk, reach: Lanes) -> tuple[int, int]:
             gap = load(walk.gaps, child)
             if any_less(gap, reach):
                 walk.cells[0] += 1
-                _raise(walk, walk.cells[0], least_across(where_less(gap, reach, gap, splat(np.inf))), child)
+                _raise(
+                    walk,
+                    walk.cells[0],
+                    least_across(where_less(gap, reach, gap, splat_for(walk.tile, np.inf))),
+                    child,
+                )
     return 0, 0
 
 
 @inline
 def _gap(tree: Tree, cell: int, column: int, ours: Lanes) -> Lanes:
     below, above = splat_at(tree.low, cell, column) - ours, ours - splat_at(tree.high, cell, column)
-    return maximum(maximum(below, above), splat(0.0))
+    return maximum(maximum(below, above), splat_for(tree.low, 0.0))
 
 
 @inline
 def _measure_gaps(tree: Tree, walk: Walk, left: int) -> None:
     """A gap is summed like a distance, so it rounds to no more than that of any row in the box."""
-    first = second = splat(0.0)
+    first = second = splat_for(walk.tile, 0.0)
     for column in range(len(walk.tile)):
         ours = load(walk.tile, column)
         first = add_square(first, _gap(tree, left, column, ours))

@@ -10,7 +10,7 @@ from twinbench import outliers
 from twinbench.benchmarks.outliers import workloads
 from twinbench.core.cores import at_most
 from twinbench.core.outliers.generators import g3d, normal
-from twinbench.impl.outliers.index import code_frame
+from twinbench.impl.outliers.index import code_index
 from twinbench.reference import outliers as reference
 from twinbench.verification.outliers.answers import true_weights
 
@@ -25,6 +25,10 @@ SHAPES = {
     "sparse": lambda *size: workloads.uniform(*size) < 0.03,
     "far apart": lambda *size: normal(*size) + 1e9 * (np.arange(size[0]) % 3)[:, None],
     "one wild row": lambda *size: normal(*size) * np.where(np.arange(size[0]) == 0, 1e12, 1)[:, None],
+    "rows past float32": lambda *size: (
+        normal(*size) * np.where(np.arange(size[0]) % 97 == 5, 1e40, 1)[:, None]
+    ),
+    "near duplicates": lambda *size: normal(*size)[np.arange(size[0]) // 3] + 1e-5 * normal(*size[:2], 1),
     "huge": lambda *size: workloads.sphere(*size) * 1e149,
     "tiny": lambda *size: workloads.sphere(*size) * 1e-50,
 }
@@ -51,8 +55,8 @@ def test_lists_of_every_length_are_merged_in_order():
 
 def test_codes_serve_points_from_far_outside_their_frame():
     others = workloads.clusters(600, 50, 0)
-    points = normal(40, 50) * 10.0 ** np.arange(-20, 20)[:, None]
-    assert code_frame(others) is not None
+    points = normal(40, 50) * 10.0 ** np.arange(-40, 40, 2)[:, None]
+    assert code_index(others) is not None
     assert np.array_equal(
         outliers.weights(points, 9, among=others), reference.weights(points, 9, among=others)
     )

@@ -1,0 +1,77 @@
+"""The index for many columns: codes, in the order of a tree of their sketches."""
+
+from functools import partial
+
+import numpy as np
+
+from twinbench.core.arrays import Floats, Ints
+from twinbench.impl.floats import BROAD
+from twinbench.impl.outliers.answers import Answers
+from twinbench.impl.outliers.codes import SAMPLE, Codes, Frame, encode
+from twinbench.impl.outliers.products import BLOCK
+from twinbench.impl.outliers.screening import Job, answer, room_for
+from twinbench.impl.outliers.sharing import per_thread, share_out
+from twinbench.impl.outliers.tree import full_tree
+
+LEAF = 32
+"""Codes are so quick to scan that smaller leaves would spend most of the time on their boxes."""
+
+STRAGGLERS = 6
+"""The heavy lanes that a tile does not wait for. They do better later, in a tile of their like."""
+
+FINE = 0.01
+"""Rows that are nearer than this share of their offsets lie within a few margins of each other."""
+
+
+class CodeIndex:
+    def __init__(self, points: Floats, frame: Frame, leaf: int = 0) -> None:
+        codes = encode(points, frame)
+        tree = full_tree(codes.sketches, max(leaf, LEAF))
+        self._tree = tree._replace(low=tree.low.astype(np.float32), high=tree.high.astype(np.float32))
+        self._frame, self.rows = frame, tree.rows
+        words = codes.words.take(np.concatenate([tree.rows, tree.rows[:BLOCK]]), axis=0)
+        terms = codes.terms.take(tree.rows, axis=0)
+        self._codes = Codes(words, terms, tree.points, points, tree.rows, codes.error)
+        self._room = per_thread(partial(room_for, self._tree, points))
+
+    def is_sharp(self) -> bool:
+        """Whether codes tell most neighbours apart. They blur tight clusters, and rows along a long line."""
+        places = np.arange(SAMPLE) * (len(self.rows) - 1) // SAMPLE
+        gaps = self.points_at(places) - self.points_at(places + 1)
+        lengths = np.sqrt(self._codes.terms[places, 0], dtype=np.float64) * self._frame.unit
+        return bool(2 * np.count_nonzero(np.sqrt(np.vecdot(gaps, gaps)) > FINE * lengths) >= SAMPLE)
+
+    def points_at(self, places: Ints) -> Floats:
+        return self._codes.points.take(self.rows[places], axis=0)
+
+    def query_rows(self, places: Ints, keep: int, cutoff: float) -> Answers:
+        return self._run(self._job(self._codes, places, cutoff), keep)
+
+    def bound_rows(self, places: Ints, keep: int, cutoff: float, stride: int = 1) -> Answers:
+        """Bounds on their weights, most of which are either under `cutoff` or nearly exact.
+
+        Under an infinite cutoff, each row meets `stride` buffers of codes.
+        """
+        job = self._job(self._codes, places, cutoff)
+        return self._run(job._replace(stragglers=STRAGGLERS, stride=stride), keep)
+
+    def query(self, points: Floats, keep: int, cutoff: float) -> Answers:
+        return self._run(self._job(encode(points, self._frame), np.arange(len(points)), cutoff, keep), keep)
+
+    def weights_of(self, points: Floats, keep: int) -> Floats:
+        queries, weights = encode(points, self._frame), np.empty(len(points))
+        order = full_tree(queries.sketches, LEAF).rows.astype(np.int64)
+        weights[order] = self._run(self._job(queries, order, 0.0), keep).weights
+        return weights
+
+    def _job(self, queries: Codes, places: Ints, cutoff: float, listed: int = 0) -> Job:
+        return Job(queries, places, Answers.blank(len(places), listed), cutoff, self._frame.unit, 0, 1)
+
+    def _run(self, job: Job, keep: int) -> Answers:
+        def work(part: slice) -> None:
+            answer(self._tree, self._codes, job, part.start, part.stop, self._room(keep))
+
+        count, words = len(job.places), self._codes.words.shape[1]
+        met = len(self.rows) if job.cutoff < np.inf else min(len(self.rows), job.stride * keep)
+        share_out(work, count, count * (met + 4 * keep) * (words + 8) // BROAD, BROAD)
+        return job.answers

@@ -1,0 +1,61 @@
+"""How far a distance between codes can be from the true one.
+
+Let codes miss by at most the share δ of their offsets, and let the query's offset have length ρ. By the
+triangle inequality, a row at true distance D has a code at a distance within δ (2ρ + D) of D. So a distance t
+between codes bounds the true one by (t + 2δρ) / (1 − δ), and the reverse holds too.
+
+In float32, t² is found as a sum of two squared lengths less a product, which errs by under 9 ε of that sum.
+The other length is at most ρ + t, so that is under ε (27 ρ² + 18 t²). The first part is added in advance.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from twinbench.impl.floats import Lanes, splat, sqrt, where_less
+from twinbench.impl.outliers.codes import LONGEST, SHORTEST
+from twinbench.impl.outliers.compiling import inline
+
+EPSILON = 2.0**-24
+"""The relative error of one rounding to float32."""
+
+_SLACK = 100 * EPSILON
+"""Added to δ, it covers every rounding that is relative: in t, in the sketches, and in these formulas."""
+
+
+class Margin(NamedTuple):
+    """For each lane of a tile."""
+
+    blur: Lanes
+    """What is added to a squared distance between codes."""
+    offset: Lanes
+    factor: Lanes
+    inside: Lanes
+    """No code that is nearer than this has been cut."""
+
+
+@inline
+def single(value: float) -> Lanes:
+    return splat(np.float32(value))
+
+
+@inline
+def margin_for(norms: Lanes, error: float) -> Margin:
+    """For queries whose codes have the squared lengths `norms`. δ / (1 − δ) of a length is at least δρ."""
+    factor, lengths = 1 / (1 - error - _SLACK), sqrt(norms)
+    offset = lengths * single(2 * (factor - 1)) + single(4 * SHORTEST)
+    return Margin(norms * single(32 * EPSILON), offset, single(factor), single(LONGEST / 2) - lengths)
+
+
+@inline
+def above(total: Lanes, count: int, margin: Margin) -> Lanes:
+    """A bound on the sum of `count` true distances, from the `total` of those between codes."""
+    bound = (total + single(count) * margin.offset) * margin.factor
+    return where_less(total, margin.inside, bound, single(np.inf))
+
+
+@inline
+def doubt(square: Lanes, margin: Margin) -> Lanes:
+    """The squared distance between codes past which no row is as near as one at `square`."""
+    distance = (above(sqrt(square), 1, margin) + margin.offset) * margin.factor
+    return distance * distance + margin.blur + margin.blur
