@@ -21,6 +21,8 @@ NUMERAL = (
 )
 """What a person would take for a number. A column of these is never labels, even if we cannot read them."""
 
+_NUMERAL = re.compile(NUMERAL)
+
 NO_NUMBER = ("na", "n/a", "#n/a", "nan", "null", "none", "?", "-")
 """Words that stand for a missing number. As states and as vertices they are words like any other."""
 
@@ -74,7 +76,7 @@ def trimmed(cells: pl.DataFrame) -> pl.DataFrame:
 
 def is_numeral(cell: str) -> bool:
     """Whether `cell` looks like a number."""
-    return re.match(NUMERAL, cell) is not None
+    return _NUMERAL.match(cell) is not None
 
 
 def undecided(line: int, doubt: str) -> str:

@@ -1,5 +1,6 @@
 """Cells as numbers: which columns hold them, what their decimal mark is, and which cells are not numbers."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -58,8 +59,9 @@ def read_numbers(sheet: Sheet, plain: pl.DataFrame, options: Options) -> pl.Data
                 f"if the line is no data, or pass --ignore {name!r}"
             ),
         )
-    sheet.refuse(numbers.select(pl.all().is_infinite()), lambda _, cell: f"{cell!r} is infinite")
-    return numbers.fill_nan(None)
+    odd = pl.DataFrame([column for column in numbers if not math.isfinite(column.sum())])
+    sheet.refuse(odd.select(pl.all().is_infinite()), lambda _, cell: f"{cell!r} is infinite")
+    return numbers.with_columns(odd.fill_nan(None))
 
 
 def index_columns(sheet: Sheet, numbers: pl.DataFrame) -> list[str]:

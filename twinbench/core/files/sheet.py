@@ -7,6 +7,7 @@ what is refused, is the same on any number of ranks.
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -53,7 +54,7 @@ class Sheet:
         return self.cells[list(names)] if names else pl.DataFrame()
 
     def tally(self, marks: pl.DataFrame) -> dict[str, int]:
-        """How many cells of each column of `marks` are true, on all ranks."""
+        """The sum of each column of `marks`, or how many of its cells are true, on all ranks."""
         counts = np.array([column.sum() for column in marks], np.int64)
         return dict(zip(marks.columns, self.ranks.sum(counts).tolist(), strict=True))
 
@@ -104,10 +105,11 @@ class Sheet:
             self.notes.append(f"Left out as asked: {listed(unwanted)}.")
         if options.columns or not self.layout:
             return chosen
-        filled = self.tally(self.cells.select(pl.all().is_not_null()))
-        if empty := [name for name in chosen if not filled[name] and not _UNNAMED.fullmatch(name)]:
-            self.notes.append(f"Left out as empty: {listed(empty)}.")
-        return [name for name in chosen if filled[name]]
+        filled = self.ranks.sum(np.array([column.count() for column in self.cells]))
+        empty = set(compress(self.cells.columns, filled == 0))
+        if named := [name for name in chosen if name in empty and not _UNNAMED.fullmatch(name)]:
+            self.notes.append(f"Left out as empty: {listed(named)}.")
+        return [name for name in chosen if name not in empty]
 
     def is_index(self, name: str) -> bool:
         """Whether the column is headed as an index is: ``id`` or the like, or first and blank."""

@@ -1,11 +1,11 @@
 """A table for learning a network: each column of a sheet as states, or cut into ranges."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -20,6 +20,9 @@ from twinbench.core.ranks import Ranks
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Coded = tuple[NDArray[np.integer], list[str]]
+"""A column's codes, and the names of its states."""
 
 MOST_NUMBERED_STATES = 20
 """A column with more different numbers than this, or half as many if some are fractions, is a measurement."""
@@ -57,7 +60,9 @@ def read_table(paths: Sequence[Path], options: Options, ranks: Ranks) -> Table:
         _refuse_states_as_header(sheet, names, sheet.layout.first.line)
     binned = [name for name in sheet.named("--bin", options.bin) if name in names]
     settled = {*binned, *sheet.named("--states", options.states)}
-    labels = [name for name in names if name not in settled and _is_label(sheet, name, options)]
+    at_most = sheet.tally(sheet.only(names).select(pl.all().n_unique()))
+    doubtful = (name for name in names if name not in settled and at_most[name] > MOST_NUMBERED_STATES // 2)
+    labels = [name for name in doubtful if _is_label(sheet, name, options)]
     if labels:
         sheet.notes.append(f"Left out, since they label the rows: {listed(labels)}.")
     names = [name for name in names if name not in labels]
@@ -72,10 +77,10 @@ def read_table(paths: Sequence[Path], options: Options, ranks: Ranks) -> Table:
     sheet.cells = sheet.cells.with_columns(numbers)
     sheet.complete_rows(sheet.cells[names].select(pl.all().is_null()), options)
     codes = np.empty((sheet.cells.height, len(names)), np.int32, order="F")
-    states = {}
+    states, spelled = {}, _spelled(sheet, [name for name in names if name not in binned], options)
     for place, name in enumerate(names):
-        coded = _binned if name in binned else _spelled
-        codes[:, place], states[name] = coded(sheet, sheet.cells[name], options)
+        coded = _binned(sheet, sheet.cells[name], options) if name in binned else next(spelled)
+        codes[:, place], states[name] = coded
     return Table(codes, states, [f"Used {listed(names)} in {sheet.height():,} rows.", *sheet.notes])
 
 
@@ -124,7 +129,7 @@ def _is_label(sheet: Sheet, name: str, options: Options) -> bool:
     return False
 
 
-def _binned(sheet: Sheet, column: pl.Series, options: Options) -> tuple[NDArray[np.integer], list[str]]:
+def _binned(sheet: Sheet, column: pl.Series, options: Options) -> Coded:
     """Codes and names of at most ``--bins`` ranges with about equally many rows."""
     whole = sheet.ranks.concatenate(column.to_numpy())
     cuts = np.unique(np.quantile(whole, np.arange(1, options.bins) / options.bins, method="inverted_cdf"))
@@ -136,25 +141,46 @@ def _binned(sheet: Sheet, column: pl.Series, options: Options) -> tuple[NDArray[
     return np.searchsorted(cuts, column.to_numpy()), states
 
 
-def _spelled(sheet: Sheet, column: pl.Series, options: Options) -> tuple[NDArray[np.integer], list[str]]:
-    """Codes and names of the states as written, in the order of their values or of the alphabet."""
-    column = column.cast(pl.String)
-    written = sheet.distinct(column)
+def _spelled(sheet: Sheet, names: Sequence[str], options: Options) -> Iterator[Coded]:
+    """Each column's codes, and its states as written. A query to polars for each would take a millisecond."""
+    cells = sheet.only(names).cast(pl.String)
+    shares = sheet.ranks.allgather(
+        [each.item().to_list() for each in cells.select(pl.all().unique().implode())]
+    )
+    written = [sorted(set().union(*column)) for column in zip(*shares, strict=True)]
+    words = pl.Series(list(set().union(*written)), dtype=pl.String)
+    place_of = {word: place for place, word in enumerate(words)}
+    values, code_of = (
+        words.cast(pl.Float64, strict=False).fill_nan(None).to_list(),
+        np.empty(len(words), np.int32),
+    )
+    for column, own in zip(cells.select(pl.all().cast(pl.Enum(words)).to_physical()), written, strict=True):
+        places = [place_of[word] for word in own]
+        code_of[places], states = _states(
+            sheet, column.name, own, [values[place] for place in places], options
+        )
+        yield code_of[column.to_numpy()], states
+
+
+def _states(
+    sheet: Sheet, name: str, written: list[str], values: list[float | None], options: Options
+) -> tuple[list[int], list[str]]:
+    """The code of each of `written`, and the states, in the order of their `values` or of the alphabet."""
     spellings = [unicodedata.normalize("NFC", state) for state in written]
-    values = written.cast(pl.Float64, strict=False).fill_nan(None)
-    meanings = (
-        [" ".join(state.casefold().split()) for state in spellings] if values.has_nulls() else list(values)
+    meanings: list[Any] = (
+        [" ".join(state.casefold().split()) for state in spellings] if None in values else values
     )
     first: dict[object, str] = {}
     for meaning, spelling in sorted(zip(meanings, spellings, strict=True)):
         other = first.setdefault(spelling if options.spellings == "keep" else meaning, spelling)
         if other != spelling and options.spellings is None:
             raise ValueError(
-                f"{sheet.name}: the column {column.name!r} has both {spelling!r} and {other!r}. "
+                f"{sheet.name}: the column {name!r} has both {spelling!r} and {other!r}. "
                 "Pass --spellings merge if they are one state, or --spellings keep if they are two"
             )
         if other != spelling:
-            sheet.notes.append(f"Read {spelling!r} as {other!r} in {column.name!r}.")
+            sheet.notes.append(f"Read {spelling!r} as {other!r} in {name!r}.")
     code = {key: place for place, key in enumerate(first)}
-    codes = np.array([code[key] for key in (spellings if options.spellings == "keep" else meanings)])
-    return codes[column.cast(pl.Enum(written)).to_physical().to_numpy()], list(first.values())
+    return [code[key] for key in (spellings if options.spellings == "keep" else meanings)], list(
+        first.values()
+    )
