@@ -18,6 +18,9 @@ from twinbench.verification.verdict import Verdict
 
 FORMAT = 1
 
+NOT_INSTALLED = "{} is not installed"
+"""The note for a contender or a workload whose packages are missing."""
+
 
 class Status(StrEnum):
     TIMED = "timed"
@@ -49,6 +52,11 @@ class Timing:
     @property
     def ran(self) -> bool:
         return self.status is not Status.NOT_RUN
+
+    @property
+    def absent(self) -> bool:
+        """Whether it lacked a package."""
+        return not self.ran and self.note.endswith(NOT_INSTALLED.format(""))
 
     @property
     def median(self) -> float:

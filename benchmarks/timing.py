@@ -12,7 +12,7 @@ import numpy as np
 
 from twinbench.benchmarks.lane import Lane
 from twinbench.benchmarks.race import Judge, Race, Task, Workload
-from twinbench.benchmarks.results import Heat, Status, Timing
+from twinbench.benchmarks.results import NOT_INSTALLED, Heat, Status, Timing
 from twinbench.verification.child import Child, Lost, OutOfMemory, OutOfTime
 from twinbench.verification.expect import Mismatch
 from twinbench.verification.problem import Case, Contender, Mode, Role, missing
@@ -80,14 +80,14 @@ def _heat(race: Race, workload: Workload, plan: Plan) -> Heat:
         seed=workload.seed,
         large=workload.large,
         limit=plan.limit,
-        note=absent and f"{absent} is not installed",
+        note=absent and NOT_INSTALLED.format(absent),
     )
 
 
 def _timing(contender: Contender, outgrown_on: str | None) -> Timing:
     timing = Timing(contender.name, contender.role, contender.mode, contender.rival)
     if contender.missing:
-        timing.status, timing.note = Status.NOT_RUN, f"{contender.missing} is not installed"
+        timing.status, timing.note = Status.NOT_RUN, NOT_INSTALLED.format(contender.missing)
     elif outgrown_on:
         timing.status, timing.note = Status.NOT_RUN, f"out of time on the smaller {outgrown_on}"
     return timing

@@ -52,7 +52,7 @@ def headlines(results: Results) -> list[Headline]:
                 where = (
                     f"on {counted(len(values), kind)} (geometric mean; the least is {figure(min(values))}×)"
                 )
-            lacking = any(t.competes and "not installed" in t.note for heat in counting for t in heat.timings)
+            lacking = any(each.competes and each.absent for heat in counting for each in heat.timings)
             peer = "installed peer" if lacking else "peer"
             found.append(Headline(subject, times(mean), f"as fast as the fastest {peer} {where}"))
         else:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from twinbench.cli import launch, racing
 from twinbench.cli.candidates import positive
-from twinbench.cli.terminal import Outcome
+from twinbench.cli.terminal import SILENCE, Outcome
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     from twinbench.benchmarks import regression, store
 
     if not launch.speaks():
-        return Outcome({}, lambda console: None)
+        return SILENCE
     if arguments.problem:
         pairs = _interleave(arguments)
     else:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from twinbench.cli import launch, measuring
 from twinbench.cli.candidates import positive
 from twinbench.cli.reading import at_least
-from twinbench.cli.terminal import Outcome, progress
+from twinbench.cli.terminal import SILENCE, Outcome, progress
 
 if TYPE_CHECKING:
     from twinbench.benchmarks.results import Results
@@ -38,7 +38,7 @@ def race(
 ) -> Outcome:
     """Timing needs the cores to itself, so under a launcher the first rank works and the others sleep."""
     if not launch.speaks():
-        return Outcome({}, lambda console: None)
+        return SILENCE
     return measuring.outcome(results_of(command, arguments, fixtures, entries, terms), arguments.out)
 
 

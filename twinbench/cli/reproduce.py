@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from twinbench.cli import launch, measuring
 from twinbench.cli.reading import add_reading_arguments, read_data
-from twinbench.cli.terminal import Outcome, progress
+from twinbench.cli.terminal import SILENCE, Outcome, progress
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Outcome:
     """Some steps are timed, so under a launcher the first rank works and the others sleep."""
     if not launch.speaks():
-        return Outcome({}, lambda console: None)
+        return SILENCE
     from twinbench.benchmarks import store
     from twinbench.benchmarks.timing import digest
     from twinbench.core.arguments import choice

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from twinbench.cli import launch, measuring
 from twinbench.cli.reading import add_reading_arguments, at_least, read_data
-from twinbench.cli.terminal import Outcome, progress
+from twinbench.cli.terminal import SILENCE, Outcome, progress
 
 if TYPE_CHECKING:
     from twinbench.benchmarks.results import Results
@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     arguments.ranks = team.size
     if not launch.speaks():
         team.serve()
-        return Outcome({}, lambda console: None)
+        return SILENCE
     with team.leading():
         return measuring.outcome(_sweep(arguments, team), arguments.out)
 

@@ -22,6 +22,10 @@ class Outcome(NamedTuple):
     status: int = 0
 
 
+SILENCE = Outcome({}, lambda console: None)
+"""The outcome on a rank that does not speak."""
+
+
 def console(*, stderr: bool = False) -> "Console":
     """A console that takes all text literally, and leaves lines in a log unbroken."""
     from rich.console import Console
