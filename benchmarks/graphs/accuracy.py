@@ -7,7 +7,9 @@ import argparse
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+import networkx as nx
 import numpy as np
 
 from twinbench import graphs
@@ -16,6 +18,7 @@ from twinbench.core.files.graphs import as_arrays, read_edges
 from twinbench.core.files.options import Options
 from twinbench.core.graphs import generators
 from twinbench.core.ranks import Ranks
+from twinbench.verification.graphs.properties import Oracle
 
 GENERATED: dict[str, Callable[[], Ints]] = {
     "rmat-10": partial(generators.rmat, 10, 8),
@@ -26,24 +29,38 @@ GENERATED: dict[str, Callable[[], Ints]] = {
     "book-300": partial(generators.book, 300),
 }
 
+UNSEEN: dict[str, Callable[[], Any]] = {
+    "attachment-1k": partial(nx.dual_barabasi_albert_graph, 1_000, 2, 8, 0.6, seed=0),
+    "duplication-1k": partial(nx.partial_duplication_graph, 1_000, 6, 0.4, 0.6, seed=0),
+    "communities-600": partial(nx.gaussian_random_partition_graph, 600, 15, 3, 0.5, 0.003, seed=0),
+    "threshold-500": partial(nx.geographical_threshold_graph, 500, 400, seed=0),
+    "internet-1k": partial(nx.random_internet_as_graph, 1_000, seed=0),
+    "cliques-50x8": partial(nx.ring_of_cliques, 50, 8),
+}
+"""Kinds of graph that had no part in setting the interval's constants."""
+
 METHODS = ("plain", "thesis", "reuse", "auto")
 BUDGET = 40
 
 
-def error(edges: Ints, trials: int) -> list[str]:
-    """Each method's relative RMSE of triangles, from two samples at p = 0.5."""
+def error(edges: Ints, trials: int, p: float) -> list[str]:
+    """Each method's relative RMSE of triangles, from two samples."""
     truth = graphs.count(edges)
     found = (
-        graphs.simulate(edges, 0.5, trials=trials, samples=2, budget=BUDGET, method=each) for each in METHODS
+        graphs.simulate(edges, p, trials=trials, samples=2, budget=BUDGET, method=each) for each in METHODS
     )
     return [f"{np.sqrt(np.mean((estimates / truth - 1) ** 2)):.2%}" for estimates in found]
 
 
-def coverage(edges: Ints, trials: int, pattern: str, p: float) -> str:
+def coverage(edges: Ints, trials: int, pattern: str, p: float, queries: bool) -> str:
     """How often our interval and the normal one hold the truth, and the ratio of their mean widths."""
-    truth = graphs.count(edges, pattern)
+    truth, samples = graphs.count(edges, pattern), 1 + queries
+    estimate = partial(graphs.estimate, p=p, pattern=pattern)
+    if queries:
+        estimate = partial(estimate, query=Oracle(edges, int(edges.max()) + 1), budget=BUDGET)
     found = (
-        graphs.estimate(graphs.hide(edges, p, seed=seed), p=p, pattern=pattern) for seed in range(trials)
+        estimate(*(graphs.hide(edges, p, seed=trial * samples + each) for each in range(samples)))
+        for trial in range(trials)
     )
     values, stderrs, lows, highs = np.array(
         [(each.value, each.stderr, *(each.interval or ())) for each in found]
@@ -61,16 +78,27 @@ def main() -> None:
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--trials", type=int, default=400)
     parser.add_argument("--pattern", choices=["edge", "triangle"], default="triangle", help="for coverage")
+    parser.add_argument("--queries", action="store_true", help="coverage from two samples, with queries")
+    parser.add_argument("--p", type=float, nargs="+", help="default: 0.5, or for coverage 0.1 0.5 0.9")
     arguments = parser.parse_intermixed_args()
-    sources = GENERATED | {path.name.split(".")[0]: partial(_read, path) for path in arguments.files}
-    chances = (0.1, 0.5, 0.9)
-    print("Graph", *(METHODS if arguments.measure == "error" else (f"p = {p}" for p in chances)), sep=" | ")
-    for name, source in sources.items():
-        if arguments.measure == "error":
-            cells = error(source(), arguments.trials)
-        else:
-            cells = [coverage(source(), arguments.trials, arguments.pattern, p) for p in chances]
+    sources = {path.name.split(".")[0]: partial(_read, path) for path in arguments.files}
+    trials = arguments.trials
+    if arguments.measure == "error":
+        print("Graph", "p", *METHODS, sep=" | ")
+        for name, source in (GENERATED | sources).items():
+            for p in arguments.p or [0.5]:
+                print(name, p, *error(source(), trials, p), sep=" | ", flush=True)
+        return
+    chances = arguments.p or [0.1, 0.5, 0.9]
+    print("Graph", *(f"p = {p}" for p in chances), sep=" | ")
+    unseen = {name: partial(_edges_of, make) for name, make in UNSEEN.items()}
+    for name, source in (GENERATED | unseen | sources).items():
+        cells = [coverage(source(), trials, arguments.pattern, p, arguments.queries) for p in chances]
         print(name, *cells, sep=" | ", flush=True)
+
+
+def _edges_of(make: Callable[[], Any]) -> Ints:
+    return np.array(make().edges())
 
 
 def _read(path: Path) -> Ints:

@@ -33,13 +33,17 @@ class Crawl:
     def halves(self) -> tuple[slice, slice]:
         return slice(len(self.seen) // 2), slice(len(self.seen) // 2, None)
 
+    def marks(self, some: Labels) -> Bools:
+        """Which vertices are among `some`."""
+        marks: Bools = _marks([number(self.labels, some)[1][1] if len(some) else []], len(self.labels))[0]
+        return marks
+
     def evidence(self, p: Floats, settled: Labels) -> Evidence:
-        marks = _marks([number(self.labels, settled)[1][1] if len(settled) else []], len(self.labels))[0]
         seen = np.stack([self.seen[half].any(axis=0) for half in self.halves])
         hidden = (
             None if self.hidden is None else np.stack([self.hidden[half].all(axis=0) for half in self.halves])
         )
-        return Evidence(seen, marks, by_half(p, len(self.seen)), hidden)
+        return Evidence(seen, self.marks(settled), by_half(p, len(self.seen)), hidden)
 
     def check_answers_against(self, p: Floats) -> None:
         """An edge that only a query revealed must be one that can hide."""

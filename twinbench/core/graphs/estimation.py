@@ -73,8 +73,9 @@ class Estimator:
         from_p = 0.0
         if p_stderr:
             from_p = self._value(crawl, self._views(crawl, settled, np.maximum(each_p - p_stderr, 0))) - value
-        bar = ErrorBar(self.twin, crawl.graph, self.pattern, rule, views, level).around(value, from_p)
-        return Estimate(value, *bar, common, len(answers))
+        queried = crawl.marks(vertex_labels("query", list(answers)))
+        bar = ErrorBar(self.twin, crawl.graph, self.pattern, rule, views, queried, level)
+        return Estimate(value, *bar.around(value, from_p), common, len(answers))
 
     def _settle(
         self, leg: Leg, crawl: Crawl, p: Floats, query: Query | None, answers: dict[Hashable, Labels]

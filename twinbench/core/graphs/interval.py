@@ -2,8 +2,8 @@
 
 A normal interval fails here by being too low: whatever hides shrinks the estimate and its standard error
 together, and some copies leave no trace at all. So the lower end is the normal one, or the count that was
-seen, and the upper end is the highest of three: one for skewness, one for a spread that grows with the count,
-and one for what could have vanished whole. The constants were set by simulation; no theorem backs the level.
+seen, and the upper end is the highest of a few: for skewness, for a spread that grows with the count, and for
+what could have vanished whole. The constants were set by simulation; no theorem backs the level.
 """
 
 import math
@@ -31,6 +31,12 @@ FEWER_IF_APART, FEWER_AFTER_QUERIES = 4, 10
 """Hubs that hide look smaller and so more numerous. Their number is cut by these factors on a sign of
 that: no two of them are joined, or queries have taken out those that show."""
 
+QUERIES_PER_HUB = 4
+"""Queries find hidden hubs too, so this many make it as unlikely that all escaped as one more hub would."""
+
+FEW_COPIES = 10
+"""An estimate that rests on fewer lucky copies has hardly seen how they bunch, so its spread grows faster."""
+
 FEWEST_COMMON = 4
 """Pairs with fewer common neighbours abound in any sparse graph, and are no sign of a missing edge."""
 
@@ -47,25 +53,31 @@ class ErrorBar:
     pattern: Pattern
     rule: Rule
     views: list[Evidence]
+    queried: Bools
     level: float
 
     def around(self, value: float, from_p: float) -> tuple[float, tuple[float, float]]:
         """The standard error and the interval. `from_p` is the error that an estimated p adds."""
         terms = partial(estimated_terms, self.rule, self.pattern)
         sums = [self.twin.sums(self.graph, self.pattern, terms, view) for view in self.views]
-        stderr = math.sqrt(fmean(each.variance for each in sums) + from_p**2)
+        # What only one leg's queries found counts half in the value, which is an error that no leg sees.
+        pooled = value
+        if len(self.views) > 1:
+            both = self.views[0]._replace(settled=self._settled)
+            pooled = self.twin.total(self.graph, self.pattern, Rule.UNION, both)
+        stderr = math.sqrt(fmean(each.variance for each in sums) + from_p**2 + (pooled - value) ** 2)
         seen = float(*self.twin.counts(self.graph.edges, [self.pattern], Ranks()))
         z, p = NormalDist().inv_cdf((1 + self.level) / 2), float(self.rule.exposed(self.views[0].p).mean())
-        centre = max(value, seen)
-        if len(self.views) > 1:  # What only one leg's queries found counts half in the value.
-            pooled = self.views[0]._replace(settled=self._settled)
-            centre = max(centre, self.twin.total(self.graph, self.pattern, Rule.UNION, pooled))
+        centre = max(value, seen, pooled)
 
         stretch = min(MOST_STRETCH, 1 + 2 * fmean(_skewness(each, p) for each in sums))
         vanished = self._under_hidden_hubs(centre - seen, sums, p) if seen else self._in_a_clique(p)
         if self.pattern == TRIANGLE:
             vanished += self._on_missing_edges(stderr)
-        reach = max(stretch * z * stderr, self._with_growing_spread(centre, z * stderr), vanished + stderr)
+        visible = self.pattern.whole_chance(p)
+        few = (centre - seen) * visible < FEW_COPIES * (1 - visible)
+        growing = self._with_growing_spread(centre, z * stderr, few)
+        reach = max(stretch * z * stderr, growing, vanished + stderr, self._apart(1 - visible))
         return stderr, (min(value, max(seen, value - z * stderr)), centre + reach)
 
     @property
@@ -86,15 +98,16 @@ class ErrorBar:
     def _may_hide(self) -> Bools:
         """The vertices that could have an edge that nobody saw."""
         hidden = self.views[0].hidden
-        return ~self._settled if hidden is None else ~self._settled & hidden[0] & hidden[1]
+        unknown = ~(self._settled | self.queried)
+        return unknown if hidden is None else unknown & hidden[0] & hidden[1]
 
-    def _with_growing_spread(self, value: float, margin: float) -> float:
+    def _with_growing_spread(self, value: float, margin: float, few: bool) -> float:
         """How far above `value` a count can be whose own margin reaches down to it, as in Wilson's interval.
 
         The spread is taken to grow as the root of the edges, and faster for triangles, which hubs bunch.
         """
         value, reach = max(value, margin / 2), margin
-        growth = 0.75 if self.pattern == TRIANGLE and not self._told else 0.5
+        growth = (0.9 if few else 0.75) if self.pattern == TRIANGLE and not self._told else 0.5
         for _ in range(40 if margin else 0):
             reach = margin * (1 + reach / value) ** growth
         return reach
@@ -107,15 +120,19 @@ class ErrorBar:
         hubs = float((degrees**2).sum() ** 2 / (degrees**4).sum())  # Kish's effective number.
         top = np.argsort(-degrees, kind="stable")[: math.ceil(hubs / 2)]  # The rest may be mere leaves.
         apart = not np.isin(self.graph.edges, top).all(axis=1).any()
-        all_hide = p ** (
-            hubs / (FEWER_AFTER_QUERIES if self._settled.any() else FEWER_IF_APART if apart else 1)
-        )
+        queries = int(self.queried.sum())
+        fewer = FEWER_AFTER_QUERIES if queries else FEWER_IF_APART if apart else 1
+        all_hide = p ** (hubs / fewer + queries / QUERIES_PER_HUB)
         if self.pattern == TRIANGLE:
             return float(unseen / TRIANGLE.whole_chance(p) * all_hide)
         from_vertices = max(0.0, fmean(each.vertices.prod(axis=0).sum() for each in sums))
         # A hidden hub's true degree is 1 + p times its estimate; this is the gap, in its standard errors.
         gap = math.hypot(math.sqrt((1 - p) / p) * (1 + p), p)
         return float(gap * math.sqrt(hubs * from_vertices) * min(1, all_hide / LIKELY))
+
+    def _apart(self, unseen: float) -> float:
+        """The most disjoint copies that are likely enough to show none, if each is `unseen` that often."""
+        return math.floor(math.log(self._tail, unseen)) if 0 < unseen < 1 and self._may_hide.any() else 0
 
     def _in_a_clique(self, p: float) -> float:
         """The copies in the largest clique that is likely enough to show none."""
