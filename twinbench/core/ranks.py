@@ -67,6 +67,16 @@ class Ranks:
         self._comm.Allreduce(np.ascontiguousarray(share), total)
         return total
 
+    def pool(self, whole: NDArray[Any], cuts: Sequence[int]) -> None:
+        """Complete the contiguous `whole`, of which rank r has filled ``whole[cuts[r] : cuts[r + 1]]``."""
+        if self._comm is None:
+            return
+        from mpi4py import MPI
+
+        row = MPI.BYTE.Create_contiguous(whole[:1].nbytes).Commit()
+        self._comm.Allgatherv(MPI.IN_PLACE, [whole.view(np.uint8), np.diff(cuts), cuts[:-1], row])
+        row.Free()
+
     @contextmanager
     def working(self) -> Iterator[None]:
         """Enclose a public call: share out the host's cores, and end the job on an unexpected failure.
