@@ -6,7 +6,7 @@ import numpy as np
 
 from twinbench.core.arrays import Ints
 from twinbench.core.graphs.labels import Graph
-from twinbench.impl.graphs.orient import Ids
+from twinbench.impl.graphs.lanes import Ids
 from twinbench.impl.kernels import kernel
 
 

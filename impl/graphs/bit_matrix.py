@@ -1,12 +1,22 @@
-"""Counts the triangles of a small or dense graph in its matrix of bits, with no lists to build."""
+"""The lower half of a graph's matrix in bits, where AND and popcount try 512 third vertices at once.
+
+Row u has a bit for each neighbour below u, in as many whole vectors as that takes. A small or dense graph
+goes straight into one, with no lists to build.
+"""
+
+import functools
+import operator
 
 import numpy as np
 
 from twinbench.core.arrays import Ints, Words
 from twinbench.impl.bits import lowest_bit
 from twinbench.impl.graphs import lanes
-from twinbench.impl.graphs.orient import Raw
+from twinbench.impl.graphs.crew import Crew
+from twinbench.impl.graphs.lanes import unsigned
+from twinbench.impl.graphs.numbering import Raw, extremes
 from twinbench.impl.kernels import kernel
+from twinbench.impl.lowering import prefetch
 
 MOST_VERTICES = 8192
 """Longer rows take more time to AND than ordering the vertices by degree would save."""
@@ -15,45 +25,75 @@ CELLS_PER_EDGE = 256
 """Clearing and scanning this many bits costs about as much as sorting one edge into a list."""
 
 
-def suits(raw: Raw) -> bool:
-    return raw.span <= lanes.BITS or (
-        raw.span <= MOST_VERTICES and raw.span**2 <= CELLS_PER_EDGE * len(raw.edges)
-    )
+def suits(raw: Raw, crew: Crew) -> bool:
+    return raw.span <= MOST_VERTICES and raw.span**2 <= CELLS_PER_EDGE * crew.edges
 
 
-def empty(size: int) -> Words:
-    """Rows of an odd number of cache lines, which spreads them over the cache's sets."""
-    stride = -(-size // lanes.BITS) * lanes.WORDS | lanes.WORDS
-    return lanes.aligned(size * stride).reshape(size, stride)
+def empty(vertices: int) -> Words:
+    return lanes.aligned(row_of(vertices))
 
 
-def fill(raw: Raw) -> Words:
-    """Row u has a bit for each neighbour below u."""
-    rows = empty(raw.span)
-    _fill(raw.edges, raw.lowest, rows)
+def of(raw: Raw, crew: Crew) -> Words:
+    """Each thread of each rank fills a matrix of its own."""
+
+    def fill(start: int, stop: int) -> Words:
+        rows = empty(raw.span)
+        _fill(raw.ends[2 * start : 2 * stop], raw.lowest, rows)
+        return rows
+
+    rows = functools.reduce(operator.ior, crew.split(fill, len(raw.ends) // 2, crew.threads))
+    for theirs in crew.ranks.allgather(rows):
+        if theirs is not rows:
+            rows |= theirs
     return rows
 
 
 @kernel
-def _fill(edges: Ints, lowest: int, rows: Words) -> None:
-    for i in range(len(edges)):
-        u = np.uint64(max(edges[i, 0], edges[i, 1]) - lowest)
-        v = np.uint64(min(edges[i, 0], edges[i, 1]) - lowest)
-        rows[u, v >> np.uint64(6)] |= np.uint64(u != v) << (v & np.uint64(63))
+def row_of(u: int) -> int:
+    """The word at which the row of `u` begins."""
+    band = u // lanes.BITS
+    return lanes.WORDS * (band + 1) * (u - band * (lanes.BITS // 2))
+
+
+@kernel
+def join(rows: Words, row: int, v: int, bit: bool) -> None:
+    rows[unsigned(row + (v >> 6))] |= unsigned(bit) << unsigned(v & 63)
+
+
+@kernel
+def _fill(ends: Ints, lowest: int, rows: Words) -> None:
+    for i in range(len(ends) // 2):
+        lanes.rolled()
+        prefetch(ends, 2 * i + 8 * lanes.AHEAD)
+        a, b = ends[unsigned(2 * i)] - lowest, ends[unsigned(2 * i + 1)] - lowest
+        join(rows, row_of(max(a, b)), min(a, b), a != b)
 
 
 @kernel
 def triangles_from(rows: Words, first: int, last: int) -> int:
     """The triangles whose last vertex is in ``range(first, last)``."""
-    stride, shared = rows.shape[1], lanes.zeros()
+    shared = lanes.zeros()
     for u in range(first, last):
+        row = row_of(u)
         for word in range((u >> 6) + 1):
-            rest = rows[u, word]
+            rest = rows[unsigned(row + word)]
             while rest:
-                v = 64 * word + lowest_bit(rest)
-                rest &= rest - np.uint64(1)
-                for at in range(0, word + 1, lanes.WORDS):
-                    shared += lanes.popcounts(
-                        lanes.load(rows, u * stride + at) & lanes.load(rows, v * stride + at)
-                    )
+                lanes.rolled()
+                theirs, at = row_of(64 * word + lowest_bit(rest)), 0
+                while at <= word:
+                    lanes.rolled()
+                    shared += lanes.popcounts(lanes.load(rows, row + at) & lanes.load(rows, theirs + at))
+                    at += lanes.WORDS
+                rest &= rest - unsigned(1)
     return lanes.total(shared)
+
+
+@kernel
+def triangles_if_tiny(ends: Ints) -> int:
+    """The triangles in one call, if the labels fit in one vector, and else −1."""
+    lowest, highest = extremes(ends)
+    if unsigned(highest - lowest) >= lanes.BITS:
+        return -1
+    rows = np.zeros(row_of(highest - lowest + 1), np.uint64)
+    _fill(ends, lowest, rows)
+    return triangles_from(rows, 0, highest - lowest + 1)

@@ -1,8 +1,7 @@
 """Counts each pattern without listing its copies. Ranks and threads take turns at stretches of vertices."""
 
-from collections.abc import Callable
+from bisect import bisect_left
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -10,69 +9,59 @@ from twinbench.core.arrays import Ints, Words
 from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.patterns import EDGE, SQUARE, TRIANGLE, VERTEX, WEDGE, Pattern
 from twinbench.core.ranks import Ranks
-from twinbench.impl import threads
 from twinbench.impl.bits import lowest_bit, popcount
 from twinbench.impl.graphs import bit_matrix
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
-from twinbench.impl.graphs.orient import Ids, Oriented, compact, orient
-from twinbench.impl.graphs.triangles import hubs_of, triangles_from
+from twinbench.impl.graphs.crew import Crew
+from twinbench.impl.graphs.hubs import hubs_of
+from twinbench.impl.graphs.lanes import Ids, rolled, signed
+from twinbench.impl.graphs.numbering import compact, flat, vertices_of
+from twinbench.impl.graphs.orient import Oriented, orient
+from twinbench.impl.graphs.triangles import triangles_from
 from twinbench.impl.kernels import kernel
 
-STRETCHES = 4
-"""For each thread. Stretches have equal edges but not equal work, so a few of them even the load."""
+BUILDING_GRAIN, COUNTING_GRAIN = 1 << 18, 1 << 16
+"""The fewest edges for a thread. Waking it takes up to 0.3 ms, and building wakes it four times."""
 
-FEWEST_SHARED = 1 << 15
-"""Fewer edges than this are counted before a second thread is of use."""
+TINY = 1 << 12
+"""Up to this many edges, the calls that set up a count take longer than the count."""
 
 
 def counts(edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
-    raw = compact(edges)
-    if patterns == [TRIANGLE] and bit_matrix.suits(raw):
-        count_from = partial(bit_matrix.triangles_from, bit_matrix.fill(raw))
-        if len(edges) < FEWEST_SHARED:
-            return [count_from(0, raw.span)]
-        parts = _parts(len(edges), ranks)
-        return [_share_out(count_from, [int(raw.span * (i / parts) ** 0.5) for i in range(parts + 1)], ranks)]
-    graph = orient(raw)
-    return [_count(graph, pattern, ranks) for pattern in patterns]
+    only_triangles = patterns == [TRIANGLE]
+    if only_triangles and ranks.size == 1 and 0 < len(edges) <= TINY:
+        found = bit_matrix.triangles_if_tiny(flat(edges))
+        if found >= 0:
+            return [found]
+    builders, counters = Crew(ranks, len(edges), BUILDING_GRAIN), Crew(ranks, len(edges), COUNTING_GRAIN)
+    raw = compact(edges, builders)
+    if only_triangles and bit_matrix.suits(raw, builders):
+        cuts = [int(raw.span * (part / counters.parts) ** 0.5) for part in range(counters.parts + 1)]
+        return [counters.total(partial(bit_matrix.triangles_from, bit_matrix.of(raw, builders)), cuts)]
+    graph = orient(raw, builders)
+    return [
+        vertices_of(raw, ranks) if pattern == VERTEX else _count(graph, pattern, counters)
+        for pattern in patterns
+    ]
 
 
-def _count(graph: Oriented, pattern: Pattern, ranks: Ranks) -> int:
-    if pattern == VERTEX:
-        return len(graph.bounds)
+def _count(graph: Oriented, pattern: Pattern, crew: Crew) -> int:
+    if pattern == TRIANGLE:
+        return crew.total(partial(triangles_from, graph, hubs_of(graph)), _cuts(graph.bounds["start"], crew))
     if pattern == EDGE:
         return int(graph.lengths.sum())
     if pattern == WEDGE:
-        degrees = _simple(graph).degrees
-        return int((degrees * (degrees - 1) // 2).sum())
+        return _wedges(graph, graph.lengths)
     if pattern == SQUARE:
         lists = adjacency(_simple(graph))
-        return _share_out(partial(_squares_from, lists), _cuts(lists.starts[:-1], ranks), ranks)
-    work = (
-        partial(triangles_from, graph, hubs_of(graph))
-        if pattern == TRIANGLE
-        else partial(_cliques_from, graph)
-    )
-    return _share_out(work, _cuts(graph.bounds[:, 0], ranks), ranks)
+        return crew.total(partial(_squares_from, lists), _cuts(lists.starts[:-1], crew))
+    return crew.total(partial(_cliques_from, graph), _cuts(graph.bounds["start"], crew))
 
 
-def _parts(edges: int, ranks: Ranks) -> int:
-    """How many stretches to cut."""
-    return 1 if edges < FEWEST_SHARED else STRETCHES * sum(ranks.allgather(threads.count()))
-
-
-def _cuts(starts: np.ndarray, ranks: Ranks) -> list[int]:
+def _cuts(starts: np.ndarray, crew: Crew) -> list[int]:
     """Where to cut the vertices whose lists begin at `starts`, for stretches of equal edges."""
-    edges = int(starts[-1]) if len(starts) else 0
-    parts = _parts(edges, ranks)
-    shares = np.array([edges * part // parts for part in range(1, parts)], starts.dtype)
-    return [0, *starts.searchsorted(shares).tolist(), len(starts)]
-
-
-def _share_out(work: Callable[[int, int], int], cuts: list[int], ranks: Ranks) -> int:
-    """The sum of ``work(first, last)`` over the stretches between `cuts`."""
-    mine = list(pairwise(cuts))[ranks.rank :: ranks.size]
-    return sum(ranks.allgather(sum(threads.each(lambda stretch: work(*stretch), mine))))
+    parts = range(1, crew.parts if len(starts) else 1)
+    return [0, *(bisect_left(starts, int(starts[-1]) * part // crew.parts) for part in parts), len(starts)]
 
 
 def _squares_from(lists: Adjacency, first: int, last: int) -> int:
@@ -96,9 +85,22 @@ def _simple(graph: Oriented) -> Graph:
 def _list_edges(graph: Oriented, edges: Ints) -> None:
     edge = 0
     for u in range(len(graph.bounds)):
-        for place in range(graph.bounds[u, 0], graph.bounds[u, 1]):
+        for place in range(graph.bounds[u].start, graph.bounds[u].stop):
             edges[edge, 0], edges[edge, 1] = graph.targets[place], u
             edge += 1
+
+
+@kernel
+def _wedges(graph: Oriented, degrees: Ids) -> int:
+    """`degrees` comes with the lengths of the lists."""
+    for u in range(len(degrees)):
+        for place in range(graph.bounds[u].start, graph.bounds[u].stop):
+            rolled()
+            degrees[graph.targets[place]] += 1
+    found = 0
+    for u in range(len(degrees)):
+        found += signed(degrees[u]) * (signed(degrees[u]) - 1) // 2
+    return found
 
 
 @kernel
@@ -124,7 +126,7 @@ def _cliques(graph: Oriented, first: int, last: int, slots: Ids, rows: Words) ->
     bounds, targets = graph
     found = 0
     for u in range(first, last):
-        listed = targets[bounds[u, 0] : bounds[u, 1]]
+        listed = targets[bounds[u].start : bounds[u].stop]
         if len(listed) < 3:
             continue
         words = len(listed) // 64 + 1
@@ -133,7 +135,7 @@ def _cliques(graph: Oriented, first: int, last: int, slots: Ids, rows: Words) ->
         for i in range(len(listed)):
             for word in range(words):
                 rows[i, word] = 0
-            for place in range(bounds[listed[i], 0], bounds[listed[i], 1]):
+            for place in range(bounds[listed[i]].start, bounds[listed[i]].stop):
                 slot = np.uint64(slots[targets[place]])
                 rows[i, slot >> np.uint64(6)] |= np.uint64(slot != 0) << (slot & np.uint64(63))
         for i in range(len(listed)):

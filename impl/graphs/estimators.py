@@ -16,7 +16,7 @@ from twinbench.core.graphs.variance import Sums, Terms
 from twinbench.core.graphs.weights import Evidence, Rule, weights
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.copies import VERTICES, copies
-from twinbench.impl.graphs.orient import Ids
+from twinbench.impl.graphs.lanes import Ids
 from twinbench.impl.kernels import kernel
 
 Codes = NDArray[np.uint8]

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from numpy.typing import NDArray
 
 from twinbench.impl.alignment import on_cache_line
 from twinbench.impl.lowering import (
@@ -19,7 +20,6 @@ from twinbench.impl.lowering import (
     call,
     gives_integer,
     gives_nothing,
-    gives_word,
     integers,
     operation,
     repeat,
@@ -31,11 +31,11 @@ WORDS = 8
 
 BITS = 64 * WORDS
 
-WINDOW = 16
-"""The entries of a list that `matches` looks at."""
+AHEAD = 128
+"""How many cache lines ahead to fetch: about as many as can arrive in the time that one takes."""
 
-PROBES = 8
-"""The values that `matches` looks for."""
+Ids = NDArray[np.uint32]
+"""Unsigned, which spares numba a test for a negative index at each use."""
 
 signed: Callable[[Any], Any] = np.int64
 unsigned: Callable[[Any], Any] = np.uint64
@@ -79,18 +79,21 @@ def total(builder: Any, lanes: Any) -> Any:
     return call(builder, f"llvm.vector.reduce.add.v{WORDS}i64", WORD, lanes)
 
 
-@gives_word
-def matches(builder: Any, entries: Any, first_entry: Any, probes: Any, first_probe: Any) -> Any:
-    """Bit i is set if ``entries[first_entry + i]`` is among the `PROBES` values from ``probes[first_probe]``.
+@_gives_lanes
+def steps(builder: Any, first: Any, step: Any) -> Any:
+    """`first`, ``first + step``, and so on."""
+    return builder.add(
+        repeat(builder, first, WORDS), builder.mul(repeat(builder, step, WORDS), _VECTOR(list(range(WORDS))))
+    )
 
-    Both arrays hold 32-bit integers.
+
+@gives_nothing
+def rolled(builder: Any) -> None:
+    """Keep the enclosing loop as it is written.
+
+    LLVM would unroll it, and its remainder loops double the mispredicted branches where trips are few.
     """
-    window = builder.load(address(builder, entries, first_entry, to=integers(32, WINDOW)), align=4)
-    found = integers(1, WINDOW)(None)
-    for probe in range(PROBES):
-        value = builder.load(address(builder, probes, builder.add(first_probe, WORD(probe))))
-        found = builder.or_(found, builder.icmp_unsigned("==", window, repeat(builder, value, WINDOW)))
-    return builder.zext(builder.bitcast(found, ir.IntType(WINDOW)), WORD)
+    builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True).attributes.add("convergent")
 
 
 def aligned(words: int) -> np.ndarray:

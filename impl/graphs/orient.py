@@ -1,211 +1,216 @@
-"""From raw edges to lists that hold each edge once, at its end of lower degree.
+"""From raw edges to lists that hold each edge once, at the end that is less of a hub.
 
-No list is then longer than about the root of twice the edges, however large the hubs. On a sparse graph
-building the lists costs more than counting in them, so it is a two-level counting sort whose scattered writes
-stay in the cache: chunks of edges are grouped into buckets of neighbouring vertices, and then each bucket is
-sorted alone.
+Lists are then short, however large the hubs. On a sparse graph building them costs as much as counting in
+them, so it is a two-level counting sort whose scattered writes stay in the cache: chunks of edges are grouped
+into buckets of neighbouring vertices, and then each bucket is sorted alone. Each rank groups its own edges
+and sorts some of the buckets.
 """
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Ints, Words
-from twinbench.impl import threads
-from twinbench.impl.graphs import lanes
+from twinbench.impl.alignment import on_cache_line
+from twinbench.impl.graphs import windows
+from twinbench.impl.graphs.crew import Crew
+from twinbench.impl.graphs.lanes import AHEAD, Ids, rolled, signed, unsigned
+from twinbench.impl.graphs.numbering import Raw, hubs_first
+from twinbench.impl.graphs.windows import PROBES, SHORT, WINDOW
 from twinbench.impl.kernels import kernel
 from twinbench.impl.lowering import prefetch
-
-Ids = NDArray[np.uint32]
-"""Unsigned, which spares numba a test for a negative index at each use."""
 
 CHUNK = 1 << 15
 """Edges grouped at a time: with their copy they fill half of a 1 MB cache."""
 
-GRAIN = 1 << 15
-"""Fewer edges than this take less time than waking a thread."""
+FEWEST_GROUPED = 1 << 18
+"""One thread sorts fewer edges than this fastest in a single bucket."""
 
-MOST_BUCKETS = 512
-"""Each bucket keeps a cache line open while a chunk is grouped, and these fill the first-level cache."""
+BUCKET_BITS = 8
+"""Each bucket keeps a cache line open while a chunk is grouped, and more would not fit the first level."""
 
-TOP_DEGREE = 1 << 14
-"""Vertices of higher degree are too few for their order to matter."""
+Bounds = NDArray[Any]
+BOUNDS = np.dtype([("start", np.uint32), ("stop", np.uint32)], align=True)
+_STEP = 128
+"""Edges packed at a time, between requests for the memory that follows."""
 
-_HALF = np.uint64(32)
-_LOW = np.uint64(2**32 - 1)
+_HALF = unsigned(32)
 
 
 class Oriented(NamedTuple):
-    """Vertices are numbered by falling degree, and u lists its neighbours below u, in no order."""
+    """Vertex u lists its neighbours below u, in no order. A number may be that of no vertex."""
 
-    bounds: NDArray[np.uint32]
-    """The list of u is ``targets[bounds[u, 0] : bounds[u, 1]]``. Repeats that dropped out leave gaps."""
+    bounds: Bounds
+    """The list of u is ``targets[bounds[u].start : bounds[u].stop]``. Repeats that dropped out leave gaps."""
     targets: Ids
 
     @property
     def lengths(self) -> Ids:
-        return self.bounds[:, 1] - self.bounds[:, 0]
+        lengths: Ids = self.bounds["stop"] - self.bounds["start"]
+        return lengths
 
 
-class Raw(NamedTuple):
-    """Edges with any loops and repeats, whose labels less `lowest` can index a table of length `span`."""
+class Grouped(NamedTuple):
+    """Edges as words with the source in the upper half, whose bucket is ``source >> shift``."""
 
-    edges: Ints
-    lowest: int
-    span: int
+    pairs: Words
+    cuts: Ints
+    """Bucket b of chunk c is ``pairs[cuts[c, b] : cuts[c, b + 1]]``."""
+    shift: int
 
 
-def orient(raw: Raw) -> Oriented:
-    edges, lowest, span = raw
-    spans = threads.spans(len(edges), max(GRAIN, span))  # No thread's table is larger than its edges.
-    tallies = np.zeros((len(spans), span), np.uint32)
-    threads.each(lambda i: _tally(edges[slice(*spans[i])], lowest, tallies[i]), range(len(spans)))
-    vertices = _rank(tallies, np.zeros(min(len(edges), TOP_DEGREE) + 2, np.int64))
-
-    buckets = min(MOST_BUCKETS, len(edges) // GRAIN * 4 + 1)
-    shift = (vertices // buckets).bit_length()
-    pairs = np.empty(len(edges), np.uint64)
-    cuts = np.zeros((-(-len(edges) // CHUNK), (vertices >> shift) + 2), np.int64)
-
-    def group(chunks: tuple[int, int]) -> None:
-        _group(edges, lowest, tallies[0], shift, *chunks, np.empty(CHUNK, np.uint64), pairs, cuts)
-
-    threads.each(group, threads.spans(len(cuts), 1, per_thread=2))
-
-    graph = Oriented(np.zeros((vertices, 2), np.uint32), np.empty(len(edges) + lanes.WINDOW, np.uint32))
-    starts = cuts.sum(axis=0)
-
-    def sort(part: tuple[int, int]) -> None:
-        _sort_buckets(pairs, cuts, starts, shift, *part, np.full(vertices, vertices, np.uint32), graph)
-
-    shares = [start for start, _ in threads.spans(len(edges), GRAIN)]
-    firsts = [*np.searchsorted(starts[:-1], shares).tolist(), len(starts) - 1]
-    threads.each(sort, list(pairwise(firsts)))
+def orient(raw: Raw, crew: Crew) -> Oriented:
+    # One block, since the allocator keeps that for the next call where it would give back several.
+    lists = crew.edges // 2 + WINDOW
+    block = on_cache_line(np.empty, np.uint64, lists + raw.span + crew.edges)
+    graph = Oriented(block[lists : lists + raw.span].view(BOUNDS), block[:lists].view(np.uint32))
+    _sort(_group(raw, crew, block[lists + raw.span :]), crew, graph)
     return graph
 
 
-def compact(edges: Ints) -> Raw:
-    """`edges` as they are, or renumbered if their labels are sparse."""
-    edges = edges.view()
-    edges.flags.writeable = False  # Then kernels are compiled once, whichever kind of array the caller has.
-    if not len(edges):
-        return Raw(edges, 0, 0)
-    lowest, highest = _extremes(edges)
-    if highest - lowest < 4 * len(edges) + GRAIN:
-        return Raw(edges, lowest, highest - lowest + 1)
-    if len(edges) < GRAIN:  # Sorting these takes less time than importing pandas.
-        return compact(np.unique(edges, return_inverse=True)[1].reshape(-1, 2))
-    import pandas as pd
+def _group(raw: Raw, crew: Crew, pairs: Words) -> Grouped:
+    numbers, ranks = hubs_first(raw, crew), crew.ranks
+    alone = crew.parts == 1 and crew.edges < FEWEST_GROUPED
+    shift = max(0, raw.span.bit_length() - (0 if alone else BUCKET_BITS))
+    cuts = np.zeros((-(-len(raw.ends) // (2 * CHUNK)), (raw.span >> shift) + 2), np.int64)
+    mine = Grouped(pairs, cuts, shift)
 
-    return compact(pd.factorize(edges.ravel(), size_hint=GRAIN)[0].reshape(-1, 2))
+    def group(first: int, last: int) -> None:
+        scratch = pairs if alone else np.empty(CHUNK, np.uint64)
+        _group_chunks(raw, numbers, crew.shares[ranks.rank], first, last, scratch, mine)
 
-
-@kernel
-def _extremes(edges: Ints) -> tuple[int, int]:
-    labels = edges.reshape(edges.size)
-    lowest = highest = labels[0]
-    for i in range(len(labels)):
-        lowest, highest = min(lowest, labels[i]), max(highest, labels[i])
-    return lowest, highest
+    crew.split(group, len(cuts), crew.stretches)
+    ranks.pool(pairs, crew.shares)
+    return Grouped(pairs, ranks.concatenate(cuts), shift)
 
 
-@kernel
-def _tally(edges: Ints, lowest: int, degrees: Ids) -> None:
-    for i in range(len(edges)):
-        degrees[np.uint64(edges[i, 0] - lowest)] += 1
-        degrees[np.uint64(edges[i, 1] - lowest)] += 1
+def _sort(grouped: Grouped, crew: Crew, graph: Oriented) -> None:
+    vertices, ranks = len(graph.bounds), crew.ranks
 
+    def sort(first: int, last: int) -> None:
+        _sort_buckets(grouped, first, last, np.zeros(vertices, np.uint32), graph)
 
-@kernel
-def _rank(tallies: Ids, places: Ints) -> int:
-    """Number the labels that occur by falling degree, in the first row of `tallies`; return how many occur.
-
-    Loops and repeats count toward these degrees, which only steer the work.
-    """
-    ranks, top = tallies[0], len(places) - 1
-    for thread in range(1, len(tallies)):
-        for label in range(len(ranks)):
-            ranks[label] += tallies[thread, label]
-    for label in range(len(ranks)):
-        ranks[label] = min(ranks[label], top)
-        places[ranks[label]] += 1
-    before = 0
-    for degree in range(top, -1, -1):
-        places[degree], before = before, before + places[degree]
-    vertices = int(places[0])
-    for label in range(len(ranks)):
-        degree = ranks[label]
-        ranks[label] = places[degree]
-        places[degree] += 1
-    return vertices
+    buckets = grouped.cuts.shape[1] - 1
+    if crew.parts == 1:
+        sort(0, buckets)
+        return
+    starts = (grouped.cuts - grouped.cuts[:, :1]).sum(axis=0)
+    work = starts + (np.arange(buckets + 1) << grouped.shift)
+    firsts, each = (
+        work.searchsorted(work[-1] * np.arange(crew.parts + 1) // crew.parts),
+        crew.parts // ranks.size,
+    )
+    crew.each(sort, list(pairwise(firsts.tolist()))[ranks.rank * each :][:each])
+    ranks.pool(graph.targets, starts[firsts[::each]].tolist())
+    ranks.pool(graph.bounds, np.minimum(firsts[::each] << grouped.shift, vertices).tolist())
 
 
 @kernel
-def _group(
-    edges: Ints,
-    lowest: int,
-    ranks: Ids,
-    shift: int,
-    first: int,
-    last: int,
-    scratch: Words,
-    pairs: Words,
-    cuts: Ints,
+def _pack(ends: Ints, lowest: int, numbers: Ids, pairs: Words) -> None:
+    """Separate loops let LLVM vectorise all but the look-ups."""
+    one = unsigned(1)
+    for start in range(0, len(ends) // 2, _STEP):
+        for line in range(0, 2 * _STEP, 8):
+            prefetch(ends, 2 * start + line + 8 * AHEAD)
+        edges = range(unsigned(start), unsigned(min(start + _STEP, len(ends) // 2)))
+        if len(numbers):
+            for i in edges:
+                a, b = unsigned(ends[i + i] - lowest), unsigned(ends[i + i + one] - lowest)
+                pairs[i] = unsigned(numbers[a]) << _HALF | numbers[b]
+        else:
+            for i in edges:
+                pairs[i] = (ends[i + i] - lowest) << 32 | (ends[i + i + one] - lowest)
+        for i in edges:
+            pairs[i] = max(pairs[i], pairs[i] << _HALF | pairs[i] >> _HALF)
+
+
+@kernel
+def _group_chunks(
+    raw: Raw, numbers: Ids, offset: int, first: int, last: int, scratch: Words, grouped: Grouped
 ) -> None:
-    """Pack the edges of some chunks as (source, target), and group each chunk by the bucket of the source.
-
-    Bucket b of chunk c ends up in ``pairs[c * CHUNK :][cuts[c, b] : cuts[c, b + 1]]``.
-    """
-    to_bucket = np.uint64(shift) + _HALF
+    """Group some chunks of `raw`, whose pairs begin at `offset`."""
+    pairs, cuts, shift = grouped
+    lowest, to_bucket, single = raw.lowest, unsigned(shift) + _HALF, cuts.shape[1] == 2
     for chunk in range(first, last):
-        raw, out, ends = edges[chunk * CHUNK : (chunk + 1) * CHUNK], pairs[chunk * CHUNK :], cuts[chunk, 1:]
-        for i in range(len(raw)):
-            a, b = ranks[np.uint64(raw[i, 0] - lowest)], ranks[np.uint64(raw[i, 1] - lowest)]
-            scratch[i] = np.uint64(max(a, b)) << _HALF | np.uint64(min(a, b))
-        for i in range(len(raw)):
-            ends[scratch[i] >> to_bucket] += 1
-        before = 0
-        for bucket in range(len(ends)):
-            ends[bucket], before = before, before + ends[bucket]
-        for i in range(len(raw)):
-            place = ends[scratch[i] >> to_bucket]
-            ends[scratch[i] >> to_bucket] = place + 1
-            out[np.uint64(place)] = scratch[i]
+        ends, stops = raw.ends[2 * chunk * CHUNK : 2 * (chunk + 1) * CHUNK], cuts[chunk, 1:]
+        before = cuts[chunk, 0] = offset + chunk * CHUNK
+        packed, edges = pairs[before:] if single else scratch, len(ends) // 2
+        _pack(ends, lowest, numbers, packed)
+        if single:
+            stops[0] = before + edges
+            continue
+        for i in range(edges):
+            prefetch(pairs, before + i)
+            stops[packed[i] >> to_bucket] += 1
+        for bucket in range(len(stops)):
+            rolled()
+            stops[bucket], before = before, before + stops[bucket]
+        for i in range(edges):
+            pair = packed[i]
+            place = stops[pair >> to_bucket]
+            stops[pair >> to_bucket] = place + 1
+            pairs[unsigned(place)] = pair
 
 
 @kernel
-def _sort_buckets(
-    pairs: Words, cuts: Ints, starts: Ints, shift: int, first: int, last: int, seen_by: Ids, graph: Oriented
-) -> None:
+def _sort_buckets(grouped: Grouped, first: int, last: int, seen_by: Ids, graph: Oriented) -> None:
     """Gather each bucket from every chunk into the lists of its vertices, less loops and repeats."""
+    pairs, cuts, shift = grouped
     bounds, targets = graph
+    before = 0
+    for chunk in range(len(cuts)):
+        rolled()
+        before += cuts[chunk, first] - cuts[chunk, 0]
     for bucket in range(first, last):
-        sources = range(bucket << shift, min((bucket + 1) << shift, len(bounds)))
-        for chunk in range(len(cuts)):
-            base = chunk * CHUNK
-            for i in range(base + cuts[chunk, bucket], base + cuts[chunk, bucket + 1]):
-                prefetch(pairs, i + CHUNK)
-                bounds[pairs[np.uint64(i)] >> _HALF, 1] += 1
-        before = starts[bucket]
+        sources = range(unsigned(bucket << shift), unsigned(min((bucket + 1) << shift, len(bounds))))
         for u in sources:
-            length = bounds[u, 1]
-            bounds[u, 0] = bounds[u, 1] = before
+            bounds[u].start = bounds[u].stop = 0
+        for chunk in range(len(cuts)):
+            ahead = cuts[min(chunk + 6, len(cuts) - 1), bucket] - cuts[chunk, bucket]
+            for i in range(unsigned(cuts[chunk, bucket]), unsigned(cuts[chunk, bucket + 1])):
+                prefetch(pairs, signed(i) + ahead)
+                bounds[pairs[i] >> _HALF].stop += 1
+        for u in sources:
+            rolled()
+            length = bounds[u].stop
+            bounds[u].start = bounds[u].stop = before
             before += length
         for chunk in range(len(cuts)):
-            base = chunk * CHUNK
-            for i in range(base + cuts[chunk, bucket], base + cuts[chunk, bucket + 1]):
-                pair = pairs[np.uint64(i)]
-                place = bounds[pair >> _HALF, 1]
-                bounds[pair >> _HALF, 1] = place + 1
-                targets[place] = pair & _LOW
+            for i in range(unsigned(cuts[chunk, bucket]), unsigned(cuts[chunk, bucket + 1])):
+                pair = pairs[i]
+                place = bounds[pair >> _HALF].stop
+                bounds[pair >> _HALF].stop = place + 1
+                targets[place] = pair
         for u in sources:
-            seen_by[u] = u
-            kept = np.uint64(bounds[u, 0])
-            for place in range(bounds[u, 0], bounds[u, 1]):
-                v = targets[place]
-                targets[kept] = v
-                kept += np.uint64(seen_by[v] != u)
-                seen_by[v] = u
-            bounds[u, 1] = kept
+            start, stop = signed(bounds[u].start), signed(bounds[u].stop)
+            if not _is_simple(targets, start, stop - start, signed(u)):
+                bounds[u].stop = _simplify(targets, start, stop, signed(u), seen_by)
+
+
+@kernel
+def _is_simple(targets: Ids, start: int, length: int, u: int) -> bool:
+    """Whether the list of `u` is short, and has no loop or repeat."""
+    found = windows.repeats(windows.padded(targets, start, length), u) | (length > SHORT)
+    done = WINDOW
+    while done < length and not found:
+        found = windows.repeats(windows.padded(targets, start + done, length - done), u)
+        for probe in range(start, start + done, PROBES):
+            rolled()
+            found |= windows.first_bits(windows.matches(targets, start + done, targets, probe), length - done)
+        done += WINDOW
+    return not found
+
+
+@kernel
+def _simplify(targets: Ids, start: int, stop: int, u: int, seen_by: Ids) -> int:
+    """Close up the list of `u` over its loops and repeats, and return where it then stops."""
+    stamp = seen_by[u] = np.uint32(u + 1)
+    kept = start
+    for place in range(start, stop):
+        rolled()
+        v = targets[unsigned(kept)] = targets[unsigned(place)]
+        kept += seen_by[v] != stamp
+        seen_by[v] = stamp
+    return kept

@@ -12,7 +12,7 @@ import numpy as np
 
 from twinbench.core.arrays import Floats, Ints, Words
 from twinbench.impl.graphs import lanes
-from twinbench.impl.graphs.orient import Ids
+from twinbench.impl.graphs.lanes import Ids
 from twinbench.impl.kernels import kernel
 
 _RUN = 15

@@ -1,159 +1,112 @@
 """Counts triangles: for each edge (u, v), the vertices that both ends list.
 
-How two lists are intersected follows their lengths. The hubs, whose edges are dense among themselves, also
-have rows of bits, so that AND and popcount try 512 third vertices at once. A short list is compared with
-another one all against all in vector registers, with no table to miss the cache in. The rest is marked and
-looked up.
+A short list of u is compared with each cache line of the list of v, all against all in vector registers, with
+no table to miss the cache in. Lengths vary from one list to the next, which would mislead the branch
+predictor and leave loads waiting for memory one by one. So edges pass through a queue that flat loops fill
+and drain.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from twinbench.core.arrays import Words
 from twinbench.impl.bits import popcount
-from twinbench.impl.graphs import bit_matrix, lanes
-from twinbench.impl.graphs.lanes import signed, unsigned
-from twinbench.impl.graphs.orient import Ids, Oriented
+from twinbench.impl.graphs import lanes, windows
+from twinbench.impl.graphs.hubs import Hubs, triangles_from_long
+from twinbench.impl.graphs.lanes import AHEAD, Ids, rolled, signed, unsigned
+from twinbench.impl.graphs.orient import BOUNDS, Bounds, Oriented
+from twinbench.impl.graphs.windows import PROBES, SHORT, WINDOW
 from twinbench.impl.kernels import kernel
 from twinbench.impl.lowering import prefetch
 
-SHORT = 48
-"""Up to this length, comparing all against all is faster than looking up marks."""
+QUEUE = 1024
+"""Edges queued at a time: many more than are fetched ahead, and still few for the cache."""
 
-FEW = 8
-"""Up to this length, testing a hub's bits one by one is faster than building a row to AND with."""
-
-SPARSEST_HUBS = 48
-"""Rows of bits beat lists while at least one pair of hubs in this many is an edge."""
-
-MOST_HUBS = 1 << 15
-"""Their rows take 128 MB."""
-
-AHEAD = 16
-"""How many edges ahead a list is fetched, which hides the wait for memory."""
-
-_ONE = unsigned(1)
-_RUN = unsigned(8)
-_NOBODY = np.uint32(2**32 - 1)
+_ROOM = QUEUE + SHORT + WINDOW + AHEAD
 
 
-class Hubs(NamedTuple):
-    """The lists of the first vertices as rows of bits, `stride` words apart."""
+class _Queue(NamedTuple):
+    """Edges (u, v) whose lists are yet to be intersected."""
 
-    size: int
-    stride: int
-    bits: Words
-
-
-def hubs_of(graph: Oriented) -> Hubs:
-    sizes = np.minimum(np.arange(lanes.BITS, MOST_HUBS + 1, lanes.BITS), len(graph.bounds))
-    inside = graph.bounds[sizes - 1, 1].astype(np.int64) if len(graph.bounds) else 0
-    rows = bit_matrix.empty(int(sizes[inside * SPARSEST_HUBS >= sizes**2 // 2].max(initial=0)))
-    _fill(graph, rows)
-    return Hubs(len(rows), rows.shape[1], rows.ravel())
+    probes: Ids
+    """The lists of those u, each padded to a multiple of `PROBES`."""
+    sources: Ids
+    """For each edge, where the list of u starts in `probes`, and from bit 16 up where it stops."""
+    targets: Ids
+    """For each edge, v."""
+    unread: Bounds
+    """For each edge, what is left of the list of v."""
 
 
 def triangles_from(graph: Oriented, hubs: Hubs, first: int, last: int) -> int:
     """The triangles whose last vertex is in ``range(first, last)``."""
-    marks, probes = np.zeros(last, np.uint8), np.empty(SHORT + lanes.PROBES, np.uint32)
-    return _count(graph, hubs, first, last, marks, probes, lanes.aligned(hubs.stride))
+    probes = lanes.aligned(_ROOM * WINDOW // 4).view(np.uint32)  # A queued list has two entries or more.
+    queue = _Queue(probes, np.empty(_ROOM, np.uint32), np.zeros(_ROOM, np.uint32), np.zeros(_ROOM, BOUNDS))
+    long = np.empty(last - first, np.uint32)
+    found, left = _from_short(graph, hubs.size, first, last, queue, long)
+    return found + triangles_from_long(graph, hubs, long[:left]) if left else found
 
 
 @kernel
-def _fill(graph: Oriented, rows: Words) -> None:
-    for u in range(len(rows)):
-        for place in range(graph.bounds[u, 0], graph.bounds[u, 1]):
-            v = graph.targets[place]
-            rows[u, v >> 6] |= _ONE << unsigned(v & 63)
-
-
-@kernel
-def _count(
-    graph: Oriented, hubs: Hubs, first: int, last: int, marks: NDArray[np.uint8], probes: Ids, row: Words
-) -> int:
+def _from_short(graph: Oriented, hubs: int, u: int, last: int, queue: _Queue, long: Ids) -> tuple[int, int]:
+    """The triangles from vertices with short lists, and how many other vertices were left in `long`."""
     bounds, targets = graph
+    found = left = 0
+    while u < last:
+        edges = probe = 0
+        while u < last and edges < QUEUE:
+            start = signed(bounds[unsigned(u)].start)
+            length = signed(bounds[unsigned(u)].stop) - start
+            stop = probe + (length + PROBES - 1 & -PROBES)
+            if length <= WINDOW:
+                _enqueue(windows.padded(targets, start, length), queue, probe, edges, stop << 16 | probe)
+                edges, probe = (edges + length, stop) if length > 1 else (edges, probe)
+            elif length <= SHORT and targets[unsigned(start)] >= hubs:  # Going by one entry.
+                for done in range(0, length, WINDOW):
+                    rolled()
+                    window = windows.padded(targets, start + done, length - done)
+                    _enqueue(window, queue, probe + done, edges + done, stop << 16 | probe)
+                edges, probe = edges + length, stop
+            else:
+                long[unsigned(left)] = u
+                left += 1
+            u += 1
+        found += _drain(graph, queue, edges)
+    return found, left
+
+
+@kernel
+def _enqueue(window: Any, queue: _Queue, probe: int, edge: int, source: int) -> None:
+    windows.store(queue.probes, probe, window)
+    windows.store(queue.targets, edge, window)
+    windows.store(queue.sources, edge, windows.everywhere(source))
+
+
+@kernel
+def _drain(graph: Oriented, queue: _Queue, edges: int) -> int:
+    """Each round reads one more cache line of every list that has one."""
+    bounds, targets = graph
+    probes, sources, queued, unread = queue
+    for edge in range(edges):
+        prefetch(bounds, queued[unsigned(edge + AHEAD)])
+        unread[edge] = bounds[queued[edge]]
     found = 0
-    for u in range(first, last):
-        start, stop = signed(bounds[u, 0]), signed(bounds[u, 1])
-        leads_to_hubs = stop - start > FEW and targets[unsigned(start)] < hubs.size  # Going by one entry.
-        if stop - start > SHORT or leads_to_hubs:
-            found += _from_long(bounds, targets, hubs, start, stop, marks, row)
-        elif stop - start > 1:
-            found += _from_short(bounds, targets, hubs, start, stop, probes)
-    return found
-
-
-@kernel(inline="always")
-def _fetch_ahead(bounds: Ids, targets: Ids, place: int, lines: int) -> None:
-    # Gaps hold stale entries, hence the clamp; fetching the wrong list does no harm.
-    prefetch(bounds, 2 * signed(targets[unsigned(min(place + 2 * AHEAD, len(targets) - 1))]))
-    v = min(signed(targets[unsigned(place + AHEAD)]), len(bounds) - 1)
-    for line in range(lines):
-        prefetch(targets, signed(bounds[unsigned(v), 0]) + line * lanes.WINDOW)
-
-
-@kernel(inline="always")
-def _from_short(bounds: Ids, targets: Ids, hubs: Hubs, start: int, stop: int, probes: Ids) -> int:
-    length = stop - start
-    for i in range(length + lanes.PROBES):
-        probes[i] = targets[unsigned(start + i)] if i < length else _NOBODY
-    found = 0
-    for place in range(start, stop):
-        _fetch_ahead(bounds, targets, place, 2)
-        v = targets[unsigned(place)]
-        window, end = signed(bounds[v, 0]), signed(bounds[v, 1])
-        if v < hubs.size:
-            for i in range(length):
-                w = min(probes[i], v)
-                found += signed(hubs.bits[unsigned(v * hubs.stride + (w >> 6))] >> unsigned(w & 63) & _ONE)
-            continue
-        while window < end:
-            hits = unsigned(0)
-            for probe in range(0, length, lanes.PROBES):
-                hits |= lanes.matches(targets, window, probes, probe)
-            found += popcount(hits & ((_ONE << unsigned(min(end - window, lanes.WINDOW))) - _ONE))
-            window += lanes.WINDOW
-    return found
-
-
-@kernel(inline="always")
-def _from_long(
-    bounds: Ids, targets: Ids, hubs: Hubs, start: int, stop: int, marks: NDArray[np.uint8], row: Words
-) -> int:
-    for place in range(start, stop):
-        v = targets[unsigned(place)]
-        marks[v] = 1
-        if v < hubs.size:
-            row[v >> 6] |= _ONE << unsigned(v & 63)
-    found, shared = 0, lanes.zeros()
-    for place in range(start, stop):
-        v = targets[unsigned(place)]
-        if v < hubs.size:
-            for word in range(0, (v >> 6) + 1, lanes.WORDS):
-                shared += lanes.popcounts(
-                    lanes.load(row, word) & lanes.load(hubs.bits, v * hubs.stride + word)
-                )
-        else:
-            _fetch_ahead(bounds, targets, place, 5)
-            found += _marked(marks, targets, unsigned(bounds[v, 0]), unsigned(bounds[v, 1]))
-    for place in range(start, stop):
-        v = targets[unsigned(place)]
-        marks[v] = 0
-        if v < hubs.size:
-            row[v >> 6] = 0
-    return found + lanes.total(shared)
-
-
-@kernel(inline="always")
-def _marked(marks: NDArray[np.uint8], targets: Ids, place: np.uint64, stop: np.uint64) -> int:
-    """Written in runs of a fixed length, or LLVM would turn it into gathers, which are slower than loads."""
-    found = 0
-    while place + _RUN <= stop:
-        for i in range(_RUN):
-            found += marks[targets[place + i]]
-        place += _RUN
-    for i in range(_RUN - _ONE):
-        found += marks[targets[min(place + i, stop - _ONE)]] & (place + i < stop) if place < stop else 0
+    while edges:
+        for edge in range(min(edges, AHEAD)):
+            rolled()
+            prefetch(targets, unread[edge].start)
+        kept = unsigned(0)
+        for edge in range(edges):
+            prefetch(targets, unread[unsigned(edge + AHEAD)].start)
+            start, stop, source = signed(unread[edge].start), signed(unread[edge].stop), signed(sources[edge])
+            line, probe = start & -WINDOW, source & 0xFFFF
+            hits = windows.matches(targets, line, probes, probe)
+            while probe + PROBES < source >> 16:
+                rolled()
+                probe += PROBES
+                hits |= windows.matches(targets, line, probes, probe)
+            found += popcount(windows.first_bits(hits >> (start - line), stop - start))
+            unread[kept].start, unread[kept].stop, sources[kept] = line + WINDOW, stop, source
+            kept += unsigned(line + WINDOW < stop)
+        edges = signed(kept)
     return found

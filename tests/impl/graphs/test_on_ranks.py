@@ -11,10 +11,15 @@ SCRIPT = """
 
     rank, size = comm.rank, comm.size
     patterns = ("vertex", "edge", "wedge", "triangle", "square", "4-clique")
-    for edges in (generators.rmat(12), generators.ring(12_000, 3)):
+    for edges in (generators.rmat(12), generators.ring(12_000, 3), 9 * generators.clique(40)):
         overlapping = np.concatenate([edges[rank::size], edges[: 50 * rank, ::-1]])
         assert graphs.counts(overlapping, patterns, comm=comm) == graphs.counts(edges, patterns)
         assert graphs.count(edges if rank == size - 1 else [], comm=comm) == graphs.count(edges)
+
+    for labels in (np.arange(90_001) * 30, np.arange(90_001) << 40, np.arange(90_001, dtype=np.uint64) << 47):
+        windmill = np.array_split(labels[generators.windmill(45_000)], size)[rank]
+        assert graphs.counts(windmill, comm=comm) == {"vertex": 90_001, "edge": 135_000, "triangle": 45_000}
+    assert graphs.count([], comm=comm) == 0
 
     edges = generators.rmat(7)
     own_p = np.linspace(0, 0.9, 128)

@@ -104,6 +104,25 @@ def test_every_way_to_count_triangles_agrees_through_repeats_loops_and_sparse_la
     assert tuned.counts(edges * 2**40 - 2**62) == wanted
 
 
+@pytest.mark.parametrize("stride", [1, 9, 2**33], ids=["dense labels", "gaps", "hashed labels"])
+@pytest.mark.parametrize("reach", [1, 8, 9, 17, 25, 100])
+def test_one_repeat_is_found_in_a_list_of_any_length(reach, stride):
+    vertices = 40_000 // reach + 2_000
+    ring = generators.shuffled(generators.ring(vertices, reach)) * stride - 5
+    edges = np.concatenate([ring, ring[:: 3 * reach, ::-1], ring[:: 7 * reach, [1, 1]]])
+    triangles = vertices * reach * (reach - 1) // 2
+    assert tuned.counts(edges) == {"vertex": vertices, "edge": vertices * reach, "triangle": triangles}
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_graphs_that_fill_many_buckets_are_counted_on_any_threads(threads):
+    blades, vertices = 200_000, 140_000
+    with at_most(threads):
+        assert tuned.count(generators.shuffled(generators.windmill(blades))) == blades
+        assert tuned.count(generators.ring(vertices, 4)) == 6 * vertices
+        assert tuned.count(generators.clique(1_100)) == 1_100 * 1_099 * 1_098 // 6
+
+
 @pytest.mark.parametrize("edges", [generators.rmat(9), generators.uniform(90, 0.85)], ids=["skewed", "dense"])
 def test_squares_and_cliques_agree_where_lists_pass_a_word(edges):
     assert tuned.counts(edges, PATTERNS) == reference.counts(edges, PATTERNS)

@@ -13,7 +13,15 @@ from twinbench.core.facade import Facade
 from twinbench.core.graphs.chances import Chance, by_half, chances, single
 from twinbench.core.graphs.crawl import hidden_labels
 from twinbench.core.graphs.estimation import Estimate, Estimator, Query
-from twinbench.core.graphs.labels import Labels, edge_labels, integers, join, numbered, stream_keys
+from twinbench.core.graphs.labels import (
+    Labels,
+    edge_labels,
+    integers,
+    join,
+    numbered,
+    shared_integers,
+    stream_keys,
+)
 from twinbench.core.graphs.legs import legs_of
 from twinbench.core.graphs.patterns import COUNTED, ESTIMATED, WITH_VARIANCE, Pattern
 from twinbench.core.graphs.planner import Plan, Planner, bounds
@@ -24,6 +32,8 @@ from twinbench.core.ranks import Ranks
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
+
+_ALONE = Ranks()
 
 
 class Graphs(Facade[Twin]):
@@ -55,9 +65,8 @@ class Graphs(Facade[Twin]):
         if comm is not None:
             return self.counts(graph, [pattern], comm=comm)[pattern]
         # On a small graph, the checks between ranks would take as long as the count.
-        return self.twin.counts(integers(edge_labels("graph", graph)), [_pattern(pattern, COUNTED)], Ranks())[
-            0
-        ]
+        edges = integers(edge_labels("graph", graph))
+        return self.twin.counts(edges, [_pattern(pattern, COUNTED)], _ALONE)[0]
 
     def counts(
         self,
@@ -81,7 +90,7 @@ class Graphs(Facade[Twin]):
                 shapes, share = [_pattern(name, COUNTED) for name in names], edge_labels("graph", graph)
             ranks.agree(patterns=names)
             ranks.warn_if_identical(share)
-            found = self.twin.counts(integers(join(ranks.allgather(share))), shapes, ranks)
+            found = self.twin.counts(shared_integers(share, ranks), shapes, ranks)
         return dict(zip(names, found, strict=True))
 
     @overload
@@ -317,6 +326,8 @@ class Graphs(Facade[Twin]):
 
 
 def _pattern(name: object, patterns: dict[str, Pattern]) -> Pattern:
+    if type(name) is str and name in patterns:  # A count of a small graph takes only microseconds.
+        return patterns[name]
     return patterns[arguments.choice("pattern", name, patterns)]
 
 

@@ -10,12 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Ints, Words
+from twinbench.core.ranks import Ranks
 
 Labels = NDArray[Any]
 """A user's names for vertices: int64 where they fit, and else uint64 or objects."""
 
 MOST_EDGES = 2**31 - 1
 """Vertices and places in lists are numbered in 32 bits."""
+
+_INT64 = np.dtype(np.int64)
 
 
 class Graph(NamedTuple):
@@ -31,6 +34,8 @@ class Graph(NamedTuple):
 
 def edge_labels(name: str, graph: Any) -> Labels:
     """`graph` as labels ``[edges, 2]``. A vertex with no edge appears as a loop."""
+    if type(graph) is np.ndarray:
+        return _from_array(name, graph)
     networkx, sparse = sys.modules.get("networkx"), sys.modules.get("scipy.sparse")
     if networkx and isinstance(graph, networkx.Graph):
         loops = ((vertex, vertex) for vertex in networkx.isolates(graph))
@@ -66,11 +71,17 @@ def _from_array(name: str, edges: np.ndarray) -> Labels:
         return np.empty((0, 2), np.int64)
     if edges.ndim != 2 or edges.shape[1] != 2:
         raise ValueError(f"{name} must have the shape [edges, 2], not {list(edges.shape)}")
-    if len(edges) > MOST_EDGES:
-        raise ValueError(f"{name} has {len(edges):,} edges, and the limit is {MOST_EDGES:,}")
+    _check_size(name, len(edges))
+    if edges.dtype == _INT64:
+        return edges
     if edges.dtype.kind == "O" and {float, type(None)} & set(map(type, edges.flat)):
         raise TypeError(f"{name} must hold integers or names, not floats, NaN or None")
     return vertex_labels(name, edges.ravel()).reshape(-1, 2)
+
+
+def _check_size(name: str, edges: int) -> None:
+    if edges > MOST_EDGES:
+        raise ValueError(f"{name} has {edges:,} edges, and the limit is {MOST_EDGES:,}")
 
 
 def vertex_labels(name: str, vertices: Any) -> Labels:
@@ -109,7 +120,19 @@ def join(parts: Sequence[Labels]) -> Labels:
 
 def integers(edges: Labels) -> Ints:
     """`edges` with an integer of its own for each label."""
+    if edges.dtype == _INT64:
+        return edges
     return number(edges)[1][0] if edges.dtype == object else edges.view(np.int64)
+
+
+def shared_integers(share: Labels, ranks: Ranks) -> Ints:
+    """A share of the ranks' edges, in `integers` that mean the same on all of them."""
+    sizes, dtypes = zip(*ranks.allgather((len(share), share.dtype)), strict=True)
+    with ranks.checking():
+        _check_size("graph", sum(sizes))
+    if all(dtype == _INT64 for dtype in dtypes):
+        return share
+    return integers(join(ranks.allgather(share)))[ranks.rank :: ranks.size]
 
 
 def number(*parts: Labels) -> tuple[Labels, list[Ints]]:

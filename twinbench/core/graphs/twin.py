@@ -29,7 +29,7 @@ class Experiment(NamedTuple):
 
 class Twin(Protocol):
     def counts(self, edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
-        """The copies of each pattern. Every rank has all `edges`, with any labels, loops and repeats."""
+        """The copies of each pattern. Each rank has some `edges`, with any labels, loops and repeats."""
 
     def hides(self, keys: Words, p: Floats, seed: int) -> Bools:
         """Who hides in the second half of trial 0.
