@@ -95,7 +95,7 @@ class Estimator:
         alone = np.flatnonzero(crawl.named[half].any(axis=0) & (first.degrees == 0))
         chosen = self.twin.choose(first, leg.candidates, leg.pairs)
         candidates = np.concatenate([chosen, alone])[: leg.candidates]
-        hidden = None if crawl.hidden is None else crawl.hidden[half].all(axis=0)
+        hidden = None if crawl.hidden is None else np.logical_and.reduce(crawl.hidden[half])
         half_p = by_half(p, len(crawl.seen))[int(leg.swapped)]
         return crawl.labels[leg.settle(first, candidates, hidden, half_p, query_degree)]
 
