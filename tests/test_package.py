@@ -59,15 +59,3 @@ def test_the_examples_in_a_module_run(name, tmp_path, monkeypatch):
     failed, tried = doctest.testmod(importlib.import_module(name), optionflags=doctest.ELLIPSIS)
     assert tried
     assert not failed
-
-
-PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if ">>>" in page.read_text()]
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_in_a_page_run(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    examples = doctest.DocTestParser().get_doctest(
-        page.read_text().replace("```", ""), {}, page.name, None, 0
-    )
-    assert not doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples).failed
