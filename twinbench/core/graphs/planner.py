@@ -101,7 +101,9 @@ class Planner:
 
     def _queries(self, allowed: float) -> int | None:
         edges, vertices = self.graph
-        hidden = (self.twin.hides(self.keys, np.resize(self.p, vertices), seed) for seed in range(PILOTS))
+        hidden = (
+            self.twin.hides(self.keys, np.broadcast_to(self.p, vertices), seed) for seed in range(PILOTS)
+        )
         orders = [
             self.twin.choose(Graph(edges[~hides[edges].all(axis=1)], vertices), vertices, 0)
             for hides in hidden
