@@ -1,12 +1,13 @@
 """Sorted lists of all neighbours, for the algorithms that need more than each edge once."""
 
+import weakref
 from typing import NamedTuple
 
 import numpy as np
 
 from twinbench.core.arrays import Ints
 from twinbench.core.graphs.labels import Graph
-from twinbench.impl.graphs.lanes import Ids
+from twinbench.impl.graphs.lanes import Ids, rolled
 from twinbench.impl.kernels import kernel
 
 
@@ -24,7 +25,19 @@ class Adjacency(NamedTuple):
     """The old number of each vertex."""
 
 
+_built: dict[tuple[int, int], Adjacency] = {}
+
+
 def adjacency(graph: Graph) -> Adjacency:
+    """Kept as long as the graph's edges are, since an estimate or a plan goes through a graph many times."""
+    key = id(graph.edges), graph.vertices
+    if key not in _built:
+        _built[key] = _build(graph)
+        weakref.finalize(graph.edges, _built.pop, key, None)
+    return _built[key]
+
+
+def _build(graph: Graph) -> Adjacency:
     degrees = graph.degrees
     names = np.argsort(-degrees, kind="stable")
     starts = np.concatenate([[0], np.cumsum(degrees[names])])
@@ -32,7 +45,7 @@ def adjacency(graph: Graph) -> Adjacency:
     lists = Adjacency(starts, starts[:-1].copy(), np.empty(arcs, np.uint32), np.empty(arcs, np.uint32), names)
     ranks = np.empty_like(names)
     ranks[names] = np.arange(graph.vertices)
-    _fill(ranks[graph.edges], lists, starts.copy(), np.empty((arcs, 2), np.uint32))
+    _fill(ranks.take(graph.edges), lists, starts.copy(), np.empty((arcs, 2), np.uint32))
     return lists
 
 
@@ -50,6 +63,7 @@ def _fill(edges: Ints, lists: Adjacency, ends: Ints, unsorted: Ids) -> None:
     for u in range(len(starts) - 1):
         lists.middles[u] = ends[u]
         for place in range(starts[u], starts[u + 1]):
+            rolled()
             v = unsorted[place, 0]
             lists.targets[ends[v]], lists.edges[ends[v]] = u, unsorted[place, 1]
             ends[v] += 1

@@ -11,7 +11,7 @@ import numpy as np
 
 from twinbench.core.graphs.patterns import CLIQUE, EDGE, SQUARE, TRIANGLE, WEDGE, Pattern
 from twinbench.impl.graphs.adjacency import Adjacency, first_from
-from twinbench.impl.graphs.lanes import Ids
+from twinbench.impl.graphs.lanes import Ids, rolled
 from twinbench.impl.kernels import kernel
 
 BLOCK = 1 << 13
@@ -57,7 +57,7 @@ def copies(lists: Adjacency, pattern: Pattern) -> Iterator[Ids]:
 
 
 def _grown(lists: Adjacency, blocks: Iterator[Ids], step: Step, vertex: int, edge: int) -> Iterator[Ids]:
-    longest = int(np.diff(lists.starts[:2]).sum())
+    longest = int(lists.starts[:2][-1])
     out = np.empty((BLOCK + longest, _WIDTH), np.uint32)
     places = np.full((step.also, len(lists.names) + 1), 2**32 - 1, np.uint32)
     for rows in blocks:
@@ -83,10 +83,12 @@ def _grow(
         if made >= BLOCK:
             return row, made
         for i in range(step.also):
+            rolled()
             u = rows[row, i]
             if places[i, -1] != u:
                 places[i, -1] = u
                 for place in range(starts[u], middles[u] if step.climbs else starts[u + 1]):
+                    rolled()
                     places[i, targets[place]] = place
         origin = rows[row, step.origin]
         start, stop = starts[origin], middles[origin] if step.climbs else starts[origin + 1]
@@ -95,6 +97,7 @@ def _grow(
         first = rows[row, 0]
         lowest, span = np.uint64(starts[first]), np.uint64(starts[first + 1] - starts[first])
         for place in range(start, stop):
+            rolled()
             x = targets[np.uint64(place)]
             if step.also and places[0, x] - lowest >= span:
                 continue
@@ -104,6 +107,7 @@ def _grow(
                 out[made, column] = rows[row, column]
             out[made, vertex] = x
             for i in range(step.also):
+                rolled()
                 out[made, edge + i] = edges[places[i, x]]
             out[made, edge + step.also] = edges[place]
             made += 1

@@ -111,6 +111,7 @@ def _squares(lists: Adjacency, first: int, last: int, paths: Ids) -> int:
     for u in range(first, last):
         for counting in (1, 0):
             for place in range(middles[u], starts[u + 1]):
+                rolled()
                 other = starts[targets[place] + 1] - 1
                 while targets[other] != u:
                     w = targets[other]

@@ -16,7 +16,7 @@ from twinbench.core.graphs.variance import Sums, Terms
 from twinbench.core.graphs.weights import Evidence, Rule, weights
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.copies import VERTICES, copies
-from twinbench.impl.graphs.lanes import Ids
+from twinbench.impl.graphs.lanes import Ids, rolled
 from twinbench.impl.kernels import kernel
 
 Codes = NDArray[np.uint8]
@@ -37,7 +37,7 @@ def sums(graph: Graph, pattern: Pattern, terms: Terms, evidence: Evidence) -> Su
         whole += _scatter(rows, kinds, values, pattern.size, at_vertices, at_edges)
     by_name = np.empty_like(at_vertices)
     by_name[lists.names] = at_vertices
-    return Sums(by_name.T, at_edges.T, whole if pattern == TRIANGLE else 0.0)
+    return Sums(by_name.T.copy(), at_edges.T.copy(), whole if pattern == TRIANGLE else 0.0)
 
 
 def _valued(
@@ -90,8 +90,10 @@ def _classify(
     for row in range(len(rows)):
         code = 0
         for i in range(size):
+            rolled()
             code = code << _VERTEX_BITS | vertex_codes[rows[row, i]]
         for i in range(edges):
+            rolled()
             code = code << _EDGE_BITS | edge_codes[rows[row, VERTICES + i]]
         if not numbers[code]:
             known += 1
@@ -109,9 +111,11 @@ def _scatter(
     for row in range(len(rows)):
         kind = np.uint64(kinds[row])
         for i in range(size):
+            rolled()
             at_vertices[rows[row, i], 0] += values[kind, i, 0]
             at_vertices[rows[row, i], 1] += values[kind, i, 1]
         for i in range(last - size):
+            rolled()
             at_edges[rows[row, VERTICES + i], 0] += values[kind, size + i, 0]
             at_edges[rows[row, VERTICES + i], 1] += values[kind, size + i, 1]
         whole += values[kind, last, 0] * values[kind, last, 1]

@@ -21,7 +21,7 @@ def hides(keys: Words, p: Floats, seed: int) -> Bools:
 def hidden_words(keys: Words, p: Floats, seed: int, half: int, words: range) -> Words:
     """``[vertex, word]``: bit t of word w is set if the vertex hides in trial 64 w + t."""
     hidden = np.zeros((len(keys), len(words)), np.uint64)
-    thresholds = np.resize((p * 2.0**64).astype(np.uint64), len(keys))
+    thresholds = np.full(len(keys), (p * 2.0**64).astype(np.uint64))
     stream = np.uint64(draw(np.uint64(seed), np.uint64(half)))
     _compare(stream, keys.copy(), thresholds, words.start, np.empty(len(words), np.uint64), hidden)
     return hidden

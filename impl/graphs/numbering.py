@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Ints, Words
+from twinbench.core.graphs.labels import factorize
 from twinbench.core.ranks import Ranks
 from twinbench.impl.bits import popcount
 from twinbench.impl.graphs.crew import Crew
@@ -73,10 +74,10 @@ def compact(edges: Ints, crew: Crew) -> Raw:
         before = np.cumsum(np.append(0, np.bitwise_count(occurs)), dtype=np.int64)
         _renumber(raw, occurs, before, numbers)
         return Raw(flat(numbers), 0, int(before[-1]))
-    numbers, labels = _factorize(ends)
+    labels, numbers = factorize(ends)
     if crew.ranks.size > 1:
         everyones = crew.ranks.allgather(labels)
-        shared, labels = _factorize(np.concatenate(everyones))
+        labels, shared = factorize(np.concatenate(everyones))
         numbers = shared[sum(map(len, everyones[: crew.ranks.rank])) :][numbers]
     return Raw(flat(numbers), 0, len(labels))
 
@@ -90,17 +91,6 @@ def _occurring(raw: Raw, ranks: Ranks) -> Words:
     occurs = np.zeros(raw.span // 64 + 1, np.uint64)
     _mark(raw, occurs)
     return functools.reduce(np.bitwise_or, ranks.allgather(occurs))
-
-
-def _factorize(ends: Ints) -> tuple[Ints, Ints]:
-    """Each of `ends` as a place among their distinct labels, and those."""
-    if len(ends) < SPARE_LABELS:  # Sorting these takes less time than importing pandas.
-        labels, numbers = np.unique(ends, return_inverse=True)
-    else:
-        import pandas as pd
-
-        numbers, labels = pd.factorize(ends, size_hint=SPARE_LABELS)
-    return numbers, labels
 
 
 def hubs_first(raw: Raw, crew: Crew) -> Ids:

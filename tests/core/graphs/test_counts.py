@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 from twinbench import graphs as tuned
-from twinbench.core.graphs import generators
+from twinbench.core.graphs import forms, generators
 from twinbench.reference import graphs as reference
 
 PATTERNS = ("vertex", "edge", "wedge", "triangle", "square", "4-clique")
@@ -32,9 +32,17 @@ FORMS = {
     "both ends of int64": np.array([-(2**63), -1, 0, 2**53 + 1, 2**63 - 1])[KITE],
     "top of uint64": np.uint64(2**64 - 1) - KITE.astype(np.uint64),
     "strings": np.array(list("abcde"))[KITE],
+    "long strings": np.array(["", "é" * 31, "é" * 30 + "e", "a\0b", "a\0c"])[KITE],
+    "bytes": np.array([b"a", b"ab", b"b", b"", b"ba"])[KITE],
+    "digits beside numbers": np.array([1, "1", 2, "2", 2**63], object)[KITE],
     "networkx": nx.Graph([(NAMES[u], NAMES[v]) for u, v in KITE]),
     "networkx with an isolated vertex": nx.disjoint_union(nx.diamond_graph(), nx.empty_graph(1)),
     "directed multigraph": nx.MultiDiGraph(KITE.tolist() * 2),
+    "directed, with an end that nothing leaves": nx.DiGraph(KITE[:, ::-1].tolist()),
+    **{
+        layout: sparse.coo_array((np.ones(6), KITE[:6].T), (5, 5)).asformat(layout)
+        for layout in ("bsr", "csc", "dia", "dok", "lil")
+    },
     "sparse array": sparse.csr_array((np.ones(6), KITE[:6].T), (5, 5)),
     "sparse matrix with a stored zero": sparse.coo_matrix(
         ([1] * 6 + [0], np.vstack([KITE[:6], (0, 3)]).T), (5, 5)
@@ -54,6 +62,18 @@ def test_an_empty_graph_has_nothing(graphs, empty):
     assert graphs.hide(empty, 0.5).shape == (0, 2)
     assert graphs.estimate(empty, p=0.5).value == graphs.variance(empty, 0.5) == 0
     assert graphs.simulate(empty, 0.5, trials=3, samples=2, budget=4, choose="pairs").tolist() == [0, 0, 0]
+
+
+def test_strings_whose_hashes_collide_stay_apart(graphs, monkeypatch):
+    monkeypatch.setattr(forms, "draw", lambda key, index: 0 * index)
+    assert graphs.counts(FORMS["strings"], PATTERNS) == KITE_COUNTS
+
+
+@pytest.mark.parametrize("name", [lambda v: v * 10**12 - 10**16, "v{:06}".format], ids=["sparse", "text"])
+def test_many_labels_come_back_in_their_order(graphs, name):
+    ring = generators.ring(20_000, 1)
+    labels = np.array([name(v) for v in range(20_000)])
+    assert graphs.hide(labels[ring[::-1, ::-1]], 0).tolist() == labels[ring].tolist()
 
 
 def test_wedges_are_counted_past_32_bits(graphs):

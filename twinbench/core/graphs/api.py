@@ -13,15 +13,8 @@ from twinbench.core.facade import Facade
 from twinbench.core.graphs.chances import Chance, by_half, chances, single
 from twinbench.core.graphs.crawl import hidden_labels
 from twinbench.core.graphs.estimation import Estimate, Estimator, Query
-from twinbench.core.graphs.labels import (
-    Labels,
-    edge_labels,
-    integers,
-    join,
-    numbered,
-    shared_integers,
-    stream_keys,
-)
+from twinbench.core.graphs.forms import edge_integers, edge_labels, shared_integers
+from twinbench.core.graphs.labels import Labels, join, numbered, stream_keys
 from twinbench.core.graphs.legs import legs_of
 from twinbench.core.graphs.patterns import COUNTED, ESTIMATED, WITH_VARIANCE, Pattern
 from twinbench.core.graphs.planner import Plan, Planner, bounds
@@ -65,8 +58,7 @@ class Graphs(Facade[Twin]):
         if comm is not None:
             return self.counts(graph, [pattern], comm=comm)[pattern]
         # On a small graph, the checks between ranks would take as long as the count.
-        edges = integers(edge_labels("graph", graph))
-        return self.twin.counts(edges, [_pattern(pattern, COUNTED)], _ALONE)[0]
+        return self.twin.counts(edge_integers("graph", graph), [_pattern(pattern, COUNTED)], _ALONE)[0]
 
     def counts(
         self,
@@ -133,8 +125,9 @@ class Graphs(Facade[Twin]):
         """
         seed, return_hidden = arguments.seed(seed), _flag("return_hidden", return_hidden)
         labels, (edges, vertices) = numbered(edge_labels("graph", graph))
-        hidden = self.twin.hides(stream_keys(labels), np.resize(chances(p, labels), vertices), seed)
-        visible = labels[edges.compress(~(hidden[edges[:, 0]] & hidden[edges[:, 1]]), axis=0)]
+        hidden = self.twin.hides(stream_keys(labels), np.broadcast_to(chances(p, labels), vertices), seed)
+        hides = hidden.take(edges)
+        visible = labels.take(edges.compress(~(hides[:, 0] & hides[:, 1]), axis=0))
         return (visible, labels[hidden]) if return_hidden else visible
 
     def estimate(

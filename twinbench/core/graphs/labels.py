@@ -1,24 +1,22 @@
-"""Turns a user's graphs and vertices into arrays, and their labels into numbers."""
+"""A user's labels for vertices, and how they become numbers."""
 
-import sys
+import struct
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain, pairwise
-from numbers import Integral, Real
+from itertools import count, pairwise
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from twinbench.core.arrays import Ints, Words
-from twinbench.core.ranks import Ranks
+from twinbench.core.arrays import Bools, Ints, Words
 
 Labels = NDArray[Any]
 """A user's names for vertices: int64 where they fit, and else uint64 or objects."""
 
-MOST_EDGES = 2**31 - 1
-"""Vertices and places in lists are numbered in 32 bits."""
-
-_INT64 = np.dtype(np.int64)
+FEWEST_HASHED = 1 << 15
+"""Sorting fewer labels than this takes less time than importing pandas to hash them."""
 
 
 class Graph(NamedTuple):
@@ -30,58 +28,6 @@ class Graph(NamedTuple):
     @property
     def degrees(self) -> Ints:
         return np.bincount(self.edges.ravel(), minlength=self.vertices)
-
-
-def edge_labels(name: str, graph: Any) -> Labels:
-    """`graph` as labels ``[edges, 2]``. A vertex with no edge appears as a loop."""
-    if type(graph) is np.ndarray:
-        return _from_array(name, graph)
-    networkx, sparse = sys.modules.get("networkx"), sys.modules.get("scipy.sparse")
-    if networkx and isinstance(graph, networkx.Graph):
-        loops = ((vertex, vertex) for vertex in networkx.isolates(graph))
-        return vertex_labels(name, chain.from_iterable(chain(graph.edges(), loops))).reshape(-1, 2)
-    if sparse and sparse.issparse(graph):
-        return _from_matrix(name, graph)
-    if hasattr(graph, "__array__"):
-        return _from_array(name, np.asarray(graph))
-    if isinstance(graph, str | bytes) or not isinstance(graph, Iterable):
-        raise TypeError(
-            f"{name} must be an array [edges, 2], a networkx graph or a sparse matrix, "
-            f"not {type(graph).__name__}"
-        )
-    pairs = list(graph)
-    for pair in pairs:
-        if not isinstance(pair, tuple | list | np.ndarray) or len(pair) != 2:
-            raise ValueError(f"each edge of {name} must be a pair of vertices, not {pair!r}")
-    return _from_array(name, np.fromiter(chain.from_iterable(pairs), object).reshape(-1, 2))
-
-
-def _from_matrix(name: str, matrix: Any) -> Ints:
-    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
-        raise ValueError(f"{name} must be a square matrix, not one of shape {matrix.shape}")
-    if np.isnan(matrix.tocoo().data).any():
-        raise ValueError(f"{name} holds NaN, which is neither an edge nor the lack of one")
-    edges = np.column_stack(matrix.nonzero()).astype(np.int64)
-    alone = np.flatnonzero(np.bincount(edges.ravel(), minlength=matrix.shape[0]) == 0)
-    return np.concatenate([edges, np.column_stack([alone, alone])])
-
-
-def _from_array(name: str, edges: np.ndarray) -> Labels:
-    if edges.shape in ((0,), (0, 2)):
-        return np.empty((0, 2), np.int64)
-    if edges.ndim != 2 or edges.shape[1] != 2:
-        raise ValueError(f"{name} must have the shape [edges, 2], not {list(edges.shape)}")
-    _check_size(name, len(edges))
-    if edges.dtype == _INT64:
-        return edges
-    if edges.dtype.kind == "O" and {float, type(None)} & set(map(type, edges.flat)):
-        raise TypeError(f"{name} must hold integers or names, not floats, NaN or None")
-    return vertex_labels(name, edges.ravel()).reshape(-1, 2)
-
-
-def _check_size(name: str, edges: int) -> None:
-    if edges > MOST_EDGES:
-        raise ValueError(f"{name} has {edges:,} edges, and the limit is {MOST_EDGES:,}")
 
 
 def vertex_labels(name: str, vertices: Any) -> Labels:
@@ -99,13 +45,21 @@ def vertex_labels(name: str, vertices: Any) -> Labels:
         vertices = vertices.tolist()
     if isinstance(vertices, str | bytes) or not isinstance(vertices, Iterable):
         raise TypeError(f"{name} must list vertices, not be {vertices!r}")
-    labels = np.fromiter(vertices, object)
-    kinds = set(map(type, labels))
-    if not all(issubclass(kind, Hashable) for kind in kinds):
+    vertices = list(vertices)
+    if (labels := as_integers(vertices)) is not None:
+        return labels
+    if not all(issubclass(kind, Hashable) for kind in set(map(type, vertices))):
         raise TypeError(f"the vertices of {name} must be hashable, and lists or arrays are not")
-    if all(issubclass(kind, Integral) for kind in kinds) and all(-(2**63) <= each < 2**63 for each in labels):
-        return labels.astype(np.int64)
-    return labels
+    return np.fromiter(vertices, object, len(vertices))
+
+
+def as_integers(vertices: list[Any]) -> Ints | None:
+    """`vertices` as an array, if all are integers that fit. NumPy would convert floats and digits too."""
+    try:
+        struct.pack("q", vertices[0] if vertices else 0)  # Names fail here, before all of them are unpacked.
+        return np.frombuffer(struct.pack(f"{len(vertices)}q", *vertices), np.int64).copy()
+    except (struct.error, TypeError):
+        return None
 
 
 def join(parts: Sequence[Labels]) -> Labels:
@@ -118,39 +72,57 @@ def join(parts: Sequence[Labels]) -> Labels:
     )
 
 
+def distinct(vertices: list[Any]) -> tuple[list[Any], Ints]:
+    """The labels that occur, and each of `vertices` as a place among them."""
+    place: defaultdict[Any, int] = defaultdict(count().__next__)
+    places = np.fromiter(map(place.__getitem__, vertices), np.int64, len(vertices))
+    return list(place), places
+
+
+def factorize(flat: Labels) -> tuple[Labels, Ints]:
+    """`distinct` for a row of labels."""
+    if flat.dtype == object:
+        names, places = distinct(flat.tolist())
+        return np.fromiter(names, object, len(names)), places
+    if len(flat) < FEWEST_HASHED:
+        return np.unique(flat, return_inverse=True)
+    import pandas as pd
+
+    places, labels = pd.factorize(flat, size_hint=FEWEST_HASHED)
+    return labels, places
+
+
 def integers(edges: Labels) -> Ints:
     """`edges` with an integer of its own for each label."""
-    if edges.dtype == _INT64:
-        return edges
-    return number(edges)[1][0] if edges.dtype == object else edges.view(np.int64)
-
-
-def shared_integers(share: Labels, ranks: Ranks) -> Ints:
-    """A share of the ranks' edges, in `integers` that mean the same on all of them."""
-    sizes, dtypes = zip(*ranks.allgather((len(share), share.dtype)), strict=True)
-    with ranks.checking():
-        _check_size("graph", sum(sizes))
-    if all(dtype == _INT64 for dtype in dtypes):
-        return share
-    return integers(join(ranks.allgather(share)))[ranks.rank :: ranks.size]
+    return factorize(edges.ravel())[1].reshape(-1, 2) if edges.dtype == object else edges.view(np.int64)
 
 
 def number(*parts: Labels) -> tuple[Labels, list[Ints]]:
     """The labels in `parts`, in ascending order, and each part as positions in that order."""
     flat = join([part.ravel() for part in parts])
-    if flat.dtype == object:
-        place = {label: i for i, label in enumerate(sorted(set(flat), key=_order))}
-        labels, ids = np.fromiter(place, object), np.fromiter(map(place.__getitem__, flat), np.int64)
-    elif flat.size and flat.min() >= 0 and flat.max() < 4 * flat.size:  # A table is faster than a sort.
-        occurs = np.zeros(flat.max() + 1, bool)
+    if flat.dtype == np.int64 and flat.size and (highest := flat.view(np.uint64).max()) < 4 * flat.size:
+        occurs = np.zeros(highest + 1, bool)  # A table is faster than hashing.
         occurs[flat] = True
-        labels, ids = np.flatnonzero(occurs), (np.cumsum(occurs) - 1)[flat]
+        labels = np.flatnonzero(occurs)
+        ids = flat if len(labels) == len(occurs) else (np.cumsum(occurs) - 1).take(flat)
     else:
-        labels, ids = np.unique(flat, return_inverse=True)
+        labels, ids = factorize(flat)
+        order = _ascending(labels)
+        positions = np.empty(len(order), np.int64)
+        positions[order] = np.arange(len(order))
+        labels, ids = labels[order], positions.take(ids)
     ends = pairwise(np.cumsum([0, *(part.size for part in parts)]))
     return labels, [
         ids[start:stop].reshape(part.shape) for part, (start, stop) in zip(parts, ends, strict=True)
     ]
+
+
+def _ascending(labels: Labels) -> Ints:
+    """The order that sorts distinct `labels`."""
+    if labels.dtype != object:
+        return np.argsort(labels)
+    keys = labels.tolist() if set(map(type, labels)) == {str} else list(map(_order, labels))
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)
 
 
 def _order(label: Any) -> tuple[Any, ...]:
@@ -173,16 +145,25 @@ def stream_keys(labels: Labels) -> Words:
 
 def packed(edges: Ints) -> Ints:
     """One sortable number for each edge that is no loop, whichever end comes first."""
-    low, high = np.minimum(edges[:, 0], edges[:, 1]), np.maximum(edges[:, 0], edges[:, 1])
-    keys: Ints = (low << 32 | high)[low != high]
-    return keys
+    keys: Ints = np.minimum(edges[:, 0], edges[:, 1])
+    keys <<= 32
+    keys |= np.maximum(edges[:, 0], edges[:, 1])
+    return _where(edges[:, 0] != edges[:, 1], keys)
 
 
 def simple(edges: Ints) -> Ints:
     """Numbered `edges` in ascending order, each once with its lower end first, and with no loop."""
-    keys = np.sort(packed(edges))
-    keys = keys[np.diff(keys, prepend=-1) != 0]
-    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
+    keys = packed(edges)
+    keys.sort()
+    keys = _where(np.append(keys[:-1] != keys[1:], True), keys) if len(keys) else keys
+    edges = np.empty((len(keys), 2), np.int64)
+    np.right_shift(keys, 32, out=edges[:, 0])
+    np.bitwise_and(keys, 0xFFFFFFFF, out=edges[:, 1])
+    return edges
+
+
+def _where(kept: Bools, keys: Ints) -> Ints:
+    return keys if kept.all() else keys.compress(kept)
 
 
 def numbered(edges: Labels) -> tuple[Labels, Graph]:

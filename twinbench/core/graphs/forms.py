@@ -1,0 +1,160 @@
+"""Reads a user's graph, in any of its forms, as an array of edges."""
+
+import sys
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from twinbench.core.arrays import Ints
+from twinbench.core.graphs.labels import (
+    Labels,
+    as_integers,
+    distinct,
+    factorize,
+    integers,
+    join,
+    vertex_labels,
+)
+from twinbench.core.ranks import Ranks
+from twinbench.core.stream import draw
+
+MOST_EDGES = 2**31 - 1
+"""Vertices and places in lists are numbered in 32 bits."""
+
+_INT64 = np.dtype(np.int64)
+_PAIRS = tuple, list, np.ndarray
+
+
+class Edges(NamedTuple):
+    """A vertex with no edge appears as a loop."""
+
+    ends: Labels
+    """``[edges, 2]``: integer labels, or else places in `names`."""
+    names: Labels | None = None
+
+
+def edge_labels(name: str, graph: Any) -> Labels:
+    """`graph` as labels ``[edges, 2]``."""
+    ends, names = _read(name, graph)
+    return ends if names is None else names[ends]
+
+
+def edge_integers(name: str, graph: Any) -> Ints:
+    """`graph` with an integer of its own for each label."""
+    if type(graph) is np.ndarray and graph.dtype is _INT64 and graph.shape[1:] == (2,):
+        _check_size(name, len(graph))  # Small graphs take only microseconds to count, hence this shortcut.
+        return graph
+    return _read(name, graph).ends.view(np.int64)
+
+
+def shared_integers(share: Labels, ranks: Ranks) -> Ints:
+    """A share of the ranks' edges, in integers that mean the same on all of them."""
+    sizes, dtypes = zip(*ranks.allgather((len(share), share.dtype)), strict=True)
+    with ranks.checking():
+        _check_size("graph", sum(sizes))
+    if all(dtype == _INT64 for dtype in dtypes):
+        return share
+    return integers(join(ranks.allgather(share)))[ranks.rank :: ranks.size]
+
+
+def _check_size(name: str, edges: int) -> None:
+    if edges > MOST_EDGES:
+        raise ValueError(f"{name} has {edges:,} edges, and the limit is {MOST_EDGES:,}")
+
+
+def _read(name: str, graph: Any) -> Edges:
+    networkx, sparse = sys.modules.get("networkx"), sys.modules.get("scipy.sparse")
+    if networkx and isinstance(graph, networkx.Graph):
+        return _from_networkx(name, graph)
+    if sparse and sparse.issparse(graph):
+        return Edges(_from_matrix(name, graph))
+    if hasattr(graph, "__array__"):
+        return _from_array(name, np.asarray(graph))
+    if isinstance(graph, str | bytes) or not isinstance(graph, Iterable):
+        raise TypeError(
+            f"{name} must be an array [edges, 2], a networkx graph or a sparse matrix, "
+            f"not {type(graph).__name__}"
+        )
+    pairs = list(graph)
+    if not all(issubclass(kind, _PAIRS) for kind in set(map(type, pairs))) or set(map(len, pairs)) - {2}:
+        stray = next(pair for pair in pairs if not isinstance(pair, _PAIRS) or len(pair) != 2)
+        raise ValueError(f"each edge of {name} must be a pair of vertices, not {stray!r}")
+    return _from_ends(name, list(chain.from_iterable(pairs)))
+
+
+def _from_networkx(name: str, graph: Any) -> Edges:
+    place = {vertex: i for i, (vertex, _) in enumerate(graph.adjacency())}
+    neighbours = [around for _, around in graph.adjacency()]
+    degrees = np.fromiter(map(len, neighbours), np.int64)
+    sources = np.repeat(np.arange(len(degrees)), degrees)
+    targets = np.fromiter(map(place.__getitem__, chain.from_iterable(neighbours)), np.int64, len(sources))
+    once = slice(None) if graph.is_directed() else np.flatnonzero(sources <= targets)
+    return Edges(_with_loops(sources[once], targets[once], degrees == 0), vertex_labels(name, place))
+
+
+def _from_matrix(name: str, matrix: Any) -> Ints:
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(f"{name} must be a square matrix, not one of shape {matrix.shape}")
+    _check_size(name, matrix.nnz)
+    if matrix.format == "dok":  # SciPy takes ten times as long to convert it.
+        rows, columns = np.fromiter(chain.from_iterable(matrix.keys()), np.int64).reshape(-1, 2).T
+        values = np.fromiter(matrix.values(), matrix.dtype)
+    else:
+        entries = matrix.tocoo(copy=False)
+        (rows, columns), values = entries.coords, entries.data
+    if np.isnan(values).any():
+        raise ValueError(f"{name} holds NaN, which is neither an edge nor the lack of one")
+    if not values.all():
+        rows, columns = rows[values != 0], columns[values != 0]
+    alone = np.ones(matrix.shape[0], bool)
+    alone[rows] = False
+    return _with_loops(rows, columns, alone)
+
+
+def _with_loops(sources: Ints, targets: Ints, alone: np.ndarray) -> Ints:
+    """Edges, and a loop at each vertex that is marked as perhaps `alone`."""
+    loops = np.flatnonzero(alone)
+    ends = np.empty((len(sources) + len(loops), 2), np.int64)
+    ends[: len(sources), 0], ends[: len(sources), 1], ends[len(sources) :] = sources, targets, loops[:, None]
+    return ends
+
+
+def _from_array(name: str, edges: np.ndarray) -> Edges:
+    if edges.shape in ((0,), (0, 2)):
+        return Edges(np.empty((0, 2), np.int64))
+    if edges.ndim != 2 or edges.shape[1] != 2:
+        raise ValueError(f"{name} must have the shape [edges, 2], not {list(edges.shape)}")
+    _check_size(name, len(edges))
+    if edges.dtype.kind in "biufc":
+        return Edges(vertex_labels(name, edges.ravel()).reshape(-1, 2))
+    if edges.dtype.kind == "U" and (found := _from_text(edges.ravel())):
+        return found
+    return _from_ends(name, edges.ravel().tolist())
+
+
+def _from_text(ends: np.ndarray) -> Edges | None:
+    """By hashes of the strings, so that only the distinct ones become objects; None if two hashes collide."""
+    width = int(np.strings.str_len(ends).max()) // 2 + 1  # In words, of two characters each.
+    words = ends.astype(f"U{2 * width}").view(np.uint64).reshape(-1, width)
+    hashes, places = factorize(words @ draw(np.zeros(1, np.uint64), np.arange(width, dtype=np.uint64)))
+    examples = np.empty(len(hashes), np.int64)
+    examples[places] = np.arange(len(ends))
+    if not np.array_equal(words.take(examples, axis=0).take(places, axis=0), words):
+        return None
+    return Edges(places.reshape(-1, 2), ends[examples].astype(object))
+
+
+def _from_ends(name: str, ends: list[Any]) -> Edges:
+    """From Python objects, two for each edge."""
+    if (labels := as_integers(ends)) is not None:
+        return Edges(labels.reshape(-1, 2))
+    try:
+        names, places = distinct(ends)
+    except TypeError:
+        vertex_labels(name, ends)  # Which names the cause.
+        raise
+    if {float, type(None)} & set(map(type, names)):
+        raise TypeError(f"{name} must hold integers or names, not floats, NaN or None")
+    return Edges(places.reshape(-1, 2), vertex_labels(name, names))
