@@ -13,6 +13,8 @@ from twinbench.verification.graphs.means import visible
 from twinbench.verification.problem import Case, Contender, Role
 
 Count = Callable[[Ints, int], int]
+Read = Callable[[Any], tuple[Ints, int]]
+"""From a graph in a user's form to its edges and the number of its vertices."""
 
 MOST_NETWORKX_EDGES = 500_000
 MOST_DENSE_VERTICES = 5_000
@@ -94,12 +96,27 @@ def networkit_triangles(edges: Ints, vertices: int) -> int:
     return _networkit_count(*_networkit_graph(edges, vertices))
 
 
-def scipy_triangles(edges: Ints, vertices: int) -> int:
+def _scipy_lower(edges: Ints, vertices: int, dtype: type) -> Any:
+    """A repeated edge counts once."""
     from scipy.sparse import csr_array
 
-    lower = csr_array(
-        (np.ones(len(edges), np.int32), _lower(_by_degree(edges, vertices))), (vertices, vertices)
-    )
+    lower = csr_array((np.ones(len(edges), dtype), _lower(edges)), (vertices, vertices))
+    lower.data[:] = 1
+    return lower
+
+
+def scipy_edges(edges: Ints, vertices: int) -> int:
+    return int(_scipy_lower(edges, vertices, bool).nnz)
+
+
+def scipy_wedges(edges: Ints, vertices: int) -> int:
+    lower = _scipy_lower(edges, vertices, bool)
+    degrees = np.diff(lower.indptr) + _degrees(lower.indices, vertices)
+    return int((degrees * (degrees - 1) // 2).sum())
+
+
+def scipy_triangles(edges: Ints, vertices: int) -> int:
+    lower = _scipy_lower(_by_degree(edges, vertices), vertices, np.int32)
     blocks = (lower[start : start + SCIPY_ROWS] for start in range(0, vertices, SCIPY_ROWS))
     return sum(int((rows @ lower).multiply(rows).sum(dtype=np.int64)) for rows in blocks)
 
@@ -114,11 +131,9 @@ def numpy_triangles(edges: Ints, vertices: int) -> int:
 
 def scipy_squares(edges: Ints, vertices: int) -> int:
     """A square is two paths of length 2 from its vertex of highest degree to the opposite one."""
-    from scipy.sparse import csr_array, triu
+    from scipy.sparse import triu
 
-    lower = csr_array(
-        (np.ones(len(edges), np.int64), _lower(_by_degree(edges, vertices))), (vertices, vertices)
-    )
+    lower = _scipy_lower(_by_degree(edges, vertices), vertices, np.int64)
     upper, whole, squares = lower.T.tocsr(), lower + lower.T, 0
     for start in range(0, vertices, SCIPY_ROWS):
         paths = triu(upper[start : start + SCIPY_ROWS] @ whole, start + 1).data
@@ -131,7 +146,40 @@ def networkx_triangles(edges: Ints, vertices: int) -> int:
 
     if len(edges) > MOST_NETWORKX_EDGES:
         raise NotImplementedError(f"too slow to be run on more than {MOST_NETWORKX_EDGES:,} edges")
-    return int(sum(networkx.triangles(networkx.Graph(edges.tolist())).values())) // 3
+    return networkx_count(networkx.Graph(edges.tolist()))
+
+
+def networkx_count(graph: Any) -> int:
+    import networkx
+
+    return int(sum(networkx.triangles(graph).values())) // 3
+
+
+def read_numbers(graph: Any) -> tuple[Ints, int]:
+    edges = np.asarray(graph)
+    return edges, int(edges.max()) + 1
+
+
+def read_labels(edges: np.ndarray) -> tuple[Ints, int]:
+    import pandas as pd
+
+    numbers, labels = pd.factorize(edges.ravel())
+    return numbers.reshape(-1, 2), len(labels)
+
+
+def read_matrix(matrix: Any) -> tuple[Ints, int]:
+    """Of a symmetric matrix, which we cannot take for granted."""
+    from scipy.sparse import tril
+
+    return np.column_stack(tril(matrix, -1).coords), matrix.shape[0]
+
+
+def after(read: Read) -> dict[str, Callable[[Any], int]]:
+    """The fastest counts of sparse graphs, by package, from a graph in another form."""
+    return {
+        "python-graphblas": lambda graph: graphblas_triangles(*read(graph), dot=True),
+        "scipy": lambda graph: scipy_triangles(*read(graph)),
+    }
 
 
 def _peer(name: str, solve: Callable[..., Any], package: str, **options: Any) -> Contender:

@@ -6,7 +6,9 @@ from functools import partial
 
 import numpy as np
 
+from twinbench.benchmarks.calls import calls_race
 from twinbench.benchmarks.graphs import judges, peers, workloads
+from twinbench.benchmarks.graphs.calls import CALLS
 from twinbench.benchmarks.race import Judge, Race, Task, Workload
 from twinbench.core.arrays import Ints
 from twinbench.reference.graphs.copies import Arcs
@@ -116,4 +118,5 @@ RACES = (
         judges.simulation,
         _many_trials,
     ),
+    calls_race("graphs", CALLS),
 )

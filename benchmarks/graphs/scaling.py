@@ -42,7 +42,7 @@ def _count(pattern: str, edges: Ints, _vertices: int, comm: Any) -> int:
 def _counting(pattern: str, size: int, judge: Callable[[Task], Judge] | None = None) -> Job:
     return _job(
         name=f"{pattern}-count",
-        title=f"Count the {pattern}s. Every rank builds the whole graph, and counts at some of its vertices.",
+        title=f"Count the {pattern}s. Each rank builds some of the lists, gets the rest, and counts in some.",
         problem=problem_named(f"{pattern}-count"),
         size=size,
         pose=workloads.graph_task,

@@ -24,7 +24,7 @@ def test_the_judge_takes_our_answer_and_refuses_a_wrong_one(race):
         judge(4 * ours)
 
 
-@every_race
+@pytest.mark.parametrize("race", [race for race in RACES if race.from_data], ids=lambda race: race.name)
 def test_peers_give_the_right_answer_on_a_users_untidy_edges(race):
     edges = generators.shuffled(generators.rmat(6)) * 1_000
     task = race.from_data(edges[[*range(len(edges)), 0, 1]])
