@@ -45,6 +45,7 @@ class Lanes(Protocol):
     def __add__(self, other: "Lanes") -> "Lanes": ...
     def __sub__(self, other: "Lanes") -> "Lanes": ...
     def __mul__(self, other: "Lanes") -> "Lanes": ...
+    def __truediv__(self, other: "Lanes") -> "Lanes": ...
 
 
 def aligned(*shape: int) -> Floats:
@@ -58,7 +59,7 @@ def broad(count: int) -> Singles:
 
 
 _DOUBLES, _SINGLES = ir.VectorType(ir.DoubleType(), WIDTH), ir.VectorType(ir.FloatType(), BROAD)
-_INSTRUCTIONS = {operator.add: "fadd", operator.sub: "fsub", operator.mul: "fmul"}
+_INSTRUCTIONS = {operator.add: "fadd", operator.sub: "fsub", operator.mul: "fmul", operator.truediv: "fdiv"}
 _KINDS = {
     types.float64: vector_type("DoubleLanes", _DOUBLES, _INSTRUCTIONS),
     types.float32: vector_type("SingleLanes", _SINGLES, _INSTRUCTIONS),

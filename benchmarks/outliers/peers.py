@@ -96,40 +96,52 @@ def faiss(points: Floats, n: int, k: int) -> tuple[Ints, Floats]:
     return _reweighed(points, n, np.sqrt(squares).sum(axis=1), lambda rows: neighbours[rows])
 
 
+class Products:
+    """Brute force on NumPy's BLAS and its vectorised partition, a block to a thread."""
+
+    def __init__(self, points: Floats, precision: type[np.floating]) -> None:
+        _suits_products(points)
+        self._points = (points - points.mean(axis=0)).astype(precision, copy=False)
+        self._halves = np.einsum("ij,ij->i", self._points, self._points) / 2
+
+    def half_squares(self, rows: Ints) -> Floats:
+        """Half the squared distances from `rows` to all, less half their own squared lengths."""
+        products = self._points[rows] @ self._points.T
+        return np.asarray(np.subtract(self._halves, products, out=products))
+
+    def weights(self, k: int) -> Floats:
+        def weigh(rows: Ints) -> Floats:
+            block = self.half_squares(rows)
+            block.partition(k)
+            halves = block[:, : k + 1] + self._halves[rows, None]
+            return np.asarray(np.sqrt(2 * np.maximum(halves, 0)).sum(axis=1))
+
+        count = len(self._points)
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(len(usable_cores())) as pool:
+            return np.concatenate(list(pool.map(weigh, np.array_split(np.arange(count), count // 256 + 1))))
+
+
 def numpy_products(points: Floats, n: int, k: int) -> tuple[Ints, Floats]:
-    """Brute force in the same way, on NumPy's BLAS and its vectorised partition, a block to a thread."""
-    _suits_products(points)
-    single = (points - points.mean(axis=0)).astype(np.float32)
-    halves = np.einsum("ij,ij->i", single, single) / 2
-
-    def half_squares(rows: Ints) -> Floats:
-        products = single[rows] @ single.T
-        return np.asarray(np.subtract(halves, products, out=products))
-
-    def weigh(rows: Ints) -> Floats:
-        block = half_squares(rows)
-        block.partition(k)
-        return np.asarray(np.sqrt(2 * np.maximum(block[:, : k + 1] + halves[rows, None], 0)).sum(axis=1))
-
-    blocks = np.array_split(np.arange(len(points)), len(points) // 256 + 1)
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(len(usable_cores())) as pool:
-        rough = np.concatenate(list(pool.map(weigh, blocks)))
-    return _reweighed(points, n, rough, lambda rows: half_squares(rows).argpartition(k)[:, : k + 1])
+    """In float32 too, with the leading rows weighed again."""
+    products = Products(points, np.float32)
+    return _reweighed(
+        points, n, products.weights(k), lambda rows: products.half_squares(rows).argpartition(k)[:, : k + 1]
+    )
 
 
 def _reweighed(
     points: Floats, n: int, rough: Floats, neighbours: Callable[[Ints], Ints]
 ) -> tuple[Ints, Floats]:
-    rows, _ = _heaviest(rough, 2 * n)
+    rows, _ = heaviest(rough, 2 * n)
     weights = [
         np.linalg.norm(points[near] - points[row], axis=1).sum()
         for row, near in zip(rows, neighbours(rows), strict=True)
     ]
-    places, exact = _heaviest(np.array(weights), n)
+    places, exact = heaviest(np.array(weights), n)
     return rows[places], exact
 
 
-def _heaviest(weights: Floats, n: int) -> tuple[Ints, Floats]:
+def heaviest(weights: Floats, n: int) -> tuple[Ints, Floats]:
     rows = np.argpartition(-weights, min(n, len(weights)) - 1)[:n]
     rows = rows[np.argsort(-weights[rows])]
     return rows, weights[rows]
@@ -145,7 +157,7 @@ def _top(weigh: Weigh, most_columns: float, points: Floats, n: int, k: int) -> t
         raise NotImplementedError(
             f"a k-d tree in over {most_columns} columns: matrix products are far faster"
         )
-    return _heaviest(weigh(points, k), n)
+    return heaviest(weigh(points, k), n)
 
 
 def _with_all_rows(points: Floats, n: int, k: int) -> tuple[Ints, Floats, Ints]:

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+from twinbench.benchmarks.calls import calls_race
 from twinbench.benchmarks.outliers import judges, workloads
+from twinbench.benchmarks.outliers.calls import CALLS
 from twinbench.benchmarks.outliers.peers import PEERS, SOLVING_SET_PEER
 from twinbench.benchmarks.race import Race
 from twinbench.core.outliers.results import DISTRIBUTED
@@ -57,4 +59,4 @@ _BY_NODES = (
     for method in DISTRIBUTED
 )
 
-RACES = _TOP, _SOLVING_SET, *_BY_NODES
+RACES = _TOP, _SOLVING_SET, *_BY_NODES, calls_race("outliers", CALLS)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.floats import WIDTH, Lanes, lane, load, splat, sqrt, where_less
+from twinbench.impl.floats import WIDTH, lane, load, splat, sqrt, where_less
 from twinbench.impl.outliers.compiling import routine
 from twinbench.impl.outliers.nearest import weigh
 
@@ -26,12 +26,12 @@ class Answers(NamedTuple):
 
 
 @routine
-def record(answers: Answers, first: int, nearest: Floats, wanted: Lanes) -> None:
-    """Enter the results of the tile of queries from `first` on, in the lanes where `wanted` is positive."""
+def record(answers: Answers, first: int, nearest: Floats, wanted: np.uint64) -> None:
+    """Enter the results of the tile of queries from `first` on, in the lanes whose bits are `wanted`."""
     zero, last = splat(0.0), len(nearest) - 1
     total = weigh(nearest[:last]) + where_less(zero, load(nearest, 0), zero, sqrt(load(nearest, last)))
     for place in range(min(WIDTH, len(answers.weights) - first)):
-        if lane(wanted, place) > 0:
+        if wanted >> np.uint64(place) & np.uint64(1):
             answers.weights[first + place] = lane(total, place)
             for index in range(answers.lists.shape[1]):
                 answers.lists[first + place, index] = np.sqrt(nearest[index, place])

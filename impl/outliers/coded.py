@@ -34,12 +34,12 @@ class CodeIndex:
         self._codes = Codes(words, terms, tree.points, points, tree.rows, codes.error)
         self._room = per_thread(partial(room_for, self._tree, points))
 
-    def is_sharp(self) -> bool:
-        """Whether codes tell most neighbours apart. They blur tight clusters, and rows along a long line."""
+    def blurred(self) -> float:
+        """About what share of the rows have neighbours that codes cannot tell apart, as in tight clusters."""
         places = np.arange(SAMPLE) * (len(self.rows) - 1) // SAMPLE
         gaps = self.points_at(places) - self.points_at(places + 1)
         lengths = np.sqrt(self._codes.terms[places, 0], dtype=np.float64) * self._frame.unit
-        return bool(2 * np.count_nonzero(np.sqrt(np.vecdot(gaps, gaps)) > FINE * lengths) >= SAMPLE)
+        return np.count_nonzero(np.sqrt(np.vecdot(gaps, gaps)) <= FINE * lengths) / SAMPLE
 
     def points_at(self, places: Ints) -> Floats:
         return self._codes.points.take(self.rows[places], axis=0)

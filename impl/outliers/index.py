@@ -16,6 +16,9 @@ MANY_COLUMNS = 16
 SEVERAL_COLUMNS = 5
 """Codes beat the tree from the first of these if a few rows are weighed, and from the second if all are."""
 
+MUCH_BLUR, LITTLE_BLUR = 0.5, 0.02
+"""Blurred rows cost all their pairs. Codes may blur these shares, in many columns and in several."""
+
 MANY_ROWS = 2 * SAMPLE
 MANY_CELLS = 1 << 14
 """From so many of both, codes repay their making."""
@@ -41,11 +44,12 @@ class Index(Protocol):
 
 def code_index(points: Floats, every_row: bool = False, leaf: int = 0) -> CodeIndex | None:
     """An index of codes, if they suit `points`."""
-    wide = points.shape[1] >= (SEVERAL_COLUMNS if every_row else MANY_COLUMNS)
+    many = points.shape[1] >= MANY_COLUMNS
+    wide = many or (every_row and points.shape[1] >= SEVERAL_COLUMNS)
     if not (wide and len(points) >= MANY_ROWS and points.size >= MANY_CELLS and (frame := frame_for(points))):
         return None
     index = CodeIndex(points, frame, leaf)
-    return index if index.is_sharp() else None
+    return index if index.blurred() <= (MUCH_BLUR if many else LITTLE_BLUR) else None
 
 
 def index_for(points: Floats, every_row: bool = False, leaf: int = SMALLEST_LEAF) -> Index:

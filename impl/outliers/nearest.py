@@ -2,7 +2,8 @@
 
 A heap would branch on every distance. Here a distance costs one comparison with the tile's `reach`. The few
 that pass fall into a `Sieve` of four sorted registers, which packs the hits of different lanes together, then
-wait in a buffer, and are merged into the sorted list by a bitonic network, all lanes at once.
+wait in a buffer, and are merged into the sorted list by a bitonic network, all lanes at once. A short list
+takes its hits directly.
 """
 
 from typing import NamedTuple
@@ -25,9 +26,12 @@ from twinbench.impl.floats import (
     store,
     where_less,
 )
-from twinbench.impl.outliers.compiling import ZERO, inline, routine
+from twinbench.impl.outliers.compiling import ZERO, inline, keep_rolled, routine
 
 DEPTH = 4
+
+SHORT = 16
+"""A list of up to so many distances is quicker to walk through than to merge into."""
 
 
 class Sieve(NamedTuple):
@@ -113,6 +117,7 @@ def merge(nearest: Vectors, buffer: Vectors, waiting: int) -> None:
         _sort_bitonic(buffer, ZERO, waiting, run // 4)
     keep = len(nearest)
     for index in range(min(keep, waiting)):
+        keep_rolled()
         store(nearest, keep - 1 - index, minimum(load(nearest, keep - 1 - index), load(buffer, index)))
     # Each lane now rises and then falls, which the last stage of a bitonic sort puts in order.
     padded = 4
@@ -155,27 +160,58 @@ def add_square(total: Lanes, gap: Lanes) -> Lanes:
     return total + gap * gap
 
 
+def padded(rows: int, columns: int) -> Floats:
+    """An empty array of points for `four_squares`, which may read three rows past its end."""
+    points = np.empty((rows + 3, columns))
+    points[rows:] = np.inf
+    return points[:rows]
+
+
 @inline
 def four_squares(tile: Floats, points: Floats, row: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """The squared distances from `tile` to four rows at once, to hide latency. The last row repeats."""
-    last = len(points) - 1
+    """The squared distances from `tile` to four rows of `padded` points at once, to hide latency."""
     a = b = c = d = splat(0.0)
     for column in range(len(tile)):
+        keep_rolled()
         ours = load(tile, column)
         a = add_square(a, ours - splat_at(points, row, column))
-        b = add_square(b, ours - splat_at(points, min(row + 1, last), column))
-        c = add_square(c, ours - splat_at(points, min(row + 2, last), column))
-        d = add_square(d, ours - splat_at(points, min(row + 3, last), column))
+        b = add_square(b, ours - splat_at(points, row + 1, column))
+        c = add_square(c, ours - splat_at(points, row + 2, column))
+        d = add_square(d, ours - splat_at(points, row + 3, column))
     return a, b, c, d
+
+
+@inline
+def _insert(nearest: Floats, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Lanes:
+    """Let four distances sink through a short list, and return its new last."""
+    kept = a
+    for index in range(len(nearest)):
+        keep_rolled()
+        kept = load(nearest, index)
+        kept, a = minimum(kept, a), maximum(kept, a)
+        kept, b = minimum(kept, b), maximum(kept, b)
+        kept, c = minimum(kept, c), maximum(kept, c)
+        kept, d = minimum(kept, d), maximum(kept, d)
+        store(nearest, index, kept)
+    return kept
 
 
 @routine
 def scan(sieve: Sieve, tile: Floats, points: Floats, nearest: Floats, buffer: Floats) -> Sieve:
-    """Offer the `tile`, ``[columns, WIDTH]``, its distances to `points`."""
+    """Offer the `tile`, ``[columns, WIDTH]``, its distances to `points`, which are `padded`."""
+    far = splat(np.inf)
     for row in range(0, len(points), 4):
         a, b, c, d = four_squares(tile, points, row)
-        if any_less(minimum(minimum(a, b), minimum(c, d)), sieve.reach):
-            for _ in range(min(4, len(points) - row)):
+        if not any_less(minimum(minimum(a, b), minimum(c, d)), sieve.reach):
+            continue
+        if row + 4 > len(points):
+            b, c, d = b if row + 1 < len(points) else far, c if row + 2 < len(points) else far, far
+        if len(nearest) <= SHORT:
+            reach = minimum(sieve.reach, _insert(nearest, a, b, c, d))
+            sieve = Sieve(far, far, far, far, reach, 0, True)
+        else:
+            for _ in range(4):
+                keep_rolled()
                 sieve = admit(sieve, a, nearest, buffer)
                 a, b, c = b, c, d
     return sieve
@@ -186,6 +222,7 @@ def weigh(nearest: Vectors) -> Lanes:
     """The sum of the distances, from the nearest up: the one way in which every method computes a weight."""
     total = splat_for(nearest, 0.0)
     for index in range(len(nearest)):
+        keep_rolled()
         total = total + sqrt(load(nearest, index))
     return total
 
@@ -202,6 +239,7 @@ def review(sieve: Sieve, cutoff: Lanes, nearest: Floats, buffer: Floats) -> Siev
 @inline
 def clear(nearest: Vectors) -> None:
     for index in range(len(nearest)):
+        keep_rolled()
         store(nearest, index, splat_for(nearest, np.inf))
 
 
@@ -211,4 +249,5 @@ def fill_tile(tile: Floats, points: Floats, first: int) -> None:
     for place in range(tile.shape[1]):
         row = min(first + place, len(points) - 1)
         for column in range(len(tile)):
+            keep_rolled()
             tile[column, place] = points[row, column]

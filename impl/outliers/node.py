@@ -8,7 +8,16 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.floats import WIDTH, aligned, any_less, load, splat, store, where_less
 from twinbench.impl.outliers.compiling import entry
 from twinbench.impl.outliers.index import index_for
-from twinbench.impl.outliers.nearest import buffer_for, clear, empty_sieve, fill_tile, review, scan, weigh
+from twinbench.impl.outliers.nearest import (
+    buffer_for,
+    clear,
+    empty_sieve,
+    fill_tile,
+    padded,
+    review,
+    scan,
+    weigh,
+)
 from twinbench.impl.outliers.ranking import Leaders, heaviest
 from twinbench.impl.outliers.sharing import share_out
 
@@ -77,15 +86,17 @@ class Node:
         if not self.active:
             return 0
         fresh, self._fresh = self._fresh, False
+        shown = padded(*candidates.shape)
+        shown[:] = candidates
 
         def show(part: slice) -> int:
             room = aligned(candidates.shape[1]), buffer_for(self._k)
             bar = leaders.cutoff, float(leaders.last)
-            return _tighten(self._tiles, part.start, part.stop, candidates, fresh, *bar, *room)
+            return _tighten(self._tiles, part.start, part.stop, shown, fresh, *bar, *room)
 
-        shown = sum(share_out(show, len(self._tiles.bounds), self.active * candidates.size // WIDTH))
+        rows = sum(share_out(show, len(self._tiles.bounds), self.active * candidates.size // WIDTH))
         self.active = int(np.count_nonzero(self._bounds != INACTIVE))
-        return shown * len(candidates)
+        return rows * len(candidates)
 
     def offer(self, quota: int) -> Offer:
         """The `quota` active rows of greatest bound."""

@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from twinbench.core.arrays import Bools, Floats, Ints
+from twinbench.core.arrays import Floats, Ints
 from twinbench.core.outliers.results import Search, Top
 from twinbench.core.ranks import Ranks
 from twinbench.impl.floats import BROAD
@@ -19,6 +19,7 @@ from twinbench.impl.outliers import bounds
 from twinbench.impl.outliers.coded import CodeIndex
 from twinbench.impl.outliers.index import Index, code_index, index_for
 from twinbench.impl.outliers.queries import TreeIndex
+from twinbench.impl.outliers.ranking import greatest
 from twinbench.impl.outliers.scales import Scales
 from twinbench.impl.outliers.tree import ROOT, SMALLEST_LEAF, grow, plant
 
@@ -33,6 +34,9 @@ STEP = 16
 
 SPARE = 6
 """The suspects weighed beyond n, since bounds rank rows only roughly."""
+
+SCATTERED = 4
+"""A row costs about so many times as much in a sparse batch, whose tiles share no neighbours."""
 
 GLANCE, SECOND_LOOK = 2, 8
 """The codes that all rows meet at first, and then the heaviest of them, in buffers of about k."""
@@ -78,7 +82,7 @@ def _by_tree(index: TreeIndex, search: Search, scales: Scales) -> Batches:
             if largest < 4 * tree.least:
                 places, bound = bounds.heavy_rows(tree, summaries, leaves, scales.leaders.cutoff)
                 break
-        yield summaries.suspect[leaves[_greatest(search.n + SPARE, summaries.bound[leaves])]]
+        yield summaries.suspect[leaves[greatest(search.n + SPARE, summaries.bound[leaves])]]
         leaves, largest = leaves[summaries.bound[leaves] >= scales.leaders.cutoff], largest // STEP
     yield from _by_falling_bound(index, places, bound, search.n + SPARE, scales)
 
@@ -87,39 +91,29 @@ def _by_codes(index: CodeIndex, search: Search, scales: Scales) -> Batches:
     """Rank the rows by a glance at their neighbours, then bound growing batches against the cutoff."""
     places, suspects = np.arange(len(index.rows)), max(search.n + SPARE, BROAD)
     bound = scales.locally(partial(index.bound_rows, stride=GLANCE), places, np.inf)
-    chosen = places[_greatest(max(len(places) // STEP, 2 * suspects), bound)]
+    chosen = greatest(max(len(places) // STEP, 2 * suspects), bound)
     bound[chosen] = scales.locally(partial(index.bound_rows, stride=SECOND_LOOK), chosen, np.inf)
     rough, batch = places, FIRST_BOUNDED
     while True:
-        weighed = chosen[_greatest(suspects, bound[chosen])]
+        weighed = chosen[greatest(suspects, bound[chosen])]
         yield weighed
         bound[weighed] = -np.inf
         rough = rough[bound[rough] >= scales.leaders.cutoff]
         if len(rough) <= suspects:
             break
-        taken = _greatest(batch, bound[rough])
-        chosen, rough, batch = rough[taken], rough[~taken], batch * BOUNDED_STEP
+        taken = greatest(batch, bound[rough])
+        chosen, rough, batch = rough[taken], np.delete(rough, taken), batch * BOUNDED_STEP
         bound[chosen] = scales.locally(index.bound_rows, chosen, scales.leaders.cutoff)
         chosen = chosen[bound[chosen] >= scales.leaders.cutoff]
     yield from _by_falling_bound(index, places, bound, suspects * BOUNDED_STEP, scales)
 
 
 def _by_falling_bound(index: Index, places: Ints, bound: Floats, batch: int, scales: Scales) -> Batches:
-    while True:
-        (left,) = (bound >= scales.leaders.cutoff).nonzero()
-        left = left[scales.leaders.yield_to(scales.rows(index, places[left]), bound[left])]
-        if not len(left):
-            return
-        places, bound = places[left], bound[left]
-        chosen = _greatest(batch, bound)
+    while len(left := scales.contenders(index, places, bound)) > SCATTERED * batch:
+        if 2 * len(left) < len(places):
+            places, bound = places[left], bound[left]
+        chosen = greatest(batch, bound)
         yield places[chosen]
         bound[chosen], batch = -np.inf, batch * STEP
-
-
-def _greatest(count: int, values: Floats) -> Bools:
-    if count >= len(values):
-        return np.ones(len(values), bool)
-    floor = np.partition(values, -count)[-count]
-    chosen: Bools = values > floor
-    chosen[np.flatnonzero(values == floor)[: count - np.count_nonzero(chosen)]] = True
-    return chosen
+    if len(left):
+        yield places[left]

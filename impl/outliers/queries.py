@@ -83,6 +83,6 @@ def _answer(
             if cutoff > 0 and scanned >= due:
                 sieve, due = review(sieve, splat(cutoff), nearest, buffer), scanned + scanned // 2
         review(sieve, splat(0.0), nearest, buffer)
-        record(answers, first, nearest, splat(1.0))
+        record(answers, first, nearest, ~np.uint64(0))
         for query in range(first, min(first + WIDTH, stop)):
             answers.scanned[query] = scanned

@@ -9,13 +9,25 @@ from twinbench.core.arrays import Bools, Floats, Ints
 
 def heaviest(count: int, rows: Ints | Floats, weights: Floats) -> Ints:
     """The places of the first `count` rows in that order, leaving out any of negative weight."""
+    places = _finalists(count, weights)
+    return places[np.lexsort((rows[places], -weights[places]))[:count]]
+
+
+def greatest(count: int, weights: Floats) -> Ints:
+    """The same in rising order of place, with ties broken anyhow, which spares sorting by weight."""
+    places = _finalists(count, weights)
+    return (
+        places if len(places) <= count else np.sort(places[np.argpartition(-weights[places], count)[:count]])
+    )
+
+
+def _finalists(count: int, weights: Floats) -> Ints:
+    """The count-th of a sample is no heavier than that of all, so few rows need a closer look."""
     if not count:
         return np.empty(0, np.int64)
-    # The count-th of a sample is no heavier than that of all, so few rows need sorting.
     sample = weights[:: math.isqrt(len(weights) // count) or 1]
     floor = np.partition(sample, -count)[-count] if len(sample) > count else 0.0
-    (places,) = (weights >= max(floor, 0.0)).nonzero()
-    return places[np.lexsort((rows[places], -weights[places]))[:count]]
+    return (weights >= max(floor, 0.0)).nonzero()[0]
 
 
 def total(lists: Floats) -> Floats:

@@ -40,9 +40,12 @@ class Scales:
     def gather(self, value: Value) -> list[Value]:
         return self._ledger.allgather(value)
 
-    def rows(self, index: Index, places: Ints) -> Ints:
-        """The numbers in the whole data of the rows at `places`."""
-        return index.rows[places] + np.int64(self._first)
+    def contenders(self, index: Index, places: Ints, weights: Floats) -> Ints:
+        """Which of the rows at `places` would be among the leaders, if they had these `weights`."""
+        (heavy,) = (weights >= self.leaders.cutoff).nonzero()
+        if not (weights == self.leaders.cutoff).any():
+            return heavy
+        return heavy[self.leaders.yield_to(self._rows(index, places[heavy]), weights[heavy])]
 
     def locally(self, query: Callable[[Ints, int, float], Answers], places: Ints, cutoff: float) -> Floats:
         """The weights that `query` gives, among this rank's rows alone."""
@@ -53,19 +56,24 @@ class Scales:
 
     def weigh(self, index: Index, places: Ints) -> None:
         """Give the leaders any of the rows at `places` that beat them. It is collective."""
-        weights, rows = self.locally(index.query_rows, places, self.leaders.cutoff), self.rows(index, places)
+        weights = self.locally(index.query_rows, places, self.leaders.cutoff)
+        heavy = self.contenders(index, places, weights)
+        places = places[heavy]
         if self._size == 1:
-            self.leaders.add(rows, weights)
+            self.leaders.add(self._rows(index, places), weights[heavy])
         else:
-            heavy = np.flatnonzero(self.leaders.yield_to(rows, weights))
             step = MESSAGE // (self._size * (self._keep + self._columns)) + 1
             for start in range(0, max(self.gather(len(heavy))), step):
-                part = heavy[start : start + step]
-                self._weigh_everywhere(index, rows[part], index.points_at(places[part]))
+                part = places[start : start + step]
+                self._weigh_everywhere(index, self._rows(index, part), index.points_at(part))
         self._ledger.end_round()
 
     def result(self) -> Top:
         return Top(self.leaders.rows, self.leaders.weights, None, self._ledger.close())
+
+    def _rows(self, index: Index, places: Ints) -> Ints:
+        """The numbers in the whole data of the rows at `places`."""
+        return index.rows[places] + np.int64(self._first)
 
     def _weigh_everywhere(self, index: Index, rows: Ints, points: Floats) -> None:
         ledger, asked = self._ledger, self.gather(points)

@@ -31,11 +31,11 @@ from twinbench.impl.floats import (
 )
 from twinbench.impl.outliers.answers import Answers
 from twinbench.impl.outliers.codes import Codes
-from twinbench.impl.outliers.compiling import ZERO, entry, inline, routine
+from twinbench.impl.outliers.compiling import ZERO, entry, inline, keep_rolled, routine
 from twinbench.impl.outliers.margins import EPSILON, Margin, above, doubt, margin_for, single
 from twinbench.impl.outliers.nearest import clear, merge, weigh
 from twinbench.impl.outliers.products import BLOCK, as_floats, block_products, multiply_add
-from twinbench.impl.outliers.shortlists import Shortlist, settle, shortlist_for
+from twinbench.impl.outliers.shortlists import Shortlist, settle, shortlist_for, sort_out
 from twinbench.impl.outliers.tree import Tree
 from twinbench.impl.outliers.walk import Walk, begin, next_leaf, walk_for
 
@@ -67,7 +67,7 @@ class Room(NamedTuple):
 
 def room_for(tree: Tree, points: Floats, keep: int) -> Room:
     tiles, buffer = (broad(-(-points.shape[1] // 2)), broad(2)), broad(max(16, 1 << keep.bit_length()))
-    return Room(walk_for(tree), *tiles, broad(keep), buffer, shortlist_for(points, keep))
+    return Room(walk_for(tree), *tiles, broad(keep), buffer, shortlist_for(len(points), keep))
 
 
 @inline
@@ -79,6 +79,7 @@ def _fill_tiles(room: Room, job: Job, first: int, stop: int) -> None:
         room.shortlist.asking[place] = queries.rows[row]
         room.terms[0, place], room.terms[1, place] = queries.terms[row, 0], -2 * queries.terms[row, 1]
         for word in range(len(room.words)):
+            keep_rolled()
             room.words[word, place] = queries.words[row, word]
         for column in range(WIDTH):
             room.walk.tile[column, place] = queries.sketches[row, column]
@@ -96,7 +97,7 @@ def _scan(codes: Codes, room: Room, start: int, stop: int, slot: int, reach: Lan
                 squares = multiply_add(products, steps, norms + splat_at(codes.terms, row, 0))
                 at = (slot + row - start) & (len(room.buffer) - 1)
                 store(room.buffer, at, minimum(load(room.buffer, at), squares))
-                store(shortlist.squares, listed, squares)
+                store(shortlist.coded, listed, squares)
                 shortlist.places[np.uint64(listed)] = row
                 listed += any_less(squares, reach)
             row += 1
@@ -147,6 +148,7 @@ def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room
         reach, listed, scanned = _search(tree, codes, room, margin, job)
         used, bounds = min(BROAD, stop - first), _bounds(nearest, margin)
         for place in range(used):
+            keep_rolled()
             answers.weights[first + place], answers.scanned[first + place] = (
                 lane(bounds, place) * job.unit,
                 scanned,
@@ -154,6 +156,8 @@ def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room
         for index in range(answers.lists.shape[1]):
             bounds = above(sqrt(load(nearest, index)), 1, margin)
             for place in range(used):
+                keep_rolled()
                 answers.lists[first + place, index] = lane(bounds, place) * job.unit
         if not job.stragglers and any_less(single(0.0), reach):
-            settle(room.shortlist, listed, reach, codes, job.queries.points, answers, first)
+            sort_out(room.shortlist, listed, reach, codes.rows)
+            settle(room.shortlist, codes.points, job.queries.points, answers, first)

@@ -9,7 +9,7 @@ from twinbench.impl import threads
 
 Result = TypeVar("Result")
 
-GRAIN = 1 << 17
+GRAIN = 1 << 19
 """The work, in coordinates read, of the smallest part: about what it costs to wake a thread."""
 
 LONGEST = 1 << 31

@@ -1,11 +1,15 @@
-"""Finds the true distances from a tile of queries to the rows that their codes leave in doubt."""
+"""Finds the true distances from a tile of queries to the rows that their codes leave in doubt.
+
+Each lane has its own rows. A group of `WIDTH` lanes takes a step through them together, with the rows
+transposed, so that each distance is added column by column like every other true one.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from twinbench.core.arrays import Floats
+from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.bits import lowest_bit
 from twinbench.impl.floats import (
     BROAD,
@@ -13,112 +17,111 @@ from twinbench.impl.floats import (
     Lanes,
     Singles,
     aligned,
-    any_less,
     broad,
     load,
     load_across,
     splat,
     store,
-    where_less,
     which_less,
 )
 from twinbench.impl.lowering import prefetch
 from twinbench.impl.outliers.answers import Answers, record
-from twinbench.impl.outliers.codes import Codes
-from twinbench.impl.outliers.compiling import ZERO, inline, routine
+from twinbench.impl.outliers.compiling import inline, keep_rolled, routine
 from twinbench.impl.outliers.nearest import add_square, clear, merge
+
+Rows = NDArray[np.uint32]
+
+GROUPS = BROAD // WIDTH
+
+STRIP = 128
+"""The columns taken at a time. Lanes share many rows, and so much of those stays in the cache."""
 
 AHEAD = 2
 """Rows are fetched so many steps early, since they lie all over the memory."""
 
 
 class Shortlist(NamedTuple):
-    asking: NDArray[np.uint32]
+    asking: Rows
     """The row of each lane's query."""
-    places: NDArray[np.uint32]
+    places: Rows
     """The codes that were within reach of some lane when they were met."""
-    squares: Singles
+    coded: Singles
     """Their squared distances."""
-    rows: NDArray[np.uint32]
-    """``[count, BROAD]``: for each lane, the rows that are within its last reach, and then any rows."""
-    counts: Floats
-    """How many those are."""
+    rows: Rows
+    """``[steps, BROAD]``: for each lane, the rows that are within its last reach, and then any rows."""
+    counts: Ints
+    """How many those are, in each lane and then at most in each group."""
+    squares: Floats
+    """``[GROUPS, steps, WIDTH]``: their true squared distances."""
     tile: Floats
     nearest: Floats
-    buffer: Floats
 
 
-def shortlist_for(points: Floats, keep: int) -> Shortlist:
-    count, columns = points.shape
+def shortlist_for(count: int, keep: int) -> Shortlist:
     return Shortlist(
         asking=np.empty(BROAD, np.uint32),
         places=np.empty(count, np.uint32),
-        squares=broad(count),
+        coded=broad(count),
         rows=np.zeros((count + AHEAD, BROAD), np.uint32),
-        counts=np.empty(BROAD),
-        tile=aligned(-(-columns // WIDTH) * WIDTH),
+        counts=np.empty(BROAD + GROUPS, np.int64),
+        squares=aligned(GROUPS, count),
+        tile=aligned(STRIP),
         nearest=aligned(keep),
-        buffer=aligned(2 * keep + 8),
     )
 
 
-@inline
-def _sort_out(shortlist: Shortlist, listed: int, reach: Lanes, rows: NDArray[np.uint32]) -> None:
-    """Give each lane its own rows."""
-    for place in range(BROAD):
-        shortlist.counts[place] = 0
+@routine
+def sort_out(shortlist: Shortlist, listed: int, reach: Lanes, rows: Rows) -> None:
+    """Give each lane those of the `listed` that are within its `reach`, with squares of 0 to add to."""
+    counts = shortlist.counts
+    for place in range(len(counts)):
+        counts[place] = 0
     for index in range(listed):
-        lanes, row = which_less(load(shortlist.squares, index), reach), rows[shortlist.places[index]]
+        lanes, row = which_less(load(shortlist.coded, index), reach), rows[shortlist.places[index]]
         while lanes:
-            place = np.uint64(lowest_bit(lanes))
-            shortlist.rows[np.uint64(shortlist.counts[place]), place] = row
-            shortlist.counts[place] += 1
+            lane = np.uint64(lowest_bit(lanes))
+            shortlist.rows[np.uint64(counts[lane]), lane] = row
+            counts[lane] += 1
             lanes &= lanes - np.uint64(1)
+    for place in range(BROAD):
+        keep_rolled()
+        counts[BROAD + place // WIDTH] = max(counts[BROAD + place // WIDTH], counts[place])
+    for place in range(BROAD):
+        for step in range(counts[BROAD + place // WIDTH]):
+            keep_rolled()
+            shortlist.squares[place // WIDTH, step, place % WIDTH] = 0.0 if step < counts[place] else np.inf
 
 
 @inline
-def _squares(tile: Floats, points: Floats, rows: NDArray[np.uint32], ahead: NDArray[np.uint32]) -> Lanes:
-    """From each lane of `tile` to its own one of `rows`, added column by column like every true distance."""
-    total, column = splat(0.0), 0
-    while column < len(tile):
-        for place in range(WIDTH):
-            prefetch(points, ahead[place] * points.shape[1] + column)
-        for theirs in load_across(points, rows, column):
-            total, column = add_square(total, load(tile, column) - theirs), column + 1
-    return total
+def _add_strip(shortlist: Shortlist, group: int, points: Floats, queries: Floats, first: int) -> None:
+    tile, squares, lanes = shortlist.tile, shortlist.squares[group], group * WIDTH
+    strip, column = min(STRIP, points.shape[1] - first), 0
+    while column < strip:
+        for ours in load_across(queries, shortlist.asking[lanes:], first + column):
+            store(tile, column, ours)
+            column += 1
+    for step in range(shortlist.counts[BROAD + group]):
+        rows, ahead = shortlist.rows[step, lanes:], shortlist.rows[step + AHEAD, lanes:]
+        total, column = load(squares, step), 0
+        while column < strip:
+            for place in range(WIDTH):
+                prefetch(points, ahead[place] * points.shape[1] + first + column)
+            for theirs in load_across(points, rows, first + column):
+                total, column = add_square(total, load(tile, column) - theirs), column + 1
+        store(squares, step, total)
 
 
 @routine
-def settle(
-    shortlist: Shortlist,
-    listed: int,
-    reach: Lanes,
-    codes: Codes,
-    queries: Floats,
-    answers: Answers,
-    first: int,
-) -> None:
-    """Enter the exact answers, from `first` on, of the lanes whose `reach` is positive."""
-    _sort_out(shortlist, listed, reach, codes.rows)
-    tile, nearest, buffer = shortlist.tile, shortlist.nearest, shortlist.buffer
-    for start in range(0, min(BROAD, len(answers.weights) - first), WIDTH):
-        counts, step, waiting = load(shortlist.counts, start // WIDTH), 0, ZERO
-        if not any_less(splat(0.0), counts):
-            continue
-        column = 0
-        while column < len(tile):
-            for ours in load_across(queries, shortlist.asking[start:], column):
-                store(tile, column, ours)
-                column += 1
-        clear(nearest)
-        while any_less(splat(float(step)), counts):
-            ahead = shortlist.rows[step + AHEAD, start:]
-            squares = _squares(tile, codes.points, shortlist.rows[step, start:], ahead)
-            store(buffer, waiting, where_less(splat(float(step)), counts, squares, splat(np.inf)))
-            step, waiting = step + 1, waiting + 1
-            if waiting == len(buffer) or not any_less(splat(float(step)), counts):
-                merge(nearest, buffer, waiting)
-                waiting = ZERO
-                if not any_less(splat(0.0), load(nearest, len(nearest) - 1)):
-                    break
-        record(answers, first + start, nearest, counts)
+def settle(shortlist: Shortlist, points: Floats, queries: Floats, answers: Answers, first: int) -> None:
+    """Enter the exact answers, from `first` on, of the lanes that have been given rows."""
+    for column in range(0, points.shape[1], STRIP):
+        for group in range(GROUPS):
+            if shortlist.counts[BROAD + group]:
+                _add_strip(shortlist, group, points, queries, column)
+    for group in range(GROUPS):
+        squares, steps = shortlist.squares[group], shortlist.counts[BROAD + group]
+        if steps:
+            given = load(squares, 0)
+            clear(shortlist.nearest)
+            merge(shortlist.nearest, squares, steps)
+            record(answers, first + group * WIDTH, shortlist.nearest, which_less(given, splat(np.inf)))

@@ -23,7 +23,8 @@ from twinbench.impl.floats import (
     store,
 )
 from twinbench.impl.lowering import WORD, gives_integer
-from twinbench.impl.outliers.compiling import entry, inline, routine
+from twinbench.impl.outliers.compiling import entry, inline, keep_rolled, routine
+from twinbench.impl.outliers.nearest import padded
 from twinbench.impl.outliers.sharing import GRAIN, share_out
 
 ROOT = 1
@@ -65,7 +66,7 @@ def plant(points: Floats, least: int = SMALLEST_LEAF) -> Tree:
     start, stop, left, parent = np.zeros((4, cells), np.int64)
     stop[ROOT] = count
     low, high = np.zeros((2, cells, -(-columns // WIDTH) * WIDTH))
-    copy, (rows, order) = np.empty_like(points), np.empty((2, count), np.uint32)
+    copy, (rows, order) = padded(count, columns), np.empty((2, count), np.uint32)
 
     def fill(part: slice) -> None:
         copy[part], rows[part] = points[part], np.arange(part.start, part.stop, dtype=np.uint32)
@@ -151,6 +152,7 @@ def _partition(tree: Tree, start: int, stop: int, column: int, pivot: float) -> 
             break
         rows[one], rows[other] = rows[other], rows[one]
         for place in range(points.shape[1]):
+            keep_rolled()
             points[one, place], points[other, place] = points[other, place], points[one, place]
     return middle
 

@@ -19,7 +19,7 @@ from twinbench.impl.floats import (
     store,
     where_less,
 )
-from twinbench.impl.outliers.compiling import inline, routine
+from twinbench.impl.outliers.compiling import inline, keep_rolled, routine
 from twinbench.impl.outliers.nearest import add_square
 from twinbench.impl.outliers.tree import ROOT, Tree
 
@@ -50,25 +50,25 @@ def begin(walk: Walk) -> None:
 
 @routine
 def next_leaf(tree: Tree, walk: Walk, reach: Lanes) -> tuple[int, int]:
-    """The span of rows in the nearest leaf that is left within `reach`; an empty one at the end."""
+    """The span of rows in the next leaf that is within `reach`; an empty one at the end.
+
+    From the nearest cell that is left, it goes straight down to the nearer child, and saves the other.
+    """
+    far = splat_for(walk.tile, np.inf)
     while walk.cells[0] and any_less(splat_for(walk.tile, walk.keys[1]), reach):
         cell = _pop(walk)
-        if not any_less(load(walk.gaps, cell), reach):
-            continue
-        left = tree.left[cell]
-        if not left:
-            return tree.start[cell], tree.stop[cell]
-        _measure_gaps(tree, walk, left)
-        for child in range(left, left + 2):
-            gap = load(walk.gaps, child)
-            if any_less(gap, reach):
+        wanted = any_less(load(walk.gaps, cell), reach)
+        while wanted:
+            left = tree.left[cell]
+            if not left:
+                return tree.start[cell], tree.stop[cell]
+            first, second = _measure_gaps(tree, walk, left)
+            one = least_across(where_less(first, reach, first, far))
+            other = least_across(where_less(second, reach, second, far))
+            cell, wanted = left + (other < one), min(one, other) < np.inf
+            if max(one, other) < np.inf:
                 walk.cells[0] += 1
-                _raise(
-                    walk,
-                    walk.cells[0],
-                    least_across(where_less(gap, reach, gap, splat_for(walk.tile, np.inf))),
-                    child,
-                )
+                _raise(walk, walk.cells[0], max(one, other), cell ^ 1)
     return 0, 0
 
 
@@ -79,15 +79,17 @@ def _gap(tree: Tree, cell: int, column: int, ours: Lanes) -> Lanes:
 
 
 @inline
-def _measure_gaps(tree: Tree, walk: Walk, left: int) -> None:
+def _measure_gaps(tree: Tree, walk: Walk, left: int) -> tuple[Lanes, Lanes]:
     """A gap is summed like a distance, so it rounds to no more than that of any row in the box."""
     first = second = splat_for(walk.tile, 0.0)
     for column in range(len(walk.tile)):
+        keep_rolled()
         ours = load(walk.tile, column)
         first = add_square(first, _gap(tree, left, column, ours))
         second = add_square(second, _gap(tree, left + 1, column, ours))
     store(walk.gaps, left, first)
     store(walk.gaps, left + 1, second)
+    return first, second
 
 
 @inline
