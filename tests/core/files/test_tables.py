@@ -34,6 +34,8 @@ def test_the_same_table_however_it_was_saved(files, text):
 MEASURED = with_column("mass", [50 + 1.5 * (7 * row % 24) for row in range(24)])
 REFUSED = {
     "case": (CLEAN + "Mild,NA\n", "'ache' has both 'mild' and 'Mild'.*--spellings merge.*--spellings keep"),
+    "full stop": (CLEAN + "mild.,NA\n", "'ache' has both 'mild.' and 'mild'"),
+    "wide letters": (CLEAN + "ｍｉｌｄ,NA\n", "'ache' has both 'ｍｉｌｄ' and 'mild'"),
     "numbers": (with_column("dose", ["1", "2", "1.0"] * 8), "'dose' has both '1.0' and '1'"),
     "measured": (MEASURED, "'mass' has 24 different values.*--bin 'mass'.*--ignore 'mass'"),
     "free text": ("a,b\n" + "".join(f"t{row // 2},x\n" for row in range(600)), "'a' has 300 different"),

@@ -167,9 +167,7 @@ def _states(
 ) -> tuple[list[int], list[str]]:
     """The code of each of `written`, and the states, in the order of their `values` or of the alphabet."""
     spellings = [unicodedata.normalize("NFC", state) for state in written]
-    meanings: list[Any] = (
-        [" ".join(state.casefold().split()) for state in spellings] if None in values else values
-    )
+    meanings: list[Any] = list(map(_meaning, written)) if None in values else values
     first: dict[object, str] = {}
     for meaning, spelling in sorted(zip(meanings, spellings, strict=True)):
         other = first.setdefault(spelling if options.spellings == "keep" else meaning, spelling)
@@ -184,3 +182,8 @@ def _states(
     return [code[key] for key in (spellings if options.spellings == "keep" else meanings)], list(
         first.values()
     )
+
+
+def _meaning(state: str) -> str:
+    """What is left of a state without its case, its spacing, the width of its letters and a full stop."""
+    return " ".join(unicodedata.normalize("NFKC", state).casefold().split()).removesuffix(".")
