@@ -79,6 +79,14 @@ class _Hosted:
         total[...] = ring.total
         self.costs[-1] += ring.link.seconds(ring.levels, 2 * share.nbytes * (ring.size - 1) / ring.size)
 
+    def Allgatherv(self, _in_place: Any, layout: Sequence[Any]) -> None:
+        whole, rows, first_rows, row = layout
+        sizes, starts = np.multiply([rows, first_rows], row.Get_size()).tolist()
+        posted = self._post(lambda: whole[starts[self._rank] :][: sizes[self._rank]])
+        for start, theirs in zip(starts, posted, strict=True):
+            whole[start : start + len(theirs)] = theirs
+        self.costs[-1] += self._ring.link.seconds(self._ring.levels, sum(sizes) - sizes[self._rank])
+
     def wait_for_turn(self) -> None:
         self._ring.turns[self._rank].acquire()
 
