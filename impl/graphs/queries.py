@@ -11,7 +11,7 @@ import numpy as np
 from twinbench.core.arrays import Bools, Ints
 from twinbench.core.graphs.labels import Graph
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency, joined
-from twinbench.impl.graphs.lanes import signed
+from twinbench.impl.graphs.lanes import rolled, signed
 from twinbench.impl.kernels import kernel
 
 LONG = 256
@@ -97,6 +97,7 @@ def _pairs_from(
         candidates = 0
         for place in range(unread, starts[u + 1]):
             for other in range(starts[targets[place]], starts[targets[place] + 1]):
+                rolled()
                 w = targets[other]
                 if starts[w + 1] - starts[w] < least:
                     break
@@ -104,6 +105,7 @@ def _pairs_from(
                 candidates += common[w] == 0
                 common[w] += 1
         for w in touched[:candidates]:
+            rolled()
             shared, common[w] = common[w], 0
             if turns[w] > turns[u] and eligible[w] and shared + unread - starts[u] >= least:
                 for place in range(starts[u], unread):
