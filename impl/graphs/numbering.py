@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Ints, Words
-from twinbench.core.graphs.labels import factorize
 from twinbench.core.ranks import Ranks
 from twinbench.impl.bits import popcount
 from twinbench.impl.graphs.crew import Crew
+from twinbench.impl.graphs.hashing import hashed
 from twinbench.impl.graphs.lanes import AHEAD, Ids, rolled, signed, unsigned
 from twinbench.impl.graphs.windows import WINDOW
 from twinbench.impl.kernels import kernel
@@ -74,10 +74,10 @@ def compact(edges: Ints, crew: Crew) -> Raw:
         before = np.cumsum(np.append(0, np.bitwise_count(occurs)), dtype=np.int64)
         _renumber(raw, occurs, before, numbers)
         return Raw(flat(numbers), 0, int(before[-1]))
-    labels, numbers = factorize(ends)
+    labels, numbers = hashed(ends)
     if crew.ranks.size > 1:
         everyones = crew.ranks.allgather(labels)
-        labels, shared = factorize(np.concatenate(everyones))
+        labels, shared = hashed(flat(np.concatenate(everyones)))
         numbers = shared[sum(map(len, everyones[: crew.ranks.rank])) :][numbers]
     return Raw(flat(numbers), 0, len(labels))
 
