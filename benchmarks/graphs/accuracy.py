@@ -39,7 +39,10 @@ UNSEEN: dict[str, Callable[[], Any]] = {
 }
 """Kinds of graph that had no part in setting the interval's constants."""
 
-METHODS = ("plain", "thesis", "reuse", "auto")
+METHODS: dict[str, dict[str, Any]] = {
+    **{method: {"method": method} for method in ("plain", "thesis", "reuse", "auto")},
+    **{f"{method} with hidden": {"method": method, "hidden": True} for method in ("plain", "auto")},
+}
 BUDGET = 40
 
 
@@ -47,7 +50,8 @@ def error(edges: Ints, trials: int, p: float) -> list[str]:
     """Each method's relative RMSE of triangles, from two samples."""
     truth = graphs.count(edges)
     found = (
-        graphs.simulate(edges, p, trials=trials, samples=2, budget=BUDGET, method=each) for each in METHODS
+        graphs.simulate(edges, p, trials=trials, samples=2, budget=BUDGET, **each)
+        for each in METHODS.values()
     )
     return [f"{np.sqrt(np.mean((estimates / truth - 1) ** 2)):.2%}" for estimates in found]
 

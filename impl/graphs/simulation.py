@@ -23,6 +23,7 @@ from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.copies import VERTICES, copies
 from twinbench.impl.graphs.hiding import hidden_words
 from twinbench.impl.graphs.spending import settled_words
+from twinbench.impl.graphs.steadying import steady
 from twinbench.impl.graphs.tally import Classes, tally
 from twinbench.impl.kernels import kernel
 
@@ -71,12 +72,15 @@ def _batch(graph: Graph, lists: Adjacency, experiment: Experiment, trials: int, 
         live = min(trials - 64 * words.start, totals.size)
         settled = settled_words(graph, lists, leg, told, first, p[::order][0], live) if leg.budget else nobody
         planes = _planes(leg.rule, first, second, settled)
-        classes, fates, common = _classes(leg, pattern, told, p[::order])
+        if told and leg.steadied:
+            steady(lists, pattern, leg.rule, [first, second, settled], p[::order], totals.reshape(-1, 64))
+        aware = told and not leg.steadied
+        classes, fates, common = _classes(leg, pattern, aware, p[::order])
         for rows in copies(lists, pattern):
             if p.shape[1] > 1:
                 own_p = p[::order, rows.T[: pattern.size]]
                 common = np.stack(
-                    [_weights(leg.rule, pattern, told, fate[:, None], own_p) for fate in fates.T]
+                    [_weights(leg.rule, pattern, aware, fate[:, None], own_p) for fate in fates.T]
                 )
             tally(planes, rows, classes, common, totals)
     return totals.ravel() / len(legs)

@@ -18,6 +18,8 @@ class _Terms(NamedTuple):
     budget: int
     thrifty: bool
     told: bool
+    choosy: bool
+    """Whether a vertex that lost no edge must pass the cutoff."""
     shows: Floats
     """Each vertex's chance to show in the first half, or one chance for all."""
 
@@ -30,7 +32,7 @@ def settled_words(
     wanted = min(leg.candidates, graph.vertices)
     if wanted:
         ranking = _ByPairs(graph, lists, wanted, leg.pairs) if leg.pairs else _ByDegree(lists, wanted)
-        terms = _Terms(min(leg.budget, wanted), leg.thrifty, told, 1 - p)
+        terms = _Terms(min(leg.budget, wanted), leg.thrifty, told, leg.choosy(told), 1 - p)
         for word in range(-(-trials // 64)):
             hides, marks = hidden[:, word].copy(), np.zeros(graph.vertices, np.uint64)
             candidates = ranking.candidates(hides, min(64, trials - 64 * word))
@@ -121,7 +123,7 @@ def _settle(
                 wholes += 1
         for v in whole[:wholes]:
             kept = terms.shows[min(v, len(terms.shows) - 1)] * (lists.starts[v + 1] - lists.starts[v])
-            if kept >= cutoff or terms.told or not terms.thrifty:
+            if kept >= cutoff or not terms.choosy:
                 marks[v] |= bit
 
 

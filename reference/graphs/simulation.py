@@ -4,11 +4,12 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Words
 from twinbench.core.graphs.labels import Graph
+from twinbench.core.graphs.steadying import leg_total
 from twinbench.core.graphs.twin import Experiment
 from twinbench.core.graphs.weights import Evidence
 from twinbench.core.ranks import Ranks
 from twinbench.core.stream import draw
-from twinbench.reference.graphs.estimators import total
+from twinbench.reference.graphs import estimators
 from twinbench.reference.graphs.queries import choose
 
 BLOCK = 1024
@@ -42,5 +43,6 @@ def _trial(graph: Graph, experiment: Experiment, trial: int) -> float:
         candidates = choose(first, leg.candidates, leg.pairs)
         settled = leg.settle(first, candidates, hidden[half] if told else None, p[half], graph.degrees.item)
         evidence = Evidence(seen, np.isin(np.arange(graph.vertices), settled), p, hidden if told else None)
-        estimates.append(total(graph, pattern, leg.rule, evidence.swapped() if leg.swapped else evidence))
+        view = evidence.swapped() if leg.swapped else evidence
+        estimates.append(leg_total(estimators, graph, pattern, leg, view))
     return float(np.mean(estimates))

@@ -79,7 +79,7 @@ def test_halves_of_unequal_size_are_unbiased(told):
 @pytest.mark.parametrize("told", [False, True])
 def test_the_variance_is_exact_and_its_estimate_unbiased(graphs, pattern, p, told):
     edges = np.array(FAN)
-    chances, estimates = every_estimate(graphs, edges, p, told=told, pattern=pattern)
+    chances, estimates = every_estimate(graphs, edges, p, told=told, pattern=pattern, method="plain")
     variance = (
         chances @ (np.array([each.value for each in estimates]) - by_brute_force(edges, 5, pattern)) ** 2
     )
@@ -89,6 +89,31 @@ def test_the_variance_is_exact_and_its_estimate_unbiased(graphs, pattern, p, tol
         assert 0.95 * variance <= mean_estimate <= 1.5 * variance
     else:
         assert mean_estimate == pytest.approx(variance, rel=1e-9)
+
+
+@both_twins
+@pytest.mark.parametrize("pattern", ["edge", "triangle"])
+@pytest.mark.parametrize(("samples", "budget"), [(1, 0), (2, 2)])
+def test_auto_stays_unbiased_where_vertices_have_witnesses_to_trust(graphs, pattern, samples, budget):
+    edges, p = generators.clique(6), np.array([0.6, 0.3, 0.5, 0, 0, 0])
+    options = {"pattern": pattern, "query": Oracle(edges, 6), "budget": budget, "level": None}
+    told, unaware = (every_estimate(graphs, edges, p, samples, told, **options) for told in (True, False))
+    (chances, steadied), (_, plain) = told, unaware
+    assert [each.value for each in steadied] != pytest.approx([each.value for each in plain])
+    truth = {"edge": 15, "triangle": 20}[pattern]
+    assert chances @ [each.value for each in steadied] == pytest.approx(truth, rel=1e-9)
+
+
+@pytest.mark.parametrize("p", [0.5, 0.9])
+@pytest.mark.parametrize("budget", [0, 30])
+@pytest.mark.parametrize(
+    "edges", [generators.disjoint_triangles(300), generators.ring(300, 3), generators.rmat(8, 8)]
+)
+def test_auto_with_hidden_is_as_good_as_plain_with_or_without(edges, budget, p):
+    def spread(method, hidden):
+        return tuned.simulate(edges, p, samples=2, budget=budget, method=method, hidden=hidden).std()
+
+    assert spread("auto", True) < 1.05 * min(spread("plain", True), spread("plain", False))
 
 
 def test_knowing_who_hides_takes_the_hubs_out_of_the_variance():

@@ -7,7 +7,7 @@ from twinbench import graphs as tuned
 from twinbench.core.cores import at_most
 from twinbench.core.graphs import generators
 from twinbench.core.graphs.labels import numbered
-from twinbench.impl.graphs import simulation
+from twinbench.impl.graphs import simulation, steadying
 from twinbench.impl.graphs import twin as tuned_twin
 from twinbench.reference import graphs as reference
 from twinbench.reference.graphs import twin as reference_twin
@@ -53,6 +53,15 @@ def test_simulations_agree_in_every_trial(design):
     assert tuned.simulate(edges, p, **options) == pytest.approx(
         reference.simulate(edges, p, **options), abs=1e-9
     )
+
+
+@pytest.mark.parametrize("pattern", ["edge", "triangle"])
+@pytest.mark.parametrize("p", [0.6, np.linspace(0, 0.9, 64)], ids=["one p", "own p"])
+def test_trials_agree_where_witnesses_are_trusted(pattern, p, monkeypatch):
+    monkeypatch.setattr(steadying, "PASS_BYTES", 1)
+    edges = generators.rmat(6, 8)
+    options = {"pattern": pattern, "samples": 3, "budget": 5, "hidden": True, "trials": 66}
+    assert tuned.simulate(edges, p, **options) == pytest.approx(reference.simulate(edges, p, **options))
 
 
 def test_trials_agree_past_a_word_and_a_chunk():

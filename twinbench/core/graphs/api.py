@@ -156,8 +156,8 @@ class Graphs(Facade[Twin]):
             ``query(v)`` returns the true neighbours of v. It is called at most `budget` times. Queries are
             chosen in some samples and used in the others, so none is made with a single sample.
         hidden
-            The hidden vertices: an array of them for each sample. Every method then uses weights that no
-            single vertex sways.
+            The hidden vertices: an array of them for each sample. No single vertex then sways the estimate.
+            Without hubs that costs precision, but for ``auto`` on edges and triangles.
         method : {"auto", "plain", "thesis", "reuse"}
             ``plain`` weighs the copies in the union of the samples, and asks nothing. ``thesis`` chooses
             queries in the first half of the samples and counts in the second. ``reuse`` also takes the first
@@ -182,7 +182,8 @@ class Graphs(Facade[Twin]):
         """
         if not samples:
             raise TypeError("estimate() needs at least one sample")
-        legs = legs_of(method, len(samples), budget, choose)
+        shape = _pattern(pattern, ESTIMATED)
+        legs = legs_of(method, shape, len(samples), budget, choose)
         if query is None and budget:
             raise ValueError(
                 f"a budget of {budget} needs a query: a function from a vertex to its neighbours"
@@ -192,12 +193,12 @@ class Graphs(Facade[Twin]):
                 f"query must be a function from a vertex to its neighbours, not {type(query).__name__}"
             )
         level = None if level is None else _fraction("level", level)
-        estimator = Estimator(self.twin, _pattern(pattern, ESTIMATED), legs, level)
+        estimator = Estimator(self.twin, shape, legs, level)
         edges = [edge_labels(f"sample {number}", sample) for number, sample in enumerate(samples, 1)]
         return estimator(edges, None if hidden is None else hidden_labels(hidden, len(samples)), p, query)
 
     def variance(self, graph: Any, p: Chance, *, pattern: str = "triangle", hidden: bool = False) -> float:
-        """The exact variance of the estimate from one sample of a graph. For N samples, pass ``p**N``.
+        """The exact variance of the plain estimate from one sample of a graph. For N, pass ``p**N``.
 
         Parameters
         ----------
@@ -263,7 +264,7 @@ class Graphs(Facade[Twin]):
                 share, shape = edge_labels("graph", graph), _pattern(pattern, ESTIMATED)
                 trials = arguments.integer("trials", trials, least=1)
                 samples = arguments.integer("samples", samples, least=1)
-                legs, told = legs_of(method, samples, budget, choose), _flag("hidden", hidden)
+                legs, told = legs_of(method, shape, samples, budget, choose), _flag("hidden", hidden)
                 seed = arguments.seed(seed)
             ranks.agree(pattern=pattern, trials=trials, samples=samples, budget=budget, seed=seed)
             ranks.agree(method=method, choose=choose, hidden=hidden)

@@ -1,7 +1,7 @@
 """From samples to an estimate: spends the queries, weighs the copies, and puts an error bar on the sum."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
@@ -14,6 +14,7 @@ from twinbench.core.graphs.interval import ErrorBar
 from twinbench.core.graphs.labels import Graph, Labels, integers, join, vertex_labels
 from twinbench.core.graphs.legs import Leg
 from twinbench.core.graphs.patterns import WITH_VARIANCE, Pattern
+from twinbench.core.graphs.steadying import leg_total
 from twinbench.core.graphs.twin import Twin
 from twinbench.core.graphs.weights import Evidence, Rule
 from twinbench.core.ranks import Ranks
@@ -75,7 +76,18 @@ class Estimator:
             from_p = self._value(crawl, self._views(crawl, settled, np.maximum(each_p - p_stderr, 0))) - value
         queried = crawl.marks(vertex_labels("query", list(answers)))
         bar = ErrorBar(self.twin, crawl.graph, self.pattern, rule, views, queried, level)
-        return Estimate(value, *bar.around(value, from_p), common, len(answers))
+        return Estimate(value, *self._error_bar(bar, value, from_p), common, len(answers))
+
+    def _error_bar(self, bar: ErrorBar, value: float, from_p: float) -> tuple[float, tuple[float, float]]:
+        """A steadied estimate is about as precise as the better of those that know who hides and do not."""
+        leg, view, pooled = self.legs[0], bar.views[0], value
+        if len(self.legs) > 1:
+            both = view._replace(settled=bar.settled)
+            pooled = leg_total(self.twin, bar.graph, self.pattern, leg._replace(rule=Rule.UNION), both)
+        bars = [bar]
+        if leg.steadied and view.hidden is not None:
+            bars.append(replace(bar, views=[each._replace(hidden=None) for each in bar.views]))
+        return min((each.around(value, pooled, from_p) for each in bars), key=lambda found: np.ptp(found[1]))
 
     def _settle(
         self, leg: Leg, crawl: Crawl, p: Floats, query: Query | None, answers: dict[Hashable, Labels]
@@ -104,4 +116,4 @@ class Estimator:
         return [view.swapped() if leg.swapped else view for leg, view in zip(self.legs, views, strict=True)]
 
     def _value(self, crawl: Crawl, views: list[Evidence]) -> float:
-        return fmean(self.twin.total(crawl.graph, self.pattern, self.legs[0].rule, view) for view in views)
+        return fmean(leg_total(self.twin, crawl.graph, self.pattern, self.legs[0], view) for view in views)

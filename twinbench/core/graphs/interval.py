@@ -56,15 +56,14 @@ class ErrorBar:
     queried: Bools
     level: float
 
-    def around(self, value: float, from_p: float) -> tuple[float, tuple[float, float]]:
-        """The standard error and the interval. `from_p` is the error that an estimated p adds."""
+    def around(self, value: float, pooled: float, from_p: float) -> tuple[float, tuple[float, float]]:
+        """The standard error and the interval.
+
+        `from_p` is the error that an estimated p adds. `pooled` takes every leg's queries as known: what only
+        one leg found counts half in `value`, which is an error that no leg sees.
+        """
         terms = partial(estimated_terms, self.rule, self.pattern)
         sums = [self.twin.sums(self.graph, self.pattern, terms, view) for view in self.views]
-        # What only one leg's queries found counts half in the value, which is an error that no leg sees.
-        pooled = value
-        if len(self.views) > 1:
-            both = self.views[0]._replace(settled=self._settled)
-            pooled = self.twin.total(self.graph, self.pattern, Rule.UNION, both)
         stderr = math.sqrt(fmean(each.variance for each in sums) + from_p**2 + (pooled - value) ** 2)
         seen = float(*self.twin.counts(self.graph.edges, [self.pattern], Ranks()))
         z, p = NormalDist().inv_cdf((1 + self.level) / 2), float(self.rule.exposed(self.views[0].p).mean())
@@ -90,7 +89,7 @@ class ErrorBar:
         return self.views[0].hidden is not None
 
     @property
-    def _settled(self) -> Bools:
+    def settled(self) -> Bools:
         settled: Bools = np.logical_or.reduce([view.settled for view in self.views])
         return settled
 
@@ -98,7 +97,7 @@ class ErrorBar:
     def _may_hide(self) -> Bools:
         """The vertices that could have an edge that nobody saw."""
         hidden = self.views[0].hidden
-        unknown = ~(self._settled | self.queried)
+        unknown = ~(self.settled | self.queried)
         return unknown if hidden is None else unknown & hidden[0] & hidden[1]
 
     def _with_growing_spread(self, value: float, margin: float, few: bool) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from twinbench.core import arguments
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.graphs.labels import Graph
+from twinbench.core.graphs.patterns import WITH_VARIANCE, Pattern
 from twinbench.core.graphs.weights import Rule
 
 REACH = 4
@@ -24,6 +25,8 @@ class Leg(NamedTuple):
     """How many pairs with most common neighbours come before the vertices of highest degree."""
     swapped: bool = False
     """Whether the halves trade places."""
+    steadied: bool = False
+    """Whether the knowledge of who hides goes into a term for each vertex, and not into the weights."""
 
     @property
     def thrifty(self) -> bool:
@@ -33,6 +36,14 @@ class Leg(NamedTuple):
     @property
     def candidates(self) -> int:
         return self.budget * (REACH if self.thrifty else 1)
+
+    def choosy(self, told: bool) -> bool:
+        """Whether it counts on a vertex that lost no edge only if the other leg would find that one hiding.
+
+        Where the weights ignore who hides, any other adds only noise. To be found is to keep, in the mean,
+        the degree of the first candidate for which no query is left, or else of the last.
+        """
+        return self.thrifty and (self.steadied or not told)
 
     def settle(
         self,
@@ -45,9 +56,7 @@ class Leg(NamedTuple):
         """Go through `candidates` in turn, and return those whose neighbours count as known.
 
         A vertex whose query reveals more than the `first` half has hides there, so its neighbours there show.
-        Unless the crawler tells who is `hidden` in that half, counting on a vertex that lost no edge pays
-        only if the other leg finds it whenever it hides. So a thrifty leg wants of it that, hiding, it would
-        keep the degree of the first candidate for which no query is left, or else of the last.
+        So do those that the crawler does not list as `hidden` in that half.
         """
         degrees, neighbours = first.degrees, defaultdict(list)
         for u, v in first.edges[np.isin(first.edges, candidates).all(axis=1)].tolist():
@@ -67,22 +76,25 @@ class Leg(NamedTuple):
                     shown[neighbours[v]] = True
                 else:
                     whole.append(v)
-        if self.thrifty and hidden is None and whole:
+        if whole and self.choosy(hidden is not None):
             cutoff = degrees[refused[0] if refused else candidates[-1]]
             whole = [v for v in whole if (1 - p.take(v, mode="clip")) * degrees[v] >= cutoff]
         return np.array(caught + whole, np.int64)
 
 
-def legs_of(method: object, samples: int, budget: object, choose: object) -> tuple[Leg, ...]:
+def legs_of(
+    method: object, pattern: Pattern, samples: int, budget: object, choose: object
+) -> tuple[Leg, ...]:
     method = arguments.choice("method", method, ("auto", "plain", "thesis", "reuse"))
     budget = arguments.integer("budget", budget)
     by_pairs = arguments.choice("choose", choose, ("degree", "pairs")) == "pairs"
+    steadied = method == "auto" and pattern.name in WITH_VARIANCE
     if method == "plain" or (method == "auto" and (samples == 1 or budget == 0)):
-        return (Leg(Rule.UNION),)
+        return (Leg(Rule.UNION, steadied=steadied),)
     if samples == 1:
         raise ValueError(
             f"method {method!r} needs two samples: one to choose the queries, and one to count in"
         )
     rule = {"auto": Rule.CROSSED, "thesis": Rule.THESIS, "reuse": Rule.REUSE}[method]
     shares = (budget - budget // 2, budget // 2) if method == "auto" else (budget,)
-    return tuple(Leg(rule, share, share // 3 * by_pairs, swapped=bool(i)) for i, share in enumerate(shares))
+    return tuple(Leg(rule, share, share // 3 * by_pairs, bool(i), steadied) for i, share in enumerate(shares))

@@ -27,7 +27,15 @@ class Experiment(NamedTuple):
     seed: int
 
 
-class Twin(Protocol):
+class Summing(Protocol):
+    def total(self, graph: Graph, pattern: Pattern, rule: Rule, evidence: Evidence) -> float:
+        """The sum of the weights of all copies."""
+
+    def sums(self, graph: Graph, pattern: Pattern, terms: Terms, evidence: Evidence) -> Sums:
+        """The `terms` of all edges or triangles, added up where they overlap."""
+
+
+class Twin(Summing, Protocol):
     def counts(self, edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
         """The copies of each pattern. Each rank has some `edges`, with any labels, loops and repeats."""
 
@@ -43,12 +51,6 @@ class Twin(Protocol):
 
     def open_pairs(self, graph: Graph, eligible: Bools, most: int, least: int) -> Ints:
         """Rows (common neighbours, u, w): the closest `eligible` pairs with no edge, from `least` up."""
-
-    def total(self, graph: Graph, pattern: Pattern, rule: Rule, evidence: Evidence) -> float:
-        """The sum of the weights of all copies."""
-
-    def sums(self, graph: Graph, pattern: Pattern, terms: Terms, evidence: Evidence) -> Sums:
-        """The `terms` of all edges or triangles, added up where they overlap."""
 
     def simulate(self, graph: Graph, experiment: Experiment, trials: int, ranks: Ranks) -> Floats:
         """The estimate in each trial."""
