@@ -33,7 +33,7 @@ def _float64_products(points: Floats, k: int) -> Floats:
 def _weighers(columns: int) -> dict[str, peers.Weigh]:
     trees = {"scipy": peers.scipy_tree, "pykdtree": peers.pykdtree, "pynanoflann": peers.pynanoflann}
     products = {"numpy": _float64_products, "scikit-learn": peers.scikit_learn}
-    return (trees if columns <= TREE_COLUMNS else {}) | (products if columns >= PRODUCT_COLUMNS else {})
+    return {**(trees if columns <= TREE_COLUMNS else {}), **(products if columns >= PRODUCT_COLUMNS else {})}
 
 
 def _top_weights(weigh: peers.Weigh, points: Any, n: int, k: int) -> Floats:

@@ -33,7 +33,7 @@ class Index(Protocol):
     def points_at(self, places: Ints) -> Floats: ...
 
     def query_rows(self, places: Ints, keep: int, cutoff: float) -> Answers:
-        """Sum the `keep` nearest distances of the index's own rows, giving up on sums under `cutoff`."""
+        """Weigh the index's own rows by `keep` distances, less one, giving up on weights under `cutoff`."""
 
     def query(self, points: Floats, keep: int, cutoff: float) -> Answers:
         """The same for any `points`, with the lists of distances."""

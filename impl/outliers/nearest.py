@@ -13,7 +13,6 @@ import numpy as np
 from twinbench.core.arrays import Floats
 from twinbench.impl.floats import (
     Lanes,
-    Vectors,
     aligned,
     any_less,
     load,
@@ -21,12 +20,11 @@ from twinbench.impl.floats import (
     minimum,
     splat,
     splat_at,
-    splat_for,
-    sqrt,
     store,
     where_less,
 )
-from twinbench.impl.outliers.compiling import ZERO, inline, keep_rolled, routine
+from twinbench.impl.outliers.compiling import inline, keep_rolled, routine
+from twinbench.impl.outliers.lists import merge, weigh
 
 DEPTH = 4
 
@@ -58,72 +56,6 @@ def buffer_for(keep: int) -> Floats:
 def empty_sieve(reach: Lanes) -> Sieve:
     far = splat(np.inf)
     return Sieve(far, far, far, far, reach, 0, False)
-
-
-@inline
-def _fetch(vectors: Vectors, index: int, stop: int) -> Lanes:
-    """A list is padded with minus infinity before its start, and with infinity from `stop` on."""
-    if index < 0:
-        return splat_for(vectors, -np.inf)
-    return load(vectors, index) if index < stop else splat_for(vectors, np.inf)
-
-
-@inline
-def _sorted(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    a, b, c, d = minimum(a, c), minimum(b, d), maximum(a, c), maximum(b, d)
-    a, b, c, d = minimum(a, b), maximum(a, b), minimum(c, d), maximum(c, d)
-    return a, minimum(b, c), maximum(b, c), d
-
-
-@routine
-def _sort_fours(vectors: Vectors, start: int, stop: int, stride: int, flip: int) -> None:
-    """Two layers of the network at once: sort each place, the one `stride` on, and their images by `flip`."""
-    place, mirrored = 0, flip & stride
-    while start + place < stop:
-        first, third = start + place, start + (place ^ flip) - mirrored
-        second, fourth = first + stride, third + stride
-        if first >= 0 and fourth < stop:
-            a, b, c, d = _sorted(
-                load(vectors, first), load(vectors, second), load(vectors, third), load(vectors, fourth)
-            )
-            store(vectors, first, a)
-            store(vectors, second, b)
-            store(vectors, third, c)
-            store(vectors, fourth, d)
-        else:
-            a, b = _fetch(vectors, first, stop), _fetch(vectors, second, stop)
-            a, b, c, d = _sorted(a, b, _fetch(vectors, third, stop), _fetch(vectors, fourth, stop))
-            for index, value in ((first, a), (second, b), (third, c), (fourth, d)):
-                if 0 <= index < stop:
-                    store(vectors, index, value)
-        place = ((place | 3 * stride) + 1) & ~(3 * stride)
-
-
-@routine
-def _sort_bitonic(vectors: Vectors, start: int, stop: int, run: int) -> None:
-    """Sort each `run` of places, a power of two, that rises and then falls."""
-    while run > 1:
-        run = max(run // 4, 1)
-        _sort_fours(vectors, start, stop, run, 2 * run)
-
-
-@routine
-def merge(nearest: Vectors, buffer: Vectors, waiting: int) -> None:
-    """Sort the buffer, and keep in `nearest` the least of both."""
-    run = 2
-    while run < max(waiting, 4):
-        run *= 2
-        _sort_fours(buffer, ZERO, waiting, run // 4, run - 1)
-        _sort_bitonic(buffer, ZERO, waiting, run // 4)
-    keep = len(nearest)
-    for index in range(min(keep, waiting)):
-        keep_rolled()
-        store(nearest, keep - 1 - index, minimum(load(nearest, keep - 1 - index), load(buffer, index)))
-    # Each lane now rises and then falls, which the last stage of a bitonic sort puts in order.
-    padded = 4
-    while padded < keep:
-        padded *= 2
-    _sort_bitonic(nearest, keep - padded, keep, padded)
 
 
 @inline
@@ -217,16 +149,6 @@ def scan(sieve: Sieve, tile: Floats, points: Floats, nearest: Floats, buffer: Fl
     return sieve
 
 
-@inline
-def weigh(nearest: Vectors) -> Lanes:
-    """The sum of the distances, from the nearest up: the one way in which every method computes a weight."""
-    total = splat_for(nearest, 0.0)
-    for index in range(len(nearest)):
-        keep_rolled()
-        total = total + sqrt(load(nearest, index))
-    return total
-
-
 @routine
 def review(sieve: Sieve, cutoff: Lanes, nearest: Floats, buffer: Floats) -> Sieve:
     """Bring `nearest` up to date, and finish the lanes that now weigh less than `cutoff`."""
@@ -234,13 +156,6 @@ def review(sieve: Sieve, cutoff: Lanes, nearest: Floats, buffer: Floats) -> Siev
     if any_less(splat(0.0), cutoff):
         reach = where_less(weigh(nearest), cutoff, splat(-1.0), reach)
     return empty_sieve(reach)
-
-
-@inline
-def clear(nearest: Vectors) -> None:
-    for index in range(len(nearest)):
-        keep_rolled()
-        store(nearest, index, splat_for(nearest, np.inf))
 
 
 @inline

@@ -6,6 +6,7 @@ A word is two int16 in the place of one float32, and a sum of products is an int
 from typing import Any
 
 import numpy as np
+from numba.core.registry import cpu_target
 
 from twinbench.impl.floats import (
     BROAD,
@@ -16,13 +17,17 @@ from twinbench.impl.floats import (
     intrinsic,
     load,
     splat,
-    splat_at,
 )
-from twinbench.impl.lowering import address, integers, prefetch
+from twinbench.impl.lowering import WORD, address, integers, operation, prefetch, repeat
 from twinbench.impl.outliers.compiling import inline
 
-BLOCK = 4
-"""With two registers for each, these are enough sums to hide the latency of a product."""
+*_, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
+
+BLOCK = 4 if "+avx512bw" in _FEATURES else 2
+"""Eight registers of sums hide the latency of a product. Without AVX-512, more would spill to memory."""
+
+AHEAD = 8
+"""Codes are fetched so many rows early."""
 
 
 @gives_lanes
@@ -34,14 +39,22 @@ def store_rounded(builder: Any, lanes: Any, words: Any, row: Any, word: Any) -> 
     return rounded
 
 
-@gives_lanes
-def _add_products(builder: Any, total: Any, left: Any, right: Any) -> Any:
-    """LLVM makes this one instruction for each register with VNNI, and two without."""
-    shorts = (builder.bitcast(side, integers(16, 2 * BROAD)) for side in (left, right))
-    products = builder.mul(*(builder.sext(side, integers(32, 2 * BROAD)) for side in shorts))
+@operation(lambda sums, *_: sums)
+def _add_products(builder: Any, sums: Any, ours: Any, words: Any, row: Any, word: Any) -> Any:
+    """Add to `BLOCK` `sums` the products of `ours` with a word of each row from `row` on.
+
+    LLVM makes each one instruction for each register with VNNI, and two without.
+    """
     even, odd = (integers(32, BROAD)(list(range(first, 2 * BROAD, 2))) for first in (0, 1))
-    pairs = builder.add(*(builder.shuffle_vector(products, products, half) for half in (even, odd)))
-    return builder.bitcast(builder.add(builder.bitcast(total, pairs.type), pairs), total.type)
+    for index in range(BLOCK):
+        place = address(builder, words, builder.add(row, WORD(index)), word)
+        theirs = repeat(builder, builder.load(place), BROAD)
+        shorts = (builder.bitcast(side, integers(16, 2 * BROAD)) for side in (ours, theirs))
+        products = builder.mul(*(builder.sext(side, integers(32, 2 * BROAD)) for side in shorts))
+        pairs = builder.add(*(builder.shuffle_vector(products, products, half) for half in (even, odd)))
+        total = builder.add(builder.bitcast(builder.extract_value(sums, index), pairs.type), pairs)
+        sums = builder.insert_value(sums, builder.bitcast(total, ours.type), index)
+    return sums
 
 
 @gives_lanes
@@ -56,15 +69,11 @@ def multiply_add(builder: Any, left: Any, right: Any, total: Any) -> Any:
 
 
 @inline
-def block_products(tile: Singles, words: Singles, row: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def block_products(tile: Singles, words: Singles, row: int) -> tuple[Lanes, ...]:
     """The sums of products of a tile of codes with the `BLOCK` codes from `row` on."""
-    a = b = c = d = splat(np.float32(0))
-    ahead = (row + 2 * BLOCK) * words.shape[1]
+    zero, ahead = splat(np.float32(0)), (row + AHEAD) * words.shape[1]
+    sums = (zero, zero, zero, zero)[:BLOCK]
     for word in range(len(tile)):
         prefetch(words, ahead + BLOCK * word)
-        ours = load(tile, word)
-        a = _add_products(a, ours, splat_at(words, row, word))
-        b = _add_products(b, ours, splat_at(words, row + 1, word))
-        c = _add_products(c, ours, splat_at(words, row + 2, word))
-        d = _add_products(d, ours, splat_at(words, row + 3, word))
-    return a, b, c, d
+        sums = _add_products(sums, load(tile, word), words, row, word)
+    return sums

@@ -7,7 +7,8 @@ from twinbench.impl.floats import WIDTH, aligned, splat
 from twinbench.impl.outliers.answers import Answers, record
 from twinbench.impl.outliers.compiling import entry
 from twinbench.impl.outliers.crowding import crowded
-from twinbench.impl.outliers.nearest import buffer_for, clear, empty_sieve, fill_tile, review, scan
+from twinbench.impl.outliers.lists import clear
+from twinbench.impl.outliers.nearest import buffer_for, empty_sieve, fill_tile, review, scan
 from twinbench.impl.outliers.sharing import per_thread, share_out
 from twinbench.impl.outliers.tree import Tree, full_tree
 from twinbench.impl.outliers.walk import Walk, begin, next_leaf, walk_for

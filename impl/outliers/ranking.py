@@ -16,9 +16,9 @@ def heaviest(count: int, rows: Ints | Floats, weights: Floats) -> Ints:
 def greatest(count: int, weights: Floats) -> Ints:
     """The same in rising order of place, with ties broken anyhow, which spares sorting by weight."""
     places = _finalists(count, weights)
-    return (
-        places if len(places) <= count else np.sort(places[np.argpartition(-weights[places], count)[:count]])
-    )
+    if len(places) <= count:
+        return places
+    return np.sort(places[np.argpartition(-weights[places], count)[:count]])
 
 
 def _finalists(count: int, weights: Floats) -> Ints:

@@ -32,12 +32,15 @@ from twinbench.impl.floats import (
 from twinbench.impl.outliers.answers import Answers
 from twinbench.impl.outliers.codes import Codes
 from twinbench.impl.outliers.compiling import ZERO, entry, inline, keep_rolled, routine
+from twinbench.impl.outliers.lists import clear, merge, weigh
 from twinbench.impl.outliers.margins import EPSILON, Margin, above, doubt, margin_for, single
-from twinbench.impl.outliers.nearest import clear, merge, weigh
 from twinbench.impl.outliers.products import BLOCK, as_floats, block_products, multiply_add
 from twinbench.impl.outliers.shortlists import Shortlist, settle, shortlist_for, sort_out
 from twinbench.impl.outliers.tree import Tree
 from twinbench.impl.outliers.walk import Walk, begin, next_leaf, walk_for
+
+SMALLEST_BUFFER = 16
+"""A shorter one would spend more on reviews than on codes."""
 
 
 class Job(NamedTuple):
@@ -60,14 +63,17 @@ class Room(NamedTuple):
     walk: Walk
     words: Singles
     terms: Singles
+    """The squared lengths, with their blur, and minus twice the steps."""
     nearest: Singles
     buffer: Singles
+    """Its length is a power of two."""
     shortlist: Shortlist
 
 
 def room_for(tree: Tree, points: Floats, keep: int) -> Room:
-    tiles, buffer = (broad(-(-points.shape[1] // 2)), broad(2)), broad(max(16, 1 << keep.bit_length()))
-    return Room(walk_for(tree), *tiles, broad(keep), buffer, shortlist_for(len(points), keep))
+    count, columns = points.shape
+    words, buffer = broad(-(-columns // 2)), broad(max(SMALLEST_BUFFER, 1 << keep.bit_length()))
+    return Room(walk_for(tree), words, broad(2), broad(keep), buffer, shortlist_for(count, keep))
 
 
 @inline
@@ -149,10 +155,8 @@ def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room
         used, bounds = min(BROAD, stop - first), _bounds(nearest, margin)
         for place in range(used):
             keep_rolled()
-            answers.weights[first + place], answers.scanned[first + place] = (
-                lane(bounds, place) * job.unit,
-                scanned,
-            )
+            answers.weights[first + place] = lane(bounds, place) * job.unit
+            answers.scanned[first + place] = scanned
         for index in range(answers.lists.shape[1]):
             bounds = above(sqrt(load(nearest, index)), 1, margin)
             for place in range(used):

@@ -10,7 +10,7 @@ from twinbench.impl import threads
 Result = TypeVar("Result")
 
 GRAIN = 1 << 19
-"""The work, in coordinates read, of the smallest part: about what it costs to wake a thread."""
+"""The work, in coordinates read, of the smallest part: about what it costs to wake an idle core."""
 
 LONGEST = 1 << 31
 """The work of the largest part, a fraction of a second. Ctrl-C is heard between parts."""

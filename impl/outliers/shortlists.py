@@ -27,7 +27,8 @@ from twinbench.impl.floats import (
 from twinbench.impl.lowering import prefetch
 from twinbench.impl.outliers.answers import Answers, record
 from twinbench.impl.outliers.compiling import inline, keep_rolled, routine
-from twinbench.impl.outliers.nearest import add_square, clear, merge
+from twinbench.impl.outliers.lists import clear, merge
+from twinbench.impl.outliers.nearest import add_square
 
 Rows = NDArray[np.uint32]
 

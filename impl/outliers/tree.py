@@ -89,8 +89,8 @@ def grow(tree: Tree, leaves: Ints, largest: int) -> Ints:
     over_cells(tree, tops, lambda cells: _grow_each(tree, cells, largest))
     _grow_each(tree, np.concatenate(parents[::-1]), largest)
     cells = np.concatenate([leaves, np.arange(first, tree.used[0])])
-    leaves = cells[tree.left[cells] == 0]
-    return leaves[np.argsort(tree.start[leaves])]
+    cells = cells[tree.left[cells] == 0]
+    return np.asarray(cells[np.argsort(tree.start[cells])])
 
 
 def full_tree(points: Floats, least: int = SMALLEST_LEAF) -> Tree:

@@ -46,7 +46,7 @@ def _has_the_published_figures(data: DataSet) -> Claim:
         return [] if data in sets.QUICK else [Check(f"it needs {data.option}")]
 
     statement = f"{data.name} has the published solving sets and iterations."
-    return Claim(statement, f"Each figure is within {NEAR:.0%} of the published one.", checks)
+    return Claim(statement, f"At seed 0, each figure is within {NEAR:.0%} of the published one.", checks)
 
 
 def _swept(rows: DataFrame) -> Iterator[tuple[str, DataFrame]]:
