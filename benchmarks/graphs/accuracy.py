@@ -73,7 +73,8 @@ def coverage(edges: Ints, trials: int, pattern: str, p: float, queries: bool) ->
         np.mean((lows <= truth) & (truth <= highs)),
         np.mean(np.abs(values - truth) <= 1.96 * stderrs),
     )
-    return f"{ours:.0%} / {normal:.0%} / {np.mean(highs - lows) / np.mean(2 * 1.96 * stderrs):.2f}"
+    ratio = f"{np.mean(highs - lows) / np.mean(2 * 1.96 * stderrs):.2f}" if stderrs.any() else "no error"
+    return f"{ours:.0%} / {normal:.0%} / {ratio}"
 
 
 def main() -> None:
