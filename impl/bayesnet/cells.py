@@ -10,22 +10,34 @@ Under MPI each rank counts its own rows, and a table is summed over the ranks be
 ranks see the same cells and take the same decisions.
 """
 
-from typing import NamedTuple, cast
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats, Ints, Words
-from twinbench.impl.bayesnet.intrinsics import LANES, call_back, matches, overlaps
-from twinbench.impl.bits import lowest_bit
-from twinbench.impl.kernels import kernel
+from twinbench.impl.bayesnet.intrinsics import (
+    DIGITS,
+    VECTOR_WORDS,
+    call_back,
+    load_bits,
+    load_four,
+    no_bits,
+    overlaps,
+    spell,
+    store_bits,
+    store_four,
+)
+from twinbench.impl.bayesnet.kinds import ZERO, inlined, inner, pasted
+from twinbench.impl.bayesnet.records import Record
 
 Counts = NDArray[np.int32]
+Numbers = NDArray[np.uint32]
 
 MOST_PLANES = 32
 """A variable with more states has no bit planes: they would take over twice the room of its codes."""
 
-MOST_MASKS = 256
+MOST_MASKS = 2**DIGITS
 """With more cells than this, bits would pay for hardly any candidate."""
 
 BATCH_CELLS = 4096
@@ -34,18 +46,12 @@ BATCH_CELLS = 4096
 _BLOCK_WORDS = 512
 """The rows of a block are few enough for a 16-bit count, and its masks stay in cache for all candidates."""
 
-_STEPS_PER_POPCOUNT = 6
-_ROWS_PER_STEP = 0.8
-"""The cost model: a count takes a step for each vector and 6 more; the other way, a step covers 0.8 rows."""
-
-ZERO = cast(int, np.int64(0))
-"""For a counter that is passed on: from a literal 0, numba would compile the callee twice."""
-
 COUNT, MASKED, NUMBERED, CONFIGURATIONS = range(4)
 """In `Cells.state`: the cells, whether `masks` and `numbers` are current, and the cells before a split."""
 
 
-class Rows(NamedTuple):
+@dataclass(frozen=True)
+class Rows(Record):
     """This rank's rows, which all threads share."""
 
     codes: NDArray[np.uint16]
@@ -56,205 +62,178 @@ class Rows(NamedTuple):
     first_plane: Ints
     total: int
     """The rows of all ranks."""
+    popcounts: int
+    """So many counts by popcount take as long as one pass over the rows."""
     merge: int
     """The address of a function that sums the start of `Cells.table` over the ranks; 0 in one process."""
 
 
-class Cells(NamedTuple):
+@dataclass(frozen=True)
+class Cells(Record):
     """One thread's split of the rows, and its room to count."""
 
     state: Ints
-    masks: Words
-    numbers: NDArray[np.uint32]
+    numbers: Numbers
     """Each row's cell."""
     sizes: Counts
+    """With zeros after the last cell, up to the `stride`."""
+    masks: Words
+    """One for each cell; and after three to spare, the `DIGITS` masks in which numbers are put together."""
     origins: Counts
-    """The cell that each was split from."""
+    """The cell that each was split from. The parts of one are neighbours."""
+    states: Counts
+    """The state that each has of the last variable."""
     origin_sizes: Counts
     table: Counts
-    """For each candidate of a batch, ``[states, cells]``."""
+    """For each candidate of a batch, ``[states, stride]``."""
     margin: Counts
     """For one candidate, ``[states, origins]``."""
     plan: Ints
     """For a batch, rows of (bit plane, where its counts go in `table`)."""
+    rows: Rows
 
 
-# Kernels that allocate nothing do without reference counts, which threads would contend for.
-counting = kernel(_nrt=False)
+@inlined
+def stride(state: Ints) -> int:
+    """The length of a row of a table. Cells are counted four at a time."""
+    return int(state[COUNT] + 3) & -4
 
 
-@counting
-def pack(codes: NDArray[np.uint16], variable: int, planes: Words, first: int, width: int) -> None:
-    """Set the bit planes of one variable, which start out 0."""
-    rows = codes.shape[1]
-    for word in range(rows // 64):
-        for state in range(width):
-            planes[first + state, word] = matches(codes, variable, word * 64, state)
-    for row in range(rows // 64 * 64, rows):
-        planes[first + codes[variable, row], row // 64] |= np.uint64(1) << np.uint64(row % 64)
-
-
-@counting
-def pack_all(rows: Rows, start: int, stop: int) -> None:
-    """Set the bit planes of a span of variables."""
-    for variable in range(start, stop):
-        if rows.widths[variable] <= MOST_PLANES:
-            pack(rows.codes, variable, rows.planes, rows.first_plane[variable], rows.widths[variable])
-
-
-@counting
-def gather(rows: Rows, cells: Cells) -> None:
-    """Put all rows in one cell."""
+@pasted
+def group(cells: Cells, variables: Ints, count: int, without: int) -> None:
+    """Split the rows by the first `count` of `variables`, but for the one at the place `without`."""
     cells.state[COUNT], cells.state[MASKED], cells.state[NUMBERED] = 1, True, False
-    cells.sizes[0] = rows.total
+    for cell in range(4):
+        cells.sizes[cell] = 0 if cell else cells.rows.total
     for word in range(cells.masks.shape[1]):
         cells.masks[0, word] = ~np.uint64(0)
+    for place in range(count):
+        if place != without:
+            tabulate(cells, variables, place, place + 1)
+            split(cells, variables[place])
 
 
-@counting
-def split(rows: Rows, cells: Cells, variables: Ints, place: int) -> None:
-    """Split every cell by the state of ``variables[place]``, and drop the parts that are empty."""
-    tabulate(rows, cells, variables, place, place + 1)
-    variable, old, table = variables[place], cells.state[COUNT], cells.table
-    width, new = rows.widths[variable], 0
+@inner
+def split(cells: Cells, variable: int) -> None:
+    """Split every cell by the state of `variable`, just tabulated, and drop the parts that are empty."""
+    rows, old, step = cells.rows, cells.state[COUNT], stride(cells.state)
+    width, new = rows.widths[variable], ZERO
     for cell in range(old):
-        cells.origin_sizes[cell] = cells.sizes[cell]
-    for cell in range(old):
+        total = 0
         for state in range(width):
-            size, table[state * old + cell] = table[state * old + cell], -1
-            if size:
-                cells.sizes[new], cells.origins[new], table[state * old + cell] = size, cell, new
-                new += 1
+            at, part = np.uint64(state * step + cell), np.uint64(new)
+            size, cells.table[at] = cells.table[at], new
+            cells.sizes[part], cells.origins[part], cells.states[part] = size, cell, state
+            new, total = new + (size > 0), total + size
+        cells.origin_sizes[cell] = total
+    for cell in range(new, new + 3):
+        cells.sizes[cell] = cells.states[cell] = 0
     cells.state[COUNT], cells.state[CONFIGURATIONS] = new, old
     if new == old:  # The variable follows from those before it, and every cell stays as it is.
         return
     if cells.state[MASKED] and new <= MOST_MASKS and width <= MOST_PLANES:
-        # Backwards, since a cell's parts never come before it.
-        for cell in range(old - 1, -1, -1):
-            for state in range(width - 1, -1, -1):
-                part, plane = table[state * old + cell], rows.first_plane[variable] + state
-                if part >= 0:
-                    _intersect(cells.masks[cell], rows.planes[plane], cells.masks[part], part == cell)
+        for cell in range(new - 1, -1, -1):  # Backwards, since a cell's parts never come before it.
+            origin, plane = cells.origins[cell], rows.first_plane[variable] + cells.states[cell]
+            for word in range(0, cells.masks.shape[1], VECTOR_WORDS):
+                both = load_bits(cells.masks, origin, word) & load_bits(rows.planes, plane, word)
+                store_bits(cells.masks, cell, word, both)
         cells.state[NUMBERED] = False
     else:
-        _number(cells.state, cells.masks[:old], cells.numbers)
-        _renumber(rows.codes[variable], cells.numbers, old, table)
+        _number(cells, old)
+        codes = rows.codes[variable]
+        for row in range(len(codes)):
+            cells.numbers[row] = cells.table[codes[row] * np.uint64(step) + cells.numbers[row]]
         cells.state[MASKED] = False
 
 
-@counting
-def tabulate(rows: Rows, cells: Cells, candidates: Ints, start: int, stop: int) -> int:
+@inner
+def tabulate(cells: Cells, candidates: Ints, start: int, stop: int) -> int:
     """Count a batch of ``candidates[start:stop]`` against the cells. Returns where the batch ends."""
-    count, words, table = cells.state[COUNT], cells.masks.shape[1], cells.table
-    end, length = start + 1, count * rows.widths[candidates[start]]
-    while end < stop and length + count * rows.widths[candidates[end]] <= BATCH_CELLS:
-        length += count * rows.widths[candidates[end]]
-        end += 1
-    for entry in range(length):
-        table[entry] = 0
-    steps = (count + 3) // 4 * 4 * (words // LANES + _STEPS_PER_POPCOUNT)
-    widest = min(MOST_PLANES, 1 + int(rows.codes.shape[1] / _ROWS_PER_STEP) // steps) * cells.state[MASKED]
-    at = planned = 0
-    for place in range(start, end):
-        variable = candidates[place]
-        if rows.widths[variable] <= widest:
-            for state in range(rows.widths[variable] - 1):
-                cells.plan[planned, 0], cells.plan[planned, 1] = (
-                    rows.first_plane[variable] + state,
-                    at + state * count,
-                )
+    rows, count, step = cells.rows, cells.state[COUNT], stride(cells.state)
+    widest = min(MOST_PLANES, 1 + rows.popcounts // step) * cells.state[MASKED]
+    end, length, planned = start, ZERO, 0
+    while end < stop and (end == start or length + step * rows.widths[candidates[end]] <= BATCH_CELLS):
+        variable, width = candidates[end], rows.widths[candidates[end]]
+        if width <= widest:
+            for state in range(width - 1):
+                cells.plan[planned, 0] = rows.first_plane[variable] + state
+                cells.plan[planned, 1] = length + state * step
                 planned += 1
         else:
-            _number(cells.state, cells.masks[:count], cells.numbers)
-            _tally(rows.codes[variable], cells.numbers, count, table[at:])
-        at += rows.widths[variable] * count
+            _number(cells, count)
+            _tally(rows.codes[variable], cells.numbers, step, cells.table[length : length + width * step])
+        end, length = end + 1, length + width * step
     if planned:
-        _count_bits(cells.masks, count, rows.planes, cells.plan[:planned], table)
+        _count_bits(cells.masks[:count], rows.planes, cells.plan[:planned], cells.table)
     if rows.merge:
         call_back(rows.merge, length)
     at = 0
     for place in range(start, end):
         width = rows.widths[candidates[place]]
-        if (
-            width <= widest or rows.merge
-        ):  # The last state has what the others leave. Some rank may have skipped it.
-            last = at + (width - 1) * count
-            for cell in range(count):
-                rest = cells.sizes[np.uint64(cell)]
-                for state in range(width - 1):
-                    rest -= table[np.uint64(at + state * count + cell)]
-                table[np.uint64(last + cell)] = rest
-        at += width * count
-    return int(end)
+        if width <= widest or rows.merge:  # Some rank may have skipped the last state.
+            _fill_last_state(cells.sizes, cells.table, at, width, step)
+        at += width * step
+    return end
 
 
-@kernel(_nrt=False, inline="always")
+@inlined
 def sum_out_last(cells: Cells, at: int, width: int) -> int:
     """Fill `margin` from the table at `at`, by undoing the last split. Returns its length."""
-    count, origins = cells.state[COUNT], cells.state[CONFIGURATIONS]
+    count, origins, step = cells.state[COUNT], cells.state[CONFIGURATIONS], stride(cells.state)
     for state in range(width):
-        running = 0  # Cells of one origin are neighbours, so no count is read back.
+        running, last = 0, -1
         for cell in range(count):
             origin = cells.origins[np.uint64(cell)]
-            same = cell > 0 and origin == cells.origins[np.uint64(cell - 1)]
-            running = running * same + cells.table[np.uint64(at + state * count + cell)]
-            cells.margin[np.uint64(state * origins + origin)] = running
+            running = (running if origin == last else 0) + cells.table[np.uint64(at + state * step + cell)]
+            cells.margin[np.uint64(state * origins + origin)], last = running, origin
     return int(width * origins)
 
 
-@counting
-def _count_bits(masks: Words, count: int, planes: Words, plan: Ints, table: Counts) -> None:
+@inlined
+def _count_bits(masks: Words, planes: Words, plan: Ints, table: Counts) -> None:
     """Four masks at a time stay in the first cache while all the planes pass by."""
     for block in range(0, masks.shape[1], _BLOCK_WORDS):
         block_end = min(masks.shape[1], block + _BLOCK_WORDS)
-        for cell in range(0, count, 4):
-            real = (
-                -1 if count - cell >= 4 else (1 << 16 * (count - cell)) - 1
-            )  # Lanes past the last cell add 0.
+        for cell in range(0, len(masks), 4):
             for step in range(len(plan)):
                 four, at = (
-                    overlaps(masks, cell, planes, plan[step, 0], block, block_end) & real,
+                    overlaps(masks, cell, planes, plan[step, 0], block, block_end),
                     plan[step, 1] + cell,
                 )
-                for lane in range(4):
-                    table[np.uint64(at + lane)] += (four >> 16 * lane) & 0xFFFF
+                store_four(table, at, four + load_four(table, at) if block else four)
 
 
-@counting
-def _tally(codes: NDArray[np.uint16], numbers: NDArray[np.uint32], count: int, table: Counts) -> None:
-    """Add each row to ``table[state, cell]``."""
+@inlined
+def _fill_last_state(sizes: Counts, table: Counts, at: int, width: int, step: int) -> None:
+    """It has what the other states leave."""
+    for cell in range(0, step, 4):
+        rest = load_four(sizes, cell)
+        for state in range(width - 1):
+            rest = rest - load_four(table, at + state * step + cell)
+        store_four(table, at + (width - 1) * step + cell, rest)
+
+
+@inner
+def _tally(codes: NDArray[np.uint16], numbers: Numbers, step: int, table: Counts) -> None:
+    """Count the rows into ``table[state, cell]``."""
+    for entry in range(len(table)):
+        table[entry] = 0
     for row in range(len(codes)):
-        table[codes[row] * np.uint64(count) + numbers[row]] += 1
+        table[codes[row] * np.uint64(step) + numbers[row]] += 1
 
 
-@counting
-def _renumber(codes: NDArray[np.uint16], numbers: NDArray[np.uint32], count: int, table: Counts) -> None:
-    """Give each row the number in ``table[state, cell]``."""
-    for row in range(len(codes)):
-        numbers[row] = table[codes[row] * np.uint64(count) + numbers[row]]
-
-
-@counting
-def _intersect(mask: Words, plane: Words, out: Words, in_place: bool) -> None:
-    if in_place:  # Spelled out, since a loop whose arrays overlap falls back to one word at a time.
-        for word in range(len(mask)):
-            mask[word] &= plane[word]
-    else:
-        for word in range(len(mask)):
-            out[word] = mask[word] & plane[word]
-
-
-@counting
-def _number(state: Ints, masks: Words, numbers: NDArray[np.uint32]) -> None:
-    """Write each row's cell, unless that is done already."""
-    if state[NUMBERED]:
+@inner
+def _number(cells: Cells, count: int) -> None:
+    """Write each row's cell, unless that is done already. A binary digit is the union of some masks."""
+    if cells.state[NUMBERED]:
         return
-    for row in range(len(numbers)):
-        numbers[row] = 0
-    for cell in range(1, len(masks)):
-        for word in range(masks.shape[1]):
-            bits = masks[cell, word]
-            while bits:
-                numbers[np.uint64(word * 64 + lowest_bit(bits))] = cell
-                bits &= bits - np.uint64(1)
-    state[NUMBERED] = True
+    masks, digits = cells.masks, cells.masks[-DIGITS:]
+    for start in range(0, masks.shape[1], VECTOR_WORDS):
+        for digit in range(DIGITS):
+            cell, union = 1 << digit, no_bits()
+            while cell < count:
+                cell, union = (cell + 1) | 1 << digit, union | load_bits(masks, cell, start)
+            store_bits(digits, digit, 0, union)
+        for word in range(VECTOR_WORDS):
+            spell(digits, word, cells.numbers, (start + word) * 64)
+    cells.state[NUMBERED] = True

@@ -1,75 +1,52 @@
-"""Learners that rest on tests: PC, grow-shrink, and the max-min search for neighbours.
-
-Each variable's tests are its own job, so threads take a variable at a time.
-"""
+"""Learners that rest on tests: PC, grow-shrink, and the max-min search for neighbours."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 
-from twinbench.core.arrays import Bools, Floats
+from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.bayesnet.dags import adjacency_of, parents_of
 from twinbench.core.bayesnet.settings import Constraints
-from twinbench.core.bayesnet.twin import Group
 from twinbench.impl.bayesnet.independence import Tester
-from twinbench.impl.bayesnet.structure import Pdag, cpdag
+from twinbench.impl.bayesnet.separation import BLANKETS, CUTS, NEIGHBOURS, PAIRS, Job, search
+from twinbench.impl.bayesnet.structure import Pdag, complete, cpdag
 
-Separators = dict[tuple[int, int], Group]
-"""For pairs (x, y) with x < y, a set that makes them independent."""
+_CALLS = 32
+"""The variables are dealt into this many calls, which keeps threads even, and lets Ctrl-C be heard."""
 
-_FIRST_FEW = 4
-"""Variables come by strength, so the next member of a blanket is most often among the next few."""
+_THREADED_WORK = 10**8
+"""In tests times rows. Less is done before a thread wakes."""
 
 
 def associations(tester: Tester) -> Floats:
     """The strength of each pair's test given nothing."""
-    size = tester.variables
-    strengths = np.zeros((size, size))
-
-    def fill(x: int) -> None:
-        strengths[x, x + 1 :] = tester.screen(x, np.arange(x + 1, size), ()).strengths
-
-    tester.each(fill, range(size))
-    return strengths + strengths.T
+    asked = ~np.tri(tester.counter.variables, dtype=bool)
+    strengths = _run(tester, _job(PAIRS, asked, np.where(asked, np.inf, 0))).weakest
+    return np.add(strengths, strengths.T, order="C")
 
 
 def pc(tester: Tester, constraints: Constraints, max_given: int) -> tuple[Bools, Bools]:
     """PC-stable: at each size, separators are drawn from the neighbours that the size began with."""
     (possible, fixed), marginal = constraints.edges(), associations(tester)
-    skeleton, separators = possible & (marginal > 0) | fixed, Separators()
+    job, skeleton = _job(CUTS, possible, marginal.copy()), possible & (marginal > 0) | fixed
     for size in range(1, max_given + 1):
-        neighbours = parents_of(skeleton)
-        jobs = [
-            (x, [y for y in pool if not fixed[x, y]], pool)
-            for x, pool in enumerate(neighbours)
-            if len(pool) > size
-        ]
-        if not jobs:
+        if skeleton.sum(axis=1).max() <= size:
             break
-        _cut(tester, jobs, range(size, size + 1), skeleton, separators)
-    return _orient(skeleton, separators, possible & (marginal == 0), marginal, constraints)
+        separators = np.concatenate([job.separators, np.zeros((1, *skeleton.shape), np.uint16)])
+        job = replace(
+            job, least=size, most=size, pools=skeleton, asked=skeleton & ~fixed, separators=separators
+        )
+        skeleton = _left(skeleton, _run(tester, job))
+    return _orient(skeleton, possible & ~skeleton, job, marginal, constraints)
 
 
 def blankets(tester: Tester, marginal: Floats) -> Bools:
     """The pairs of which either is left in the other's Markov blanket by growing and shrinking."""
-
-    def blanket(x: int) -> list[int]:
-        others, members = np.argsort(-marginal[x], kind="stable"), list[int]()
-        others = others[others != x]
-        dependent = marginal[x, others] > 0
-        while dependent.any():
-            first = int(dependent.argmax())
-            members.append(int(others[first]))
-            others = np.concatenate([others[first + 1 :], others[:first]])
-            dependent = tester.screen(x, others[:_FIRST_FEW], tuple(members)).strengths > 0
-            if not dependent.any():
-                dependent = tester.screen(x, others, tuple(members)).strengths > 0
-        for y in members.copy():
-            if not tester.screen(x, [y], tuple(z for z in members if z != y)).strengths[0]:
-                members.remove(y)
-        return members
-
-    found = adjacency_of(tester.each(blanket, range(tester.variables)))
+    keys, others = -marginal, ~np.eye(len(marginal), dtype=bool)
+    keys[~others] = np.inf
+    orders = np.argsort(keys, kind="stable")[:, :-1].copy()
+    found = _run(tester, replace(_job(BLANKETS, others, keys), orders=orders)).pools
     return found | found.T
 
 
@@ -78,89 +55,79 @@ def grow_shrink(
 ) -> tuple[Bools, Bools]:
     """Neighbours are in each other's blankets, and no subset of the smaller blanket separates them."""
     possible, fixed = constraints.edges()
-    pools, skeleton, separators = parents_of(blankets), blankets & possible | fixed, Separators()
-    jobs = [
-        (
-            x,
-            [y for y in pool if skeleton[x, y] and not fixed[x, y] and (len(pool), x) < (len(pools[y]), y)],
-            pool,
-        )
-        for x, pool in enumerate(pools)
-    ]
-    _cut(tester, jobs, range(max_given + 1), skeleton, separators)
-    return _orient(skeleton, separators, np.zeros_like(skeleton), marginal, constraints)
+    sizes, joined = blankets.sum(axis=1), blankets & possible | fixed
+    ranks, most = sizes * len(sizes) + np.arange(len(sizes)), min(max_given, int(sizes.max()))
+    job = _job(CUTS, joined & ~fixed & (ranks[:, None] < ranks), np.ones(joined.shape))
+    job = replace(job, most=most, pools=blankets, separators=np.zeros((most, *joined.shape), np.uint16))
+    skeleton = _left(joined, _run(tester, job))
+    return _orient(skeleton, joined & ~skeleton, job, marginal, constraints)
 
 
 def max_min_neighbours(tester: Tester, max_given: int) -> Bools:
     """MMPC: the pairs of which each is left among the other's candidate parents and children."""
     marginal = associations(tester)
-
-    def neighbours(x: int) -> list[int]:
-        others = np.flatnonzero(marginal[x])
-        weakest, members = marginal[x, others], list[int]()
-        while len(others):
-            best = int(weakest.argmax())
-            newest, weakest[best] = int(others[best]), 0
-            others, weakest = others[weakest > 0], weakest[weakest > 0]
-            weakest = np.minimum(
-                weakest, tester.screen(x, others, (newest,), tuple(members), range(max_given)).strengths
-            )
-            others, weakest = others[weakest > 0], weakest[weakest > 0]
-            members.append(newest)
-        for y in members[:-1]:  # The last one has met every subset of the others.
-            if not tester.screen(
-                x, [y], (), tuple(z for z in members if z != y), range(1, max_given + 1)
-            ).strengths[0]:
-                members.remove(y)
-        return members
-
-    found = adjacency_of(tester.each(neighbours, range(tester.variables)))
+    found = _run(tester, replace(_job(NEIGHBOURS, marginal > 0, marginal), most=max_given)).pools
     return found & found.T
 
 
-def _cut(
-    tester: Tester,
-    jobs: list[tuple[int, list[int], Group]],
-    sizes: range,
-    skeleton: Bools,
-    separators: Separators,
-) -> None:
-    """For each job (x, candidates, pool), cut x from the candidates that part of the pool separates."""
-    screens = tester.each(lambda job: tester.screen(job[0], job[1], (), job[2], sizes), jobs)
-    for (x, candidates, pool), screen in zip(jobs, screens, strict=True):
-        for place in np.flatnonzero(screen.strengths == 0).tolist():
-            y = candidates[place]
-            skeleton[x, y] = skeleton[y, x] = False
-            separators.setdefault(
-                (min(x, y), max(x, y)), tuple(itertools.compress(pool, screen.separators[place]))
-            )
+def _job(kind: int, asked: Bools, weakest: Floats) -> Job:
+    unused = np.zeros((0, *asked.shape), np.uint16), np.empty((0, 0), np.int64)
+    return Job(kind, 0, 0, weakest, np.zeros(asked.shape, bool), asked, *unused)
+
+
+def _run(tester: Tester, job: Job) -> Job:
+    """The variables with the most tests ahead of them go first."""
+    counter, asked = tester.counter, job.asked.sum(axis=1, dtype=float)
+    work = asked * (job.pools.sum(axis=1) ** float(min(job.most, 4)) if job.search <= CUTS else asked)
+    order = np.argsort(-work, kind="stable")
+    calls = [order[first::_CALLS].copy() for first in range(min(_CALLS, len(order)))]
+    each = counter.each if work.sum() * counter.rows.total >= _THREADED_WORK else map
+    list(each(lambda variables: search(tester.tests, job, variables), calls))
+    return job
+
+
+def _left(skeleton: Bools, job: Job) -> Bools:
+    """The edges that the job has not cut."""
+    cut: Bools = job.asked & (job.weakest == 0)
+    return skeleton & ~(cut | cut.T)
+
+
+def _colliders(skeleton: Bools, separated: Bools, job: Job, marginal: Floats) -> list[list[int]]:
+    """The triples (z, x, y) in which z joins x and y, and is not in their separator; strongest first."""
+    triples = [
+        (z, *ends)
+        for z, around in enumerate(parents_of(skeleton))
+        for ends in itertools.combinations(around, 2)
+    ]
+    found: Ints = np.array(triples, np.int64).reshape(-1, 3)
+    z, x, y = found.T
+    separators = np.where(job.weakest[x, y] == 0, job.separators[:, x, y], job.separators[:, y, x])
+    order = np.argsort(-np.minimum(marginal[x, z], marginal[y, z]), kind="stable")
+    return list(found[order[(separated[x, y] & (separators != 1 + z).all(axis=0))[order]]].tolist())
 
 
 def _orient(
-    skeleton: Bools, separators: Separators, unrelated: Bools, marginal: Floats, constraints: Constraints
+    skeleton: Bools, separated: Bools, job: Job, marginal: Floats, constraints: Constraints
 ) -> tuple[Bools, Bools]:
     """Direct what is known, then the colliders, strongest first; then make the result a class of DAGs."""
-    colliders = [
-        (-min(marginal[x, z], marginal[y, z]), z, x, y)
-        for z, around in enumerate(parents_of(skeleton))
-        for x, y in itertools.combinations(around, 2)
-        if not skeleton[x, y] and (unrelated[x, y] or z not in separators.get((x, y), (z,)))
-    ]
-    graph = Pdag(skeleton & ~constraints.required.T)
+    graph = Pdag(parents_of(skeleton & ~constraints.required.T))
     for a, b in np.argwhere(skeleton & ~constraints.allowed.T).tolist():
         graph.direct(a, b)
-    for _, z, x, y in sorted(colliders):
-        if graph.matrix[x, z] and graph.matrix[y, z]:
+    for z, x, y in _colliders(skeleton, separated, job, marginal):
+        if x not in graph.children[z] and y not in graph.children[z]:
             graph.direct(x, z)
             graph.direct(y, z)
     graph.close()
-    graph.complete()
-    dag = graph.matrix & constraints.allowed
+    dag = adjacency_of(complete(graph.listed())[0]) & constraints.allowed
     for child in np.flatnonzero(dag.sum(axis=0) > constraints.max_parents):
         ranked = sorted(
             np.flatnonzero(dag[:, child]),
             key=lambda p: (not constraints.required[p, child], -marginal[p, child]),
         )
         dag[ranked[constraints.max_parents :], child] = False
-    known = dag & (constraints.required | ~constraints.allowed.T)
-    return Pdag(cpdag(dag) & ~known.T).close(), dag
+    found, known = adjacency_of(cpdag(parents_of(dag))), dag & (constraints.required | ~constraints.allowed.T)
+    if known.any():
+        graph = Pdag(parents_of(found & ~known.T))
+        graph.close()
+        found = adjacency_of(graph.listed())
+    return found, dag

@@ -4,18 +4,23 @@ import ctypes
 import math
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from twinbench.core.arrays import Ints
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.ranks import Ranks
 from twinbench.impl import threads
 from twinbench.impl.alignment import on_cache_line
-from twinbench.impl.bayesnet.cells import BATCH_CELLS, MOST_MASKS, MOST_PLANES, Cells, Rows, pack_all
-from twinbench.impl.bayesnet.intrinsics import LANES
-from twinbench.impl.bayesnet.terms import MEMOS
+from twinbench.impl.bayesnet.cells import BATCH_CELLS, MOST_MASKS, MOST_PLANES, Cells, Rows
+from twinbench.impl.bayesnet.intrinsics import DIGITS, VECTOR_WORDS, has_vector_popcount, matches
+from twinbench.impl.bayesnet.kinds import outer
+from twinbench.impl.bayesnet.mixture import Priors, new_priors
+from twinbench.impl.bayesnet.records import Record
+from twinbench.impl.bayesnet.terms import MEMOS, Memo
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,28 +28,45 @@ Result = TypeVar("Result")
 _THREADED_CELLS = 50_000
 """On a smaller table, a pass over all variables ends before a thread wakes."""
 
+_ROWS_PER_VECTOR, _ROWS_PER_COUNT = 0.8 if has_vector_popcount() else 4.0, 4
+"""The cost model, in the time that a pass takes for one row: of a vector's popcount, and of their sum."""
+
+
+@dataclass(frozen=True)
+class Tools(Record):
+    """All that one thread needs to count and score."""
+
+    cells: Cells
+    memo: Memo
+    priors: Priors
+    lists: Ints
+    """For the lists of variables that a kernel builds."""
+
 
 class Room(threading.local):
     """Each thread that touches it gets its own. Pages that a search never reaches are never allocated."""
 
-    def __init__(self, table: Table, words: int) -> None:
-        joint = math.prod(table.widths.tolist())
-        most_cells = min(table.rows, joint)
-        most_counts = max(BATCH_CELLS, min(table.rows * int(table.widths.max()), joint))
-        self.cells = Cells(
+    def __init__(self, table: Table, rows: Rows) -> None:
+        words = rows.planes.shape[1]
+        joint, widest = math.prod(table.widths.tolist()), int(table.widths.max())
+        most_cells = min(table.rows, joint) + 3
+        most_counts = max(BATCH_CELLS, min(table.rows * widest, joint) + 3 * widest)
+        sizes, origins, states, origin_sizes = np.empty((4, most_cells), np.int32)
+        cells = Cells(
             np.zeros(4, np.int64),
-            on_cache_line(np.empty, np.uint64, min(MOST_MASKS, most_cells) + 3, words),
-            np.empty(table.codes.shape[1], np.uint32),
-            np.empty(most_cells, np.int32),
-            np.empty(most_cells, np.int32),
-            np.empty(most_cells, np.int32),
-            np.empty(most_counts + 3, np.int32),
+            np.empty(64 * words, np.uint32),
+            sizes,
+            on_cache_line(np.empty, np.uint64, min(MOST_MASKS + 3, most_cells) + DIGITS, words),
+            origins,
+            states,
+            origin_sizes,
             np.empty(most_counts, np.int32),
-            np.empty((BATCH_CELLS, 2), np.int64),
+            np.empty(most_counts, np.int32),
+            np.empty((BATCH_CELLS // 4, 2), np.int64),
+            rows,
         )
-        self.memo = MEMOS.memo
-        self.lists = np.empty((4, len(table.widths) + 1), np.int64)
-        """For the lists of variables that a kernel builds."""
+        lists = np.empty((7, len(table.widths) + 1), np.int64)
+        self.tools = Tools(cells, MEMOS.memo, new_priors(widest, table.rows, len(table.widths)), lists)
 
 
 class Counter:
@@ -54,11 +76,10 @@ class Counter:
         self.variables, share = table.codes.shape
         self._alone = ranks.size == 1
         self._threaded = self._alone and table.codes.size >= _THREADED_CELLS
-        words = (share // (64 * LANES) + 1) * LANES
-        room = self.room = Room(table, words)
+        words = (share // (64 * VECTOR_WORDS) + 1) * VECTOR_WORDS
 
         def merge(length: int) -> None:
-            room.cells.table[:length] = ranks.sum(room.cells.table[:length])
+            room.tools.cells.table[:length] = ranks.sum(room.tools.cells.table[:length])
 
         self._merge = None if self._alone else ctypes.CFUNCTYPE(None, ctypes.c_int64)(merge)
         planes = np.where(table.widths <= MOST_PLANES, table.widths, 0)
@@ -69,9 +90,11 @@ class Counter:
             on_cache_line(np.zeros, np.uint64, int(planes.sum()), words),
             np.cumsum(planes) - planes,
             table.rows,
+            int(share / (words // VECTOR_WORDS * _ROWS_PER_VECTOR + _ROWS_PER_COUNT)),
             0 if self._merge is None else ctypes.cast(self._merge, ctypes.c_void_p).value or 0,
         )
-        self.each(lambda span: pack_all(self.rows, *span), self.spans(2**21))
+        room = self.room = Room(table, self.rows)
+        self.each(lambda span: _pack(self.rows, *span), self.spans(2**21))
 
     def each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """`threads.each`, but on one thread under MPI, where all ranks must count in the same order."""
@@ -82,3 +105,19 @@ class Counter:
         if not self._threaded or self.rows.codes.size < 2 * grain:
             return [(0, self.variables)]
         return threads.spans(self.variables, max(1, grain // self.rows.total))
+
+
+@outer
+def _pack(rows: Rows, start: int, stop: int) -> None:
+    """Set the bit planes of a span of variables, which start out 0."""
+    share = rows.codes.shape[1]
+    for variable in range(start, stop):
+        first, width = rows.first_plane[variable], rows.widths[variable]
+        if width <= MOST_PLANES:
+            for word in range(share // 64):
+                for state in range(width):
+                    rows.planes[first + state, word] = matches(rows.codes, variable, word * 64, state)
+            for row in range(share // 64 * 64, share):
+                rows.planes[first + rows.codes[variable, row], row // 64] |= np.uint64(1) << np.uint64(
+                    row % 64
+                )

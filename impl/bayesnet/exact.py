@@ -4,15 +4,27 @@ An equivalent score of a family is the difference of the scores of two sets, so 
 splitting the cells of the set without its last variable.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
-from twinbench.impl.bayesnet.cells import COUNT, MASKED, NUMBERED, Cells, Rows, counting, split, tabulate
+from twinbench.impl.bayesnet.cells import COUNT, NUMBERED, Counts, Numbers, split, stride, tabulate
+from twinbench.impl.bayesnet.counter import Tools
 from twinbench.impl.bayesnet.gains import Scorer
-from twinbench.impl.bayesnet.terms import Memo, Rule, family_score
+from twinbench.impl.bayesnet.kinds import inner, outer
+from twinbench.impl.bayesnet.terms import Rule, family_score
 
 _JOB_VARIABLES = 13
 """A job scores the subsets of this many variables: a fraction of a second, so that Ctrl-C is heard."""
+
+
+class Levels(NamedTuple):
+    """The fields of `Cells` that hold a numbered split of the rows, for each depth of a search."""
+
+    state: Ints
+    numbers: Numbers
+    sizes: Counts
 
 
 def exact(scorer: Scorer) -> Bools:
@@ -49,35 +61,26 @@ def _set_scores(scorer: Scorer) -> Floats:
     def job(subset: int) -> None:
         chosen = order[:head][subset >> np.arange(head) & 1 > 0]
         if len(chosen) <= most:
-            room, variables = counter.room, np.append(chosen, order[head:])
-            depth = len(variables) + 1
-            levels = room.cells._replace(
-                state=np.zeros((depth, 4), np.int64),
-                numbers=np.zeros((depth, len(room.cells.numbers)), np.uint32),
-                sizes=np.full((depth, len(room.cells.sizes)), rows.total, np.int32),
+            variables = np.append(chosen, order[head:])
+            tools, depths = counter.room.tools, len(variables) + 1
+            levels = Levels(
+                np.zeros((depths, 4), np.int64),
+                np.zeros((depths, len(tools.cells.numbers)), np.uint32),
+                np.zeros((depths, len(tools.cells.sizes)), np.int32),
             )
-            _score_sets(
-                rows, levels, room.memo, scorer.rule, variables, len(chosen), most, room.lists[0], scores
-            )
+            levels.state[0, [COUNT, NUMBERED]], levels.sizes[0, 0] = 1, rows.total
+            _score_sets(tools, levels, scorer.rule, variables, len(chosen), most, scores)
 
     counter.each(job, range(2**head))
     return scores
 
 
-@counting
+@outer
 def _score_sets(
-    rows: Rows,
-    levels: Cells,
-    memo: Memo,
-    rule: Rule,
-    variables: Ints,
-    fixed: int,
-    most: int,
-    path: Ints,
-    scores: Floats,
+    tools: Tools, levels: Levels, rule: Rule, variables: Ints, fixed: int, most: int, scores: Floats
 ) -> None:
-    """Depth first through the sets that begin with `fixed` variables. `levels` has each depth's cells."""
-    levels.state[0, COUNT], levels.state[0, MASKED], levels.state[0, NUMBERED] = 1, False, True
+    """Depth first through the sets that begin with `fixed` variables."""
+    cells, rows, path = tools.cells, tools.cells.rows, tools.lists[0]
     depth = path[0] = 0
     while depth >= 0:
         place = path[depth]
@@ -85,20 +88,27 @@ def _score_sets(
             depth -= 1
             path[max(depth, 0)] += 1
             continue
-        last = place == len(variables) - 1
-        level = depth if last else depth + 1
-        cells = Cells(
-            levels.state[level], levels.masks, levels.numbers[level], levels.sizes[level], *levels[4:]
+        _copy(
+            levels.state[depth],
+            levels.numbers[depth],
+            levels.sizes[depth],
+            cells.state,
+            cells.numbers,
+            cells.sizes,
         )
-        if last:
-            tabulate(rows, cells, variables, place, place + 1)
-            counts = cells.table[: cells.state[COUNT] * rows.widths[variables[place]]]
-        else:
-            _copy(levels.state[depth], cells.state)
-            _copy(levels.numbers[depth], cells.numbers)
-            _copy(levels.sizes[depth, : cells.state[COUNT]], cells.sizes)
-            split(rows, cells, variables, place)
-            counts = cells.sizes[: cells.state[COUNT]]
+        tabulate(cells, variables, place, place + 1)
+        counts = cells.table[: stride(cells.state) * rows.widths[variables[place]]]
+        if place < len(variables) - 1:
+            split(cells, variables[place])
+            counts, below = cells.sizes[: cells.state[COUNT]], depth + 1
+            _copy(
+                cells.state,
+                cells.numbers,
+                cells.sizes,
+                levels.state[below],
+                levels.numbers[below],
+                levels.sizes[below],
+            )
         subset, log_states = 0, 0.0
         for member in path[: depth + 1]:
             subset, log_states = (
@@ -106,15 +116,21 @@ def _score_sets(
                 log_states + rows.log_states[variables[member]],
             )
         if depth + 1 >= fixed:
-            scores[subset] = family_score(rule, memo, counts, levels.sizes[0, :1], 0.0, log_states)
+            scores[subset] = family_score(rule, tools.memo, counts, levels.sizes[0, :1], 0.0, log_states)
         depth += 1
         path[depth] = place + 1
 
 
-@counting
-def _copy(source: np.ndarray, target: np.ndarray) -> None:
-    for index in range(len(source)):
-        target[index] = source[index]
+@inner
+def _copy(
+    state: Ints, numbers: Numbers, sizes: Counts, to_state: Ints, to_numbers: Numbers, to_sizes: Counts
+) -> None:
+    for index in range(len(state)):
+        to_state[index] = state[index]
+    for row in range(len(numbers)):
+        to_numbers[row] = numbers[row]
+    for cell in range(stride(state)):
+        to_sizes[cell] = sizes[cell]
 
 
 def _best_families(scorer: Scorer, set_scores: Floats) -> Floats:
@@ -137,7 +153,7 @@ def _best_families(scorer: Scorer, set_scores: Floats) -> Floats:
     return best
 
 
-@counting
+@outer
 def _spread(scores: Floats) -> None:
     """Replace each subset's score by the best among its own subsets."""
     bit = 1
@@ -147,7 +163,7 @@ def _spread(scores: Floats) -> None:
         bit *= 2
 
 
-@counting
+@outer
 def _best_networks(best: Floats, totals: Floats) -> None:
     """The best score of a DAG on each subset: one of its variables is a sink."""
     for subset in range(1, len(totals)):
@@ -159,7 +175,7 @@ def _best_networks(best: Floats, totals: Floats) -> None:
                 )
 
 
-@counting
+@outer
 def _without(subset: int, variable: int) -> int:
     """`subset` as a mask over the other variables."""
     return subset & ((1 << variable) - 1) | subset >> (variable + 1) << variable

@@ -1,167 +1,167 @@
-"""G² tests for the learners: one variable against many, given each of many sets.
+"""G² tests for the learners: one variable against many, given one set.
 
 A test's *strength* is 0 if it finds independence, and else grows as its p-value falls.
+
+G² is twice what the log-likelihood of x gains when y joins the set. So the table of x and k others gives the
+statistic of k tests, once the log-likelihoods are kept by set. They also bound the degrees of freedom, and a
+test that is dependent even at that bound needs no counting. Most tests of true neighbours are.
 """
 
 import math
-from typing import NamedTuple
+import threading
+from dataclasses import dataclass
 
 import numpy as np
 
-from twinbench.core.arrays import Bools, Floats, Ints
+from twinbench.core.arrays import Floats, Ints, Words
 from twinbench.core.bayesnet import significance
-from twinbench.core.bayesnet.significance import Level
-from twinbench.core.bayesnet.twin import Group
+from twinbench.core.bayesnet.significance import ROWS_PER_DEGREE, Level
 from twinbench.impl.bayesnet.cells import (
     CONFIGURATIONS,
     COUNT,
-    ZERO,
     Cells,
-    Rows,
-    counting,
-    gather,
-    split,
+    group,
+    stride,
     sum_out_last,
     tabulate,
 )
-from twinbench.impl.bayesnet.counter import Counter
+from twinbench.impl.bayesnet.counter import Counter, Tools
+from twinbench.impl.bayesnet.kinds import ZERO, inlined, inner, pasted
+from twinbench.impl.bayesnet.records import Record
 from twinbench.impl.bayesnet.terms import N_LOG_N, Memo, sum_terms
+from twinbench.impl.bits import draw
 
-_normal_score = counting(significance.normal_score)
+_normal_score = inner(significance.normal_score)
 
+_MOST_SETS = 2**14
+"""The sets that a thread keeps. They fit the second cache."""
 
-class Screen(NamedTuple):
-    """Candidates, and the outcome of their tests so far."""
-
-    candidates: Ints
-    strengths: Floats
-    """The least of each candidate's tests."""
-    separators: Bools
-    """``[candidates, pool]``: the first set that made each independent."""
+_BRACKETED_DEGREES = 1024
+"""With more degrees of freedom, hardly two tests have the same."""
 
 
-class Tester:
-    """Tests on one table, at one level."""
+@dataclass(frozen=True)
+class Tests(Record):
+    """One thread's means to test one table, at one level."""
+
+    tools: Tools
+    alpha: float
+    most_cells: float
+    keys: Words
+    """A direct-mapped cache by x and a set. A false match, at 2^-50, is rarer than a verdict by rounding."""
+    fits: Floats
+    """For each key, the log-likelihood, and at least the sum over configurations of (x's states − 1)."""
+    brackets: Floats
+    """For each number of degrees, the largest statistic found independent and the least found dependent."""
+
+
+class Tester(threading.local):
+    """Each thread that touches it gets its own `Tests`."""
 
     def __init__(self, counter: Counter, level: Level) -> None:
-        self.counter, self.variables, self.each = counter, counter.variables, counter.each
-        self._level = level
-
-    def screen(
-        self, x: int, candidates: Ints | list[int], given: Group, pool: Group = (), sizes: range = range(1)
-    ) -> Screen:
-        """Test `x` against each candidate, given `given` and each subset of `pool` whose size is in `sizes`.
-
-        Subsets come by size, then in lexicographic order. A candidate is not tested given itself.
-        """
-        found = Screen(
-            np.asarray(candidates, np.int64),
-            np.full(len(candidates), np.inf),
-            np.zeros((len(candidates), len(pool)), bool),
+        sets = min(_MOST_SETS, 2 ** (counter.variables**3).bit_length())
+        brackets = np.full((_BRACKETED_DEGREES, 2), (0.0, np.inf))
+        self.counter = counter
+        self.tests = Tests(
+            counter.room.tools, *level, np.zeros(sets, np.uint64), np.empty((sets, 2)), brackets
         )
-        room, fixed = self.counter.room, np.array((*given, x), np.int64)
-        for size in sizes if len(candidates) else ():
-            if size <= len(pool):
-                _screen(
-                    self.counter.rows,
-                    room.cells,
-                    room.memo,
-                    room.lists,
-                    self._level,
-                    fixed,
-                    np.array(pool, np.int64),
-                    size,
-                    found,
-                )
-        return found
 
 
-@counting
-def _screen(
-    rows: Rows,
-    cells: Cells,
-    memo: Memo,
-    lists: Ints,
-    level: Level,
-    fixed: Ints,
-    pool: Ints,
-    size: int,
-    found: Screen,
-) -> None:
-    chosen, given, variables, places = lists[0], lists[1], lists[2], lists[3]
-    for member in range(size):
-        chosen[member] = member
-    while True:
-        wanted, open_questions, span = ZERO, 0, 1.0
-        for member in range(size + len(fixed)):
-            given[member] = pool[chosen[member]] if member < size else fixed[member - size]
-            span *= rows.widths[given[member]]
-        for place, candidate in enumerate(found.candidates):
-            if span * rows.widths[candidate] > level.most_cells:
-                found.strengths[place] = 0
-            alive = found.strengths[place] > 0
-            open_questions += alive
-            for member in range(size):
-                alive &= candidate != given[member]
-            variables[wanted], places[wanted] = candidate, place
-            wanted += alive
-        if wanted:
-            gather(rows, cells)
-            for member in range(size + len(fixed)):
-                split(rows, cells, given, member)
-            fit = sum_terms(memo, cells.sizes[: cells.state[COUNT]], N_LOG_N)
-            fit -= sum_terms(memo, cells.origin_sizes[: cells.state[CONFIGURATIONS]], N_LOG_N)
-        first = ZERO
-        while first < wanted:
-            end, at = tabulate(rows, cells, variables, first, wanted), ZERO
-            for place in places[first:end]:
-                width = rows.widths[found.candidates[place]]
-                table = cells.table[at : at + width * cells.state[COUNT]]
-                margin = cells.margin[: sum_out_last(cells, at, width)]
-                statistic = 2 * (sum_terms(memo, table, N_LOG_N) - sum_terms(memo, margin, N_LOG_N) - fit)
-                dof = _degrees(cells.origins[: cells.state[COUNT]], margin, width)
-                found.strengths[place] = min(
-                    found.strengths[place], _strength(statistic, dof, rows.total, level.alpha)
-                )
-                for member in range(size):
-                    found.separators[place, chosen[member]] = found.strengths[place] == 0
-                at += len(table)
-            first = end
-        if not (open_questions and _next_subset(chosen[:size], len(pool))):
-            return
+@pasted
+def test(tests: Tests, x: int, given: Ints, candidates: Ints, weakest: Floats, ranked: bool) -> None:
+    """Test `x` against each candidate y, given all of `given` but its last place, which is for x.
+
+    ``weakest[y]`` falls to the strength of the test. Unless `ranked`, it may stay as it is if that is not 0.
+    """
+    cells, waiting = tests.tools.cells, tests.tools.lists[-1]
+    rows, size = cells.rows, len(given) - 1
+    given[size], key, span, wanted = x, _key(x, x), float(rows.widths[x]), ZERO
+    for member in given[:size]:
+        key, span = key + _key(x, member), span * rows.widths[member]
+    for y in candidates:
+        if span * rows.widths[y] > tests.most_cells:
+            weakest[y] = 0
+        elif ranked or not _surely_dependent(tests, key, key + _key(x, y), rows.widths[y]):
+            waiting[wanted] = y
+            wanted += 1
+    if not wanted:
+        return
+    group(cells, given, size + 1, -1)
+    count, origins, first = cells.state[COUNT], cells.state[CONFIGURATIONS], ZERO
+    fit = _fit(tests.tools.memo, cells.sizes[:count], cells.origin_sizes[:origins])
+    _keep(tests, key, fit, count - origins)
+    while first < wanted:
+        end, at = tabulate(cells, waiting, first, wanted), ZERO
+        for y in waiting[first:end]:
+            table = cells.table[at : at + rows.widths[y] * stride(cells.state)]
+            margin = cells.margin[: sum_out_last(cells, at, rows.widths[y])]
+            larger, freedom = _fit(tests.tools.memo, table, margin), _freedom(cells, rows.widths[y])
+            _keep(tests, key + _key(x, y), larger, freedom)
+            statistic, dof = 2 * (larger - fit), freedom - (count - origins)
+            if not _dependent(tests.brackets, statistic, dof, rows.total, tests.alpha):
+                weakest[y] = 0
+            elif ranked:
+                weakest[y] = min(weakest[y], _normal_score(statistic, dof))
+            at += len(table)
+        first = end
 
 
-@counting
-def _next_subset(chosen: Ints, choices: int) -> bool:
-    """Step to the next subset in lexicographic order, if there is one."""
-    for member in range(len(chosen) - 1, -1, -1):
-        if chosen[member] < choices - len(chosen) + member:
-            chosen[member] += 1
-            for later in range(member + 1, len(chosen)):
-                chosen[later] = chosen[later - 1] + 1
-            return True
-    return False
+@inlined
+def _key(x: int, member: int) -> np.uint64:
+    return draw(np.uint64(x), np.uint64(member))
 
 
-@counting
-def _degrees(origins: np.ndarray, margin: np.ndarray, width: int) -> int:
-    """Σ (x's states − 1)(y's states − 1) over the configurations, counting the states that occur in each."""
-    configurations, dof, y_states = len(margin) // width, 0, 0
-    for cell in range(len(origins)):
-        if cell and origins[cell] == origins[cell - 1]:
-            dof += y_states - 1
+@inlined
+def _fit(memo: Memo, cells: np.ndarray, configurations: np.ndarray) -> float:
+    return sum_terms(memo, cells, N_LOG_N) - sum_terms(memo, configurations, N_LOG_N)
+
+
+@inlined
+def _keep(tests: Tests, key: np.uint64, fit: float, freedom: int) -> None:
+    slot = key & np.uint64(len(tests.keys) - 1)
+    tests.keys[slot], tests.fits[slot, 0], tests.fits[slot, 1] = key, fit, freedom
+
+
+@inlined
+def _surely_dependent(tests: Tests, smaller: np.uint64, larger: np.uint64, width: int) -> bool:
+    before, after = smaller & np.uint64(len(tests.keys) - 1), larger & np.uint64(len(tests.keys) - 1)
+    if tests.keys[before] != smaller or tests.keys[after] != larger:
+        return False
+    statistic, most_dof = 2 * (tests.fits[after, 0] - tests.fits[before, 0]), int(tests.fits[before, 1])
+    return _dependent(
+        tests.brackets, statistic, most_dof * (width - 1), tests.tools.cells.rows.total, tests.alpha
+    )
+
+
+@inlined
+def _freedom(cells: Cells, width: int) -> int:
+    """Σ (x's states − 1) × y's states over the configurations, counting the states that occur in each."""
+    configurations, freedom, y_states, last = cells.state[CONFIGURATIONS], 0, 0, -1
+    for origin in cells.origins[: cells.state[COUNT]]:
+        if origin == last:
+            freedom += y_states
         else:
-            y_states = 0
+            y_states, last = 0, origin
             for state in range(width):
-                y_states += margin[np.uint64(state * configurations + origins[cell])] > 0
-    return dof
+                y_states += cells.margin[np.uint64(state * configurations + origin)] > 0
+    return freedom
 
 
-@counting
-def _strength(statistic: float, dof: int, rows: int, alpha: float) -> float:
+@inlined
+def _dependent(brackets: Floats, statistic: float, dof: int, rows: int, alpha: float) -> bool:
+    """The verdict. Each p-value narrows the bracket around a critical value, so few are ever needed."""
+    if dof == 0 or statistic <= dof - 1 or rows < ROWS_PER_DEGREE * dof:
+        return False
+    if dof >= len(brackets):
+        return _tail(statistic, dof) < alpha
+    if brackets[dof, 0] < statistic < brackets[dof, 1]:
+        brackets[dof, int(_tail(statistic, dof) < alpha)] = statistic
+    return bool(statistic >= brackets[dof, 1])
+
+
+@inner
+def _tail(statistic: float, dof: int) -> float:
     """The χ² tail is a finite series for whole degrees, summed here from its largest term."""
-    if dof == 0 or statistic <= dof - 1 or rows < significance.ROWS_PER_DEGREE * dof:
-        return 0.0
     half, shape = statistic / 2, dof / 2
     term, total = 1.0, 0.0
     while shape >= 1 and term > 1e-17 * total:
@@ -169,6 +169,4 @@ def _strength(statistic: float, dof: int, rows: int, alpha: float) -> float:
         shape -= 1
         term *= shape / half
     tail = total * math.exp((dof / 2 - 1) * math.log(half) - half - math.lgamma(dof / 2))
-    if dof % 2:
-        tail += math.erfc(math.sqrt(half))
-    return _normal_score(statistic, dof) if tail < alpha else 0.0
+    return tail + math.erfc(math.sqrt(half)) if dof % 2 else tail

@@ -1,56 +1,158 @@
 """The operations that counting needs and numba cannot say."""
 
-from typing import Any
+import math
+import operator
+from collections.abc import Callable
+from typing import Any, Protocol
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 
+from twinbench.impl.floats import WIDTH, gives_lanes
 from twinbench.impl.lowering import (
     WORD,
+    Emit,
     address,
     call,
-    gives_integer,
     gives_nothing,
     gives_word,
     integers,
+    operation,
     repeat,
+    vector_type,
 )
 
-LANES = 8
-"""Words to a vector. Bit vectors are padded to a multiple of this."""
+VECTOR_WORDS = 8
+"""Bit vectors are padded to a multiple of this."""
 
-_VECTOR = integers(64, LANES)
+DIGITS = 8
+"""The bits of a number that `spell` takes."""
+
+_BITS, _FOUR = integers(64, VECTOR_WORDS), integers(32, 4)
 
 
-def _load(builder: Any, matrix: Any, row: Any, column: Any, vector: Any = _VECTOR) -> Any:
-    return builder.load(address(builder, matrix, row, column, to=vector), align=1)
+class Bits(Protocol):
+    """A bit for each of 512 rows."""
+
+    def __and__(self, other: "Bits") -> "Bits": ...
+    def __or__(self, other: "Bits") -> "Bits": ...
+
+
+class Four(Protocol):
+    """The counts of four cells."""
+
+    def __add__(self, other: "Four") -> "Four": ...
+    def __sub__(self, other: "Four") -> "Four": ...
+
+
+_gives_bits: Callable[[Emit], Callable[..., Bits]] = operation(
+    vector_type("RowBits", _BITS, {operator.and_: "and_", operator.or_: "or_"})
+)
+_gives_four: Callable[[Emit], Callable[..., Four]] = operation(
+    vector_type("FourCounts", _FOUR, {operator.add: "add", operator.sub: "sub"})
+)
+
+
+def has_vector_popcount() -> bool:
+    """Whether the processor that kernels are compiled for counts the bits of a vector in one instruction."""
+    return "+avx512vpopcntdq" in cpu_target.target_context.codegen().magic_tuple()[2]
+
+
+def _load(builder: Any, vector: Any, array: Any, *place: Any) -> Any:
+    return builder.load(address(builder, array, *place, to=vector), align=1)
+
+
+def _store(builder: Any, values: Any, array: Any, *place: Any) -> None:
+    builder.store(values, address(builder, array, *place, to=values.type), align=1)
+
+
+@_gives_bits
+def no_bits(_builder: Any) -> Any:
+    return _BITS(None)
+
+
+@_gives_bits
+def load_bits(builder: Any, matrix: Any, row: Any, word: Any) -> Any:
+    return _load(builder, _BITS, matrix, row, word)
+
+
+@gives_nothing
+def store_bits(builder: Any, matrix: Any, row: Any, word: Any, bits: Any) -> None:
+    _store(builder, bits, matrix, row, word)
+
+
+@_gives_four
+def load_four(builder: Any, counts: Any, index: Any) -> Any:
+    return _load(builder, _FOUR, counts, index)
+
+
+@gives_nothing
+def store_four(builder: Any, counts: Any, index: Any, four: Any) -> None:
+    _store(builder, four, counts, index)
 
 
 @gives_word
 def matches(builder: Any, codes: Any, variable: Any, row: Any, state: Any) -> Any:
     """A bit for each of the 64 rows from `row` that is in `state`. Codes have 16 bits."""
-    found = _load(builder, codes, variable, row, integers(16, 64))
+    found = _load(builder, integers(16, 64), codes, variable, row)
     wanted = repeat(builder, builder.trunc(state, ir.IntType(16)), 64)
     return builder.bitcast(builder.icmp_unsigned("==", found, wanted), WORD)
 
 
-@gives_integer
+@_gives_four
 def overlaps(builder: Any, masks: Any, mask: Any, planes: Any, plane: Any, start: Any, stop: Any) -> Any:
     """The bits that a plane shares with each of the four masks from `mask`, over a span of words.
 
-    The counts come in 16 bits each, and are summed at once.
+    Past the last mask the counts are 0, though the memory is read. They are summed at once, in 16 bits each.
     """
-    totals = [cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in range(4)]
-    with cgutils.for_range_slice(builder, start, stop, WORD(LANES)) as (word, _):
-        bits = _load(builder, planes, plane, word)
+    totals = [cgutils.alloca_once_value(builder, _BITS(None)) for _ in range(4)]
+    with cgutils.for_range_slice(builder, start, stop, WORD(VECTOR_WORDS)) as (word, _):
+        bits = _load(builder, _BITS, planes, plane, word)
         for offset, total in enumerate(totals):
-            rows = _load(builder, masks, builder.add(mask, WORD(offset)), word)
-            shared = call(builder, "llvm.ctpop.v8i64", _VECTOR, builder.and_(rows, bits))
+            rows = _load(builder, _BITS, masks, builder.add(mask, WORD(offset)), word)
+            shared = call(builder, "llvm.ctpop.v8i64", _BITS, builder.and_(rows, bits))
             builder.store(builder.add(builder.load(total), shared), total)
-    packed = _VECTOR(None)
+    packed = _BITS(None)
     for offset, total in enumerate(totals):
-        packed = builder.or_(packed, builder.shl(builder.load(total), _VECTOR([16 * offset] * LANES)))
-    return call(builder, "llvm.vector.reduce.add.v8i64", WORD, packed)
+        packed = builder.or_(packed, builder.shl(builder.load(total), _BITS([16 * offset] * VECTOR_WORDS)))
+    sums = builder.bitcast(call(builder, "llvm.vector.reduce.add.v8i64", WORD, packed), integers(16, 4))
+    left = builder.trunc(builder.sub(builder.extract_value(masks.shape, 0), mask), _FOUR.element)
+    real = builder.icmp_signed("<", _FOUR([0, 1, 2, 3]), repeat(builder, left, 4))
+    return builder.select(real, builder.zext(sums, _FOUR), _FOUR(None))
+
+
+@gives_nothing
+def spell(builder: Any, digits: Any, word: Any, numbers: Any, row: Any) -> None:
+    """Write the 64 `numbers` from `row`, whose binary digits are the bits of ``digits[:, word]``."""
+    values = integers(DIGITS, 64)(None)
+    for digit in range(DIGITS):
+        chosen = builder.bitcast(_load(builder, WORD, digits, WORD(digit), word), integers(1, 64))
+        values = builder.select(chosen, builder.or_(values, values.type([1 << digit] * 64)), values)
+    _store(builder, builder.zext(values, integers(32, 64)), numbers, row)
+
+
+@gives_lanes
+def log(builder: Any, lanes: Any) -> Any:
+    """For positive normal numbers: ln (2^e m) = e ln 2 + 2 artanh s, where s = (m − 1) / (m + 1) < 0.18."""
+    words, bias = integers(64, WIDTH), 1023
+
+    def each(value: Any) -> Any:
+        return (lanes.type if isinstance(value, float) else words)([value] * WIDTH)
+
+    root_of_half = int(np.float64(math.sqrt(0.5)).view(np.int64))
+    bits = builder.add(builder.bitcast(lanes, words), each((bias << 52) - root_of_half))
+    exponent = builder.trunc(builder.sub(builder.lshr(bits, each(52)), each(bias)), integers(32, WIDTH))
+    m = builder.bitcast(builder.add(builder.and_(bits, each(2**52 - 1)), each(root_of_half)), lanes.type)
+    s = builder.fdiv(builder.fsub(m, each(1.0)), builder.fadd(m, each(1.0)))
+    power, terms = builder.fmul(s, s), [each(2 / odd) for odd in range(1, 21, 2)]
+    while len(terms) > 1:  # Estrin's scheme, whose products do not wait for each other.
+        pairs = zip(terms[::2], terms[1::2], strict=False)
+        terms = [builder.fadd(a, builder.fmul(b, power)) for a, b in pairs] + terms[len(terms) // 2 * 2 :]
+        power = builder.fmul(power, power)
+    whole = builder.fmul(builder.sitofp(exponent, lanes.type), each(math.log(2)))
+    return builder.fadd(whole, builder.fmul(s, terms[0]))
 
 
 @gives_nothing

@@ -9,12 +9,12 @@ from twinbench.core.arrays import Ints
 from twinbench.core.bayesnet.table import Codes, Table
 from twinbench.core.bayesnet.twin import Group
 from twinbench.core.ranks import Ranks
-from twinbench.impl.bayesnet.cells import counting
+from twinbench.impl.bayesnet.kinds import inner, outer
 
 _DENSE_CELLS = 2**12
 """A table of this many cells, or of as many as there are rows, is filled directly. Larger ones are sorted."""
 
-_BLOCK_ROWS = 2**11
+BLOCK_ROWS = 2**11
 """Keys are built for this many rows at a time, which vectorises and stays in the first cache."""
 
 
@@ -32,16 +32,22 @@ class Joint(NamedTuple):
         return np.bincount(numbers, self.counts).astype(np.int64), numbers
 
 
+def count_all(table: Table, variables: Group, widths: Ints, ranks: Ranks) -> Ints:
+    """The count of every configuration of `variables`, the last changing fastest, over all ranks."""
+    chosen = np.array(variables, np.int64)
+    counts = np.zeros(math.prod(widths[chosen].tolist()), np.int64)
+    _fill(table.codes, chosen, widths, np.empty(BLOCK_ROWS, np.uint32), counts)
+    return ranks.sum(counts)
+
+
 def count_joint(table: Table, variables: Group, ranks: Ranks) -> Joint:
     """Count `variables` over all ranks. They exchange a full table, or the cells that each has seen."""
-    chosen = np.array(variables, np.int64)
+    chosen = list(variables)
     widths = table.widths[chosen].tolist()
-    if (size := math.prod(widths)) <= min(2**31, max(_DENSE_CELLS, table.rows)):
-        counts = np.zeros(size, np.int64)
-        _fill(table.codes, chosen, table.widths, np.empty(_BLOCK_ROWS, np.uint32), counts)
-        counts = ranks.sum(counts)
-        cells = np.flatnonzero(counts)
-        strides = size // np.cumprod(table.widths[chosen])
+    if math.prod(widths) <= min(2**31, max(_DENSE_CELLS, table.rows)):
+        counts = count_all(table, variables, table.widths, ranks)
+        (cells,) = counts.nonzero()
+        strides = len(counts) // table.widths[chosen].cumprod()
         return Joint(cells // strides[:, None] % table.widths[chosen, None], counts[cells], widths)
     share = _merged(table.codes[chosen], np.ones(table.codes.shape[1], np.int64), widths)
     if ranks.size == 1:
@@ -64,18 +70,27 @@ def _numbers(codes: np.ndarray, widths: list[int]) -> Ints:
         if size * width >= 2**63:
             keys, size = np.unique(keys, return_inverse=True)[1], len(keys)
         keys, size = keys * width + row, size * width
+    if size <= max(_DENSE_CELLS, len(keys)):
+        ranks: Ints = (np.bincount(keys) > 0).cumsum() - 1
+        return ranks[keys]
     return np.unique(keys, return_inverse=True)[1]
 
 
-@counting
-def _fill(codes: Codes, variables: Ints, widths: Ints, keys: np.ndarray, counts: Ints) -> None:
-    for start in range(0, codes.shape[1], len(keys)):
-        length = min(len(keys), codes.shape[1] - start)
-        for row in range(length):
-            keys[row] = 0
-        for variable in variables:
-            column, width = codes[variable, start:], np.uint32(widths[variable])
-            for row in range(length):
-                keys[row] = keys[row] * width + column[row]
-        for row in range(length):
+@inner
+def block_keys(codes: np.ndarray, variables: Ints, widths: Ints, start: int, keys: np.ndarray) -> None:
+    """The configuration of `variables` in each of a block of rows, with the last changing fastest."""
+    for row in range(len(keys)):
+        keys[row] = 0
+    for variable in variables:
+        column, width = codes[variable, start:], np.uint32(widths[variable])
+        for row in range(len(keys)):
+            keys[row] = keys[row] * width + column[row]
+
+
+@outer
+def _fill(codes: Codes, variables: Ints, widths: Ints, room: np.ndarray, counts: Ints) -> None:
+    for start in range(0, codes.shape[1], len(room)):
+        keys = room[: codes.shape[1] - start]
+        block_keys(codes, variables, widths, start, keys)
+        for row in range(len(keys)):
             counts[keys[row]] += 1

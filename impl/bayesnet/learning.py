@@ -17,24 +17,27 @@ from twinbench.impl.bayesnet.relaxation import relax
 
 def learn(table: Table, constraints: Constraints, search: Search, ranks: Ranks) -> tuple[Bools, Bools]:
     """The learner's graph, and a DAG that extends it."""
-    counter, method = Counter(table, ranks), search.method
-    tester = Tester(counter, Level(search.alpha))
+    return _learn(Counter(table, ranks), constraints, search)
+
+
+def _learn(counter: Counter, constraints: Constraints, search: Search) -> tuple[Bools, Bools]:
+    method, level = search.method, Level(search.alpha)
     if method == "pc":
-        return pc(tester, constraints, search.max_given)
+        return pc(Tester(counter, level), constraints, search.max_given)
     if method == "mmhc":
-        constraints = constraints.within(max_min_neighbours(tester, search.max_given))
+        constraints = constraints.within(max_min_neighbours(Tester(counter, level), search.max_given))
     elif method in ("grow-shrink", "blanket-lm"):
-        strict = Tester(counter, blanket_level(search.alpha, counter.variables, table.rows))
+        strict = Tester(counter, blanket_level(search.alpha, counter.variables, counter.rows.total))
         marginal = associations(strict)
         found = blankets(strict, marginal)
         if method == "grow-shrink":
-            return grow_shrink(tester, marginal, found, constraints, search.max_given)
+            return grow_shrink(Tester(counter, level), marginal, found, constraints, search.max_given)
         constraints = constraints.within(found)
     scorer = Scorer(counter, search.scoring, constraints)
     if method == "exact":
         dag = exact(scorer)
     elif method == "auto":
-        dag = order_search(scorer, search)
+        dag = order_search(scorer, _learn(counter, constraints, search.first_guess())[1], search)
     else:
         relaxed = method == "blanket-lm" and search.lm_steps
         dag = hill_climb(scorer, relax(scorer, marginal, search) if relaxed else constraints.required, search)

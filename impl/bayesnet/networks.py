@@ -13,10 +13,11 @@ from twinbench.core.bayesnet.dags import causal_order
 from twinbench.core.bayesnet.network import MOST_CELLS, Model
 from twinbench.core.bayesnet.twin import Group
 from twinbench.impl import threads
-from twinbench.impl.bayesnet.cells import counting
+from twinbench.impl.bayesnet.joint import BLOCK_ROWS, block_keys
+from twinbench.impl.bayesnet.kinds import outer
 from twinbench.impl.bits import draw
 
-_THREADED_ROWS = 2**14
+_THREADED_ROWS = 2**15
 """Rows that a thread needs, for a variable's kernel to outlast its call."""
 
 _MOST_AXES = 52
@@ -31,11 +32,12 @@ def sample(model: Model, rows: int, seed: int) -> NDArray[np.int32]:
     steps = []
     for variable in causal_order(model.parents):
         ends = np.cumsum(model.tables[variable], axis=1)
-        steps.append((variable, np.array(model.parents[variable], np.int64), ends / ends[:, -1:]))
+        steps.append((variable, np.array(model.parents[variable], np.int64), (ends / ends[:, -1:]).T.copy()))
 
     def fill(span: tuple[int, int]) -> None:
+        room = np.empty(BLOCK_ROWS, np.uint32), np.empty(BLOCK_ROWS)
         for step in steps:
-            _draw(codes, states, *step, np.uint64(seed), *span)
+            _draw(codes, states, *step, np.uint64(seed), span, *room)
 
     threads.each(fill, threads.spans(rows, _THREADED_ROWS))
     return codes
@@ -43,22 +45,14 @@ def sample(model: Model, rows: int, seed: int) -> NDArray[np.int32]:
 
 def log_probabilities(model: Model, codes: NDArray[np.int32]) -> Floats:
     """ln P of each row, from the logs of the tables."""
-    total, states = np.zeros(codes.shape[1]), model.states
+    total, states, room = np.zeros(codes.shape[1]), model.states, np.empty(BLOCK_ROWS, np.uint32)
     for child, (parents, table) in enumerate(zip(*model, strict=True)):
         with np.errstate(divide="ignore"):
-            _add_entries(codes, states, np.array([*parents, child]), np.log(table).ravel(), total)
+            _add_entries(codes, states, np.array([*parents, child]), np.log(table).ravel(), room, total)
     return total
 
 
-@counting
-def _entry(codes: NDArray[np.int32], states: Ints, variables: Ints, row: int) -> int:
-    entry = 0
-    for variable in variables:
-        entry = entry * states[variable] + codes[variable, row]
-    return entry
-
-
-@counting
+@outer
 def _draw(
     codes: NDArray[np.int32],
     states: Ints,
@@ -66,23 +60,39 @@ def _draw(
     parents: Ints,
     ends: Floats,
     seed: np.uint64,
-    start: int,
-    stop: int,
+    span: tuple[int, int],
+    room: NDArray[np.uint32],
+    uniform: Floats,
 ) -> None:
+    """A row's state is the number of `ends`, ``[states, configurations]``, that its draw has passed."""
     key = draw(seed, np.uint64(child))
-    for row in range(start, stop):
-        uniform, state = (draw(key, np.uint64(row)) >> np.uint64(11)) * 2.0**-53, 0
-        for end in ends[_entry(codes, states, parents, row)]:
-            state += end <= uniform
-        codes[child, row] = state
+    for start in range(span[0], span[1], len(room)):
+        keys, drawn = room[: span[1] - start], codes[child, start:]
+        block_keys(codes, parents, states, start, keys)
+        for row in range(len(keys)):
+            uniform[row], drawn[row] = (
+                np.int64(draw(key, np.uint64(start + row)) >> np.uint64(11)) * 2.0**-53,
+                0,
+            )
+        for state in range(len(ends) - 1):
+            for row in range(len(keys)):
+                drawn[row] += ends[state, keys[row]] <= uniform[row]
 
 
-@counting
+@outer
 def _add_entries(
-    codes: NDArray[np.int32], states: Ints, family: Ints, entries: Floats, total: Floats
+    codes: NDArray[np.int32],
+    states: Ints,
+    family: Ints,
+    entries: Floats,
+    room: NDArray[np.uint32],
+    total: Floats,
 ) -> None:
-    for row in range(len(total)):
-        total[row] += entries[_entry(codes, states, family, row)]
+    for start in range(0, len(total), len(room)):
+        keys, sums = room[: len(total) - start], total[start:]
+        block_keys(codes, family, states, start, keys)
+        for row in range(len(keys)):
+            sums[row] += entries[keys[row]]
 
 
 def marginals(model: Model, groups: Sequence[Group]) -> list[Floats] | None:

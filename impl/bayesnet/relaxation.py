@@ -9,7 +9,7 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.bayesnet import relaxation
-from twinbench.core.bayesnet.dags import parents_of
+from twinbench.core.bayesnet.dags import adjacency_of, parents_of
 from twinbench.core.bayesnet.relaxation import MOST_WEIGHTS
 from twinbench.core.bayesnet.settings import Search
 from twinbench.impl.bayesnet.gains import Scorer
@@ -32,12 +32,12 @@ def relax(scorer: Scorer, marginal: Floats, search: Search) -> Bools:
             damping = max(relaxation.LEAST_DAMPING, damping * relaxation.LOOSEN)
         else:
             damping = min(relaxation.MOST_DAMPING, damping * relaxation.TIGHTEN)
-    graph = Pdag(scorer.constraints.required)
+    graph = Pdag(parents_of(scorer.constraints.required))
     for arc in np.argsort(-weights.round(6), kind="stable")[: np.count_nonzero(weights.round(6) > 0.5)]:
         parent, child = int(objective.parents[arc]), int(objective.children[arc])
         if len(graph.parents[child]) < scorer.constraints.max_parents and not graph.leads(child, parent):
             graph.join(parent, child)
-    return graph.matrix
+    return adjacency_of(graph.parents)
 
 
 def _step(

@@ -9,7 +9,8 @@ from twinbench.core.bayesnet.settings import Scoring
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.bayesnet.twin import Group
 from twinbench.core.ranks import Ranks
-from twinbench.impl.bayesnet.joint import count_joint
+from twinbench.impl.bayesnet.joint import count_all, count_joint
+from twinbench.impl.bayesnet.mixture import fill_priors, mixture_score, new_priors
 from twinbench.impl.bayesnet.terms import MEMOS, family_score, new_rule, rising
 
 
@@ -18,6 +19,11 @@ def local_score(table: Table, child: Group, parents: Group, scoring: Scoring, ra
     joint = count_joint(table, parents + child, ranks)
     configurations, _ = joint.margin(range(len(parents)))
     counts = joint.counts.astype(np.int32), configurations.astype(np.int32)
+    if scoring.kind == "bdm":
+        totals, numbers = joint.margin([len(parents)])
+        priors, states = new_priors(len(totals), table.rows, 1), numbers.astype(np.int32)
+        fill_priors(priors, counts[0], states, len(totals))
+        return mixture_score(priors, counts[0], states, counts[1], -math.inf)
     sizes = _log_states(table, parents), _log_states(table, child)
     return family_score(new_rule(scoring, table.rows), MEMOS.memo, *counts, *sizes)
 
@@ -34,13 +40,10 @@ def dirichlet_score(table: Table, child: int, parents: Group, alpha: Floats, ran
 
 def fit(table: Table, child: int, parents: Group, ess: float) -> Floats:
     """The posterior mean of a family's table."""
-    joint = count_joint(table, (*parents, child), Ranks())
-    configurations, numbers = joint.margin(range(len(parents)))
-    q, r = math.prod(table.states[list(parents)]), table.states[child]
-    rows, totals = _table_rows(table, parents, joint.codes), configurations[numbers] + ess / q
-    means = np.full((q, r), 1 / r)
-    means[rows] = (ess / (q * r) / totals)[:, None]
-    means[rows, joint.codes[-1]] += joint.counts / totals
+    counts = count_all(table, (*parents, child), table.states, Ranks()).reshape(-1, table.states[child])
+    totals = counts.sum(axis=1, keepdims=True) + ess / len(counts)
+    means = np.full(counts.shape, 1 / counts.shape[1])
+    np.divide(counts + ess / counts.size, totals, out=means, where=totals >= 1)
     return means
 
 

@@ -1,47 +1,50 @@
 """Scores from counts.
 
 Each score is a sum of one term over the cells, less the sum of a term over the parents' configurations. The
-term is ln [Γ(α + n) / Γ(α)] or n ln n. A search meets the same few α again and again, so the terms of small
-counts come from a table for each; larger ones take one logarithm, in Stirling's series.
+term is ln [Γ(α + n) / Γ(α)] or n ln n. A search meets the same few α again and again, so each has a
+table of the terms met so far. A new one takes one logarithm, in Stirling's series.
 """
 
 import math
 import threading
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats
 from twinbench.core.bayesnet.settings import COUNTED_KINDS, Scoring
-from twinbench.impl.bayesnet.cells import Counts, counting
-from twinbench.impl.bits import lowest_bit
-from twinbench.impl.kernels import kernel
+from twinbench.impl.bayesnet.cells import Counts
+from twinbench.impl.bayesnet.kinds import inlined, inner, outer
+from twinbench.impl.bayesnet.records import Record
 
-BDEU, LOGLIK, AIC, BIC, QNML, BDS, K2 = map(
-    COUNTED_KINDS.index, ("bdeu", "loglik", "aic", "bic", "qnml", "bds", "k2")
-)
+BDEU, AIC, BIC, QNML, BDS, K2 = map(COUNTED_KINDS.index, ("bdeu", "aic", "bic", "qnml", "bds", "k2"))
 
 N_LOG_N = math.inf
 """In place of ln α, asks for the term n ln n."""
 
-_SMALL = 128
-"""Counts below this are looked up. From here on, two terms of Stirling's series are exact to 1e-13."""
+SMALL = 128
+"""Terms of smaller counts are sums of logarithms. From here on, two terms of Stirling's series give 1e-13."""
 
-_ALPHA, _KEY = _SMALL + 1, _SMALL + 2
-"""After the terms in a row of the memo come α, and the ln α that the row is for."""
+_KEPT = 4088
+"""Terms of larger counts are not kept: counting so many rows takes longer than a logarithm."""
+
+_KEY, _ALPHA, _OFFSET, _LENGTH, _TERMS = range(5)
+"""A row of the memo has ln α, α, the part of a large count's term that does not depend on the count, the
+number of terms that follow, and those terms, each NaN until it is met."""
 
 _LARGE_ALPHA = 1e3
 """From here on, a plain difference of two lnΓ would lose digits."""
 
-_SLOT_BITS = 9
+_SLOT_BITS = 8
 _HASH = np.uint64(0x9E3779B97F4A7C15)
 
 _LOG_COUNTLESS = 100.0
 """With more than e^100 states no two rows share one by chance, and the regret is N ln K to the last digit."""
 
 
-class Memo(NamedTuple):
+@dataclass(frozen=True)
+class Memo(Record):
     """Direct-mapped caches, of the terms for each ln α and of the regret for each ln K."""
 
     terms: Floats
@@ -49,7 +52,8 @@ class Memo(NamedTuple):
     """Rows of (ln K, N, regret)."""
 
 
-class Rule(NamedTuple):
+@dataclass(frozen=True)
+class Rule(Record):
     """A `Scoring` for kernels."""
 
     kind: int
@@ -60,18 +64,19 @@ class Rule(NamedTuple):
 
 class _Memos(threading.local):
     def __init__(self) -> None:
-        self.memo = Memo(np.full((2**_SLOT_BITS, _KEY + 1), np.nan), np.full((2**_SLOT_BITS, 3), np.nan))
+        self.memo = Memo(np.empty((2**_SLOT_BITS, _TERMS + _KEPT)), np.full((2**_SLOT_BITS, 3), np.nan))
+        self.memo.terms[:, _KEY] = np.nan
 
 
 MEMOS = _Memos()
-"""Each thread's memo, of half a megabyte. What it holds depends on no table, so it serves all calls."""
+"""Each thread's memo, of 8 MB. What it holds depends on no table, so it serves all calls."""
 
 
 def new_rule(scoring: Scoring, rows: int) -> Rule:
-    return Rule(COUNTED_KINDS.index(scoring.kind), math.log(scoring.ess), scoring.penalty, rows)
+    return Rule(COUNTED_KINDS.index(scoring.kind), math.log(scoring.ess), float(scoring.penalty), rows)
 
 
-@counting
+@outer
 def family_score(
     rule: Rule, memo: Memo, cells: Counts, configurations: Counts, log_q: float, log_r: float
 ) -> float:
@@ -96,69 +101,69 @@ def family_score(
     return fit
 
 
-@kernel(_nrt=False, inline="always")
+@inlined
 def sum_terms(memo: Memo, counts: Counts, log_alpha: float) -> float:
     """The sum over `counts` of ln [Γ(α + n) / Γ(α)], or of n ln n."""
-    return _sum_terms(memo.terms[_slot(log_alpha)], counts, log_alpha)
-
-
-@counting
-def _sum_terms(terms: Floats, counts: Counts, log_alpha: float) -> float:
+    terms = memo.terms[_slot(log_alpha)]
     if terms[_KEY] != log_alpha:
-        _tabulate_terms(terms, log_alpha)
-    total, alpha = 0.0, terms[_ALPHA]
-    for start in range(
-        0, len(counts), 64
-    ):  # Large counts are marked, since a branch on each would be mispredicted.
-        part, large = counts[start : start + 64], np.uint64(0)
-        for place in range(len(part)):
-            total += terms[np.uint32(min(part[place], _SMALL))]
-            large |= np.uint64(part[place] >= _SMALL) << np.uint64(place)
-        while large:
-            count = part[np.uint64(lowest_bit(large))]
-            large &= large - np.uint64(1)
-            if alpha < _LARGE_ALPHA:
-                total += _stirling(alpha + count)
-            elif log_alpha == N_LOG_N:
-                total += count * math.log(count)
-            else:
-                total += _stirling_rise(alpha + _SMALL, count - _SMALL)
-    return total
+        _start_terms(terms, log_alpha)
+    one, other, length = 0.0, 0.0, int(terms[_LENGTH])
+    for place in range(len(counts)):
+        count = counts[place]
+        term = terms[np.uint64(_TERMS + count)] if count < length else np.nan
+        if np.isnan(term):
+            term, length = _new_term(terms, count), int(terms[_LENGTH])
+        one, other = other, one + term  # Two sums, so that an addition need not wait for the last.
+    return one + other
 
 
-@counting
-def _tabulate_terms(terms: Floats, log_alpha: float) -> None:
-    """The entry `_SMALL` becomes the part of a large count's term that does not depend on the count."""
-    alpha = math.exp(log_alpha)
-    terms[0], terms[_ALPHA], terms[_KEY] = 0.0, alpha, log_alpha
-    for n in range(1, _SMALL + 1):
+@inner
+def _start_terms(terms: Floats, log_alpha: float) -> None:
+    alpha, total = math.exp(log_alpha), 0.0
+    for n in range(SMALL):
+        terms[_TERMS + n] = total
         if log_alpha == N_LOG_N:
-            terms[n] = n * math.log(n) * (n < _SMALL)
+            total = (n + 1) * math.log(n + 1)
         else:
-            terms[n] = terms[n - 1] + (math.log(alpha + (n - 1)) if n > 1 else log_alpha)
-    if alpha < _LARGE_ALPHA:
-        terms[_SMALL] -= _stirling(alpha + _SMALL)
+            total += math.log(alpha + n) if n else log_alpha
+    terms[_KEY], terms[_ALPHA], terms[_LENGTH] = log_alpha, alpha, SMALL
+    terms[_OFFSET] = total - (_stirling(alpha + SMALL) if alpha < _LARGE_ALPHA else 0.0)
 
 
-@counting
+@inner
+def _new_term(terms: Floats, count: int) -> float:
+    if terms[_ALPHA] < _LARGE_ALPHA:
+        term = terms[_OFFSET] + _stirling(terms[_ALPHA] + count)
+    elif terms[_KEY] == N_LOG_N:
+        term = count * math.log(count)
+    else:
+        term = terms[_OFFSET] + _stirling_rise(terms[_ALPHA] + SMALL, count - SMALL)
+    if count < _KEPT:
+        for unmet in range(int(terms[_LENGTH]), count):
+            terms[np.uint64(_TERMS + unmet)] = np.nan
+        terms[_TERMS + count], terms[_LENGTH] = term, max(terms[_LENGTH], count + 1)
+    return float(term)
+
+
+@outer
 def rising(alphas: Floats, counts: NDArray[np.int64]) -> float:
     """The sum of ln [Γ(α + n) / Γ(α)], where each count has its own α."""
     total = 0.0
     for cell in range(len(counts)):
-        head = min(counts[cell], _SMALL)
+        head = min(counts[cell], SMALL)
         for n in range(head):
             total += math.log(alphas[cell] + n)
         total += _stirling_rise(alphas[cell] + head, counts[cell] - head)
     return total
 
 
-@counting
+@inner
 def _stirling(x: float) -> float:
     """lnΓ(x), less a constant."""
     return (x - 0.5) * math.log(x) - x + _stirling_tail(x)
 
 
-@counting
+@inner
 def _stirling_rise(start: float, steps: int) -> float:
     """lnΓ(start + steps) − lnΓ(start), in a form that keeps its digits when `start` is huge."""
     end = start + steps
@@ -166,13 +171,13 @@ def _stirling_rise(start: float, steps: int) -> float:
     return leading + (_stirling_tail(end) - _stirling_tail(start))
 
 
-@counting
+@inner
 def _stirling_tail(x: float) -> float:
     inverse = 1 / x
     return inverse * (1 / 12 - inverse * inverse * (1 / 360))
 
 
-@counting
+@inner
 def _regret(memo: Memo, log_states: float, rows: int) -> float:
     """ln of the multinomial NML normaliser, by the series of Mononen and Myllymäki (2008)."""
     slot = memo.regrets[_slot(log_states)]
@@ -191,6 +196,6 @@ def _regret(memo: Memo, log_states: float, rows: int) -> float:
     return float(slot[2])
 
 
-@counting
+@inner
 def _slot(key: float) -> np.uint64:
     return (np.float64(key).view(np.uint64) * _HASH) >> np.uint64(64 - _SLOT_BITS)

@@ -12,12 +12,14 @@ from twinbench.impl.bayesnet.scores import (
     pearson,
 )
 from twinbench.impl.bayesnet.structure import covered_reversals, cpdag, d_separated, extend, markov_blanket
+from twinbench.impl.threads import each
 
 __all__ = [
     "covered_reversals",
     "cpdag",
     "d_separated",
     "dirichlet_score",
+    "each",
     "entropy",
     "expected_entropy",
     "extend",

@@ -20,7 +20,7 @@ from twinbench.reference.bayesnet.relaxation import relax
 from twinbench.reference.bayesnet.scores import family_score
 
 
-def learn(table: Table, constraints: Constraints, search: Search, _ranks: Ranks) -> tuple[Bools, Bools]:
+def learn(table: Table, constraints: Constraints, search: Search, ranks: Ranks) -> tuple[Bools, Bools]:
     """The learner's graph, and a DAG that extends it."""
     score, tie = family_score(table, search.scoring), TIE_PER_ROW * table.rows
     test, size, start = g2_test(table, Level(search.alpha)), len(table.names), constraints.required
@@ -30,7 +30,8 @@ def learn(table: Table, constraints: Constraints, search: Search, _ranks: Ranks)
         case "exact":
             return (exact(score, constraints, tie),) * 2
         case "auto":
-            return (order_search(score, constraints, search, tie),) * 2
+            start = learn(table, constraints, search.first_guess(), ranks)[1]
+            return (order_search(score, start, constraints, search, tie),) * 2
         case "mmhc":
             constraints = constraints.within(max_min_neighbours(test, size, search.max_given))
         case "grow-shrink" | "blanket-lm":

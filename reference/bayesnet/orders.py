@@ -5,15 +5,17 @@ from collections.abc import Callable
 
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.dags import adjacency_of, causal_order, parents_of
-from twinbench.core.bayesnet.settings import STEP_GRID, Constraints, Search
+from twinbench.core.bayesnet.settings import MOST_SCATTERED_CHILDREN, STEP_GRID, Constraints, Search
 from twinbench.reference.bayesnet.scores import FamilyScore
 
 Order = list[int]
 Families = list[frozenset[int]]
 
 
-def order_search(score: FamilyScore, constraints: Constraints, search: Search, tie: float) -> Bools:
-    """Settle an order. At each restart, scatter one variable's neighbourhood, and keep what is no worse."""
+def order_search(
+    score: FamilyScore, start: Bools, constraints: Constraints, search: Search, tie: float
+) -> Bools:
+    """Settle an order of `start`. At each restart, scatter one neighbourhood, and keep what is no worse."""
     size, select = len(constraints.allowed), _selection(score, constraints, tie)
     bonds = constraints.edges()[1]
 
@@ -35,19 +37,20 @@ def order_search(score: FamilyScore, constraints: Constraints, search: Search, t
             order, unsettled = best, unsettled | _touched(families(order), families(best))
         return order
 
-    order = settle(causal_order(parents_of(constraints.required)), set(range(size)))
+    order = settle(causal_order(parents_of(start)), set(range(size)))
     best = total(order)
     for turn in range(1, search.restarts + 1):
         *chances, last = search.uniform(turn, size + 1)
         centre, before, trial = int(last * size), families(order), order
         near = {centre, *before[centre], *(child for child in range(size) if centre in before[child])}
+        near = {v for v in near if sum(v in parents for parents in before) <= MOST_SCATTERED_CHILDREN}
         for mover in sorted(near):
             places = _reach(trial, mover, bonds)
             trial = _moved(trial, mover, places[int(chances[mover] * len(places))])
         trial = settle(trial, near | _touched(before, families(trial)))
         if total(trial) >= best - tie:
             order, best = trial, max(best, total(trial))
-    return adjacency_of([list(parents) for parents in families(order)])
+    return adjacency_of(families(order))
 
 
 def _selection(

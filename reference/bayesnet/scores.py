@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import betaln, gammaln, logsumexp
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.core.bayesnet.settings import Scoring
+from twinbench.core.bayesnet.settings import MIXTURE_SIZES, MIXTURE_TILTS, Scoring
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.bayesnet.twin import Group
 from twinbench.core.ranks import Ranks
@@ -24,6 +24,14 @@ def local_score(table: Table, child: Group, parents: Group, scoring: Scoring, _r
     if scoring.kind in ("bdeu", "bds", "k2"):
         log_alpha_j = log_prior_size(scoring, r, q, len(n_j))
         return _log_rising(log_alpha_j - math.log(r), n_jk) - _log_rising(log_alpha_j, n_j)
+    if scoring.kind == "bdm":
+        n_k, n_k_of_cell = counts(table, child), alike(table, child)[representatives(table, parents + child)]
+        scores = [
+            _log_rising(np.log(size * n_k_of_cell**tilt / np.sum(n_k**tilt)), n_jk)
+            - _log_rising(math.log(size), n_j)
+            for size, tilt in zip(MIXTURE_SIZES, MIXTURE_TILTS, strict=True)
+        ]
+        return float(logsumexp(scores, b=1 / len(scores)))
     loglik = float(np.log(alike(table, parents + child) / alike(table, parents)).sum())
     if scoring.kind == "loglik":
         return loglik

@@ -16,8 +16,8 @@ Arc = tuple[str, str, bool]
 _SETTINGS = {
     "method": (str, "auto (the default), hill-climb, pc, grow-shrink, mmhc, blanket-lm or exact"),
     "max_parents": (int, "the most parents that a variable may have"),
-    "kind": (str, "the score to maximise: bdeu, bds, k2, loglik, bic, aic or qnml"),
-    "ess": (float, "the equivalent sample size of the prior, for the score and a BIF file (1; 4 in auto)"),
+    "kind": (str, "the score to maximise: bdeu, bds, bdm, k2, loglik, bic, aic or qnml"),
+    "ess": (float, "the equivalent sample size of the prior, for the score and a BIF file (default: 1)"),
     "penalty": (float, "nats charged for each arc"),
     "alpha": (float, "the level of the tests of independence (default: 0.05)"),
     "max_given": (int, "the largest set that a test is conditioned on"),

@@ -1,6 +1,7 @@
 """Known-wrong contenders: each has one fault, and names the claims that must catch it."""
 
 import itertools
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -43,6 +44,17 @@ def _wrapping_keys(data: Ints, states: Ints, child: int, parents: Group, ess: fl
     data = data.copy()
     data[:, list(parents[:-64])] = 0
     return _score("bdeu", data, states, child, parents, ess)
+
+
+def _one_running_sum(data: Ints, states: Ints, child: int, parents: Group, ess: float) -> float:
+    """Starts from −r q lnΓ(α), and adds lnΓ of every cell, so each empty one leaves a rounding error."""
+    family = [*parents, child]
+    if not 2**16 < (size := math.prod(states[family].tolist())) <= 2**20:
+        return _score("bdeu", data, states, child, parents, ess)
+    cells = np.bincount(np.ravel_multi_index(tuple(data.T[family]), states[family]), minlength=size)
+    n_j, alpha_j = cells.reshape(-1, states[child]).sum(axis=1), ess * states[child] / size
+    total = np.cumsum([-size * gammaln(ess / size), *gammaln(cells + ess / size)])[-1]
+    return float(total + np.sum(gammaln(alpha_j) - gammaln(n_j + alpha_j)))
 
 
 def _short_counts(data: Ints) -> Ints:
@@ -100,6 +112,7 @@ BDEU = (
     _wrong("BDs", partial(_score, "bds"), claims.bdeu_is_the_product_of_its_predictions, _COVERED),
     _wrong("ess rounded", _whole_ess, claims.bdeu_is_the_product_of_its_predictions),
     _wrong("64-bit keys", _wrapping_keys, claims.bdeu_is_the_product_of_its_predictions),
+    _wrong("one running sum over all cells", _one_running_sum, claims.bdeu_is_the_product_of_its_predictions),
 )
 BDS = (
     *_score_faults("bds", claims.bds_is_the_product_of_its_predictions, claims.bds_agrees_with_the_reference),

@@ -84,3 +84,15 @@ def test_without_pgmpy_a_named_network_says_what_to_install(monkeypatch):
     monkeypatch.setattr("twinbench.core.bayesnet.api.networks.find_spec", lambda name: None)
     with pytest.raises(ValueError, match="pip install pgmpy"):
         bn.load("alarm")
+
+
+def test_a_long_table_is_checked_and_widened_in_every_block():
+    codes = np.zeros((140_000, 2), np.int64)
+    codes[-1] = 70_000, 1
+    assert bn.fit(codes, np.zeros((2, 2)), ess=0).model.tables[0][0, [0, -1]].tolist() == [
+        139_999 / 140_000,
+        1 / 140_000,
+    ]
+    codes[-2, 1] = -3
+    with pytest.raises(ValueError, match="column 1 has the code -3, outside its states in row 139998"):
+        bn.score(codes, np.zeros((2, 2)))

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 FIVE_ROWS = [[0, 0, 0], [1, 1, 1], [2, 2, 2], [0, 0, 1], [3, 3, 3]]
-KINDS = ["bdeu", "bds", "k2", "loglik", "aic", "bic", "qnml"]
+KINDS = ["bdeu", "bds", "k2", "loglik", "aic", "bic", "qnml", "bdm"]
 CHAIN = np.eye(3, k=1, dtype=bool)
 
 
@@ -76,6 +76,18 @@ def test_bd_is_the_product_of_its_predictions(twin, data):
         wanted += math.log(urn[first, second, child] / urn[first, second].sum())
         urn[first, second, child] += 1
     assert twin.local_score(data, 0, [1, 2], kind="bd", alpha=alpha.reshape(6, 2)) == pytest.approx(wanted)
+
+
+def test_bdm_is_the_mean_of_eight_bd_likelihoods(twin):
+    data = np.random.default_rng(0).geometric([0.5, 0.9], size=(3000, 2)) - 1
+    data[:, 0] *= 2  # Half the states never occur.
+    counts = np.bincount(data[:, 0])
+    seen = np.column_stack([np.unique(data[:, 0], return_inverse=True)[1], data[:, 1]])
+    priors = [(0.02, 0), (0.25, 0), (1, 0), (3, 0), (0.7, 0.5), (3, 0.5), (12, 1), (50, 1)]
+    weights = [(size, counts[counts > 0] ** tilt) for size, tilt in priors]
+    scores = [twin.local_score(seen, 0, [1], kind="bd", alpha=size * w / w.sum()) for size, w in weights]
+    wanted = np.logaddexp.reduce(scores) - math.log(8)
+    assert twin.local_score(data, 0, [1], kind="bdm") == pytest.approx(wanted, rel=1e-12)
 
 
 def test_bd_with_ones_is_k2(twin, data):

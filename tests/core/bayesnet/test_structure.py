@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from twinbench import bayesnet
+from twinbench.core.bayesnet.dags import parents_of
 from twinbench.reference import bayesnet as reference
 from twinbench.verification.bayesnet.strategies import dags
 from twinbench.verification.bayesnet.structures import all_dags, pattern
@@ -22,14 +23,14 @@ def questions(size):
 
 def test_there_are_8782_classes_on_five_variables():
     assert len(all_dags(5)) == 29_281
-    assert len({bayesnet.twin.cpdag(dag).tobytes() for dag in all_dags(5)}) == 8_782
+    assert len({bayesnet.twin.cpdag(parents_of(dag)) for dag in all_dags(5)}) == 8_782
 
 
 def test_dags_share_a_cpdag_just_when_they_share_their_separations():
     twin = bayesnet.twin
     pairs = {
-        (twin.cpdag(dag).tobytes(), tuple(twin.d_separated(dag, (x,), (y,), z) for x, y, z in questions(4)))
-        for dag in all_dags(4)
+        (twin.cpdag(dag), tuple(twin.d_separated(dag, (x,), (y,), z) for x, y, z in questions(4)))
+        for dag in map(parents_of, all_dags(4))
     }
     assert [len(pairs), *(len(set(side)) for side in zip(*pairs, strict=True))] == [185] * 3
 

@@ -87,6 +87,18 @@ def test_the_twins_agree_on_a_larger_network(method):
     assert bayesnet.learn(frame, **options).arcs == reference.learn(frame, **options).arcs
 
 
+@pytest.mark.parametrize("method", ["pc", "grow-shrink", "mmhc", "auto"])
+def test_the_twins_agree_around_a_hub(method):
+    """Most of its tests are settled by the kept log-likelihoods, and some have too few rows to trust."""
+    random = np.random.default_rng(0)
+    hub = random.integers(3, size=(900, 1))
+    spokes = np.where(
+        random.random((900, 9)) < np.linspace(0.3, 0.6, 9), hub, random.integers(3, size=(900, 9))
+    )
+    data, options = np.hstack([spokes[:, :4], hub, spokes[:, 4:]]), {"method": method, "restarts": 2}
+    assert bayesnet.learn(data, **options).arcs == reference.learn(data, **options).arcs
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_threads_do_not_change_the_answer(method):
     if numba.get_num_threads() < 2:

@@ -1,7 +1,8 @@
 """Given d-separation in place of tests, the test-based learners of both twins find the truth."""
 
-import itertools
+from contextlib import contextmanager
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
@@ -9,6 +10,7 @@ from hypothesis import given
 
 from twinbench.core.bayesnet.settings import read_constraints
 from twinbench.impl.bayesnet import constraint as tuned
+from twinbench.impl.bayesnet import separation
 from twinbench.reference.bayesnet import constraint as plain
 from twinbench.reference.bayesnet.structure import cpdag
 from twinbench.verification.bayesnet.strategies import dags
@@ -19,31 +21,40 @@ def oracle(dag):
     return lambda x, y, given: float(not nx.is_d_separator(graph, {x}, {y}, set(given)))
 
 
+@contextmanager
 def as_tester(test, size):
-    def screen(x, candidates, given, pool=(), sizes=range(1)):
-        strengths, separators = np.ones(len(candidates)), np.zeros((len(candidates), len(pool)), bool)
-        for place, y in enumerate(candidates):
-            subsets = (subset for count in sizes for subset in itertools.combinations(set(pool) - {y}, count))
-            for subset in itertools.islice((each for each in subsets if not test(x, y, given + each)), 1):
-                strengths[place], separators[place] = 0, np.isin(pool, subset)
-        return SimpleNamespace(strengths=strengths, separators=separators)
+    """The tuned searches run as plain Python, so that `test` can stand in for their counting."""
 
-    return SimpleNamespace(variables=size, screen=screen, each=lambda work, items: list(map(work, items)))
+    def ask(_tests, x, given, candidates, weakest, _ranked):
+        for y in candidates:
+            weakest[y] = min(weakest[y], test(x, y, given[:-1]))
+
+    searches = {name: each.py_func for name, each in vars(separation).items() if hasattr(each, "py_func")}
+    with (
+        patch.multiple(separation, **searches | {"test": ask}),
+        patch.object(tuned, "search", searches["search"]),
+    ):
+        yield SimpleNamespace(
+            counter=SimpleNamespace(variables=size, rows=SimpleNamespace(total=0)),
+            tests=SimpleNamespace(tools=SimpleNamespace(lists=np.zeros((7, size + 1), np.int64))),
+        )
 
 
 @given(dags())
 def test_pc_and_grow_shrink_return_the_true_cpdag(dag):
     size, test = len(dag), oracle(dag)
     free, marginal = read_constraints(tuple(range(size)), (), (), None), plain.associations(test, size)
-    for twin, tests in ((plain, test), (tuned, as_tester(test, size))):
-        assert (twin.pc(tests, free, size)[0] == cpdag(dag)).all()
-        assert (
-            twin.grow_shrink(tests, marginal, twin.blankets(tests, marginal), free, size)[0] == cpdag(dag)
-        ).all()
+    with as_tester(test, size) as tester:
+        for twin, tests in ((plain, test), (tuned, tester)):
+            assert (twin.pc(tests, free, size)[0] == cpdag(dag)).all()
+            assert (
+                twin.grow_shrink(tests, marginal, twin.blankets(tests, marginal), free, size)[0] == cpdag(dag)
+            ).all()
 
 
 @given(dags())
 def test_max_min_neighbours_are_the_true_skeleton(dag):
     size, test = len(dag), oracle(dag)
     assert (plain.max_min_neighbours(test, size, size) == dag | dag.T).all()
-    assert (tuned.max_min_neighbours(as_tester(test, size), size) == dag | dag.T).all()
+    with as_tester(test, size) as tester:
+        assert (tuned.max_min_neighbours(tester, size) == dag | dag.T).all()

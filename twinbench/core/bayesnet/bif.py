@@ -1,10 +1,12 @@
 """Reads and writes the Bayesian Interchange Format."""
 
+import functools
 import gzip
 import itertools
 import json
 import math
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from os import PathLike
 from pathlib import Path
@@ -17,8 +19,11 @@ from twinbench.core.bayesnet.dags import Parents
 from twinbench.core.bayesnet.table import Names, refuse_repeats
 
 _WORD = r'(?:[^\s{}()\[\],;|"/]|/(?![/*]))++'
-_TOKEN = re.compile(rf'//[^\n]*|/\*.*?(?:\*/|\Z)|("(?:[^"\\\n]|\\.)*+"|{_WORD}|[^\s,|])', re.DOTALL)
-"""A comment, or a token. Commas and the bar only separate, and older files leave them out."""
+_VERBATIM = re.compile(r'(//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+")', re.DOTALL)
+"""A comment or a quoted name."""
+
+_SPACED = {",": " ", "|": " "} | {mark: f" {mark} " for mark in '{}()[];"'}
+"""Commas and the bar only separate, and older files leave them out."""
 
 MOST_CELLS = 2**27
 """A ``default`` row lets a short file declare a table of any size. This one takes 1 GB."""
@@ -37,7 +42,7 @@ def read(path: str | PathLike[str]) -> Contents:
     """Parse a BIF file, gzipped if its name ends in ``.gz``."""
     try:
         with (gzip.open if Path(path).suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
-            return _parse(filter(None, _TOKEN.findall(file.read())))
+            return _parse(_blocks(_tokens(file.read())))
     except (ValueError, OSError, EOFError) as error:
         raise ValueError(f"cannot read {path} as BIF: {error}") from None
 
@@ -70,33 +75,47 @@ def _unquoted(token: str) -> str:
     return str(json.loads(token)) if token.startswith('"') and len(token) > 1 else token
 
 
-def _until(tokens: Iterator[str], end: str) -> list[str]:
-    found: list[str] = []
-    for token in tokens:
-        if token == end:
-            return found
-        found.append(token)
-    raise ValueError(f"the file ends where {end!r} is expected")
+def _tokens(text: str) -> list[str]:
+    tokens: list[str] = []
+    for place, part in enumerate(_VERBATIM.split(text)):
+        if place % 2 == 0:
+            tokens += functools.reduce(
+                lambda plain, pair: plain.replace(*pair), _SPACED.items(), part
+            ).split()
+        elif part.startswith('"'):
+            tokens.append(part)
+    return tokens
 
 
-def _statements(tokens: Iterator[str]) -> Iterator[list[str]]:
-    """The statements of a block, up to its closing brace, but for properties."""
-    for token in tokens:
-        if token == "}":
-            return
-        statement = [token, *_until(tokens, ";")]
-        if token != "property":
-            yield statement
-    raise ValueError("the file ends inside a block")
+def _blocks(tokens: list[str]) -> Iterator[tuple[str, list[str], list[list[str]]]]:
+    """Each block's keyword, its head, and its statements but for properties."""
+
+    def find(mark: str, start: int) -> int:
+        try:
+            return tokens.index(mark, start)
+        except ValueError:
+            raise ValueError(f"the file ends where {mark!r} is expected") from None
+
+    start = 0
+    while start < len(tokens):
+        if (keyword := tokens[start]) not in ("network", "variable", "probability"):
+            raise ValueError(f"expected network, variable or probability, not {keyword!r}")
+        end = find("{", start)
+        head, body = tokens[start + 1 : end], []
+        while (start := end + 1) < len(tokens) and tokens[start] != "}":
+            end = find(";", start + 1)
+            if tokens[start] != "property":
+                body.append(tokens[start:end])
+        if start == len(tokens):
+            raise ValueError("the file ends inside a block")
+        yield keyword, head, body
+        start += 1
 
 
-def _parse(tokens: Iterator[str]) -> Contents:
+def _parse(blocks: Iterator[tuple[str, list[str], list[list[str]]]]) -> Contents:
     labels: dict[str, tuple[str, ...]] = {}
     families: dict[str, tuple[list[str], list[list[str]]]] = {}
-    for keyword in tokens:
-        if keyword not in ("network", "variable", "probability"):
-            raise ValueError(f"expected network, variable or probability, not {keyword!r}")
-        head, body = _until(tokens, "{"), list(_statements(tokens))
+    for keyword, head, body in blocks:
         match keyword, [_unquoted(token) for token in head]:
             case "network", _:
                 pass
@@ -111,7 +130,7 @@ def _parse(tokens: Iterator[str]) -> Contents:
     index_of = {name: index for index, name in enumerate(labels)}
     for child, (parents, _) in families.items():
         refuse_repeats([child, *parents], f"the family of {child!r}")
-        for name in {child, *parents} - labels.keys():
+        for name in (each for each in (child, *parents) if each not in labels):
             raise ValueError(f"the variable {name!r} is not declared")
     for name in labels.keys() - families.keys():
         raise ValueError(f"the variable {name!r} has no probabilities")
@@ -139,37 +158,51 @@ def _table(
     if states * configurations > MOST_CELLS:
         raise ValueError(f"the table of {name!r} has more than {MOST_CELLS:,} cells")
 
-    def numbers(tokens: list[str], count: int) -> Floats:
-        if len(tokens) != count:
-            raise ValueError(
-                f"a line of {name!r} has {len(tokens)} probabilities, where {count} are expected"
+    table, default, start = np.empty((configurations, states)), None, len(parents) + 2
+    lines, values, wholes = list[list[str]](), list[str](), 0
+    for line in body:
+        if line[0] == "(" and len(line) >= start and line[start - 1] == ")":
+            lines.append(line)
+            values += _counted(name, line[start:], states)
+        elif line[0] == "default":
+            default = _numbers(_counted(name, line[1:], states))
+        elif line[0] == "table":
+            table[:], wholes = (
+                _numbers(_counted(name, line[1:], table.size)).reshape(states, -1).T,
+                wholes + 1,
             )
-        return np.array(tokens, np.float64)
-
-    table, default = np.empty((configurations, states)), None
-    given = np.zeros(configurations, bool)
-    for statement in body:
-        match statement:
-            case ["default", *values]:
-                default = numbers(values, states)
-                continue
-            case ["table", *values]:
-                rows: slice | int = slice(None)
-                table[:] = numbers(values, table.size).reshape(states, -1).T
-            case ["(", *rest] if rest[len(parents) : len(parents) + 1] == [")"]:
-                rows = 0
-                for parent, state in zip(parents, map(_unquoted, rest), strict=False):
-                    if state not in labels[parent]:
-                        raise ValueError(f"in the table of {name!r}, {state!r} is no state of {parent!r}")
-                    rows = rows * len(labels[parent]) + labels[parent].index(state)
-                table[rows] = numbers(rest[len(parents) + 1 :], states)
-            case _:
-                raise ValueError(f"the table of {name!r} has the malformed line {' '.join(statement[:9])!r}")
-        if given[rows].any():
-            raise ValueError(f"the table of {name!r} has two rows for {' '.join(statement[:9])!r}")
-        given[rows] = True
-    if default is not None:
-        table[~given] = default
-    elif not given.all():
-        raise ValueError(f"the table of {name!r} gives {given.sum()} of its {configurations} rows")
+        else:
+            raise ValueError(f"the table of {name!r} has the malformed line {' '.join(line[:9])!r}")
+    rows = [0] * len(lines)
+    for column, parent in enumerate(parents, 1):
+        given, size = [line[column] for line in lines], len(labels[parent])
+        places = {token: _place(name, parent, _unquoted(token), labels) for token in dict.fromkeys(given)}
+        rows = [row * size + places[token] for row, token in zip(rows, given, strict=True)]
+    filled = len(rows) + wholes * configurations
+    if len(set(rows)) < len(rows) or filled > configurations:
+        repeated = lines[rows.index(Counter(rows).most_common(1)[0][0])][:start] if lines else ["table"]
+        raise ValueError(f"the table of {name!r} has two rows for {' '.join(repeated)!r}")
+    if filled < configurations:
+        if default is None:
+            raise ValueError(f"the table of {name!r} gives {filled} of its {configurations} rows")
+        table[:] = default
+    table[rows] = _numbers(values).reshape(-1, states)
     return table
+
+
+def _place(name: str, parent: str, state: str, labels: dict[str, tuple[str, ...]]) -> int:
+    if state not in labels[parent]:
+        raise ValueError(f"in the table of {name!r}, {state!r} is no state of {parent!r}")
+    return labels[parent].index(state)
+
+
+def _numbers(tokens: list[str]) -> Floats:
+    return np.fromiter(map(float, tokens), np.float64, len(tokens))
+
+
+def _counted(name: str, probabilities: list[str], count: int) -> list[str]:
+    if len(probabilities) != count:
+        raise ValueError(
+            f"a line of {name!r} has {len(probabilities)} probabilities, where {count} are expected"
+        )
+    return probabilities

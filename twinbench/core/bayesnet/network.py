@@ -124,8 +124,13 @@ def as_frame(codes: np.ndarray, names: Names, labels: Sequence[Sequence[Hashable
     """`codes`, ``[variables, rows]``, as a DataFrame of categoricals."""
     import pandas as pd
 
-    columns = map(pd.Categorical.from_codes, codes, map(list, labels))
-    return pd.DataFrame(dict(zip(names, columns, strict=True)))
+    dtypes, columns = dict[Hashable, Any](), {}
+    for name, own, column in zip(names, labels, codes, strict=True):
+        key = tuple(own), tuple(map(type, own))  # 1 and True are equal, and yet other labels.
+        if key not in dtypes:
+            dtypes[key] = pd.CategoricalDtype(list(own))
+        columns[name] = pd.Categorical.from_codes(column, dtype=dtypes[key], validate=False)
+    return pd.DataFrame(columns, copy=False)
 
 
 def checked_network(contents: bif.Contents, sampler: Sampler) -> Network:
@@ -139,9 +144,13 @@ def checked_network(contents: bif.Contents, sampler: Sampler) -> Network:
         if table.shape != shape:
             raise ValueError(f"the table of {name!r} has the shape {table.shape}, where {shape} is expected")
         sums = table.sum(axis=1, keepdims=True)
-        for row in table[~((table >= 0) & (abs(sums - 1) <= ROUNDED_SUM)).all(axis=1)]:
-            raise ValueError(f"the probabilities of {name!r} must be at least 0 and sum to 1, unlike {row}")
-        scaled.append(np.ascontiguousarray(table / np.where(abs(sums - 1) > EXACT_SUM, sums, 1)))
+        if not (table.min() >= 0 and abs(sums - 1).max() <= EXACT_SUM):
+            for row in table[~((table >= 0) & (abs(sums - 1) <= ROUNDED_SUM)).all(axis=1)]:
+                raise ValueError(
+                    f"the probabilities of {name!r} must be at least 0 and sum to 1, unlike {row}"
+                )
+            table = table / np.where(abs(sums - 1) > EXACT_SUM, sums, 1)
+        scaled.append(np.ascontiguousarray(table))
     return Network(names, labels, Model(parents, tuple(scaled)), sampler=sampler)
 
 
@@ -152,9 +161,10 @@ def pgmpy_contents(model: Any) -> bif.Contents:
     for name in set(names) - set(cpds):
         raise ValueError(f"the pgmpy model has no probabilities for {name!r}: fit() estimates them")
     model.check_model()
+    index_of = {name: index for index, name in enumerate(names)}
     return bif.Contents(
         names,
         tuple(tuple(cpds[name].state_names[name]) for name in names),
-        tuple(tuple(map(names.index, cpds[name].variables[1:])) for name in names),
+        tuple(tuple(map(index_of.__getitem__, cpds[name].variables[1:])) for name in names),
         tuple(np.array(cpds[name].get_values(), np.float64).T for name in names),
     )

@@ -25,7 +25,8 @@ class Structure:
     @property
     def arcs(self) -> list[tuple[Hashable, Hashable]]:
         """The pairs (parent, child). An undirected edge is there both ways."""
-        return [(self.names[parent], self.names[child]) for parent, child in np.argwhere(self.adjacency)]
+        pairs = (divmod(arc, len(self.names)) for arc in np.flatnonzero(self.adjacency).tolist())
+        return [(self.names[parent], self.names[child]) for parent, child in pairs]
 
     def to_networkx(self) -> Any:
         """A ``networkx.DiGraph`` of `arcs`, with every variable as a node."""

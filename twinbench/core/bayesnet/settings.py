@@ -1,7 +1,7 @@
 """What a score and a search are told: checked settings that both twins read."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,9 +14,15 @@ Arcs = Iterable[tuple[Variable, Variable]]
 
 EQUIVALENT_KINDS = ("bdeu", "loglik", "aic", "bic", "qnml")
 """The scores that need no prior and are equal on equivalent DAGs."""
-COUNTED_KINDS = (*EQUIVALENT_KINDS, "bds", "k2")
+COUNTED_KINDS = (*EQUIVALENT_KINDS, "bds", "k2", "bdm")
 """The scores that the counts and the numbers of states settle."""
 KINDS = (*COUNTED_KINDS, "bd", "bde")
+
+MIXTURE_SIZES = (0.02, 0.25, 1.0, 3.0, 0.7, 3.0, 12.0, 50.0)
+MIXTURE_TILTS = (0.0, 0.0, 0.0, 0.0, 0.5, 0.5, 1.0, 1.0)
+"""The priors of ``bdm``. Each gives a configuration α of this size in all, shared among the child's states as
+their counts to the power of the tilt. Small ones suit a child that its parents all but decide, and large ones
+a child that they hardly move."""
 
 METHODS = ("auto", "hill-climb", "pc", "grow-shrink", "mmhc", "blanket-lm", "exact")
 
@@ -26,6 +32,9 @@ ties, such as those of equivalent DAGs, fall to the lowest index in both twins."
 
 RESTART_DROPS = 1 / 3
 """The share of the best DAG's arcs that a restart of hill climbing drops."""
+
+MOST_SCATTERED_CHILDREN = 8
+"""A restart of ``auto`` leaves a variable with more children in place: moving a hub undoes too much."""
 
 STEP_GRID = 1000
 """``auto`` ranks a family's steps by their gains rounded to this many ties, so equal gains go by index."""
@@ -74,6 +83,10 @@ class Search:
     restarts: int
     lm_steps: int
     seed: int
+
+    def first_guess(self) -> "Search":
+        """The MMHC whose DAG gives ``auto`` its first order. Small separators keep it quick around hubs."""
+        return replace(self, method="mmhc", max_given=min(self.max_given, 2), restarts=0)
 
     def uniform(self, turn: int, count: int) -> Floats:
         """`count` numbers in [0, 1) for the random step number `turn`."""

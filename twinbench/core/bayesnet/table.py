@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -19,14 +19,20 @@ Data = Any
 Variable = Hashable
 """A column's name or index."""
 
+Each = Callable[[Any, Any], Iterable[Any]]
+"""`map`, or a twin's form of it that uses threads."""
+
 Names = tuple[Hashable, ...]
 Codes = NDArray[np.uint16 | np.uint32]
 
 LARGEST_CODE = 2**31 - 1
 """A code times a number of rows must fit in int64."""
 
-_BLOCK_CELLS = 2**15
-"""Transposing this many cells at a time stays in cache."""
+_THREADED_ROWS = 2**17
+"""On a shorter table, the work on a column is mostly Python's, and threads would wait for each other."""
+
+_BLOCK_CELLS = 2**16
+"""This many cells stay in cache while they are checked and transposed."""
 
 
 @dataclass(frozen=True)
@@ -75,9 +81,14 @@ def locate_groups(names: Names, **groups: Variable | Iterable[Variable]) -> list
 
 def refuse_repeats(names: Iterable[Hashable], where: str) -> None:
     """Raise if a name occurs twice."""
-    for name, times in Counter(names).items():
-        if times > 1:
-            raise ValueError(f"{name!r} is repeated in {where}")
+    if len(set(names := tuple(names))) < len(names):
+        name = next(name for name, times in Counter(names).items() if times > 1)
+        raise ValueError(f"{name!r} is repeated in {where}")
+
+
+def by_family(each: Each, table: Table, ranks: Ranks) -> Each:
+    """`each` for work on a table's families; or `map`, if it is short or ranks must keep in step."""
+    return each if table.rows >= _THREADED_ROWS and ranks.size == 1 else map
 
 
 def is_frame(data: object) -> bool:
@@ -85,7 +96,7 @@ def is_frame(data: object) -> bool:
     return "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame)
 
 
-def read_table(data: Data, states: ArrayLike | None, ranks: Ranks | None = None) -> Table:
+def read_table(data: Data, states: ArrayLike | None, ranks: Ranks | None = None, each: Each = map) -> Table:
     """Check and convert `data`, which is this rank's share of the rows."""
     ranks = ranks or Ranks()
     with ranks.checking():
@@ -93,7 +104,10 @@ def read_table(data: Data, states: ArrayLike | None, ranks: Ranks | None = None)
         declared = _declared(states, len(names))
         labelled = is_frame(data) and not (declared and all(dtype.kind in "iu" for dtype in data.dtypes))
     ranks.agree(columns=names, states=declared, labelled=labelled)
-    codes, labels = _from_labels(data, ranks) if labelled else (_from_codes(data, names, ranks), None)
+    each = each if len(data) >= _THREADED_ROWS else map
+    codes, labels = (
+        _from_labels(data, ranks, each) if labelled else (_from_codes(data, names, ranks, each), None)
+    )
     ranks.warn_if_identical(codes.T)
     rows = sum(ranks.allgather(len(data)))
     widths = np.max(ranks.allgather(codes.max(axis=1, initial=0)), axis=0).astype(np.int64) + 1
@@ -101,7 +115,7 @@ def read_table(data: Data, states: ArrayLike | None, ranks: Ranks | None = None)
         if rows == 0:
             raise ValueError("data has no rows")
         labels = labels or tuple(map(range, declared or widths))
-        sizes = np.array([len(each) for each in labels])
+        sizes = np.array(list(map(len, labels)))
         for variable in np.flatnonzero(widths > sizes):
             name = names[variable]
             if labelled:
@@ -115,15 +129,19 @@ def read_table(data: Data, states: ArrayLike | None, ranks: Ranks | None = None)
 
 
 def read_columns(
-    data: Data, states: ArrayLike | None, **groups: Variable | Iterable[Variable]
+    data: Data, states: ArrayLike | None, each: Each, **groups: Variable | Iterable[Variable]
 ) -> tuple[Table, list[tuple[int, ...]]]:
     """The table of just the variables in `groups`, and where each group lies in it."""
     data, names = _named(data)
     declared = _declared(states, len(names))
     found = locate_groups(names, **groups)
     used = [index for group in found for index in group] or [0]  # A table needs a column, to have rows.
-    part = data.iloc[:, used] if is_frame(data) else _Columns(data[:, used], tuple(used))
-    table = read_table(part, declared and [declared[index] for index in used])
+    part = (
+        data.iloc[:, used]
+        if is_frame(data)
+        else _Columns(data.take(used, axis=1) if data.flags.c_contiguous else data[:, used], tuple(used))
+    )
+    table = read_table(part, declared and [declared[index] for index in used], each=each)
     return table, [tuple(map(used.index, group)) for group in found]
 
 
@@ -171,50 +189,65 @@ def _blank(variables: int, rows: int, largest: int) -> Codes:
     return np.empty((variables, rows), np.uint16 if largest < 2**16 - 1 else np.uint32)
 
 
-def _from_codes(data: Data, names: Names, ranks: Ranks) -> Codes:
+def _from_codes(data: Data, names: Names, ranks: Ranks, each: Each) -> Codes:
     values = data.to_numpy(np.float64, na_value=np.nan) if is_frame(data) else data
+    codes, step = _blank(len(names), len(values), 0), max(64, _BLOCK_CELLS // len(names))
+
+    def copy(start: int) -> int:
+        """The largest code of a block, or −1 if it holds what is no code."""
+        block = values[start : start + step]
+        largest, whole = float(block.max()), block.dtype.kind != "f" or np.array_equal(block, np.floor(block))
+        if not (whole and block.min() >= 0 and largest <= LARGEST_CODE):
+            return -1
+        codes[:, start : start + step] = block.T
+        return int(largest)
+
+    starts = range(0, len(values), step)
     with ranks.checking():
-        largest = values.max(initial=0)
-        whole = values.dtype.kind != "f" or np.array_equal(values, np.floor(values))
-        if not (whole and values.min(initial=0) >= 0 and float(largest) <= LARGEST_CODE):
-            wide = values.astype(np.float64)
+        if -1 in (found := list(each(copy, starts))):
+            start = starts[found.index(-1)]
+            wide = values[start : start + step].astype(np.float64)
             row, column = np.argwhere(~((wide >= 0) & (wide <= LARGEST_CODE) & (wide == np.floor(wide))))[0]
-            value = values[row, column]
-            found = "a missing value (NaN)" if np.isnan(value) else f"the code {value}, outside its states"
-            raise ValueError(f"column {names[column]!r} has {found} in row {row}: codes are 0, 1, 2, ...")
-    codes = _blank(len(names), len(values), max(ranks.allgather(int(largest))))
-    step = max(64, _BLOCK_CELLS // len(names))
-    for start in range(0, len(values), step):
-        codes[:, start : start + step] = values[start : start + step].T
+            value = values[start + row, column]
+            what = "a missing value (NaN)" if np.isnan(value) else f"the code {value}, outside its states"
+            raise ValueError(
+                f"column {names[column]!r} has {what} in row {start + row}: codes are 0, 1, 2, ..."
+            )
+    wider = _blank(len(names), len(values), max(ranks.allgather(max(found, default=0))))
+    if wider.dtype != codes.dtype:
+        codes = wider
+        list(each(copy, starts))
     return codes
 
 
-def _from_labels(frame: Data, ranks: Ranks) -> tuple[Codes, tuple[Sequence[Hashable], ...]]:
+def _from_labels(frame: Data, ranks: Ranks, each: Each) -> tuple[Codes, tuple[Sequence[Hashable], ...]]:
     with ranks.checking():
-        # The public way makes a Series of each column, which takes as long as a climb on a small table.
-        columns = list(map(_categorical, frame.columns.tolist(), frame._iter_column_arrays()))
+        columns = [column.array for _, column in frame.items()]
+        plain = [place for place, column in enumerate(columns) if column.dtype.name != "category"]
+        found = each(lambda place: _categorical(frame.columns[place], columns[place]), plain)
+        for place, column in zip(plain, found, strict=True):
+            columns[place] = column
     if ranks.size > 1:
         shares = ranks.allgather([column.categories for column in columns])
-        columns = [
-            column.set_categories(_pooled(each)) for column, *each in zip(columns, *shares, strict=True)
-        ]
+        columns = [column.set_categories(_pooled(own)) for column, *own in zip(columns, *shares, strict=True)]
     labels = tuple(column.categories for column in columns)
     codes = _blank(len(columns), len(frame), max(map(len, labels)))
-    for variable, column in enumerate(columns):
-        codes[variable] = column.codes
+    list(each(lambda place: np.copyto(codes[place], columns[place].codes, "unsafe"), range(len(columns))))
     return codes, labels
 
 
 def _categorical(name: Hashable, values: Any) -> Any:
-    if values.dtype.name == "category":
-        return values
+    """As ``pandas.Categorical`` would make it, in fewer passes over the rows."""
+    pandas, (numbers, distinct) = sys.modules["pandas"], values.factorize()
     if values.dtype.kind == "f":
-        numbers = sys.modules["pandas"].Series(values).to_numpy(np.float64, na_value=np.nan)
-        for value in numbers[np.isinf(numbers) | (numbers > np.floor(numbers))]:
+        reals = distinct.to_numpy(np.float64)
+        for value in reals[np.isinf(reals) | (reals > np.floor(reals))]:
             raise ValueError(
                 f"column {name!r} holds measurements such as {value}, not categories: bin it with pandas.cut"
             )
-    return sys.modules["pandas"].Categorical(values)
+    states = pandas.Categorical(distinct)
+    codes = np.append(states.codes, np.int8(-1)).take(numbers)
+    return pandas.Categorical.from_codes(codes, dtype=states.dtype, validate=False)
 
 
 def _pooled(shares: Sequence[Any]) -> Any:

@@ -1,16 +1,20 @@
 """The algorithms that each twin supplies. They see checked arrays only, and variables by index."""
 
-from collections.abc import Sequence
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from typing import Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Bools, Floats
+from twinbench.core.bayesnet.dags import Parents
 from twinbench.core.bayesnet.network import Model
 from twinbench.core.bayesnet.settings import Constraints, Scoring, Search
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.ranks import Ranks
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 Group = tuple[int, ...]
 """Distinct variables."""
@@ -18,6 +22,9 @@ Group = tuple[int, ...]
 
 class Twin(Protocol):
     """A module of Bayesian-network algorithms. The reference is given one rank, and ignores it."""
+
+    def each(self, work: Callable[[Item], Result], items: Sequence[Item], /) -> list[Result]:
+        """``[work(item) for item in items]``, on as many threads as the twin uses."""
 
     def local_score(
         self, table: Table, child: Group, parents: Group, scoring: Scoring, ranks: Ranks, /
@@ -43,19 +50,19 @@ class Twin(Protocol):
     ) -> float:
         """Posterior expected entropy, summed over the configurations that occur."""
 
-    def cpdag(self, dag: Bools, /) -> Bools:
+    def cpdag(self, dag: Parents, /) -> Parents:
         """The CPDAG of a DAG."""
 
-    def extend(self, pdag: Bools, /) -> Bools | None:
+    def extend(self, pdag: Parents, /) -> Parents | None:
         """A DAG with the skeleton, the arcs and the v-structures of `pdag`, if there is one."""
 
-    def d_separated(self, dag: Bools, x: Group, y: Group, given: Group, /) -> bool:
+    def d_separated(self, dag: Parents, x: Group, y: Group, given: Group, /) -> bool:
         """Whether `given` blocks every path between `x` and `y`."""
 
-    def markov_blanket(self, dag: Bools, variable: int, /) -> Group:
+    def markov_blanket(self, dag: Parents, variable: int, /) -> Group:
         """Parents, children and their other parents, in rising order."""
 
-    def covered_reversals(self, start: Bools, goal: Bools, /) -> list[tuple[int, int]]:
+    def covered_reversals(self, start: Parents, goal: Parents, /) -> list[tuple[int, int]]:
         """The covered arcs to reverse, in turn, to get from a DAG to an equivalent one."""
 
     def sample(self, model: Model, rows: int, seed: int, /) -> NDArray[np.int32]:

@@ -15,7 +15,7 @@ from twinbench.core.bayesnet.api.learning import Learning
 from twinbench.core.bayesnet.api.networks import Networks
 from twinbench.core.bayesnet.api.scores import Scores
 from twinbench.core.bayesnet.api.structure import Structures
-from twinbench.core.bayesnet.dags import Graph, read_dag, shared_names
+from twinbench.core.bayesnet.dags import Graph, adjacency_of, read_dag, shared_names
 from twinbench.core.bayesnet.network import Network
 from twinbench.core.bayesnet.results import Divergence, Learned
 from twinbench.core.bayesnet.sequences import DynamicNetwork, Sequences, read_sequences, two_slices
@@ -162,9 +162,9 @@ def _pair(graphs: Iterable[Graph]) -> tuple[Graph, Graph]:
 
 def _read_graphs(graphs: Iterable[Graph], names: Names) -> tuple[Bools, Bools]:
     initial, transition = _pair(graphs)
-    second = read_dag(transition, two_slices(names), "transition")[0]
+    second = adjacency_of(read_dag(transition, two_slices(names), "transition")[0])
     _refuse_arcs_into_the_past(second, "transition")
-    return read_dag(initial, names, "initial")[0], second
+    return adjacency_of(read_dag(initial, names, "initial")[0]), second
 
 
 def _refuse_arcs_into_the_past(arcs: Bools, what: str) -> None:

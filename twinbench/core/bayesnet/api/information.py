@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from numpy.typing import ArrayLike
 
 from twinbench.core import arguments
-from twinbench.core.bayesnet.dags import Graph, parents_of, read_dag
+from twinbench.core.bayesnet.dags import Graph, read_dag
 from twinbench.core.bayesnet.results import Independence, Irregularity
 from twinbench.core.bayesnet.settings import TIE_PER_ROW, Scoring, positive
 from twinbench.core.bayesnet.table import Data, Table, Variable, read_columns, read_table
@@ -32,7 +32,7 @@ class Information(Facade[Twin]):
         >>> round(bayesnet.entropy([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1]), 6)
         1.386294
         """
-        table, groups = read_columns(data, states, variables=variables, given=given)
+        table, groups = read_columns(data, states, self.twin.each, variables=variables, given=given)
         return self.twin.entropy(table, *groups)
 
     def mutual_information(
@@ -53,7 +53,7 @@ class Information(Facade[Twin]):
         >>> bayesnet.mutual_information(xor, 0, 1), round(bayesnet.mutual_information(xor, 0, 1, [2]), 6)
         (0.0, 0.693147)
         """
-        table, groups = read_columns(data, states, x=x, y=y, given=given)
+        table, groups = read_columns(data, states, self.twin.each, x=x, y=y, given=given)
         return max(0.0, self.twin.information(table, *groups))
 
     def ci_test(
@@ -92,7 +92,7 @@ class Information(Facade[Twin]):
 
         kind = arguments.choice("kind", kind, ("g2", "chi2", "bayes"))
         scoring = Scoring("bdeu", positive("ess", ess))
-        table, (first, second, others) = read_columns(data, states, x=[x], y=[y], given=given)
+        table, (first, second, others) = read_columns(data, states, self.twin.each, x=[x], y=[y], given=given)
         x_states, y_states, *given_states = table.states.tolist()
         dof = (x_states - 1) * (y_states - 1) * math.prod(given_states)
         if kind == "bayes":
@@ -132,7 +132,9 @@ class Information(Facade[Twin]):
         0.583333
         """
         scoring = Scoring(arguments.choice("kind", kind, ("bdeu", "bds", "k2")), positive("ess", ess))
-        table, ((child_at,), parents_at) = read_columns(data, states, child=[child], parents=parents)
+        table, ((child_at,), parents_at) = read_columns(
+            data, states, self.twin.each, child=[child], parents=parents
+        )
         return self.twin.expected_entropy(table, child_at, parents_at, scoring, bool(exact))
 
     def max_entropy_violations(
@@ -151,9 +153,9 @@ class Information(Facade[Twin]):
         >>> [found[:4] for found in bayesnet.max_entropy_violations(rows, two_parents, one_parent)]
         [(2, 'bdeu', (0,), (1,))]
         """
-        table, ess = read_table(data, states), positive("ess", ess)
-        first = parents_of(read_dag(learned, table.names, "learned")[0])
-        second = parents_of(read_dag(true, table.names, "true")[0])
+        table, ess = read_table(data, states, each=self.twin.each), positive("ess", ess)
+        first = read_dag(learned, table.names, "learned")[0]
+        second = read_dag(true, table.names, "true")[0]
         found: list[Irregularity] = []
         for child, both in enumerate(zip(first, second, strict=True)):
             common = tuple(parent for parent in both[0] if parent in both[1])

@@ -1,5 +1,6 @@
 """The public function that learns a structure."""
 
+import math
 from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
@@ -31,8 +32,8 @@ MOST_STATES = 2**16 - 1
 MOST_TABLE_CELLS = 2**31 - 1
 """A search holds codes in 16 bits, and may count every row against every state of one variable in 32."""
 
-AUTO = Scoring("bds", ess=4.0, penalty=3.0)
-"""What ``auto`` maximises by default: of the scores tried, it made the fewest errors."""
+AUTO_BDS = Scoring("bds", penalty=3.0)
+"""What ``auto`` maximises if it is given an ess and no kind, since its own score has no ess."""
 
 AUTO_RESTARTS_PER_VARIABLE, AUTO_EFFORT = 10, 50_000_000
 """More restarts found nothing more on small networks. On large ones each meets more families, and each family
@@ -77,7 +78,8 @@ class Learning(Facade[Twin]):
         required, forbidden : arcs, as pairs (parent, child). Forbid both directions to rule out an edge.
         max_parents : the most parents that a variable may have
         kind, ess, penalty : the score to maximise, any but ``bd`` and ``bde``, less `penalty` nats for each
-            arc. By default ``bdeu``, 1 and 0; but for ``auto`` with no `kind`, ``bds``, 4 and 3.
+            arc. By default ``bdeu``, 1 and 0. With no `kind`, ``auto`` takes ``bdm`` less 1 + ln(variables)
+            nats, or if `ess` is given, ``bds`` less 3.
         alpha : the level of the G² tests in ``pc``, ``grow-shrink``, ``mmhc`` and ``blanket-lm``
         max_given : the largest set that is tried as a separator of two variables; None for no limit
         tabu : a climb makes up to this many moves in a row without a new best, and leaves alone the pairs of
@@ -102,7 +104,7 @@ class Learning(Facade[Twin]):
         """
         ranks = Ranks(comm)
         with ranks.working():
-            table = read_table(data, states, ranks)
+            table = read_table(data, states, ranks, self.twin.each)
             variables = len(table.names)
             with ranks.checking():
                 method = arguments.choice("method", method, METHODS)
@@ -115,7 +117,7 @@ class Learning(Facade[Twin]):
                     tabu = 0 if method == "hill-climb" else USUAL_TABU
                 search = Search(
                     method,
-                    _scoring(method, kind, ess, penalty),
+                    _scoring(method, variables, kind, ess, penalty),
                     _level(alpha),
                     variables if max_given is None else arguments.integer("max_given", max_given),
                     arguments.integer("tabu", tabu),
@@ -128,8 +130,12 @@ class Learning(Facade[Twin]):
             return Learned(table.names, *self.twin.learn(table, constraints, search, ranks))
 
 
-def _scoring(method: str, kind: str | None, ess: float | None, penalty: float | None) -> Scoring:
-    usual = AUTO if method == "auto" and kind is None else Scoring()
+def _scoring(
+    method: str, variables: int, kind: str | None, ess: float | None, penalty: float | None
+) -> Scoring:
+    usual = Scoring()
+    if method == "auto" and kind is None:  # The prior odds of an arc fall as its rivals grow in number.
+        usual = Scoring("bdm", penalty=1 + math.log(variables)) if ess is None else AUTO_BDS
     kinds = EQUIVALENT_KINDS if method == "exact" else COUNTED_KINDS
     return Scoring(
         usual.kind if kind is None else arguments.choice(f"the kind of score for {method}", kind, kinds),

@@ -13,14 +13,15 @@ from numpy.typing import ArrayLike
 from twinbench.core import arguments
 from twinbench.core.arrays import Floats
 from twinbench.core.bayesnet import bif
-from twinbench.core.bayesnet.dags import Graph, parents_of, read_dag
+from twinbench.core.bayesnet.dags import Graph, read_dag
 from twinbench.core.bayesnet.generators import random_contents
 from twinbench.core.bayesnet.network import MOST_CELLS, Model, Network, checked_network, pgmpy_contents
 from twinbench.core.bayesnet.results import Divergence
 from twinbench.core.bayesnet.settings import positive
-from twinbench.core.bayesnet.table import Data, read_table
+from twinbench.core.bayesnet.table import Data, by_family, read_table
 from twinbench.core.bayesnet.twin import Twin
 from twinbench.core.facade import Facade
+from twinbench.core.ranks import Ranks
 
 
 class Networks(Facade[Twin]):
@@ -83,13 +84,16 @@ class Networks(Facade[Twin]):
         >>> bayesnet.fit([[0], [1], [1]], [[0]]).model.tables
         (array([[0.375, 0.625]]),)
         """
-        table = read_table(data, states)
+        table = read_table(data, states, each=self.twin.each)
         ess = positive("ess", ess, or_zero=True)
-        parents = parents_of(read_dag(dag, table.names)[0])
+        parents = read_dag(dag, table.names)[0]
         for child, family in enumerate(parents):
             if math.prod(table.states[[*family, child]].tolist()) > MOST_CELLS:
                 raise ValueError(f"the table of {table.names[child]!r} would pass {MOST_CELLS:,} cells")
-        tables = tuple(self.twin.fit(table, child, family, ess) for child, family in enumerate(parents))
+        each = by_family(self.twin.each, table, Ranks())
+        tables = tuple(
+            each(lambda child: self.twin.fit(table, child, parents[child], ess), range(len(parents)))
+        )
         labels = tuple(map(tuple, table.labels))
         return Network(table.names, labels, Model(parents, tables), sampler=self.twin.sample)
 

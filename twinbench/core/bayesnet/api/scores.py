@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from twinbench.core import arguments
 from twinbench.core.arrays import Floats
 from twinbench.core.bayesnet.api.networks import Networks
-from twinbench.core.bayesnet.dags import Graph, parents_of, read_dag
+from twinbench.core.bayesnet.dags import Graph, read_dag
 from twinbench.core.bayesnet.network import MOST_CELLS, Network
 from twinbench.core.bayesnet.settings import KINDS, Scoring, positive
-from twinbench.core.bayesnet.table import Data, Table, Variable, locate, read_columns, read_table
+from twinbench.core.bayesnet.table import Data, Table, Variable, by_family, locate, read_columns, read_table
 from twinbench.core.bayesnet.twin import Group, Twin
 from twinbench.core.facade import Facade
 from twinbench.core.ranks import Ranks
@@ -43,7 +43,7 @@ class Scores(Facade[Twin]):
         ----------
         data : DataFrame of categories, or integer codes ``[rows, variables]``
         child, parents : names or indices of columns
-        kind : {"bdeu", "bds", "k2", "bd", "bde", "loglik", "aic", "bic", "qnml"}
+        kind : {"bdeu", "bds", "k2", "bdm", "bd", "bde", "loglik", "aic", "bic", "qnml"}
         ess : the equivalent sample size of ``bdeu``, ``bds`` and ``bde``
         states : the number of states of each column of codes; by default its largest code plus 1
         alpha : for ``bd``, the Dirichlet parameters: a number, or what broadcasts to
@@ -58,7 +58,9 @@ class Scores(Facade[Twin]):
         -7.154615
         """
         scoring = _scoring(kind, ess, alpha, prior)
-        table, ((child_at,), parents_at) = read_columns(data, states, child=[child], parents=parents)
+        table, ((child_at,), parents_at) = read_columns(
+            data, states, self.twin.each, child=[child], parents=parents
+        )
         families = {child_at: parents_at}
         alphas = self._alphas(table, families, scoring, {table.names[child_at]: alpha}, prior)
         return self._total(table, families, scoring, alphas, Ranks())
@@ -93,10 +95,10 @@ class Scores(Facade[Twin]):
         """
         ranks = Ranks(comm)
         with ranks.working():
-            table = read_table(data, states, ranks)
+            table = read_table(data, states, ranks, self.twin.each)
             with ranks.checking():
                 scoring = _scoring(kind, ess, alpha, prior)
-                families = dict(enumerate(parents_of(read_dag(dag, table.names)[0])))
+                families = dict(enumerate(read_dag(dag, table.names)[0]))
                 given = alpha if isinstance(alpha, Mapping) else dict.fromkeys(table.names, alpha)
                 alphas = self._alphas(table, families, scoring, given, prior)
             ranks.agree(dag=families, scoring=scoring, alpha=[each.tobytes() for each in alphas.values()])
@@ -116,7 +118,7 @@ class Scores(Facade[Twin]):
         -8.399182
         """
         scoring = Scoring("bdeu", positive("ess", ess))
-        table, (joint,) = read_columns(data, states, variables=variables)
+        table, (joint,) = read_columns(data, states, self.twin.each, variables=variables)
         return self.twin.local_score(table, joint, (), scoring, Ranks())
 
     def _total(
@@ -127,12 +129,12 @@ class Scores(Facade[Twin]):
         alphas: dict[int, Floats],
         ranks: Ranks,
     ) -> float:
-        scores = [
-            self.twin.dirichlet_score(table, child, parents, alphas[child], ranks)
-            if alphas
-            else self.twin.local_score(table, (child,), parents, scoring, ranks)
-            for child, parents in families.items()
-        ]
+        def score_of(child: int) -> float:
+            if alphas:
+                return self.twin.dirichlet_score(table, child, families[child], alphas[child], ranks)
+            return self.twin.local_score(table, (child,), families[child], scoring, ranks)
+
+        scores = list(by_family(self.twin.each, table, ranks)(score_of, list(families)))
         with ranks.checking():
             for child, score in zip(alphas, scores, strict=False):
                 if not math.isfinite(score):

@@ -1,0 +1,114 @@
+"""The score ``bdm``: the mean of a family's marginal likelihoods under eight priors, one in each lane.
+
+The priors depend on the child alone, so its tables of terms serve all its candidates.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from twinbench.core.arrays import Floats, Ints
+from twinbench.core.bayesnet.settings import COUNTED_KINDS, MIXTURE_SIZES, MIXTURE_TILTS
+from twinbench.impl.bayesnet.cells import Counts
+from twinbench.impl.bayesnet.intrinsics import log
+from twinbench.impl.bayesnet.kinds import ZERO, inlined, outer
+from twinbench.impl.bayesnet.records import Record
+from twinbench.impl.bayesnet.terms import SMALL
+from twinbench.impl.floats import WIDTH, Lanes, aligned, lane, load, splat, store
+
+BDM = COUNTED_KINDS.index("bdm")
+
+_MOST_TERMS = 4096
+"""For one state. More would not stay in the second cache."""
+
+
+@dataclass(frozen=True)
+class Priors(Record):
+    """The terms ln [Γ(α + n) / Γ(α)] of one child: for the configurations, and then for each state."""
+
+    starts: Ints
+    """Where the terms of each start in `terms`. The vector before them is α."""
+    terms: Floats
+    """For n up to `large`, whose entry is the part of a larger count's term that does not depend on it."""
+    large: int
+
+
+def new_priors(width: int, rows: int, candidates: int) -> Priors:
+    """Room for a child of up to `width` states. More terms pay if more candidates share them."""
+    large = max(SMALL, min(4 * candidates, _MOST_TERMS))
+    return Priors(
+        np.empty(width + 1, np.int64), aligned(min(rows, large * width) + large + 2 * width + 2), large
+    )
+
+
+@outer
+def fill_priors(priors: Priors, counts: Counts, states: Counts, width: int) -> None:
+    """Set the priors of a child, from `counts` of cells that are in these `states` of it."""
+    totals, terms, start = priors.starts, priors.terms, 1
+    for state in range(width + 1):
+        totals[state] = 0
+    for cell in range(len(counts)):
+        totals[1 + states[cell]] += counts[cell]
+        totals[0] += counts[cell]
+    weights = splat(0.0)
+    for state in range(1, width + 1):
+        weights = weights + _weights(totals[state], terms, ZERO)
+    for state in range(width + 1):
+        alpha = _weights(totals[state], terms, start - 1) / weights if state else splat(1.0)
+        for prior in range(WIDTH):
+            terms[start - 1, prior] = MIXTURE_SIZES[prior] * lane(alpha, prior)
+        alpha, term, length = load(terms, start - 1), splat(0.0), min(totals[state], priors.large)
+        store(terms, start, term)
+        for n in range(1, length + 1):
+            term = term + log(alpha + splat(n - 1.0))
+            store(terms, start + n, term if n < priors.large else term - _stirling(alpha + splat(float(n))))
+        priors.starts[state], start = start, start + length + 2
+
+
+@outer
+def mixture_score(
+    priors: Priors, table: Counts, states: Counts, configurations: Counts, floor: float
+) -> float:
+    """The score of a family, or if that is under `floor`, perhaps a higher number that is too.
+
+    Each row of `table` has a count for the cells that are in these `states` of the child.
+    """
+    scores, best, total = splat(0.0), -np.inf, 0.0
+    for cell in range(len(states)):
+        start, entry, part = priors.starts[np.uint64(1 + states[cell])], cell, splat(0.0)
+        while entry < len(table):
+            part, entry = part + _term(priors, start, table[np.uint64(entry)]), entry + len(states)
+        scores = scores + part
+    for count in configurations:
+        scores = scores - _term(priors, priors.starts[0], count)
+    for prior in range(WIDTH):
+        best = max(best, lane(scores, prior))
+    if best < floor:
+        return best
+    for prior in range(WIDTH):
+        total += math.exp(lane(scores, prior) - best)
+    return best + math.log(total / WIDTH)
+
+
+@inlined
+def _weights(count: int, room: Floats, row: int) -> Lanes:
+    for prior in range(WIDTH):
+        room[row, prior] = count ** MIXTURE_TILTS[prior] if count else 0.0
+    return load(room, row)
+
+
+@inlined
+def _term(priors: Priors, start: int, count: int) -> Lanes:
+    if count < priors.large:
+        return load(priors.terms, start + count)
+    return load(priors.terms, start + priors.large) + _stirling(
+        load(priors.terms, start - 1) + splat(float(count))
+    )
+
+
+@inlined
+def _stirling(x: Lanes) -> Lanes:
+    """lnΓ(x), less a constant."""
+    inverse = splat(1.0) / x
+    return (x - splat(0.5)) * log(x) - x + inverse * (splat(1 / 12) - inverse * inverse * splat(1 / 360))

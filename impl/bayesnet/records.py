@@ -1,0 +1,98 @@
+"""Bundles of arrays that a kernel takes as one pointer.
+
+numba passes a tuple word by word, seven or more for each array, and checks the type of each on every call
+from Python. A search makes many calls that count for less time than that takes.
+"""
+
+import functools
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba import from_dtype, types
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import NativeValue, infer_getattr, lower_getattr_generic, models, register_model, unbox
+
+from twinbench.impl.lowering import WORD
+
+_SLOT = 4
+"""The words of a field: a number, or an address and up to three lengths."""
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """The base of a frozen dataclass of ints, floats, C-ordered arrays and other records."""
+
+    def __post_init__(self) -> None:
+        fields = vars(self)
+        kinds, slots = zip(*map(_describe, fields.values()), strict=True)
+        kind, memory = _record_type(type(self).__name__, tuple(fields), kinds), np.array(slots, np.int64)
+        fields.update(_numba_type_=kind, _memory=memory, _address=memory.ctypes.data)
+
+
+def _describe(value: Any) -> tuple[Any, tuple[int, ...]]:
+    if isinstance(value, np.ndarray):
+        assert value.flags.c_contiguous
+        return (value.dtype, value.ndim), (value.ctypes.data, *value.shape, 0, 0)[:_SLOT]
+    if isinstance(value, Record):
+        return vars(value)["_numba_type_"], (vars(value)["_address"], 0, 0, 0)
+    if isinstance(value, float):
+        return types.float64, (int(np.float64(value).view(np.int64)), 0, 0, 0)
+    return types.int64, (value, 0, 0, 0)
+
+
+class _RecordType(types.Type):  # type: ignore[misc]
+    def __init__(self, name: str, fields: dict[str, Any]) -> None:
+        self.fields, self._title = fields, name
+        super().__init__(f"{name}{fields}")
+
+    @property
+    def mangling_args(self) -> tuple[str, tuple[()]]:
+        return f"{self._title}{zlib.crc32(self.name.encode())}", ()
+
+
+@functools.cache
+def _record_type(name: str, fields: tuple[str, ...], kinds: tuple[Any, ...]) -> _RecordType:
+    typed = (types.Array(from_dtype(k[0]), k[1], "C") if isinstance(k, tuple) else k for k in kinds)
+    return _RecordType(name, dict(zip(fields, typed, strict=True)))
+
+
+class _Fields(AttributeTemplate):  # type: ignore[misc]
+    key = _RecordType
+
+    def generic_resolve(self, record: _RecordType, name: str) -> Any:
+        return record.fields.get(name)
+
+
+def _unbox(_kind: _RecordType, record: Any, context: Any) -> Any:
+    number = context.pyapi.object_getattr_string(record, "_address")
+    pointer = context.builder.bitcast(context.pyapi.long_as_voidptr(number), WORD.as_pointer())
+    context.pyapi.decref(number)
+    return NativeValue(pointer)
+
+
+def _read(target: Any, builder: Any, record: _RecordType, pointer: Any, name: str) -> Any:
+    kind, slot = record.fields[name], _SLOT * list(record.fields).index(name)
+
+    def word(offset: int, form: Any = WORD) -> Any:
+        """Marked as never changing, so that loops keep it in a register."""
+        value = builder.load(builder.bitcast(builder.gep(pointer, [WORD(slot + offset)]), form.as_pointer()))
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return value
+
+    if not isinstance(kind, types.Array):
+        return word(0, target.get_value_type(kind))
+    array, shape = target.make_array(kind)(target, builder), [word(1 + axis) for axis in range(kind.ndim)]
+    strides = [WORD(target.get_abi_sizeof(target.get_data_type(kind.dtype)))]
+    for length in shape[:0:-1]:
+        strides.insert(0, builder.mul(strides[0], length))
+    data = word(0, array.data.type)
+    target.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
+    return array._getvalue()
+
+
+register_model(_RecordType)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD.as_pointer()))
+infer_getattr(_Fields)
+unbox(_RecordType)(_unbox)
+lower_getattr_generic(_RecordType)(_read)
