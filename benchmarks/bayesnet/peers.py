@@ -188,7 +188,19 @@ def _pgmpy_cpdag(dag: Bools) -> Bools:
     return graph
 
 
-CPDAG = (Contender("pgmpy cpdag", Role.PEER, _pgmpy_cpdag, packages=("pgmpy",)),)
+def _pybnesian_cpdag(dag: Bools) -> Bools:
+    import pybnesian
+
+    names = [f"x{variable}" for variable in range(len(dag))]
+    arcs = [(names[a], names[b]) for a, b in np.argwhere(dag).tolist()]
+    found = pybnesian.Dag(names, arcs).to_pdag()
+    return _matrix(dag, found.arcs(), found.edges())
+
+
+CPDAG = (
+    Contender("pgmpy cpdag", Role.PEER, _pgmpy_cpdag, packages=("pgmpy",)),
+    Contender("PyBNesian cpdag", Role.PEER, _pybnesian_cpdag, packages=("pybnesian",), quick=False),
+)
 BDEU = (
     _peer("PyBNesian", "bdeu", _pybnesian_score, quick=True),
     _peer("pgmpy", "bdeu", partial(_pgmpy_score, "BDeu"), quick=True),

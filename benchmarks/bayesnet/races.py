@@ -8,6 +8,8 @@ from typing import Any
 
 from twinbench import bayesnet as tuned
 from twinbench.benchmarks.bayesnet import judges, peers, workloads
+from twinbench.benchmarks.bayesnet.calls import CALLS
+from twinbench.benchmarks.calls import calls_race
 from twinbench.benchmarks.race import Judge, Race, Task, Workload
 from twinbench.reference import bayesnet as reference
 from twinbench.verification.bayesnet import problems
@@ -95,4 +97,5 @@ RACES = (
     _single_answers(problems.K2, "One family's K2 score.", peers.K2, workloads.families()),
     _single_answers(problems.G2_TEST, "One G² test.", peers.G2_TEST, workloads.QUESTIONS),
     _single_answers(problems.CPDAG, "The CPDAG of a DAG.", peers.CPDAG, workloads.DAGS),
+    calls_race("bayesnet", CALLS),
 )
