@@ -1,6 +1,5 @@
 """Counts each pattern without listing its copies. Ranks and threads take turns at stretches of vertices."""
 
-from bisect import bisect_left
 from functools import partial
 
 import numpy as np
@@ -13,11 +12,10 @@ from twinbench.impl.bits import lowest_bit, popcount
 from twinbench.impl.graphs import bit_matrix
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.crew import Crew
-from twinbench.impl.graphs.hubs import hubs_of
 from twinbench.impl.graphs.lanes import Ids, rolled, signed
 from twinbench.impl.graphs.numbering import compact, flat, vertices_of
 from twinbench.impl.graphs.orient import Oriented, orient
-from twinbench.impl.graphs.triangles import triangles_from
+from twinbench.impl.graphs.triangles import triangles
 from twinbench.impl.kernels import kernel
 
 BUILDING_GRAIN, COUNTING_GRAIN = 1 << 18, 1 << 16
@@ -47,21 +45,15 @@ def counts(edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
 
 def _count(graph: Oriented, pattern: Pattern, crew: Crew) -> int:
     if pattern == TRIANGLE:
-        return crew.total(partial(triangles_from, graph, hubs_of(graph)), _cuts(graph.bounds["start"], crew))
+        return triangles(graph, crew)
     if pattern == EDGE:
         return int(graph.lengths.sum())
     if pattern == WEDGE:
         return _wedges(graph, graph.lengths)
     if pattern == SQUARE:
         lists = adjacency(_simple(graph))
-        return crew.total(partial(_squares_from, lists), _cuts(lists.starts[:-1], crew))
-    return crew.total(partial(_cliques_from, graph), _cuts(graph.bounds["start"], crew))
-
-
-def _cuts(starts: np.ndarray, crew: Crew) -> list[int]:
-    """Where to cut the vertices whose lists begin at `starts`, for stretches of equal edges."""
-    parts = range(1, crew.parts if len(starts) else 1)
-    return [0, *(bisect_left(starts, int(starts[-1]) * part // crew.parts) for part in parts), len(starts)]
+        return crew.total(partial(_squares_from, lists), crew.cuts(lists.starts[:-1]))
+    return crew.total(partial(_cliques_from, graph), crew.cuts(graph.bounds["start"]))
 
 
 def _squares_from(lists: Adjacency, first: int, last: int) -> int:

@@ -1,8 +1,11 @@
 """The ranks and threads that share a count. A small graph stays on the caller's thread."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise, starmap
 from typing import TypeVar
+
+import numpy as np
 
 from twinbench.core.ranks import Ranks
 from twinbench.impl import threads
@@ -28,6 +31,15 @@ class Crew:
         """For each rank to cut its work into."""
         self.parts = 1 if self.threads == ranks.size == 1 else STRETCHES * self.threads * ranks.size
         """For all ranks together to cut work into."""
+
+    def cuts(self, starts: np.ndarray) -> list[int]:
+        """Where to cut the vertices whose lists begin at `starts`, for parts of equal edges."""
+        parts = range(1, self.parts if len(starts) else 1)
+        return [
+            0,
+            *(bisect_left(starts, int(starts[-1]) * part // self.parts) for part in parts),
+            len(starts),
+        ]
 
     def each(self, work: Callable[[int, int], Result], stretches: Sequence[tuple[int, int]]) -> list[Result]:
         """``work(start, stop)`` for each of `stretches`, on this rank."""

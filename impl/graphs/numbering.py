@@ -95,13 +95,8 @@ def _occurring(raw: Raw, ranks: Ranks) -> Words:
 
 def hubs_first(raw: Raw, crew: Crew) -> Ids:
     """The number of each label less `raw.lowest`; or nothing, if that is its number."""
-    bits = max(0, crew.edges.bit_length() // 2 - PILOT_BITS)
-    pilot = crew.ranks.concatenate(_sample(raw.ends, bits))
-    pilot.sort()
-    if _equal_pairs(pilot) * 4**bits * raw.span <= 2 * crew.edges * (4 * crew.edges + WINDOW * raw.span):
-        return (
-            _IN_ORDER  # The end of an edge has, on average, under a window more than twice the mean degree.
-        )
+    if not _has_hubs(raw, crew):
+        return _IN_ORDER
 
     def tally(start: int, stop: int) -> Ids:
         hits = np.zeros(raw.span, np.uint32)
@@ -116,10 +111,14 @@ def hubs_first(raw: Raw, crew: Crew) -> Ids:
     return hits
 
 
-def _sample(ends: Ints, bits: int) -> Ints:
-    sample = np.empty(len(ends) >> bits + 1 << 1, np.int64)
-    _take(ends, bits, sample)
-    return sample
+def _has_hubs(raw: Raw, crew: Crew) -> bool:
+    """Whether the end of an edge has, on average, a window of neighbours more than twice a vertex's."""
+    bits, ends = max(0, crew.edges.bit_length() // 2 - PILOT_BITS), 2 * crew.edges
+    pilot = np.empty(2 * (len(raw.ends) // 2 >> bits), np.int64)
+    _take(raw.ends, bits, pilot)
+    pilot = crew.ranks.concatenate(pilot)
+    pilot.sort()
+    return (_equal_pairs(pilot) << 2 * bits) * raw.span > ends * (2 * ends + WINDOW * raw.span)
 
 
 @kernel

@@ -98,10 +98,8 @@ def _sort(grouped: Grouped, crew: Crew, graph: Oriented) -> None:
         return
     starts = (grouped.cuts - grouped.cuts[:, :1]).sum(axis=0)
     work = starts + (np.arange(buckets + 1) << grouped.shift)
-    firsts, each = (
-        work.searchsorted(work[-1] * np.arange(crew.parts + 1) // crew.parts),
-        crew.parts // ranks.size,
-    )
+    firsts = work.searchsorted(work[-1] * np.arange(crew.parts + 1) // crew.parts)
+    each = crew.parts // ranks.size
     crew.each(sort, list(pairwise(firsts.tolist()))[ranks.rank * each :][:each])
     ranks.pool(graph.targets, starts[firsts[::each]].tolist())
     ranks.pool(graph.bounds, np.minimum(firsts[::each] << grouped.shift, vertices).tolist())

@@ -6,18 +6,24 @@ predictor and leave loads waiting for memory one by one. So edges pass through a
 and drain.
 """
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from twinbench.core.arrays import Words
 from twinbench.impl.bits import popcount
 from twinbench.impl.graphs import lanes, windows
-from twinbench.impl.graphs.hubs import Hubs, triangles_from_long
+from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.lanes import AHEAD, Ids, rolled, signed, unsigned
+from twinbench.impl.graphs.long_lists import hubs_of, triangles_from_long
 from twinbench.impl.graphs.orient import BOUNDS, Bounds, Oriented
 from twinbench.impl.graphs.windows import PROBES, SHORT, WINDOW
 from twinbench.impl.kernels import kernel
 from twinbench.impl.lowering import prefetch
+
+CLOSE_KNIT, SHORT_IF_CLOSE = 8, 3 * WINDOW
+"""From this many triangles for each edge, `long_lists` is faster for all lists above this length."""
 
 QUEUE = 1024
 """Edges queued at a time: many more than are fetched ahead, and still few for the cache."""
@@ -37,42 +43,77 @@ class _Queue(NamedTuple):
     unread: Bounds
     """For each edge, what is left of the list of v."""
 
+    @classmethod
+    def empty(cls) -> "_Queue":
+        probes = lanes.aligned(_ROOM * WINDOW // 2).view(np.uint32)
+        return cls(probes, np.empty(_ROOM, np.uint32), np.zeros(_ROOM, np.uint32), np.zeros(_ROOM, BOUNDS))
 
-def triangles_from(graph: Oriented, hubs: Hubs, first: int, last: int) -> int:
-    """The triangles whose last vertex is in ``range(first, last)``."""
-    probes = lanes.aligned(_ROOM * WINDOW // 4).view(np.uint32)  # A queued list has two entries or more.
-    queue = _Queue(probes, np.empty(_ROOM, np.uint32), np.zeros(_ROOM, np.uint32), np.zeros(_ROOM, BOUNDS))
-    long = np.empty(last - first, np.uint32)
-    found, left = _from_short(graph, hubs.size, first, last, queue, long)
-    return found + triangles_from_long(graph, hubs, long[:left]) if left else found
+
+def triangles(graph: Oriented, crew: Crew) -> int:
+    hubs, left = hubs_of(graph), []
+
+    def from_short(first: int, last: int) -> int:
+        long = np.empty(last - first, np.uint64)
+        found, count = _from_short(graph, hubs.size, first, last, _Queue.empty(), long)
+        if count:
+            left.append(long[:count])
+        return found
+
+    found = crew.total(from_short, crew.cuts(graph.bounds["start"]))
+    left = [part for theirs in crew.ranks.allgather(left) for part in theirs]
+    if not left:
+        return found
+    vertices = np.sort(np.concatenate(left)).astype(np.uint32)
+    cuts = crew.cuts(np.cumsum(graph.lengths[vertices])) if crew.parts > 1 else [0, len(vertices)]
+    return found + crew.total(partial(triangles_from_long, graph, hubs, vertices), cuts)
 
 
 @kernel
-def _from_short(graph: Oriented, hubs: int, u: int, last: int, queue: _Queue, long: Ids) -> tuple[int, int]:
-    """The triangles from vertices with short lists, and how many other vertices were left in `long`."""
+def _from_short(graph: Oriented, hubs: int, u: int, last: int, queue: _Queue, long: Words) -> tuple[int, int]:
+    """The triangles from vertices with short lists, and how many other vertices were left in `long`.
+
+    Each has its least neighbour in the upper half, unless it leads to hubs. Vertices that share it lie near.
+    """
     bounds, targets = graph
-    found = left = 0
+    found = left = drained = 0
     while u < last:
         edges = probe = 0
+        short = SHORT_IF_CLOSE if found > CLOSE_KNIT * drained else SHORT
         while u < last and edges < QUEUE:
             start = signed(bounds[unsigned(u)].start)
             length = signed(bounds[unsigned(u)].stop) - start
             stop = probe + (length + PROBES - 1 & -PROBES)
             if length <= WINDOW:
-                _enqueue(windows.padded(targets, start, length), queue, probe, edges, stop << 16 | probe)
-                edges, probe = (edges + length, stop) if length > 1 else (edges, probe)
-            elif length <= SHORT and targets[unsigned(start)] >= hubs:  # Going by one entry.
+                window, final = windows.padded(targets, start, length), max(length - 1, 0)
+                _enqueue(window, queue, probe, edges, stop << 16 | probe)
+                # The least entry lists none of the others, so the final one takes its place.
+                least = unsigned(edges + windows.lane_of_least(window))
+                queue.targets[least] = targets[unsigned(start + final)]
+                edges, probe = edges + final, stop if final else probe
+            elif targets[unsigned(start)] < hubs:  # Going by one entry.
+                long[unsigned(left)] = u
+                left += 1
+            elif length <= short:
                 for done in range(0, length, WINDOW):
                     rolled()
                     window = windows.padded(targets, start + done, length - done)
                     _enqueue(window, queue, probe + done, edges + done, stop << 16 | probe)
                 edges, probe = edges + length, stop
             else:
-                long[unsigned(left)] = u
+                long[unsigned(left)] = signed(_least(targets[start : start + length])) << 32 | u
                 left += 1
             u += 1
         found += _drain(graph, queue, edges)
+        drained += edges
     return found, left
+
+
+@kernel
+def _least(listed: Ids) -> np.uint32:
+    least: np.uint32 = listed[0]
+    for i in range(len(listed)):
+        least = min(least, listed[i])
+    return least
 
 
 @kernel

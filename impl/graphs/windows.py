@@ -34,7 +34,7 @@ PROBES = WINDOW if _INTERSECTS else WINDOW // 2
 """The values that `matches` looks for."""
 
 SHORT = (12 if _INTERSECTS else 3) * WINDOW
-"""Up to this length, comparing a list with another all against all is faster than marking it in a table."""
+"""Up to this length, comparing a list with another all against all is faster than a table of marks."""
 
 _WINDOW, _FLAGS = integers(32, WINDOW), integers(1, WINDOW)
 _LANES = list(range(WINDOW))
@@ -71,6 +71,12 @@ def padded(builder: Any, entries: Any, first: Any, length: Any) -> Any:
 @gives_nothing
 def store(builder: Any, out: Any, first: Any, window: Any) -> None:
     builder.store(window, address(builder, out, first, to=_WINDOW), align=4)
+
+
+@gives_integer
+def lane_of_least(builder: Any, window: Any) -> Any:
+    least = repeat(builder, call(builder, f"llvm.vector.reduce.umin.v{WINDOW}i32", INT, window), WINDOW)
+    return builder.cttz(_equal_to_any(builder, window, [least]), ir.IntType(1)(1))
 
 
 @gives_integer
