@@ -8,6 +8,7 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.floats import BROAD
 from twinbench.impl.outliers.answers import Answers
 from twinbench.impl.outliers.codes import SAMPLE, Codes, Frame, encode
+from twinbench.impl.outliers.pairs import bound_by_pairs
 from twinbench.impl.outliers.products import BLOCK
 from twinbench.impl.outliers.screening import Job, answer, room_for
 from twinbench.impl.outliers.sharing import per_thread, share_out
@@ -54,6 +55,12 @@ class CodeIndex:
         """
         job = self._job(self._codes, places, cutoff)
         return self._run(job._replace(stragglers=STRAGGLERS, stride=stride), keep)
+
+    def bound_all(self, keep: int) -> Answers:
+        """Nearly exact bounds on all weights, from half of all pairs."""
+        bounds = bound_by_pairs(self._codes, keep) * self._frame.unit
+        met = np.minimum((np.arange(len(bounds)) // BROAD + 1) * BROAD, len(bounds))
+        return Answers(bounds, np.empty((len(bounds), 0)), met)
 
     def query(self, points: Floats, keep: int, cutoff: float) -> Answers:
         return self._run(self._job(encode(points, self._frame), np.arange(len(points)), cutoff, keep), keep)

@@ -1,7 +1,7 @@
 """Points rounded to int16, whose distances cost a tenth as much and are wrong by a known margin.
 
-A code is a point's offset from a centre, scaled to length `RADIUS` and rounded. Products of codes are exact
-in int32. Each code also has a sketch: its place along a few principal directions, and the length left over.
+A code is a point's offset from a centre, scaled up as far as int16 and int32 allow, and rounded, so products
+of codes are exact. Its sketch is its place along a few principal directions, and the length left over.
 Lengths are in the unit of a `Frame`, which keeps their squares within float32.
 """
 
@@ -16,7 +16,9 @@ from twinbench.impl.floats import (
     Singles,
     aligned,
     broad,
+    least_across,
     load_columns,
+    maximum,
     splat,
     store,
     sum_across,
@@ -27,8 +29,8 @@ from twinbench.impl.outliers.nearest import add_square
 from twinbench.impl.outliers.products import BLOCK, block_products, store_rounded
 from twinbench.impl.outliers.sharing import share_out
 
-RADIUS = 32_000.0
-"""Within int16, and so by Cauchy and Schwarz no sum of products leaves int32."""
+PEAK, RADIUS = 32_000.0, 45_000.0
+"""No column of a code leaves int16, and by Cauchy and Schwarz no sum of products leaves int32."""
 
 DIRECTIONS = WIDTH - 1
 
@@ -70,8 +72,11 @@ class Codes(NamedTuple):
     """No code misses its offset, once cut, by more than `SHORTEST` and this share of it."""
 
 
-def frame_for(points: Floats) -> Frame | None:
-    """A frame from a sample's inner rows; None if they are all but equal."""
+def frame_for(points: Floats, sketched: bool = True) -> Frame | None:
+    """A frame from a sample's inner rows; None if they are all but equal.
+
+    Unless it is to be `sketched`, it has no directions.
+    """
     sample = points[np.arange(SAMPLE) * len(points) // SAMPLE]
     offsets = sample - sample.mean(axis=0)
     sample = sample[np.argsort(np.vecdot(offsets, offsets))[: SAMPLE * 7 // 8]]
@@ -80,12 +85,12 @@ def frame_for(points: Floats) -> Frame | None:
     unit = np.sqrt(np.vecdot(offsets, offsets).max())
     if unit < _LEAST_UNIT:
         return None
-    directions = _principal(offsets / unit)
+    directions = _principal(offsets / unit) if sketched else np.zeros((DIRECTIONS, points.shape[1]))
     tile = broad(-(-points.shape[1] // 2))
     codes = np.zeros((tile.shape[1], 2 * len(tile)), np.int16)
-    codes[:DIRECTIONS, : points.shape[1]] = np.rint(directions * RADIUS)
+    codes[:DIRECTIONS, : points.shape[1]] = np.rint(directions * PEAK)
     tile[:] = codes.view(np.float32).T
-    return Frame(centre, unit, tile, 1 / (RADIUS + np.sqrt(directions.size)))
+    return Frame(centre, unit, tile, 1 / (PEAK + np.sqrt(directions.size)))
 
 
 def _principal(offsets: Floats) -> Floats:
@@ -112,21 +117,25 @@ def encode(points: Floats, frame: Frame) -> Codes:
 
 @inline
 def _encode_row(frame: Frame, codes: Codes, row: int) -> float:
-    """Returns the squared error, in steps. The sketch is left holding the step and the squared length."""
-    points, centre, total = codes.points, frame.centre, splat(0.0)
+    """Returns the squared relative error. The sketch is left holding the step and the squared length."""
+    points, centre = codes.points, frame.centre
+    total = greatest = splat(0.0)
     for column in range(0, points.shape[1], WIDTH):
         prefetch(points, (row + 2) * points.shape[1] + column)
-        total = add_square(total, load_columns(points, row, column) - load_columns(centre, 0, column))
-    length = np.sqrt(sum_across(total))
-    scale = splat(RADIUS / length if length > SHORTEST * frame.unit else 0.0)
+        offset = load_columns(points, row, column) - load_columns(centre, 0, column)
+        total, greatest = add_square(total, offset), maximum(greatest, offset * offset)
+    length, peak = np.sqrt(sum_across(total)), np.sqrt(-least_across(splat(0.0) - greatest))
+    coded = length > SHORTEST * frame.unit
+    radius = min(RADIUS, PEAK * length / peak) if coded else RADIUS
+    scale = splat(radius / length if coded else 0.0)
     norm = error = splat(0.0)
     for column in range(0, points.shape[1], WIDTH):
         exact = (load_columns(points, row, column) - load_columns(centre, 0, column)) * scale
         rounded = store_rounded(exact, codes.words, row, column // 2)
         norm, error = add_square(norm, rounded), add_square(error, exact - rounded)
-    step = min(length / frame.unit, LONGEST) / RADIUS
+    step = min(length / frame.unit, LONGEST) / radius
     codes.sketches[row, 0], codes.sketches[row, 1] = step, sum_across(norm) * step * step
-    return sum_across(error)
+    return float(sum_across(error) / (radius * radius))
 
 
 @entry
@@ -146,4 +155,4 @@ def _encode(frame: Frame, codes: Codes, start: int, stop: int, products: NDArray
                 place = products[row - first, direction] * step * frame.shrink
                 codes.sketches[row, direction], rest = place, rest - place * place
             codes.sketches[row, DIRECTIONS] = np.sqrt(max(rest, 0.0))
-    return float(np.sqrt(worst) / RADIUS)
+    return float(np.sqrt(worst))

@@ -46,7 +46,9 @@ def code_index(points: Floats, every_row: bool = False, leaf: int = 0) -> CodeIn
     """An index of codes, if they suit `points`."""
     many = points.shape[1] >= MANY_COLUMNS
     wide = many or (every_row and points.shape[1] >= SEVERAL_COLUMNS)
-    if not (wide and len(points) >= MANY_ROWS and points.size >= MANY_CELLS and (frame := frame_for(points))):
+    if not wide or len(points) < MANY_ROWS or points.size < MANY_CELLS:
+        return None
+    if not (frame := frame_for(points, sketched=leaf < len(points))):
         return None
     index = CodeIndex(points, frame, leaf)
     return index if index.blurred() <= (MUCH_BLUR if many else LITTLE_BLUR) else None

@@ -5,16 +5,18 @@ triangle inequality, a row at true distance D has a code at a distance within δ
 between codes bounds the true one by (t + 2δρ) / (1 − δ), and the reverse holds too.
 
 In float32, t² is found as a sum of two squared lengths less a product, which errs by under 9 ε of that sum.
-The other length is at most ρ + t, so that is under ε (27 ρ² + 18 t²). The first part is added in advance.
+The other length is at most ρ + t, so that is under ε (27 ρ² + 18 t²). The first part is added to each.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from twinbench.impl.floats import Lanes, splat, sqrt, where_less
-from twinbench.impl.outliers.codes import LONGEST, SHORTEST
+from twinbench.impl.floats import Lanes, Singles, splat, splat_at, sqrt, where_less
+from twinbench.impl.outliers.codes import LONGEST, SHORTEST, Codes
 from twinbench.impl.outliers.compiling import inline
+from twinbench.impl.outliers.lists import weigh
+from twinbench.impl.outliers.products import as_floats, multiply_add
 
 EPSILON = 2.0**-24
 """The relative error of one rounding to float32."""
@@ -40,6 +42,13 @@ def single(value: float) -> Lanes:
 
 
 @inline
+def code_squares(sums: Lanes, codes: Codes, row: int, norms: Lanes, steps: Lanes) -> Lanes:
+    """From a tile to a row, given the tile's products with it, squared lengths, and `steps` times −2."""
+    products = as_floats(sums) * splat_at(codes.terms, row, 1)
+    return multiply_add(products, steps, norms + splat_at(codes.terms, row, 0))
+
+
+@inline
 def margin_for(norms: Lanes, error: float) -> Margin:
     """For queries whose codes have the squared lengths `norms`. δ / (1 − δ) of a length is at least δρ."""
     factor, lengths = 1 / (1 - error - _SLACK), sqrt(norms)
@@ -52,6 +61,12 @@ def above(total: Lanes, count: int, margin: Margin) -> Lanes:
     """A bound on the sum of `count` true distances, from the `total` of those between codes."""
     bound = (total + single(count) * margin.offset) * margin.factor
     return where_less(total, margin.inside, bound, single(np.inf))
+
+
+@inline
+def weight_bounds(nearest: Singles, margin: Margin) -> Lanes:
+    """Bounds on the weights, with room for the rounding of their sums."""
+    return above(weigh(nearest), len(nearest), margin) * single(1 + 2 * EPSILON * (len(nearest) + 4))
 
 
 @inline

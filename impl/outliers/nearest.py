@@ -13,6 +13,7 @@ import numpy as np
 from twinbench.core.arrays import Floats
 from twinbench.impl.floats import (
     Lanes,
+    Vectors,
     aligned,
     any_less,
     load,
@@ -159,7 +160,7 @@ def review(sieve: Sieve, cutoff: Lanes, nearest: Floats, buffer: Floats) -> Siev
 
 
 @inline
-def fill_tile(tile: Floats, points: Floats, first: int) -> None:
+def fill_tile(tile: Vectors, points: Vectors, first: int) -> None:
     """Set the lanes of `tile` to the rows from `first` on, repeating the last row if they run out."""
     for place in range(tile.shape[1]):
         row = min(first + place, len(points) - 1)

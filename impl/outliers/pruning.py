@@ -7,7 +7,6 @@ Over ranks, each does this on its own rows: more rows can only lower a weight, s
 """
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.core.outliers.results import Search, Top
 from twinbench.core.ranks import Ranks
 from twinbench.impl.floats import BROAD
-from twinbench.impl.outliers import bounds
+from twinbench.impl.outliers import bounds, pairs
 from twinbench.impl.outliers.coded import CodeIndex
 from twinbench.impl.outliers.index import Index, code_index, index_for
 from twinbench.impl.outliers.queries import TreeIndex
@@ -37,6 +36,9 @@ SPARE = 6
 
 SCATTERED = 4
 """A row costs about so many times as much in a sparse batch, whose tiles share no neighbours."""
+
+FEW_ROWS = 1_500
+"""Up to this, half of all pairs of codes cost less than to find out which of them could be skipped."""
 
 GLANCE, SECOND_LOOK = 2, 8
 """The codes that all rows meet at first, and then the heaviest of them, in buffers of about k."""
@@ -64,8 +66,9 @@ def auto(points: Floats, search: Search, ranks: Ranks) -> Top:
 
 
 def _route(points: Floats, search: Search, scales: Scales) -> tuple[Index, Batches]:
-    if codes := code_index(points):
-        return codes, _by_codes(codes, search, scales)
+    few = len(points) <= FEW_ROWS and pairs.suit(len(points), search.k + 1)
+    if codes := code_index(points, leaf=len(points) if few else 0):
+        return codes, (_by_pairs if few else _by_codes)(codes, search, scales)
     tree = TreeIndex(plant(points, max(SMALLEST_LEAF, search.k + 1)))
     return tree, _by_tree(tree, search, scales)
 
@@ -89,23 +92,35 @@ def _by_tree(index: TreeIndex, search: Search, scales: Scales) -> Batches:
 
 def _by_codes(index: CodeIndex, search: Search, scales: Scales) -> Batches:
     """Rank the rows by a glance at their neighbours, then bound growing batches against the cutoff."""
-    places, suspects = np.arange(len(index.rows)), max(search.n + SPARE, BROAD)
-    bound = scales.locally(partial(index.bound_rows, stride=GLANCE), places, np.inf)
-    chosen = greatest(max(len(places) // STEP, 2 * suspects), bound)
-    bound[chosen] = scales.locally(partial(index.bound_rows, stride=SECOND_LOOK), chosen, np.inf)
+    count, leaders, suspects = len(index.rows), scales.leaders, max(search.n + SPARE, BROAD)
+    places = np.arange(count)
+    bound = scales.locally(index.bound_rows, places, cutoff=np.inf, stride=GLANCE).weights
+    chosen = greatest(max(count // STEP, 2 * suspects), bound)
+    bound[chosen] = scales.locally(index.bound_rows, chosen, cutoff=np.inf, stride=SECOND_LOOK).weights
     rough, batch = places, FIRST_BOUNDED
     while True:
         weighed = chosen[greatest(suspects, bound[chosen])]
         yield weighed
         bound[weighed] = -np.inf
-        rough = rough[bound[rough] >= scales.leaders.cutoff]
+        rough = rough[bound[rough] >= leaders.cutoff]
         if len(rough) <= suspects:
             break
+        # Before a batch that costs much, a tile of ordinary rows shows what all of them would.
+        if pairs.suit(count, search.k + 1) and count < min(2 * len(rough), STEP * batch):
+            trial = scales.locally(index.bound_rows, rough[len(rough) // 2 :][:BROAD], cutoff=leaders.cutoff)
+            if trial.scanned.mean() * len(rough) > count * count / 2:
+                yield from _by_pairs(index, search, scales)
+                return
         taken = greatest(batch, bound[rough])
         chosen, rough, batch = rough[taken], np.delete(rough, taken), batch * BOUNDED_STEP
-        bound[chosen] = scales.locally(index.bound_rows, chosen, scales.leaders.cutoff)
-        chosen = chosen[bound[chosen] >= scales.leaders.cutoff]
+        bound[chosen] = scales.locally(index.bound_rows, chosen, cutoff=leaders.cutoff).weights
+        chosen = chosen[bound[chosen] >= leaders.cutoff]
     yield from _by_falling_bound(index, places, bound, suspects * BOUNDED_STEP, scales)
+
+
+def _by_pairs(index: CodeIndex, search: Search, scales: Scales) -> Batches:
+    bound = scales.locally(index.bound_all).weights
+    yield from _by_falling_bound(index, np.arange(len(bound)), bound, search.n + SPARE, scales)
 
 
 def _by_falling_bound(index: Index, places: Ints, bound: Floats, batch: int, scales: Scales) -> Batches:

@@ -5,7 +5,7 @@ Only a row that is still heavy among its own rank's rows is sent to the others.
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -47,16 +47,16 @@ class Scales:
             return heavy
         return heavy[self.leaders.yield_to(self._rows(index, places[heavy]), weights[heavy])]
 
-    def locally(self, query: Callable[[Ints, int, float], Answers], places: Ints, cutoff: float) -> Floats:
-        """The weights that `query` gives, among this rank's rows alone."""
+    def locally(self, query: Callable[..., Answers], *arguments: Any, **options: Any) -> Answers:
+        """Put a `query` to this rank's index, for the search's k, and count its cost."""
         with self.working():
-            answers = query(places, self._keep, cutoff)
+            answers = query(*arguments, keep=self._keep, **options)
         self._ledger.round.distances[self._rank] += answers.scanned.sum()
-        return answers.weights
+        return answers
 
     def weigh(self, index: Index, places: Ints) -> None:
         """Give the leaders any of the rows at `places` that beat them. It is collective."""
-        weights = self.locally(index.query_rows, places, self.leaders.cutoff)
+        weights = self.locally(index.query_rows, places, cutoff=self.leaders.cutoff).weights
         heavy = self.contenders(index, places, weights)
         places = places[heavy]
         if self._size == 1:

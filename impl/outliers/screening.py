@@ -23,7 +23,6 @@ from twinbench.impl.floats import (
     lane,
     load,
     minimum,
-    splat_at,
     sqrt,
     store,
     where_less,
@@ -32,9 +31,18 @@ from twinbench.impl.floats import (
 from twinbench.impl.outliers.answers import Answers
 from twinbench.impl.outliers.codes import Codes
 from twinbench.impl.outliers.compiling import ZERO, entry, inline, keep_rolled, routine
-from twinbench.impl.outliers.lists import clear, merge, weigh
-from twinbench.impl.outliers.margins import EPSILON, Margin, above, doubt, margin_for, single
-from twinbench.impl.outliers.products import BLOCK, as_floats, block_products, multiply_add
+from twinbench.impl.outliers.lists import clear, merge
+from twinbench.impl.outliers.margins import (
+    EPSILON,
+    Margin,
+    above,
+    code_squares,
+    doubt,
+    margin_for,
+    single,
+    weight_bounds,
+)
+from twinbench.impl.outliers.products import BLOCK, block_products
 from twinbench.impl.outliers.shortlists import Shortlist, settle, shortlist_for, sort_out
 from twinbench.impl.outliers.tree import Tree
 from twinbench.impl.outliers.walk import Walk, begin, next_leaf, walk_for
@@ -99,8 +107,7 @@ def _scan(codes: Codes, room: Room, start: int, stop: int, slot: int, reach: Lan
         row = first
         for sums in block_products(room.words, codes.words, first):
             if row < stop:
-                products = as_floats(sums) * splat_at(codes.terms, row, 1)
-                squares = multiply_add(products, steps, norms + splat_at(codes.terms, row, 0))
+                squares = code_squares(sums, codes, row, norms, steps)
                 at = (slot + row - start) & (len(room.buffer) - 1)
                 store(room.buffer, at, minimum(load(room.buffer, at), squares))
                 store(shortlist.coded, listed, squares)
@@ -108,12 +115,6 @@ def _scan(codes: Codes, room: Room, start: int, stop: int, slot: int, reach: Lan
                 listed += any_less(squares, reach)
             row += 1
     return listed
-
-
-@inline
-def _bounds(nearest: Singles, margin: Margin) -> Lanes:
-    """On the weights, with room for the rounding of their sums."""
-    return above(weigh(nearest), len(nearest), margin) * single(1 + 2 * EPSILON * (len(nearest) + 4))
 
 
 @routine
@@ -137,7 +138,7 @@ def _search(tree: Tree, codes: Codes, room: Room, margin: Margin, job: Job) -> t
         merge(nearest, buffer, min(taken, len(buffer)))
         reach, scanned = minimum(reach, doubt(load(nearest, len(nearest) - 1), margin)), scanned + taken
         if job.cutoff > 0:
-            reach = where_less(_bounds(nearest, margin), light, single(-1.0), reach)
+            reach = where_less(weight_bounds(nearest, margin), light, single(-1.0), reach)
             if popcount(which_less(single(0.0), reach)) <= job.stragglers:
                 break
     return reach, listed, scanned
@@ -152,7 +153,7 @@ def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room
         margin = margin_for(load(room.terms, 0), max(codes.error, job.queries.error))
         store(room.terms, 0, load(room.terms, 0) + margin.blur)
         reach, listed, scanned = _search(tree, codes, room, margin, job)
-        used, bounds = min(BROAD, stop - first), _bounds(nearest, margin)
+        used, bounds = min(BROAD, stop - first), weight_bounds(nearest, margin)
         for place in range(used):
             keep_rolled()
             answers.weights[first + place] = lane(bounds, place) * job.unit
@@ -163,5 +164,5 @@ def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room
                 keep_rolled()
                 answers.lists[first + place, index] = lane(bounds, place) * job.unit
         if not job.stragglers and any_less(single(0.0), reach):
-            sort_out(room.shortlist, listed, reach, codes.rows)
+            sort_out(room.shortlist, listed, reach, used, codes.rows)
             settle(room.shortlist, codes.points, job.queries.points, answers, first)

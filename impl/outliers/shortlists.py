@@ -72,13 +72,13 @@ def shortlist_for(count: int, keep: int) -> Shortlist:
 
 
 @routine
-def sort_out(shortlist: Shortlist, listed: int, reach: Lanes, rows: Rows) -> None:
-    """Give each lane those of the `listed` that are within its `reach`, with squares of 0 to add to."""
-    counts = shortlist.counts
+def sort_out(shortlist: Shortlist, listed: int, reach: Lanes, used: int, rows: Rows) -> None:
+    """Give the first `used` lanes those of the `listed` within their `reach`, with squares of 0 to add to."""
+    counts, wanted = shortlist.counts, np.uint64((1 << used) - 1)
     for place in range(len(counts)):
         counts[place] = 0
     for index in range(listed):
-        lanes, row = which_less(load(shortlist.coded, index), reach), rows[shortlist.places[index]]
+        lanes, row = which_less(load(shortlist.coded, index), reach) & wanted, rows[shortlist.places[index]]
         while lanes:
             lane = np.uint64(lowest_bit(lanes))
             shortlist.rows[np.uint64(counts[lane]), lane] = row

@@ -51,6 +51,13 @@ def test_bounds_from_codes_are_never_under_the_weights(points, k, cutoff):
     assert cutoff or np.median(ratios) < 1.1
 
 
+@pytest.mark.parametrize(("k", "slack"), [(1, 1.01), (20, 1.02), (127, 1.1)])
+def test_bounds_from_all_pairs_are_nearly_the_weights(points, k, slack):
+    index = code_index(points)
+    ratios = index.bound_all(k + 1).weights / true_weights(points, k)[index.rows]
+    assert 1 <= ratios.min() <= np.median(ratios) < slack
+
+
 def test_rows_that_codes_would_blur_get_none():
     points = workloads.normal(20_000, 20)
     assert code_index(points) is not None

@@ -35,7 +35,7 @@ SHAPES = {
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize(("rows", "columns"), [(9_000, 2), (2_000, 9), (800, 70)])
+@pytest.mark.parametrize(("rows", "columns"), [(9_000, 2), (2_000, 9), (800, 70), (1_700, 17)])
 def test_auto_ranks_the_weights_that_scipy_finds(shape, rows, columns):
     points = SHAPES[shape](rows, columns, 0).astype(float)
     assert outliers.weights(points, 7) == pytest.approx(true_weights(points, 7), rel=1e-12, abs=0)
@@ -60,6 +60,10 @@ def test_codes_serve_points_from_far_outside_their_frame():
     assert np.array_equal(
         outliers.weights(points, 9, among=others), reference.weights(points, 9, among=others)
     )
+
+
+def test_data_that_does_not_prune_costs_little_over_half_of_all_pairs():
+    assert outliers.top(workloads.sphere(4_000, 64, 0)).stats.distances < 0.65 * 4_000**2
 
 
 def test_auto_computes_few_distances():
