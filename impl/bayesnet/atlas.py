@@ -18,8 +18,8 @@ from twinbench.impl.bayesnet.records import Record
 
 Family = tuple[int, tuple[int, ...]]
 
-_THREADED_CELLS = 2**21
-"""A batch of families is shared among threads if their number times the table's cells is this large."""
+_PASSES = 4
+"""A candidate of a family here takes as long as this many plain passes: its cells are many."""
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,10 @@ class Atlas:
 
     def _count(self, nodes: range) -> None:
         counter = self._scorer.counter
-        each = counter.each if len(nodes) * counter.rows.codes.size >= _THREADED_CELLS else map
-        for node, found in zip(nodes, each(partial(self._gains, len(nodes) > 1), nodes), strict=True):
+        gains = counter.each(
+            partial(self._gains, len(nodes) > 1), nodes, _PASSES * len(nodes) * counter.variables
+        )
+        for node, found in zip(nodes, gains, strict=True):
             if self._filled + 2 * counter.variables > len(self.steps.entries):
                 entries = np.resize(self.steps.entries, (2 * (self._filled + counter.variables), 2))
                 self.steps = replace(self.steps, entries=entries)

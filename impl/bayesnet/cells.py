@@ -75,6 +75,8 @@ class Cells(Record):
     state: Ints
     numbers: Numbers
     """Each row's cell."""
+    keys: Numbers
+    """For a block of rows, where each counts in a table."""
     sizes: Counts
     """With zeros after the last cell, up to the `stride`."""
     masks: Words
@@ -132,8 +134,9 @@ def split(cells: Cells, variable: int) -> None:
     if new == old:  # The variable follows from those before it, and every cell stays as it is.
         return
     if cells.state[MASKED] and new <= MOST_MASKS and width <= MOST_PLANES:
+        first = rows.first_plane[variable]
         for cell in range(new - 1, -1, -1):  # Backwards, since a cell's parts never come before it.
-            origin, plane = cells.origins[cell], rows.first_plane[variable] + cells.states[cell]
+            origin, plane = cells.origins[np.uint64(cell)], first + cells.states[np.uint64(cell)]
             for word in range(0, cells.masks.shape[1], VECTOR_WORDS):
                 both = load_bits(cells.masks, origin, word) & load_bits(rows.planes, plane, word)
                 store_bits(cells.masks, cell, word, both)
@@ -161,7 +164,7 @@ def tabulate(cells: Cells, candidates: Ints, start: int, stop: int) -> int:
                 planned += 1
         else:
             _number(cells, count)
-            _tally(rows.codes[variable], cells.numbers, step, cells.table[length : length + width * step])
+            _tally(cells, rows.codes[variable], step, cells.table[length : length + width * step])
         end, length = end + 1, length + width * step
     if planned:
         _count_bits(cells.masks[:count], rows.planes, cells.plan[:planned], cells.table)
@@ -214,12 +217,16 @@ def _fill_last_state(sizes: Counts, table: Counts, at: int, width: int, step: in
 
 
 @inner
-def _tally(codes: NDArray[np.uint16], numbers: Numbers, step: int, table: Counts) -> None:
-    """Count the rows into ``table[state, cell]``."""
+def _tally(cells: Cells, codes: NDArray[np.uint16], step: int, table: Counts) -> None:
+    """Count the rows into ``table[state, cell]``. Apart from the counting, the keys vectorise."""
     for entry in range(len(table)):
         table[entry] = 0
-    for row in range(len(codes)):
-        table[codes[row] * np.uint64(step) + numbers[row]] += 1
+    for start in range(0, len(codes), len(cells.keys)):
+        keys, block, numbers = cells.keys[: len(codes) - start], codes[start:], cells.numbers[start:]
+        for row in range(len(keys)):
+            keys[row] = block[row] * np.uint32(step) + numbers[row]
+        for row in range(len(keys)):
+            table[keys[row]] += 1
 
 
 @inner

@@ -12,11 +12,8 @@ from twinbench.impl.bayesnet.independence import Tester
 from twinbench.impl.bayesnet.separation import BLANKETS, CUTS, NEIGHBOURS, PAIRS, Job, search
 from twinbench.impl.bayesnet.structure import Pdag, complete, cpdag
 
-_CALLS = 32
-"""The variables are dealt into this many calls, which keeps threads even, and lets Ctrl-C be heard."""
-
-_THREADED_WORK = 10**8
-"""In tests times rows. Less is done before a thread wakes."""
+_MOST_CALLS, _CELLS_PER_CALL = 256, 2**24
+"""The variables are dealt into calls that outlast the waking of a thread, and are short enough for Ctrl-C."""
 
 
 def associations(tester: Tester) -> Floats:
@@ -80,9 +77,8 @@ def _run(tester: Tester, job: Job) -> Job:
     counter, asked = tester.counter, job.asked.sum(axis=1, dtype=float)
     work = asked * (job.pools.sum(axis=1) ** float(min(job.most, 4)) if job.search <= CUTS else asked)
     order = np.argsort(-work, kind="stable")
-    calls = [order[first::_CALLS].copy() for first in range(min(_CALLS, len(order)))]
-    each = counter.each if work.sum() * counter.rows.total >= _THREADED_WORK else map
-    list(each(lambda variables: search(tester.tests, job, variables), calls))
+    calls = max(1, min(len(order), int(work.sum() * counter.rows.total / _CELLS_PER_CALL), _MOST_CALLS))
+    counter.each(lambda first: search(tester.tests, job, order[first::calls].copy()), range(calls))
     return job
 
 

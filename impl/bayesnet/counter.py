@@ -17,6 +17,7 @@ from twinbench.impl import threads
 from twinbench.impl.alignment import on_cache_line
 from twinbench.impl.bayesnet.cells import BATCH_CELLS, MOST_MASKS, MOST_PLANES, Cells, Rows
 from twinbench.impl.bayesnet.intrinsics import DIGITS, VECTOR_WORDS, has_vector_popcount, matches
+from twinbench.impl.bayesnet.joint import BLOCK_ROWS
 from twinbench.impl.bayesnet.kinds import outer
 from twinbench.impl.bayesnet.mixture import Priors, new_priors
 from twinbench.impl.bayesnet.records import Record
@@ -25,10 +26,10 @@ from twinbench.impl.bayesnet.terms import MEMOS, Memo
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_THREADED_CELLS = 50_000
-"""On a smaller table, a pass over all variables ends before a thread wakes."""
+_THREADED_CELLS = 20_000_000
+"""Counting fewer cells of the table, over all passes, ends before a thread has woken."""
 
-_ROWS_PER_VECTOR, _ROWS_PER_COUNT = 0.8 if has_vector_popcount() else 4.0, 4
+_ROWS_PER_VECTOR, _ROWS_PER_COUNT = 0.45 if has_vector_popcount() else 2.5, 3
 """The cost model, in the time that a pass takes for one row: of a vector's popcount, and of their sum."""
 
 
@@ -55,6 +56,7 @@ class Room(threading.local):
         cells = Cells(
             np.zeros(4, np.int64),
             np.empty(64 * words, np.uint32),
+            np.empty(BLOCK_ROWS, np.uint32),
             sizes,
             on_cache_line(np.empty, np.uint64, min(MOST_MASKS + 3, most_cells) + DIGITS, words),
             origins,
@@ -75,7 +77,6 @@ class Counter:
     def __init__(self, table: Table, ranks: Ranks) -> None:
         self.variables, share = table.codes.shape
         self._alone = ranks.size == 1
-        self._threaded = self._alone and table.codes.size >= _THREADED_CELLS
         words = (share // (64 * VECTOR_WORDS) + 1) * VECTOR_WORDS
 
         def merge(length: int) -> None:
@@ -96,13 +97,19 @@ class Counter:
         room = self.room = Room(table, self.rows)
         self.each(lambda span: _pack(self.rows, *span), self.spans(2**21))
 
-    def each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        """`threads.each`, but on one thread under MPI, where all ranks must count in the same order."""
-        return threads.each(work, items) if self._threaded else [work(item) for item in items]
+    def each(
+        self, work: Callable[[Item], Result], items: Sequence[Item], passes: float = math.inf
+    ) -> list[Result]:
+        """`threads.each`, if the items take enough `passes` over a column in all.
+
+        Under MPI it is one thread, since all ranks must count in the same order.
+        """
+        threaded = self._alone and passes * self.rows.total >= _THREADED_CELLS
+        return threads.each(work, items) if threaded else [work(item) for item in items]
 
     def spans(self, grain: int) -> list[tuple[int, int]]:
         """The variables in a span for each thread, of at least `grain` cells."""
-        if not self._threaded or self.rows.codes.size < 2 * grain:
+        if not self._alone or self.rows.codes.size < 2 * grain:
             return [(0, self.variables)]
         return threads.spans(self.variables, max(1, grain // self.rows.total))
 

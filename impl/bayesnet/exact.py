@@ -149,7 +149,7 @@ def _best_families(scorer: Scorer, set_scores: Floats) -> Floats:
         best[child, (subsets & (needed | barred) != needed) | (parents > constraints.max_parents)] = -np.inf
         _spread(best[child])
 
-    scorer.counter.each(fill, range(size))
+    scorer.counter.each(fill, range(size), 2**size)
     return best
 
 

@@ -20,6 +20,7 @@ from twinbench.impl.bayesnet.cells import (
     CONFIGURATIONS,
     COUNT,
     Cells,
+    Counts,
     group,
     stride,
     sum_out_last,
@@ -86,18 +87,25 @@ def test(tests: Tests, x: int, given: Ints, candidates: Ints, weakest: Floats, r
             wanted += 1
     if not wanted:
         return
+    # The last variable costs no masks, so in a lone test that is the wider of the two.
+    lone, first, memo = waiting[0], ZERO, tests.tools.memo
+    swapped = wanted == 1 and rows.widths[x] > rows.widths[lone]
+    if swapped:
+        given[size], waiting[0] = lone, x
     group(cells, given, size + 1, -1)
-    count, origins, first = cells.state[COUNT], cells.state[CONFIGURATIONS], ZERO
-    fit = _fit(tests.tools.memo, cells.sizes[:count], cells.origin_sizes[:origins])
-    _keep(tests, key, fit, count - origins)
+    count, origins = cells.state[COUNT], cells.state[CONFIGURATIONS]
+    of_cells, of_set = _sum(memo, cells.sizes[:count]), _sum(memo, cells.origin_sizes[:origins])
     while first < wanted:
         end, at = tabulate(cells, waiting, first, wanted), ZERO
-        for y in waiting[first:end]:
-            table = cells.table[at : at + rows.widths[y] * stride(cells.state)]
-            margin = cells.margin[: sum_out_last(cells, at, rows.widths[y])]
-            larger, freedom = _fit(tests.tools.memo, table, margin), _freedom(cells, rows.widths[y])
-            _keep(tests, key + _key(x, y), larger, freedom)
-            statistic, dof = 2 * (larger - fit), freedom - (count - origins)
+        for last in waiting[first:end]:
+            table = cells.table[at : at + rows.widths[last] * stride(cells.state)]
+            of_margin = _sum(memo, cells.margin[: sum_out_last(cells, at, rows.widths[last])])
+            dof, occurring = _degrees(cells, rows.widths[last])
+            y, with_x, with_y = (lone, of_margin, of_cells) if swapped else (last, of_cells, of_margin)
+            before, after = with_x - of_set, _sum(memo, table) - with_y
+            freedom, statistic = (occurring if swapped else count) - origins, 2 * (after - before)
+            _keep(tests, key, before, freedom)
+            _keep(tests, key + _key(x, y), after, freedom + dof)
             if not _dependent(tests.brackets, statistic, dof, rows.total, tests.alpha):
                 weakest[y] = 0
             elif ranked:
@@ -111,9 +119,9 @@ def _key(x: int, member: int) -> np.uint64:
     return draw(np.uint64(x), np.uint64(member))
 
 
-@inlined
-def _fit(memo: Memo, cells: np.ndarray, configurations: np.ndarray) -> float:
-    return sum_terms(memo, cells, N_LOG_N) - sum_terms(memo, configurations, N_LOG_N)
+@inner
+def _sum(memo: Memo, counts: Counts) -> float:
+    return sum_terms(memo, counts, N_LOG_N)
 
 
 @inlined
@@ -134,17 +142,18 @@ def _surely_dependent(tests: Tests, smaller: np.uint64, larger: np.uint64, width
 
 
 @inlined
-def _freedom(cells: Cells, width: int) -> int:
-    """Σ (x's states − 1) × y's states over the configurations, counting the states that occur in each."""
-    configurations, freedom, y_states, last = cells.state[CONFIGURATIONS], 0, 0, -1
+def _degrees(cells: Cells, width: int) -> tuple[int, int]:
+    """Σ (x's states − 1)(y's states − 1), of those seen in each configuration; and the margin's cells."""
+    configurations, dof, occurring, states, last = cells.state[CONFIGURATIONS], 0, 0, 0, -1
     for origin in cells.origins[: cells.state[COUNT]]:
         if origin == last:
-            freedom += y_states
+            dof += states - 1
         else:
-            y_states, last = 0, origin
+            states, last = 0, origin
             for state in range(width):
-                y_states += cells.margin[np.uint64(state * configurations + origin)] > 0
-    return freedom
+                states += cells.margin[np.uint64(state * configurations + origin)] > 0
+            occurring += states
+    return dof, occurring
 
 
 @inlined

@@ -64,7 +64,8 @@ class _Objective:
         self._slots = np.arange(len(self.children)) - np.searchsorted(self.children, self.children)
         self._required = np.nonzero(scorer.constraints.required)
         jobs = list(enumerate(parents_of(arcs)))
-        self._regrets = np.array(scorer.counter.each(lambda job: _regrets(scorer, *job), jobs))
+        passes = sum(2 ** len(candidates) for _, candidates in jobs)
+        self._regrets = np.array(scorer.counter.each(lambda job: _regrets(scorer, *job), jobs, passes))
 
     def at(self, weights: Floats) -> tuple[Floats, Floats, float, Floats]:
         """Each child's expected regret, its slope in each weight, the cycle penalty, and its slopes."""

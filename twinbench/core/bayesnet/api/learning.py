@@ -35,9 +35,9 @@ MOST_TABLE_CELLS = 2**31 - 1
 AUTO_BDS = Scoring("bds", penalty=3.0)
 """What ``auto`` maximises if it is given an ess and no kind, since its own score has no ess."""
 
-AUTO_RESTARTS_PER_VARIABLE, AUTO_EFFORT = 10, 50_000_000
-"""More restarts found nothing more on small networks. On large ones each meets more families, and each family
-has more candidates, so restarts times variables squared is held to the effort."""
+AUTO_RESTARTS_PER_VARIABLE, AUTO_EFFORT = 10, 200_000_000
+"""More restarts found nothing more on small networks. On large ones each meets more families, with more and
+larger tables, so restarts × variables × the sum of their squared numbers of states is held to the effort."""
 
 USUAL_TABU = 15
 """The patience that MMHC's authors give its climb."""
@@ -111,8 +111,7 @@ class Learning(Facade[Twin]):
                 _refuse_too_large(table, method)
                 constraints = read_constraints(table.names, required, forbidden, max_parents)
                 if restarts is None:
-                    usual = min(AUTO_RESTARTS_PER_VARIABLE * variables, AUTO_EFFORT // variables**2)
-                    restarts = usual if method == "auto" else 0
+                    restarts = _auto_restarts(table) if method == "auto" else 0
                 if tabu is None:
                     tabu = 0 if method == "hill-climb" else USUAL_TABU
                 search = Search(
@@ -142,6 +141,11 @@ def _scoring(
         usual.ess if ess is None else positive("ess", ess),
         usual.penalty if penalty is None else positive("penalty", penalty, or_zero=True),
     )
+
+
+def _auto_restarts(table: Table) -> int:
+    variables, squares = len(table.names), int(table.widths @ table.widths)
+    return min(AUTO_RESTARTS_PER_VARIABLE * variables, AUTO_EFFORT // (variables * squares))
 
 
 def _level(alpha: float) -> float:
