@@ -10,7 +10,7 @@ import numpy as np
 from twinbench import outliers
 from twinbench.benchmarks.calls import Call, Function
 from twinbench.benchmarks.outliers import peers
-from twinbench.benchmarks.outliers.workloads import clusters, heavy_tails, uniform
+from twinbench.benchmarks.outliers.workloads import clusters, heavy_tails, sphere, uniform
 from twinbench.core.arrays import Floats
 from twinbench.core.cores import usable_cores
 from twinbench.core.outliers.results import DISTRIBUTED
@@ -176,6 +176,8 @@ CALLS = (
     _top("top-float32", _singles, 384, (1_200, 12_000)),
     _top("top-uint8", _bytes, 48, (2_000, 20_000)),
     _top("top-Fortran", _fortran, 3, (10_000, 200_000)),
+    _top("top-sphere-100d", sphere, 100, (2_000, 10_000)),
+    _top("top-sphere-700d", sphere, 700, (1_700, 6_000)),
     _top("top-k=1", uniform, 2, (30_000, 500_000), k=1),
     _top("top-n=2000", _skewed, 24, (2_500, 20_000), n=2_000),
     _top("top-k=1000", uniform, 60, (2_000, 15_000), k=1_000),
