@@ -7,14 +7,12 @@ goes straight into one, with no lists to build.
 import functools
 import operator
 
-import numpy as np
-
 from twinbench.core.arrays import Ints, Words
 from twinbench.impl.bits import lowest_bit
 from twinbench.impl.graphs import lanes
 from twinbench.impl.graphs.crew import Crew
-from twinbench.impl.graphs.lanes import unsigned
-from twinbench.impl.graphs.numbering import Raw, extremes
+from twinbench.impl.graphs.lanes import either, unsigned
+from twinbench.impl.graphs.numbering import Raw
 from twinbench.impl.kernels import kernel
 from twinbench.impl.lowering import prefetch
 
@@ -25,23 +23,32 @@ CELLS_PER_EDGE = 256
 """Clearing and scanning this many bits costs about as much as sorting one edge into a list."""
 
 
-def suits(raw: Raw, crew: Crew) -> bool:
-    return raw.span <= MOST_VERTICES and raw.span**2 <= CELLS_PER_EDGE * crew.edges
+@either
+def suits(vertices: int, edges: int) -> bool:
+    return vertices <= lanes.BITS or (
+        vertices <= MOST_VERTICES and vertices * vertices <= CELLS_PER_EDGE * edges
+    )
 
 
+@either
 def empty(vertices: int) -> Words:
-    return lanes.aligned(row_of(vertices))
+    return lanes.cleared(row_of(vertices))
+
+
+@either
+def filled(raw: Raw, first: int, last: int) -> Words:
+    """With the edges in ``range(first, last)``."""
+    rows = empty(raw.span)
+    _fill(raw.ends[2 * first : 2 * last], raw.lowest, rows)
+    return rows
 
 
 def of(raw: Raw, crew: Crew) -> Words:
     """Each thread of each rank fills a matrix of its own."""
 
-    def fill(start: int, stop: int) -> Words:
-        rows = empty(raw.span)
-        _fill(raw.ends[2 * start : 2 * stop], raw.lowest, rows)
-        return rows
-
-    rows = functools.reduce(operator.ior, crew.split(fill, len(raw.ends) // 2, crew.threads))
+    rows = functools.reduce(
+        operator.ior, crew.split(functools.partial(filled, raw), len(raw.ends) // 2, crew.threads)
+    )
     for theirs in crew.ranks.allgather(rows):
         if theirs is not rows:
             rows |= theirs
@@ -86,14 +93,3 @@ def triangles_from(rows: Words, first: int, last: int) -> int:
                     at += lanes.WORDS
                 rest &= rest - unsigned(1)
     return lanes.total(shared)
-
-
-@kernel
-def triangles_if_tiny(ends: Ints) -> int:
-    """The triangles in one call, if the labels fit in one vector, and else −1."""
-    lowest, highest = extremes(ends)
-    if unsigned(highest - lowest) >= lanes.BITS:
-        return -1
-    rows = np.zeros(row_of(highest - lowest + 1), np.uint64)
-    _fill(ends, lowest, rows)
-    return triangles_from(rows, 0, highest - lowest + 1)

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from numba import types
 
 from twinbench.core.arrays import Ints, Words
 from twinbench.core.graphs.labels import Graph
@@ -13,27 +14,32 @@ from twinbench.impl.graphs import bit_matrix
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.lanes import Ids, rolled, signed
-from twinbench.impl.graphs.numbering import compact, flat, vertices_of
-from twinbench.impl.graphs.orient import Oriented, orient
-from twinbench.impl.graphs.triangles import triangles
+from twinbench.impl.graphs.long_lists import hubs_of, triangles_from_long
+from twinbench.impl.graphs.numbering import Raw, are_dense, compact, extremes, vertices_of
+from twinbench.impl.graphs.orient import Oriented, orient, orient_alone
+from twinbench.impl.graphs.triangles import triangles, triangles_from_short
 from twinbench.impl.kernels import kernel
 
 BUILDING_GRAIN, COUNTING_GRAIN = 1 << 18, 1 << 16
 """The fewest edges for a thread. Waking it takes up to 0.3 ms, and building wakes it four times."""
 
-TINY = 1 << 12
-"""Up to this many edges, the calls that set up a count take longer than the count."""
+MOST_ALONE = 1 << 18
+"""Up to this many edges, threads gain little, and the Python between kernels would take much of the time."""
+
+# glibc hands freed memory back to the system until it has once freed a larger block, such as this one.
+# Faulting it in again would take a third of every count of a middling graph.
+np.empty(1 << 24, np.uint8)
 
 
 def counts(edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
     only_triangles = patterns == [TRIANGLE]
-    if only_triangles and ranks.size == 1 and 0 < len(edges) <= TINY:
-        found = bit_matrix.triangles_if_tiny(flat(edges))
+    if only_triangles and ranks.size == 1 and 0 < len(edges) <= MOST_ALONE:
+        found = _triangles_alone(edges if edges.flags.carray else edges.copy())
         if found >= 0:
             return [found]
     builders, counters = Crew(ranks, len(edges), BUILDING_GRAIN), Crew(ranks, len(edges), COUNTING_GRAIN)
     raw = compact(edges, builders)
-    if only_triangles and bit_matrix.suits(raw, builders):
+    if only_triangles and bit_matrix.suits(raw.span, builders.edges):
         cuts = [int(raw.span * (part / counters.parts) ** 0.5) for part in range(counters.parts + 1)]
         return [counters.total(partial(bit_matrix.triangles_from, bit_matrix.of(raw, builders)), cuts)]
     graph = orient(raw, builders)
@@ -71,6 +77,22 @@ def _simple(graph: Oriented) -> Graph:
     edges = np.empty((int(graph.lengths.sum()), 2), np.int64)
     _list_edges(graph, edges)
     return Graph(edges, len(graph.bounds))
+
+
+@kernel(locals={"ends": types.Array(types.int64, 1, "C", readonly=True)})  # As `flat` gives them.
+def _triangles_alone(edges: Ints) -> int:
+    """The whole count in one call, or −1 if the labels need renumbering."""
+    ends, first = edges.reshape(edges.size), signed(0)
+    lowest, highest = extremes(ends)
+    if not are_dense(lowest, highest, len(edges)):
+        return -1
+    raw = Raw(ends, lowest, highest - lowest + 1)
+    if bit_matrix.suits(raw.span, len(edges)):
+        return bit_matrix.triangles_from(bit_matrix.filled(raw, first, len(edges)), first, raw.span)
+    graph = orient_alone(raw)
+    hubs = hubs_of(graph)
+    found, long = triangles_from_short(graph, hubs, first, raw.span)
+    return found + triangles_from_long(graph, hubs, long.astype(np.uint32), first, len(long))
 
 
 @kernel

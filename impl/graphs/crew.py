@@ -53,7 +53,10 @@ class Crew:
             return [work(0, length)]
         return self.each(work, list(pairwise(length * part // parts for part in range(parts + 1))))
 
+    def in_turns(self, work: Callable[[int, int], Result], cuts: Sequence[int]) -> list[Result]:
+        """`each` over this rank's stretches between `cuts`, at which the ranks take turns."""
+        return self.each(work, list(pairwise(cuts))[self.ranks.rank :: self.ranks.size])
+
     def total(self, work: Callable[[int, int], int], cuts: Sequence[int]) -> int:
-        """The sum of `work` over the stretches between `cuts`, at which the ranks take turns."""
-        mine = list(pairwise(cuts))[self.ranks.rank :: self.ranks.size]
-        return sum(self.ranks.allgather(sum(self.each(work, mine))))
+        """The sum of `work` over all stretches between `cuts`."""
+        return sum(self.ranks.allgather(sum(self.in_turns(work, cuts))))

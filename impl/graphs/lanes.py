@@ -7,13 +7,14 @@ more than they. No function checks bounds, so arrays end in padding.
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from llvmlite import ir
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from twinbench.impl.alignment import on_cache_line
+from twinbench.core.arrays import Words
 from twinbench.impl.lowering import (
     WORD,
     address,
@@ -25,6 +26,8 @@ from twinbench.impl.lowering import (
     repeat,
     vector_type,
 )
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 WORDS = 8
 """The 64-bit words in a vector."""
@@ -96,6 +99,19 @@ def rolled(builder: Any) -> None:
     builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True).attributes.add("convergent")
 
 
-def aligned(words: int) -> np.ndarray:
-    """Zeroed words that start on a cache line, so that no vector straddles two."""
-    return on_cache_line(np.zeros, np.uint64, words)
+either: Callable[[Function], Function] = register_jitable
+"""Marks a function that allocates. Called from Python it stays Python, and gets NumPy's lazy and huge pages;
+called from a kernel it is compiled."""
+
+
+@either
+def aligned(spare: Words) -> Words:
+    """All but `WORDS` of `spare`, from the start of a cache line, so that no vector straddles two."""
+    skip = -signed(spare.ctypes.data) // 8 % WORDS
+    return spare[skip : skip + len(spare) - WORDS]
+
+
+@either
+def cleared(words: int) -> Words:
+    """Zeroed words that are `aligned`."""
+    return aligned(np.zeros(words + WORDS, np.uint64))

@@ -12,7 +12,7 @@ import numpy as np
 from twinbench.core.arrays import Words
 from twinbench.impl.bits import popcount
 from twinbench.impl.graphs import bit_matrix, lanes
-from twinbench.impl.graphs.lanes import Ids, rolled, signed, unsigned
+from twinbench.impl.graphs.lanes import Ids, either, rolled, signed, unsigned
 from twinbench.impl.graphs.orient import Oriented
 from twinbench.impl.graphs.windows import WINDOW
 from twinbench.impl.kernels import kernel
@@ -38,9 +38,6 @@ class Hubs(NamedTuple):
     rows: Words
 
 
-_NO_HUBS = Hubs(0, np.zeros(0, np.uint64))
-
-
 class _Room(NamedTuple):
     row: Words
     """Of one vertex u that is no hub."""
@@ -54,20 +51,20 @@ class _Room(NamedTuple):
     """The marked vertices that are no hubs."""
 
 
+@either
 def hubs_of(graph: Oriented) -> Hubs:
     size = _dense_part(graph)
-    if not size:
-        return _NO_HUBS
     hubs = Hubs(size, bit_matrix.empty(size))
     _fill(graph, hubs)
     return hubs
 
 
+@either
 def triangles_from_long(graph: Oriented, hubs: Hubs, vertices: Ids, first: int, last: int) -> int:
     """The triangles whose last vertex is in ``vertices[first:last]``, where near ones stand together."""
-    listed = int(vertices[first:last].max(initial=0)) + 1
+    listed = signed(vertices[first:last].max()) + 1 if first < last else 0
     room = _Room(
-        lanes.aligned(hubs.size // 64 + lanes.WORDS),
+        lanes.cleared(hubs.size // 64 + lanes.WORDS),
         np.empty(hubs.size + 1, np.uint32),
         np.empty(len(hubs.rows) // lanes.WORDS + _VECTORS_AHEAD, np.uint64),
         np.zeros(listed, np.uint64),

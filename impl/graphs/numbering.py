@@ -15,7 +15,7 @@ from twinbench.core.ranks import Ranks
 from twinbench.impl.bits import popcount
 from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.hashing import hashed
-from twinbench.impl.graphs.lanes import AHEAD, Ids, rolled, signed, unsigned
+from twinbench.impl.graphs.lanes import AHEAD, Ids, either, rolled, signed, unsigned
 from twinbench.impl.graphs.windows import WINDOW
 from twinbench.impl.kernels import kernel
 from twinbench.impl.lowering import prefetch
@@ -26,8 +26,8 @@ SPARE_LABELS = 1 << 15
 BITS_PER_EDGE = 64
 """Labels are renumbered through a table of bits while that is at most this large, and else by hashing."""
 
-PILOT_BITS = 2
-"""A pilot of some ``2**PILOT_BITS`` times the root of the edges meets any hub that matters many times."""
+PILOT = 4
+"""A pilot of at least this many times the root of the edges meets any hub that matters many times."""
 
 SAMPLE_BITS = 3
 """If there are hubs, one edge in ``2**SAMPLE_BITS`` is sampled to order them."""
@@ -40,7 +40,6 @@ MOST_HITS = 1 << 12
 
 _GOLDEN = unsigned(0x9E3779B97F4A7C15)
 _HALF = unsigned(32)
-_IN_ORDER = np.empty(0, np.uint32)
 
 
 class Raw(NamedTuple):
@@ -58,6 +57,12 @@ def flat(edges: Ints) -> Ints:
     return ends
 
 
+@either
+def are_dense(lowest: int, highest: int, edges: int) -> bool:
+    """Whether labels can serve as numbers. Their difference may not fit in 64 bits."""
+    return float(highest) - float(lowest) < 2.0**62 and highest - lowest < 2 * edges + SPARE_LABELS
+
+
 def compact(edges: Ints, crew: Crew) -> Raw:
     """`edges` as they are, or renumbered if their labels are sparse."""
     ends = flat(edges)
@@ -67,7 +72,7 @@ def compact(edges: Ints, crew: Crew) -> Raw:
     lows, highs = zip(*(pair for theirs in crew.ranks.allgather(mine) for pair in theirs), strict=True)
     lowest, highest = min(lows), max(highs)
     raw = Raw(ends, lowest, highest - lowest + 1)
-    if raw.span <= 2 * crew.edges + SPARE_LABELS:
+    if are_dense(lowest, highest, crew.edges):
         return raw
     if raw.span <= BITS_PER_EDGE * crew.edges:
         occurs, numbers = _occurring(raw, crew.ranks), np.empty(len(ends), np.int64)
@@ -95,30 +100,55 @@ def _occurring(raw: Raw, ranks: Ranks) -> Words:
 
 def hubs_first(raw: Raw, crew: Crew) -> Ids:
     """The number of each label less `raw.lowest`; or nothing, if that is its number."""
-    if not _has_hubs(raw, crew):
-        return _IN_ORDER
-
-    def tally(start: int, stop: int) -> Ids:
-        hits = np.zeros(raw.span, np.uint32)
-        _tally(raw.ends[2 * start : 2 * stop], raw.lowest, hits)
-        return hits
-
+    if not _shows_hubs(crew.ranks.concatenate(_pilot(raw, crew.edges)), raw.span, crew.edges):
+        return np.empty(0, np.uint32)
     edges = len(raw.ends) // 2
     parts = crew.threads if edges >> SAMPLE_BITS > raw.span else 1  # Or the tables cost more than the sample.
-    hits = crew.ranks.sum(functools.reduce(operator.iadd, crew.split(tally, edges, parts)))
-    most = min(MOST_HITS, crew.edges >> SAMPLE_BITS)
-    _number(hits, np.empty(raw.span, np.uint32), np.zeros(most + 2, np.uint32))
+    hits = functools.reduce(operator.iadd, crew.split(functools.partial(_hits, raw), edges, parts))
+    return _by_hits(crew.ranks.sum(hits), crew.edges)
+
+
+@either
+def hubs_first_alone(raw: Raw) -> Ids:
+    """`hubs_first` without a crew."""
+    edges = len(raw.ends) // 2
+    if not _shows_hubs(_pilot(raw, edges), raw.span, edges):
+        return np.empty(0, np.uint32)
+    return _by_hits(_hits(raw, signed(0), edges), edges)
+
+
+@either
+def _pilot(raw: Raw, edges: int) -> Ids:
+    """The ends of some of this rank's edges, of `edges` in all."""
+    bits = 0
+    while PILOT**2 << 2 * bits + 2 <= edges:
+        bits += 1
+    pilot = np.empty(2 * (len(raw.ends) // 2 >> bits), np.uint32)
+    _take(raw.ends, raw.lowest, bits, pilot)
+    return pilot
+
+
+@either
+def _shows_hubs(pilot: Ids, vertices: int, edges: int) -> bool:
+    """Whether the end of an edge has, on average, a window of neighbours more than twice a vertex's."""
+    equal = _equal_pairs(pilot, np.zeros(vertices, np.uint32))
+    return 2.0 * edges * equal * vertices > len(pilot) * len(pilot) * (4.0 * edges + WINDOW * vertices)
+
+
+@either
+def _hits(raw: Raw, first: int, last: int) -> Ids:
+    """How often each label occurs in a sample of the edges in ``range(first, last)``."""
+    hits = np.zeros(raw.span, np.uint32)
+    _tally(raw.ends[2 * first : 2 * last], raw.lowest, hits)
     return hits
 
 
-def _has_hubs(raw: Raw, crew: Crew) -> bool:
-    """Whether the end of an edge has, on average, a window of neighbours more than twice a vertex's."""
-    bits, ends = max(0, crew.edges.bit_length() // 2 - PILOT_BITS), 2 * crew.edges
-    pilot = np.empty(2 * (len(raw.ends) // 2 >> bits), np.int64)
-    _take(raw.ends, bits, pilot)
-    pilot = crew.ranks.concatenate(pilot)
-    pilot.sort()
-    return (_equal_pairs(pilot) << 2 * bits) * raw.span > ends * (2 * ends + WINDOW * raw.span)
+@either
+def _by_hits(hits: Ids, edges: int) -> Ids:
+    _number(
+        hits, np.empty(len(hits), np.uint32), np.zeros(min(MOST_HITS, edges >> SAMPLE_BITS) + 2, np.uint32)
+    )
+    return hits
 
 
 @kernel
@@ -155,21 +185,22 @@ def _sampled(run: int, bits: int) -> int:
 
 
 @kernel
-def _take(ends: Ints, bits: int, sample: Ints) -> None:
-    for run in range(len(sample) // 2):
+def _take(ends: Ints, lowest: int, bits: int, pilot: Ids) -> None:
+    for run in range(len(pilot) // 2):
         rolled()
         prefetch(ends, _sampled(run + AHEAD, bits))
-        sample[2 * run], sample[2 * run + 1] = ends[_sampled(run, bits)], ends[_sampled(run, bits) + 1]
+        end = _sampled(run, bits)
+        pilot[2 * run], pilot[2 * run + 1] = ends[end] - lowest, ends[end + 1] - lowest
 
 
 @kernel
-def _equal_pairs(ascending: Ints) -> int:
+def _equal_pairs(pilot: Ids, hits: Ids) -> int:
     """How many ordered pairs of entries are equal."""
-    pairs = earlier = 0
-    for i in range(1, len(ascending)):
+    pairs = 0
+    for label in pilot:
         rolled()
-        earlier = (earlier + 1) * (ascending[i] == ascending[i - 1])
-        pairs += 2 * earlier
+        pairs += 2 * signed(hits[label])
+        hits[label] += 1
     return pairs
 
 

@@ -13,20 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Ints, Words
-from twinbench.impl.alignment import on_cache_line
-from twinbench.impl.graphs import windows
+from twinbench.impl.graphs import lanes, windows
 from twinbench.impl.graphs.crew import Crew
-from twinbench.impl.graphs.lanes import AHEAD, Ids, rolled, signed, unsigned
-from twinbench.impl.graphs.numbering import Raw, hubs_first
+from twinbench.impl.graphs.lanes import AHEAD, Ids, either, rolled, signed, unsigned
+from twinbench.impl.graphs.numbering import Raw, hubs_first, hubs_first_alone
 from twinbench.impl.graphs.windows import PROBES, SHORT, WINDOW
 from twinbench.impl.kernels import kernel
 from twinbench.impl.lowering import prefetch
 
 CHUNK = 1 << 15
 """Edges grouped at a time: with their copy they fill half of a 1 MB cache."""
-
-FEWEST_GROUPED = 1 << 18
-"""One thread sorts fewer edges than this fastest in a single bucket."""
 
 BUCKET_BITS = 8
 """Each bucket keeps a cache line open while a chunk is grouped, and more would not fit the first level."""
@@ -62,24 +58,41 @@ class Grouped(NamedTuple):
 
 
 def orient(raw: Raw, crew: Crew) -> Oriented:
-    # One block, since the allocator keeps that for the next call where it would give back several.
-    lists = crew.edges // 2 + WINDOW
-    block = on_cache_line(np.empty, np.uint64, lists + raw.span + crew.edges)
-    graph = Oriented(block[lists : lists + raw.span].view(BOUNDS), block[:lists].view(np.uint32))
-    _sort(_group(raw, crew, block[lists + raw.span :]), crew, graph)
+    graph, pairs = _room(raw.span, crew.edges)
+    _sort(_group(raw, crew, pairs), crew, graph)
     return graph
+
+
+@either
+def orient_alone(raw: Raw) -> Oriented:
+    """For a graph that fits in the cache, and so in a single bucket."""
+    edges, cuts = len(raw.ends) // 2, np.zeros((1, 2), np.int64)
+    graph, pairs = _room(raw.span, edges)
+    _pack(raw.ends, raw.lowest, hubs_first_alone(raw), pairs)
+    cuts[0, 1] = edges
+    _sort_buckets(
+        Grouped(pairs, cuts, signed(_HALF)), signed(0), signed(1), np.zeros(raw.span, np.uint32), graph
+    )
+    return graph
+
+
+@either
+def _room(vertices: int, edges: int) -> tuple[Oriented, Words]:
+    """For the lists and the pairs, in one block, which is large enough for huge pages sooner."""
+    lists = edges // 2 + WINDOW
+    block = lanes.aligned(np.empty(lists + vertices + edges + lanes.WORDS, np.uint64))
+    graph = Oriented(block[lists : lists + vertices].view(BOUNDS), block[:lists].view(np.uint32))
+    return graph, block[lists + vertices :]
 
 
 def _group(raw: Raw, crew: Crew, pairs: Words) -> Grouped:
     numbers, ranks = hubs_first(raw, crew), crew.ranks
-    alone = crew.parts == 1 and crew.edges < FEWEST_GROUPED
-    shift = max(0, raw.span.bit_length() - (0 if alone else BUCKET_BITS))
+    shift = max(0, raw.span.bit_length() - BUCKET_BITS)
     cuts = np.zeros((-(-len(raw.ends) // (2 * CHUNK)), (raw.span >> shift) + 2), np.int64)
     mine = Grouped(pairs, cuts, shift)
 
     def group(first: int, last: int) -> None:
-        scratch = pairs if alone else np.empty(CHUNK, np.uint64)
-        _group_chunks(raw, numbers, crew.shares[ranks.rank], first, last, scratch, mine)
+        _group_chunks(raw, numbers, crew.shares[ranks.rank], first, last, np.empty(CHUNK, np.uint64), mine)
 
     crew.split(group, len(cuts), crew.stretches)
     ranks.pool(pairs, crew.shares)
@@ -92,12 +105,8 @@ def _sort(grouped: Grouped, crew: Crew, graph: Oriented) -> None:
     def sort(first: int, last: int) -> None:
         _sort_buckets(grouped, first, last, np.zeros(vertices, np.uint32), graph)
 
-    buckets = grouped.cuts.shape[1] - 1
-    if crew.parts == 1:
-        sort(0, buckets)
-        return
     starts = (grouped.cuts - grouped.cuts[:, :1]).sum(axis=0)
-    work = starts + (np.arange(buckets + 1) << grouped.shift)
+    work = starts + (np.arange(len(starts)) << grouped.shift)
     firsts = work.searchsorted(work[-1] * np.arange(crew.parts + 1) // crew.parts)
     each = crew.parts // ranks.size
     crew.each(sort, list(pairwise(firsts.tolist()))[ranks.rank * each :][:each])
@@ -126,19 +135,16 @@ def _pack(ends: Ints, lowest: int, numbers: Ids, pairs: Words) -> None:
 
 @kernel
 def _group_chunks(
-    raw: Raw, numbers: Ids, offset: int, first: int, last: int, scratch: Words, grouped: Grouped
+    raw: Raw, numbers: Ids, offset: int, first: int, last: int, packed: Words, grouped: Grouped
 ) -> None:
     """Group some chunks of `raw`, whose pairs begin at `offset`."""
     pairs, cuts, shift = grouped
-    lowest, to_bucket, single = raw.lowest, unsigned(shift) + _HALF, cuts.shape[1] == 2
+    to_bucket = unsigned(shift) + _HALF
     for chunk in range(first, last):
         ends, stops = raw.ends[2 * chunk * CHUNK : 2 * (chunk + 1) * CHUNK], cuts[chunk, 1:]
         before = cuts[chunk, 0] = offset + chunk * CHUNK
-        packed, edges = pairs[before:] if single else scratch, len(ends) // 2
-        _pack(ends, lowest, numbers, packed)
-        if single:
-            stops[0] = before + edges
-            continue
+        edges = len(ends) // 2
+        _pack(ends, raw.lowest, numbers, packed)
         for i in range(edges):
             prefetch(pairs, before + i)
             stops[packed[i] >> to_bucket] += 1

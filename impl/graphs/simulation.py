@@ -92,7 +92,7 @@ def _planes(rule: Rule, first: Words, second: Words, settled: Words) -> Words:
     for state, fates in enumerate(_STATES[rule]):
         state_of[fates] = state
     shape = second.shape[1] // lanes.WORDS, len(second), len(_STATES[rule]), lanes.WORDS
-    planes = lanes.aligned(int(np.prod(shape))).reshape(shape)
+    planes = lanes.cleared(int(np.prod(shape))).reshape(shape)
     _sort_fates(first, second, settled, state_of, np.full(lanes.WORDS, 2**64 - 1, np.uint64), planes)
     return planes
 

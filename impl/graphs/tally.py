@@ -36,7 +36,7 @@ def tally(planes: Words, rows: Ids, classes: Classes, weights: Floats, totals: F
 
     `planes` is ``[chunk, vertex, state, word]``. `weights` is ``[class, copy]``, or has one column for all.
     """
-    counter = lanes.aligned(_DIGITS * lanes.WORDS)
+    counter = lanes.cleared(_DIGITS * lanes.WORDS)
     add = _add_counts if weights.shape[1] == 1 else _add_each
     add(planes, rows, classes, weights, counter, totals)
 

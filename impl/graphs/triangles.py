@@ -7,6 +7,7 @@ and drain.
 """
 
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +16,8 @@ from twinbench.core.arrays import Words
 from twinbench.impl.bits import popcount
 from twinbench.impl.graphs import lanes, windows
 from twinbench.impl.graphs.crew import Crew
-from twinbench.impl.graphs.lanes import AHEAD, Ids, rolled, signed, unsigned
-from twinbench.impl.graphs.long_lists import hubs_of, triangles_from_long
+from twinbench.impl.graphs.lanes import AHEAD, Ids, either, rolled, signed, unsigned
+from twinbench.impl.graphs.long_lists import Hubs, hubs_of, triangles_from_long
 from twinbench.impl.graphs.orient import BOUNDS, Bounds, Oriented
 from twinbench.impl.graphs.windows import PROBES, SHORT, WINDOW
 from twinbench.impl.kernels import kernel
@@ -43,37 +44,34 @@ class _Queue(NamedTuple):
     unread: Bounds
     """For each edge, what is left of the list of v."""
 
-    @classmethod
-    def empty(cls) -> "_Queue":
-        probes = lanes.aligned(_ROOM * WINDOW // 2).view(np.uint32)
-        return cls(probes, np.empty(_ROOM, np.uint32), np.zeros(_ROOM, np.uint32), np.zeros(_ROOM, BOUNDS))
-
 
 def triangles(graph: Oriented, crew: Crew) -> int:
-    hubs, left = hubs_of(graph), []
+    hubs, ranks = hubs_of(graph), crew.ranks
+    mine = crew.in_turns(partial(triangles_from_short, graph, hubs), crew.cuts(graph.bounds["start"]))
+    found, long = zip(*chain.from_iterable(ranks.allgather(mine)), strict=True)
+    vertices = np.sort(np.concatenate(long)).astype(np.uint32)
+    if not len(vertices):
+        return int(sum(found))
+    cuts = crew.cuts(np.cumsum(graph.lengths[vertices]))
+    return int(sum(found)) + crew.total(partial(triangles_from_long, graph, hubs, vertices), cuts)
 
-    def from_short(first: int, last: int) -> int:
-        long = np.empty(last - first, np.uint64)
-        found, count = _from_short(graph, hubs.size, first, last, _Queue.empty(), long)
-        if count:
-            left.append(long[:count])
-        return found
 
-    found = crew.total(from_short, crew.cuts(graph.bounds["start"]))
-    left = [part for theirs in crew.ranks.allgather(left) for part in theirs]
-    if not left:
-        return found
-    vertices = np.sort(np.concatenate(left)).astype(np.uint32)
-    cuts = crew.cuts(np.cumsum(graph.lengths[vertices])) if crew.parts > 1 else [0, len(vertices)]
-    return found + crew.total(partial(triangles_from_long, graph, hubs, vertices), cuts)
+@either
+def triangles_from_short(graph: Oriented, hubs: Hubs, first: int, last: int) -> tuple[int, Words]:
+    """The triangles from the vertices with short lists in ``range(first, last)``, and the other vertices.
+
+    Each of those has its least neighbour in the upper half, unless it leads to hubs. Sorting then brings
+    together vertices that lie near.
+    """
+    probes = lanes.aligned(np.empty(_ROOM * WINDOW // 2, np.uint64)).view(np.uint32)
+    queue = _Queue(probes, np.empty(_ROOM, np.uint32), np.zeros(_ROOM, np.uint32), np.zeros(_ROOM, BOUNDS))
+    long = np.empty(last - first, np.uint64)
+    found, left = _from_short(graph, hubs.size, first, last, queue, long)
+    return found, long[:left]
 
 
 @kernel
 def _from_short(graph: Oriented, hubs: int, u: int, last: int, queue: _Queue, long: Words) -> tuple[int, int]:
-    """The triangles from vertices with short lists, and how many other vertices were left in `long`.
-
-    Each has its least neighbour in the upper half, unless it leads to hubs. Vertices that share it lie near.
-    """
     bounds, targets = graph
     found = left = drained = 0
     while u < last:

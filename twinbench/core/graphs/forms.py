@@ -43,9 +43,10 @@ def edge_labels(name: str, graph: Any) -> Labels:
 
 def edge_integers(name: str, graph: Any) -> Ints:
     """`graph` with an integer of its own for each label."""
-    if type(graph) is np.ndarray and graph.dtype is _INT64 and graph.shape[1:] == (2,):
-        _check_size(name, len(graph))  # Small graphs take only microseconds to count, hence this shortcut.
-        return graph
+    # A small graph takes less time to count than `_read` does to find that there is nothing to do.
+    is_table = type(graph) is np.ndarray and graph.ndim == 2 and graph.dtype == _INT64
+    if is_table and graph.shape[1] == 2 and len(graph) <= MOST_EDGES:
+        return graph  # type: ignore[no-any-return]
     return _read(name, graph).ends.view(np.int64)
 
 
