@@ -241,7 +241,7 @@ CALLS = (
     _graph_call(
         "markov-blanket",
         solve=lambda api, dag, *_: len(api.markov_blanket(dag, _X)),
-        peers={"networkx": rivals.markov_blanket},
+        sizes=(30, 1_000),
     ),
     _graph_call("cpdag", solve=lambda api, dag, *_: api.cpdag(dag), sizes=(30, 1_000), numbers=rivals.arcs),
     _graph_call(

@@ -97,13 +97,6 @@ def d_separated(dag: Any, *_: Any) -> Any:
     return networkx.is_d_separator(dag, *QUESTION[:2], set(QUESTION[2:]))
 
 
-def markov_blanket(dag: Any, *_: Any) -> int:
-    """Its size. networkx has no function for one blanket, and makes them all."""
-    import networkx
-
-    return len(networkx.moral_graph(dag)[QUESTION[0]])
-
-
 def extend(_dag: Any, _other: Any, cpdag: Any) -> Any:
     return as_pybnesian_pdag(cpdag).to_dag()
 

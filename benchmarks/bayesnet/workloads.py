@@ -121,7 +121,7 @@ HELD_OUT = (
         for name in ("barley", "pathfinder", "munin1", "andes", "pigs", "link")
     ),
 )
-"""For accuracy. The constants of ``auto`` were set on none of these networks."""
+"""For accuracy. The score of ``auto`` was chosen on none of these networks."""
 
 SMALL = (random(8, 1_000), random(14, 5_000, large=True), published("child", 2_000, large=True, quick=False))
 """For exact search."""

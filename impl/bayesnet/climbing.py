@@ -84,7 +84,7 @@ class _Climber:
                 child, self.at.parents[child], self.at.gains[child], alone=True
             )
 
-        self.scorer.counter.each(rescore, children, np.count_nonzero(self.scorer.free[children]))
+        self.scorer.counter.each(rescore, children, int(self.scorer.free[children].sum()))
         _survey(self.at)
 
     def _climb(self, tabu: int) -> None:

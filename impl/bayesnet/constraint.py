@@ -99,7 +99,8 @@ def _colliders(skeleton: Bools, separated: Bools, job: Job, marginal: Floats) ->
     z, x, y = found.T
     separators = np.where(job.weakest[x, y] == 0, job.separators[:, x, y], job.separators[:, y, x])
     order = np.argsort(-np.minimum(marginal[x, z], marginal[y, z]), kind="stable")
-    return list(found[order[(separated[x, y] & (separators != 1 + z).all(axis=0))[order]]].tolist())
+    colliding = separated[x, y] & (separators != 1 + z).all(axis=0)
+    return list(found[order[colliding[order]]].tolist())
 
 
 def _orient(

@@ -39,15 +39,14 @@ class Scorer:
         Threads share the work if there is enough, unless the caller is one of several and works `alone`. A
         gain under `least_gain` may be overstated, but stays under it.
         """
-        family, room = (
-            (child, parents, self.free[child], self.constraints.max_parents, least_gain),
-            self.counter.room,
-        )
+        family = child, parents, self.free[child], self.constraints.max_parents, least_gain
+
+        def fill(span: tuple[int, int]) -> float:
+            return _gains(self.counter.room.tools, self.rule, *family, *span, gains)
+
         if alone or len(self._spans) == 1:
-            return _gains(room.tools, self.rule, *family, 0, len(gains), gains)
-        return self.counter.each(
-            lambda span: _gains(room.tools, self.rule, *family, *span, gains), self._spans
-        )[0]
+            return fill((0, len(gains)))
+        return self.counter.each(fill, self._spans)[0]
 
 
 @outer

@@ -132,3 +132,20 @@ def test_pgmpy_reads_what_we_write_and_we_take_its_models(tmp_path):
     assert bayesnet.kl(network, model) == pytest.approx(0, abs=1e-12)
     learned = bayesnet.learn(frame, method="pc")
     assert bayesnet.score(frame, learned.to_pgmpy()) == bayesnet.score(frame, learned)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["b", "a", "b"],
+        pd.array([3, "a", 3], object),
+        pd.array([(1, 2), (0, 1), (1, 2)], object),
+        pd.array([7, 2, 7], "Int64"),
+        [True, False, True],
+        np.float32([2, -1, 2]),
+        pd.to_datetime(["2020-02-01", "2020-01-01", "2020-02-01"]),
+    ],
+)
+def test_a_plain_column_has_the_states_that_pandas_gives_it(values):
+    plain = pd.DataFrame({"a": values})
+    assert same(bayesnet.fit(plain, [[0]]), bayesnet.fit(plain.astype("category"), [[0]]))

@@ -13,6 +13,7 @@ from twinbench.impl.bayesnet import constraint as tuned
 from twinbench.impl.bayesnet import separation
 from twinbench.reference.bayesnet import constraint as plain
 from twinbench.reference.bayesnet.structure import cpdag
+from twinbench.reference.bayesnet.twin import each as plain_each
 from twinbench.verification.bayesnet.strategies import dags
 
 
@@ -35,7 +36,7 @@ def as_tester(test, size):
         patch.object(tuned, "search", searches["search"]),
     ):
         yield SimpleNamespace(
-            counter=SimpleNamespace(variables=size, rows=SimpleNamespace(total=0)),
+            counter=SimpleNamespace(variables=size, rows=SimpleNamespace(total=0), each=plain_each),
             tests=SimpleNamespace(tools=SimpleNamespace(lists=np.zeros((7, size + 1), np.int64))),
         )
 

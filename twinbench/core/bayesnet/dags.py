@@ -60,16 +60,12 @@ def causal_order(parents: Sequence[Collection[int]], names: Names = (), what: st
 
 def directed_part(parents: Parents) -> Parents:
     """Without the undirected edges."""
-    size = len(parents)
-    tails = np.fromiter(chain.from_iterable(parents), np.int64)
-    heads = np.arange(size).repeat(list(map(len, parents)))
-    undirected, directed = (
-        np.isin(tails * size + heads, heads * size + tails) & (tails != heads),
-        list(parents),
-    )
-    ends = set(zip(tails[undirected].tolist(), heads[undirected].tolist(), strict=True))
-    for child in {child for _, child in ends}:
-        directed[child] = tuple(parent for parent in parents[child] if (parent, child) not in ends)
+    sets, directed = list(map(frozenset, parents)), list(parents)
+    for child, own in enumerate(parents):
+        for parent in own:
+            if child in sets[parent]:
+                directed[child] = tuple(each for each in own if child not in sets[each] or each == child)
+                break
     return tuple(directed)
 
 

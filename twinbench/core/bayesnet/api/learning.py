@@ -118,7 +118,9 @@ class Learning(Facade[Twin]):
                     method,
                     _scoring(method, variables, kind, ess, penalty),
                     _level(alpha),
-                    variables if max_given is None else arguments.integer("max_given", max_given),
+                    variables
+                    if max_given is None
+                    else min(variables, arguments.integer("max_given", max_given)),
                     arguments.integer("tabu", tabu),
                     arguments.integer("restarts", restarts),
                     arguments.integer("lm_steps", lm_steps),
