@@ -7,12 +7,12 @@ from twinbench.core.progress import Tell
 from twinbench.reports.papers import bayesnet
 from twinbench.reports.papers.experiment import Paper, Request
 from twinbench.reports.papers.graphs import bias, queries, recovery, samples
-from twinbench.reports.papers.outliers import nodes, settings, speedup, squared
+from twinbench.reports.papers.outliers import nodes, seeds, settings, speedup, squared
 
 PAPERS = {
     "outliers": Paper(
         "A thesis on the lazy distributed solving-set algorithm, with experiments on the Blue Gene/Q FERMI.",
-        (nodes.EXPERIMENT, settings.EXPERIMENT, squared.EXPERIMENT, speedup.EXPERIMENT),
+        (nodes.EXPERIMENT, seeds.EXPERIMENT, settings.EXPERIMENT, squared.EXPERIMENT, speedup.EXPERIMENT),
     ),
     "bayesnet": Paper(
         "Polukhin (2022), on the equivalence of Bayesian networks under Bayes–Dirichlet scores.",

@@ -7,7 +7,7 @@ from twinbench.reports.papers import bayesnet
 from twinbench.reports.papers.catalogue import PAPERS
 from twinbench.reports.papers.claims import Check, Claim, Finding, Verdict
 from twinbench.reports.papers.graphs import bias, queries, recovery, samples
-from twinbench.reports.papers.outliers import nodes, sets, settings, speedup
+from twinbench.reports.papers.outliers import nodes, seeds, sets, settings, speedup
 
 
 def searches(data, **changed):
@@ -91,6 +91,9 @@ CASES = {
         claim: (searches(data), searches(data).assign(solving_set=lambda rows: 1.3 * rows.solving_set))
         for claim, data in zip(nodes.EXPERIMENT.claims, sets.PUBLISHED, strict=False)
     },
+    seeds.the_mean_is_as_published: tuple(
+        DataFrame({"nodes": 1, "solving_set": sizes}) for sizes in ([1500, 2500], [1000, 2400])
+    ),
     nodes.the_solving_set_is_small: (searches(sets.COVTYPE), searches(sets.G3D, solving_set=30_000)),
     nodes.the_answer_ignores_the_nodes: (
         G3D,
