@@ -76,6 +76,12 @@ def test_many_labels_come_back_in_their_order(graphs, name):
     assert graphs.hide(labels[ring[::-1, ::-1]], 0).tolist() == labels[ring].tolist()
 
 
+@pytest.mark.parametrize("prefix", ["v", "v\0", "\ud800"], ids=["plain", "zero", "surrogate"])
+def test_many_strings_stay_apart_whatever_they_hold(graphs, prefix):
+    labels = np.array([f"{prefix}{v}" for v in range(9_000)], object)
+    assert graphs.count(labels[generators.ring(9_000, 2)]) == 9_000
+
+
 def test_wedges_are_counted_past_32_bits(graphs):
     assert graphs.count(generators.star(100_000), "wedge") == 4_999_950_000
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from twinbench.core.arrays import Ints
 from twinbench.core.graphs.labels import (
+    FEWEST_HASHED,
     Labels,
     as_integers,
     distinct,
@@ -132,7 +133,21 @@ def _from_array(name: str, edges: np.ndarray) -> Edges:
         return Edges(vertex_labels(name, edges.ravel()).reshape(-1, 2))
     if edges.dtype.kind == "U" and (found := _from_text(edges.ravel())):
         return found
-    return _from_ends(name, edges.ravel().tolist())
+    ends = edges.ravel().tolist()
+    if len(ends) >= FEWEST_HASHED and _is_plain_text(ends):
+        import pandas as pd
+
+        places, names = pd.factorize(edges.ravel())  # Three times as fast as a dictionary.
+        return Edges(places.reshape(-1, 2), names.astype(object))
+    return _from_ends(name, ends)
+
+
+def _is_plain_text(ends: list[Any]) -> bool:
+    """Whether all are strings that pandas can tell apart, which it does by their UTF-8 up to a zero byte."""
+    try:
+        return b"\0" not in "".join(ends).encode()
+    except (TypeError, UnicodeError):
+        return False
 
 
 def _from_text(ends: np.ndarray) -> Edges | None:
