@@ -1,8 +1,10 @@
 """Reads a user's graph, in any of its forms, as an array of edges."""
 
+import struct
 import sys
 from collections.abc import Iterable
-from itertools import chain
+from contextlib import suppress
+from itertools import chain, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -79,8 +81,16 @@ def _read(name: str, graph: Any) -> Edges:
             f"{name} must be an array [edges, 2], a networkx graph or a sparse matrix, "
             f"not {type(graph).__name__}"
         )
-    pairs = list(graph)
-    if not all(issubclass(kind, _PAIRS) for kind in set(map(type, pairs))) or set(map(len, pairs)) - {2}:
+    return _from_pairs(name, graph if isinstance(graph, list) else list(graph))
+
+
+def _from_pairs(name: str, pairs: list[Any]) -> Edges:
+    are_rows = all(issubclass(kind, _PAIRS) for kind in set(map(type, pairs)))
+    if are_rows:
+        with suppress(struct.error, TypeError):  # Pairs of integers are checked and converted in one pass.
+            packed = bytearray().join(starmap(struct.Struct("2q").pack, pairs))
+            return Edges(np.frombuffer(packed, np.int64).reshape(-1, 2))
+    if not are_rows or set(map(len, pairs)) - {2}:
         stray = next(pair for pair in pairs if not isinstance(pair, _PAIRS) or len(pair) != 2)
         raise ValueError(f"each edge of {name} must be a pair of vertices, not {stray!r}")
     return _from_ends(name, list(chain.from_iterable(pairs)))
