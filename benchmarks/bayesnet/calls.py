@@ -114,7 +114,7 @@ def _saved(_api: Any, network: Network, path: Path) -> Path:
 
 
 def _dynamic_sample(api: Any, data: Any, _graphs: Any, network: Any) -> Any:
-    return api.dynamic.load(*network).sample(len(data) // _STEPS, _STEPS)
+    return network._replace(initial=_own(api, network.initial)).sample(len(data) // _STEPS, _STEPS)
 
 
 _long_call = partial(
@@ -159,7 +159,7 @@ CALLS = (
         make=_unrelated,
         solve=lambda api, data, _: api.ci_test(data, _X, _Y, _GIVEN, kind="chi2").p_value,
         peers={"pybnesian": rivals.chi2_given},
-        sizes=(1_000, 3_000_000),
+        sizes=(1_000, 40_000),  # On 300,000 rows, PyBNesian's p-value is wrong.
         tolerance=1e-6,
     ),
     _long_call(
