@@ -34,6 +34,10 @@ FORMS = {
     "strings": np.array(list("abcde"))[KITE],
     "long strings": np.array(["", "é" * 31, "é" * 30 + "e", "a\0b", "a\0c"])[KITE],
     "bytes": np.array([b"a", b"ab", b"b", b"", b"ba"])[KITE],
+    "objects around a word long": np.array(["", "abcdefgh", "abcdefghi", "abcdefg", "abcdefgé"], object)[
+        KITE
+    ],
+    "one object far the longest": np.array(["a" * 999, "a", "b", "c", "d"], object)[KITE],
     "digits beside numbers": np.array([1, "1", 2, "2", 2**63], object)[KITE],
     "networkx": nx.Graph([(NAMES[u], NAMES[v]) for u, v in KITE]),
     "networkx with an isolated vertex": nx.disjoint_union(nx.diamond_graph(), nx.empty_graph(1)),

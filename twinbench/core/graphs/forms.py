@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from twinbench.core.arrays import Ints
+from twinbench.core.arrays import Ints, Words
 from twinbench.core.graphs.labels import (
-    FEWEST_HASHED,
     Labels,
     as_integers,
     distinct,
@@ -27,6 +26,7 @@ MOST_EDGES = 2**31 - 1
 """Vertices and places in lists are numbered in 32 bits."""
 
 _INT64 = np.dtype(np.int64)
+_FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 _PAIRS = tuple, list, np.ndarray
 
 
@@ -141,30 +141,38 @@ def _from_array(name: str, edges: np.ndarray) -> Edges:
     _check_size(name, len(edges))
     if edges.dtype.kind in "biufc":
         return Edges(vertex_labels(name, edges.ravel()).reshape(-1, 2))
-    if edges.dtype.kind == "U" and (found := _from_text(edges.ravel())):
-        return found
-    ends = edges.ravel().tolist()
-    if len(ends) >= FEWEST_HASHED and _is_plain_text(ends):
-        import pandas as pd
-
-        places, names = pd.factorize(edges.ravel())  # Three times as fast as a dictionary.
-        return Edges(places.reshape(-1, 2), names.astype(object))
-    return _from_ends(name, ends)
+    ends = edges.ravel()
+    words = _padded_words(ends) if edges.dtype.kind == "U" else _joined_words(ends.tolist())
+    return (words is not None and _from_words(words, ends)) or _from_ends(name, ends.tolist())
 
 
-def _is_plain_text(ends: list[Any]) -> bool:
-    """Whether all are strings that pandas can tell apart, which it does by their UTF-8 up to a zero byte."""
+def _padded_words(ends: np.ndarray) -> Words:
+    """Fixed-width strings as rows of words, of two characters each."""
+    width = int(np.strings.str_len(ends).max()) // 2 + 1
+    return ends.astype(f"U{2 * width}").view(np.uint64).reshape(-1, width)
+
+
+def _joined_words(ends: list[Any]) -> Words | None:
+    """Python's strings as rows of words; None if some are no strings, hold a zero, or are far the longest."""
     try:
-        return b"\0" not in "".join(ends).encode()
+        text = np.frombuffer("\0".join(ends).encode() + b"\0", np.uint8)
     except (TypeError, UnicodeError):
-        return False
+        return None
+    stops = np.flatnonzero(text == 0)
+    lengths = np.diff(stops, prepend=-1) - 1
+    width = int(lengths.max()) // 8 + 1
+    if len(stops) != len(ends) or width * len(ends) > len(text):
+        return None
+    rows = np.ndarray(len(text), f"V{8 * width}", np.pad(text, (0, 8 * width)), strides=(1,))
+    words: Words = rows[stops - lengths].view("<u8").reshape(-1, width)
+    words &= _FIRST_BYTES.take(lengths[:, None] - 8 * np.arange(width), mode="clip")
+    return words
 
 
-def _from_text(ends: np.ndarray) -> Edges | None:
-    """By hashes of the strings, so that only the distinct ones become objects; None if two hashes collide."""
-    width = int(np.strings.str_len(ends).max()) // 2 + 1  # In words, of two characters each.
-    words = ends.astype(f"U{2 * width}").view(np.uint64).reshape(-1, width)
-    hashes, places = factorize(words @ draw(np.zeros(1, np.uint64), np.arange(width, dtype=np.uint64)))
+def _from_words(words: Words, ends: np.ndarray) -> Edges | None:
+    """By a hash of each row, so that only distinct strings are touched; None if two hashes collide."""
+    factors = draw(np.zeros(1, np.uint64), np.arange(words.shape[1], dtype=np.uint64))
+    hashes, places = factorize(words @ factors)
     examples = np.empty(len(hashes), np.int64)
     examples[places] = np.arange(len(ends))
     if not np.array_equal(words.take(examples, axis=0).take(places, axis=0), words):
