@@ -1,6 +1,7 @@
 """Sorted lists of all neighbours, for the algorithms that need more than each edge once."""
 
 import weakref
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -25,16 +26,16 @@ class Adjacency(NamedTuple):
     """The old number of each vertex."""
 
 
-_built: dict[tuple[int, int], Adjacency] = {}
+_built: dict[tuple[int, int], tuple[Adjacency, object]] = {}
 
 
 def adjacency(graph: Graph) -> Adjacency:
     """Kept as long as the graph's edges are, since an estimate or a plan goes through a graph many times."""
     key = id(graph.edges), graph.vertices
     if key not in _built:
-        _built[key] = _build(graph)
-        weakref.finalize(graph.edges, _built.pop, key, None)
-    return _built[key]
+        # `weakref.finalize` would stop at exit, and a later graph at the same address get these lists.
+        _built[key] = _build(graph), weakref.ref(graph.edges, partial(_built.pop, key))
+    return _built[key][0]
 
 
 def _build(graph: Graph) -> Adjacency:

@@ -39,6 +39,7 @@ def test_an_impossible_p_is_named(function, p, error, words):
         (np.array([[0.0, 1.0]]), TypeError, "integers or names, not float64"),
         ([(0, 1), (1, np.nan)], TypeError, "NaN"),
         ([("a", None)], TypeError, "None"),
+        ([(1, 2), (2, 3), (3, 1.0)], TypeError, "not floats"),
         ([(0, 1), (1, 2, 3)], ValueError, "must be a pair"),
         ([(0, [1])], TypeError, "hashable"),
         ("edges.txt", TypeError, "not str"),

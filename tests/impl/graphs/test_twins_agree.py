@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -155,3 +158,17 @@ def test_the_closest_pairs_agree_around_long_lists(edges):
         assert np.array_equal(
             *(twin.open_pairs(graph, odd, 20, least) for twin in (tuned_twin, reference_twin))
         )
+
+
+def test_no_graph_gets_the_lists_of_an_earlier_one_while_python_exits():
+    program = """if True:
+        import atexit
+        atexit.register(lambda: print(*(round(variance(matching(m), 0.5) * 3) for m in range(1, 30))))
+        from twinbench.core.graphs.generators import matching
+        from twinbench import graphs
+        def variance(edges, p):
+            return graphs.variance(edges, p, pattern="edge")
+        variance(matching(1), 0.5)
+    """
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert printed.split() == [str(edges) for edges in range(1, 30)]

@@ -189,6 +189,7 @@ def _from_ends(name: str, ends: list[Any]) -> Edges:
     except TypeError:
         vertex_labels(name, ends)  # Which names the cause.
         raise
-    if {float, type(None)} & set(map(type, names)):
+    are_text = set(map(type, names)) == {str}  # Among other names, 1.0 may hide behind 1.
+    if not are_text and {float, type(None)} & set(map(type, ends)):
         raise TypeError(f"{name} must hold integers or names, not floats, NaN or None")
     return Edges(places.reshape(-1, 2), vertex_labels(name, names))
