@@ -12,6 +12,7 @@ from twinbench.impl.outliers.pairs import bound_by_pairs
 from twinbench.impl.outliers.products import BLOCK
 from twinbench.impl.outliers.screening import Job, answer, room_for
 from twinbench.impl.outliers.sharing import per_thread, share_out
+from twinbench.impl.outliers.sifting import Marks, sift
 from twinbench.impl.outliers.tree import full_tree
 
 LEAF = 32
@@ -70,6 +71,14 @@ class CodeIndex:
         order = full_tree(queries.sketches, LEAF).rows.astype(np.int64)
         weights[order] = self._run(self._job(queries, order, 0.0), keep).weights
         return weights
+
+    def bounds_of(self, points: Floats, count: int) -> Answers:
+        job = self._job(encode(points, self._frame), np.arange(len(points)), 0.0)
+        return self._run(job._replace(stragglers=STRAGGLERS), count)
+
+    def sift(self, candidates: Floats, reach: Floats) -> Marks:
+        """Which `candidates` may be within the squared `reach`, ``[tiles, WIDTH]``, of each tile of rows."""
+        return sift(self._codes, encode(candidates, self._frame), reach, self._frame.unit)
 
     def _job(self, queries: Codes, places: Ints, cutoff: float, listed: int = 0) -> Job:
         return Job(queries, places, Answers.blank(len(places), listed), cutoff, self._frame.unit, 0, 1)

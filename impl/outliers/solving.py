@@ -18,8 +18,8 @@ from twinbench.impl.outliers.ranking import Leaders, heaviest, total
 
 Result = TypeVar("Result")
 
-SMALL_NODE = 4096
-"""Nodes of fewer coordinates take turns: side by side, they would mostly wait for the interpreter."""
+SMALL_NODE = 1 << 17
+"""Nodes that keep fewer numbers take turns: side by side, they would mostly wait for the interpreter."""
 
 
 def solving_set(points: Floats, search: Search, ranks: Ranks) -> Top:
@@ -41,7 +41,8 @@ class _Host:
         self.ledger, self.leaders = Ledger(search.nodes, ranks), Leaders(search.n)
         self.hosts = np.arange(ranks.size + 1) * search.nodes // ranks.size
         self.hosted = range(self.hosts[ranks.rank], self.hosts[ranks.rank + 1])
-        self.side_by_side = len(self.hosted) > 1 and points.size >= SMALL_NODE * len(self.hosted)
+        kept = points.size + len(points) * search.k
+        self.side_by_side = len(self.hosted) > 1 and kept >= SMALL_NODE * len(self.hosted)
         edges = np.arange(len(self.hosted) + 1) * len(points) // len(self.hosted)
         firsts = edges + sum(search.shares[: ranks.rank])
         self.nodes = self._on_nodes(lambda at: Node(points[edges[at] : edges[at + 1]], firsts[at], search.k))
