@@ -62,6 +62,22 @@ def test_codes_serve_points_from_far_outside_their_frame():
     )
 
 
+@pytest.mark.parametrize("shape", SHAPES)
+def test_sifted_candidates_grow_the_solving_set_of_the_reference(shape):
+    points = SHAPES[shape](203, 101, 0).astype(float)
+    ours, theirs = (twin.top(points, 30, 4, method="solving-set", m=37) for twin in (outliers, reference))
+    for field in ("rows", "weights", "solving_set"):
+        assert np.array_equal(getattr(ours, field), getattr(theirs, field))
+
+
+@pytest.mark.parametrize("copies", [7, 8, 9, 300])
+def test_copies_of_a_row_keep_every_weight(copies):
+    points = normal(500, 40)
+    points[: 2 * copies : 2], points[-copies::2] = 0, points[1] / 9
+    assert np.array_equal(outliers.weights(points, 7), reference.weights(points, 7))
+    assert np.array_equal(outliers.weights(points[:40], 7, among=points), reference.weights(points, 7)[:40])
+
+
 def test_data_that_does_not_prune_costs_little_over_half_of_all_pairs():
     assert outliers.top(workloads.sphere(4_000, 64, 0)).stats.distances < 0.65 * 4_000**2
 
