@@ -41,6 +41,9 @@ class Index(Protocol):
     def weights_of(self, points: Floats, keep: int) -> Floats:
         """The exact weights of many `points`, which get a tree too, to put close ones in one tile."""
 
+    def bounds_of(self, points: Floats, count: int) -> Answers:
+        """For any `points`, nearly exact bounds on the sum of the `count` least distances."""
+
 
 def code_index(points: Floats, every_row: bool = False, leaf: int = 0) -> CodeIndex | None:
     """An index of codes, if they suit `points`."""

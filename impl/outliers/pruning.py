@@ -3,10 +3,11 @@
 Every row gets a cheap upper bound. The suspects, whose bounds are greatest, are weighed first. That raises
 the cutoff, which drops the rows whose bounds are under it, and cuts short the queries of the others.
 
-Over ranks, each does this on its own rows: more rows can only lower a weight, so its bounds hold.
+Over ranks, each does this on its own rows: more rows can only lower a weight, so its bounds hold. Where
+they are too loose, the ranks regroup their rows by region in few columns, and bound them together in many.
 """
 
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -16,14 +17,11 @@ from twinbench.core.ranks import Ranks
 from twinbench.impl.floats import BROAD
 from twinbench.impl.outliers import bounds, pairs
 from twinbench.impl.outliers.coded import CodeIndex
-from twinbench.impl.outliers.index import Index, code_index, index_for
+from twinbench.impl.outliers.index import MANY_COLUMNS, Index, code_index, index_for
 from twinbench.impl.outliers.queries import TreeIndex
 from twinbench.impl.outliers.ranking import greatest
 from twinbench.impl.outliers.scales import Scales
 from twinbench.impl.outliers.tree import ROOT, SMALLEST_LEAF, grow, plant
-
-Batches = Iterator[Ints]
-"""The places of rows to weigh. Each batch is chosen once the one before has raised the cutoff."""
 
 FIRST_LEAVES = 32
 """About how many leaves the tree's first stage makes."""
@@ -46,6 +44,20 @@ GLANCE, SECOND_LOOK = 2, 8
 FIRST_BOUNDED, BOUNDED_STEP = 512, 4
 """The rows in the first batch that codes bound against the cutoff, and how the batches grow."""
 
+LOOSE, MANY_HEAVY = 0.25, 2_000
+"""The ranks' own bounds are too loose if they leave over this share of the rows, and so many, heavy."""
+
+
+@dataclass(frozen=True)
+class _Bounded:
+    """The rows that may still be heavy."""
+
+    index: Index
+    places: Ints
+    bound: Floats
+    batch: int
+    """How many to weigh first."""
+
 
 def nested_loop(points: Floats, search: Search, ranks: Ranks) -> Top:
     """Weigh every row against an index of one leaf, which is to compare all pairs."""
@@ -57,25 +69,39 @@ def nested_loop(points: Floats, search: Search, ranks: Ranks) -> Top:
 
 
 def auto(points: Floats, search: Search, ranks: Ranks) -> Top:
-    scales, none = Scales(points, search, ranks), np.empty(0, np.int64)
-    with scales.working():
-        index, batches = _route(points, search, scales)
-    while any(scales.gather((places := next(batches, none)) is not none)):
-        scales.weigh(index, places)
+    scales = Scales(points, search, ranks)
+    left = _bound(points, search, scales)
+    if ranks.size > 1:
+        heavy = scales.contenders(left.index, left.places, left.bound)
+        loose = sum(scales.gather(len(heavy))) > max(LOOSE * search.rows, MANY_HEAVY)
+        if loose and points.shape[1] >= MANY_COLUMNS:
+            left.bound[heavy] = scales.tighten(left.index, left.places[heavy], left.bound[heavy])
+        elif loose:
+            del left  # Frees the index before the next is built.
+            left = _bound(scales.regroup(points), search, scales)
+    _weigh_by_falling_bound(left, scales)
     return scales.result()
 
 
-def _route(points: Floats, search: Search, scales: Scales) -> tuple[Index, Batches]:
+def _bound(points: Floats, search: Search, scales: Scales) -> _Bounded:
+    """Bound this rank's weights, and weigh suspects on the way. It is collective."""
     few = len(points) <= FEW_ROWS and pairs.suit(len(points), search.k + 1)
-    if codes := code_index(points, leaf=len(points) if few else 0):
-        return codes, (_by_pairs if few else _by_codes)(codes, search, scales)
-    tree = TreeIndex(plant(points, max(SMALLEST_LEAF, search.k + 1)))
-    return tree, _by_tree(tree, search, scales)
+    with scales.working():
+        codes = code_index(points, leaf=len(points) if few else 0)
+    left = (
+        (_by_pairs if few else _by_codes)(codes, search, scales)
+        if codes
+        else _by_tree(points, search, scales)
+    )
+    scales.wait(left.index)
+    return left
 
 
-def _by_tree(index: TreeIndex, search: Search, scales: Scales) -> Batches:
+def _by_tree(points: Floats, search: Search, scales: Scales) -> _Bounded:
     """Grow the tree in stages. After each, the suspects are weighed, and light leaves grow no further."""
-    tree, leaves = index.tree, np.array([ROOT])
+    with scales.working():
+        tree = plant(points, max(SMALLEST_LEAF, search.k + 1))
+    index, leaves = TreeIndex(tree), np.array([ROOT])
     summaries, largest = bounds.blank(tree, search.k), len(tree.rows) // max(FIRST_LEAVES, 2 * search.n)
     while True:
         with scales.working():
@@ -84,13 +110,12 @@ def _by_tree(index: TreeIndex, search: Search, scales: Scales) -> Batches:
             bounds.summarise(tree, summaries, leaves)
             if largest < 4 * tree.least:
                 places, bound = bounds.heavy_rows(tree, summaries, leaves, scales.leaders.cutoff)
-                break
-        yield summaries.suspect[leaves[greatest(search.n + SPARE, summaries.bound[leaves])]]
+                return _Bounded(index, places, bound, search.n + SPARE)
+        scales.weigh(index, summaries.suspect[leaves[greatest(search.n + SPARE, summaries.bound[leaves])]])
         leaves, largest = leaves[summaries.bound[leaves] >= scales.leaders.cutoff], largest // STEP
-    yield from _by_falling_bound(index, places, bound, search.n + SPARE, scales)
 
 
-def _by_codes(index: CodeIndex, search: Search, scales: Scales) -> Batches:
+def _by_codes(index: CodeIndex, search: Search, scales: Scales) -> _Bounded:
     """Rank the rows by a glance at their neighbours, then bound growing batches against the cutoff."""
     count, leaders, suspects = len(index.rows), scales.leaders, max(search.n + SPARE, BROAD)
     places = np.arange(count)
@@ -100,35 +125,36 @@ def _by_codes(index: CodeIndex, search: Search, scales: Scales) -> Batches:
     rough, batch = places, FIRST_BOUNDED
     while True:
         weighed = chosen[greatest(suspects, bound[chosen])]
-        yield weighed
+        scales.weigh(index, weighed)
         bound[weighed] = -np.inf
         rough = rough[bound[rough] >= leaders.cutoff]
         if len(rough) <= suspects:
-            break
+            return _Bounded(index, places, bound, suspects * BOUNDED_STEP)
         # Before a batch that costs much, a tile of ordinary rows shows what all of them would.
         if pairs.suit(count, search.k + 1) and count < min(2 * len(rough), STEP * batch):
             trial = scales.locally(index.bound_rows, rough[len(rough) // 2 :][:BROAD], cutoff=leaders.cutoff)
             if trial.scanned.mean() * len(rough) > count * count / 2:
-                yield from _by_pairs(index, search, scales)
-                return
+                return _by_pairs(index, search, scales)
         taken = greatest(batch, bound[rough])
         chosen, rough, batch = rough[taken], np.delete(rough, taken), batch * BOUNDED_STEP
         bound[chosen] = scales.locally(index.bound_rows, chosen, cutoff=leaders.cutoff).weights
         chosen = chosen[bound[chosen] >= leaders.cutoff]
-    yield from _by_falling_bound(index, places, bound, suspects * BOUNDED_STEP, scales)
 
 
-def _by_pairs(index: CodeIndex, search: Search, scales: Scales) -> Batches:
+def _by_pairs(index: CodeIndex, search: Search, scales: Scales) -> _Bounded:
     bound = scales.locally(index.bound_all).weights
-    yield from _by_falling_bound(index, np.arange(len(bound)), bound, search.n + SPARE, scales)
+    return _Bounded(index, np.arange(len(bound)), bound, search.n + SPARE)
 
 
-def _by_falling_bound(index: Index, places: Ints, bound: Floats, batch: int, scales: Scales) -> Batches:
+def _weigh_by_falling_bound(rows: _Bounded, scales: Scales) -> None:
+    """Each batch is chosen once the one before has raised the cutoff. It is collective."""
+    index, places, bound, batch = rows.index, rows.places, rows.bound, rows.batch
     while len(left := scales.contenders(index, places, bound)) > SCATTERED * batch:
         if 2 * len(left) < len(places):
             places, bound = places[left], bound[left]
         chosen = greatest(batch, bound)
-        yield places[chosen]
+        scales.weigh(index, places[chosen])
         bound[chosen], batch = -np.inf, batch * STEP
     if len(left):
-        yield places[left]
+        scales.weigh(index, places[left])
+    scales.wait(index)

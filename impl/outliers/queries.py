@@ -47,6 +47,9 @@ class TreeIndex:
         weights[ordered.rows] = self._query(ordered.points, keep, 0.0, lists=False).weights
         return weights
 
+    def bounds_of(self, points: Floats, count: int) -> Answers:
+        return self._query(points, count + 1, 0.0, lists=False)
+
     def _query(self, points: Floats, keep: int, cutoff: float, lists: bool) -> Answers:
         answers = Answers.blank(len(points), keep if lists else 0)
 

@@ -4,6 +4,7 @@ ANSWERS = """
     import numpy as np
     from mpi4py.MPI import COMM_WORLD as comm
     from twinbench import outliers
+    from twinbench.benchmarks.outliers.workloads import sphere
     from twinbench.verification.outliers.answers import accept_solving_set
     from twinbench.verification.outliers.inputs import HARD
     from twinbench.verification.outliers.properties import expect_solving_set
@@ -24,6 +25,17 @@ ANSWERS = """
             assert np.array_equal(found.weights, weights[rows]), (index, method)
             if found.solving_set is not None:
                 expect_solving_set(accept_solving_set(found, points, n), points, k, 1e-12)
+
+    # Where a rank's own rows bound weights loosely, the ranks regroup them or bound them together.
+    random = np.random.default_rng(0)
+    grid = np.indices((80, 80)).reshape(2, -1).T[random.permutation(6_400)]
+    blurred = sphere(4_000, 20, 0) + 1e6 * (np.arange(4_000) % 2)[:, None]
+    for points in sphere(9_000, 3, 0), grid, sphere(4_000, 64, 0), blurred:
+        alone = outliers.top(points, k=20)
+        for shares in np.array_split(points, comm.size), np.split(points, [0, 1_800][3 - comm.size :]):
+            found = outliers.top(shares[comm.rank], k=20, comm=comm)
+            assert np.array_equal(found.rows, alone.rows) and np.array_equal(found.weights, alone.weights)
+            assert found.stats.numbers_sent < comm.size * (points.size + 10 * len(points))
 
     # Ranks only host the nodes: with the same partition, every count is that of one process.
     points = generators.g3d(6_000)
