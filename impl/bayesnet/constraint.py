@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
-from twinbench.core.bayesnet.dags import adjacency_of, parents_of
+from twinbench.core.bayesnet.arcs import Arcs
+from twinbench.core.bayesnet.dags import parents_of
 from twinbench.core.bayesnet.settings import Constraints
 from twinbench.impl.bayesnet.independence import Tester
+from twinbench.impl.bayesnet.pdag import Pdag
 from twinbench.impl.bayesnet.separation import BLANKETS, CUTS, NEIGHBOURS, PAIRS, Job, search
-from twinbench.impl.bayesnet.structure import Pdag, complete, cpdag
+from twinbench.impl.bayesnet.structure import complete, cpdag
 
 _MOST_CALLS, _CELLS_PER_CALL = 256, 2**24
 """The variables are dealt into calls that outlast the waking of a thread, and are short enough for Ctrl-C."""
@@ -115,16 +117,16 @@ def _orient(
             graph.direct(x, z)
             graph.direct(y, z)
     graph.close()
-    dag = adjacency_of(complete(graph.listed())[0]) & constraints.allowed
+    dag = complete(Arcs.of(graph.matrix()))[0].matrix() & constraints.allowed
     for child in np.flatnonzero(dag.sum(axis=0) > constraints.max_parents):
         ranked = sorted(
             np.flatnonzero(dag[:, child]),
             key=lambda p: (not constraints.required[p, child], -marginal[p, child]),
         )
         dag[ranked[constraints.max_parents :], child] = False
-    found, known = adjacency_of(cpdag(parents_of(dag))), dag & (constraints.required | ~constraints.allowed.T)
+    found, known = cpdag(Arcs.of(dag)).matrix(), dag & (constraints.required | ~constraints.allowed.T)
     if known.any():
         graph = Pdag(parents_of(found & ~known.T))
         graph.close()
-        found = adjacency_of(graph.listed())
+        found = graph.matrix()
     return found, dag

@@ -2,7 +2,8 @@
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,12 @@ _THREADED_ROWS = 2**15
 
 _MOST_AXES = 52
 """Of ``np.einsum``."""
+
+_CELLS_PER_GROUP = 2**14
+"""Passing over this many cells takes about as long as a small group's own elimination."""
+
+_MOST_SHARED_CELLS = 2**17
+"""Of one table in an elimination that all groups share, since many of them may each sum over it."""
 
 Factor = tuple[Group, Floats]
 
@@ -96,68 +103,113 @@ def _add_entries(
 
 
 def marginals(model: Model, groups: Sequence[Group]) -> list[Floats] | None:
-    """Variable elimination among each group's ancestors. All are planned before any table is multiplied."""
-    plans, states = {}, model.states.tolist()
-    for group in dict.fromkeys(groups):
-        if (plan := _plan(model, states, group)) is None:
-            return None
-        plans[group] = plan
-    joints = {group: _eliminate(model, group, order) for group, order in plans.items()}
+    """Variable elimination among the groups' ancestors: once for all if that is cheap, and else for each.
+
+    All are planned before any table is multiplied.
+    """
+    distinct, states, plans = list(dict.fromkeys(groups)), model.states.tolist(), {}
+    budget = min(_CELLS_PER_GROUP * len(distinct), MOST_CELLS)
+    plan = _plan(model, states, distinct, (), min(budget, _MOST_SHARED_CELLS))
+    if plan and sum(plan.values()) <= budget:
+        joints = _calibrate(model, distinct, list(plan))
+    else:
+        for group in distinct:
+            if (plan := _plan(model, states, [group], group, MOST_CELLS)) is None:
+                return None
+            plans[group] = list(plan)
+        joints = {group: _eliminate(model, group, order) for group, order in plans.items()}
     return [joints[group] for group in groups]
 
 
-def _plan(model: Model, states: list[int], group: Group) -> list[int] | None:
-    """The other ancestors of `group`, each next the one whose removal makes the smallest table."""
-    cliques: dict[int, set[int]] = {variable: {variable} for variable in group}
-    pending = list(group)
+def _plan(
+    model: Model, states: list[int], groups: list[Group], kept: Group, most_cells: int
+) -> dict[int, float] | None:
+    """The groups' ancestors but for `kept`, each next the one whose table is smallest, with its cells."""
+    cliques: dict[int, set[int]] = {}
+    pending = list(groups)
     while pending:
-        family = (child := pending.pop(), *model.parents[child])
-        pending += (parent for parent in family if parent not in cliques)
-        for member in family:
+        for member in (family := pending.pop()):
+            if member not in cliques:
+                pending.append((member, *model.parents[member]))
             cliques.setdefault(member, set()).update(family)
 
     def size(variables: set[int] | Group) -> float:
         return math.prod(states[each] for each in variables) if len(variables) <= _MOST_AXES else math.inf
 
-    order, heap = [], sorted((size(clique), each) for each, clique in cliques.items() if each not in group)
+    order, heap = {}, sorted((size(clique), each) for each, clique in cliques.items() if each not in kept)
     while heap:
         cells, variable = heapq.heappop(heap)
         if variable not in cliques or cells != size(cliques[variable]):
             continue
-        if cells > MOST_CELLS:
+        if cells > most_cells:
             return None
-        order.append(variable)
+        order[variable] = cells
         rest = cliques.pop(variable) - {variable}
         for other in rest:
-            cliques[other] = (cliques[other] | rest) - {variable}
-            if other not in group:
+            cliques[other] |= rest
+            cliques[other].remove(variable)
+            if other not in kept:
                 heapq.heappush(heap, (size(cliques[other]), other))
-    return order if size(group) <= MOST_CELLS else None
+    return order if size(kept) <= most_cells else None
 
 
 def _eliminate(model: Model, group: Group, order: list[int]) -> Floats:
-    """Each factor waits in the bucket of its first variable to go."""
     turn = {variable: place for place, variable in enumerate(order)} | dict.fromkeys(group, len(order))
-    buckets: list[list[Factor]] = [[] for _ in range(len(order) + 1)]
+    return _summed(deque(_products(model, turn, []), maxlen=1).pop(), group)
+
+
+def _calibrate(model: Model, groups: list[Group], order: list[int]) -> dict[Group, Floats]:
+    """Eliminate every variable; then, from the last back, make each product the joint of its variables.
+
+    A product gives its variable's distribution given the rest, and the rest all lie in one later product.
+    """
+    turn, states = {variable: place for place, variable in enumerate(order)}, model.states
+    foreign = (group for group in groups if group[:-1] != model.parents[group[-1]])
+    tables = list(_products(model, turn, [(group, np.ones(states[list(group)])) for group in foreign]))
+
+    def joint(group: Group) -> Floats:
+        return _summed(tables[min(map(turn.__getitem__, group))], group)
+
+    for variable in reversed(order):
+        axes, values = tables[turn[variable]]
+        if rest := axes[1:]:
+            sums = values.sum(axis=0)
+            values = values / np.where(sums > 0, sums, 1) * joint(rest)
+        tables[turn[variable]] = axes, values
+    return {group: joint(group) for group in groups}
+
+
+def _products(model: Model, turn: dict[int, int], more: list[Factor]) -> Iterator[Factor]:
+    """The product of each turn's factors, axes in turn. Its first axis is summed out for a later turn."""
+    buckets: list[list[Factor]] = [[] for _ in range(max(turn.values()) + 1)]
 
     def file(axes: Group, values: Floats) -> None:
-        buckets[min(turn[axis] for axis in axes)].append((axes, values))
+        buckets[min(map(turn.__getitem__, axes))].append((axes, values))
 
-    for child in turn:
-        file((*model.parents[child], child), model.factor(child))
-    for variable, bucket in zip(order, buckets, strict=False):
-        axes, values = _product(bucket)
-        file(tuple(axis for axis in axes if axis != variable), values.sum(axis=axes.index(variable)))
-    axes, values = _product(buckets[-1])
-    return values.transpose([axes.index(variable) for variable in group])
+    for factor in [((*model.parents[child], child), model.factor(child)) for child in turn] + more:
+        file(*factor)
+    for bucket in buckets:
+        axes, values = _product(bucket, turn)
+        yield axes, values
+        if len(axes) > 1 and bucket is not buckets[-1]:
+            file(axes[1:], values.sum(axis=0))
 
 
-def _product(factors: list[Factor]) -> Factor:
-    (axes, values), *others = sorted(factors, key=lambda factor: factor[1].size)
+def _summed(factor: Factor, group: Group) -> Floats:
+    """Over all but `group`, with the axes in its order."""
+    axes, values = factor
+    operands: list[Any] = [values, range(len(axes)), list(map(axes.index, group))]
+    summed: Floats = np.einsum(*operands)
+    return summed
+
+
+def _product(factors: list[Factor], turn: dict[int, int]) -> Factor:
+    """Smallest first, so that only the last product is as large as the result."""
+    axes = tuple(sorted({axis for own, _ in factors for axis in own}, key=turn.__getitem__))
+    product = np.ones(())
+    for own, values in sorted(factors, key=lambda factor: factor[1].size):
+        lengths = dict(zip(own, values.shape, strict=True))
+        aligned = values.transpose([own.index(axis) for axis in axes if axis in lengths])
+        product = np.multiply(product, aligned.reshape([lengths.get(axis, 1) for axis in axes]), order="C")
     factors.clear()
-    for more_axes, more in others:
-        axes += tuple(axis for axis in more_axes if axis not in axes)
-        operands: list[Any] = [values, range(values.ndim), more, list(map(axes.index, more_axes))]
-        operands.append(range(len(axes)))
-        values = np.einsum(*operands)
-    return axes, values
+    return axes, product

@@ -13,7 +13,7 @@ from twinbench.core.bayesnet.dags import adjacency_of, parents_of
 from twinbench.core.bayesnet.relaxation import MOST_WEIGHTS
 from twinbench.core.bayesnet.settings import Search
 from twinbench.impl.bayesnet.gains import Scorer
-from twinbench.impl.bayesnet.structure import Pdag
+from twinbench.impl.bayesnet.pdag import Pdag
 
 
 def relax(scorer: Scorer, marginal: Floats, search: Search) -> Bools:

@@ -1,167 +1,177 @@
-"""Equivalence and separation, on sets of neighbours: the work follows the arcs, not the pairs."""
+"""Equivalence and separation, on flat arrays of arcs: the work follows the arcs, not the pairs."""
 
 import heapq
 from collections import defaultdict
-from itertools import chain
 
-from twinbench.core.bayesnet.dags import Parents, causal_order, directed_part
+import numpy as np
+
+from twinbench.core.arrays import Bools, Ints
+from twinbench.core.bayesnet.arcs import Arcs
 from twinbench.core.bayesnet.twin import Group
-
-Sets = list[set[int]]
-
-
-class Pdag:
-    """A partly directed graph, whose edges can be given directions."""
-
-    def __init__(self, parents: Parents) -> None:
-        into, out_of = list(map(set, parents)), _children(parents)
-        self.parents = list(map(set.difference, into, out_of))
-        self.children = list(map(set.difference, out_of, into))
-        self.undirected = list(map(set.intersection, into, out_of))
-        self.adjacent = list(map(set.union, into, out_of))
-
-    def listed(self) -> Parents:
-        """The graph as it now stands."""
-        return tuple(tuple(sorted(each)) for each in map(set.union, self.parents, self.undirected))
-
-    def direct(self, a: int, b: int) -> bool:
-        """Make a − b into a → b, unless it has a direction already or would close a cycle."""
-        if b not in self.undirected[a] or self.leads(b, a):
-            return False
-        self.undirected[a].remove(b)
-        self.undirected[b].remove(a)
-        self.join(a, b)
-        return True
-
-    def join(self, a: int, b: int) -> None:
-        """Put in the arc a → b."""
-        self.children[a].add(b)
-        self.parents[b].add(a)
-        self.adjacent[a].add(b)
-        self.adjacent[b].add(a)
-
-    def leads(self, start: int, end: int) -> bool:
-        """Whether arcs lead from `start` to `end`."""
-        found, pending = {start}, [start]
-        while pending and end not in found:
-            new = self.children[pending.pop()] - found
-            found |= new
-            pending += new
-        return end in found
-
-    def close(self) -> None:
-        """Direct every edge that Meek's four rules compel, in rounds."""
-        while True:
-            edges = [(a, b) for a, others in enumerate(self.undirected) for b in sorted(others)]
-            compelled = [edge for edge in edges if self._compelled(*edge)]
-            if not sum(self.direct(*edge) for edge in compelled):
-                return
-
-    def _compelled(self, a: int, b: int) -> bool:
-        beside, strangers = self.undirected[a] & self.parents[b], self.undirected[a] - self.adjacent[b] - {b}
-        return bool(
-            self.parents[a] - self.adjacent[b]
-            or self.children[a] & self.parents[b]
-            or any(beside - self.adjacent[c] - {c} for c in beside)
-            or any(self.parents[d] & strangers for d in self.parents[b] & self.adjacent[a])
-        )
+from twinbench.impl.bayesnet.kinds import inner, outer
+from twinbench.impl.kernels import kernel
 
 
-def complete(pdag: Parents) -> tuple[Parents, bool]:
+def complete(pdag: Arcs) -> tuple[Arcs, bool]:
     """Direct all edges without a cycle (Dor and Tarsi 1992), and say if that took no new v-structure.
 
     Sinks are taken off one at a time, and the edges that a sink has left then point into it.
     """
-    arcs, children, dag = directed_part(pdag), [0] * len(pdag), list(pdag)
-    for parent in chain.from_iterable(arcs):
-        children[parent] += 1
-    undirected = {v: set(own).difference(arcs[v]) for v, own in enumerate(pdag) if len(own) > len(arcs[v])}
-
-    def is_clean(sink: int) -> bool:
-        pairs = ((a, b) for a in undirected[sink] for b in chain(undirected[sink], arcs[sink]))
-        return all(a == b or a in pdag[b] or b in pdag[a] for a, b in pairs)
-
-    left, faithful = set(range(len(pdag))), True
-    suspects = [sink for sink in range(len(pdag)) if not children[sink]]  # A heap of those that may be fit.
-    while left:
-        if suspects:
-            sink = heapq.heappop(suspects)
-            if children[sink] or sink not in left or (sink in undirected and not is_clean(sink)):
-                continue
-        else:
-            sink, faithful = min(each for each in left if not children[each]), False
-        left.remove(sink)
-        for parent in arcs[sink]:
-            children[parent] -= 1
-            if not children[parent]:
-                heapq.heappush(suspects, parent)
-        if sink in undirected:
-            dag[sink] = tuple(sorted(undirected[sink].union(arcs[sink])))
-            for other in undirected[sink]:
-                undirected[other].remove(sink)
-                heapq.heappush(suspects, other)
-    return tuple(dag), faithful
+    turns, faithful = _turns(pdag, pdag.undirected())
+    return pdag.only(turns[pdag.children] < turns[pdag.parents]), faithful
 
 
-def cpdag(dag: Parents) -> Parents:
-    """Label arcs as compelled or reversible, a child at a time, from its latest parent (Chickering 1995)."""
-    place = {variable: index for index, variable in enumerate(causal_order(dag))}
-    compelled, result = [set[int]()] * len(dag), list(map(list, dag))
-    for child in place:
-        if dag[child]:
-            own, latest = set(dag[child]), max(dag[child], key=place.__getitem__)
-            if compelled[latest] <= own and len(own.difference(dag[latest])) == 1:
-                compelled[child] = compelled[latest]
-                for parent in own - compelled[latest]:
-                    result[parent].append(child)
-            else:
-                compelled[child] = own
-    return tuple(map(tuple, map(sorted, result)))
-
-
-def extend(pdag: Parents) -> Parents | None:
+def extend(pdag: Arcs) -> Arcs | None:
     """A DAG with the skeleton, the arcs and the v-structures of `pdag`, if there is one."""
     dag, faithful = complete(pdag)
     return dag if faithful else None
 
 
-def d_separated(dag: Parents, x: Group, y: Group, given: Group) -> bool:
-    """Shachter's Bayes ball: it passes a variable that is not given, and bounces back up from one that is.
+def _turns(pdag: Arcs, undirected: Bools) -> tuple[Ints, bool]:
+    """When each variable is taken off, and whether every one was clean by then."""
+    arcs, turns = pdag.only(~undirected), np.full(pdag.size, -1)
+    edges, children = pdag.only(undirected), np.bincount(arcs.parents, minlength=pdag.size)
+    return turns, _take_sinks(pdag, arcs, edges, edges.starts.copy(), children, turns)
 
-    It need not leave the ancestors of the three sets.
+
+@kernel(no_cfunc_wrapper=True)
+def _take_sinks(pdag: Arcs, arcs: Arcs, edges: Arcs, firsts: Ints, children: Ints, turns: Ints) -> bool:
+    """The first clean sink goes next, or else the first sink. `turns` is −1 for those that are left."""
+    suspects, faithful = list(range(len(turns))), True  # A heap of those that may be clean sinks.
+    for turn in range(len(turns)):
+        while suspects:
+            sink = heapq.heappop(suspects)
+            if turns[sink] < 0 and not children[sink] and _is_clean(pdag, arcs, edges, firsts, turns, sink):
+                break
+        else:
+            sink, faithful = 0, False
+            while turns[sink] >= 0 or children[sink]:
+                sink += 1
+        turns[sink] = turn
+        for arc in range(arcs.starts[sink], arcs.starts[sink + 1]):
+            children[arcs.parents[arc]] -= 1
+        for arc in range(pdag.starts[sink], pdag.starts[sink + 1]):
+            other = pdag.parents[arc]
+            if turns[other] < 0 and not children[other]:
+                heapq.heappush(suspects, other)
+    return faithful
+
+
+@inner
+def _is_clean(pdag: Arcs, arcs: Arcs, edges: Arcs, firsts: Ints, turns: Ints, sink: int) -> bool:
+    """Whether the other end of each edge that `sink` has left is adjacent to all its other neighbours.
+
+    The edges left start at ``firsts[sink]``, and those that are gone drop out, so a hub passes each once.
     """
-    ancestors, blocked = [*x, *y, *given], set(given)
-    children: dict[int, list[int]] = {variable: [] for variable in ancestors}
-    for child in ancestors:
-        for parent in dag[child]:
-            if parent not in children:
-                ancestors.append(parent)
-            children.setdefault(parent, []).append(child)
-    pending = [(variable, True) for variable in x]
-    seen = set(pending)
+    for edge in range(firsts[sink], edges.starts[sink + 1]):
+        end = edges.parents[edge]
+        if turns[end] >= 0:
+            edges.parents[edge] = edges.parents[firsts[sink]]
+            firsts[sink] += 1
+            continue
+        for earlier in range(firsts[sink], edge):
+            if not _adjacent(pdag, end, edges.parents[earlier]):
+                return False
+        for arc in range(arcs.starts[sink], arcs.starts[sink + 1]):
+            if not _adjacent(pdag, end, arcs.parents[arc]):
+                return False
+    return True
+
+
+@inner
+def _adjacent(graph: Arcs, a: int, b: int) -> bool:
+    return _find(graph, a, b) >= 0 or _find(graph, b, a) >= 0
+
+
+@inner
+def _find(graph: Arcs, parent: int, child: int) -> int:
+    """The index of an arc, or −1. By hand, since ``np.searchsorted`` is slow to compile."""
+    low, high = int(graph.starts[child]), int(graph.starts[child + 1])
+    while low < high:
+        middle = (low + high) // 2
+        if graph.parents[middle] == parent:
+            return middle
+        low, high = (middle + 1, high) if graph.parents[middle] < parent else (low, middle)
+    return -1
+
+
+def cpdag(dag: Arcs) -> Arcs:
+    """Label arcs as compelled or reversible, a child at a time, from its latest parent (Chickering 1995)."""
+    reversible = np.zeros(len(dag.parents), bool)
+    turns = _turns(dag, reversible)[0]
+    _label(dag, np.argsort(-turns), turns, np.diff(dag.starts), reversible)
+    parents, children = (dag.parents, dag.children[reversible]), (dag.children, dag.parents[reversible])
+    return Arcs.between(np.concatenate(parents), np.concatenate(children), dag.size)
+
+
+@outer
+def _label(dag: Arcs, order: Ints, turns: Ints, compelled: Ints, reversible: Bools) -> None:
+    """`compelled` counts such arcs into each variable. All are, until they are found `reversible`.
+
+    A child takes over the labels of its latest parent if that has all the child's other parents, and no
+    compelled one besides.
+    """
+    for child in order:
+        start, end = dag.starts[child], dag.starts[child + 1]
+        if start == end:
+            continue
+        latest, shared, inherited = dag.parents[start], 0, 0
+        for arc in range(start, end):
+            if turns[dag.parents[arc]] < turns[latest]:
+                latest = dag.parents[arc]
+        for arc in range(start, end):
+            model = _find(dag, dag.parents[arc], latest)
+            if model >= 0:
+                shared += 1
+                inherited += not reversible[model]
+        if shared == end - start - 1 and inherited == compelled[latest]:
+            compelled[child] = inherited
+            for arc in range(start, end):
+                model = _find(dag, dag.parents[arc], latest)
+                reversible[arc] = model < 0 or reversible[model]
+
+
+def d_separated(dag: Arcs, x: Group, y: Group, given: Group) -> bool:
+    """Shachter's Bayes ball: it passes a variable that is not given, and bounces back up from one that is."""
+    blocked, seen = np.zeros(dag.size, bool), np.zeros((dag.size, 2), bool)
+    blocked[list(given)] = True
+    _bounce(dag, Arcs.between(dag.children, dag.parents, dag.size), np.array(x, np.int64), blocked, seen)
+    return not seen[list(y)].any()
+
+
+@kernel(no_cfunc_wrapper=True)
+def _bounce(dag: Arcs, turned: Arcs, sources: Ints, blocked: Bools, seen: Bools) -> None:
+    """``seen[v, 1]`` says that the ball reached v from below, and ``seen[v, 0]`` from above."""
+    pending = [2 * source + 1 for source in sources]
     while pending:
-        variable, from_below = pending.pop()
-        steps = [] if variable in blocked else [(child, False) for child in children[variable]]
-        if from_below != (variable in blocked):
-            steps += [(parent, True) for parent in dag[variable]]
-        pending += (step for step in steps if step not in seen)
-        seen.update(steps)
-    return not any((variable, way) in seen for variable in y for way in (True, False))
+        variable, from_below = divmod(pending.pop(), 2)
+        if seen[variable, from_below]:
+            continue
+        seen[variable, from_below] = True
+        if not blocked[variable]:
+            for arc in range(turned.starts[variable], turned.starts[variable + 1]):
+                pending.append(2 * turned.parents[arc])
+        if from_below != blocked[variable]:
+            for arc in range(dag.starts[variable], dag.starts[variable + 1]):
+                pending.append(2 * dag.parents[arc] + 1)
 
 
-def markov_blanket(dag: Parents, variable: int) -> Group:
+def markov_blanket(dag: Arcs, variable: int) -> Group:
     """The other members of the families that `variable` is in."""
-    families = [(child, *parents) for child, parents in enumerate(dag) if variable in parents]
-    return tuple(sorted(set(dag[variable]).union(*families) - {variable}))
+    members = np.zeros(dag.size, bool)
+    members[dag.children[dag.parents == variable]] = members[variable] = True
+    members[dag.parents[members[dag.children]]] = True
+    members[variable] = False
+    return tuple(np.flatnonzero(members).tolist())
 
 
-def covered_reversals(start: Parents, goal: Parents) -> list[tuple[int, int]]:
+def covered_reversals(start: Arcs, goal: Arcs) -> list[tuple[int, int]]:
     """Reverse the first covered arc on which the DAGs differ, until there is none.
 
     A reversal can only cover arcs at its own ends, so just those are looked at again.
     """
-    parents, reversals = list(map(set, start)), []
-    suspects = sorted((a, b) for b, own in enumerate(parents) for a in own.difference(goal[b]))
+    parents, wanted, reversals = list(map(set, start.listed())), goal.listed(), []
+    suspects = sorted((a, b) for b, own in enumerate(parents) for a in own.difference(wanted[b]))
     wrong, at = set(suspects), defaultdict(list)
     for arc in suspects:
         for end in arc:
@@ -176,11 +186,3 @@ def covered_reversals(start: Parents, goal: Parents) -> list[tuple[int, int]]:
             for other in wrong.intersection(at[a] + at[b]):
                 heapq.heappush(suspects, other)
     return reversals
-
-
-def _children(parents: Parents) -> Sets:
-    children: Sets = [set() for _ in parents]
-    for child, own in enumerate(parents):
-        for parent in own:
-            children[parent].add(child)
-    return children

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from twinbench.core.bayesnet.dags import Parents, adjacency_of, parents_of
+from twinbench.core.bayesnet.arcs import Arcs
 from twinbench.core.bayesnet.twin import Group, Item, Result
 from twinbench.reference.bayesnet import structure
 from twinbench.reference.bayesnet.information import entropy, expected_entropy, information, pearson
@@ -35,22 +35,22 @@ def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     return list(map(work, items))
 
 
-def cpdag(dag: Parents) -> Parents:
-    return parents_of(structure.cpdag(adjacency_of(dag)))
+def cpdag(dag: Arcs) -> Arcs:
+    return Arcs.of(structure.cpdag(dag.matrix()))
 
 
-def extend(pdag: Parents) -> Parents | None:
-    dag = structure.extend(adjacency_of(pdag))
-    return None if dag is None else parents_of(dag)
+def extend(pdag: Arcs) -> Arcs | None:
+    dag = structure.extend(pdag.matrix())
+    return None if dag is None else Arcs.of(dag)
 
 
-def d_separated(dag: Parents, x: Group, y: Group, given: Group) -> bool:
-    return structure.d_separated(adjacency_of(dag), x, y, given)
+def d_separated(dag: Arcs, x: Group, y: Group, given: Group) -> bool:
+    return structure.d_separated(dag.matrix(), x, y, given)
 
 
-def markov_blanket(dag: Parents, variable: int) -> Group:
-    return structure.markov_blanket(adjacency_of(dag), variable)
+def markov_blanket(dag: Arcs, variable: int) -> Group:
+    return structure.markov_blanket(dag.matrix(), variable)
 
 
-def covered_reversals(start: Parents, goal: Parents) -> list[tuple[int, int]]:
-    return structure.covered_reversals(adjacency_of(start), adjacency_of(goal))
+def covered_reversals(start: Arcs, goal: Arcs) -> list[tuple[int, int]]:
+    return structure.covered_reversals(start.matrix(), goal.matrix())

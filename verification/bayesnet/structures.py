@@ -7,7 +7,7 @@ from collections import defaultdict
 import numpy as np
 
 from twinbench.core.arrays import Bools, Ints
-from twinbench.core.bayesnet.dags import adjacency_of, read_pdag
+from twinbench.core.bayesnet.dags import read_pdag
 from twinbench.reference import bayesnet as reference
 from twinbench.reference.bayesnet.structure import force_dag
 from twinbench.verification.bayesnet.inputs import rows_of
@@ -69,7 +69,7 @@ def the_cpdag_agrees_with_the_reference(solve: Solver, dag: Bools) -> None:
 def acyclic(graph: Bools) -> Bools:
     """`graph`, unless it has a loop or a directed cycle."""
     try:
-        return adjacency_of(read_pdag(graph, what="the answer")[0])
+        return read_pdag(graph, what="the answer")[0].matrix()
     except ValueError as error:
         raise Mismatch(str(error)) from None
 

@@ -73,6 +73,18 @@ def test_kl_is_the_sum_over_the_joint_distribution(twin):
     assert twin.kl(q, twin.fit(frame[:2], q, ess=0)) == math.inf
 
 
+@pytest.mark.parametrize("cells", [0, 2**14], ids=["each group apart", "all at once"])
+@pytest.mark.parametrize("seed", range(5))
+def test_marginals_are_sums_of_the_joint_distribution(monkeypatch, cells, seed):
+    monkeypatch.setattr("twinbench.impl.bayesnet.networks._CELLS_PER_GROUP", cells)
+    drawn = bayesnet.random_network(6, states=(1, 3), seed=seed)
+    network = bayesnet.fit(drawn.sample(8), drawn, ess=0)  # Many of its probabilities are 0.
+    groups = [(4, 0, 2), (5,), (1, 3), *((*own, child) for child, own in enumerate(network.model.parents))]
+    for some in groups, groups[:1], groups[3:]:
+        for group, found in zip(some, bayesnet.twin.marginals(network.model, some), strict=True):
+            assert found == pytest.approx(np.einsum(joint(network), range(6), group))
+
+
 def test_an_intractable_kl_is_sampled(twin, monkeypatch):
     p = twin.random_network(6, seed=1)
     q = twin.fit(p.sample(50), np.eye(6, k=1))

@@ -2,12 +2,15 @@ import itertools
 
 import networkx as nx
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from twinbench import bayesnet
-from twinbench.core.bayesnet.dags import parents_of
+from twinbench.core.bayesnet.arcs import Arcs
+from twinbench.impl.bayesnet.structure import complete
 from twinbench.reference import bayesnet as reference
+from twinbench.reference.bayesnet.structure import force_dag
 from twinbench.verification.bayesnet.strategies import dags
 from twinbench.verification.bayesnet.structures import all_dags, pattern
 
@@ -23,14 +26,14 @@ def questions(size):
 
 def test_there_are_8782_classes_on_five_variables():
     assert len(all_dags(5)) == 29_281
-    assert len({bayesnet.twin.cpdag(parents_of(dag)) for dag in all_dags(5)}) == 8_782
+    assert len({bayesnet.twin.cpdag(Arcs.of(dag)).listed() for dag in all_dags(5)}) == 8_782
 
 
 def test_dags_share_a_cpdag_just_when_they_share_their_separations():
     twin = bayesnet.twin
     pairs = {
-        (twin.cpdag(dag), tuple(twin.d_separated(dag, (x,), (y,), z) for x, y, z in questions(4)))
-        for dag in map(parents_of, all_dags(4))
+        (twin.cpdag(dag).listed(), tuple(twin.d_separated(dag, (x,), (y,), z) for x, y, z in questions(4)))
+        for dag in map(Arcs.of, all_dags(4))
     }
     assert [len(pairs), *(len(set(side)) for side in zip(*pairs, strict=True))] == [185] * 3
 
@@ -64,6 +67,26 @@ def test_covered_reversals_lead_to_the_extension_of_the_cpdag(twin, dag):
 def test_shd_is_a_metric_on_classes(twin, a, b, c):
     assert twin.shd(a, b) == twin.shd(b, twin.cpdag(a)) <= twin.shd(a, c) + twin.shd(c, b)
     assert twin.equivalent(a, b) == (pattern(a) == pattern(b))
+
+
+@given(dags(1, 9), st.integers(0, 2**32))
+def test_the_twins_complete_any_partly_directed_graph_alike(dag, seed):
+    pdag = dag | (dag & (np.random.default_rng(seed).random(dag.shape) < 0.7)).T
+    found, faithful = complete(Arcs.of(pdag))
+    assert (found.matrix() == force_dag(pdag)).all()
+    assert faithful == (reference.twin.extend(Arcs.of(pdag)) is not None)
+
+
+@pytest.mark.parametrize(
+    ("arc", "cycle"), [((7, 7), "7 -> 7$"), ((9, 7), "7 -> 8 -> 9 -> 7$"), ((8, 7), "7 -> 8 -> 7; if")]
+)
+def test_a_cycle_in_a_large_graph_is_spelled_out(arc, cycle):
+    chain = nx.path_graph(3_000, nx.DiGraph)
+    assert bayesnet.d_separated(chain, 0, 2_999, 5)
+    assert not bayesnet.d_separated(chain, 0, 2_999)
+    chain.add_edge(*arc)
+    with pytest.raises(ValueError, match=f"dag has a cycle: {cycle}"):
+        bayesnet.d_separated(chain, 0, 1)
 
 
 def test_named_graphs_are_matched_by_name(twin):

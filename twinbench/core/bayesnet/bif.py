@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats
-from twinbench.core.bayesnet.dags import Parents
+from twinbench.core.bayesnet.arcs import Parents
 from twinbench.core.bayesnet.table import Names, refuse_repeats
 
 _WORD = r'(?:[^\s{}()\[\],;|"/]|/(?![/*]))++'
@@ -77,7 +77,8 @@ def _unquoted(token: str) -> str:
 
 def _tokens(text: str) -> list[str]:
     tokens: list[str] = []
-    for place, part in enumerate(_VERBATIM.split(text)):
+    # Most files have no comment or quote, and `in` shows that a hundred times faster than the pattern does.
+    for place, part in enumerate(_VERBATIM.split(text) if "/" in text or '"' in text else [text]):
         if place % 2 == 0:
             tokens += functools.reduce(
                 lambda plain, pair: plain.replace(*pair), _SPACED.items(), part

@@ -1,6 +1,6 @@
-"""Turns matrices, networkx graphs, pgmpy models and our own results into checked lists of parents."""
+"""Turns matrices, networkx graphs, pgmpy models and our own results into checked graphs."""
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
 from typing import Any
@@ -8,22 +8,19 @@ from typing import Any
 import numpy as np
 
 from twinbench.core.arrays import Bools
+from twinbench.core.bayesnet.arcs import Arcs, Parents
 from twinbench.core.bayesnet.table import Names, locate
 
 Graph = Any
 """A boolean matrix, a directed networkx graph, a pgmpy model, a `Network` or a `Learned`."""
 
-Parents = tuple[tuple[int, ...], ...]
-"""The parents of each variable, in rising order. Each end of an undirected edge is a parent of the other."""
+_LARGE_GRAPH = 2_000
+"""Variables plus arcs. Below this, Python checks for cycles in a millisecond, and scipy is not imported."""
 
 
 def parents_of(adjacency: Bools) -> Parents:
     """The parents that a matrix gives."""
-    found: list[list[int]] = [[] for _ in range(len(adjacency))]
-    for arc in np.flatnonzero(adjacency).tolist():
-        parent, child = divmod(arc, len(adjacency))
-        found[child].append(parent)
-    return tuple(map(tuple, found))
+    return Arcs.of(adjacency).listed()
 
 
 def adjacency_of(parents: Sequence[Collection[int]]) -> Bools:
@@ -58,29 +55,24 @@ def causal_order(parents: Sequence[Collection[int]], names: Names = (), what: st
     return order[::-1]
 
 
-def directed_part(parents: Parents) -> Parents:
-    """Without the undirected edges."""
-    sets, directed = list(map(frozenset, parents)), list(parents)
-    for child, own in enumerate(parents):
-        for parent in own:
-            if child in sets[parent]:
-                directed[child] = tuple(each for each in own if child not in sets[each] or each == child)
-                break
-    return tuple(directed)
-
-
 def read_dag(graph: Graph, names: Names | None = None, what: str = "dag") -> tuple[Parents, Names]:
-    """The parents in an acyclic `graph` and its variables, in the order of `names` if given."""
-    parents, names = _read(getattr(graph, "dag", graph), names, what)
-    causal_order(parents, names, what)
-    return parents, names
+    """As `read_arcs`, but with the parents of each variable."""
+    arcs, names = read_arcs(graph, names, what)
+    return arcs.listed(), names
 
 
-def read_pdag(graph: Graph, names: Names | None = None, what: str = "graph") -> tuple[Parents, Names]:
-    """As `read_dag`, but an edge that is set both ways is undirected, and no cycle."""
-    parents, names = _read(graph, names, what)
-    causal_order(directed_part(parents), names, what)
-    return parents, names
+def read_arcs(graph: Graph, names: Names | None = None, what: str = "dag") -> tuple[Arcs, Names]:
+    """The arcs of an acyclic `graph` and its variables, in the order of `names` if given."""
+    arcs, names = _read(getattr(graph, "dag", graph), names, what)
+    _refuse_cycles(arcs, names, what)
+    return arcs, names
+
+
+def read_pdag(graph: Graph, names: Names | None = None, what: str = "graph") -> tuple[Arcs, Names]:
+    """As `read_arcs`, but an edge that is set both ways is undirected, and no cycle."""
+    arcs, names = _read(graph, names, what)
+    _refuse_cycles(arcs.only(~arcs.undirected()), names, what)
+    return arcs, names
 
 
 def shared_names(a: Graph, b: Graph) -> Names | None:
@@ -92,6 +84,16 @@ def shared_names(a: Graph, b: Graph) -> Names | None:
         alone = next(name for name in first + second if (name in first) != (name in second))
         raise ValueError(f"the two graphs must have the same variables, but only one has {alone!r}")
     return first
+
+
+def _refuse_cycles(arcs: Arcs, names: Names, what: str) -> None:
+    if arcs.size + len(arcs.parents) >= _LARGE_GRAPH and (arcs.parents != arcs.children).all():
+        from scipy.sparse import csgraph, csr_array
+
+        matrix = csr_array((np.ones(len(arcs.parents)), arcs.parents, arcs.starts), (arcs.size, arcs.size))
+        if csgraph.connected_components(matrix, connection="strong", return_labels=False) == arcs.size:
+            return
+    causal_order(arcs.listed(), names, what)
 
 
 def _numbered(names: Names) -> bool:
@@ -107,35 +109,34 @@ def _names(graph: Graph) -> Names | None:
     return getattr(graph, "names", None)
 
 
-def _read(graph: Graph, names: Names | None, what: str) -> tuple[Parents, Names]:
+def _read(graph: Graph, names: Names | None, what: str) -> tuple[Arcs, Names]:
     own = _names(graph)
     if hasattr(graph, "is_directed"):
-        parents = _predecessors(graph, own or (), what)
+        arcs = _networkx_arcs(graph, own or (), what)
     else:
-        parents = parents_of(_matrix(graph, own, what))
+        arcs = Arcs.of(_matrix(graph, own, what))
     if names is None:
-        return parents, own or tuple(range(len(parents)))
-    if own is None and len(parents) != len(names):
-        raise ValueError(f"{what} has {len(parents)} variables, where {len(names)} are expected")
+        return arcs, own or tuple(range(arcs.size))
+    if own is None and arcs.size != len(names):
+        raise ValueError(f"{what} has {arcs.size} variables, where {len(names)} are expected")
     if own is None or own == names:
-        return parents, names
+        return arcs, names
     places = locate(names, own)
     if len(set(places)) < len(places):
         raise ValueError(f"{what} has one variable twice, by name and by index")
-    moved = {
-        place: sorted(places[parent] for parent in each) for place, each in zip(places, parents, strict=True)
-    }
-    return tuple(tuple(moved.get(place, ())) for place in range(len(names))), names
+    moved = np.array(places, np.int64)
+    return Arcs.between(moved[arcs.parents], moved[arcs.children], len(names)), names
 
 
-def _predecessors(graph: Graph, names: Names, what: str) -> Parents:
+def _networkx_arcs(graph: Graph, names: Names, what: str) -> Arcs:
     if not graph.is_directed():
         raise TypeError(f"{what} must be a directed graph, not an undirected {type(graph).__name__}")
-    found: dict[Hashable, list[int]] = {name: [] for name in names}
-    for parent, children in enumerate(map(dict(graph.adjacency()).__getitem__, names)):
-        for child in children:
-            found[child].append(parent)
-    return tuple(map(tuple, found.values()))
+    index_of = dict(zip(names, range(len(names)), strict=True))
+    successors = list(map(dict(graph.adjacency()).__getitem__, names))
+    parents = np.arange(len(names)).repeat(np.fromiter(map(len, successors), np.int64))
+    ends = list(chain.from_iterable(successors))  # In a pass of their own, the cache misses overlap.
+    children = np.fromiter(map(index_of.__getitem__, ends), np.int64)
+    return Arcs.between(parents, children, len(names))
 
 
 def _matrix(graph: Graph, names: Names | None, what: str) -> Bools:

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 from twinbench.core import arguments
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.bayesnet import bif
-from twinbench.core.bayesnet.dags import Parents, adjacency_of, causal_order
+from twinbench.core.bayesnet.arcs import Parents
+from twinbench.core.bayesnet.dags import adjacency_of, causal_order
 from twinbench.core.bayesnet.results import Structure
 from twinbench.core.bayesnet.table import Names, locate, refuse_repeats
 
@@ -98,6 +99,8 @@ class Network(Structure):
 
     def arranged(self, names: Names, labels: Sequence[Sequence[Hashable]], what: str) -> Model:
         """The model with its variables and states in the order of `names` and `labels`."""
+        if names == self.names and tuple(labels) == self.labels:
+            return self.model
         if set(names) != set(self.names):
             alone = next(iter(set(names) ^ set(self.names)))
             raise ValueError(f"{what} must have the same variables, but only one has {alone!r}")

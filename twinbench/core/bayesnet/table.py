@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from numbers import Integral
 from typing import Any
 
@@ -70,11 +71,12 @@ def locate(names: Names, variables: Iterable[Variable]) -> tuple[int, ...]:
 
 def locate_groups(names: Names, **groups: Variable | Iterable[Variable]) -> list[tuple[int, ...]]:
     """The indices in each of `groups`, which are variables or collections of them, and must not overlap."""
-    found = []
+    members: list[Any] = []
     for group in groups.values():
         alone = isinstance(group, str) or (isinstance(group, tuple) and group in names)
-        members: Any = [group] if alone or not isinstance(group, Iterable) else group
-        found.append(locate(names, members))
+        members.append([group] if alone or not isinstance(group, Iterable) else list(group))
+    indices = iter(locate(names, chain.from_iterable(members)))
+    found = [tuple(islice(indices, len(group))) for group in members]
     refuse_repeats((names[index] for group in found for index in group), " and ".join(groups))
     return found
 

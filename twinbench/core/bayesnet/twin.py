@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Bools, Floats
-from twinbench.core.bayesnet.dags import Parents
+from twinbench.core.bayesnet.arcs import Arcs
 from twinbench.core.bayesnet.network import Model
 from twinbench.core.bayesnet.settings import Constraints, Scoring, Search
 from twinbench.core.bayesnet.table import Table
@@ -50,19 +50,19 @@ class Twin(Protocol):
     ) -> float:
         """Posterior expected entropy, summed over the configurations that occur."""
 
-    def cpdag(self, dag: Parents, /) -> Parents:
+    def cpdag(self, dag: Arcs, /) -> Arcs:
         """The CPDAG of a DAG."""
 
-    def extend(self, pdag: Parents, /) -> Parents | None:
+    def extend(self, pdag: Arcs, /) -> Arcs | None:
         """A DAG with the skeleton, the arcs and the v-structures of `pdag`, if there is one."""
 
-    def d_separated(self, dag: Parents, x: Group, y: Group, given: Group, /) -> bool:
+    def d_separated(self, dag: Arcs, x: Group, y: Group, given: Group, /) -> bool:
         """Whether `given` blocks every path between `x` and `y`."""
 
-    def markov_blanket(self, dag: Parents, variable: int, /) -> Group:
+    def markov_blanket(self, dag: Arcs, variable: int, /) -> Group:
         """Parents, children and their other parents, in rising order."""
 
-    def covered_reversals(self, start: Parents, goal: Parents, /) -> list[tuple[int, int]]:
+    def covered_reversals(self, start: Arcs, goal: Arcs, /) -> list[tuple[int, int]]:
         """The covered arcs to reverse, in turn, to get from a DAG to an equivalent one."""
 
     def sample(self, model: Model, rows: int, seed: int, /) -> NDArray[np.int32]:

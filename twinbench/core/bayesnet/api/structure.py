@@ -2,16 +2,11 @@
 
 from collections.abc import Hashable, Iterable
 
+import numpy as np
+
 from twinbench.core.arrays import Bools
-from twinbench.core.bayesnet.dags import (
-    Graph,
-    Parents,
-    adjacency_of,
-    directed_part,
-    read_dag,
-    read_pdag,
-    shared_names,
-)
+from twinbench.core.bayesnet.arcs import Arcs
+from twinbench.core.bayesnet.dags import Graph, read_arcs, read_pdag, shared_names
 from twinbench.core.bayesnet.table import Names, Variable, locate, locate_groups
 from twinbench.core.bayesnet.twin import Twin
 from twinbench.core.facade import Facade
@@ -33,7 +28,7 @@ class Structures(Facade[Twin]):
         >>> bayesnet.cpdag([[0, 1, 0], [0, 0, 1], [0, 0, 0]]).astype(int).tolist()
         [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
         """
-        return adjacency_of(self.twin.cpdag(read_dag(dag)[0]))
+        return self.twin.cpdag(read_arcs(dag)[0]).matrix()
 
     def extend(self, cpdag: Graph) -> Bools:
         """A DAG that directs the undirected edges of `cpdag`, and makes no new v-structure.
@@ -49,7 +44,7 @@ class Structures(Facade[Twin]):
             raise ValueError(
                 "no DAG extends cpdag: every way to direct it makes a cycle or a new v-structure"
             )
-        return adjacency_of(dag)
+        return dag.matrix()
 
     def equivalent(self, a: Graph, b: Graph) -> bool:
         """Whether two DAGs or CPDAGs have the same skeleton and v-structures (Verma and Pearl).
@@ -76,10 +71,9 @@ class Structures(Facade[Twin]):
         2
         """
         first, names = read_pdag(a, shared_names(a, b), "a")
-        classes = enumerate(
-            zip(self._class_of(first), self._class_of(read_pdag(b, names, "b")[0]), strict=True)
-        )
-        return len({frozenset((child, end)) for child, (p, q) in classes if p != q for end in {*p} ^ {*q}})
+        p, q = self._class_of(first), self._class_of(read_pdag(b, names, "b")[0])
+        ends = np.divmod(np.setxor1d(p.keys(), q.keys(), assume_unique=True), first.size)
+        return len(np.unique(np.minimum(*ends) * first.size + np.maximum(*ends)))
 
     def d_separated(self, dag: Graph, x: Variables, y: Variables, given: Variables = ()) -> bool:
         """Whether `given` blocks every path between `x` and `y`. Each may be one variable or several.
@@ -91,8 +85,8 @@ class Structures(Facade[Twin]):
         >>> bayesnet.d_separated(collider, 0, 2), bayesnet.d_separated(collider, 0, 2, given=[1])
         (True, False)
         """
-        parents, names = read_dag(dag)
-        return self.twin.d_separated(parents, *locate_groups(names, x=x, y=y, given=given))
+        arcs, names = read_arcs(dag)
+        return self.twin.d_separated(arcs, *locate_groups(names, x=x, y=y, given=given))
 
     def markov_blanket(self, dag: Graph, variable: Variable) -> Names:
         """The parents of `variable`, its children, and their other parents.
@@ -103,8 +97,8 @@ class Structures(Facade[Twin]):
         >>> bayesnet.markov_blanket([[0, 1, 0], [0, 0, 0], [0, 1, 0]], 0)
         (1, 2)
         """
-        parents, names = read_dag(dag)
-        return tuple(names[each] for each in self.twin.markov_blanket(parents, *locate(names, [variable])))
+        arcs, names = read_arcs(dag)
+        return tuple(names[each] for each in self.twin.markov_blanket(arcs, *locate(names, [variable])))
 
     def covered_reversals(self, a: Graph, b: Graph) -> list[tuple[Hashable, Hashable]]:
         """The arcs to reverse, in turn, to make `a` into the equivalent DAG `b` (Chickering 1995).
@@ -117,12 +111,12 @@ class Structures(Facade[Twin]):
         >>> bayesnet.covered_reversals([[0, 1, 0], [0, 0, 1], [0, 0, 0]], [[0, 0, 0], [1, 0, 0], [0, 1, 0]])
         [(0, 1), (1, 2)]
         """
-        start, names = read_dag(a, shared_names(a, b), "a")
-        goal = read_dag(b, names, "b")[0]
-        if self.twin.cpdag(start) != self.twin.cpdag(goal):
+        start, names = read_arcs(a, shared_names(a, b), "a")
+        goal = read_arcs(b, names, "b")[0]
+        if not np.array_equal(self.twin.cpdag(start).keys(), self.twin.cpdag(goal).keys()):
             raise ValueError("a and b are not equivalent, so no covered reversals lead from one to the other")
         return [(names[parent], names[child]) for parent, child in self.twin.covered_reversals(start, goal)]
 
-    def _class_of(self, pdag: Parents) -> Parents:
-        dag = pdag if directed_part(pdag) == pdag else self.twin.extend(pdag)
+    def _class_of(self, pdag: Arcs) -> Arcs:
+        dag = self.twin.extend(pdag) if pdag.undirected().any() else pdag
         return pdag if dag is None else self.twin.cpdag(dag)

@@ -1,0 +1,72 @@
+"""A graph that a learner directs edge by edge, on sets of neighbours."""
+
+from twinbench.core.arrays import Bools
+from twinbench.core.bayesnet.arcs import Parents
+from twinbench.core.bayesnet.dags import adjacency_of
+
+Sets = list[set[int]]
+
+
+class Pdag:
+    """A partly directed graph, whose edges can be given directions."""
+
+    def __init__(self, parents: Parents) -> None:
+        into, out_of = list(map(set, parents)), _children(parents)
+        self.parents = list(map(set.difference, into, out_of))
+        self.children = list(map(set.difference, out_of, into))
+        self.undirected = list(map(set.intersection, into, out_of))
+        self.adjacent = list(map(set.union, into, out_of))
+
+    def matrix(self) -> Bools:
+        """The graph as it now stands."""
+        return adjacency_of(list(map(set.union, self.parents, self.undirected)))
+
+    def direct(self, a: int, b: int) -> bool:
+        """Make a − b into a → b, unless it has a direction already or would close a cycle."""
+        if b not in self.undirected[a] or self.leads(b, a):
+            return False
+        self.undirected[a].remove(b)
+        self.undirected[b].remove(a)
+        self.join(a, b)
+        return True
+
+    def join(self, a: int, b: int) -> None:
+        """Put in the arc a → b."""
+        self.children[a].add(b)
+        self.parents[b].add(a)
+        self.adjacent[a].add(b)
+        self.adjacent[b].add(a)
+
+    def leads(self, start: int, end: int) -> bool:
+        """Whether arcs lead from `start` to `end`."""
+        found, pending = {start}, [start]
+        while pending and end not in found:
+            new = self.children[pending.pop()] - found
+            found |= new
+            pending += new
+        return end in found
+
+    def close(self) -> None:
+        """Direct every edge that Meek's four rules compel, in rounds."""
+        while True:
+            edges = [(a, b) for a, others in enumerate(self.undirected) for b in sorted(others)]
+            compelled = [edge for edge in edges if self._compelled(*edge)]
+            if not sum(self.direct(*edge) for edge in compelled):
+                return
+
+    def _compelled(self, a: int, b: int) -> bool:
+        beside, strangers = self.undirected[a] & self.parents[b], self.undirected[a] - self.adjacent[b] - {b}
+        return bool(
+            self.parents[a] - self.adjacent[b]
+            or self.children[a] & self.parents[b]
+            or any(beside - self.adjacent[c] - {c} for c in beside)
+            or any(self.parents[d] & strangers for d in self.parents[b] & self.adjacent[a])
+        )
+
+
+def _children(parents: Parents) -> Sets:
+    children: Sets = [set() for _ in parents]
+    for child, own in enumerate(parents):
+        for parent in own:
+            children[parent].add(child)
+    return children
