@@ -161,3 +161,9 @@ def test_pgmpy_reads_what_we_write_and_we_take_its_models(tmp_path):
 def test_a_plain_column_has_the_states_that_pandas_gives_it(values):
     plain = pd.DataFrame({"a": values})
     assert same(bayesnet.fit(plain, [[0]]), bayesnet.fit(plain.astype("category"), [[0]]))
+
+
+def test_a_dictionary_column_keeps_the_order_of_its_states(bayesnet):
+    encoded = pytest.importorskip("pyarrow").array(list("cabbcaac")).dictionary_encode()
+    frame = pd.DataFrame({"letter": pd.arrays.ArrowExtensionArray(encoded)})
+    assert list(bayesnet.fit(frame, [[0]]).labels[0]) == ["c", "a", "b"]

@@ -240,7 +240,10 @@ def _from_labels(frame: Data, ranks: Ranks, each: Each) -> tuple[Codes, tuple[Se
 
 def _categorical(name: Hashable, values: Any) -> Any:
     """As ``pandas.Categorical`` would make it, in fewer passes over the rows."""
-    pandas, (numbers, distinct) = sys.modules["pandas"], values.factorize()
+    pandas = sys.modules["pandas"]
+    if values.dtype.name.startswith("dictionary"):  # Arrow's categories, which have an order of their own.
+        return pandas.Categorical(values)
+    numbers, distinct = values.factorize()
     if values.dtype.kind == "f":
         reals = distinct.to_numpy(np.float64)
         for value in reals[np.isinf(reals) | (reals > np.floor(reals))]:
