@@ -13,8 +13,8 @@ from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.bayesnet.dags import parents_of
 from twinbench.core.bayesnet.settings import STEP_GRID
 from twinbench.impl.bayesnet.gains import Scorer
-from twinbench.impl.bayesnet.kinds import inner, outer
 from twinbench.impl.bayesnet.records import Record
+from twinbench.impl.kinds import entry, routine
 
 Family = tuple[int, tuple[int, ...]]
 
@@ -88,7 +88,7 @@ class Atlas:
         return child, parents, gains, self._scorer.gains(child, parents, gains, alone=alone, least_gain=0.0)
 
 
-@outer
+@entry
 def _file(
     steps: Steps, node: int, start: int, child: int, parents: Bools, gains: Floats, score: float, tie: float
 ) -> int:
@@ -119,7 +119,7 @@ def _file(
     return end
 
 
-@inner
+@routine
 def _sort(pairs: Ints, start: int, stop: int) -> None:
     """Shell's sort of rows (variable, gain), by falling gain and then by variable."""
     gap = stop - start
@@ -133,7 +133,7 @@ def _sort(pairs: Ints, start: int, stop: int) -> None:
             pairs[place, 0], pairs[place, 1] = variable, gain
 
 
-@inner
+@routine
 def select(steps: Steps, places: Ints, child: int, before: int, mover: int, place: int) -> int:
     """The node for `child`, from the variables placed `before`, as if `mover` stood at `place`.
 

@@ -28,8 +28,8 @@ from twinbench.impl.bayesnet.intrinsics import (
     store_bits,
     store_four,
 )
-from twinbench.impl.bayesnet.kinds import ZERO, inlined, inner, pasted
 from twinbench.impl.bayesnet.records import Record
+from twinbench.impl.kinds import ZERO, inline, pasted, routine
 
 Counts = NDArray[np.int32]
 Numbers = NDArray[np.uint32]
@@ -95,7 +95,7 @@ class Cells(Record):
     rows: Rows
 
 
-@inlined
+@inline
 def stride(state: Ints) -> int:
     """The length of a row of a table. Cells are counted four at a time."""
     return int(state[COUNT] + 3) & -4
@@ -115,7 +115,7 @@ def group(cells: Cells, variables: Ints, count: int, without: int) -> None:
             split(cells, variables[place])
 
 
-@inner
+@routine
 def split(cells: Cells, variable: int) -> None:
     """Split every cell by the state of `variable`, just tabulated, and drop the parts that are empty."""
     rows, old, step = cells.rows, cells.state[COUNT], stride(cells.state)
@@ -149,7 +149,7 @@ def split(cells: Cells, variable: int) -> None:
         cells.state[MASKED] = False
 
 
-@inner
+@routine
 def tabulate(cells: Cells, candidates: Ints, start: int, stop: int) -> int:
     """Count a batch of ``candidates[start:stop]`` against the cells. Returns where the batch ends."""
     rows, count, step = cells.rows, cells.state[COUNT], stride(cells.state)
@@ -179,7 +179,7 @@ def tabulate(cells: Cells, candidates: Ints, start: int, stop: int) -> int:
     return end
 
 
-@inlined
+@inline
 def sum_out_last(cells: Cells, at: int, width: int) -> int:
     """Fill `margin` from the table at `at`, by undoing the last split. Returns its length."""
     count, origins, step = cells.state[COUNT], cells.state[CONFIGURATIONS], stride(cells.state)
@@ -192,7 +192,7 @@ def sum_out_last(cells: Cells, at: int, width: int) -> int:
     return int(width * origins)
 
 
-@inlined
+@inline
 def _count_bits(masks: Words, planes: Words, plan: Ints, table: Counts) -> None:
     """Four masks at a time stay in the first cache while all the planes pass by."""
     for block in range(0, masks.shape[1], _BLOCK_WORDS):
@@ -206,7 +206,7 @@ def _count_bits(masks: Words, planes: Words, plan: Ints, table: Counts) -> None:
                 store_four(table, at, four + load_four(table, at) if block else four)
 
 
-@inlined
+@inline
 def _fill_last_state(sizes: Counts, table: Counts, at: int, width: int, step: int) -> None:
     """It has what the other states leave."""
     for cell in range(0, step, 4):
@@ -216,7 +216,7 @@ def _fill_last_state(sizes: Counts, table: Counts, at: int, width: int, step: in
         store_four(table, at + (width - 1) * step + cell, rest)
 
 
-@inner
+@routine
 def _tally(cells: Cells, codes: NDArray[np.uint16], step: int, table: Counts) -> None:
     """Count the rows into ``table[state, cell]``. Apart from the counting, the keys vectorise."""
     for entry in range(len(table)):
@@ -229,7 +229,7 @@ def _tally(cells: Cells, codes: NDArray[np.uint16], step: int, table: Counts) ->
             table[keys[row]] += 1
 
 
-@inner
+@routine
 def _number(cells: Cells, count: int) -> None:
     """Write each row's cell, unless that is done already. A binary digit is the union of some masks."""
     if cells.state[NUMBERED]:

@@ -18,10 +18,10 @@ from twinbench.impl.alignment import on_cache_line
 from twinbench.impl.bayesnet.cells import BATCH_CELLS, MOST_MASKS, MOST_PLANES, Cells, Rows
 from twinbench.impl.bayesnet.intrinsics import DIGITS, VECTOR_WORDS, has_vector_popcount, matches
 from twinbench.impl.bayesnet.joint import BLOCK_ROWS
-from twinbench.impl.bayesnet.kinds import outer
 from twinbench.impl.bayesnet.mixture import Priors, new_priors
 from twinbench.impl.bayesnet.records import Record
 from twinbench.impl.bayesnet.terms import MEMOS, Memo
+from twinbench.impl.kinds import entry
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -114,7 +114,7 @@ class Counter:
         return threads.spans(self.variables, max(1, grain // self.rows.total))
 
 
-@outer
+@entry
 def _pack(rows: Rows, start: int, stop: int) -> None:
     """Set the bit planes of a span of variables, which start out 0."""
     share = rows.codes.shape[1]

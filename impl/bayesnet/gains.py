@@ -6,9 +6,9 @@ from twinbench.core.arrays import Bools, Floats
 from twinbench.core.bayesnet.settings import TIE_PER_ROW, Constraints, Scoring
 from twinbench.impl.bayesnet.cells import CONFIGURATIONS, group, stride, sum_out_last, tabulate
 from twinbench.impl.bayesnet.counter import Counter, Tools
-from twinbench.impl.bayesnet.kinds import ZERO, outer
 from twinbench.impl.bayesnet.mixture import BDM, fill_priors, mixture_score
 from twinbench.impl.bayesnet.terms import Rule, family_score, new_rule
+from twinbench.impl.kinds import ZERO, entry
 
 _THREADED_GRAIN = 2**20
 """Cells of the table that a thread needs, for its part of one child's gains to outlast its waking."""
@@ -49,7 +49,7 @@ class Scorer:
         return self.counter.each(fill, self._spans)[0]
 
 
-@outer
+@entry
 def _gains(
     tools: Tools,
     rule: Rule,

@@ -27,12 +27,12 @@ from twinbench.impl.bayesnet.cells import (
     tabulate,
 )
 from twinbench.impl.bayesnet.counter import Counter, Tools
-from twinbench.impl.bayesnet.kinds import ZERO, inlined, inner, pasted
 from twinbench.impl.bayesnet.records import Record
 from twinbench.impl.bayesnet.terms import N_LOG_N, Memo, sum_terms
 from twinbench.impl.bits import draw
+from twinbench.impl.kinds import ZERO, inline, pasted, routine
 
-_normal_score = inner(significance.normal_score)
+_normal_score = routine(significance.normal_score)
 
 _MOST_SETS = 2**14
 """The sets that a thread keeps. They fit the second cache."""
@@ -114,23 +114,23 @@ def test(tests: Tests, x: int, given: Ints, candidates: Ints, weakest: Floats, r
         first = end
 
 
-@inlined
+@inline
 def _key(x: int, member: int) -> np.uint64:
     return draw(np.uint64(x), np.uint64(member))
 
 
-@inner
+@routine
 def _sum(memo: Memo, counts: Counts) -> float:
     return sum_terms(memo, counts, N_LOG_N)
 
 
-@inlined
+@inline
 def _keep(tests: Tests, key: np.uint64, fit: float, freedom: int) -> None:
     slot = key & np.uint64(len(tests.keys) - 1)
     tests.keys[slot], tests.fits[slot, 0], tests.fits[slot, 1] = key, fit, freedom
 
 
-@inlined
+@inline
 def _surely_dependent(tests: Tests, smaller: np.uint64, larger: np.uint64, width: int) -> bool:
     before, after = smaller & np.uint64(len(tests.keys) - 1), larger & np.uint64(len(tests.keys) - 1)
     if tests.keys[before] != smaller or tests.keys[after] != larger:
@@ -141,7 +141,7 @@ def _surely_dependent(tests: Tests, smaller: np.uint64, larger: np.uint64, width
     )
 
 
-@inlined
+@inline
 def _degrees(cells: Cells, width: int) -> tuple[int, int]:
     """Σ (x's states − 1)(y's states − 1), of those seen in each configuration; and the margin's cells."""
     configurations, dof, occurring, states, last = cells.state[CONFIGURATIONS], 0, 0, 0, -1
@@ -156,7 +156,7 @@ def _degrees(cells: Cells, width: int) -> tuple[int, int]:
     return dof, occurring
 
 
-@inlined
+@inline
 def _dependent(brackets: Floats, statistic: float, dof: int, rows: int, alpha: float) -> bool:
     """The verdict. Each p-value narrows the bracket around a critical value, so few are ever needed."""
     if dof == 0 or statistic <= dof - 1 or rows < ROWS_PER_DEGREE * dof:
@@ -168,7 +168,7 @@ def _dependent(brackets: Floats, statistic: float, dof: int, rows: int, alpha: f
     return bool(statistic >= brackets[dof, 1])
 
 
-@inner
+@routine
 def _tail(statistic: float, dof: int) -> float:
     """The χ² tail is a finite series for whole degrees, summed here from its largest term."""
     half, shape = statistic / 2, dof / 2

@@ -12,10 +12,10 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.core.bayesnet.settings import COUNTED_KINDS, MIXTURE_SIZES, MIXTURE_TILTS
 from twinbench.impl.bayesnet.cells import Counts
 from twinbench.impl.bayesnet.intrinsics import log
-from twinbench.impl.bayesnet.kinds import ZERO, inlined, outer
 from twinbench.impl.bayesnet.records import Record
 from twinbench.impl.bayesnet.terms import SMALL
 from twinbench.impl.floats import WIDTH, Lanes, aligned, lane, load, splat, store
+from twinbench.impl.kinds import ZERO, entry, inline
 
 BDM = COUNTED_KINDS.index("bdm")
 
@@ -42,7 +42,7 @@ def new_priors(width: int, rows: int, candidates: int) -> Priors:
     )
 
 
-@outer
+@entry
 def fill_priors(priors: Priors, counts: Counts, states: Counts, width: int) -> None:
     """Set the priors of a child, from `counts` of cells that are in these `states` of it."""
     totals, terms, start = priors.starts, priors.terms, 1
@@ -66,7 +66,7 @@ def fill_priors(priors: Priors, counts: Counts, states: Counts, width: int) -> N
         priors.starts[state], start = start, start + length + 2
 
 
-@outer
+@entry
 def mixture_score(
     priors: Priors, table: Counts, states: Counts, configurations: Counts, floor: float
 ) -> float:
@@ -91,14 +91,14 @@ def mixture_score(
     return best + math.log(total / WIDTH)
 
 
-@inlined
+@inline
 def _weights(count: int, room: Floats, row: int) -> Lanes:
     for prior in range(WIDTH):
         room[row, prior] = count ** MIXTURE_TILTS[prior] if count else 0.0
     return load(room, row)
 
 
-@inlined
+@inline
 def _term(priors: Priors, start: int, count: int) -> Lanes:
     if count < priors.large:
         return load(priors.terms, start + count)
@@ -107,7 +107,7 @@ def _term(priors: Priors, start: int, count: int) -> Lanes:
     )
 
 
-@inlined
+@inline
 def _stirling(x: Lanes) -> Lanes:
     """lnΓ(x), less a constant."""
     inverse = splat(1.0) / x

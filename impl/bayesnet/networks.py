@@ -15,8 +15,8 @@ from twinbench.core.bayesnet.network import MOST_CELLS, Model
 from twinbench.core.bayesnet.twin import Group
 from twinbench.impl import threads
 from twinbench.impl.bayesnet.joint import BLOCK_ROWS, block_keys
-from twinbench.impl.bayesnet.kinds import outer
 from twinbench.impl.bits import draw
+from twinbench.impl.kinds import entry
 
 _THREADED_ROWS = 2**15
 """Rows that a thread needs, for a variable's kernel to outlast its call."""
@@ -59,7 +59,7 @@ def log_probabilities(model: Model, codes: NDArray[np.int32]) -> Floats:
     return total
 
 
-@outer
+@entry
 def _draw(
     codes: NDArray[np.int32],
     states: Ints,
@@ -86,7 +86,7 @@ def _draw(
                 drawn[row] += ends[state, keys[row]] <= uniform[row]
 
 
-@outer
+@entry
 def _add_entries(
     codes: NDArray[np.int32],
     states: Ints,

@@ -14,8 +14,8 @@ from twinbench.core.bayesnet.dags import adjacency_of, causal_order, parents_of
 from twinbench.core.bayesnet.settings import MOST_SCATTERED_CHILDREN, Search
 from twinbench.impl.bayesnet.atlas import Atlas, Steps, select
 from twinbench.impl.bayesnet.gains import Scorer
-from twinbench.impl.bayesnet.kinds import ZERO, inner, outer
 from twinbench.impl.bayesnet.records import Record
+from twinbench.impl.kinds import ZERO, entry, routine
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def order_search(scorer: Scorer, start: Bools, search: Search) -> Bools:
     return adjacency_of([atlas.families[node][1] for node in order.nodes])
 
 
-@outer
+@entry
 def _settle(steps: Steps, order: Order, tie: float) -> bool:
     """Move the first unsettled variable to its best place until none is left, or a step is untaken."""
     size, mover, refresh = len(order.variables), ZERO, True
@@ -76,7 +76,7 @@ def _settle(steps: Steps, order: Order, tie: float) -> bool:
     return True
 
 
-@inner
+@routine
 def _adopt(steps: Steps, order: Order, child: int, node: int) -> None:
     """Give `child` its node. If that is new, the old and the new family are unsettled."""
     if node != order.nodes[child]:
@@ -87,7 +87,7 @@ def _adopt(steps: Steps, order: Order, child: int, node: int) -> None:
     order.nodes[child], order.stale[child] = node, False
 
 
-@inner
+@routine
 def _best_place(steps: Steps, order: Order, mover: int, tie: float) -> int:
     """Slide `mover` to the front, then to the back, but not past a required arc. The first best wins."""
     home, best, best_place = order.places[mover], 0.0, order.places[mover]
@@ -105,7 +105,7 @@ def _best_place(steps: Steps, order: Order, mover: int, tie: float) -> int:
     return int(best_place)
 
 
-@inner
+@routine
 def _move(steps: Steps, order: Order, mover: int, place: int) -> None:
     way = 1 if place > order.places[mover] else -1
     for vacant in range(order.places[mover], place, way):
@@ -116,7 +116,7 @@ def _move(steps: Steps, order: Order, mover: int, place: int) -> None:
     order.variables[place], order.places[mover] = mover, place
 
 
-@outer
+@entry
 def _shake(steps: Steps, order: Order, uniform: Floats, near: Ints, children: Ints) -> None:
     """Move a random variable, its parents and its children each to a random place, but for hubs."""
     size = len(order.variables)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.impl.bayesnet.independence import Tests, test
-from twinbench.impl.bayesnet.kinds import ZERO, inner, outer, pasted
 from twinbench.impl.bayesnet.records import Record
+from twinbench.impl.kinds import ZERO, entry, pasted, routine
 
 PAIRS, CUTS, BLANKETS, NEIGHBOURS = range(4)
 """The searches."""
@@ -51,7 +51,7 @@ class Sets(NamedTuple):
     """Whether the strengths of the tests matter, or only their verdicts."""
 
 
-@outer
+@entry
 def search(tests: Tests, job: Job, variables: Ints) -> None:
     """Run the job's search for each of `variables`. All share a kernel, to compile the tests once."""
     first, second, third = tests.tools.lists[0], tests.tools.lists[1], tests.tools.lists[2]
@@ -141,7 +141,7 @@ def _shrink(tests: Tests, job: Job, x: int, members: Ints, room: Ints) -> None:
             members = members[: _drop(members, place)]
 
 
-@inner
+@routine
 def _screen(tests: Tests, job: Job, x: int, candidates: Ints, sets: Sets) -> None:
     """Test x against each candidate, given each of `sets` by size and then in lexicographic order."""
     chosen, given, wanted = tests.tools.lists[3], tests.tools.lists[4], tests.tools.lists[5]
@@ -163,7 +163,7 @@ def _screen(tests: Tests, job: Job, x: int, candidates: Ints, sets: Sets) -> Non
             more = _next_subset(chosen[:size], len(sets.pool))
 
 
-@inner
+@routine
 def _choose(job: Job, x: int, candidates: Ints, given: Ints, wanted: Ints) -> int:
     """List the candidates to test given this set, and return how many; or −1 if all are separated.
 
@@ -180,7 +180,7 @@ def _choose(job: Job, x: int, candidates: Ints, given: Ints, wanted: Ints) -> in
     return -1 if settled else count
 
 
-@inner
+@routine
 def _next_subset(chosen: Ints, choices: int) -> bool:
     """Step to the next subset in lexicographic order, if there is one."""
     for member in range(len(chosen) - 1, -1, -1):
@@ -192,7 +192,7 @@ def _next_subset(chosen: Ints, choices: int) -> bool:
     return False
 
 
-@inner
+@routine
 def _list(flags: Bools, room: Ints) -> int:
     """List the variables whose flag is set, and return how many."""
     count = 0
@@ -202,7 +202,7 @@ def _list(flags: Bools, room: Ints) -> int:
     return count
 
 
-@inner
+@routine
 def _drop(variables: Ints, place: int) -> int:
     """Close the gap at `place`, and return the new length."""
     for later in range(place + 1, len(variables)):

@@ -8,8 +8,8 @@ import numpy as np
 from twinbench.core.arrays import Bools, Ints
 from twinbench.core.bayesnet.arcs import Arcs
 from twinbench.core.bayesnet.twin import Group
-from twinbench.impl.bayesnet.kinds import inner, outer
 from twinbench.impl.kernels import kernel
+from twinbench.impl.kinds import entry, routine
 
 
 def complete(pdag: Arcs) -> tuple[Arcs, bool]:
@@ -57,7 +57,7 @@ def _take_sinks(pdag: Arcs, arcs: Arcs, edges: Arcs, firsts: Ints, children: Int
     return faithful
 
 
-@inner
+@routine
 def _is_clean(pdag: Arcs, arcs: Arcs, edges: Arcs, firsts: Ints, turns: Ints, sink: int) -> bool:
     """Whether the other end of each edge that `sink` has left is adjacent to all its other neighbours.
 
@@ -78,12 +78,12 @@ def _is_clean(pdag: Arcs, arcs: Arcs, edges: Arcs, firsts: Ints, turns: Ints, si
     return True
 
 
-@inner
+@routine
 def _adjacent(graph: Arcs, a: int, b: int) -> bool:
     return _find(graph, a, b) >= 0 or _find(graph, b, a) >= 0
 
 
-@inner
+@routine
 def _find(graph: Arcs, parent: int, child: int) -> int:
     """The index of an arc, or −1. By hand, since ``np.searchsorted`` is slow to compile."""
     low, high = int(graph.starts[child]), int(graph.starts[child + 1])
@@ -104,7 +104,7 @@ def cpdag(dag: Arcs) -> Arcs:
     return Arcs.between(np.concatenate(parents), np.concatenate(children), dag.size)
 
 
-@outer
+@entry
 def _label(dag: Arcs, order: Ints, turns: Ints, compelled: Ints, reversible: Bools) -> None:
     """`compelled` counts such arcs into each variable. All are, until they are found `reversible`.
 

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from twinbench.core.arrays import Floats
 from twinbench.core.bayesnet.settings import COUNTED_KINDS, Scoring
 from twinbench.impl.bayesnet.cells import Counts
-from twinbench.impl.bayesnet.kinds import inlined, inner, outer
 from twinbench.impl.bayesnet.records import Record
+from twinbench.impl.kinds import entry, inline, routine
 
 BDEU, AIC, BIC, QNML, BDS, K2 = map(COUNTED_KINDS.index, ("bdeu", "aic", "bic", "qnml", "bds", "k2"))
 
@@ -76,7 +76,7 @@ def new_rule(scoring: Scoring, rows: int) -> Rule:
     return Rule(COUNTED_KINDS.index(scoring.kind), math.log(scoring.ess), float(scoring.penalty), rows)
 
 
-@outer
+@entry
 def family_score(
     rule: Rule, memo: Memo, cells: Counts, configurations: Counts, log_q: float, log_r: float
 ) -> float:
@@ -101,7 +101,7 @@ def family_score(
     return fit
 
 
-@inlined
+@inline
 def sum_terms(memo: Memo, counts: Counts, log_alpha: float) -> float:
     """The sum over `counts` of ln [Γ(α + n) / Γ(α)], or of n ln n."""
     terms = memo.terms[_slot(log_alpha)]
@@ -117,7 +117,7 @@ def sum_terms(memo: Memo, counts: Counts, log_alpha: float) -> float:
     return one + other
 
 
-@inner
+@routine
 def _start_terms(terms: Floats, log_alpha: float) -> None:
     alpha, total = math.exp(log_alpha), 0.0
     for n in range(SMALL):
@@ -130,7 +130,7 @@ def _start_terms(terms: Floats, log_alpha: float) -> None:
     terms[_OFFSET] = total - (_stirling(alpha + SMALL) if alpha < _LARGE_ALPHA else 0.0)
 
 
-@inner
+@routine
 def _new_term(terms: Floats, count: int) -> float:
     if terms[_ALPHA] < _LARGE_ALPHA:
         term = terms[_OFFSET] + _stirling(terms[_ALPHA] + count)
@@ -145,7 +145,7 @@ def _new_term(terms: Floats, count: int) -> float:
     return float(term)
 
 
-@outer
+@entry
 def rising(alphas: Floats, counts: NDArray[np.int64]) -> float:
     """The sum of ln [Γ(α + n) / Γ(α)], where each count has its own α."""
     total = 0.0
@@ -157,13 +157,13 @@ def rising(alphas: Floats, counts: NDArray[np.int64]) -> float:
     return total
 
 
-@inner
+@routine
 def _stirling(x: float) -> float:
     """lnΓ(x), less a constant."""
     return (x - 0.5) * math.log(x) - x + _stirling_tail(x)
 
 
-@inner
+@routine
 def _stirling_rise(start: float, steps: int) -> float:
     """lnΓ(start + steps) − lnΓ(start), in a form that keeps its digits when `start` is huge."""
     end = start + steps
@@ -171,13 +171,13 @@ def _stirling_rise(start: float, steps: int) -> float:
     return leading + (_stirling_tail(end) - _stirling_tail(start))
 
 
-@inner
+@routine
 def _stirling_tail(x: float) -> float:
     inverse = 1 / x
     return inverse * (1 / 12 - inverse * inverse * (1 / 360))
 
 
-@inner
+@routine
 def _regret(memo: Memo, log_states: float, rows: int) -> float:
     """ln of the multinomial NML normaliser, by the series of Mononen and Myllymäki (2008)."""
     slot = memo.regrets[_slot(log_states)]
@@ -196,6 +196,6 @@ def _regret(memo: Memo, log_states: float, rows: int) -> float:
     return float(slot[2])
 
 
-@inner
+@routine
 def _slot(key: float) -> np.uint64:
     return (np.float64(key).view(np.uint64) * _HASH) >> np.uint64(64 - _SLOT_BITS)

@@ -8,8 +8,9 @@ import numpy as np
 
 from twinbench.core.arrays import Ints
 from twinbench.core.graphs.labels import Graph
-from twinbench.impl.graphs.lanes import Ids, rolled
+from twinbench.impl.graphs.lanes import Ids
 from twinbench.impl.kernels import kernel
+from twinbench.impl.kinds import rolled
 
 
 class Adjacency(NamedTuple):

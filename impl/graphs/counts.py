@@ -13,12 +13,13 @@ from twinbench.impl.bits import lowest_bit, popcount
 from twinbench.impl.graphs import bit_matrix
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.crew import Crew
-from twinbench.impl.graphs.lanes import Ids, rolled, signed
+from twinbench.impl.graphs.lanes import Ids, signed
 from twinbench.impl.graphs.long_lists import hubs_of, triangles_from_long
 from twinbench.impl.graphs.numbering import Raw, are_dense, compact, extremes, vertices_of
 from twinbench.impl.graphs.orient import Oriented, orient, orient_alone
 from twinbench.impl.graphs.triangles import triangles, triangles_from_short
 from twinbench.impl.kernels import kernel
+from twinbench.impl.kinds import rolled
 
 BUILDING_GRAIN, COUNTING_GRAIN = 1 << 18, 1 << 16
 """The fewest edges for a thread. Waking it takes up to 0.3 ms, and building wakes it four times."""

@@ -16,8 +16,9 @@ from twinbench.core.graphs.variance import Sums, Terms
 from twinbench.core.graphs.weights import Evidence, Rule, weights
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.copies import VERTICES, copies
-from twinbench.impl.graphs.lanes import Ids, rolled
+from twinbench.impl.graphs.lanes import Ids
 from twinbench.impl.kernels import kernel
+from twinbench.impl.kinds import rolled
 
 Codes = NDArray[np.uint8]
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from twinbench.core.arrays import Ints
 from twinbench.impl.bits import draw
-from twinbench.impl.graphs.lanes import AHEAD, rolled, signed, unsigned
+from twinbench.impl.graphs.lanes import AHEAD, signed, unsigned
 from twinbench.impl.kernels import kernel
+from twinbench.impl.kinds import rolled
 from twinbench.impl.lowering import prefetch
 
 FIRST_SLOTS = 1 << 12

@@ -10,7 +10,6 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
-from llvmlite import ir
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
@@ -88,15 +87,6 @@ def steps(builder: Any, first: Any, step: Any) -> Any:
     return builder.add(
         repeat(builder, first, WORDS), builder.mul(repeat(builder, step, WORDS), _VECTOR(list(range(WORDS))))
     )
-
-
-@gives_nothing
-def rolled(builder: Any) -> None:
-    """Keep the enclosing loop as it is written.
-
-    LLVM would unroll it, and its remainder loops double the mispredicted branches where trips are few.
-    """
-    builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True).attributes.add("convergent")
 
 
 either: Callable[[Function], Function] = register_jitable

@@ -15,9 +15,10 @@ from twinbench.core.ranks import Ranks
 from twinbench.impl.bits import popcount
 from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.hashing import hashed
-from twinbench.impl.graphs.lanes import AHEAD, Ids, either, rolled, signed, unsigned
+from twinbench.impl.graphs.lanes import AHEAD, Ids, either, signed, unsigned
 from twinbench.impl.graphs.windows import WINDOW
 from twinbench.impl.kernels import kernel
+from twinbench.impl.kinds import rolled
 from twinbench.impl.lowering import prefetch
 
 SPARE_LABELS = 1 << 15

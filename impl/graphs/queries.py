@@ -11,8 +11,9 @@ import numpy as np
 from twinbench.core.arrays import Bools, Ints
 from twinbench.core.graphs.labels import Graph
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency, joined
-from twinbench.impl.graphs.lanes import rolled, signed
+from twinbench.impl.graphs.lanes import signed
 from twinbench.impl.kernels import kernel
+from twinbench.impl.kinds import rolled
 
 LONG = 256
 """A list of this length is searched for each candidate in less time than it is read."""

@@ -26,6 +26,7 @@ from twinbench.impl.graphs.spending import settled_words
 from twinbench.impl.graphs.steadying import steady
 from twinbench.impl.graphs.tally import Classes, tally
 from twinbench.impl.kernels import kernel
+from twinbench.impl.kinds import pasted
 
 BATCH_BYTES = 1 << 24
 """Of one plane for all vertices in a batch. Each batch lists the copies anew, so it should not be small."""
@@ -97,7 +98,7 @@ def _planes(rule: Rule, first: Words, second: Words, settled: Words) -> Words:
     return planes
 
 
-@kernel(inline="always")
+@pasted
 def _chunk_of(words: Words, vertex: int, chunk: int) -> Any:
     return lanes.load(words, min(vertex, len(words) - 1) * words.shape[1] + chunk * lanes.WORDS)
 

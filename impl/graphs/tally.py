@@ -14,6 +14,7 @@ from twinbench.core.arrays import Floats, Ints, Words
 from twinbench.impl.graphs import lanes
 from twinbench.impl.graphs.lanes import Ids
 from twinbench.impl.kernels import kernel
+from twinbench.impl.kinds import pasted
 
 _RUN = 15
 """Copies counted in four registers before they are added to the counter in memory."""
@@ -41,7 +42,7 @@ def tally(planes: Words, rows: Ids, classes: Classes, weights: Floats, totals: F
     add(planes, rows, classes, weights, counter, totals)
 
 
-@kernel(inline="always")
+@pasted
 def _trials_in(planes: Words, base: int, rows: Ids, row: int, classes: Classes, first: int, stop: int) -> Any:
     """The trials in which a copy has one of the outcomes from `first` to `stop`."""
     stride, outcomes = planes.shape[2] * lanes.WORDS, classes.outcomes

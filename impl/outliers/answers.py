@@ -6,7 +6,7 @@ import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.floats import WIDTH, lane, load, splat, sqrt, where_less
-from twinbench.impl.outliers.compiling import routine
+from twinbench.impl.kinds import routine
 from twinbench.impl.outliers.lists import weigh
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.floats import WIDTH, aligned, load, load_columns, splat, store, sum_across
-from twinbench.impl.outliers.compiling import entry, inline, routine
+from twinbench.impl.kinds import entry, inline, routine
 from twinbench.impl.outliers.tree import Tree, over_cells
 
 _ROUNDING = 8 * float(np.finfo(np.float64).eps)

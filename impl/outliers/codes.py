@@ -23,8 +23,8 @@ from twinbench.impl.floats import (
     store,
     sum_across,
 )
+from twinbench.impl.kinds import entry, inline
 from twinbench.impl.lowering import prefetch
-from twinbench.impl.outliers.compiling import entry, inline
 from twinbench.impl.outliers.nearest import add_square
 from twinbench.impl.outliers.products import BLOCK, block_products, store_rounded
 from twinbench.impl.outliers.sharing import share_out

@@ -4,7 +4,7 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.impl.floats import WIDTH, lane, splat, where_less
-from twinbench.impl.outliers.compiling import entry
+from twinbench.impl.kinds import entry
 from twinbench.impl.outliers.nearest import fill_tile, four_squares
 from twinbench.impl.outliers.sharing import share_out
 from twinbench.impl.outliers.tree import Tree

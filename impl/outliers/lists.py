@@ -3,7 +3,7 @@
 import numpy as np
 
 from twinbench.impl.floats import Lanes, Vectors, load, maximum, minimum, splat_for, sqrt, store
-from twinbench.impl.outliers.compiling import ZERO, inline, keep_rolled, routine
+from twinbench.impl.kinds import ZERO, inline, rolled, routine
 
 
 @inline
@@ -63,7 +63,7 @@ def merge(nearest: Vectors, buffer: Vectors, waiting: int) -> None:
         _sort_bitonic(buffer, ZERO, waiting, run // 4)
     keep = len(nearest)
     for index in range(min(keep, waiting)):
-        keep_rolled()
+        rolled()
         store(nearest, keep - 1 - index, minimum(load(nearest, keep - 1 - index), load(buffer, index)))
     # Each lane now rises and then falls, which the last stage of a bitonic sort puts in order.
     padded = 4
@@ -77,7 +77,7 @@ def weigh(nearest: Vectors) -> Lanes:
     """The sum of the distances, from the nearest up: the one way in which every method computes a weight."""
     total = splat_for(nearest, 0.0)
     for index in range(len(nearest)):
-        keep_rolled()
+        rolled()
         total = total + sqrt(load(nearest, index))
     return total
 
@@ -85,5 +85,5 @@ def weigh(nearest: Vectors) -> Lanes:
 @inline
 def clear(nearest: Vectors) -> None:
     for index in range(len(nearest)):
-        keep_rolled()
+        rolled()
         store(nearest, index, splat_for(nearest, np.inf))

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.impl.floats import Lanes, Singles, splat, splat_at, sqrt, where_less
+from twinbench.impl.kinds import inline
 from twinbench.impl.outliers.codes import LONGEST, SHORTEST, Codes
-from twinbench.impl.outliers.compiling import inline
 from twinbench.impl.outliers.lists import weigh
 from twinbench.impl.outliers.products import as_floats, multiply_add
 

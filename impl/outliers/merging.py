@@ -14,7 +14,7 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.core.outliers.results import Search
 from twinbench.core.outliers.stats import SUPERVISOR, Ledger
 from twinbench.core.ranks import Ranks
-from twinbench.impl.outliers.compiling import entry
+from twinbench.impl.kinds import entry
 
 
 class _Reply(NamedTuple):

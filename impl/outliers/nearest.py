@@ -24,7 +24,7 @@ from twinbench.impl.floats import (
     store,
     where_less,
 )
-from twinbench.impl.outliers.compiling import inline, keep_rolled, routine
+from twinbench.impl.kinds import inline, rolled, routine
 from twinbench.impl.outliers.lists import merge, weigh
 
 DEPTH = 4
@@ -105,7 +105,7 @@ def four_squares(tile: Floats, points: Floats, row: int) -> tuple[Lanes, Lanes, 
     """The squared distances from `tile` to four rows of `padded` points at once, to hide latency."""
     a = b = c = d = splat(0.0)
     for column in range(len(tile)):
-        keep_rolled()
+        rolled()
         ours = load(tile, column)
         a = add_square(a, ours - splat_at(points, row, column))
         b = add_square(b, ours - splat_at(points, row + 1, column))
@@ -119,7 +119,7 @@ def _insert(nearest: Floats, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Lanes:
     """Let four distances sink through a short list, and return its new last."""
     kept = a
     for index in range(len(nearest)):
-        keep_rolled()
+        rolled()
         kept = load(nearest, index)
         kept, a = minimum(kept, a), maximum(kept, a)
         kept, b = minimum(kept, b), maximum(kept, b)
@@ -144,7 +144,7 @@ def scan(sieve: Sieve, tile: Floats, points: Floats, nearest: Floats, buffer: Fl
             sieve = Sieve(far, far, far, far, reach, 0, True)
         else:
             for _ in range(4):
-                keep_rolled()
+                rolled()
                 sieve = admit(sieve, a, nearest, buffer)
                 a, b, c = b, c, d
     return sieve
@@ -165,5 +165,5 @@ def fill_tile(tile: Vectors, points: Vectors, first: int) -> None:
     for place in range(tile.shape[1]):
         row = min(first + place, len(points) - 1)
         for column in range(len(tile)):
-            keep_rolled()
+            rolled()
             tile[column, place] = points[row, column]

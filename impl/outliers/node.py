@@ -6,8 +6,8 @@ import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.floats import WIDTH, aligned, any_less, load, splat, store, where_less
+from twinbench.impl.kinds import entry
 from twinbench.impl.outliers.coded import CodeIndex
-from twinbench.impl.outliers.compiling import entry
 from twinbench.impl.outliers.index import index_for
 from twinbench.impl.outliers.lists import clear, weigh
 from twinbench.impl.outliers.nearest import buffer_for, empty_sieve, fill_tile, padded, review, scan

@@ -12,8 +12,8 @@ import numpy as np
 
 from twinbench.core.arrays import Floats
 from twinbench.impl.floats import BROAD, Singles, broad, lane, load, minimum, store
+from twinbench.impl.kinds import entry, inline, rolled
 from twinbench.impl.outliers.codes import Codes
-from twinbench.impl.outliers.compiling import entry, inline, keep_rolled
 from twinbench.impl.outliers.lists import clear, merge
 from twinbench.impl.outliers.margins import code_squares, margin_for, single, weight_bounds
 from twinbench.impl.outliers.nearest import fill_tile
@@ -93,7 +93,7 @@ def _meet(codes: Codes, tables: _Tables, start: int, stop: int, room: _Room) -> 
             fill_tile(room.terms, codes.terms, first)
             # Spare lanes repeat the last row, which must count once in a mirror.
             for place in range(end - first, BROAD):
-                keep_rolled()
+                rolled()
                 room.terms[0, place] = np.inf
             clear(room.buffer)
             _meet_earlier(codes, room, tables.mirrors[hand], first, end)
@@ -112,9 +112,9 @@ def _finish(codes: Codes, tables: _Tables, start: int, stop: int, room: _Room) -
         fill_tile(room.terms, codes.terms, first)
         margin = margin_for(load(room.terms, 0), codes.error)
         for index in range(len(nearest)):
-            keep_rolled()
+            rolled()
             store(nearest, index, load(nearest, index) + margin.blur)
         bounds = weight_bounds(nearest, margin)
         for place in range(min(BROAD, stop - first)):
-            keep_rolled()
+            rolled()
             tables.bounds[first + place] = lane(bounds, place)

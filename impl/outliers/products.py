@@ -18,8 +18,8 @@ from twinbench.impl.floats import (
     load,
     splat,
 )
+from twinbench.impl.kinds import inline
 from twinbench.impl.lowering import WORD, address, integers, operation, prefetch, repeat
-from twinbench.impl.outliers.compiling import inline
 
 *_, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
 

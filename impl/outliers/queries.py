@@ -4,8 +4,8 @@ import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.floats import WIDTH, aligned, splat
+from twinbench.impl.kinds import entry
 from twinbench.impl.outliers.answers import Answers, record
-from twinbench.impl.outliers.compiling import entry
 from twinbench.impl.outliers.crowding import crowded
 from twinbench.impl.outliers.lists import clear
 from twinbench.impl.outliers.nearest import buffer_for, empty_sieve, fill_tile, review, scan

@@ -28,9 +28,9 @@ from twinbench.impl.floats import (
     where_less,
     which_less,
 )
+from twinbench.impl.kinds import ZERO, entry, inline, rolled, routine
 from twinbench.impl.outliers.answers import Answers
 from twinbench.impl.outliers.codes import Codes
-from twinbench.impl.outliers.compiling import ZERO, entry, inline, keep_rolled, routine
 from twinbench.impl.outliers.lists import clear, merge
 from twinbench.impl.outliers.margins import (
     EPSILON,
@@ -93,7 +93,7 @@ def _fill_tiles(room: Room, job: Job, first: int, stop: int) -> None:
         room.shortlist.asking[place] = queries.rows[row]
         room.terms[0, place], room.terms[1, place] = queries.terms[row, 0], -2 * queries.terms[row, 1]
         for word in range(len(room.words)):
-            keep_rolled()
+            rolled()
             room.words[word, place] = queries.words[row, word]
         for column in range(WIDTH):
             room.walk.tile[column, place] = queries.sketches[row, column]
@@ -155,13 +155,13 @@ def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room
         reach, listed, scanned = _search(tree, codes, room, margin, job)
         used, bounds = min(BROAD, stop - first), weight_bounds(nearest, margin)
         for place in range(used):
-            keep_rolled()
+            rolled()
             answers.weights[first + place] = lane(bounds, place) * job.unit
             answers.scanned[first + place] = scanned
         for index in range(answers.lists.shape[1]):
             bounds = above(sqrt(load(nearest, index)), 1, margin)
             for place in range(used):
-                keep_rolled()
+                rolled()
                 answers.lists[first + place, index] = lane(bounds, place) * job.unit
         if not job.stragglers and any_less(single(0.0), reach):
             sort_out(room.shortlist, listed, reach, used, codes.rows)

@@ -24,9 +24,9 @@ from twinbench.impl.floats import (
     store,
     which_less,
 )
+from twinbench.impl.kinds import inline, rolled, routine
 from twinbench.impl.lowering import prefetch
 from twinbench.impl.outliers.answers import Answers, record
-from twinbench.impl.outliers.compiling import inline, keep_rolled, routine
 from twinbench.impl.outliers.lists import clear, merge
 from twinbench.impl.outliers.nearest import add_square
 
@@ -85,11 +85,11 @@ def sort_out(shortlist: Shortlist, listed: int, reach: Lanes, used: int, rows: R
             counts[lane] += 1
             lanes &= lanes - np.uint64(1)
     for place in range(BROAD):
-        keep_rolled()
+        rolled()
         counts[BROAD + place // WIDTH] = max(counts[BROAD + place // WIDTH], counts[place])
     for place in range(BROAD):
         for step in range(counts[BROAD + place // WIDTH]):
-            keep_rolled()
+            rolled()
             shortlist.squares[place // WIDTH, step, place % WIDTH] = 0.0 if step < counts[place] else np.inf
 
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from twinbench.core.arrays import Floats
 from twinbench.impl.bits import lowest_bit
 from twinbench.impl.floats import BROAD, WIDTH, Singles, broad, load, which_less
+from twinbench.impl.kinds import entry, inline
 from twinbench.impl.outliers.codes import Codes
-from twinbench.impl.outliers.compiling import entry, inline
 from twinbench.impl.outliers.margins import code_squares, doubt, margin_for, single
 from twinbench.impl.outliers.nearest import fill_tile
 from twinbench.impl.outliers.products import BLOCK, block_products

@@ -22,8 +22,8 @@ from twinbench.impl.floats import (
     splat,
     store,
 )
+from twinbench.impl.kinds import entry, inline, rolled, routine
 from twinbench.impl.lowering import WORD, gives_integer
-from twinbench.impl.outliers.compiling import entry, inline, keep_rolled, routine
 from twinbench.impl.outliers.nearest import padded
 from twinbench.impl.outliers.sharing import GRAIN, share_out
 
@@ -152,7 +152,7 @@ def _partition(tree: Tree, start: int, stop: int, column: int, pivot: float) -> 
             break
         rows[one], rows[other] = rows[other], rows[one]
         for place in range(points.shape[1]):
-            keep_rolled()
+            rolled()
             points[one, place], points[other, place] = points[other, place], points[one, place]
     return middle
 

@@ -19,7 +19,7 @@ from twinbench.impl.floats import (
     store,
     where_less,
 )
-from twinbench.impl.outliers.compiling import inline, keep_rolled, routine
+from twinbench.impl.kinds import inline, rolled, routine
 from twinbench.impl.outliers.nearest import add_square
 from twinbench.impl.outliers.tree import ROOT, Tree
 
@@ -83,7 +83,7 @@ def _measure_gaps(tree: Tree, walk: Walk, left: int) -> tuple[Lanes, Lanes]:
     """A gap is summed like a distance, so it rounds to no more than that of any row in the box."""
     first = second = splat_for(walk.tile, 0.0)
     for column in range(len(walk.tile)):
-        keep_rolled()
+        rolled()
         ours = load(walk.tile, column)
         first = add_square(first, _gap(tree, left, column, ours))
         second = add_square(second, _gap(tree, left + 1, column, ours))

@@ -163,7 +163,7 @@ def test_a_plain_column_has_the_states_that_pandas_gives_it(values):
     assert same(bayesnet.fit(plain, [[0]]), bayesnet.fit(plain.astype("category"), [[0]]))
 
 
-def test_a_dictionary_column_keeps_the_order_of_its_states(bayesnet):
+def test_a_dictionary_column_keeps_the_order_of_its_states():
     encoded = pytest.importorskip("pyarrow").array(list("cabbcaac")).dictionary_encode()
     frame = pd.DataFrame({"letter": pd.arrays.ArrowExtensionArray(encoded)})
     assert list(bayesnet.fit(frame, [[0]]).labels[0]) == ["c", "a", "b"]
