@@ -30,14 +30,14 @@ class Steps(Record):
     spans: Ints
     """``[node]``: where its parents start in `entries`, where its steps start, and where they end."""
     entries: Ints
-    """``[entry]``: a parent, or a step; and for a step, the node that it leads to, or −1 until it is taken.
+    """``[slot]``: a parent, or a step; and for a step, the node that it leads to, or −1 until it is taken.
     A step is a variable to add, or the complement ``~v`` of one to remove."""
     offered: Bools
     """``[a, b]``: a family of a or of b has a step that adds the other. Else their order changes nothing."""
     required: Bools
     """``[a, b]``: one is a required parent of the other."""
     untaken: Ints
-    """How many steps the last walks could not take, and then rows of (entry, its node, its variable)."""
+    """How many steps the last walks could not take, and then rows of (slot, its node, its variable)."""
 
 
 class Atlas:
@@ -55,10 +55,10 @@ class Atlas:
     def take_steps(self) -> None:
         """Count the families that the untaken steps lead to."""
         known, untaken = len(self.families), self.steps.untaken
-        for entry, node, variable in untaken[1 : 1 + untaken[0, 0]].tolist():
+        for slot, node, variable in untaken[1 : 1 + untaken[0, 0]].tolist():
             child, parents = self.families[node]
             family = child, tuple(sorted({variable}.symmetric_difference(parents)))
-            self.steps.entries[entry, 1] = target = self._nodes.setdefault(family, len(self.families))
+            self.steps.entries[slot, 1] = target = self._nodes.setdefault(family, len(self.families))
             if target == len(self.families):
                 self.families.append(family)
         untaken[0, 0] = 0
@@ -107,9 +107,9 @@ def _file(
             )
             end += 1
     _sort(steps.entries, middle, end)
-    for entry in range(middle, end):
-        variable = steps.entries[entry, 0]
-        steps.entries[entry, 0], steps.entries[entry, 1] = ~variable if parents[variable] else variable, -1
+    for slot in range(middle, end):
+        variable = steps.entries[slot, 0]
+        steps.entries[slot, 0], steps.entries[slot, 1] = ~variable if parents[variable] else variable, -1
     steps.scores[node], steps.spans[node, 0], steps.spans[node, 1], steps.spans[node, 2] = (
         score,
         start,
@@ -139,18 +139,18 @@ def select(steps: Steps, places: Ints, child: int, before: int, mover: int, plac
 
     If the walk meets an untaken step, it notes that and stops.
     """
-    node, entry = child, np.uint64(steps.spans[child, 1])
+    node, slot = child, np.uint64(steps.spans[child, 1])
     end, untaken = np.uint64(steps.spans[child, 2]), steps.untaken
-    while entry < end:
-        step = steps.entries[entry, 0]
+    while slot < end:
+        step = steps.entries[slot, 0]
         if step < 0 or (place if step == mover else places[np.uint64(step)]) < before:
-            if steps.entries[entry, 1] < 0:
-                if untaken[untaken[0, 0], 0] != entry or untaken[0, 0] == 0:
+            if steps.entries[slot, 1] < 0:
+                if untaken[untaken[0, 0], 0] != slot or untaken[0, 0] == 0:
                     last = untaken[0, 0] = untaken[0, 0] + 1
-                    untaken[last, 0], untaken[last, 1], untaken[last, 2] = entry, node, max(step, ~step)
+                    untaken[last, 0], untaken[last, 1], untaken[last, 2] = slot, node, max(step, ~step)
                 break
-            node = steps.entries[entry, 1]
-            entry, end = np.uint64(steps.spans[node, 1]), np.uint64(steps.spans[node, 2])
+            node = steps.entries[slot, 1]
+            slot, end = np.uint64(steps.spans[node, 1]), np.uint64(steps.spans[node, 2])
         else:
-            entry += np.uint64(1)
+            slot += np.uint64(1)
     return node

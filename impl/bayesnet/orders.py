@@ -82,8 +82,8 @@ def _adopt(steps: Steps, order: Order, child: int, node: int) -> None:
     if node != order.nodes[child]:
         order.unsettled[child] = True
         for family in (order.nodes[child], node):
-            for entry in range(steps.spans[family, 0], steps.spans[family, 1]):
-                order.unsettled[steps.entries[entry, 0]] = True
+            for slot in range(steps.spans[family, 0], steps.spans[family, 1]):
+                order.unsettled[steps.entries[slot, 0]] = True
     order.nodes[child], order.stale[child] = node, False
 
 
@@ -124,10 +124,10 @@ def _shake(steps: Steps, order: Order, uniform: Floats, near: Ints, children: In
     for variable in range(size):
         near[variable], children[variable] = variable == centre, 0
     for child, node in enumerate(order.nodes):
-        for entry in range(steps.spans[node, 0], steps.spans[node, 1]):
-            near[child] |= steps.entries[entry, 0] == centre
-            near[steps.entries[entry, 0]] |= child == centre
-            children[steps.entries[entry, 0]] += 1
+        for slot in range(steps.spans[node, 0], steps.spans[node, 1]):
+            near[child] |= steps.entries[slot, 0] == centre
+            near[steps.entries[slot, 0]] |= child == centre
+            children[steps.entries[slot, 0]] += 1
     for mover in range(size):
         if near[mover] and children[mover] <= MOST_SCATTERED_CHILDREN:
             first = last = order.places[mover]
