@@ -14,6 +14,7 @@ from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.lanes import either, unsigned
 from twinbench.impl.graphs.numbering import Raw
 from twinbench.impl.kernels import kernel
+from twinbench.impl.kinds import rolled
 from twinbench.impl.lowering import prefetch
 
 MOST_VERTICES = 8192
@@ -70,7 +71,7 @@ def join(rows: Words, row: int, v: int, bit: bool) -> None:
 @kernel
 def _fill(ends: Ints, lowest: int, rows: Words) -> None:
     for i in range(len(ends) // 2):
-        lanes.rolled()
+        rolled()
         prefetch(ends, 2 * i + 8 * lanes.AHEAD)
         a, b = ends[unsigned(2 * i)] - lowest, ends[unsigned(2 * i + 1)] - lowest
         join(rows, row_of(max(a, b)), min(a, b), a != b)
@@ -85,10 +86,10 @@ def triangles_from(rows: Words, first: int, last: int) -> int:
         for word in range((u >> 6) + 1):
             rest = rows[unsigned(row + word)]
             while rest:
-                lanes.rolled()
+                rolled()
                 theirs, at = row_of(64 * word + lowest_bit(rest)), 0
                 while at <= word:
-                    lanes.rolled()
+                    rolled()
                     shared += lanes.popcounts(lanes.load(rows, row + at) & lanes.load(rows, theirs + at))
                     at += lanes.WORDS
                 rest &= rest - unsigned(1)
