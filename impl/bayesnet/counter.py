@@ -85,11 +85,11 @@ class Counter:
         self._merge = None if self._alone else ctypes.CFUNCTYPE(None, ctypes.c_int64)(merge)
         planes = np.where(table.widths <= MOST_PLANES, table.widths, 0)
         self.rows = Rows(
-            cast(NDArray[np.uint16], table.codes.astype(np.uint16, copy=False)),
+            cast("NDArray[np.uint16]", table.codes.astype(np.uint16, copy=False)),
             table.widths,
             np.log(table.states),
             on_cache_line(np.zeros, np.uint64, int(planes.sum()), words),
-            np.cumsum(planes) - planes,
+            planes.cumsum() - planes,
             table.rows,
             int(share / (words // VECTOR_WORDS * _ROWS_PER_VECTOR + _ROWS_PER_COUNT)),
             0 if self._merge is None else ctypes.cast(self._merge, ctypes.c_void_p).value or 0,
@@ -104,7 +104,7 @@ class Counter:
 
         Under MPI it is one thread, since all ranks must count in the same order.
         """
-        threaded = self._alone and passes * self.rows.total >= _THREADED_CELLS
+        threaded = self._alone and len(items) > 1 and passes * self.rows.total >= _THREADED_CELLS
         return threads.each(work, items) if threaded else [work(item) for item in items]
 
     def spans(self, grain: int) -> list[tuple[int, int]]:

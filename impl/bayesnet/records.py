@@ -6,7 +6,9 @@ from Python. A search makes many calls that count for less time than that takes.
 
 import functools
 import zlib
+from array import array
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -27,8 +29,8 @@ class Record:
     def __post_init__(self) -> None:
         fields = vars(self)
         kinds, slots = zip(*map(_describe, fields.values()), strict=True)
-        kind, memory = _record_type(type(self).__name__, tuple(fields), kinds), np.array(slots, np.int64)
-        fields.update(_numba_type_=kind, _memory=memory, _address=memory.ctypes.data)
+        kind, memory = _record_type(type(self).__name__, tuple(fields), kinds), array("q", chain(*slots))
+        fields.update(_numba_type_=kind, _memory=memory, _address=memory.buffer_info()[0])
 
 
 def _describe(value: Any) -> tuple[Any, tuple[int, ...]]:
@@ -83,13 +85,13 @@ def _read(target: Any, builder: Any, record: _RecordType, pointer: Any, name: st
 
     if not isinstance(kind, types.Array):
         return word(0, target.get_value_type(kind))
-    array, shape = target.make_array(kind)(target, builder), [word(1 + axis) for axis in range(kind.ndim)]
+    view, shape = target.make_array(kind)(target, builder), [word(1 + axis) for axis in range(kind.ndim)]
     strides = [WORD(target.get_abi_sizeof(target.get_data_type(kind.dtype)))]
     for length in shape[:0:-1]:
         strides.insert(0, builder.mul(strides[0], length))
-    data = word(0, array.data.type)
-    target.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
-    return array._getvalue()
+    data = word(0, view.data.type)
+    target.populate_array(view, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
+    return view._getvalue()
 
 
 register_model(_RecordType)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD.as_pointer()))

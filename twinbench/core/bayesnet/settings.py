@@ -122,7 +122,8 @@ def _arc_matrix(names: Names, arcs: Arcs, what: str) -> Bools:
         if isinstance(arc, str) or not hasattr(arc, "__len__") or len(arc) != 2:
             raise TypeError(f"{what} must hold (parent, child) pairs, not {arc!r}")
         ends.extend(arc)
-    places = np.array(locate(names, ends), np.int64)
     matrix = np.zeros((len(names), len(names)), bool)
-    matrix[places[0::2], places[1::2]] = True
+    if ends:
+        places = locate(names, ends)
+        matrix[places[0::2], places[1::2]] = True
     return matrix

@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain, islice
 from numbers import Integral
 from typing import Any
@@ -112,20 +113,20 @@ def read_table(data: Data, states: ArrayLike | None, ranks: Ranks | None = None,
     )
     ranks.warn_if_identical(codes.T)
     rows = sum(ranks.allgather(len(data)))
-    widths = np.max(ranks.allgather(codes.max(axis=1, initial=0)), axis=0).astype(np.int64) + 1
+    widths = reduce(np.maximum, ranks.allgather(codes.max(axis=1, initial=0))).astype(np.int64) + 1
     with ranks.checking():
         if rows == 0:
             raise ValueError("data has no rows")
         labels = labels or tuple(map(range, declared or widths))
         sizes = np.array(list(map(len, labels)))
-        for variable in np.flatnonzero(widths > sizes):
+        for variable in (widths > sizes).nonzero()[0]:
             name = names[variable]
             if labelled:
                 raise ValueError(f"column {name!r} has a missing value: drop the row, or make it a state")
             raise ValueError(
                 f"column {name!r} has the code {widths[variable] - 1}, outside its {sizes[variable]} states"
             )
-        for variable in np.flatnonzero(sizes != (declared or sizes)):
+        for variable in np.flatnonzero(sizes != declared) if declared else ():
             raise ValueError(f"states disagrees with the {sizes[variable]} categories of {names[variable]!r}")
     return Table(codes, sizes, widths, rows, names, labels)
 
@@ -224,7 +225,9 @@ def _from_codes(data: Data, names: Names, ranks: Ranks, each: Each) -> Codes:
 
 def _from_labels(frame: Data, ranks: Ranks, each: Each) -> tuple[Codes, tuple[Sequence[Hashable], ...]]:
     with ranks.checking():
-        columns = [column.array for _, column in frame.items()]
+        numbered = frame.copy(deep=False)  # Half the time of `items` goes to looking up names.
+        numbered.columns = sys.modules["pandas"].RangeIndex(frame.shape[1])
+        columns = [column.array for _, column in numbered.items()]
         plain = [place for place, column in enumerate(columns) if column.dtype.name != "category"]
         found = each(lambda place: _categorical(frame.columns[place], columns[place]), plain)
         for place, column in zip(plain, found, strict=True):
