@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Scalar = TypeVar("Scalar", np.uint64, np.float64)
@@ -16,7 +17,13 @@ def on_cache_line(
     allocate: Callable[..., NDArray[Scalar]], dtype: type[Scalar], *shape: int
 ) -> NDArray[Scalar]:
     """An array of `shape`, cut from a little more than it needs of ``np.empty`` or ``np.zeros``."""
-    size = math.prod(shape)
-    spare = allocate(size + _ITEMS_PER_LINE, dtype)
-    skip = -spare.ctypes.data // spare.itemsize % _ITEMS_PER_LINE
-    return spare[skip : skip + size].reshape(shape)
+    return aligned(allocate(math.prod(shape) + _ITEMS_PER_LINE, dtype)).reshape(shape)
+
+
+def aligned(spare: NDArray[Scalar]) -> NDArray[Scalar]:
+    """All but a cache line's worth of `spare`, from the start of one. Kernels may call it too."""
+    skip = -np.int64(spare.ctypes.data) // spare.itemsize % _ITEMS_PER_LINE
+    return spare[skip : skip + len(spare) - _ITEMS_PER_LINE]
+
+
+register_jitable(aligned)

@@ -12,12 +12,16 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 Emit = Callable[..., Any]
 """``emit(builder, *values)`` writes instructions, and returns the value that they give, if any."""
 
 BYTE, INT, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+
+_, PROCESSOR, FEATURES = cpu_target.target_context.codegen().magic_tuple()
+"""What kernels are compiled for, by LLVM's names, such as ``znver5`` and ``+avx2,+fma``."""
 
 
 def integers(bits: int, count: int) -> Any:

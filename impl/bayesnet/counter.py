@@ -16,12 +16,13 @@ from twinbench.core.ranks import Ranks
 from twinbench.impl import threads
 from twinbench.impl.alignment import on_cache_line
 from twinbench.impl.bayesnet.cells import BATCH_CELLS, MOST_MASKS, MOST_PLANES, Cells, Rows
-from twinbench.impl.bayesnet.intrinsics import DIGITS, VECTOR_WORDS, has_vector_popcount, matches
+from twinbench.impl.bayesnet.intrinsics import DIGITS, VECTOR_WORDS, matches
 from twinbench.impl.bayesnet.joint import BLOCK_ROWS
 from twinbench.impl.bayesnet.mixture import Priors, new_priors
 from twinbench.impl.bayesnet.records import Record
 from twinbench.impl.bayesnet.terms import MEMOS, Memo
 from twinbench.impl.kinds import entry
+from twinbench.impl.lowering import FEATURES
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -29,7 +30,7 @@ Result = TypeVar("Result")
 _THREADED_CELLS = 20_000_000
 """Counting fewer cells of the table, over all passes, ends before a thread has woken."""
 
-_ROWS_PER_VECTOR, _ROWS_PER_COUNT = 0.45 if has_vector_popcount() else 2.5, 3
+_ROWS_PER_VECTOR, _ROWS_PER_COUNT = 0.45 if "+avx512vpopcntdq" in FEATURES else 2.5, 3
 """The cost model, in the time that a pass takes for one row: of a vector's popcount, and of their sum."""
 
 

@@ -8,7 +8,6 @@ from typing import Any, Protocol
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
-from numba.core.registry import cpu_target
 
 from twinbench.impl.floats import WIDTH, gives_lanes
 from twinbench.impl.lowering import (
@@ -53,11 +52,6 @@ _gives_bits: Callable[[Emit], Callable[..., Bits]] = operation(
 _gives_four: Callable[[Emit], Callable[..., Four]] = operation(
     vector_type("FourCounts", _FOUR, {operator.add: "add", operator.sub: "sub"})
 )
-
-
-def has_vector_popcount() -> bool:
-    """Whether the processor that kernels are compiled for counts the bits of a vector in one instruction."""
-    return "+avx512vpopcntdq" in cpu_target.target_context.codegen().magic_tuple()[2]
 
 
 def _load(builder: Any, vector: Any, array: Any, *place: Any) -> Any:

@@ -14,6 +14,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Words
+from twinbench.impl.alignment import aligned
 from twinbench.impl.lowering import (
     WORD,
     address,
@@ -92,13 +93,6 @@ def steps(builder: Any, first: Any, step: Any) -> Any:
 either: Callable[[Function], Function] = register_jitable
 """Marks a function that allocates. Called from Python it stays Python, and gets NumPy's lazy and huge pages;
 called from a kernel it is compiled."""
-
-
-@either
-def aligned(spare: Words) -> Words:
-    """All but `WORDS` of `spare`, from the start of a cache line, so that no vector straddles two."""
-    skip = -signed(spare.ctypes.data) // 8 % WORDS
-    return spare[skip : skip + len(spare) - WORDS]
 
 
 @either

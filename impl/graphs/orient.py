@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Ints, Words
+from twinbench.impl.alignment import aligned
 from twinbench.impl.graphs import lanes, windows
 from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.lanes import AHEAD, Ids, either, signed, unsigned
@@ -81,7 +82,7 @@ def orient_alone(raw: Raw) -> Oriented:
 def _room(vertices: int, edges: int) -> tuple[Oriented, Words]:
     """For the lists and the pairs, in one block, which is large enough for huge pages sooner."""
     lists = edges // 2 + WINDOW
-    block = lanes.aligned(np.empty(lists + vertices + edges + lanes.WORDS, np.uint64))
+    block = aligned(np.empty(lists + vertices + edges + lanes.WORDS, np.uint64))
     graph = Oriented(block[lists : lists + vertices].view(BOUNDS), block[:lists].view(np.uint32))
     return graph, block[lists + vertices :]
 

@@ -13,8 +13,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Words
+from twinbench.impl.alignment import aligned
 from twinbench.impl.bits import popcount
-from twinbench.impl.graphs import lanes, windows
+from twinbench.impl.graphs import windows
 from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.lanes import AHEAD, Ids, either, signed, unsigned
 from twinbench.impl.graphs.long_lists import Hubs, hubs_of, triangles_from_long
@@ -64,7 +65,7 @@ def triangles_from_short(graph: Oriented, hubs: Hubs, first: int, last: int) -> 
     Each of those has its least neighbour in the upper half, unless it leads to hubs. Sorting then brings
     together vertices that lie near.
     """
-    probes = lanes.aligned(np.empty(_ROOM * WINDOW // 2, np.uint64)).view(np.uint32)
+    probes = aligned(np.empty(_ROOM * WINDOW // 2, np.uint64)).view(np.uint32)
     queue = _Queue(probes, np.empty(_ROOM, np.uint32), np.zeros(_ROOM, np.uint32), np.zeros(_ROOM, BOUNDS))
     long = np.empty(last - first, np.uint64)
     found, left = _from_short(graph, hubs.size, first, last, queue, long)

@@ -8,10 +8,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from llvmlite import ir
-from numba.core.registry import cpu_target
 
 from twinbench.impl.lowering import (
+    FEATURES,
     INT,
+    PROCESSOR,
     WORD,
     address,
     call,
@@ -25,9 +26,7 @@ from twinbench.impl.lowering import (
 
 WINDOW = 16
 
-_, _PROCESSOR, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
-
-_INTERSECTS = _PROCESSOR.startswith("znver") and "+avx512vp2intersect" in _FEATURES
+_INTERSECTS = PROCESSOR.startswith("znver") and "+avx512vp2intersect" in FEATURES
 """Whether one fast instruction intersects two windows. Intel's is slower than doing without."""
 
 PROBES = WINDOW if _INTERSECTS else WINDOW // 2
@@ -90,7 +89,7 @@ def first_bits(builder: Any, bits: Any, count: Any) -> Any:
 def repeats(builder: Any, window: Any, vertex: Any) -> Any:
     """Some bits if two lanes are equal or one holds `vertex`, and else none."""
     others = [_everywhere(builder, vertex)]
-    if "+avx512cd" in _FEATURES:
+    if "+avx512cd" in FEATURES:
         earlier = call(builder, "llvm.x86.avx512.conflict.d.512", _WINDOW, window)
         repeated = _as_bits(builder, builder.icmp_unsigned("!=", earlier, _WINDOW(None)))
         return builder.or_(repeated, _equal_to_any(builder, window, others))

@@ -6,7 +6,6 @@ A word is two int16 in the place of one float32, and a sum of products is an int
 from typing import Any
 
 import numpy as np
-from numba.core.registry import cpu_target
 
 from twinbench.impl.floats import (
     BROAD,
@@ -19,11 +18,9 @@ from twinbench.impl.floats import (
     splat,
 )
 from twinbench.impl.kinds import inline
-from twinbench.impl.lowering import WORD, address, integers, operation, prefetch, repeat
+from twinbench.impl.lowering import FEATURES, WORD, address, integers, operation, prefetch, repeat
 
-*_, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
-
-BLOCK = 4 if "+avx512bw" in _FEATURES else 2
+BLOCK = 4 if "+avx512bw" in FEATURES else 2
 """Eight registers of sums hide the latency of a product. Without AVX-512, more would spill to memory."""
 
 AHEAD = 8
