@@ -71,9 +71,6 @@ def _kind_of(first: Any, *_: Any) -> Any:
 
 
 gives_lanes: Callable[[Emit], Callable[..., Lanes]] = operation(_kind_of)
-_gives_square: Callable[[Emit], Callable[..., tuple[Lanes, ...]]] = operation(
-    types.UniTuple(_KINDS[types.float64], WIDTH)
-)
 
 
 def _vector_of(number: Any) -> Any:
@@ -125,33 +122,33 @@ def store(builder: Any, vectors: Any, index: Any, lanes: Any) -> None:
     builder.store(lanes, _vector_at(builder, vectors, index), align=8)
 
 
-def _columns(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
+def whole_columns(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """Emits `load_columns` for a row that is known to be long enough, which is faster."""
+    return builder.load(address(builder, matrix, row, column, to=_DOUBLES), align=8)
+
+
+def last_columns(builder: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """Emits it for any row."""
     left = repeat(builder, builder.sub(builder.extract_value(matrix.shape, 1), column), WIDTH)
     inside = builder.icmp_signed("<", integers(64, WIDTH)(list(range(WIDTH))), left)
     start = address(builder, matrix, row, column)
     return call(builder, f"llvm.masked.load.v{WIDTH}f64.p0", _DOUBLES, start, INT(1), inside, _DOUBLES(None))
 
 
-load_columns = gives_lanes(_columns)
+load_columns = gives_lanes(last_columns)
 """``matrix[row, column : column + WIDTH]`` of float64, with zeros past the end of the row."""
 
 
-@_gives_square
-def load_across(builder: Any, matrix: Any, rows: Any, column: Any) -> Any:
-    """`load_columns` for `WIDTH` `rows`, transposed: a vector for each column, with a lane for each row."""
-    numbers = (builder.load(address(builder, rows, WORD(place))) for place in range(WIDTH))
-    vectors = [_columns(builder, matrix, builder.zext(number, WORD), column) for number in numbers]
+def transposed(builder: Any, square: list[Any]) -> list[Any]:
+    """Emits the transpose of `WIDTH` vectors."""
     for step in (1, 2, 4):
         # Swap the two blocks off the diagonal in each square of twice `step`.
         upper = [place ^ step | WIDTH if place & step else place for place in range(WIDTH)]
         picks = [integers(32, WIDTH)([place | half for place in upper]) for half in (0, step)]
-        vectors = [
-            builder.shuffle_vector(vectors[row & ~step], vectors[row | step], picks[bool(row & step)])
+        square = [
+            builder.shuffle_vector(square[row & ~step], square[row | step], picks[bool(row & step)])
             for row in range(WIDTH)
         ]
-    square = ir.ArrayType(_DOUBLES, WIDTH)(ir.Undefined)
-    for place, vector in enumerate(vectors):
-        square = builder.insert_value(square, vector, place)
     return square
 
 

@@ -7,12 +7,11 @@ import numpy as np
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.floats import BROAD
 from twinbench.impl.outliers.answers import Answers
-from twinbench.impl.outliers.codes import SAMPLE, Codes, Frame, encode
+from twinbench.impl.outliers.codes import DIRECTIONS, SAMPLE, Codes, Frame, encode
 from twinbench.impl.outliers.pairs import bound_by_pairs
 from twinbench.impl.outliers.products import BLOCK
 from twinbench.impl.outliers.screening import Job, answer, room_for
 from twinbench.impl.outliers.sharing import per_thread, share_out
-from twinbench.impl.outliers.sifting import Marks, sift
 from twinbench.impl.outliers.tree import full_tree
 
 LEAF = 32
@@ -30,64 +29,65 @@ class CodeIndex:
         codes = encode(points, frame)
         tree = full_tree(codes.sketches, max(leaf, LEAF))
         self._tree = tree._replace(low=tree.low.astype(np.float32), high=tree.high.astype(np.float32))
-        self._frame, self.rows = frame, tree.rows
+        self.frame, self.rows = frame, tree.rows
         words = codes.words.take(np.concatenate([tree.rows, tree.rows[:BLOCK]]), axis=0)
         terms = codes.terms.take(tree.rows, axis=0)
-        self._codes = Codes(words, terms, tree.points, points, tree.rows, codes.error)
+        self.codes = Codes(words, terms, tree.points, points, tree.rows, codes.error)
         self._room = per_thread(partial(room_for, self._tree, points))
 
     def blurred(self) -> float:
         """About what share of the rows have neighbours that codes cannot tell apart, as in tight clusters."""
         places = np.arange(SAMPLE) * (len(self.rows) - 1) // SAMPLE
         gaps = self.points_at(places) - self.points_at(places + 1)
-        lengths = np.sqrt(self._codes.terms[places, 0], dtype=np.float64) * self._frame.unit
+        lengths = np.sqrt(self.codes.terms[places, 0], dtype=np.float64) * self.frame.unit
         return np.count_nonzero(np.sqrt(np.vecdot(gaps, gaps)) <= FINE * lengths) / SAMPLE
 
     def points_at(self, places: Ints) -> Floats:
-        return self._codes.points.take(self.rows[places], axis=0)
+        return self.codes.points.take(self.rows[places], axis=0)
 
     def query_rows(self, places: Ints, keep: int, cutoff: float) -> Answers:
-        return self._run(self._job(self._codes, places, cutoff), keep)
+        return self._run(self._job(self.codes, places, cutoff), keep)
 
     def bound_rows(self, places: Ints, keep: int, cutoff: float, stride: int = 1) -> Answers:
         """Bounds on their weights, most of which are either under `cutoff` or nearly exact.
 
         Under an infinite cutoff, each row meets `stride` buffers of codes.
         """
-        job = self._job(self._codes, places, cutoff)
+        job = self._job(self.codes, places, cutoff)
         return self._run(job._replace(stragglers=STRAGGLERS, stride=stride), keep)
 
     def bound_all(self, keep: int) -> Answers:
         """Nearly exact bounds on all weights, from half of all pairs."""
-        bounds = bound_by_pairs(self._codes, keep) * self._frame.unit
+        bounds = bound_by_pairs(self.codes, keep) * self.frame.unit
         met = np.minimum((np.arange(len(bounds)) // BROAD + 1) * BROAD, len(bounds))
         return Answers(bounds, np.empty((len(bounds), 0)), met)
 
     def query(self, points: Floats, keep: int, cutoff: float) -> Answers:
-        return self._run(self._job(encode(points, self._frame), np.arange(len(points)), cutoff, keep), keep)
+        return self.query_codes(encode(points, self.frame), keep, cutoff)
+
+    def query_codes(self, queries: Codes, keep: int, cutoff: float) -> Answers:
+        order = queries.sketches[:, DIRECTIONS - 1].argsort()  # Too few for a tree: by the first direction.
+        found, back = self._run(self._job(queries, order, cutoff, keep), keep), order.argsort()
+        return Answers._make(each.take(back, axis=0) for each in found)
 
     def weights_of(self, points: Floats, keep: int) -> Floats:
-        queries, weights = encode(points, self._frame), np.empty(len(points))
+        queries, weights = encode(points, self.frame), np.empty(len(points))
         order = full_tree(queries.sketches, LEAF).rows.astype(np.int64)
         weights[order] = self._run(self._job(queries, order, 0.0), keep).weights
         return weights
 
     def bounds_of(self, points: Floats, count: int) -> Answers:
-        job = self._job(encode(points, self._frame), np.arange(len(points)), 0.0)
+        job = self._job(encode(points, self.frame), np.arange(len(points)), 0.0)
         return self._run(job._replace(stragglers=STRAGGLERS), count)
 
-    def sift(self, candidates: Floats, reach: Floats) -> Marks:
-        """Which `candidates` may be within the squared `reach`, ``[tiles, WIDTH]``, of each tile of rows."""
-        return sift(self._codes, encode(candidates, self._frame), reach, self._frame.unit)
-
     def _job(self, queries: Codes, places: Ints, cutoff: float, listed: int = 0) -> Job:
-        return Job(queries, places, Answers.blank(len(places), listed), cutoff, self._frame.unit, 0, 1)
+        return Job(queries, places, Answers.blank(len(places), listed), cutoff, self.frame.unit, 0, 1)
 
     def _run(self, job: Job, keep: int) -> Answers:
         def work(part: slice) -> None:
-            answer(self._tree, self._codes, job, part.start, part.stop, self._room(keep))
+            answer(self._tree, self.codes, job, part.start, part.stop, self._room(keep))
 
-        count, words = len(job.places), self._codes.words.shape[1]
+        count, words = len(job.places), self.codes.words.shape[1]
         met = len(self.rows) if job.cutoff < np.inf else min(len(self.rows), job.stride * keep)
         share_out(work, count, count * (met + 4 * keep) * (words + 8) // BROAD, BROAD)
         return job.answers

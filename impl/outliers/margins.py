@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twinbench.impl.floats import Lanes, Singles, splat, splat_at, sqrt, where_less
-from twinbench.impl.kinds import inline
+from twinbench.impl.floats import Lanes, Singles, load, maximum, splat, splat_at, sqrt, where_less
+from twinbench.impl.kinds import inline, rolled
 from twinbench.impl.outliers.codes import LONGEST, SHORTEST, Codes
 from twinbench.impl.outliers.lists import weigh
 from twinbench.impl.outliers.products import as_floats, multiply_add
@@ -64,9 +64,27 @@ def above(total: Lanes, count: int, margin: Margin) -> Lanes:
 
 
 @inline
+def _rounding(count: int) -> Lanes:
+    return single(1 + 2 * EPSILON * (count + 4))
+
+
+@inline
 def weight_bounds(nearest: Singles, margin: Margin) -> Lanes:
     """Bounds on the weights, with room for the rounding of their sums."""
-    return above(weigh(nearest), len(nearest), margin) * single(1 + 2 * EPSILON * (len(nearest) + 4))
+    return above(weigh(nearest), len(nearest), margin) * _rounding(len(nearest))
+
+
+@inline
+def bracket(nearest: Singles, margin: Margin) -> tuple[Lanes, Lanes]:
+    """The least and the most that the weights can be, from all the least squares between codes, unblurred."""
+    low = high = zero = single(0.0)
+    for index in range(len(nearest)):
+        rolled()
+        squares = load(nearest, index)
+        low, high = low + sqrt(maximum(squares - margin.blur, zero)), high + sqrt(squares + margin.blur)
+    rounding = _rounding(len(nearest))
+    floor = low / (margin.factor * rounding) - single(len(nearest)) * margin.offset * rounding
+    return floor, above(high, len(nearest), margin) * rounding
 
 
 @inline

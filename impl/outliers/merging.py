@@ -5,6 +5,7 @@ asks every node for some of its distances. ``distributed`` and ``peer-to-peer`` 
 ``lazy`` asks for a few, and then for more from the nodes that may hold nearer ones.
 """
 
+from functools import cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.core.outliers.results import Search
 from twinbench.core.outliers.stats import SUPERVISOR, Ledger
 from twinbench.core.ranks import Ranks
-from twinbench.impl.kinds import entry
+from twinbench.impl.kinds import entry, rolled
 
 
 class _Reply(NamedTuple):
@@ -24,59 +25,98 @@ class _Reply(NamedTuple):
     """So many rising distances for each, end to end."""
 
 
-def merge(lists: Floats, search: Search, hosts: Ints, ranks: Ranks, ledger: Ledger) -> Floats:
-    """The k nearest distances of the candidates that this rank owns. Ranks own runs of them, in order.
+class _Owners(NamedTuple):
+    """Who owns a round's candidates. Ranks own runs of them, in order, and so do the owners on a rank."""
 
-    `lists` is ``[this rank's nodes, candidates, k]``, and rank r hosts the nodes from ``hosts[r]`` on.
-    """
-    _, count, k = lists.shape
+    runs: list[tuple[int, int]]
+    """Of each rank."""
+    parties: Ints
+    """The owners on this rank."""
+    starts: Ints
+    """Where the run of each starts in the rank's."""
+    shares: Floats
+
+
+class Merger:
+    """Rank r hosts the nodes from ``hosts[r]`` on."""
+
+    def __init__(self, search: Search, hosts: Ints, ranks: Ranks, ledger: Ledger) -> None:
+        self._search, self._hosts, self._ranks, self._ledger = search, hosts.tolist(), ranks, ledger
+        self._hosted = np.arange(hosts[ranks.rank], hosts[ranks.rank + 1])
+        self._owners = cache(partial(_owners, search, hosts, ranks.rank))
+
+    def merge(self, lists: Floats) -> Floats:
+        """The k nearest distances of this rank's candidates, from ``lists[hosted node, candidate]``."""
+        (_, count, k), nodes, ledger = lists.shape, self._search.nodes, self._ledger
+        owners = self._owners(count)
+        first = min(k, -(-k // nodes) + 1) if self._search.method == "lazy" else k
+        if nodes == 1:  # There is nothing to merge its distances with.
+            self._record(owners, np.isfinite(lists).sum(axis=2))
+            return lists.reshape(count, k)
+        start, stop = owners.runs[self._ranks.rank]
+
+        # As an owner, this rank keeps what it has merged and last asked. As a host, the last request.
+        merged, asked = np.full((stop - start, k), np.inf), np.full((nodes, stop - start), first)
+        wanted, limits = np.full(lists.shape[:2], first), np.full(count, np.inf)
+        sent, last = np.zeros(wanted.shape, np.int64), np.empty(asked.shape)
+        while True:
+            with ledger.working(self._hosted, 1 / len(self._hosted)):
+                replies = [_reply(lists, sent, wanted, limits, *run) for run in owners.runs]
+            replies = ledger.alltoall(replies)
+            with ledger.working(owners.parties, owners.shares):
+                counts = np.concatenate([reply.counts for reply in replies])
+                for reply, node in zip(replies, self._hosts, strict=False):
+                    _absorb(reply, merged, last[node:])
+                if first < k:
+                    _ask_again(merged, counts, last, asked)
+            self._record(owners, counts)
+            if first == k or (request := self._request(merged, asked)) is None:
+                return merged
+            wanted, limits = request
+
+    def _request(self, merged: Floats, asked: Ints) -> tuple[Ints, Floats] | None:
+        """What the supervisor, on rank 0, still wants of this rank's nodes: how many, and how near."""
+        requests: list[tuple[Ints, Floats] | None] = [None] * self._ranks.size
+        if asked.any():
+            self._ledger.request((asked > 0).sum(axis=1))
+            limits = merged[:, -1].copy()
+            requests = [(asked[start:stop].copy(), limits) for start, stop in pairwise(self._hosts)]
+        return self._ledger.alltoall(requests)[0]
+
+    def _record(self, owners: _Owners, counts: Ints) -> None:
+        """A node's distances for all the candidates of one owner travel in one message."""
+        held, messages = self._ledger.round.held, np.add.reduceat(counts, owners.starts, axis=1)
+        for owner, numbers in zip(owners.parties.tolist(), messages.T, strict=True):
+            self._ledger.collect(owner, numbers)
+            held[owner] = max(held[owner], 8 * numbers.sum())
+
+
+def _owners(search: Search, hosts: Ints, rank: int, count: int) -> _Owners:
     peers = search.method == "peer-to-peer"
     owners = np.arange(count) * search.nodes // count if peers else np.full(count, SUPERVISOR)
-    edges = np.searchsorted(np.maximum(owners, 0), hosts)
-    owners = owners[edges[ranks.rank] : edges[ranks.rank + 1]]
-    first = min(k, -(-k // search.nodes) + 1) if search.method == "lazy" else k
-
-    # As an owner, this rank keeps what it has merged and last asked. As a host, it keeps the last request.
-    merged, asked = np.full((len(owners), k), np.inf), np.full((search.nodes, len(owners)), first)
-    wanted, limits = np.full(lists.shape[:2], first), np.full(count, np.inf)
-    sent = np.zeros_like(wanted)
-    while True:
-        with ledger.working(np.arange(hosts[ranks.rank], hosts[ranks.rank + 1])):
-            replies = [_reply(lists, sent, wanted, limits, *run) for run in pairwise(edges)]
-        replies = ledger.alltoall(replies)
-        with ledger.working(owners):
-            counts, last = np.vstack([reply.counts for reply in replies]), np.empty(asked.shape)
-            for reply, start in zip(replies, hosts, strict=False):
-                _absorb(reply, merged, last[start:])
-        _record(ledger, owners, counts)
-        if first == k:
-            return merged
-        with ledger.working(owners):
-            asked = _ask_again(merged, asked, counts, last)
-        requests: list[tuple[Ints, Floats] | None] = [None] * ranks.size
-        if asked.any():
-            ledger.request(np.count_nonzero(asked, axis=1))
-            requests = [(part, merged[:, -1].copy()) for part in np.split(asked, hosts[1:-1])]
-        request = ledger.alltoall(requests)[0]  # Only the supervisor, on rank 0, asks again.
-        if request is None:
-            return merged
-        wanted, limits = request
+    runs = list(pairwise(np.searchsorted(np.maximum(owners, 0), hosts).tolist()))
+    ours = owners[slice(*runs[rank])]
+    parties, starts, sizes = np.unique(ours, return_index=True, return_counts=True)
+    return _Owners(runs, parties, starts, sizes / len(ours))
 
 
-def _ask_again(merged: Floats, asked: Ints, counts: Ints, last: Floats) -> Ints:
-    """How many more distances to ask of each node: an even share of those not yet certain, and one more."""
-    useful = (asked > 0) & (counts == asked) & (last < merged[:, -1])
-    certain = np.where(useful, last, np.inf).min(axis=0)
-    unknown = np.count_nonzero(merged > certain[:, None], axis=1)
-    return np.where(useful, -(-unknown // np.maximum(1, useful.sum(axis=0))) + 1, 0)
-
-
-def _record(ledger: Ledger, owners: Ints, counts: Ints) -> None:
-    """A node's distances for all the candidates of one owner travel in one message."""
-    distinct, starts = np.unique(owners, return_index=True)
-    numbers = np.add.reduceat(counts, starts, axis=1)
-    ledger.send(np.arange(len(counts))[:, None], distinct, numbers)
-    ledger.round.held[distinct] = np.maximum(ledger.round.held[distinct], 8 * numbers.sum(axis=0))
+@entry
+def _ask_again(merged: Floats, counts: Ints, last: Floats, asked: Ints) -> None:
+    """Ask each node that may have nearer distances for an even share of the uncertain ones, and one more."""
+    for candidate in range(len(merged)):
+        useful, certain, unknown = 0, np.inf, 0
+        for node in range(len(asked)):
+            ended = counts[node, candidate] < asked[node, candidate]
+            if ended or last[node, candidate] >= merged[candidate, -1]:
+                asked[node, candidate] = 0
+            if asked[node, candidate]:
+                useful, certain = useful + 1, min(certain, last[node, candidate])
+        for index in range(merged.shape[1]):
+            unknown += merged[candidate, index] > certain
+        for node in range(len(asked)):
+            rolled()
+            if asked[node, candidate]:
+                asked[node, candidate] = (unknown + useful - 1) // useful + 1
 
 
 def _reply(lists: Floats, sent: Ints, wanted: Ints, limits: Floats, start: int, stop: int) -> _Reply:

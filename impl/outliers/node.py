@@ -1,31 +1,26 @@
-"""A node of the solving-set methods: a share of the rows, and how near the solving set has come to each."""
+"""A node of the solving-set methods, with its share of the rows.
+
+In many columns it only brackets their bounds, and works out those on which a decision hangs. If that comes
+to cost more than to keep all of them exact, it goes over to that.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.floats import WIDTH, aligned, any_less, load, splat, store, where_less
-from twinbench.impl.kinds import entry
+from twinbench.impl.floats import WIDTH, aligned
+from twinbench.impl.outliers.brackets import Bracketer
 from twinbench.impl.outliers.coded import CodeIndex
+from twinbench.impl.outliers.codes import encode
 from twinbench.impl.outliers.index import index_for
-from twinbench.impl.outliers.lists import clear, weigh
-from twinbench.impl.outliers.nearest import buffer_for, empty_sieve, fill_tile, padded, review, scan
+from twinbench.impl.outliers.nearest import buffer_for
 from twinbench.impl.outliers.ranking import Leaders, heaviest
-from twinbench.impl.outliers.sharing import share_out
-from twinbench.impl.outliers.sifting import Marks, copy_marked
+from twinbench.impl.outliers.sharing import per_thread, share_out
+from twinbench.impl.outliers.tiles import INACTIVE, Round, Tiles, tighten, tiles_for
 
-INACTIVE = -1.0
-"""The bound of a row that is in the solving set or has been shown to be light."""
-
-SIFTED_COLUMNS = 100
-"""In fewer, sifting the candidates by their codes costs as much as it saves."""
-
-SIFTED_FROM = 2
-"""Until the rows have met over so many times k candidates, nearly every new one is near some lane."""
-
-SIFTED_GAIN = 4
-"""Sifting then leaves about one candidate in so many."""
+BRACKETED_ROWS = 1_000
+"""A smaller node would soon spend more on the rows that it offers than brackets save."""
 
 
 class Offer(NamedTuple):
@@ -36,116 +31,81 @@ class Offer(NamedTuple):
     points: Floats
 
 
-class _Tiles(NamedTuple):
-    """A node's rows, a tile at a time. They lie in tree order, so a tile's lanes want the same neighbours."""
-
-    points: Floats
-    numbers: Floats
-    """Each row's number in the whole data."""
-    bounds: Floats
-    """Its weight with neighbours from the solving set alone."""
-    reach: Floats
-    """The last of `nearest`, kept apart so that a round need not touch most lists."""
-    nearest: Floats
-    """``[tiles, k, WIDTH]``: the squared distances behind each bound."""
-
-
-class _Round(NamedTuple):
-    candidates: Floats
-    marks: Marks
-    """It has no columns if the candidates were not sifted."""
-    fresh: bool
-    """Whether it is the first, and the lists are yet to be cleared."""
-    cutoff: float
-    last: float
-
-
 class Node:
-    def __init__(self, points: Floats, first: int, k: int) -> None:
-        """Take charge of `points`, the rows from number `first` on."""
-        index, tiles = index_for(points), -(-len(points) // WIDTH)
-        self._index, self._first, self._k, self._met = index, first, k, 0
+    def __init__(self, points: Floats, first: int, k: int, alone: bool) -> None:
+        """Take charge of `points`, the rows from number `first` on.
+
+        A node that is `alone` picks the next candidates itself, so the bounds in its offer need not be exact.
+        """
+        index = index_for(points)
+        self._points, self._index, self._first, self._k, self._alone = points, index, first, k, alone
         self._places = np.empty(len(points), np.uint32)
         self._places[index.rows] = np.arange(len(points), dtype=np.uint32)
-        numbers, bounds, reach = aligned(3, tiles)
-        self._tiles = _Tiles(
-            index.points_at(np.arange(len(points))), numbers, bounds, reach, aligned(tiles, k)
-        )
-        self._numbers, self._bounds = numbers.ravel()[: len(points)], bounds.ravel()[: len(points)]
-        numbers[-1:], bounds[-1:], reach[:] = 0, INACTIVE, np.inf
-        self._numbers[:], self._bounds[:] = index.rows + float(first), np.inf
+        self._numbers, self._bounds = index.rows.astype(np.float64) + first, np.full(len(points), np.inf)
+        self._room = per_thread(lambda columns: (aligned(columns), buffer_for(k)))
+        self._met, self._saved = 0, 0
+        """The members that the rows have met, and the true distances that brackets have spared."""
+        self._lists: Tiles | Bracketer
+        if isinstance(index, CodeIndex) and len(points) >= BRACKETED_ROWS:
+            self._lists = Bracketer(index, k, self._bounds)
+        else:
+            self._keep_exact()
         self.active = len(points)
-        self.held = points.nbytes + self._tiles.nearest.nbytes
+        self.held = points.nbytes + 8 * k * len(points)
 
     def enlist(self, candidates: Ints) -> Ints:
         """Move this node's own among `candidates` to the solving set; return their places in `candidates`."""
-        (own,) = ((candidates >= self._first) & (candidates < self._first + len(self._places))).nonzero()
-        self._bounds[self._places[candidates[own] - self._first]] = INACTIVE
+        rows = candidates - self._first
+        (own,) = (rows.view(np.uint64) < len(self._places)).nonzero()
+        self._bounds[self._places[rows[own]]] = INACTIVE
         self.active -= len(own)
         return own
 
-    def find_nearest(self, candidates: Floats, own: Ints, cutoff: float, lists: Floats) -> int:
-        """Put each candidate's k nearest distances here in `lists`; return the distances computed.
+    def compare(self, members: Floats, own: Ints, leaders: Leaders, quota: int, lists: Floats) -> int:
+        """Meet the candidates, which are the new ones among the `padded` `members`, and retire light rows.
 
-        The search for a candidate stops once it is seen to be light.
+        Each one's k nearest distances here go in `lists`, but its search stops once it is seen to be light.
+        The node can then `offer` up to `quota` rows. Returns the distances computed.
         """
-        answers = self._index.query(candidates, self._k + 1, cutoff)
-        lists[:] = answers.lists[:, :-1]
-        lists[own] = answers.lists[own, 1:]
-        return int(answers.scanned.sum())
-
-    def tighten(self, candidates: Floats, leaders: Leaders) -> int:
-        """Show `candidates` to the active rows, and retire the light ones; return the distances computed."""
-        if not self.active:
-            return 0
-        tiles, cost = self._tiles, self.active * candidates.size // WIDTH
-        marks = np.empty((len(tiles.bounds), 0), np.uint32)
-        worthwhile = candidates.shape[1] >= SIFTED_COLUMNS and self._met > SIFTED_FROM * self._k
-        if worthwhile and isinstance(self._index, CodeIndex):
-            marks = self._index.sift(candidates, np.where(tiles.bounds < 0, INACTIVE, tiles.reach))
-            cost //= SIFTED_GAIN
-        shown = _Round(candidates, marks, not self._met, leaders.cutoff, float(leaders.last))
-        self._met += len(candidates)
-
-        def show(part: slice) -> int:
-            chosen = padded(*candidates.shape)
-            chosen[:] = candidates
-            room = aligned(candidates.shape[1]), buffer_for(self._k)
-            return _tighten(tiles, part.start, part.stop, shown, chosen, *room)
-
-        rows = sum(share_out(show, len(tiles.bounds), cost))
-        self.active = int(np.count_nonzero(self._bounds != INACTIVE))
-        return rows * len(candidates)
+        candidates, keep = members[self._met :], self._k + 1
+        shown, distances = Round(not self._met, leaders.cutoff, float(leaders.last)), 0
+        if isinstance(self._lists, Bracketer):
+            codes = encode(candidates, self._lists.index.frame)
+            answers = self._lists.index.query_codes(codes, keep, leaders.cutoff)
+            distances = self._lists.narrow(codes, shown, self.active)
+            doubtful = self._lists.doubtful(leaders.cutoff, quota, self._alone)
+            self._saved += self.active * len(candidates) - len(doubtful) * len(members)
+            shown, candidates = shown._replace(fresh=True), members
+            if self._saved < 0:
+                self._keep_exact()
+            elif len(doubtful):
+                tiles = self._tiles_at(doubtful)
+                distances += self._show(tiles, len(doubtful), members, shown)
+                self._bounds[doubtful] = tiles.bounds.ravel()[: len(doubtful)]
+        else:
+            answers = self._index.query(candidates, keep, leaders.cutoff)
+        if isinstance(self._lists, Tiles) and self.active:
+            distances += self._show(self._lists, self.active, candidates, shown)
+        lists[:], lists[own] = answers.lists[:, :-1], answers.lists[own, 1:]
+        self._met, self.active = len(members), int(np.count_nonzero(self._bounds != INACTIVE))
+        return distances + int(answers.scanned.sum())
 
     def offer(self, quota: int) -> Offer:
         """The `quota` active rows of greatest bound."""
         best = heaviest(quota, self._numbers, self._bounds)
-        return Offer(self._numbers[best].astype(np.int64), self._bounds[best], self._tiles.points[best])
+        rows = self._numbers[best].astype(np.int64)
+        return Offer(rows, self._bounds[best], self._points.take(rows - self._first, axis=0))
 
+    def _tiles_at(self, places: Ints) -> Tiles:
+        return tiles_for(self._index.points_at(places), self._numbers[places], self._bounds[places], self._k)
 
-@entry
-def _tighten(
-    tiles: _Tiles, start: int, stop: int, shown: _Round, chosen: Floats, tile: Floats, buffer: Floats
-) -> int:
-    """Returns the number of rows in the tiles that had an active one. `chosen` starts as all candidates."""
-    zero, inactive, cutoff, rows = splat(0.0), splat(INACTIVE), splat(shown.cutoff), 0
-    for index in range(start, stop):
-        bounds, nearest = load(tiles.bounds, index), tiles.nearest[index]
-        if not any_less(inactive, bounds):
-            continue
-        if shown.fresh:
-            clear(nearest)
-        count = copy_marked(shown.marks[index], shown.candidates, chosen) if shown.marks.size else len(chosen)
-        if count:
-            fill_tile(tile, tiles.points, index * WIDTH)
-        rows += min(WIDTH, len(tiles.points) - index * WIDTH)
-        reach = where_less(bounds, zero, inactive, load(tiles.reach, index))
-        sieve = scan(empty_sieve(reach), tile, chosen[:count], nearest, buffer)
-        if sieve.spilled or any_less(sieve.first, reach):
-            store(tiles.reach, index, review(sieve, zero, nearest, buffer).reach)
-            bounds = where_less(bounds, zero, inactive, weigh(nearest))
-        # A row that ties with the n-th outlier stays active only if it is the lower row.
-        tied = where_less(load(tiles.numbers, index), splat(shown.last), bounds, inactive)
-        kept = where_less(cutoff, bounds, bounds, tied)
-        store(tiles.bounds, index, where_less(bounds, cutoff, inactive, kept))
-    return rows
+    def _keep_exact(self) -> None:
+        count = len(self._places)
+        tiles = self._lists = self._tiles_at(np.arange(count))
+        self._numbers, self._bounds = tiles.numbers.ravel()[:count], tiles.bounds.ravel()[:count]
+
+    def _show(self, tiles: Tiles, active: int, members: Floats, shown: Round) -> int:
+        def show(part: slice) -> int:
+            return tighten(tiles, part.start, part.stop, shown, members, *self._room(members.shape[1]))
+
+        return sum(share_out(show, len(tiles.bounds), active * members.size // WIDTH)) * len(members)

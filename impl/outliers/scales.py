@@ -134,7 +134,7 @@ class Scales:
         return (slice(start, start + step) for start in range(0, max(self.gather(rows)), step))
 
     def _send(self, numbers: list[int]) -> None:
-        self._ledger.send(self._rank, np.arange(self._size), numbers)
+        self._ledger.scatter(self._rank, np.array(numbers))
 
     def _rows(self, index: Index, places: Ints) -> Ints:
         """The numbers in the whole data of the rows at `places`."""

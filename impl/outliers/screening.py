@@ -43,7 +43,7 @@ from twinbench.impl.outliers.margins import (
     weight_bounds,
 )
 from twinbench.impl.outliers.products import BLOCK, block_products
-from twinbench.impl.outliers.shortlists import Shortlist, settle, shortlist_for, sort_out
+from twinbench.impl.outliers.shortlists import Shortlist, measure_doubtful, settle, shortlist_for
 from twinbench.impl.outliers.tree import Tree
 from twinbench.impl.outliers.walk import Walk, begin, next_leaf, walk_for
 
@@ -81,7 +81,7 @@ class Room(NamedTuple):
 def room_for(tree: Tree, points: Floats, keep: int) -> Room:
     count, columns = points.shape
     words, buffer = broad(-(-columns // 2)), broad(max(SMALLEST_BUFFER, 1 << keep.bit_length()))
-    return Room(walk_for(tree), words, broad(2), broad(keep), buffer, shortlist_for(count, keep))
+    return Room(walk_for(tree), words, broad(2), broad(keep), buffer, shortlist_for(count, columns, keep))
 
 
 @inline
@@ -164,5 +164,5 @@ def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room
                 rolled()
                 answers.lists[first + place, index] = lane(bounds, place) * job.unit
         if not job.stragglers and any_less(single(0.0), reach):
-            sort_out(room.shortlist, listed, reach, used, codes.rows)
-            settle(room.shortlist, codes.points, job.queries.points, answers, first)
+            measure_doubtful(room.shortlist, listed, reach, used, codes, job.queries.points)
+            settle(room.shortlist, answers, first)

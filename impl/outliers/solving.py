@@ -1,6 +1,7 @@
 """The rounds that grow a solving set, on any number of nodes and ranks."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from itertools import chain
 from time import perf_counter
 from typing import TypeVar
 
@@ -12,9 +13,10 @@ from twinbench.core.outliers.results import Search, Top
 from twinbench.core.outliers.stats import Ledger
 from twinbench.core.ranks import Ranks
 from twinbench.impl import threads
-from twinbench.impl.outliers.merging import merge
+from twinbench.impl.outliers.merging import Merger
+from twinbench.impl.outliers.nearest import padded
 from twinbench.impl.outliers.node import Node, Offer
-from twinbench.impl.outliers.ranking import Leaders, heaviest, total
+from twinbench.impl.outliers.ranking import Leaders, total
 
 Result = TypeVar("Result")
 
@@ -39,33 +41,38 @@ class _Host:
     def __init__(self, points: Floats, search: Search, ranks: Ranks) -> None:
         self.search, self.ranks, self.active = search, ranks, search.rows
         self.ledger, self.leaders = Ledger(search.nodes, ranks), Leaders(search.n)
-        self.hosts = np.arange(ranks.size + 1) * search.nodes // ranks.size
-        self.hosted = range(self.hosts[ranks.rank], self.hosts[ranks.rank + 1])
+        hosts = np.arange(ranks.size + 1) * search.nodes // ranks.size
+        self.hosted = range(hosts[ranks.rank], hosts[ranks.rank + 1])
+        self.merger = Merger(search, hosts, ranks, self.ledger)
         kept = points.size + len(points) * search.k
         self.side_by_side = len(self.hosted) > 1 and kept >= SMALL_NODE * len(self.hosted)
         edges = np.arange(len(self.hosted) + 1) * len(points) // len(self.hosted)
         firsts = edges + sum(search.shares[: ranks.rank])
-        self.nodes = self._on_nodes(lambda at: Node(points[edges[at] : edges[at + 1]], firsts[at], search.k))
+        self.nodes = self._on_nodes(
+            lambda at: Node(points[edges[at] : edges[at + 1]], firsts[at], search.k, alone=search.nodes == 1)
+        )
+        self._room, self._members = points[:0], 0
+        """For the points of the solving set, and how many it has."""
 
     def round(self, candidates: Offer) -> Offer:
         """Add `candidates` to the solving set, and return the next ones."""
         search, ledger, (count, columns) = self.search, self.ledger, candidates.points.shape
         lists = np.empty((len(self.nodes), count, search.k))
-        others = max(1, self.active - count)
+        others, members = max(1, self.active - count), self._admit(candidates.points)
 
         def compare(at: int) -> Offer:
             node = self.nodes[at]
             own = node.enlist(candidates.rows)
             quota = -(-search.m * node.active // others)
-            distances = node.find_nearest(candidates.points, own, self.leaders.cutoff, lists[at])
-            ledger.round.distances[self.hosted[at]] = distances + node.tighten(
-                candidates.points, self.leaders
+            ledger.round.distances[self.hosted[at]] = node.compare(
+                members, own, self.leaders, quota, lists[at]
             )
             return node.offer(quota)
 
         ours = self._on_nodes(compare)
-        merged = total(merge(lists, search, self.hosts, self.ranks, ledger))
-        ledger.round.held[self.hosted] += [node.held + lists[0].nbytes for node in self.nodes]
+        merged = total(self.merger.merge(lists))
+        for number, node in zip(self.hosted, self.nodes, strict=True):
+            ledger.round.held[number] += node.held + lists[0].nbytes
         report = (
             merged,
             _joined(ours),
@@ -74,13 +81,24 @@ class _Host:
         )
         weights, offers, sizes, actives = zip(*ledger.allgather(report), strict=True)
         if self.ranks.rank == 0:
-            ledger.announce(search.method == "peer-to-peer", count, np.concatenate(sizes), columns)
+            ledger.announce(search.method == "peer-to-peer", count, list(chain(*sizes)), columns)
         ledger.end_round()
 
         self.leaders.add(candidates.rows, np.concatenate(weights))
         self.active, offered = sum(actives), _joined(offers)
-        best = heaviest(search.m, offered.rows, offered.bounds)
-        return Offer(offered.rows[best], offered.bounds[best], offered.points[best])
+        if search.nodes == 1:
+            return offered
+        best = np.lexsort((offered.rows, -offered.bounds))[: search.m]
+        return Offer._make(each.take(best, axis=0) for each in offered)
+
+    def _admit(self, points: Floats) -> Floats:
+        """The members so far and then `points`, `padded`."""
+        before, self._members = self._members, self._members + len(points)
+        if self._members > len(self._room):
+            room, self._room = self._room, padded(2 * self._members, points.shape[1])
+            self._room[:before], self._room[before:] = room[:before], np.inf
+        self._room[before : self._members] = points
+        return self._room[: self._members]
 
     def _on_nodes(self, work: Callable[[int], Result]) -> list[Result]:
         """Time `work` on each node. Threads go to different nodes, or else to the parts of one."""
@@ -98,5 +116,5 @@ class _Host:
         return threads.each(timed, places) if self.side_by_side else [timed(at) for at in places]
 
 
-def _joined(offers: Iterable[Offer]) -> Offer:
-    return Offer._make(np.concatenate(parts) for parts in zip(*offers, strict=True))
+def _joined(offers: Sequence[Offer]) -> Offer:
+    return offers[0] if len(offers) == 1 else Offer._make(map(np.concatenate, zip(*offers, strict=True)))

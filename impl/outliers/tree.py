@@ -77,8 +77,26 @@ def plant(points: Floats, least: int = SMALLEST_LEAF) -> Tree:
 
 def grow(tree: Tree, leaves: Ints, largest: int) -> Ints:
     """Split `leaves` until they have at most `largest` rows or are too small; return the new, in order."""
+    first = tree.used[0]
+    _grow_leaves(tree, leaves, largest)
+    cells = np.concatenate([leaves, np.arange(first, tree.used[0])])
+    cells = cells[tree.left[cells] == 0]
+    return np.asarray(cells[np.argsort(tree.start[cells])])
+
+
+def full_tree(points: Floats, least: int = SMALLEST_LEAF) -> Tree:
+    """A tree that is split as far as leaves of `least` rows allow."""
+    tree = plant(points, least)
+    _grow_leaves(tree, np.array([ROOT]), 0)
+    return tree
+
+
+def _grow_leaves(tree: Tree, leaves: Ints, largest: int) -> None:
     # Below two and a half leaves' worth of rows, few splits would leave both sides large enough.
-    largest, first = max(largest, 5 * tree.least // 2), tree.used[0]
+    largest = max(largest, 5 * tree.least // 2)
+    if tree.points.size <= GRAIN:
+        _grow_each(tree, leaves, largest)
+        return
     # Cells are split a level at a time until there are enough for each thread to take whole ones.
     whole = max(largest, tree.sizes(leaves).sum() // (4 * threads.count()), GRAIN // tree.points.shape[1])
     tops, parents = leaves, [leaves[:0]]
@@ -88,16 +106,6 @@ def grow(tree: Tree, leaves: Ints, largest: int) -> Ints:
         tops = np.concatenate([tops[~large], tree.left[parents[-1]], tree.left[parents[-1]] + 1])
     over_cells(tree, tops, lambda cells: _grow_each(tree, cells, largest))
     _grow_each(tree, np.concatenate(parents[::-1]), largest)
-    cells = np.concatenate([leaves, np.arange(first, tree.used[0])])
-    cells = cells[tree.left[cells] == 0]
-    return np.asarray(cells[np.argsort(tree.start[cells])])
-
-
-def full_tree(points: Floats, least: int = SMALLEST_LEAF) -> Tree:
-    """A tree that is split as far as leaves of `least` rows allow."""
-    tree = plant(points, least)
-    grow(tree, np.array([ROOT]), 0)
-    return tree
 
 
 def over_cells(tree: Tree, cells: Ints, work: Callable[[Ints], object]) -> None:

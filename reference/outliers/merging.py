@@ -24,11 +24,11 @@ def at_peers(lists: Floats, ledger: Ledger) -> Floats:
 
 
 def _at_owners(lists: Floats, owners: Ints, ledger: Ledger) -> Floats:
-    nodes, candidates, k = lists.shape
+    _, candidates, k = lists.shape
     merged = np.empty((candidates, k))
     for owner in np.unique(owners):
         received = lists[:, owners == owner]
-        ledger.send(np.arange(nodes), owner, np.isfinite(received).sum(axis=(1, 2)))
+        ledger.collect(owner, np.isfinite(received).sum(axis=(1, 2)))
         ledger.round.held[owner] += np.isfinite(received).sum() * 8
         with ledger.working(owner):
             merged[owners == owner] = smallest(k, *received)
@@ -46,7 +46,7 @@ def lazily(lists: Floats, ledger: Ledger) -> Floats:
         replies = np.where(due & (lists < merged[:, -1:]), lists, np.inf)
         counts = np.isfinite(replies).sum(axis=2)
         sent += counts
-        ledger.send(np.arange(nodes), SUPERVISOR, counts.sum(axis=1))
+        ledger.collect(SUPERVISOR, counts.sum(axis=1))
         ledger.round.held[SUPERVISOR] = max(ledger.round.held[SUPERVISOR], counts.sum() * 8)
         with ledger.working(SUPERVISOR):
             merged = smallest(k, merged, *replies)

@@ -5,8 +5,10 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from twinbench.benchmarks.outliers import workloads
+from twinbench.impl.outliers.brackets import Bracketer
 from twinbench.impl.outliers.codes import encode, frame_for
 from twinbench.impl.outliers.index import code_index
+from twinbench.impl.outliers.tiles import Round
 from twinbench.verification.outliers.answers import true_weights
 
 
@@ -56,6 +58,20 @@ def test_bounds_from_all_pairs_are_nearly_the_weights(points, k, slack):
     index = code_index(points)
     ratios = index.bound_all(k + 1).weights / true_weights(points, k)[index.rows]
     assert 1 <= ratios.min() <= np.median(ratios) < slack
+
+
+@pytest.mark.parametrize("k", [1, 20, 200])
+def test_brackets_hold_the_bounds_closely(points, k):
+    index, members, bounds = code_index(points), points[::2].copy(), np.full(len(points), np.inf)
+    bracketer = Bracketer(index, k, bounds)
+    for fresh, part in (True, members[:30]), (False, members[30:]):
+        bracketer.narrow(encode(part, index.frame), Round(fresh, 0.0, 0.0), len(points))
+    exact = np.sort(cdist(points[index.rows], members))[:, :k].sum(axis=1)
+    assert np.all(exact <= bounds)
+    for cutoff in np.sort(exact)[250::20]:
+        doubtful = bracketer.doubtful(cutoff, 1, unranked=False)
+        assert {*np.flatnonzero(exact <= cutoff), exact.argmax()} <= set(doubtful)
+        assert len(doubtful) < np.count_nonzero(exact <= cutoff) + 20
 
 
 def test_rows_that_codes_would_blur_get_none():

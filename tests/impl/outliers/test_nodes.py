@@ -8,7 +8,7 @@ from twinbench.core.outliers.generators import g3d
 from twinbench.core.outliers.results import DISTRIBUTED, Search
 from twinbench.core.outliers.stats import Ledger
 from twinbench.core.ranks import Ranks
-from twinbench.impl.outliers.merging import merge
+from twinbench.impl.outliers.merging import Merger
 from twinbench.reference import outliers as reference
 from twinbench.reference.outliers.merging import BY_METHOD
 
@@ -27,7 +27,7 @@ def test_the_twins_merge_alike_and_count_the_same_messages(method, nodes, candid
     )
     lists = np.where(np.arange(k) < random.integers(2 * k, size=(nodes, 1, 1)), lists, np.inf)
     ours, theirs = Ledger(nodes, Ranks()), Ledger(nodes, Ranks())
-    merged = merge(lists, Search(1, k, method, 1, nodes, 0, (1,)), np.array([0, nodes]), Ranks(), ours)
+    merged = Merger(Search(1, k, method, 1, nodes, 0, (1,)), np.array([0, nodes]), Ranks(), ours).merge(lists)
     assert np.array_equal(merged, np.sort(np.hstack(lists))[:, :k])
     assert np.array_equal(merged, BY_METHOD[method](lists, theirs))
     for field in ("sent", "received", "messages", "held"):

@@ -10,6 +10,7 @@ from twinbench import outliers
 from twinbench.benchmarks.outliers import workloads
 from twinbench.core.cores import at_most
 from twinbench.core.outliers.generators import g3d, normal
+from twinbench.impl.outliers import node
 from twinbench.impl.outliers.index import code_index
 from twinbench.reference import outliers as reference
 from twinbench.verification.outliers.answers import true_weights
@@ -63,11 +64,25 @@ def test_codes_serve_points_from_far_outside_their_frame():
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-def test_sifted_candidates_grow_the_solving_set_of_the_reference(shape):
-    points = SHAPES[shape](203, 101, 0).astype(float)
-    ours, theirs = (twin.top(points, 30, 4, method="solving-set", m=37) for twin in (outliers, reference))
+@pytest.mark.parametrize(("k", "m", "nodes"), [(4, 37, 1), (40, 15, 1), (9, 150, 1), (6, 30, 2)])
+def test_bracketed_bounds_grow_the_solving_set_of_the_reference(monkeypatch, shape, k, m, nodes):
+    monkeypatch.setattr(node, "BRACKETED_ROWS", 0)
+    points, settings = SHAPES[shape](331, 101, 0).astype(float), {"m": m, "nodes": nodes}
+    ours, theirs = (
+        twin.top(points, 30, k, method="distributed", **settings) for twin in (outliers, reference)
+    )
     for field in ("rows", "weights", "solving_set"):
         assert np.array_equal(getattr(ours, field), getattr(theirs, field))
+
+
+def test_a_node_gives_up_brackets_that_settle_too_little():
+    """Codes blur the far cluster, so its bounds would be worked out anew in every round."""
+    points = workloads.sphere(1_200, 40, 0)
+    points[5::16] = 0.9 * points[5::16] + 1e3
+    assert code_index(points) is not None
+    ours, theirs = (twin.top(points, 300, 5, method="solving-set", m=5) for twin in (outliers, reference))
+    assert np.array_equal(ours.solving_set, theirs.solving_set)
+    assert ours.stats.distances < 3 * len(points) * len(ours.solving_set)
 
 
 @pytest.mark.parametrize("copies", [7, 8, 9, 300])

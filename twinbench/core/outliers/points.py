@@ -25,6 +25,9 @@ NARROWEST_EXPONENT = -200
 _GLANCE = 64
 """The rows that are looked at to see that the data is not too narrow."""
 
+_RUN = 4096
+"""A longer product would wake the threads of BLAS, which then spin on the cores that our own need."""
+
 
 class Points(NamedTuple):
     values: Floats
@@ -58,7 +61,7 @@ def as_points(given: Any, name: str = "points") -> Points:
     if cells.dtype.kind not in "biuf" and (stray := _first_stray(cells)):
         raise TypeError(f"{name} must hold real numbers, but has {cells[stray]!r} at {place(*stray)}")
     values = np.require(cells, np.float64, ["C", "A", "W", "E"])
-    modest = np.einsum("ij,ij", values, values) < 4.0 ** (WIDEST_EXPONENT - 1)
+    modest = _sum_of_squares(values.ravel()) < 4.0 ** (WIDEST_EXPONENT - 1)
     if not modest and not (allowed := np.abs(values) <= LARGEST).all():
         row, column = np.argwhere(~allowed)[0]
         raise ValueError(f"{name} has {_describe(values[row, column])} at {place(row, column)}")
@@ -83,6 +86,13 @@ def rescaled(parts: Sequence[Points], ranks: Ranks) -> tuple[list[Floats], int]:
         return values, 0
     exponent -= WIDEST_EXPONENT
     return [np.ldexp(np.where(spans > 0, own, 0.0), -exponent) for own in values], exponent
+
+
+def _sum_of_squares(values: Floats) -> float:
+    odd = len(values) % _RUN
+    first, runs = values[:odd], values[odd:].reshape(-1, _RUN)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return float(first @ first + np.vecdot(runs, runs).sum())
 
 
 def _first_stray(cells: np.ndarray) -> tuple[int, int] | None:

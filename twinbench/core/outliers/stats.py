@@ -119,8 +119,8 @@ class Ledger:
         self.round = self._blank()
 
     def _blank(self) -> Tally:
-        kinds = (np.float64 if name == "seconds" else np.int64 for name in Tally._fields)
-        return Tally._make(np.zeros(self._nodes + 1, kind) for kind in kinds)
+        distances, *others = np.zeros((len(Tally._fields) - 1, self._nodes + 1), np.int64)
+        return Tally(distances, np.zeros(self._nodes + 1), *others)
 
     def end_round(self) -> None:
         self._rounds.append(self.round)
@@ -130,7 +130,7 @@ class Ledger:
     def request(self, candidates: Ints) -> None:
         """Record a request to each node about so many `candidates`: which, how many, how near."""
         self._requests[-1] += 1
-        self.send(SUPERVISOR, np.arange(self._nodes), 3 * candidates)
+        self.scatter(SUPERVISOR, 3 * candidates)
 
     def announce(self, among_peers: bool, candidates: int, offers: ArrayLike, columns: int) -> None:
         """Record a round's messages other than distances. One rank does so for all.
@@ -139,37 +139,46 @@ class Ledger:
         A supervisor hears them, and broadcasts the `candidates` with their rows, the cutoff with its row, and
         the active total. Peers all hear each other's offers, and each owner's weights.
         """
-        nodes, reports = np.arange(self._nodes), 1 + np.asarray(offers) * (columns + 2)
+        reports = 1 + np.asarray(offers) * (columns + 2)
         if among_peers:
             owners = np.arange(candidates) * self._nodes // candidates
-            self.broadcast(nodes, reports + np.bincount(owners, minlength=self._nodes))
+            self.broadcast(slice(SUPERVISOR), reports + np.bincount(owners, minlength=self._nodes))
         else:
-            self.send(nodes, SUPERVISOR, reports)
+            self.collect(SUPERVISOR, reports)
             self.broadcast(SUPERVISOR, candidates * (columns + 1) + 3)
 
-    def send(self, senders: ArrayLike, receivers: ArrayLike, numbers: ArrayLike) -> None:
-        """Record messages; the arguments broadcast. One that is empty or to its own sender is none."""
-        source, target, size = np.broadcast_arrays(senders, receivers, numbers)
-        real = (source != target) & (size > 0)
-        for parties, totals in ((source[real], self.round.sent), (target[real], self.round.received)):
-            np.add.at(totals, parties, size[real])
-            np.add.at(self.round.messages, parties, 1)
+    def collect(self, receiver: int, numbers: Ints) -> None:
+        """Record a message from each node, of so many `numbers`. One that is empty or to itself is none."""
+        self._record(receiver, self.round.received, numbers, self.round.sent)
 
-    def broadcast(self, senders: ArrayLike, numbers: ArrayLike) -> None:
-        """Record a message from each of the distinct `senders` to every other node."""
+    def scatter(self, sender: int, numbers: Ints) -> None:
+        """The same for a message to each node."""
+        self._record(sender, self.round.sent, numbers, self.round.received)
+
+    def _record(self, party: int, its_total: Ints, numbers: Ints, their_totals: Ints) -> None:
         sizes = np.zeros(self._nodes + 1, np.int64)
-        sizes[np.asarray(senders)] = numbers
+        sizes[:SUPERVISOR], sizes[party] = numbers, 0
+        messages = np.sign(sizes)
+        their_totals += sizes
+        its_total[party] += sizes.sum()
+        messages[party] = np.count_nonzero(sizes)
+        self.round.messages[:] += messages
+
+    def broadcast(self, senders: int | slice, numbers: int | Ints) -> None:
+        """Record a message from each of `senders` to every other node."""
+        sizes = np.zeros(self._nodes + 1, np.int64)
+        sizes[senders] = numbers
         self.round.sent[:] += sizes
         self.round.received[:SUPERVISOR] += sizes.sum() - sizes[:SUPERVISOR]
         self.round.messages[:SUPERVISOR] += np.count_nonzero(sizes)
         self.round.messages[SUPERVISOR] += sizes[SUPERVISOR] > 0
 
     @contextmanager
-    def working(self, parties: int | Ints) -> Iterator[None]:
-        """Share out the enclosed time among `parties`; one that is named twice takes two shares."""
+    def working(self, parties: int | Ints, shares: float | Floats = 1.0) -> Iterator[None]:
+        """Charge the enclosed time to the distinct `parties`, in these `shares`."""
         start = perf_counter()
         yield
-        np.add.at(self.round.seconds, parties, (perf_counter() - start) / max(1, np.size(parties)))
+        self.round.seconds[parties] += (perf_counter() - start) * shares
 
     def allgather(self, value: Value) -> list[Value]:
         return self._timed(lambda: self._ranks.allgather(value))

@@ -1,0 +1,125 @@
+"""Brackets each row's bound from the codes of the solving set, at a tenth of the cost of the bound itself.
+
+A row keeps its k least distances between codes. The margin is the same rising function of each, so the j-th
+of those brackets the j-th true distance, whichever rows the two belong to.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from twinbench.core.arrays import Floats, Ints
+from twinbench.impl.floats import BROAD, Singles, any_less, broad, lane, load, store
+from twinbench.impl.kinds import ZERO, entry, inline, rolled
+from twinbench.impl.outliers.coded import CodeIndex
+from twinbench.impl.outliers.codes import Codes
+from twinbench.impl.outliers.lists import clear, merge
+from twinbench.impl.outliers.margins import bracket, code_squares, margin_for, single
+from twinbench.impl.outliers.nearest import fill_tile
+from twinbench.impl.outliers.products import BLOCK, block_products
+from twinbench.impl.outliers.sharing import per_thread, share_out
+from twinbench.impl.outliers.tiles import INACTIVE, Round
+
+BUFFER = 128
+"""The distances that wait for one merge."""
+
+_MERGING = 32
+"""To merge a distance costs as much as the products of so many words."""
+
+
+class _Brackets(NamedTuple):
+    """A node's rows in tiles of `BROAD`, which the first round fills."""
+
+    words: Singles
+    terms: Singles
+    nearest: Singles
+    """``[tiles, k, BROAD]``: squared distances between codes."""
+    floors: Floats
+    bounds: Floats
+    """For each active row, the two ends of its bracket."""
+    unit: float
+    """That of the codes' frame."""
+
+
+class Bracketer:
+    """Keeps the upper ends in `bounds`, where a node also marks the rows that are `INACTIVE`."""
+
+    def __init__(self, index: CodeIndex, k: int, bounds: Floats) -> None:
+        tiles, lengths = -(-len(bounds) // BROAD), (len(index.frame.directions), 2, k)
+        words, terms, nearest = (broad(tiles * length).reshape(tiles, length, BROAD) for length in lengths)
+        self._brackets = _Brackets(words, terms, nearest, np.empty(len(bounds)), bounds, index.frame.unit)
+        self.index, self._codes, self._buffer = index, index.codes, per_thread(broad)
+
+    def narrow(self, candidates: Codes, shown: Round, active: int) -> int:
+        """Show `candidates` to the `active` rows, and retire the surely light; return the pairs compared."""
+        brackets, count = self._brackets, len(candidates.points)
+        ours = self._codes = self._codes._replace(error=max(self._codes.error, candidates.error))
+
+        def show(part: slice) -> int:
+            return _narrow(brackets, part.start, part.stop, shown, ours, candidates, self._buffer(BUFFER))
+
+        cost = active * count * (candidates.words.shape[1] + _MERGING) // BROAD
+        return sum(share_out(show, len(brackets.words), cost)) * count
+
+    def doubtful(self, cutoff: float, quota: int, unranked: bool) -> Ints:
+        """The rows that may be light; and those that may be among the `quota` heaviest.
+
+        If these can stay `unranked`, it leaves out the ones that surely are.
+        """
+        (active,) = (self._brackets.bounds != INACTIVE).nonzero()
+        floors, bounds = self._brackets.floors[active], self._brackets.bounds[active]
+        offered = bounds >= _placed(quota, floors)
+        if unranked:
+            offered &= floors <= _placed(quota + 1, bounds)
+        return active.compress((offered | (floors <= cutoff)) & (floors < bounds))
+
+
+def _placed(place: int, values: Floats) -> float:
+    """The value in this place from the greatest, which is first."""
+    return float(np.partition(values, -place)[-place]) if 0 < place <= len(values) else -np.inf
+
+
+@inline
+def _meet(brackets: _Brackets, tile: int, candidates: Codes, buffer: Singles) -> None:
+    nearest, count, waiting = brackets.nearest[tile], len(candidates.terms), ZERO
+    norms, steps = load(brackets.terms[tile], 0), load(brackets.terms[tile], 1) * single(-2.0)
+    for first in range(0, count, BLOCK):
+        row, reach = first, load(nearest, len(nearest) - 1)
+        for sums in block_products(brackets.words[tile], candidates.words, first):
+            if row < count:
+                squares = code_squares(sums, candidates, row, norms, steps)
+                store(buffer, waiting, squares)
+                waiting += any_less(squares, reach)
+            row += 1
+        if waiting + BLOCK > len(buffer) or (waiting and row >= count):
+            merge(nearest, buffer, waiting)
+            waiting = ZERO
+
+
+@entry
+def _narrow(
+    brackets: _Brackets, start: int, stop: int, shown: Round, codes: Codes, candidates: Codes, buffer: Singles
+) -> int:
+    """Returns the rows in the tiles that had an active one. The error of `codes` covers all members too."""
+    rows = 0
+    for tile in range(start, stop):
+        first, heaviest = tile * BROAD, INACTIVE
+        bounds, floors = brackets.bounds[first : first + BROAD], brackets.floors[first:]
+        for place in range(len(bounds)):
+            rolled()
+            heaviest = max(heaviest, bounds[place])
+        if heaviest == INACTIVE:
+            continue
+        if shown.fresh:
+            fill_tile(brackets.words[tile], codes.words, first)
+            fill_tile(brackets.terms[tile], codes.terms, first)
+            clear(brackets.nearest[tile])
+        _meet(brackets, tile, candidates, buffer)
+        low, high = bracket(brackets.nearest[tile], margin_for(load(brackets.terms[tile], 0), codes.error))
+        for place in range(len(bounds)):
+            rolled()
+            bound = lane(high, place) * brackets.unit
+            active = (bounds[place] != INACTIVE) & (bound >= shown.cutoff)
+            bounds[place], floors[place] = bound if active else INACTIVE, lane(low, place) * brackets.unit
+        rows += len(bounds)
+    return rows
