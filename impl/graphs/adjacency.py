@@ -11,6 +11,10 @@ from twinbench.core.graphs.labels import Graph
 from twinbench.impl.graphs.lanes import Ids
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import rolled
+from twinbench.impl.lowering import prefetch
+
+_AHEAD = 24
+"""Places in the lists are fetched so many edges early."""
 
 
 class Adjacency(NamedTuple):
@@ -39,9 +43,16 @@ def adjacency(graph: Graph) -> Adjacency:
     return _built[key][0]
 
 
+def by_degree(degrees: Ints) -> Ints:
+    """The vertices by falling degree, with ties in order. A plain sort is faster than ``argsort``."""
+    keys = np.arange(len(degrees)) - (degrees << 32)
+    keys.sort()
+    return keys & 0xFFFFFFFF
+
+
 def _build(graph: Graph) -> Adjacency:
     degrees = graph.degrees
-    names = np.argsort(-degrees, kind="stable")
+    names = by_degree(degrees)
     starts = np.concatenate([[0], np.cumsum(degrees[names])])
     arcs = 2 * len(graph.edges)
     lists = Adjacency(starts, starts[:-1].copy(), np.empty(arcs, np.uint32), np.empty(arcs, np.uint32), names)
@@ -57,6 +68,8 @@ def _fill(edges: Ints, lists: Adjacency, ends: Ints, unsorted: Ids) -> None:
     starts = lists.starts
     for edge in range(len(edges)):
         for end in range(2):
+            prefetch(ends, edges[min(edge + 2 * _AHEAD, len(edges) - 1), end])
+            prefetch(unsorted, 2 * ends[edges[min(edge + _AHEAD, len(edges) - 1), end]])
             u = edges[edge, end]
             unsorted[ends[u], 0], unsorted[ends[u], 1] = edges[edge, 1 - end], edge
             ends[u] += 1
@@ -66,6 +79,10 @@ def _fill(edges: Ints, lists: Adjacency, ends: Ints, unsorted: Ids) -> None:
         lists.middles[u] = ends[u]
         for place in range(starts[u], starts[u + 1]):
             rolled()
+            prefetch(ends, unsorted[min(place + 2 * _AHEAD, len(unsorted) - 1), 0])
+            soon = ends[unsorted[min(place + _AHEAD, len(unsorted) - 1), 0]]
+            prefetch(lists.targets, soon)
+            prefetch(lists.edges, soon)
             v = unsorted[place, 0]
             lists.targets[ends[v]], lists.edges[ends[v]] = u, unsorted[place, 1]
             ends[v] += 1

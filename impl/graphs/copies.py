@@ -14,8 +14,12 @@ from twinbench.impl.graphs.adjacency import Adjacency, first_from
 from twinbench.impl.graphs.lanes import Ids
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import rolled
+from twinbench.impl.lowering import prefetch
 
 BLOCK = 1 << 13
+
+ROWS_AHEAD = 16
+"""What a copy will touch is fetched so many rows early: on a large graph it lies all over the memory."""
 
 VERTICES = 4
 """A copy is a row: its vertices in this many columns, and then its edges."""
@@ -48,41 +52,56 @@ _STEPS = {
 
 def copies(lists: Adjacency, pattern: Pattern) -> Iterator[Ids]:
     """Blocks of rows. Each block is overwritten by the next."""
-    seeds = np.zeros((len(lists.names), _WIDTH), np.uint32)
-    seeds[:, 0] = np.arange(len(seeds))
-    blocks, edges = iter([seeds]), VERTICES
+    blocks, edges = _seeds(len(lists.names)), VERTICES
     for vertex, step in enumerate(_STEPS[pattern], 1):
         blocks = _grown(lists, blocks, step, vertex, edges)
         edges += step.also + 1
     return blocks
 
 
+def _seeds(vertices: int) -> Iterator[Ids]:
+    rows = np.zeros((min(vertices, BLOCK), _WIDTH), np.uint32)
+    for first in range(0, vertices, BLOCK):
+        rows = rows[: vertices - first]
+        rows[:, 0] = np.arange(first, first + len(rows))
+        yield rows
+
+
 def _grown(lists: Adjacency, blocks: Iterator[Ids], step: Step, vertex: int, edge: int) -> Iterator[Ids]:
     longest = int(lists.starts[:2][-1])
     out = np.empty((BLOCK + longest, _WIDTH), np.uint32)
     places = np.full((step.also, len(lists.names) + 1), 2**32 - 1, np.uint32)
+    made = 0
     for rows in blocks:
         while len(rows):
-            used, made = _grow(lists, rows, step, vertex, edge, places, out)
+            used, made = _grow(lists, rows, step, vertex, edge, places, out, made)
             rows = rows[used:]
-            if made:
+            if made >= BLOCK:
                 yield out[:made]
+                made = 0
+    if made:
+        yield out[:made]
 
 
 @kernel
 def _grow(
-    lists: Adjacency, rows: Ids, step: Step, vertex: int, edge: int, places: Ids, out: Ids
+    lists: Adjacency, rows: Ids, step: Step, vertex: int, edge: int, places: Ids, out: Ids, made: int
 ) -> tuple[int, int]:
-    """Grow `rows` into `out` until a block is full, filling the column `vertex` and the columns from `edge`.
+    """Add to the `made` rows of `out` until it is full, filling the column `vertex` and those from `edge`.
 
     ``places[i, x]`` is where x stands in the list of a row's vertex i. A stale place lies in another list, so
     nothing needs clearing. The last column remembers whose list was entered last.
     """
     starts, middles, targets, edges, _ = lists
-    made = 0
     for row in range(len(rows)):
         if made >= BLOCK:
             return row, made
+        later = rows[min(row + 2 * ROWS_AHEAD, len(rows) - 1), step.origin]
+        prefetch(starts, later)
+        prefetch(middles, later)
+        soon = starts[rows[min(row + ROWS_AHEAD, len(rows) - 1), step.origin]]
+        prefetch(targets, soon)
+        prefetch(edges, soon)
         for i in range(step.also):
             rolled()
             u = rows[row, i]

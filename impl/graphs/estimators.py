@@ -4,7 +4,9 @@ With one p for all vertices, copies come in a few kinds that differ in what was 
 then worked out once for each kind, and a copy costs only the look-up of its kind.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial, reduce
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,34 +17,62 @@ from twinbench.core.graphs.patterns import TRIANGLE, Pattern
 from twinbench.core.graphs.variance import Sums, Terms
 from twinbench.core.graphs.weights import Evidence, Rule, weights
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
-from twinbench.impl.graphs.copies import VERTICES, copies
+from twinbench.impl.graphs.copies import ROWS_AHEAD, VERTICES, copies
 from twinbench.impl.graphs.lanes import Ids
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import rolled
+from twinbench.impl.lowering import prefetch
 
 Codes = NDArray[np.uint8]
 
 _VERTEX_BITS, _EDGE_BITS = 3, 2
 
 
+class _Kinds:
+    """The kinds of copy that have been met, and a formula's value for each."""
+
+    def __init__(self, pattern: Pattern) -> None:
+        self.numbers = np.zeros(
+            1 << (_VERTEX_BITS * pattern.size + _EDGE_BITS * len(pattern.edges)), np.int32
+        )
+        """By code: one more than the kind, or 0."""
+        self.values = np.empty(0)
+
+    def add(self, values: Floats) -> None:
+        self.values = np.concatenate([self.values, values]) if len(self.values) else values
+
+
+_met: WeakKeyDictionary[Terms, dict[Hashable, _Kinds]] = WeakKeyDictionary()
+"""Kept as long as the terms are, since a plan sums the same ones a hundred times."""
+
+
 def total(graph: Graph, pattern: Pattern, rule: Rule, evidence: Evidence) -> float:
-    blocks = _valued(adjacency(graph), pattern, lambda some: weights(rule, pattern, some), evidence)
+    blocks = _valued(adjacency(graph), pattern, partial(weights, rule, pattern), evidence, _Kinds(pattern))
     return float(sum(values[kinds].sum() for _, kinds, values in blocks))
 
 
 def sums(graph: Graph, pattern: Pattern, terms: Terms, evidence: Evidence) -> Sums:
-    lists = adjacency(graph)
-    subsets = [*(1 << np.arange(pattern.size)), *pattern.edge_subsets, -1]
-    at_vertices, at_edges, whole = np.zeros((graph.vertices, 2)), np.zeros((len(graph.edges), 2)), 0.0
-    for rows, kinds, values in _valued(lists, pattern, lambda some: terms(some)[:, subsets].T, evidence):
+    lists, whole = adjacency(graph), 0.0
+    at_vertices, at_edges = np.zeros((graph.vertices, 2)), np.zeros((len(graph.edges), 2))
+
+    def formula(some: Evidence) -> Floats:
+        return terms(some)[:, [*(1 << np.arange(pattern.size)), *pattern.edge_subsets, -1]].T
+
+    met, key = (
+        _met.setdefault(terms, {}),
+        (pattern.name, evidence.p[:, :1].tobytes(), evidence.hidden is None),
+    )
+    if key not in met:
+        met[key] = _Kinds(pattern)
+    for rows, kinds, values in _valued(lists, pattern, formula, evidence, met[key]):
         whole += _scatter(rows, kinds, values, pattern.size, at_vertices, at_edges)
-    by_name = np.empty_like(at_vertices)
-    by_name[lists.names] = at_vertices
-    return Sums(by_name.T.copy(), at_edges.T.copy(), whole if pattern == TRIANGLE else 0.0)
+    by_name = np.empty((2, graph.vertices))
+    by_name[:, lists.names] = at_vertices.T
+    return Sums(by_name, at_edges.T, whole if pattern == TRIANGLE else 0.0)
 
 
 def _valued(
-    lists: Adjacency, pattern: Pattern, formula: Callable[[Evidence], Floats], evidence: Evidence
+    lists: Adjacency, pattern: Pattern, formula: Callable[[Evidence], Floats], evidence: Evidence, met: _Kinds
 ) -> Iterator[tuple[Ids, Ints, Floats]]:
     """Blocks of copies, the kind of each, and the `formula` for each kind."""
 
@@ -54,26 +84,20 @@ def _valued(
         yield from ((rows, np.arange(len(rows)), evaluate(rows)) for rows in copies(lists, pattern))
         return
     flags = [evidence.settled, *([] if evidence.hidden is None else evidence.hidden)]
-    vertex_codes, edge_codes = _codes(flags)[lists.names], _codes(list(evidence.seen))
-    numbers = np.zeros(1 << (_VERTEX_BITS * pattern.size + _EDGE_BITS * len(pattern.edges)), np.int32)
-    values = None
+    codes = _codes(flags).take(lists.names), _codes(list(evidence.seen))
     for rows in copies(lists, pattern):
-        kinds, known = np.empty(len(rows), np.int64), 0 if values is None else len(values)
-        if (
-            _classify(rows, pattern.size, len(pattern.edges), vertex_codes, edge_codes, numbers, known, kinds)
-            > known
-        ):
-            fresh = evaluate(
-                rows[np.diff(np.maximum.accumulate(np.maximum(kinds, known - 1)), prepend=known - 1) > 0]
-            )
-            values = fresh if values is None else np.concatenate([values, fresh])
-        assert values is not None
-        yield rows, kinds, values
+        kinds, firsts = np.empty((2, len(rows)), np.int64)
+        fresh = _classify(
+            rows, pattern.size, len(pattern.edges), *codes, met.numbers, len(met.values), kinds, firsts
+        )
+        if fresh:
+            met.add(evaluate(rows[firsts[:fresh]]))
+        yield rows, kinds, met.values
 
 
 def _codes(flags: list[np.ndarray]) -> Codes:
-    codes: Codes = np.bitwise_or.reduce([flag.view(np.uint8) << bit for bit, flag in enumerate(flags)])
-    return codes
+    """A bit for each of `flags`."""
+    return reduce(lambda codes, flag: codes + codes + flag, [flag.view(np.uint8) for flag in flags])
 
 
 @kernel
@@ -86,21 +110,24 @@ def _classify(
     numbers: np.ndarray,
     known: int,
     kinds: Ints,
+    firsts: Ints,
 ) -> int:
-    """Number the kinds in the order that they first occur, and return how many are now `known`."""
+    """Number the new kinds after those `known`, and list the `firsts` of them. Returns how many those are."""
+    fresh = 0
     for row in range(len(rows)):
-        code = 0
+        code, soon = 0, min(row + ROWS_AHEAD, len(rows) - 1)
         for i in range(size):
             rolled()
             code = code << _VERTEX_BITS | vertex_codes[rows[row, i]]
         for i in range(edges):
             rolled()
+            prefetch(edge_codes, rows[soon, VERTICES + i])
             code = code << _EDGE_BITS | edge_codes[rows[row, VERTICES + i]]
         if not numbers[code]:
-            known += 1
-            numbers[code] = known
+            firsts[fresh], fresh = row, fresh + 1
+            numbers[code] = known + fresh
         kinds[row] = numbers[code] - 1
-    return known
+    return fresh
 
 
 @kernel
@@ -110,13 +137,15 @@ def _scatter(
     """Add each copy's terms to its vertices and edges, and return the sum of the products of its last two."""
     whole, last = 0.0, values.shape[1] - 1
     for row in range(len(rows)):
-        kind = np.uint64(kinds[row])
+        kind, soon = np.uint64(kinds[row]), min(row + ROWS_AHEAD, len(rows) - 1)
         for i in range(size):
             rolled()
+            prefetch(at_vertices, 2 * rows[soon, i])
             at_vertices[rows[row, i], 0] += values[kind, i, 0]
             at_vertices[rows[row, i], 1] += values[kind, i, 1]
         for i in range(last - size):
             rolled()
+            prefetch(at_edges, 2 * rows[soon, VERTICES + i])
             at_edges[rows[row, VERTICES + i], 0] += values[kind, size + i, 0]
             at_edges[rows[row, VERTICES + i], 1] += values[kind, size + i, 1]
         whole += values[kind, last, 0] * values[kind, last, 1]

@@ -8,7 +8,7 @@ import numpy as np
 
 from twinbench.core.arrays import Ints
 from twinbench.impl.bits import draw
-from twinbench.impl.graphs.lanes import AHEAD, signed, unsigned
+from twinbench.impl.graphs.lanes import AHEAD, flat, signed, unsigned
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import rolled
 from twinbench.impl.lowering import prefetch
@@ -19,14 +19,14 @@ FULLEST = 3
 """At most one slot in this many is taken, so that most labels are found in the first that is tried."""
 
 
-def hashed(labels: Ints) -> tuple[Ints, Ints]:
+def factorize(labels: Ints) -> tuple[Ints, Ints]:
     """The distinct `labels`, and each of `labels` as a place among them."""
+    labels = flat(labels)
     known, places = labels[:0].copy(), np.empty(len(labels), np.int64)
     done, slots = 0, FIRST_SLOTS
     while done < len(labels):
         table, room = np.zeros(2 * slots, np.int64), np.empty(slots // FULLEST, np.int64)
-        known.setflags(write=labels.flags.writeable)  # Then the kernel is compiled once.
-        _enter(known, table, room, 0, np.empty_like(known))
+        _enter(flat(known), table, room, 0, np.empty_like(known))
         entered, found = _enter(labels[done:], table, room, len(known), places[done:])
         known, done, slots = room[:found], done + entered, slots * (4 if slots < len(labels) // 4 else 2)
     return known, places

@@ -14,27 +14,38 @@ _ALL = np.uint64(2**64 - 1)
 
 
 def hides(keys: Words, p: Floats, seed: int) -> Bools:
-    hidden: Bools = hidden_words(keys, p, seed, 1, range(1))[:, 0] & np.uint64(1) != 0
+    hidden: Bools = hidden_words(keys, p, seed, 1, range(1), trials=np.uint64(1))[:, 0] != 0
     return hidden
 
 
-def hidden_words(keys: Words, p: Floats, seed: int, half: int, words: range) -> Words:
-    """``[vertex, word]``: bit t of word w is set if the vertex hides in trial 64 w + t."""
+def hidden_words(
+    keys: Words, p: Floats, seed: int, half: int, words: range, trials: np.uint64 = _ALL
+) -> Words:
+    """``[vertex, word]``: bit t of word w is set if the vertex hides in trial 64 w + t.
+
+    Only the bits of `trials` are drawn.
+    """
     hidden = np.zeros((len(keys), len(words)), np.uint64)
     thresholds = np.full(len(keys), (p * 2.0**64).astype(np.uint64))
     stream = np.uint64(draw(np.uint64(seed), np.uint64(half)))
-    _compare(stream, keys.copy(), thresholds, words.start, np.empty(len(words), np.uint64), hidden)
+    _compare(stream, keys.copy(), thresholds, words.start, trials, np.empty(len(words), np.uint64), hidden)
     return hidden
 
 
 @kernel
 def _compare(
-    stream: np.uint64, keys: Words, thresholds: Words, first: int, tied: Words, hidden: Words
+    stream: np.uint64,
+    keys: Words,
+    thresholds: Words,
+    first: int,
+    trials: np.uint64,
+    tied: Words,
+    hidden: Words,
 ) -> None:
     for vertex in range(len(keys)):
         key, rest, below = draw(stream, keys[vertex]), thresholds[vertex], hidden[vertex]
         for word in range(len(tied)):
-            tied[word] = _ALL
+            tied[word] = trials
         index, any_tied = 64 * first, _ALL
         while rest and any_tied:
             digit, any_tied = _ALL * (rest >> np.uint64(63)), np.uint64(0)

@@ -13,7 +13,7 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from twinbench.core.arrays import Words
+from twinbench.core.arrays import Ints, Words
 from twinbench.impl.alignment import aligned
 from twinbench.impl.lowering import (
     WORD,
@@ -93,6 +93,13 @@ def steps(builder: Any, first: Any, step: Any) -> Any:
 either: Callable[[Function], Function] = register_jitable
 """Marks a function that allocates. Called from Python it stays Python, and gets NumPy's lazy and huge pages;
 called from a kernel it is compiled."""
+
+
+def flat(labels: Ints) -> Ints:
+    """A read-only row, so that kernels are compiled once, whichever kind of array the caller has."""
+    row = labels.ravel()
+    row.setflags(write=False)
+    return row
 
 
 @either

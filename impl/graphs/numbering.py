@@ -14,8 +14,8 @@ from twinbench.core.arrays import Ints, Words
 from twinbench.core.ranks import Ranks
 from twinbench.impl.bits import popcount
 from twinbench.impl.graphs.crew import Crew
-from twinbench.impl.graphs.hashing import hashed
-from twinbench.impl.graphs.lanes import AHEAD, Ids, either, signed, unsigned
+from twinbench.impl.graphs.hashing import factorize
+from twinbench.impl.graphs.lanes import AHEAD, Ids, either, flat, signed, unsigned
 from twinbench.impl.graphs.windows import WINDOW
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import rolled
@@ -52,12 +52,6 @@ class Raw(NamedTuple):
     span: int
 
 
-def flat(edges: Ints) -> Ints:
-    ends = edges.ravel()
-    ends.setflags(write=False)  # Then kernels are compiled once, whichever kind of array the caller has.
-    return ends
-
-
 @either
 def are_dense(lowest: int, highest: int, edges: int) -> bool:
     """Whether labels can serve as numbers. Their difference may not fit in 64 bits."""
@@ -80,10 +74,10 @@ def compact(edges: Ints, crew: Crew) -> Raw:
         before = np.cumsum(np.append(0, np.bitwise_count(occurs)), dtype=np.int64)
         _renumber(raw, occurs, before, numbers)
         return Raw(flat(numbers), 0, int(before[-1]))
-    labels, numbers = hashed(ends)
+    labels, numbers = factorize(ends)
     if crew.ranks.size > 1:
         everyones = crew.ranks.allgather(labels)
-        labels, shared = hashed(flat(np.concatenate(everyones)))
+        labels, shared = factorize(np.concatenate(everyones))
         numbers = shared[sum(map(len, everyones[: crew.ranks.rank])) :][numbers]
     return Raw(flat(numbers), 0, len(labels))
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Ints
 from twinbench.core.graphs.labels import Graph
-from twinbench.impl.graphs.adjacency import Adjacency, adjacency, joined
+from twinbench.impl.graphs.adjacency import Adjacency, adjacency, by_degree, joined
 from twinbench.impl.graphs.lanes import signed
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import rolled
@@ -32,13 +32,14 @@ class Search(NamedTuple):
 
 def choose(graph: Graph, most: int, pairs: int) -> Ints:
     degrees = graph.degrees
-    in_turn = np.argsort(-degrees, kind="stable")[: min(most, np.count_nonzero(degrees))]
+    in_turn = by_degree(degrees)[: min(most, np.count_nonzero(degrees))]
     if pairs and graph.vertices:
         closest = _closest(
             graph, np.ones(graph.vertices, bool), min(pairs, graph.vertices**2), 1, open_only=False
         )
         in_turn = np.concatenate([closest[:, 1:].ravel(), in_turn])
-    return in_turn[np.sort(np.unique(in_turn, return_index=True)[1])][:most]
+        return in_turn[np.sort(np.unique(in_turn, return_index=True)[1])][:most]
+    return in_turn
 
 
 def open_pairs(graph: Graph, eligible: Bools, most: int, least: int) -> Ints:
@@ -57,13 +58,13 @@ def _closest(graph: Graph, eligible: Bools, most: int, least: int, open_only: bo
     )
     search = Search(eligible[lists.names], open_only, *scratch)
     best, sources = search.found[:0], np.arange(vertices)
-    by_degree = sources.copy()
+    turns = sources.copy()
 
     def merged(made: int) -> Ints:
         return np.unique(np.concatenate([best, search.found[:made]]), axis=0)[:most]
 
     while len(sources):
-        used, made = _pairs_from(lists, search, sources, by_degree, least, most)
+        used, made = _pairs_from(lists, search, sources, turns, least, most)
         best, sources = merged(made), sources[used:]
         least = 1 - int(best[-1, 0]) if len(best) == most else least
     if len(best) == most:

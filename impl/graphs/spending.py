@@ -70,11 +70,10 @@ class _ByPairs:
         self._ranks = np.argsort(lists.names)
 
     def candidates(self, hides: Words, trials: int) -> Ints:
-        edges, vertices = self._graph
-        lost = np.bitwise_and.reduce(hides[self._ranks[edges]], axis=1)
+        lost = np.bitwise_and(*hides[self._ranks[self._graph.edges.T]])
         found = np.full((trials, self._wanted), -1)
         for trial, row in enumerate(found):
-            sample = Graph(edges.compress(lost >> np.uint64(trial) & _ONE == 0, axis=0), vertices)
+            sample = self._graph.only(lost >> np.uint64(trial) & _ONE == 0)
             chosen = choose(sample, self._wanted, self._pairs)
             row[: len(chosen)] = self._ranks[chosen]
         return found

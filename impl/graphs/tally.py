@@ -14,7 +14,8 @@ from twinbench.core.arrays import Floats, Ints, Words
 from twinbench.impl.graphs import lanes
 from twinbench.impl.graphs.lanes import Ids
 from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import pasted
+from twinbench.impl.kinds import pasted, rolled
+from twinbench.impl.lowering import prefetch
 
 _RUN = 15
 """Copies counted in four registers before they are added to the counter in memory."""
@@ -37,7 +38,7 @@ def tally(planes: Words, rows: Ids, classes: Classes, weights: Floats, totals: F
 
     `planes` is ``[chunk, vertex, state, word]``. `weights` is ``[class, copy]``, or has one column for all.
     """
-    counter = lanes.cleared(_DIGITS * lanes.WORDS)
+    counter = lanes.cleared((len(weights) or 1) * _DIGITS * lanes.WORDS)
     add = _add_counts if weights.shape[1] == 1 else _add_each
     add(planes, rows, classes, weights, counter, totals)
 
@@ -67,24 +68,35 @@ def _add_counts(
         digits += 1
     for chunk in range(len(planes)):
         base = chunk * (planes.size // len(planes))
-        for kind in range(len(weights)):
-            first, stop = classes.starts[kind], classes.starts[kind + 1]
-            for run in range(0, len(rows), _RUN):
-                ones = twos = fours = eights = lanes.zeros()
+        for run in range(0, len(rows), _RUN):  # Its planes stay in the cache for all classes.
+            _fetch(planes, base, rows[run + _RUN : run + 2 * _RUN], classes.last)
+            for kind in range(len(weights)):
+                first, stop = classes.starts[kind], classes.starts[kind + 1]
+                ones = twos = fours = eights = carry = lanes.zeros()
                 for row in range(run, min(run + _RUN, len(rows))):
-                    carry = _trials_in(planes, base, rows, row, classes, first, stop)
-                    ones, carry = ones ^ carry, ones & carry
-                    twos, carry = twos ^ carry, twos & carry
-                    fours, eights = fours ^ carry, eights | (fours & carry)
-                carry = lanes.zeros()
-                for digit in range(digits):
+                    found = _trials_in(planes, base, rows, row, classes, first, stop)
+                    ones, found = ones ^ found, ones & found
+                    twos, found = twos ^ found, twos & found
+                    fours, eights = fours ^ found, eights | (fours & found)
+                for digit in range(kind * digits, (kind + 1) * digits):
                     old = lanes.load(counter, digit * lanes.WORDS)
                     lanes.store(counter, digit * lanes.WORDS, old ^ ones ^ carry)
                     carry = (old & ones) | ((old ^ ones) & carry)
                     ones, twos, fours, eights = twos, fours, eights, lanes.zeros()
-            for digit in range(digits):
-                _add_where(counter, digit * lanes.WORDS, weights[kind, 0] * (1 << digit), totals[chunk])
-                lanes.store(counter, digit * lanes.WORDS, lanes.zeros())
+        for digit in range(len(weights) * digits):
+            weight = weights[digit // digits, 0] * (1 << digit % digits)
+            _add_where(counter, digit * lanes.WORDS, weight, totals[chunk])
+            lanes.store(counter, digit * lanes.WORDS, lanes.zeros())
+
+
+@kernel
+def _fetch(planes: Words, base: int, rows: Ids, last: int) -> None:
+    stride = planes.shape[2] * lanes.WORDS
+    for row in range(len(rows)):
+        for state in range(0, stride, lanes.WORDS):
+            rolled()
+            prefetch(planes, base + stride * rows[row, last] + state)
+            prefetch(planes, base + stride * rows[row, last - 1] + state)
 
 
 @kernel

@@ -71,7 +71,8 @@ class Bracketer:
         offered = bounds >= _placed(quota, floors)
         if unranked:
             offered &= floors <= _placed(quota + 1, bounds)
-        return active.compress((offered | (floors <= cutoff)) & (floors < bounds))
+        places: Ints = active[(offered | (floors <= cutoff)) & (floors < bounds)]
+        return places
 
 
 def _placed(place: int, values: Floats) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.arcs import Arcs, Parents
 from twinbench.core.bayesnet.table import Names, locate
+from twinbench.core.lookups import looked_up
 
 Graph = Any
 """A boolean matrix, a directed networkx graph, a pgmpy model, a `Network` or a `Learned`."""
@@ -134,9 +135,7 @@ def _networkx_arcs(graph: Graph, names: Names, what: str) -> Arcs:
     index_of = dict(zip(names, range(len(names)), strict=True))
     successors = list(map(dict(graph.adjacency()).__getitem__, names))
     parents = np.arange(len(names)).repeat(np.fromiter(map(len, successors), np.int64))
-    ends = list(chain.from_iterable(successors))  # In a pass of their own, the cache misses overlap.
-    children = np.fromiter(map(index_of.__getitem__, ends), np.int64)
-    return Arcs.between(parents, children, len(names))
+    return Arcs.between(parents, looked_up(index_of, list(chain.from_iterable(successors))), len(names))
 
 
 def _matrix(graph: Graph, names: Names | None, what: str) -> Bools:

@@ -13,7 +13,7 @@ from twinbench.core.facade import Facade
 from twinbench.core.graphs.chances import Chance, by_half, chances, single
 from twinbench.core.graphs.crawl import hidden_labels
 from twinbench.core.graphs.estimation import Estimate, Estimator, Query
-from twinbench.core.graphs.forms import edge_integers, edge_labels, shared_integers
+from twinbench.core.graphs.forms import edge_integers, edge_labels, numbered_graph, shared_integers
 from twinbench.core.graphs.labels import Labels, join, numbered, stream_keys
 from twinbench.core.graphs.legs import legs_of
 from twinbench.core.graphs.patterns import COUNTED, ESTIMATED, WITH_VARIANCE, Pattern
@@ -58,7 +58,9 @@ class Graphs(Facade[Twin]):
         if comm is not None:
             return self.counts(graph, [pattern], comm=comm)[pattern]
         # On a small graph, the checks between ranks would take as long as the count.
-        return self.twin.counts(edge_integers("graph", graph), [_pattern(pattern, COUNTED)], _ALONE)[0]
+        return self.twin.counts(
+            edge_integers("graph", graph, self.twin), [_pattern(pattern, COUNTED)], _ALONE
+        )[0]
 
     def counts(
         self,
@@ -124,10 +126,9 @@ class Graphs(Facade[Twin]):
         ([[0, 1], [0, 3], [1, 2], [2, 3]], [3])
         """
         seed, return_hidden = arguments.seed(seed), _flag("return_hidden", return_hidden)
-        labels, (edges, vertices) = numbered(edge_labels("graph", graph))
-        hidden = self.twin.hides(stream_keys(labels), np.broadcast_to(chances(p, labels), vertices), seed)
-        hides = hidden.take(edges)
-        visible = labels.take(edges.compress(~(hides[:, 0] & hides[:, 1]), axis=0))
+        labels, truth = numbered_graph("graph", graph, self.twin)
+        hidden = self.twin.hides(stream_keys(labels), np.broadcast_to(chances(p, labels), len(labels)), seed)
+        visible = labels.take(truth.only(~truth.within(hidden)).edges)
         return (visible, labels[hidden]) if return_hidden else visible
 
     def estimate(
@@ -215,7 +216,7 @@ class Graphs(Facade[Twin]):
         1.0
         """
         shape, told = _pattern(pattern, WITH_VARIANCE), _flag("hidden", hidden)
-        labels, truth = numbered(edge_labels("graph", graph))
+        labels, truth = numbered_graph("graph", graph, self.twin)
         evidence = Evidence.blank(*truth, by_half(chances(p, labels), 1), told)
         return self.twin.sums(truth, shape, partial(exact_terms, Rule.UNION, shape), evidence).variance
 
@@ -269,7 +270,7 @@ class Graphs(Facade[Twin]):
             ranks.agree(pattern=pattern, trials=trials, samples=samples, budget=budget, seed=seed)
             ranks.agree(method=method, choose=choose, hidden=hidden)
             ranks.warn_if_identical(share)
-            labels, truth = numbered(join(ranks.allgather(share)))
+            labels, truth = numbered(join(ranks.allgather(share)), self.twin)
             with ranks.checking():
                 each_p = chances(p, labels)
             ranks.agree(p=each_p.item() if len(each_p) == 1 else hashlib.sha256(each_p.data).hexdigest())
@@ -313,7 +314,7 @@ class Graphs(Facade[Twin]):
         guarantee = _fraction("epsilon", epsilon), _fraction("delta", delta)
         if graph is None:
             return bounds(shape, single(p), *guarantee)
-        labels, whole = numbered(edge_labels("graph", graph))
+        labels, whole = numbered_graph("graph", graph, self.twin)
         return Planner(self.twin, whole, stream_keys(labels), shape, chances(p, labels), crawled).plan(
             *guarantee
         )

@@ -8,7 +8,7 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.graphs.chances import by_half
-from twinbench.core.graphs.labels import Graph, Labels, join, number, packed, simple, vertex_labels
+from twinbench.core.graphs.labels import Graph, Labels, Numbering, join, number, packed, vertex_labels
 from twinbench.core.graphs.weights import Evidence
 
 FEWEST_WITNESSED = 30
@@ -35,8 +35,11 @@ class Crawl:
 
     def marks(self, some: Labels) -> Bools:
         """Which vertices are among `some`."""
-        marks: Bools = _marks([number(self.labels, some)[1][1] if len(some) else []], len(self.labels))[0]
-        return marks
+        if not len(some):
+            return np.zeros(len(self.labels), bool)
+        if some.dtype == self.labels.dtype != object:
+            return self.graph.marks(self.labels.searchsorted(some))
+        return self.graph.marks(number(self.labels, some)[1][1])
 
     def evidence(self, p: Floats, settled: Labels) -> Evidence:
         seen = np.stack([self.seen[half].any(axis=0) for half in self.halves])
@@ -47,8 +50,8 @@ class Crawl:
 
     def check_answers_against(self, p: Floats) -> None:
         """An edge that only a query revealed must be one that can hide."""
-        never_hides = (p.take(self.graph.edges, mode="clip") == 0).any(axis=1)
-        for edge in np.flatnonzero(never_hides & ~self.seen.any(axis=0))[:1]:
+        may_hide = self.graph.within(np.broadcast_to(p > 0, self.graph.vertices))
+        for edge in np.flatnonzero(~(may_hide | self.seen.any(axis=0)))[:1]:
             raise ValueError(
                 f"a query's answer contradicts the samples: they lack the edge {self.describe(edge)}, "
                 "which never hides, since p is 0"
@@ -68,24 +71,27 @@ def hidden_labels(hidden: Any, samples: int) -> list[Labels]:
     return [vertex_labels("hidden", row) for row in hidden]
 
 
-def assemble(samples: list[Labels], hidden: list[Labels] | None, answers: Mapping[Hashable, Labels]) -> Crawl:
+def assemble(
+    samples: list[Labels], hidden: list[Labels] | None, answers: Mapping[Hashable, Labels], twin: Numbering
+) -> Crawl:
     """Put everything on one numbering, and refuse what no one graph could have given."""
     neighbours = join([np.empty(0, np.int64), *answers.values()])
     labels, (asked, named, *rest) = number(
-        vertex_labels("query", list(answers)), neighbours, *samples, *hidden or []
+        vertex_labels("query", list(answers)), neighbours, *samples, *hidden or [], twin=twin
     )
     sampled, hiding = rest[: len(samples)], rest[len(samples) :]
     told = np.column_stack([np.repeat(asked, [len(answer) for answer in answers.values()]), named])
-    edges = simple(np.concatenate([*sampled, told]))
+    edges = twin.simple(np.concatenate([*sampled, told]))
+    keys, whole = packed(edges), len(sampled) == 1 and not answers
     crawl = Crawl(
         labels,
         Graph(edges, len(labels)),
-        np.stack([_among(edges, sample) for sample in sampled]),
+        np.ones((1, len(keys)), bool) if whole else np.stack([_among(keys, sample) for sample in sampled]),
         _marks(sampled, len(labels)),
         None if hidden is None else _marks(hiding, len(labels)),
     )
     if answers:
-        _check_answers(crawl, asked, told)
+        _check_answers(crawl, keys, asked, told)
     _check_hidden(crawl)
     return crawl
 
@@ -97,17 +103,18 @@ def _marks(rows: Sequence[Any], vertices: int) -> Bools:
     return marks
 
 
-def _among(edges: Ints, some: Ints) -> Bools:
-    """Which of `edges` occur in `some`, which holds no others but loops."""
-    found = np.zeros(len(edges), bool)
-    found[np.searchsorted(packed(edges), np.sort(packed(some)))] = True
+def _among(keys: Ints, some: Ints) -> Bools:
+    """Which of the `packed` edges occur in `some`, which holds no others but loops."""
+    found = np.zeros(len(keys), bool)
+    found[np.searchsorted(keys, np.sort(packed(some)))] = True
     return found
 
 
-def _check_answers(crawl: Crawl, asked: Ints, told: Ints) -> None:
+def _check_answers(crawl: Crawl, keys: Ints, asked: Ints, told: Ints) -> None:
     edges = crawl.graph.edges
+    is_asked = crawl.graph.marks(asked).take(edges)
     for end, from_this_end in enumerate([told[:, 0] < told[:, 1], told[:, 0] > told[:, 1]]):
-        for edge in np.flatnonzero(np.isin(edges[:, end], asked) & ~_among(edges, told[from_this_end]))[:1]:
+        for edge in np.flatnonzero(is_asked[:, end] & ~_among(keys, told[from_this_end]))[:1]:
             source = "a sample" if crawl.seen[:, edge].any() else "another answer"
             raise ValueError(
                 f"query({crawl.labels.item(edges[edge, end])!r}) contradicts {source}: "
@@ -119,7 +126,7 @@ def _check_hidden(crawl: Crawl) -> None:
     if crawl.hidden is None:
         return
     for sample, (seen, hidden) in enumerate(zip(crawl.seen, crawl.hidden, strict=True), 1):
-        both_hide = hidden[crawl.graph.edges].all(axis=1)
+        both_hide = crawl.graph.within(hidden)
         for edge in np.flatnonzero(seen & both_hide)[:1]:
             raise ValueError(
                 f"sample {sample} has the edge {crawl.describe(edge)} between two hidden vertices"
@@ -160,6 +167,6 @@ def _p_from_overlap(crawl: Crawl) -> tuple[float, float]:
         return 1.0, 0.0
     p = float(np.sqrt((times * (samples - times)).sum() / (times.sum() * (samples - 1))))
     # The missing share varies as the visible count does in a graph that is one sample.
-    one = Graph(crawl.graph.edges[crawl.seen[crawl.seen.sum(axis=1).argmax()]], crawl.graph.vertices)
+    one = crawl.graph.only(crawl.seen[crawl.seen.sum(axis=1).argmax()])
     spread = (1 - p) * ((1 - p) * len(one.edges) + p * float((one.degrees**2).sum())) / (samples - 1)
     return p, float(np.sqrt(spread)) / (2 * len(one.edges))

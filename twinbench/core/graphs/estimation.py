@@ -11,7 +11,7 @@ from twinbench.core.arrays import Floats
 from twinbench.core.graphs.chances import Chance, by_half, chances, for_each_vertex, single
 from twinbench.core.graphs.crawl import Crawl, assemble, estimate_p
 from twinbench.core.graphs.interval import ErrorBar
-from twinbench.core.graphs.labels import Graph, Labels, integers, join, vertex_labels
+from twinbench.core.graphs.labels import Labels, integers, join, vertex_labels
 from twinbench.core.graphs.legs import Leg
 from twinbench.core.graphs.patterns import WITH_VARIANCE, Pattern
 from twinbench.core.graphs.steadying import leg_total
@@ -55,7 +55,7 @@ class Estimator:
                 visible / self.pattern.whole_chance(common ** len(samples)), None, None, common, 0
             )
 
-        crawl, p_stderr = assemble(samples, hidden, {}), 0.0
+        crawl, p_stderr = assemble(samples, hidden, {}, self.twin), 0.0
         if p is None:
             p, p_stderr = estimate_p(crawl)
             common = p
@@ -63,7 +63,7 @@ class Estimator:
         answers: dict[Hashable, Labels] = {}
         settled = [self._settle(leg, crawl, each_p, query, answers) for leg in self.legs]
         if answers:
-            crawl = assemble(samples, hidden, answers)
+            crawl = assemble(samples, hidden, answers, self.twin)
             each_p = chances(p, crawl.labels)
             crawl.check_answers_against(each_p)
 
@@ -103,7 +103,7 @@ class Estimator:
             return len(set(answers[label].tolist()) - {label})
 
         half = crawl.halves[leg.swapped]
-        first = Graph(crawl.graph.edges.compress(crawl.seen[half].any(axis=0), axis=0), crawl.graph.vertices)
+        first = crawl.graph.only(np.logical_or.reduce(crawl.seen[half]))
         alone = np.flatnonzero(crawl.named[half].any(axis=0) & (first.degrees == 0))
         chosen = self.twin.choose(first, leg.candidates, leg.pairs)
         candidates = np.concatenate([chosen, alone])[: leg.candidates]

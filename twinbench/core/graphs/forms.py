@@ -4,21 +4,26 @@ import struct
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import chain, starmap
+from itertools import chain, count, starmap
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from twinbench.core.arrays import Ints, Words
 from twinbench.core.graphs.labels import (
+    PLAIN,
+    Graph,
     Labels,
+    Numbering,
     as_integers,
     distinct,
-    factorize,
     integers,
     join,
+    number,
+    numbered,
     vertex_labels,
 )
+from twinbench.core.lookups import looked_up
 from twinbench.core.ranks import Ranks
 from twinbench.core.stream import draw
 
@@ -40,17 +45,26 @@ class Edges(NamedTuple):
 
 def edge_labels(name: str, graph: Any) -> Labels:
     """`graph` as labels ``[edges, 2]``."""
-    ends, names = _read(name, graph)
+    ends, names = _read(name, graph, PLAIN)
     return ends if names is None else names[ends]
 
 
-def edge_integers(name: str, graph: Any) -> Ints:
+def numbered_graph(name: str, graph: Any, twin: Numbering) -> tuple[Labels, Graph]:
+    """`graph` as `numbered` gives it. A name is looked at once, however many edges it has."""
+    ends, names = _read(name, graph, twin)
+    if names is None:
+        return numbered(ends, twin)
+    labels, (ids,) = number(names, twin=twin)
+    return labels, Graph(twin.simple(ids.take(ends)), len(labels))
+
+
+def edge_integers(name: str, graph: Any, twin: Numbering) -> Ints:
     """`graph` with an integer of its own for each label."""
     # A small graph takes less time to count than `_read` does to find that there is nothing to do.
     is_table = type(graph) is np.ndarray and graph.ndim == 2 and graph.dtype == _INT64
     if is_table and graph.shape[1] == 2 and len(graph) <= MOST_EDGES:
         return graph  # type: ignore[no-any-return]
-    return _read(name, graph).ends.view(np.int64)
+    return _read(name, graph, twin).ends.view(np.int64)
 
 
 def shared_integers(share: Labels, ranks: Ranks) -> Ints:
@@ -68,14 +82,14 @@ def _check_size(name: str, edges: int) -> None:
         raise ValueError(f"{name} has {edges:,} edges, and the limit is {MOST_EDGES:,}")
 
 
-def _read(name: str, graph: Any) -> Edges:
+def _read(name: str, graph: Any, twin: Numbering) -> Edges:
     networkx, sparse = sys.modules.get("networkx"), sys.modules.get("scipy.sparse")
     if networkx and isinstance(graph, networkx.Graph):
         return _from_networkx(name, graph)
     if sparse and sparse.issparse(graph):
         return Edges(_from_matrix(name, graph))
     if hasattr(graph, "__array__"):
-        return _from_array(name, np.asarray(graph))
+        return _from_array(name, np.asarray(graph), twin)
     if isinstance(graph, str | bytes) or not isinstance(graph, Iterable):
         raise TypeError(
             f"{name} must be an array [edges, 2], a networkx graph or a sparse matrix, "
@@ -97,11 +111,11 @@ def _from_pairs(name: str, pairs: list[Any]) -> Edges:
 
 
 def _from_networkx(name: str, graph: Any) -> Edges:
-    place = {vertex: i for i, (vertex, _) in enumerate(graph.adjacency())}
-    neighbours = [around for _, around in graph.adjacency()]
+    adjacency = dict(graph.adjacency())
+    place, neighbours = dict(zip(adjacency, count())), adjacency.values()
     degrees = np.fromiter(map(len, neighbours), np.int64)
     sources = np.repeat(np.arange(len(degrees)), degrees)
-    targets = np.fromiter(map(place.__getitem__, chain.from_iterable(neighbours)), np.int64, len(sources))
+    targets = looked_up(place, list(chain.from_iterable(neighbours)))
     once = slice(None) if graph.is_directed() else np.flatnonzero(sources <= targets)
     return Edges(_with_loops(sources[once], targets[once], degrees == 0), vertex_labels(name, place))
 
@@ -133,7 +147,7 @@ def _with_loops(sources: Ints, targets: Ints, alone: np.ndarray) -> Ints:
     return ends
 
 
-def _from_array(name: str, edges: np.ndarray) -> Edges:
+def _from_array(name: str, edges: np.ndarray, twin: Numbering) -> Edges:
     if edges.shape in ((0,), (0, 2)):
         return Edges(np.empty((0, 2), np.int64))
     if edges.ndim != 2 or edges.shape[1] != 2:
@@ -143,12 +157,12 @@ def _from_array(name: str, edges: np.ndarray) -> Edges:
         return Edges(vertex_labels(name, edges.ravel()).reshape(-1, 2))
     ends = edges.ravel()
     words = _padded_words(ends) if edges.dtype.kind == "U" else _joined_words(ends.tolist())
-    return (words is not None and _from_words(words, ends)) or _from_ends(name, ends.tolist())
+    return (words is not None and _from_words(words, ends, twin)) or _from_ends(name, ends.tolist())
 
 
 def _padded_words(ends: np.ndarray) -> Words:
     """Fixed-width strings as rows of words, of two characters each."""
-    width = int(np.strings.str_len(ends).max()) // 2 + 1
+    width = max(1, -(-int(np.strings.str_len(ends).max()) // 2))
     return ends.astype(f"U{2 * width}").view(np.uint64).reshape(-1, width)
 
 
@@ -160,7 +174,7 @@ def _joined_words(ends: list[Any]) -> Words | None:
         return None
     stops = np.flatnonzero(text == 0)
     lengths = np.diff(stops, prepend=-1) - 1
-    width = int(lengths.max()) // 8 + 1
+    width = max(1, -(-int(lengths.max()) // 8))
     if len(stops) != len(ends) or width * len(ends) > len(text):
         return None
     rows = np.ndarray(len(text), f"V{8 * width}", np.pad(text, (0, 8 * width)), strides=(1,))
@@ -169,13 +183,14 @@ def _joined_words(ends: list[Any]) -> Words | None:
     return words
 
 
-def _from_words(words: Words, ends: np.ndarray) -> Edges | None:
+def _from_words(words: Words, ends: np.ndarray, twin: Numbering) -> Edges | None:
     """By a hash of each row, so that only distinct strings are touched; None if two hashes collide."""
+    short = words.shape[1] == 1  # Then a row is its own hash.
     factors = draw(np.zeros(1, np.uint64), np.arange(words.shape[1], dtype=np.uint64))
-    hashes, places = factorize(words @ factors)
+    hashes, places = twin.factorize((words[:, 0] if short else words @ factors).view(np.int64))
     examples = np.empty(len(hashes), np.int64)
     examples[places] = np.arange(len(ends))
-    if not np.array_equal(words.take(examples, axis=0).take(places, axis=0), words):
+    if not short and not np.array_equal(words.take(examples, axis=0).take(places, axis=0), words):
         return None
     return Edges(places.reshape(-1, 2), ends[examples].astype(object))
 

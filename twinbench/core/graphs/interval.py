@@ -116,9 +116,9 @@ class ErrorBar:
         degrees = np.where(self._may_hide, self.graph.degrees, 0).astype(np.float64)
         if self._told or not (p and degrees.any()):
             return 0.0
-        hubs = float((degrees**2).sum() ** 2 / (degrees**4).sum())  # Kish's effective number.
+        hubs = float((degrees**2).sum() ** 2 / ((degrees**2) ** 2).sum())  # Kish's effective number.
         top = np.argsort(-degrees, kind="stable")[: math.ceil(hubs / 2)]  # The rest may be mere leaves.
-        apart = not np.isin(self.graph.edges, top).all(axis=1).any()
+        apart = not self.graph.within(self.graph.marks(top)).any()
         queries = int(self.queried.sum())
         fewer = FEWER_AFTER_QUERIES if queries else FEWER_IF_APART if apart else 1
         all_hide = p ** (hubs / fewer + queries / QUERIES_PER_HUB)
@@ -164,7 +164,8 @@ def _skewness(sums: Sums, p: float) -> float:
     variance = sums.variance
     if not variance * p**2:
         return 0.0
+    shares = (np.abs(first * second) / variance for first, second in (sums.vertices, sums.edges))
     return sum(
-        float((np.abs(part.prod(axis=0) / variance) ** 1.5).sum()) / math.sqrt(chance * (1 - chance))
-        for part, chance in ((sums.vertices, p), (sums.edges, p**2))
+        float((part * np.sqrt(part)).sum()) / math.sqrt(chance * (1 - chance))
+        for part, chance in zip(shares, (p, p**2), strict=True)
     )

@@ -1,16 +1,18 @@
 """A user's labels for vertices, and how they become numbers."""
 
 import struct
+import sys
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import count, pairwise
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Bools, Ints, Words
+from twinbench.core.lookups import looked_up
 
 Labels = NDArray[Any]
 """A user's names for vertices: int64 where they fit, and else uint64 or objects."""
@@ -28,6 +30,31 @@ class Graph(NamedTuple):
     @property
     def degrees(self) -> Ints:
         return np.bincount(self.edges.ravel(), minlength=self.vertices)
+
+    def within(self, marked: Bools) -> Bools:
+        """Which edges have both ends `marked`."""
+        ends = marked.take(self.edges)
+        return ends[:, 0] & ends[:, 1]
+
+    def only(self, kept: Bools) -> "Graph":
+        """Without the edges that are not `kept`."""
+        return Graph(self.edges.compress(kept, axis=0), self.vertices)
+
+    def marks(self, some: Ints) -> Bools:
+        """Which vertices are among `some`."""
+        marks = np.zeros(self.vertices, bool)
+        marks[some] = True
+        return marks
+
+
+class Numbering(Protocol):
+    """The two costly steps from labels to a `Graph`. A twin may have faster ones than this module's."""
+
+    def factorize(self, labels: Ints, /) -> tuple[Ints, Ints]: ...
+    def simple(self, edges: Ints, /) -> Ints: ...
+
+
+PLAIN: Numbering = sys.modules[__name__]
 
 
 def vertex_labels(name: str, vertices: Any) -> Labels:
@@ -75,7 +102,7 @@ def join(parts: Sequence[Labels]) -> Labels:
 def distinct(vertices: list[Any]) -> tuple[list[Any], Ints]:
     """The labels that occur, and each of `vertices` as a place among them."""
     place: defaultdict[Any, int] = defaultdict(count().__next__)
-    places = np.fromiter(map(place.__getitem__, vertices), np.int64, len(vertices))
+    places = looked_up(place, vertices)
     return list(place), places
 
 
@@ -97,7 +124,7 @@ def integers(edges: Labels) -> Ints:
     return factorize(edges.ravel())[1].reshape(-1, 2) if edges.dtype == object else edges.view(np.int64)
 
 
-def number(*parts: Labels) -> tuple[Labels, list[Ints]]:
+def number(*parts: Labels, twin: Numbering = PLAIN) -> tuple[Labels, list[Ints]]:
     """The labels in `parts`, in ascending order, and each part as positions in that order."""
     flat = join([part.ravel() for part in parts])
     if flat.dtype == np.int64 and flat.size and (highest := flat.view(np.uint64).max()) < 4 * flat.size:
@@ -106,7 +133,7 @@ def number(*parts: Labels) -> tuple[Labels, list[Ints]]:
         labels = np.flatnonzero(occurs)
         ids = flat if len(labels) == len(occurs) else (np.cumsum(occurs) - 1).take(flat)
     else:
-        labels, ids = factorize(flat)
+        labels, ids = _factorized(flat, twin)
         order = _ascending(labels)
         positions = np.empty(len(order), np.int64)
         positions[order] = np.arange(len(order))
@@ -115,6 +142,13 @@ def number(*parts: Labels) -> tuple[Labels, list[Ints]]:
     return labels, [
         ids[start:stop].reshape(part.shape) for part, (start, stop) in zip(parts, ends, strict=True)
     ]
+
+
+def _factorized(flat: Labels, twin: Numbering) -> tuple[Labels, Ints]:
+    if flat.dtype == object:
+        return factorize(flat)
+    labels, ids = twin.factorize(flat.view(np.int64))
+    return labels.view(flat.dtype), ids
 
 
 def _ascending(labels: Labels) -> Ints:
@@ -166,6 +200,6 @@ def _where(kept: Bools, keys: Ints) -> Ints:
     return keys if kept.all() else keys.compress(kept)
 
 
-def numbered(edges: Labels) -> tuple[Labels, Graph]:
-    labels, (ids,) = number(edges)
-    return labels, Graph(simple(ids), len(labels))
+def numbered(edges: Labels, twin: Numbering = PLAIN) -> tuple[Labels, Graph]:
+    labels, (ids,) = number(edges, twin=twin)
+    return labels, Graph(twin.simple(ids), len(labels))

@@ -59,7 +59,7 @@ class Leg(NamedTuple):
         So do those that the crawler does not list as `hidden` in that half.
         """
         degrees, neighbours = first.degrees, defaultdict(list)
-        for u, v in first.edges[np.isin(first.edges, candidates).all(axis=1)].tolist():
+        for u, v in first.only(first.within(first.marks(candidates))).edges.tolist():
             neighbours[u].append(v)
             neighbours[v].append(u)
         shown = np.zeros(first.vertices, bool) if hidden is None else ~hidden

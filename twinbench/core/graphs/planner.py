@@ -73,7 +73,7 @@ class Planner:
                 f"the graph has no {self.pattern.name}, so an error relative to its count has no meaning"
             )
         allowed = delta * (epsilon * count) ** 2
-        samples = _fewest(lambda samples: self._variance(samples) <= allowed, 1)
+        samples = _fewest(lambda samples: self._variance(samples)(np.empty(0, np.int64)) <= allowed, 1)
         to_recover = _fewest(lambda samples: self.graph.vertices * largest_p**samples < delta, 1)
         return Plan(general.samples_bound, general.queries_bound, samples, self._queries(allowed), to_recover)
 
@@ -81,36 +81,34 @@ class Planner:
     def _seen_p(self) -> Floats:
         return self.p**self.crawled if self.crawled else np.zeros(1)
 
-    def _evidence(self, p: Floats, queried: Ints | None = None) -> Evidence:
+    def _evidence(self, p: Floats) -> Evidence:
         """All of the graph, as if seen in one sample at `p`."""
         evidence = Evidence.blank(*self.graph, np.stack([np.ones_like(p), p]))
         evidence.seen[1] = True
-        evidence.settled[[] if queried is None else queried] = True
         return evidence
 
-    def _variance(self, samples: int, queried: Ints | None = None) -> float:
+    def _variance(self, samples: int) -> Callable[[Ints], float]:
+        """That of so many samples, as a function of the vertices that are queried."""
+        terms, p = partial(exact_terms, Rule.UNION, self.pattern), self.p**samples
         if self.crawled:
             terms = partial(estimated_terms, Rule.UNION, self.pattern, power=samples / self.crawled)
-            return self.twin.sums(
-                self.graph, self.pattern, terms, self._evidence(self._seen_p, queried)
-            ).variance
-        exact = partial(exact_terms, Rule.UNION, self.pattern)
-        return self.twin.sums(
-            self.graph, self.pattern, exact, self._evidence(self.p**samples, queried)
-        ).variance
+        evidence = self._evidence(self._seen_p if self.crawled else p)
+
+        def given(queried: Ints) -> float:
+            settled = evidence._replace(settled=self.graph.marks(queried))
+            return self.twin.sums(self.graph, self.pattern, terms, settled).variance
+
+        return given
 
     def _queries(self, allowed: float) -> int | None:
-        edges, vertices = self.graph
+        graph, vertices, variance = self.graph, self.graph.vertices, self._variance(1)
         hidden = (
             self.twin.hides(self.keys, np.broadcast_to(self.p, vertices), seed) for seed in range(PILOTS)
         )
-        orders = [
-            self.twin.choose(Graph(edges[~hides[edges].all(axis=1)], vertices), vertices, 0)
-            for hides in hidden
-        ]
+        orders = [self.twin.choose(graph.only(~graph.within(hides)), vertices, 0) for hides in hidden]
 
         def enough(budget: int) -> bool:
-            return fmean(self._variance(1, order[:budget]) for order in orders) <= allowed
+            return fmean(variance(order[:budget]) for order in orders) <= allowed
 
         return _fewest(enough, 0) if enough(vertices) else None
 

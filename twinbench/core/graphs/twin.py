@@ -6,7 +6,7 @@ But for `counts`, they see a `Graph`. Ties go to the lower vertex.
 from typing import NamedTuple, Protocol
 
 from twinbench.core.arrays import Bools, Floats, Ints, Words
-from twinbench.core.graphs.labels import Graph
+from twinbench.core.graphs.labels import Graph, Numbering
 from twinbench.core.graphs.legs import Leg
 from twinbench.core.graphs.patterns import Pattern
 from twinbench.core.graphs.variance import Sums, Terms
@@ -35,7 +35,7 @@ class Summing(Protocol):
         """The `terms` of all edges or triangles, added up where they overlap."""
 
 
-class Twin(Summing, Protocol):
+class Twin(Numbering, Summing, Protocol):
     def counts(self, edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
         """The copies of each pattern. Each rank has some `edges`, with any labels, loops and repeats."""
 

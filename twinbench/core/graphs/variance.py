@@ -26,9 +26,8 @@ class Sums(NamedTuple):
 
     @property
     def variance(self) -> float:
-        return max(
-            0.0, float(self.vertices.prod(axis=0).sum() + self.edges.prod(axis=0).sum() + self.triangles)
-        )
+        products = ((first * second).sum() for first, second in (self.vertices, self.edges))
+        return max(0.0, float(sum(products) + self.triangles))
 
 
 def exact_terms(rule: Rule, pattern: Pattern, copies: Evidence) -> Floats:
