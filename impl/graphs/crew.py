@@ -54,8 +54,11 @@ class Crew:
         return self.each(work, list(pairwise(length * part // parts for part in range(parts + 1))))
 
     def in_turns(self, work: Callable[[int, int], Result], cuts: Sequence[int]) -> list[Result]:
-        """`each` over this rank's stretches between `cuts`, at which the ranks take turns."""
-        return self.each(work, list(pairwise(cuts))[self.ranks.rank :: self.ranks.size])
+        """`each` over this rank's stretches between `cuts`, at which the ranks take turns.
+
+        The last go first: their edges cost most, and the cheap ones then even the load.
+        """
+        return self.each(work, list(pairwise(cuts))[::-1][self.ranks.rank :: self.ranks.size])
 
     def total(self, work: Callable[[int, int], int], cuts: Sequence[int]) -> int:
         """The sum of `work` over all stretches between `cuts`."""

@@ -201,9 +201,13 @@ def _equal_pairs(pilot: Ids, hits: Ids) -> int:
 
 @kernel
 def _tally(ends: Ints, lowest: int, hits: Ids) -> None:
-    for run in range(len(ends) >> SAMPLE_BITS + 1):
+    runs = len(ends) >> SAMPLE_BITS + 1
+    for run in range(runs):
         rolled()
         prefetch(ends, _sampled(run + AHEAD, SAMPLE_BITS))
+        soon = unsigned(_sampled(min(run + AHEAD // 4, runs - 1), SAMPLE_BITS))
+        prefetch(hits, ends[soon] - lowest)
+        prefetch(hits, ends[soon + unsigned(1)] - lowest)
         end = unsigned(_sampled(run, SAMPLE_BITS))
         hits[unsigned(ends[end] - lowest)] += 1
         hits[unsigned(ends[end + unsigned(1)] - lowest)] += 1

@@ -23,7 +23,7 @@ from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.copies import VERTICES, copies
 from twinbench.impl.graphs.hiding import hidden_words
 from twinbench.impl.graphs.spending import settled_words
-from twinbench.impl.graphs.steadying import steady
+from twinbench.impl.graphs.steadying import Luck, steady
 from twinbench.impl.graphs.tally import Classes, tally
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import pasted
@@ -66,15 +66,14 @@ def _batch(graph: Graph, lists: Adjacency, experiment: Experiment, trials: int, 
     hidden = [
         ~nobody if np.all(p[half] == 1) else hidden_words(keys, p[half], seed, half, words) for half in (0, 1)
     ]
-    totals = np.zeros((len(chunks), lanes.BITS))
+    totals, lucks = np.zeros((len(chunks), lanes.BITS)), []
     for leg in legs:
         order = -1 if leg.swapped else 1
         first, second = hidden[::order]
         live = min(trials - 64 * words.start, totals.size)
         settled = settled_words(graph, lists, leg, told, first, p[::order][0], live) if leg.budget else nobody
         planes = _planes(leg.rule, first, second, settled)
-        if told and leg.steadied:
-            steady(lists, pattern, leg.rule, [first, second, settled], p[::order], totals.reshape(-1, 64))
+        lucks.append(Luck(first, second, settled, p[::order]))
         aware = told and not leg.steadied
         classes, fates, common = _classes(leg, pattern, aware, p[::order])
         for rows in copies(lists, pattern):
@@ -84,6 +83,8 @@ def _batch(graph: Graph, lists: Adjacency, experiment: Experiment, trials: int, 
                     [_weights(leg.rule, pattern, aware, fate[:, None], own_p) for fate in fates.T]
                 )
             tally(planes, rows, classes, common, totals)
+    if told and legs[0].steadied:
+        steady(lists, pattern, legs[0].rule, lucks, totals.reshape(-1, 64))
     return totals.ravel() / len(legs)
 
 

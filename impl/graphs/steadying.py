@@ -1,5 +1,7 @@
 """Counts each vertex's witnesses in many trials, and adds what they are trusted for."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -22,22 +24,36 @@ _FATES = np.array([[False, True, False, True], [False, False, True, True]])
 _trusted = kernel(steadying.trusted)
 
 
-def steady(
-    lists: Adjacency, pattern: Pattern, rule: Rule, planes: list[Words], p: Floats, totals: Floats
-) -> None:
-    """Add to ``totals[word, trial]``. `planes` say who hides in each half, and who is settled."""
+class Luck(NamedTuple):
+    """As one leg sees it: who hides in each of its halves, who is settled, and the chances in each half."""
+
+    first: Words
+    second: Words
+    settled: Words
+    p: Floats
+
+
+def steady(lists: Adjacency, pattern: Pattern, rule: Rule, legs: list[Luck], totals: Floats) -> None:
+    """Add each leg's share to ``totals[word, trial]``. All have the same witnesses."""
     vertices = len(lists.names)
-    sways = np.ascontiguousarray(steadying.sway(rule, pattern, _FATES[:, None], p[..., None]))
+    sways = [
+        np.ascontiguousarray(steadying.sway(rule, pattern, _FATES[:, None], leg.p[..., None])) for leg in legs
+    ]
     step = max(1, PASS_BYTES // (64 * 4 * max(1, vertices)))
     for start in range(0, len(totals), step):
         some = totals[start : start + step]
-        first, second, settled = (
-            np.broadcast_to(plane[:, start : start + step], (vertices, len(some))).copy() for plane in planes
-        )
-        shown, witnesses = ~(first & second), np.zeros((vertices, len(some), 64), np.uint32)
+        planes = [
+            [
+                np.broadcast_to(plane[:, start : start + step], (vertices, len(some))).copy()
+                for plane in leg[:3]
+            ]
+            for leg in legs
+        ]
+        shown, witnesses = ~(planes[0][0] & planes[0][1]), np.zeros((vertices, len(some), 64), np.uint32)
         for rows in copies(lists, pattern):
             _count_witnesses(rows, pattern.size, shown, witnesses)
-        _add(witnesses, pattern.size, first, second, settled, sways, some)
+        for (first, second, settled), sway in zip(planes, sways, strict=True):
+            _add(witnesses, pattern.size, first, second, settled, sway, some)
 
 
 @kernel
