@@ -7,9 +7,11 @@ compile while the others wait, since ranks that fill one cache at once can crash
 
 import ast
 import functools
+import gc
 import hashlib
 import logging
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
@@ -59,10 +61,22 @@ def _cache_in(folder: Path, compiled: Any) -> None:
     compile_unlocked = compiled.compile
 
     def compile_locked(signature: Any) -> Any:
-        with global_compiler_lock, FileLock(folder / "lock", is_singleton=True):
+        with global_compiler_lock, FileLock(folder / "lock", is_singleton=True), _uncollected():
             return compile_unlocked(signature)
 
     compiled.compile = compile_locked
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """The compiler makes millions of objects, and to search them for garbage would add a tenth."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @functools.cache

@@ -1,11 +1,13 @@
 """Kinds of kernel that compile sooner and run faster than a plain one, and ways to steer the compiler."""
 
+from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
+from numba.extending import register_jitable
 
-from twinbench.impl.kernels import kernel
+from twinbench.impl.kernels import Function, kernel
 from twinbench.impl.lowering import gives_nothing
 
 entry = kernel(_nrt=False, no_cfunc_wrapper=True, forceinline=False)
@@ -19,6 +21,10 @@ inline = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forc
 
 pasted = kernel(inline="always")
 """For a part whose source goes into its caller. Compiled apart, it would compile its own callees again."""
+
+either: Callable[[Function], Function] = register_jitable
+"""For a function that allocates. Called from Python it stays Python, and gets NumPy's lazy and huge pages;
+called from a kernel it is compiled."""
 
 ZERO = cast(int, np.int64(0))
 """For a counter that is passed on: from a literal 0, numba would compile the callee twice."""

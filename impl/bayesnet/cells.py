@@ -16,16 +16,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats, Ints, Words
+from twinbench.impl import lanes
 from twinbench.impl.bayesnet.intrinsics import (
     DIGITS,
-    VECTOR_WORDS,
     call_back,
-    load_bits,
     load_four,
-    no_bits,
     overlaps,
     spell,
-    store_bits,
     store_four,
 )
 from twinbench.impl.bayesnet.records import Record
@@ -134,12 +131,14 @@ def split(cells: Cells, variable: int) -> None:
     if new == old:  # The variable follows from those before it, and every cell stays as it is.
         return
     if cells.state[MASKED] and new <= MOST_MASKS and width <= MOST_PLANES:
-        first = rows.first_plane[variable]
+        first, words = rows.first_plane[variable], cells.masks.shape[1]
         for cell in range(new - 1, -1, -1):  # Backwards, since a cell's parts never come before it.
             origin, plane = cells.origins[np.uint64(cell)], first + cells.states[np.uint64(cell)]
-            for word in range(0, cells.masks.shape[1], VECTOR_WORDS):
-                both = load_bits(cells.masks, origin, word) & load_bits(rows.planes, plane, word)
-                store_bits(cells.masks, cell, word, both)
+            for word in range(0, words, lanes.WORDS):
+                both = lanes.load(cells.masks, origin * words + word) & lanes.load(
+                    rows.planes, plane * words + word
+                )
+                lanes.store(cells.masks, cell * words + word, both)
         cells.state[NUMBERED] = False
     else:
         _number(cells, old)
@@ -234,13 +233,13 @@ def _number(cells: Cells, count: int) -> None:
     """Write each row's cell, unless that is done already. A binary digit is the union of some masks."""
     if cells.state[NUMBERED]:
         return
-    masks, digits = cells.masks, cells.masks[-DIGITS:]
-    for start in range(0, masks.shape[1], VECTOR_WORDS):
+    masks, digits, words = cells.masks, cells.masks[-DIGITS:], cells.masks.shape[1]
+    for start in range(0, words, lanes.WORDS):
         for digit in range(DIGITS):
-            cell, union = 1 << digit, no_bits()
+            cell, union = 1 << digit, lanes.zeros()
             while cell < count:
-                cell, union = (cell + 1) | 1 << digit, union | load_bits(masks, cell, start)
-            store_bits(digits, digit, 0, union)
-        for word in range(VECTOR_WORDS):
+                cell, union = (cell + 1) | 1 << digit, union | lanes.load(masks, cell * words + start)
+            lanes.store(digits, digit * words, union)
+        for word in range(lanes.WORDS):
             spell(digits, word, cells.numbers, (start + word) * 64)
     cells.state[NUMBERED] = True

@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from twinbench.core.arrays import Ints
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.ranks import Ranks
-from twinbench.impl import threads
+from twinbench.impl import lanes, threads
 from twinbench.impl.alignment import on_cache_line
 from twinbench.impl.bayesnet.cells import BATCH_CELLS, MOST_MASKS, MOST_PLANES, Cells, Rows
-from twinbench.impl.bayesnet.intrinsics import DIGITS, VECTOR_WORDS, matches
+from twinbench.impl.bayesnet.intrinsics import DIGITS, matches
 from twinbench.impl.bayesnet.joint import BLOCK_ROWS
 from twinbench.impl.bayesnet.mixture import Priors, new_priors
 from twinbench.impl.bayesnet.records import Record
@@ -78,7 +78,7 @@ class Counter:
     def __init__(self, table: Table, ranks: Ranks) -> None:
         self.variables, share = table.codes.shape
         self._alone = ranks.size == 1
-        words = (share // (64 * VECTOR_WORDS) + 1) * VECTOR_WORDS
+        words = (share // lanes.BITS + 1) * lanes.WORDS
 
         def merge(length: int) -> None:
             room.tools.cells.table[:length] = ranks.sum(room.tools.cells.table[:length])
@@ -92,7 +92,7 @@ class Counter:
             on_cache_line(np.zeros, np.uint64, int(planes.sum()), words),
             planes.cumsum() - planes,
             table.rows,
-            int(share / (words // VECTOR_WORDS * _ROWS_PER_VECTOR + _ROWS_PER_COUNT)),
+            int(share / (words // lanes.WORDS * _ROWS_PER_VECTOR + _ROWS_PER_COUNT)),
             0 if self._merge is None else ctypes.cast(self._merge, ctypes.c_void_p).value or 0,
         )
         room = self.room = Room(table, self.rows)

@@ -10,6 +10,7 @@ from llvmlite import ir
 from numba.core import cgutils
 
 from twinbench.impl.floats import WIDTH, gives_lanes
+from twinbench.impl.lanes import VECTOR, WORDS
 from twinbench.impl.lowering import (
     WORD,
     Emit,
@@ -23,20 +24,10 @@ from twinbench.impl.lowering import (
     vector_type,
 )
 
-VECTOR_WORDS = 8
-"""Bit vectors are padded to a multiple of this."""
-
 DIGITS = 8
 """The bits of a number that `spell` takes."""
 
-_BITS, _FOUR = integers(64, VECTOR_WORDS), integers(32, 4)
-
-
-class Bits(Protocol):
-    """A bit for each of 512 rows."""
-
-    def __and__(self, other: "Bits") -> "Bits": ...
-    def __or__(self, other: "Bits") -> "Bits": ...
+_FOUR = integers(32, 4)
 
 
 class Four(Protocol):
@@ -46,9 +37,6 @@ class Four(Protocol):
     def __sub__(self, other: "Four") -> "Four": ...
 
 
-_gives_bits: Callable[[Emit], Callable[..., Bits]] = operation(
-    vector_type("RowBits", _BITS, {operator.and_: "and_", operator.or_: "or_"})
-)
 _gives_four: Callable[[Emit], Callable[..., Four]] = operation(
     vector_type("FourCounts", _FOUR, {operator.add: "add", operator.sub: "sub"})
 )
@@ -60,21 +48,6 @@ def _load(builder: Any, vector: Any, array: Any, *place: Any) -> Any:
 
 def _store(builder: Any, values: Any, array: Any, *place: Any) -> None:
     builder.store(values, address(builder, array, *place, to=values.type), align=1)
-
-
-@_gives_bits
-def no_bits(_builder: Any) -> Any:
-    return _BITS(None)
-
-
-@_gives_bits
-def load_bits(builder: Any, matrix: Any, row: Any, word: Any) -> Any:
-    return _load(builder, _BITS, matrix, row, word)
-
-
-@gives_nothing
-def store_bits(builder: Any, matrix: Any, row: Any, word: Any, bits: Any) -> None:
-    _store(builder, bits, matrix, row, word)
 
 
 @_gives_four
@@ -101,16 +74,16 @@ def overlaps(builder: Any, masks: Any, mask: Any, planes: Any, plane: Any, start
 
     Past the last mask the counts are 0, though the memory is read. They are summed at once, in 16 bits each.
     """
-    totals = [cgutils.alloca_once_value(builder, _BITS(None)) for _ in range(4)]
-    with cgutils.for_range_slice(builder, start, stop, WORD(VECTOR_WORDS)) as (word, _):
-        bits = _load(builder, _BITS, planes, plane, word)
+    totals = [cgutils.alloca_once_value(builder, VECTOR(None)) for _ in range(4)]
+    with cgutils.for_range_slice(builder, start, stop, WORD(WORDS)) as (word, _):
+        bits = _load(builder, VECTOR, planes, plane, word)
         for offset, total in enumerate(totals):
-            rows = _load(builder, _BITS, masks, builder.add(mask, WORD(offset)), word)
-            shared = call(builder, "llvm.ctpop.v8i64", _BITS, builder.and_(rows, bits))
+            rows = _load(builder, VECTOR, masks, builder.add(mask, WORD(offset)), word)
+            shared = call(builder, "llvm.ctpop.v8i64", VECTOR, builder.and_(rows, bits))
             builder.store(builder.add(builder.load(total), shared), total)
-    packed = _BITS(None)
+    packed = VECTOR(None)
     for offset, total in enumerate(totals):
-        packed = builder.or_(packed, builder.shl(builder.load(total), _BITS([16 * offset] * VECTOR_WORDS)))
+        packed = builder.or_(packed, builder.shl(builder.load(total), VECTOR([16 * offset] * WORDS)))
     sums = builder.bitcast(call(builder, "llvm.vector.reduce.add.v8i64", WORD, packed), integers(16, 4))
     left = builder.trunc(builder.sub(builder.extract_value(masks.shape, 0), mask), _FOUR.element)
     real = builder.icmp_signed("<", _FOUR([0, 1, 2, 3]), repeat(builder, left, 4))

@@ -8,6 +8,7 @@ table of the terms met so far. A new one takes one logarithm, in Stirling's seri
 import math
 import threading
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,6 +73,7 @@ MEMOS = _Memos()
 """Each thread's memo, of 8 MB. What it holds depends on no table, so it serves all calls."""
 
 
+@lru_cache
 def new_rule(scoring: Scoring, rows: int) -> Rule:
     return Rule(COUNTED_KINDS.index(scoring.kind), math.log(scoring.ess), float(scoring.penalty), rows)
 

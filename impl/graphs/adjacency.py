@@ -8,7 +8,7 @@ import numpy as np
 
 from twinbench.core.arrays import Ints
 from twinbench.core.graphs.labels import Graph
-from twinbench.impl.graphs.lanes import Ids
+from twinbench.impl.graphs.indices import Ids
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import rolled
 from twinbench.impl.lowering import prefetch

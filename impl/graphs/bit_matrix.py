@@ -8,13 +8,13 @@ import functools
 import operator
 
 from twinbench.core.arrays import Ints, Words
+from twinbench.impl import lanes
 from twinbench.impl.bits import lowest_bit
-from twinbench.impl.graphs import lanes
 from twinbench.impl.graphs.crew import Crew
-from twinbench.impl.graphs.lanes import either, unsigned
+from twinbench.impl.graphs.indices import AHEAD, unsigned
 from twinbench.impl.graphs.numbering import Raw
 from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import rolled
+from twinbench.impl.kinds import either, rolled
 from twinbench.impl.lowering import prefetch
 
 MOST_VERTICES = 8192
@@ -72,7 +72,7 @@ def join(rows: Words, row: int, v: int, bit: bool) -> None:
 def _fill(ends: Ints, lowest: int, rows: Words) -> None:
     for i in range(len(ends) // 2):
         rolled()
-        prefetch(ends, 2 * i + 8 * lanes.AHEAD)
+        prefetch(ends, 2 * i + 8 * AHEAD)
         a, b = ends[unsigned(2 * i)] - lowest, ends[unsigned(2 * i + 1)] - lowest
         join(rows, row_of(max(a, b)), min(a, b), a != b)
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from twinbench.core.graphs.patterns import CLIQUE, EDGE, SQUARE, TRIANGLE, WEDGE, Pattern
 from twinbench.impl.graphs.adjacency import Adjacency, first_from
-from twinbench.impl.graphs.lanes import Ids
+from twinbench.impl.graphs.indices import Ids
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import rolled
 from twinbench.impl.lowering import prefetch

@@ -13,7 +13,7 @@ from twinbench.impl.bits import lowest_bit, popcount
 from twinbench.impl.graphs import bit_matrix
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.crew import Crew
-from twinbench.impl.graphs.lanes import Ids, signed
+from twinbench.impl.graphs.indices import Ids, signed
 from twinbench.impl.graphs.long_lists import hubs_of, triangles_from_long
 from twinbench.impl.graphs.numbering import Raw, are_dense, compact, extremes, vertices_of
 from twinbench.impl.graphs.orient import Oriented, orient, orient_alone

@@ -18,7 +18,7 @@ from twinbench.core.graphs.variance import Sums, Terms
 from twinbench.core.graphs.weights import Evidence, Rule, weights
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.copies import ROWS_AHEAD, VERTICES, copies
-from twinbench.impl.graphs.lanes import Ids
+from twinbench.impl.graphs.indices import Ids
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import rolled
 from twinbench.impl.lowering import prefetch

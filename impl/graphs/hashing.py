@@ -8,7 +8,7 @@ import numpy as np
 
 from twinbench.core.arrays import Ints
 from twinbench.impl.bits import draw
-from twinbench.impl.graphs.lanes import AHEAD, flat, signed, unsigned
+from twinbench.impl.graphs.indices import AHEAD, flat, signed, unsigned
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import rolled
 from twinbench.impl.lowering import prefetch

@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Words
+from twinbench.impl import lanes
 from twinbench.impl.bits import popcount
-from twinbench.impl.graphs import bit_matrix, lanes
-from twinbench.impl.graphs.lanes import Ids, either, signed, unsigned
+from twinbench.impl.graphs import bit_matrix
+from twinbench.impl.graphs.indices import Ids, signed, unsigned
 from twinbench.impl.graphs.orient import Oriented
 from twinbench.impl.graphs.windows import WINDOW
 from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import rolled
+from twinbench.impl.kinds import either, rolled
 from twinbench.impl.lowering import prefetch
 
 SPARSEST_HUBS = 48

@@ -15,10 +15,10 @@ from twinbench.core.ranks import Ranks
 from twinbench.impl.bits import popcount
 from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.hashing import factorize
-from twinbench.impl.graphs.lanes import AHEAD, Ids, either, flat, signed, unsigned
+from twinbench.impl.graphs.indices import AHEAD, Ids, flat, signed, unsigned
 from twinbench.impl.graphs.windows import WINDOW
 from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import rolled
+from twinbench.impl.kinds import either, rolled
 from twinbench.impl.lowering import prefetch
 
 SPARE_LABELS = 1 << 15

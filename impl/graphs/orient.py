@@ -13,14 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Ints, Words
+from twinbench.impl import lanes
 from twinbench.impl.alignment import aligned
-from twinbench.impl.graphs import lanes, windows
+from twinbench.impl.graphs import windows
 from twinbench.impl.graphs.crew import Crew
-from twinbench.impl.graphs.lanes import AHEAD, Ids, either, signed, unsigned
+from twinbench.impl.graphs.indices import AHEAD, Ids, signed, unsigned
 from twinbench.impl.graphs.numbering import Raw, hubs_first, hubs_first_alone
 from twinbench.impl.graphs.windows import PROBES, SHORT, WINDOW
 from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import rolled
+from twinbench.impl.kinds import either, rolled
 from twinbench.impl.lowering import prefetch
 
 CHUNK = 1 << 15

@@ -11,7 +11,7 @@ import numpy as np
 from twinbench.core.arrays import Bools, Ints
 from twinbench.core.graphs.labels import Graph
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency, by_degree, joined
-from twinbench.impl.graphs.lanes import signed
+from twinbench.impl.graphs.indices import signed
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import rolled
 

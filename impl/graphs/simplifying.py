@@ -3,7 +3,7 @@
 import numpy as np
 
 from twinbench.core.arrays import Ints
-from twinbench.impl.graphs.lanes import flat, unsigned
+from twinbench.impl.graphs.indices import flat, unsigned
 from twinbench.impl.kinds import entry, rolled
 
 

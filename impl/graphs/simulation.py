@@ -17,8 +17,7 @@ from twinbench.core.graphs.patterns import Pattern
 from twinbench.core.graphs.twin import Experiment
 from twinbench.core.graphs.weights import Evidence, Rule, weights
 from twinbench.core.ranks import Ranks
-from twinbench.impl import threads
-from twinbench.impl.graphs import lanes
+from twinbench.impl import lanes, threads
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.copies import VERTICES, copies
 from twinbench.impl.graphs.hiding import hidden_words

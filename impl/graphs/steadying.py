@@ -11,7 +11,7 @@ from twinbench.core.graphs.patterns import Pattern
 from twinbench.core.graphs.weights import Rule
 from twinbench.impl.graphs.adjacency import Adjacency
 from twinbench.impl.graphs.copies import copies
-from twinbench.impl.graphs.lanes import Ids
+from twinbench.impl.graphs.indices import Ids
 from twinbench.impl.kernels import kernel
 
 Counts = NDArray[np.uint32]

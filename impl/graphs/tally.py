@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints, Words
-from twinbench.impl.graphs import lanes
-from twinbench.impl.graphs.lanes import Ids
+from twinbench.impl import lanes
+from twinbench.impl.graphs.indices import Ids
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import pasted, rolled
 from twinbench.impl.lowering import prefetch

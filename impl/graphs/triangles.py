@@ -17,12 +17,12 @@ from twinbench.impl.alignment import aligned
 from twinbench.impl.bits import popcount
 from twinbench.impl.graphs import windows
 from twinbench.impl.graphs.crew import Crew
-from twinbench.impl.graphs.lanes import AHEAD, Ids, either, signed, unsigned
+from twinbench.impl.graphs.indices import AHEAD, Ids, signed, unsigned
 from twinbench.impl.graphs.long_lists import Hubs, hubs_of, triangles_from_long
 from twinbench.impl.graphs.orient import BOUNDS, Bounds, Oriented
 from twinbench.impl.graphs.windows import PROBES, SHORT, WINDOW
 from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import rolled
+from twinbench.impl.kinds import either, rolled
 from twinbench.impl.lowering import prefetch
 
 CLOSE_KNIT, SHORT_IF_CLOSE = 8, 3 * WINDOW

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -133,8 +134,10 @@ def _networkx_arcs(graph: Graph, names: Names, what: str) -> Arcs:
     if not graph.is_directed():
         raise TypeError(f"{what} must be a directed graph, not an undirected {type(graph).__name__}")
     index_of = dict(zip(names, range(len(names)), strict=True))
-    successors = list(map(dict(graph.adjacency()).__getitem__, names))
-    parents = np.arange(len(names)).repeat(np.fromiter(map(len, successors), np.int64))
+    successors = list(map(itemgetter(1), graph.adjacency()))
+    order = tuple(map(itemgetter(0), graph.adjacency()))
+    sources = np.arange(len(names)) if order == names else looked_up(index_of, list(order))
+    parents = sources.repeat(np.fromiter(map(len, successors), np.int64))
     return Arcs.between(parents, looked_up(index_of, list(chain.from_iterable(successors))), len(names))
 
 

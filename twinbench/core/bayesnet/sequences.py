@@ -1,6 +1,7 @@
 """Sequences of rows, and the dynamic networks that generate them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike
 from twinbench.core import arguments
 from twinbench.core.arrays import Ints
 from twinbench.core.bayesnet.network import Model, Network, as_frame
-from twinbench.core.bayesnet.table import Data, Names, is_frame, read_table, refuse_repeats
+from twinbench.core.bayesnet.table import Data, Names, Table, is_frame, read_table, refuse_repeats
 
 Sequences = Any
 """A list of tables, codes ``[sequences, steps, variables]``, or a DataFrame indexed first by sequence."""
@@ -58,17 +59,19 @@ def two_slices(names: Names) -> Names:
 
 def read_sequences(
     sequences: Sequences, states: ArrayLike | None, needs_pairs: bool = False
-) -> tuple[Any, Any]:
-    """Two DataFrames: the first row of each sequence, and each later row beside the one before."""
+) -> tuple[Table, Table]:
+    """The first row of each sequence, and each later row beside the one before."""
     data, owners = _stacked(sequences)
     table, order = read_table(data, states), np.argsort(owners, kind="stable")
     follows = owners[order[1:]] == owners[order[:-1]]
     if needs_pairs and not follows.any():
         raise ValueError("no sequence has a second row, so there is no transition to learn from")
-    first = table.codes[:, order[np.append(True, ~follows)]]
-    pairs = np.vstack([table.codes[:, order[:-1][follows]], table.codes[:, order[1:][follows]]])
-    return as_frame(first, table.names, table.labels), as_frame(
-        pairs, two_slices(table.names), table.labels * 2
+    first = table.codes.take(order[np.append(True, ~follows)], axis=1)
+    pairs = np.vstack([table.codes.take(rows[follows], axis=1) for rows in (order[:-1], order[1:])])
+    sizes = np.tile(table.states, 2), np.tile(table.widths, 2), pairs.shape[1]
+    return (
+        replace(table, codes=first, rows=first.shape[1]),
+        Table(pairs, *sizes, two_slices(table.names), table.labels * 2),
     )
 
 

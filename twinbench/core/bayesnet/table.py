@@ -55,7 +55,7 @@ class Table:
 
 def locate(names: Names, variables: Iterable[Variable]) -> tuple[int, ...]:
     """The index of each of `variables`. A name is tried before an index."""
-    index_of = {name: index for index, name in enumerate(names)}
+    index_of = dict(zip(names, range(len(names)), strict=True))
     found = []
     for variable in variables:
         if not isinstance(variable, Hashable) or isinstance(variable, bool | float):

@@ -3,7 +3,8 @@
 Each job is two static ones: on the first rows of the sequences, and on the pairs of neighbouring rows.
 """
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -13,16 +14,16 @@ from twinbench.core import arguments
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.api.learning import Learning
 from twinbench.core.bayesnet.api.networks import Networks
-from twinbench.core.bayesnet.api.scores import Scores
 from twinbench.core.bayesnet.api.structure import Structures
-from twinbench.core.bayesnet.dags import Graph, adjacency_of, read_dag, shared_names
-from twinbench.core.bayesnet.network import Network
+from twinbench.core.bayesnet.dags import Graph, adjacency_of, parents_of, read_dag, shared_names
+from twinbench.core.bayesnet.network import Network, as_frame
 from twinbench.core.bayesnet.results import Divergence, Learned
 from twinbench.core.bayesnet.sequences import DynamicNetwork, Sequences, read_sequences, two_slices
-from twinbench.core.bayesnet.settings import COUNTED_KINDS, Arcs, read_constraints
-from twinbench.core.bayesnet.table import Names
+from twinbench.core.bayesnet.settings import COUNTED_KINDS, Arcs, Scoring, positive, read_constraints
+from twinbench.core.bayesnet.table import Names, Table
 from twinbench.core.bayesnet.twin import Twin
 from twinbench.core.facade import Facade
+from twinbench.core.ranks import Ranks
 
 
 class Dynamics(Facade[Twin]):
@@ -54,7 +55,7 @@ class Dynamics(Facade[Twin]):
         >>> transition.arcs
         [('0@t-1', 0)]
         """
-        first, pairs = read_sequences(sequences, states, needs_pairs=True)
+        first, pairs = map(_frame, read_sequences(sequences, states, needs_pairs=True))
         size, learn = first.shape[1], Learning(self.twin).learn
         given = read_constraints(tuple(pairs.columns), required, forbidden, None)
         _refuse_arcs_into_the_past(given.required, "required")
@@ -88,13 +89,14 @@ class Dynamics(Facade[Twin]):
         -2.079442
         """
         first, pairs = read_sequences(sequences, states)
-        initial, transition = _read_graphs(graphs, tuple(first.columns))
-        scores, kind = Scores(self.twin), arguments.choice("kind", kind, COUNTED_KINDS)
-        total = scores.score(first, initial, kind=kind, ess=ess)
-        for child in range(len(initial), len(transition)) if len(pairs) else ():
-            parents = pairs.columns[transition[:, child]]
-            total += scores.local_score(pairs, pairs.columns[child], parents, kind=kind, ess=ess)
-        return total
+        initial, transition = _read_graphs(graphs, first.names)
+        scoring = Scoring(arguments.choice("kind", kind, COUNTED_KINDS), positive("ess", ess))
+
+        def scores(table: Table, dag: Bools, start: int) -> Iterator[float]:
+            for child, parents in enumerate(parents_of(dag)[start:] if table.rows else (), start):
+                yield self.twin.local_score(table, (child,), parents, scoring, Ranks())
+
+        return math.fsum([*scores(first, initial, 0), *scores(pairs, transition, len(initial))])
 
     def fit(
         self,
@@ -113,7 +115,7 @@ class Dynamics(Facade[Twin]):
         >>> network.sample(1, 5)[0].tolist()
         [0, 1, 0, 1, 0]
         """
-        first, pairs = read_sequences(sequences, states, needs_pairs=True)
+        first, pairs = map(_frame, read_sequences(sequences, states, needs_pairs=True))
         initial, transition = _read_graphs(graphs, tuple(first.columns))
         fit = Networks(self.twin).fit
         return DynamicNetwork(fit(first, initial, ess=ess), fit(pairs, transition, ess=ess))
@@ -152,6 +154,10 @@ class Dynamics(Facade[Twin]):
         return Networks(self.twin).kl(
             self.load(*_pair(p)).unroll(steps), self.load(*_pair(q)).unroll(steps), samples=samples, seed=seed
         )
+
+
+def _frame(table: Table) -> Any:
+    return as_frame(table.codes, table.names, table.labels)
 
 
 def _pair(graphs: Iterable[Graph]) -> tuple[Graph, Graph]:

@@ -1,4 +1,4 @@
-"""512-bit vectors for use inside kernels.
+"""Vectors of eight 64-bit words that a kernel treats as one value.
 
 They are plain LLVM vectors, which a processor with narrower registers handles in pieces. LLVM's own
 vectoriser does not serve here: the loops are a few vectors long, and its checks and remainders would cost
@@ -6,15 +6,13 @@ more than they. No function checks bounds, so arrays end in padding.
 """
 
 import operator
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
-from numpy.typing import NDArray
 
-from twinbench.core.arrays import Ints, Words
+from twinbench.core.arrays import Words
 from twinbench.impl.alignment import aligned
+from twinbench.impl.kinds import either
 from twinbench.impl.lowering import (
     WORD,
     address,
@@ -27,53 +25,41 @@ from twinbench.impl.lowering import (
     vector_type,
 )
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 WORDS = 8
 """The 64-bit words in a vector."""
 
 BITS = 64 * WORDS
 
-AHEAD = 128
-"""How many cache lines ahead to fetch: about as many as can arrive in the time that one takes."""
-
-Ids = NDArray[np.uint32]
-"""Unsigned, which spares numba a test for a negative index at each use."""
-
-signed: Callable[[Any], Any] = np.int64
-unsigned: Callable[[Any], Any] = np.uint64
-"""An unsigned index spares numba its test for a negative one."""
-
-_VECTOR = integers(64, WORDS)
+VECTOR = integers(64, WORDS)
 _INSTRUCTIONS = {
     **dict.fromkeys((operator.and_, operator.iand), "and_"),
     **dict.fromkeys((operator.or_, operator.ior), "or_"),
     **dict.fromkeys((operator.xor, operator.ixor), "xor"),
     **dict.fromkeys((operator.add, operator.iadd), "add"),
 }
-_gives_lanes = operation(vector_type("WordLanes", _VECTOR, _INSTRUCTIONS))
+_gives_lanes = operation(vector_type("WordLanes", VECTOR, _INSTRUCTIONS))
 
 
 @_gives_lanes
 def zeros(builder: Any) -> Any:
-    return _VECTOR(None)
+    return VECTOR(None)
 
 
 @_gives_lanes
 def load(builder: Any, words: Any, index: Any) -> Any:
     """The vector that starts at a flat index of a contiguous array of words."""
-    return builder.load(address(builder, words, index, to=_VECTOR), align=8)
+    return builder.load(address(builder, words, index, to=VECTOR), align=8)
 
 
 @gives_nothing
 def store(builder: Any, words: Any, index: Any, lanes: Any) -> None:
-    builder.store(lanes, address(builder, words, index, to=_VECTOR), align=8)
+    builder.store(lanes, address(builder, words, index, to=VECTOR), align=8)
 
 
 @_gives_lanes
 def popcounts(builder: Any, lanes: Any) -> Any:
     """The set bits of each word."""
-    return call(builder, f"llvm.ctpop.v{WORDS}i64", _VECTOR, lanes)
+    return call(builder, f"llvm.ctpop.v{WORDS}i64", VECTOR, lanes)
 
 
 @gives_integer
@@ -86,20 +72,8 @@ def total(builder: Any, lanes: Any) -> Any:
 def steps(builder: Any, first: Any, step: Any) -> Any:
     """`first`, ``first + step``, and so on."""
     return builder.add(
-        repeat(builder, first, WORDS), builder.mul(repeat(builder, step, WORDS), _VECTOR(list(range(WORDS))))
+        repeat(builder, first, WORDS), builder.mul(repeat(builder, step, WORDS), VECTOR(list(range(WORDS))))
     )
-
-
-either: Callable[[Function], Function] = register_jitable
-"""Marks a function that allocates. Called from Python it stays Python, and gets NumPy's lazy and huge pages;
-called from a kernel it is compiled."""
-
-
-def flat(labels: Ints) -> Ints:
-    """A read-only row, so that kernels are compiled once, whichever kind of array the caller has."""
-    row = labels.ravel()
-    row.setflags(write=False)
-    return row
 
 
 @either
