@@ -103,6 +103,13 @@ def _sequences(count: int, seed: int) -> Case:
     return network.sample(count, _STEPS, seed), graphs, network
 
 
+def _chains(steps: int, seed: int) -> Case:
+    """Two dynamic networks that are narrow enough for exact inference, and the steps to compare them over."""
+    noise = np.random.default_rng(seed).integers(3, size=(50, _STEPS, 6)).cumsum(axis=1) // 4 % 3
+    graphs = reference.dynamic.learn(noise, method="hill-climb")
+    return reference.dynamic.fit(noise, graphs), reference.dynamic.fit(noise[:20], graphs), steps
+
+
 def _own(api: Any, network: Network) -> Any:
     """The network, with the sampler of the twin `api`."""
     return Network(network.names, network.labels, network.model, sampler=api.random_network(1).sampler)
@@ -275,6 +282,7 @@ CALLS = (
         numbers=rivals.probabilities,
     ),
     _sequence_call("dynamic-sample", solve=_dynamic_sample, numbers=rivals.shares),
+    Call("dynamic-kl", _chains, lambda api, *case: api.dynamic.kl(*case), (5, 100), "steps of 6 variables"),
     _sequence_call(
         "dynamic-shd", solve=lambda api, _, graphs, __: api.dynamic.shd(graphs, graphs), sizes=(1,)
     ),

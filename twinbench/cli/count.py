@@ -39,11 +39,12 @@ def run(arguments: argparse.Namespace) -> Outcome:
     with progress() as tell:
         tell("Reading")
         graph = read_edges(arguments.files, options_from(arguments), ranks)
-        [edges] = as_arrays([graph], ranks)
 
         from twinbench import graphs
+        from twinbench.impl.graphs import twin
 
         tell("Counting")
+        [edges] = as_arrays([graph], ranks, twin)
         found = graphs.counts(edges, ["vertex", *arguments.patterns], comm=world())
 
     counts = {"vertices": found.pop("vertex") + graph.isolated} | {f"{name}s": n for name, n in found.items()}

@@ -11,7 +11,11 @@ from twinbench.cli.reading import add_reading_arguments, options_from
 from twinbench.cli.terminal import Outcome, progress
 
 if TYPE_CHECKING:
+    from twinbench.core.files.graphs import Labelled
+    from twinbench.core.graphs.estimation import Estimate
     from twinbench.core.ranks import Ranks
+
+_SETTINGS = "budget", "method", "choose", "level"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,26 +49,20 @@ def run(arguments: argparse.Namespace) -> Outcome:
     ranks = Ranks(world())
     with progress() as tell:
         tell("Reading")
-        samples, evidence, notes = _read(arguments, ranks)
-
-        from twinbench import graphs
-
+        read = _read(arguments, ranks)
         tell("Estimating")
-        patterns = list(dict.fromkeys(arguments.patterns))
-        settings = evidence | given(arguments, "budget", "method", "choose", "level")
-        with ranks.working(), ranks.checking():
-            mine = {
-                pattern: graphs.estimate(*samples, p=arguments.p, pattern=pattern, **settings)
-                for pattern in patterns[ranks.rank :: ranks.size]
-            }
-    found = {pattern: each for some in ranks.allgather(mine) for pattern, each in some.items()}
-    estimates = {f"{pattern}s": found[pattern] for pattern in patterns}
+        try:
+            estimates = _estimates(arguments, read, ranks, keep_names=False)
+        except ValueError:  # Numbers are far faster than names, but a refusal may quote a vertex.
+            _estimates(arguments, read, ranks, keep_names=True)
+            raise
 
+    notes = [f"{path}: {' '.join(labelled.notes)}" for path, labelled in read.items()]
     fields = ("value", "stderr", "interval", "queries")
     data: dict[str, Any] = {
         name: {key: getattr(each, key) for key in fields} for name, each in estimates.items()
     }
-    data |= {"p": found["edge"].p, "level": arguments.level}
+    data |= {"p": estimates["edges"].p, "level": arguments.level}
     rows = [
         (name, each.value, each.stderr, *(each.interval or (None, None))) for name, each in estimates.items()
     ]
@@ -97,26 +95,41 @@ def _check(arguments: argparse.Namespace) -> None:
         )
 
 
-def _read(arguments: argparse.Namespace, ranks: "Ranks") -> tuple[list[Any], dict[str, Any], list[str]]:
-    """The whole samples, `hidden` and `query` if they were given, and notes."""
-    import numpy as np
-
-    from twinbench.core.files.graphs import as_arrays, read_edges, read_vertices
+def _read(arguments: argparse.Namespace, ranks: "Ranks") -> "dict[Path, Labelled]":
+    from twinbench.core.files.graphs import read_edges, read_vertices
 
     options = options_from(arguments)
     read = {path: read_edges([path], options, ranks) for path in arguments.files}
     read |= {path: read_vertices(path, options, ranks) for path in arguments.hidden}
     if arguments.query:
         read[arguments.query] = read_edges([arguments.query], options, ranks)
-    shares = as_arrays(list(read.values()), ranks, keep_names=True)  # A refusal may quote a vertex.
-    arrays = dict(zip(read, map(ranks.concatenate, shares), strict=True))
+    return read
 
-    evidence: dict[str, Any] = {}
+
+def _estimates(
+    arguments: argparse.Namespace, read: "dict[Path, Labelled]", ranks: "Ranks", keep_names: bool
+) -> "dict[str, Estimate]":
+    """Each rank gets the whole samples, and estimates some of the patterns."""
+    import numpy as np
+
+    from twinbench import graphs
+    from twinbench.core.files.graphs import as_arrays
+    from twinbench.impl.graphs import twin
+
+    shares = as_arrays(list(read.values()), ranks, twin, keep_names=keep_names)
+    arrays = dict(zip(read, map(ranks.concatenate, shares), strict=True))
+    samples, settings = [arrays[path] for path in arguments.files], given(arguments, *_SETTINGS)
     if arguments.hidden:
-        evidence["hidden"] = [arrays[path].ravel() for path in arguments.hidden]
+        settings["hidden"] = [arrays[path].ravel() for path in arguments.hidden]
     if arguments.query:
         arcs = np.concatenate([arrays[arguments.query], arrays[arguments.query][:, ::-1]])
         tails, heads = np.ascontiguousarray(arcs[np.argsort(arcs[:, 0])].T)
-        evidence["query"] = lambda v: heads[tails.searchsorted(v) : tails.searchsorted(v, "right")]
-    notes = [f"{path}: {' '.join(labelled.notes)}" for path, labelled in read.items()]
-    return [arrays[path] for path in arguments.files], evidence, notes
+        settings["query"] = lambda v: heads[tails.searchsorted(v) : tails.searchsorted(v, "right")]
+    patterns = list(dict.fromkeys(arguments.patterns))
+    with ranks.working(), ranks.checking():
+        mine = {
+            pattern: graphs.estimate(*samples, p=arguments.p, pattern=pattern, **settings)
+            for pattern in patterns[ranks.rank :: ranks.size]
+        }
+    found = {pattern: each for some in ranks.allgather(mine) for pattern, each in some.items()}
+    return {f"{pattern}s": found[pattern] for pattern in patterns}

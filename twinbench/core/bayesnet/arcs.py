@@ -1,6 +1,7 @@
 """A graph as flat arrays, so that a pass over it makes no Python object for each variable."""
 
-from itertools import pairwise
+from collections.abc import Collection, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +31,12 @@ class Arcs(NamedTuple):
         """From the matrix whose ``[a, b]`` means a → b."""
         parents, children = np.divmod(np.flatnonzero(adjacency), len(adjacency))
         return cls.between(parents, children, len(adjacency))
+
+    @classmethod
+    def into(cls, parents: Sequence[Collection[int]]) -> "Arcs":
+        """From the parents of each variable, in any order."""
+        children = np.arange(len(parents)).repeat(list(map(len, parents)))
+        return cls.between(np.fromiter(chain.from_iterable(parents), np.int64), children, len(parents))
 
     @property
     def size(self) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.arcs import Arcs, Parents
+from twinbench.core.bayesnet.results import Structure
 from twinbench.core.bayesnet.table import Names, locate
 from twinbench.core.lookups import looked_up
 
@@ -27,10 +28,7 @@ def parents_of(adjacency: Bools) -> Parents:
 
 def adjacency_of(parents: Sequence[Collection[int]]) -> Bools:
     """The matrix whose ``[a, b]`` says that a is a parent of b."""
-    adjacency = np.zeros((len(parents), len(parents)), bool)
-    children = np.arange(len(parents)).repeat(list(map(len, parents)))
-    adjacency[np.fromiter(chain.from_iterable(parents), np.int64), children] = True
-    return adjacency
+    return Arcs.into(parents).matrix()
 
 
 def causal_order(parents: Sequence[Collection[int]], names: Names = (), what: str = "the graph") -> list[int]:
@@ -115,6 +113,8 @@ def _read(graph: Graph, names: Names | None, what: str) -> tuple[Arcs, Names]:
     own = _names(graph)
     if hasattr(graph, "is_directed"):
         arcs = _networkx_arcs(graph, own or (), what)
+    elif isinstance(graph, Structure):
+        arcs = graph.flat()
     else:
         arcs = Arcs.of(_matrix(graph, own, what))
     if names is None:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from twinbench.core import arguments
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.bayesnet import bif
-from twinbench.core.bayesnet.arcs import Parents
+from twinbench.core.bayesnet.arcs import Arcs, Parents
 from twinbench.core.bayesnet.dags import adjacency_of, causal_order
 from twinbench.core.bayesnet.results import Structure
 from twinbench.core.bayesnet.table import Names, locate, refuse_repeats
@@ -65,6 +65,9 @@ class Network(Structure):
     def adjacency(self) -> Bools:  # type: ignore[override]
         """``[a, b]`` means a → b."""
         return adjacency_of(self.model.parents)
+
+    def flat(self) -> Arcs:
+        return Arcs.into(self.model.parents)
 
     @property
     def states(self) -> Ints:

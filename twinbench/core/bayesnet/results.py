@@ -4,9 +4,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-import numpy as np
-
 from twinbench.core.arrays import Bools
+from twinbench.core.bayesnet.arcs import Arcs
 from twinbench.core.bayesnet.table import Names
 
 
@@ -25,8 +24,13 @@ class Structure:
     @property
     def arcs(self) -> list[tuple[Hashable, Hashable]]:
         """The pairs (parent, child). An undirected edge is there both ways."""
-        pairs = (divmod(arc, len(self.names)) for arc in np.flatnonzero(self.adjacency).tolist())
+        parents, children, _ = self.flat()
+        pairs = sorted(zip(parents.tolist(), children.tolist(), strict=True))
         return [(self.names[parent], self.names[child]) for parent, child in pairs]
+
+    def flat(self) -> Arcs:
+        """The arcs as the twins take them."""
+        return Arcs.of(self.adjacency)
 
     def to_networkx(self) -> Any:
         """A ``networkx.DiGraph`` of `arcs`, with every variable as a node."""

@@ -1,6 +1,7 @@
 """Graphs: edge lists in any tabular format, Matrix Market and GraphML, and lists of vertices."""
 
 import io
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,11 +12,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from twinbench.core.arrays import Ints
 from twinbench.core.files import source
 from twinbench.core.files.layout import HEAD_ROWS, Row, is_word, numeric_places, undecided
 from twinbench.core.files.loading import read_sheet
 from twinbench.core.files.options import Options
 from twinbench.core.files.sheet import Sheet, listed
+from twinbench.core.graphs.labels import PLAIN, Numbering, by_hashes
 from twinbench.core.ranks import Ranks
 
 MOST_GRAPHML_BYTES = 256 << 20
@@ -72,20 +75,31 @@ def read_vertices(path: Path, options: Options, ranks: Ranks) -> Labelled:
     return Labelled(vertices, [f"Read {sheet.height():,} vertices.", *sheet.notes])
 
 
-def as_arrays(lists: Sequence[Labelled], ranks: Ranks, *, keep_names: bool = False) -> list[NDArray[Any]]:
+def as_arrays(
+    lists: Sequence[Labelled], ranks: Ranks, twin: Numbering = PLAIN, *, keep_names: bool = False
+) -> list[NDArray[Any]]:
     """`lists` as int64 arrays. If any has names, all labels are numbered in order, or stay names if asked."""
     frames = [labelled.ends for labelled in lists]
-    if any(frame.dtypes[0] == pl.String for frame in frames):
-        names = pl.Categories.random()
-        frames = [frame.cast(pl.String).cast(pl.Categorical(names)) for frame in frames]
-        # Names that look the same are the same.
-        labels = names.to_series().str.normalize("NFC").str.replace_all(r"\s+", " ")
-        if not keep_names:
-            shares = ranks.allgather(labels)
-            order = pl.concat(shares).rank("dense").cast(pl.Int64) - 1
-            labels = order.slice(sum(map(len, shares[: ranks.rank])), labels.len())
-        frames = [pl.DataFrame({ends.name: labels[ends.to_physical()] for ends in frame}) for frame in frames]
-    return [frame.to_numpy(order="c", writable=True) for frame in frames]
+    if all(frame.dtypes[0] != pl.String for frame in frames):
+        return [frame.to_numpy(order="c", writable=True) for frame in frames]
+    names, places = _distinct(pl.concat([ends.cast(pl.String) for frame in frames for ends in frame]), twin)
+    labels = names.str.normalize("NFC").str.replace_all(r"\s+", " ")  # Names that look the same are the same.
+    if not keep_names:
+        shares = ranks.allgather(labels)
+        order = pl.concat(shares).rank("dense").cast(pl.Int64) - 1
+        labels = order.slice(sum(map(len, shares[: ranks.rank])), labels.len())
+    known, parts = (
+        labels.to_numpy(),
+        np.split(places, np.cumsum([math.prod(frame.shape) for frame in frames])),
+    )
+    return [known.take(part.reshape(frame.width, -1).T) for frame, part in zip(frames, parts, strict=False)]
+
+
+def _distinct(names: pl.Series, twin: Numbering, seed: int = 0) -> tuple[pl.Series, Ints]:
+    """The `names` that occur, and each as a place among them. Their hashes are numbered 3 times as fast."""
+    examples, places = by_hashes(names.hash(seed).to_numpy(), twin)
+    found = names.gather(examples)
+    return (found, places) if found.gather(places).equals(names) else _distinct(names, twin, seed + 1)
 
 
 def _is_header(rows: Sequence[Row]) -> bool:

@@ -13,8 +13,8 @@ from twinbench.core.facade import Facade
 from twinbench.core.graphs.chances import Chance, by_half, chances, single
 from twinbench.core.graphs.crawl import hidden_labels
 from twinbench.core.graphs.estimation import Estimate, Estimator, Query
-from twinbench.core.graphs.forms import edge_integers, edge_labels, numbered_graph, shared_integers
-from twinbench.core.graphs.labels import Labels, join, numbered, stream_keys
+from twinbench.core.graphs.forms import edge_integers, read_graph, shared_integers
+from twinbench.core.graphs.labels import Edges, Labels, stream_keys, united
 from twinbench.core.graphs.legs import legs_of
 from twinbench.core.graphs.patterns import COUNTED, ESTIMATED, WITH_VARIANCE, Pattern
 from twinbench.core.graphs.planner import Plan, Planner, bounds
@@ -81,10 +81,13 @@ class Graphs(Facade[Twin]):
         with ranks.working():
             with ranks.checking():
                 names = [patterns] if isinstance(patterns, str) else list(patterns)
-                shapes, share = [_pattern(name, COUNTED) for name in names], edge_labels("graph", graph)
+                shapes, share = (
+                    [_pattern(name, COUNTED) for name in names],
+                    read_graph("graph", graph, self.twin),
+                )
             ranks.agree(patterns=names)
-            ranks.warn_if_identical(share)
-            found = self.twin.counts(shared_integers(share, ranks), shapes, ranks)
+            _warn_if_identical(share, ranks)
+            found = self.twin.counts(shared_integers(share, ranks, self.twin), shapes, ranks)
         return dict(zip(names, found, strict=True))
 
     @overload
@@ -126,7 +129,7 @@ class Graphs(Facade[Twin]):
         ([[0, 1], [0, 3], [1, 2], [2, 3]], [3])
         """
         seed, return_hidden = arguments.seed(seed), _flag("return_hidden", return_hidden)
-        labels, truth = numbered_graph("graph", graph, self.twin)
+        labels, truth = united([read_graph("graph", graph, self.twin)], self.twin)
         hidden = self.twin.hides(stream_keys(labels), np.broadcast_to(chances(p, labels), len(labels)), seed)
         visible = labels.take(truth.only(~truth.within(hidden)).edges)
         return (visible, labels[hidden]) if return_hidden else visible
@@ -195,7 +198,9 @@ class Graphs(Facade[Twin]):
             )
         level = None if level is None else _fraction("level", level)
         estimator = Estimator(self.twin, shape, legs, level)
-        edges = [edge_labels(f"sample {number}", sample) for number, sample in enumerate(samples, 1)]
+        edges = [
+            read_graph(f"sample {number}", sample, self.twin) for number, sample in enumerate(samples, 1)
+        ]
         return estimator(edges, None if hidden is None else hidden_labels(hidden, len(samples)), p, query)
 
     def variance(self, graph: Any, p: Chance, *, pattern: str = "triangle", hidden: bool = False) -> float:
@@ -216,7 +221,7 @@ class Graphs(Facade[Twin]):
         1.0
         """
         shape, told = _pattern(pattern, WITH_VARIANCE), _flag("hidden", hidden)
-        labels, truth = numbered_graph("graph", graph, self.twin)
+        labels, truth = united([read_graph("graph", graph, self.twin)], self.twin)
         evidence = Evidence.blank(*truth, by_half(chances(p, labels), 1), told)
         return self.twin.sums(truth, shape, partial(exact_terms, Rule.UNION, shape), evidence).variance
 
@@ -262,15 +267,15 @@ class Graphs(Facade[Twin]):
         ranks = Ranks(comm)
         with ranks.working():
             with ranks.checking():
-                share, shape = edge_labels("graph", graph), _pattern(pattern, ESTIMATED)
+                share, shape = read_graph("graph", graph, self.twin), _pattern(pattern, ESTIMATED)
                 trials = arguments.integer("trials", trials, least=1)
                 samples = arguments.integer("samples", samples, least=1)
                 legs, told = legs_of(method, shape, samples, budget, choose), _flag("hidden", hidden)
                 seed = arguments.seed(seed)
             ranks.agree(pattern=pattern, trials=trials, samples=samples, budget=budget, seed=seed)
             ranks.agree(method=method, choose=choose, hidden=hidden)
-            ranks.warn_if_identical(share)
-            labels, truth = numbered(join(ranks.allgather(share)), self.twin)
+            _warn_if_identical(share, ranks)
+            labels, truth = united(ranks.allgather(share), self.twin)
             with ranks.checking():
                 each_p = chances(p, labels)
             ranks.agree(p=each_p.item() if len(each_p) == 1 else hashlib.sha256(each_p.data).hexdigest())
@@ -314,10 +319,15 @@ class Graphs(Facade[Twin]):
         guarantee = _fraction("epsilon", epsilon), _fraction("delta", delta)
         if graph is None:
             return bounds(shape, single(p), *guarantee)
-        labels, whole = numbered_graph("graph", graph, self.twin)
+        labels, whole = united([read_graph("graph", graph, self.twin)], self.twin)
         return Planner(self.twin, whole, stream_keys(labels), shape, chances(p, labels), crawled).plan(
             *guarantee
         )
+
+
+def _warn_if_identical(share: Edges, ranks: Ranks) -> None:
+    if ranks.size > 1:  # Spares one process the looking up of names.
+        ranks.warn_if_identical(share.labels)
 
 
 def _pattern(name: object, patterns: dict[str, Pattern]) -> Pattern:

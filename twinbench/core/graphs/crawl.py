@@ -8,7 +8,17 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.graphs.chances import by_half
-from twinbench.core.graphs.labels import Graph, Labels, Numbering, join, number, packed, vertex_labels
+from twinbench.core.graphs.labels import (
+    Edges,
+    Graph,
+    Labels,
+    Numbering,
+    join,
+    number,
+    number_edges,
+    packed,
+    vertex_labels,
+)
 from twinbench.core.graphs.weights import Evidence
 
 FEWEST_WITNESSED = 30
@@ -72,14 +82,13 @@ def hidden_labels(hidden: Any, samples: int) -> list[Labels]:
 
 
 def assemble(
-    samples: list[Labels], hidden: list[Labels] | None, answers: Mapping[Hashable, Labels], twin: Numbering
+    samples: list[Edges], hidden: list[Labels] | None, answers: Mapping[Hashable, Labels], twin: Numbering
 ) -> Crawl:
     """Put everything on one numbering, and refuse what no one graph could have given."""
     neighbours = join([np.empty(0, np.int64), *answers.values()])
-    labels, (asked, named, *rest) = number(
-        vertex_labels("query", list(answers)), neighbours, *samples, *hidden or [], twin=twin
-    )
-    sampled, hiding = rest[: len(samples)], rest[len(samples) :]
+    rows = vertex_labels("query", list(answers)), neighbours, *(hidden or [])
+    labels, parts = number_edges(samples, *rows, twin=twin)
+    sampled, (asked, named, *hiding) = parts[: len(samples)], parts[len(samples) :]
     told = np.column_stack([np.repeat(asked, [len(answer) for answer in answers.values()]), named])
     edges = twin.simple(np.concatenate([*sampled, told]))
     keys, whole = packed(edges), len(sampled) == 1 and not answers

@@ -11,7 +11,7 @@ from twinbench.core.arrays import Floats
 from twinbench.core.graphs.chances import Chance, by_half, chances, for_each_vertex, single
 from twinbench.core.graphs.crawl import Crawl, assemble, estimate_p
 from twinbench.core.graphs.interval import ErrorBar
-from twinbench.core.graphs.labels import Labels, integers, join, vertex_labels
+from twinbench.core.graphs.labels import Edges, Labels, integers, vertex_labels
 from twinbench.core.graphs.legs import Leg
 from twinbench.core.graphs.patterns import WITH_VARIANCE, Pattern
 from twinbench.core.graphs.steadying import leg_total
@@ -45,12 +45,12 @@ class Estimator:
     level: float | None
 
     def __call__(
-        self, samples: list[Labels], hidden: list[Labels] | None, p: Chance | None, query: Query | None
+        self, samples: list[Edges], hidden: list[Labels] | None, p: Chance | None, query: Query | None
     ) -> Estimate:
         rule, level = self.legs[0].rule, self.level if self.pattern.name in WITH_VARIANCE else None
         common = None if p is None or for_each_vertex(p) else single(p)
         if rule is Rule.UNION and common is not None and hidden is None and level is None:
-            (visible,) = self.twin.counts(integers(join(samples)), [self.pattern], Ranks())
+            (visible,) = self.twin.counts(integers(samples, self.twin), [self.pattern], Ranks())
             return Estimate(
                 visible / self.pattern.whole_chance(common ** len(samples)), None, None, common, 0
             )

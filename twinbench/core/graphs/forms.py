@@ -5,22 +5,18 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain, count, starmap
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from twinbench.core.arrays import Ints, Words
 from twinbench.core.graphs.labels import (
-    PLAIN,
-    Graph,
-    Labels,
+    Edges,
     Numbering,
     as_integers,
+    by_hashes,
     distinct,
     integers,
-    join,
-    number,
-    numbered,
     vertex_labels,
 )
 from twinbench.core.lookups import looked_up
@@ -35,46 +31,26 @@ _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
 _PAIRS = tuple, list, np.ndarray
 
 
-class Edges(NamedTuple):
-    """A vertex with no edge appears as a loop."""
-
-    ends: Labels
-    """``[edges, 2]``: integer labels, or else places in `names`."""
-    names: Labels | None = None
-
-
-def edge_labels(name: str, graph: Any) -> Labels:
-    """`graph` as labels ``[edges, 2]``."""
-    ends, names = _read(name, graph, PLAIN)
-    return ends if names is None else names[ends]
-
-
-def numbered_graph(name: str, graph: Any, twin: Numbering) -> tuple[Labels, Graph]:
-    """`graph` as `numbered` gives it. A name is looked at once, however many edges it has."""
-    ends, names = _read(name, graph, twin)
-    if names is None:
-        return numbered(ends, twin)
-    labels, (ids,) = number(names, twin=twin)
-    return labels, Graph(twin.simple(ids.take(ends)), len(labels))
-
-
 def edge_integers(name: str, graph: Any, twin: Numbering) -> Ints:
     """`graph` with an integer of its own for each label."""
-    # A small graph takes less time to count than `_read` does to find that there is nothing to do.
+    # A small graph takes less time to count than `read_graph` does to find that there is nothing to do.
     is_table = type(graph) is np.ndarray and graph.ndim == 2 and graph.dtype == _INT64
     if is_table and graph.shape[1] == 2 and len(graph) <= MOST_EDGES:
         return graph  # type: ignore[no-any-return]
-    return _read(name, graph, twin).ends.view(np.int64)
+    return read_graph(name, graph, twin).ends.view(np.int64)
 
 
-def shared_integers(share: Labels, ranks: Ranks) -> Ints:
+def shared_integers(share: Edges, ranks: Ranks, twin: Numbering) -> Ints:
     """A share of the ranks' edges, in integers that mean the same on all of them."""
-    sizes, dtypes = zip(*ranks.allgather((len(share), share.dtype)), strict=True)
+    if ranks.size == 1:
+        return integers([share], twin)
+    labels = share.labels
+    sizes, dtypes = zip(*ranks.allgather((len(labels), labels.dtype)), strict=True)
     with ranks.checking():
         _check_size("graph", sum(sizes))
     if all(dtype == _INT64 for dtype in dtypes):
-        return share
-    return integers(join(ranks.allgather(share)))[ranks.rank :: ranks.size]
+        return labels
+    return integers(ranks.allgather(share), twin)[ranks.rank :: ranks.size]
 
 
 def _check_size(name: str, edges: int) -> None:
@@ -82,7 +58,8 @@ def _check_size(name: str, edges: int) -> None:
         raise ValueError(f"{name} has {edges:,} edges, and the limit is {MOST_EDGES:,}")
 
 
-def _read(name: str, graph: Any, twin: Numbering) -> Edges:
+def read_graph(name: str, graph: Any, twin: Numbering) -> Edges:
+    """The argument `name`, which is an array or a list of pairs, a networkx graph or a sparse matrix."""
     networkx, sparse = sys.modules.get("networkx"), sys.modules.get("scipy.sparse")
     if networkx and isinstance(graph, networkx.Graph):
         return _from_networkx(name, graph)
@@ -187,9 +164,7 @@ def _from_words(words: Words, ends: np.ndarray, twin: Numbering) -> Edges | None
     """By a hash of each row, so that only distinct strings are touched; None if two hashes collide."""
     short = words.shape[1] == 1  # Then a row is its own hash.
     factors = draw(np.zeros(1, np.uint64), np.arange(words.shape[1], dtype=np.uint64))
-    hashes, places = twin.factorize((words[:, 0] if short else words @ factors).view(np.int64))
-    examples = np.empty(len(hashes), np.int64)
-    examples[places] = np.arange(len(ends))
+    examples, places = by_hashes(words[:, 0] if short else words @ factors, twin)
     if not short and not np.array_equal(words.take(examples, axis=0).take(places, axis=0), words):
         return None
     return Edges(places.reshape(-1, 2), ends[examples].astype(object))

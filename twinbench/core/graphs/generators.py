@@ -49,9 +49,9 @@ def uniform(vertices: int, density: float, seed: int = 0) -> Ints:
     """Erdős and Rényi's graph: each pair is an edge with chance `density`."""
     rng, pairs = np.random.default_rng(seed), vertices * (vertices - 1) // 2
     chosen = rng.choice(pairs, rng.binomial(pairs, density), replace=False, shuffle=False)
-    firsts = np.cumsum(np.arange(vertices))
-    u = np.searchsorted(firsts, chosen, side="right")
-    return np.column_stack([chosen - firsts[u - 1], u])
+    u = (np.sqrt(2 * chosen + 0.25) + 0.5).astype(np.int64)  # Before those of u come u (u − 1) / 2.
+    u -= u * (u - 1) >> 1 > chosen  # The root may have been rounded up.
+    return np.column_stack([chosen - (u * (u - 1) >> 1), u])
 
 
 def power_law(vertices: int, draws: int, exponent: float = 2.3, seed: int = 0) -> Ints:

@@ -21,6 +21,18 @@ FEWEST_HASHED = 1 << 15
 """Sorting fewer labels than this takes less time than importing pandas to hash them."""
 
 
+class Edges(NamedTuple):
+    """A user's graph. A vertex with no edge appears as a loop."""
+
+    ends: Labels
+    """``[edges, 2]``: integer labels, or else places in `names`."""
+    names: Labels | None = None
+
+    @property
+    def labels(self) -> Labels:
+        return self.ends if self.names is None else self.names[self.ends]
+
+
 class Graph(NamedTuple):
     """Vertices are numbered in the order of their labels, and edges are as `simple` gives them."""
 
@@ -119,9 +131,12 @@ def factorize(flat: Labels) -> tuple[Labels, Ints]:
     return labels, places
 
 
-def integers(edges: Labels) -> Ints:
-    """`edges` with an integer of its own for each label."""
-    return factorize(edges.ravel())[1].reshape(-1, 2) if edges.dtype == object else edges.view(np.int64)
+def by_hashes(hashes: Words, twin: Numbering) -> tuple[Ints, Ints]:
+    """Where one of each of `hashes` stands, and each as a place among those."""
+    found, places = twin.factorize(hashes.view(np.int64))
+    examples = np.empty(len(found), np.int64)
+    examples[places] = np.arange(len(places))
+    return examples, places
 
 
 def number(*parts: Labels, twin: Numbering = PLAIN) -> tuple[Labels, list[Ints]]:
@@ -200,6 +215,26 @@ def _where(kept: Bools, keys: Ints) -> Ints:
     return keys if kept.all() else keys.compress(kept)
 
 
-def numbered(edges: Labels, twin: Numbering = PLAIN) -> tuple[Labels, Graph]:
-    labels, (ids,) = number(edges, twin=twin)
-    return labels, Graph(twin.simple(ids), len(labels))
+def number_edges(graphs: Sequence[Edges], *rows: Labels, twin: Numbering) -> tuple[Labels, list[Ints]]:
+    """`number` for the ends of `graphs`, and then for `rows`. A name is looked at once in each graph."""
+    labels, parts = number(*(ends if names is None else names for ends, names in graphs), *rows, twin=twin)
+    for place, (ends, names) in enumerate(graphs):
+        parts[place] = parts[place] if names is None else parts[place].take(ends)
+    return labels, parts
+
+
+def integers(graphs: Sequence[Edges], twin: Numbering) -> Ints:
+    """`graphs` end to end, with an integer of its own for each label."""
+    if len(graphs) == 1 or all(names is None and ends.dtype == np.int64 for ends, names in graphs):
+        return join([graph.ends for graph in graphs]).view(np.int64)
+    return join(number_edges(graphs, twin=twin)[1])
+
+
+def united(graphs: Sequence[Edges], twin: Numbering) -> tuple[Labels, Graph]:
+    """The labels in `graphs`, and their union."""
+    labels, parts = number_edges(graphs, twin=twin)
+    return labels, Graph(twin.simple(join(parts)), len(labels))
+
+
+def numbered(edges: Labels) -> tuple[Labels, Graph]:
+    return united([Edges(edges)], PLAIN)
