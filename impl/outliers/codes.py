@@ -3,8 +3,11 @@
 A code is a point's offset from a centre, scaled up as far as int16 and int32 allow, and rounded, so products
 of codes are exact. Its sketch is its place along a few principal directions, and the length left over.
 Lengths are in the unit of a `Frame`, which keeps their squares within float32.
+
+Small whole numbers are their own codes. Distances between those are exact, which matters since so many tie.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +18,7 @@ from twinbench.impl.floats import (
     WIDTH,
     Singles,
     aligned,
+    any_less,
     broad,
     least_across,
     load_columns,
@@ -23,10 +27,10 @@ from twinbench.impl.floats import (
     store,
     sum_across,
 )
-from twinbench.impl.kinds import entry, inline
+from twinbench.impl.kinds import entry, inline, rolled
 from twinbench.impl.lowering import prefetch
 from twinbench.impl.outliers.nearest import add_square
-from twinbench.impl.outliers.products import BLOCK, block_products, store_rounded
+from twinbench.impl.outliers.products import BLOCK, block_products, rounded_off, store_code
 from twinbench.impl.outliers.sharing import share_out
 
 PEAK, RADIUS = 32_000.0, 45_000.0
@@ -40,6 +44,12 @@ SAMPLE = 64
 SHORTEST, LONGEST = 1e-12, 1e17
 """A shorter offset is coded as zero, and a longer one is cut to this length."""
 
+LONGEST_WHOLE = 2.0**11
+"""Between whole offsets up to this length, every step of a squared distance is exact in float32."""
+
+_INEXACT = 1e-30
+"""The least squared error of any other code."""
+
 _FLAT = 1e-6
 """A direction with under this share of the first one's variance could be bent by rounding."""
 
@@ -51,11 +61,13 @@ class Frame(NamedTuple):
     centre: Floats
     """``[1, columns]``."""
     unit: float
-    """The greatest offset of the sample's inner rows."""
+    """A power of two near the greatest offset of the sample's inner rows."""
     directions: Singles
     """A tile of codes, with zeros in the lanes from `DIRECTIONS` on."""
     shrink: float
     """Makes them stretch no vector, so that sketches lie no farther apart than their codes."""
+    whole: bool
+    """Whether the sample holds only small whole numbers. The centre is then rounded."""
 
 
 class Codes(NamedTuple):
@@ -69,7 +81,9 @@ class Codes(NamedTuple):
     rows: NDArray[np.uint32]
     """Which of `points` each code is."""
     error: float
-    """No code misses its offset, once cut, by more than `SHORTEST` and this share of it."""
+    """No code misses its offset, once cut, by more than `SHORTEST` and this share of it.
+
+    It is 0 only if all are whole numbers that stand for themselves."""
 
 
 def frame_for(points: Floats, sketched: bool = True) -> Frame | None:
@@ -82,15 +96,19 @@ def frame_for(points: Floats, sketched: bool = True) -> Frame | None:
     sample = sample[np.argsort(np.vecdot(offsets, offsets))[: SAMPLE * 7 // 8]]
     centre = sample.mean(axis=0, keepdims=True)
     offsets = sample - centre
-    unit = np.sqrt(np.vecdot(offsets, offsets).max())
-    if unit < _LEAST_UNIT:
+    greatest = np.sqrt(np.vecdot(offsets, offsets).max())
+    if greatest < _LEAST_UNIT:
         return None
+    unit = 2.0 ** math.frexp(greatest)[1]
+    whole = bool(greatest <= LONGEST_WHOLE) and np.array_equal(sample, np.rint(sample))
     directions = _principal(offsets / unit) if sketched else np.zeros((DIRECTIONS, points.shape[1]))
     tile = broad(-(-points.shape[1] // 2))
     codes = np.zeros((tile.shape[1], 2 * len(tile)), np.int16)
     codes[:DIRECTIONS, : points.shape[1]] = np.rint(directions * PEAK)
     tile[:] = codes.view(np.float32).T
-    return Frame(centre, unit, tile, 1 / (PEAK + np.sqrt(directions.size)))
+    return Frame(
+        np.rint(centre) if whole else centre, unit, tile, 1 / (PEAK + np.sqrt(directions.size)), whole
+    )
 
 
 def _principal(offsets: Floats) -> Floats:
@@ -116,6 +134,17 @@ def encode(points: Floats, frame: Frame) -> Codes:
 
 
 @inline
+def _is_whole(points: Floats, row: int) -> bool:
+    fractions = splat(0.0)
+    for column in range(0, points.shape[1], WIDTH):
+        rolled()
+        values = load_columns(points, row, column)
+        gaps = values - rounded_off(values)
+        fractions = maximum(fractions, maximum(gaps, splat(0.0) - gaps))
+    return not any_less(splat(0.0), fractions)
+
+
+@inline
 def _encode_row(frame: Frame, codes: Codes, row: int) -> float:
     """Returns the squared relative error. The sketch is left holding the step and the squared length."""
     points, centre = codes.points, frame.centre
@@ -127,15 +156,17 @@ def _encode_row(frame: Frame, codes: Codes, row: int) -> float:
     length, peak = np.sqrt(sum_across(total)), np.sqrt(-least_across(splat(0.0) - greatest))
     coded = length > SHORTEST * frame.unit
     radius = min(RADIUS, PEAK * length / peak) if coded else RADIUS
-    scale = splat(radius / length if coded else 0.0)
+    whole = frame.whole and length <= LONGEST_WHOLE and _is_whole(points, row)
+    scale = splat(1.0 if whole else radius / length if coded else 0.0)
     norm = error = splat(0.0)
     for column in range(0, points.shape[1], WIDTH):
         exact = (load_columns(points, row, column) - load_columns(centre, 0, column)) * scale
-        rounded = store_rounded(exact, codes.words, row, column // 2)
+        rounded = rounded_off(exact)
+        store_code(rounded, codes.words, row, column // 2)
         norm, error = add_square(norm, rounded), add_square(error, exact - rounded)
-    step = min(length / frame.unit, LONGEST) / radius
+    step = 1 / frame.unit if whole else min(length / frame.unit, LONGEST) / radius
     codes.sketches[row, 0], codes.sketches[row, 1] = step, sum_across(norm) * step * step
-    return float(sum_across(error) / (radius * radius))
+    return 0.0 if whole else max(sum_across(error) / (radius * radius), _INEXACT)
 
 
 @entry

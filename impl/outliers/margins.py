@@ -5,7 +5,8 @@ triangle inequality, a row at true distance D has a code at a distance within δ
 between codes bounds the true one by (t + 2δρ) / (1 − δ), and the reverse holds too.
 
 In float32, t² is found as a sum of two squared lengths less a product, which errs by under 9 ε of that sum.
-The other length is at most ρ + t, so that is under ε (27 ρ² + 18 t²). The first part is added to each.
+The other length is at most ρ + t, so that is under ε (27 ρ² + 18 t²). The first part is added to each,
+unless the codes are small whole numbers, and exact.
 """
 
 from typing import NamedTuple
@@ -53,7 +54,8 @@ def margin_for(norms: Lanes, error: float) -> Margin:
     """For queries whose codes have the squared lengths `norms`. δ / (1 − δ) of a length is at least δρ."""
     factor, lengths = 1 / (1 - error - _SLACK), sqrt(norms)
     offset = lengths * single(2 * (factor - 1)) + single(4 * SHORTEST)
-    return Margin(norms * single(32 * EPSILON), offset, single(factor), single(LONGEST / 2) - lengths)
+    blur = norms * single(32 * EPSILON if error else 0.0)
+    return Margin(blur, offset, single(factor), single(LONGEST / 2) - lengths)
 
 
 @inline

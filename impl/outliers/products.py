@@ -18,7 +18,16 @@ from twinbench.impl.floats import (
     splat,
 )
 from twinbench.impl.kinds import inline
-from twinbench.impl.lowering import FEATURES, WORD, address, integers, operation, prefetch, repeat
+from twinbench.impl.lowering import (
+    FEATURES,
+    WORD,
+    address,
+    gives_nothing,
+    integers,
+    operation,
+    prefetch,
+    repeat,
+)
 
 BLOCK = 4 if "+avx512bw" in FEATURES else 2
 """Eight registers of sums hide the latency of a product. Without AVX-512, more would spill to memory."""
@@ -28,12 +37,15 @@ AHEAD = 8
 
 
 @gives_lanes
-def store_rounded(builder: Any, lanes: Any, words: Any, row: Any, word: Any) -> Any:
-    """Round `WIDTH` float64 to whole numbers, and write them as int16 from ``words[row, word]`` on."""
-    rounded = intrinsic(builder, "rint", lanes)
+def rounded_off(builder: Any, lanes: Any) -> Any:
+    return intrinsic(builder, "rint", lanes)
+
+
+@gives_nothing
+def store_code(builder: Any, rounded: Any, words: Any, row: Any, word: Any) -> None:
+    """Write `WIDTH` whole float64 as int16 from ``words[row, word]`` on."""
     shorts = builder.trunc(builder.fptosi(rounded, integers(32, WIDTH)), integers(16, WIDTH))
     builder.store(shorts, address(builder, words, row, word, to=shorts.type), align=4)
-    return rounded
 
 
 @operation(lambda sums, *_: sums)

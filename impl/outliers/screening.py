@@ -43,7 +43,14 @@ from twinbench.impl.outliers.margins import (
     weight_bounds,
 )
 from twinbench.impl.outliers.products import BLOCK, block_products
-from twinbench.impl.outliers.shortlists import Shortlist, measure_doubtful, settle, shortlist_for
+from twinbench.impl.outliers.shortlists import (
+    Shortlist,
+    measure_doubtful,
+    restore_lost,
+    settle,
+    settle_whole,
+    shortlist_for,
+)
 from twinbench.impl.outliers.tree import Tree
 from twinbench.impl.outliers.walk import Walk, begin, next_leaf, walk_for
 
@@ -147,10 +154,10 @@ def _search(tree: Tree, codes: Codes, room: Room, margin: Margin, job: Job) -> t
 @entry
 def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room) -> None:
     """Answer the queries from `start` to `stop`: first with bounds, then exactly where those are heavy."""
-    answers, nearest = job.answers, room.nearest
+    answers, nearest, error = job.answers, room.nearest, max(codes.error, job.queries.error)
     for first in range(start, stop, BROAD):
         _fill_tiles(room, job, first, stop)
-        margin = margin_for(load(room.terms, 0), max(codes.error, job.queries.error))
+        margin = margin_for(load(room.terms, 0), error)
         store(room.terms, 0, load(room.terms, 0) + margin.blur)
         reach, listed, scanned = _search(tree, codes, room, margin, job)
         used, bounds = min(BROAD, stop - first), weight_bounds(nearest, margin)
@@ -163,6 +170,12 @@ def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room
             for place in range(used):
                 rolled()
                 answers.lists[first + place, index] = lane(bounds, place) * job.unit
-        if not job.stragglers and any_less(single(0.0), reach):
+        wanted = which_less(single(0.0), reach) & np.uint64((1 << used) - 1)
+        if job.stragglers or not wanted:
+            continue
+        if error:
             measure_doubtful(room.shortlist, listed, reach, used, codes, job.queries.points)
-            settle(room.shortlist, answers, first)
+            settle(room.shortlist, answers, first, wanted)
+        else:
+            restore_lost(room.shortlist, listed, nearest)
+            settle_whole(room.shortlist, nearest, job.unit, answers, first, wanted)

@@ -5,7 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats
-from twinbench.impl.floats import BROAD, WIDTH, Lanes, Singles, aligned, broad, load, splat, which_less
+from twinbench.impl.floats import (
+    BROAD,
+    WIDTH,
+    Lanes,
+    Singles,
+    aligned,
+    any_less,
+    broad,
+    load,
+    store,
+    which_less,
+)
 from twinbench.impl.kinds import ZERO, rolled, routine
 from twinbench.impl.outliers.answers import Answers, record
 from twinbench.impl.outliers.codes import Codes
@@ -64,13 +75,39 @@ def measure_doubtful(
 
 
 @routine
-def settle(shortlist: Shortlist, answers: Answers, first: int) -> None:
-    """Enter the exact answers, from `first` on, of the lanes that have been given distances."""
+def settle(shortlist: Shortlist, answers: Answers, first: int, wanted: np.uint64) -> None:
+    """Enter the answers, from `first` on, of the `wanted` lanes, which have been given their distances."""
     for group in range(BROAD // WIDTH):
         steps = close(shortlist.pairs, group)
         if steps:
-            squares = shortlist.pairs.squares[group]
-            given = which_less(load(squares, 0), splat(np.inf))
             clear(shortlist.nearest)
-            merge(shortlist.nearest, squares, steps)
-            record(answers, first + group * WIDTH, shortlist.nearest, given)
+            merge(shortlist.nearest, shortlist.pairs.squares[group], steps)
+            record(answers, first + group * WIDTH, shortlist.nearest, wanted >> np.uint64(group * WIDTH))
+
+
+@routine
+def restore_lost(shortlist: Shortlist, listed: int, nearest: Singles) -> None:
+    """Make `nearest` the very least of exact codes: all that are under its last, and then ties with that."""
+    last, kept = load(nearest, len(nearest) - 1), ZERO
+    for index in range(listed):
+        rolled()
+        squares = load(shortlist.coded, index)
+        store(shortlist.coded, kept, squares)
+        kept += any_less(squares, last)
+    for index in range(len(nearest)):
+        rolled()
+        store(nearest, index, last)
+    merge(nearest, shortlist.coded, kept)
+
+
+@routine
+def settle_whole(
+    shortlist: Shortlist, nearest: Singles, unit: float, answers: Answers, first: int, wanted: np.uint64
+) -> None:
+    """As `settle`, from the `nearest` of exact codes."""
+    for lanes in range(0, BROAD, WIDTH):
+        for index in range(len(nearest)):
+            rolled()
+            for place in range(WIDTH):
+                shortlist.nearest[index, place] = nearest[index, lanes + place] * (unit * unit)
+        record(answers, first + lanes, shortlist.nearest, wanted >> np.uint64(lanes))

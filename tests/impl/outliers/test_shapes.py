@@ -24,6 +24,8 @@ SHAPES = {
     "sphere": workloads.sphere,
     "sorted": lambda *size: np.sort(normal(*size), axis=0),
     "sparse": lambda *size: workloads.uniform(*size) < 0.03,
+    "whole numbers": lambda *size: np.rint(workloads.clusters(*size) * 20) + 2020,
+    "nearly all whole": lambda *size: (workloads.uniform(*size) < 0.2) + 1e-20 * (normal(*size) > 3),
     "far apart": lambda *size: normal(*size) + 1e9 * (np.arange(size[0]) % 3)[:, None],
     "one wild row": lambda *size: normal(*size) * np.where(np.arange(size[0]) == 0, 1e12, 1)[:, None],
     "rows past float32": lambda *size: (
@@ -52,6 +54,16 @@ def test_lists_of_every_length_are_merged_in_order():
     sums = np.cumsum(np.sort(np.abs(points - points.T)), axis=1)
     for k in range(1, 140):
         assert np.array_equal(outliers.weights(points, k), sums[:, k])
+
+
+@pytest.mark.parametrize("spread", [1, 30, 210, 290, 5_000])
+@pytest.mark.parametrize("k", [1, 70, 399])
+def test_whole_numbers_weigh_as_in_the_reference_on_either_side_of_exact_codes(spread, k):
+    points = np.rint(normal(400, 45) * spread / 2) * 2 - 3
+    assert (code_index(points).codes.error == 0) == (spread < 250)
+    assert np.array_equal(outliers.weights(points, k), reference.weights(points, k))
+    for new in points[:50] + 1, points[:50] + 0.5:
+        assert np.array_equal(outliers.weights(new, k, among=points), reference.weights(new, k, among=points))
 
 
 def test_codes_serve_points_from_far_outside_their_frame():
