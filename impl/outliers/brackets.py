@@ -11,7 +11,7 @@ import numpy as np
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.floats import BROAD, Singles, any_less, broad, lane, load, store
 from twinbench.impl.kinds import ZERO, entry, inline, rolled
-from twinbench.impl.outliers.coded import CodeIndex
+from twinbench.impl.outliers.coded import FINE, CodeIndex
 from twinbench.impl.outliers.codes import Codes
 from twinbench.impl.outliers.lists import clear, merge
 from twinbench.impl.outliers.margins import bracket, code_squares, margin_for, single
@@ -22,6 +22,12 @@ from twinbench.impl.outliers.tiles import INACTIVE, Round
 
 BUFFER = 128
 """The distances that wait for one merge."""
+
+_CODED_GAIN = 8
+"""A true distance costs as much as so many between codes."""
+
+_SETTLING = 10
+"""Where many bounds are in doubt, so are many neighbours: to settle one costs so many times k distances."""
 
 _MERGING = 32
 """To merge a distance costs as much as the products of so many words."""
@@ -61,18 +67,25 @@ class Bracketer:
         cost = active * count * (candidates.words.shape[1] + _MERGING) // BROAD
         return sum(share_out(show, len(brackets.words), cost)) * count
 
-    def doubtful(self, cutoff: float, quota: int, unranked: bool) -> Ints:
-        """The rows that may be light; and those that may be among the `quota` heaviest.
+    def doubtful(self, cutoff: float, quota: int, alone: bool) -> Ints:
+        """The rows that may be light, and those that may be among the `quota` heaviest.
 
-        If these can stay `unranked`, it leaves out the ones that surely are.
+        Nobody counts the active rows of a node that is `alone`, or ranks its offer. It need only know who is
+        in that.
         """
         (active,) = (self._brackets.bounds != INACTIVE).nonzero()
         floors, bounds = self._brackets.floors[active], self._brackets.bounds[active]
-        offered = bounds >= _placed(quota, floors)
-        if unranked:
-            offered &= floors <= _placed(quota + 1, bounds)
-        places: Ints = active[(offered | (floors <= cutoff)) & (floors < bounds)]
+        offered, light = bounds >= _placed(quota, floors), floors <= cutoff
+        wanted = offered & (light | (floors <= _placed(quota + 1, bounds))) if alone else offered | light
+        places: Ints = active[wanted & (floors < bounds)]
         return places
+
+    def cost(self, places: Ints, members: int) -> int:
+        """About how many true distances it takes to work out these bounds. Codes help unless they blur."""
+        floors, bounds = self._brackets.floors[places], self._brackets.bounds[places]
+        blurred = int(np.count_nonzero(floors < (1 - FINE) * bounds))
+        each = members // _CODED_GAIN + _SETTLING * self._brackets.nearest.shape[1]
+        return blurred * members + len(places) * each
 
 
 def _placed(place: int, values: Floats) -> float:

@@ -29,6 +29,9 @@ from twinbench.impl.outliers.lists import merge, weigh
 
 DEPTH = 4
 
+SPARE_ROWS = 3
+"""`four_squares` may read so many rows past the last."""
+
 SHORT = 16
 """A list of up to so many distances is quicker to walk through than to merge into."""
 
@@ -94,8 +97,8 @@ def add_square(total: Lanes, gap: Lanes) -> Lanes:
 
 
 def padded(rows: int, columns: int) -> Floats:
-    """An empty array of points for `four_squares`, which may read three rows past its end."""
-    points = np.empty((rows + 3, columns))
+    """An empty array of points for `four_squares`, with `SPARE_ROWS` at infinity after its end."""
+    points = np.empty((rows + SPARE_ROWS, columns))
     points[rows:] = np.inf
     return points[:rows]
 

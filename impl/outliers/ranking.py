@@ -57,6 +57,6 @@ class Leaders:
         if len(kept) == self.n:
             self.cutoff, self.last = float(self.weights[-1]), int(self.rows[-1])
 
-    def yield_to(self, rows: Ints, weights: Floats) -> Bools:
+    def yield_to(self, rows: Ints | Floats, weights: Floats) -> Bools:
         """Which of `rows` would enter, if they had these weights."""
         return np.where(rows < self.last, weights >= self.cutoff, weights > self.cutoff)

@@ -14,7 +14,7 @@ from twinbench.core.outliers.stats import Ledger
 from twinbench.core.ranks import Ranks
 from twinbench.impl import threads
 from twinbench.impl.outliers.merging import Merger
-from twinbench.impl.outliers.nearest import padded
+from twinbench.impl.outliers.nearest import SPARE_ROWS
 from twinbench.impl.outliers.node import Node, Offer
 from twinbench.impl.outliers.ranking import Leaders, total
 
@@ -52,7 +52,7 @@ class _Host:
             lambda at: Node(points[edges[at] : edges[at + 1]], firsts[at], search.k, alone=search.nodes == 1)
         )
         self._room, self._members = points[:0], 0
-        """For the points of the solving set, and how many it has."""
+        """For the points of the solving set, and how many it holds."""
 
     def round(self, candidates: Offer) -> Offer:
         """Add `candidates` to the solving set, and return the next ones."""
@@ -92,12 +92,13 @@ class _Host:
         return Offer._make(each.take(best, axis=0) for each in offered)
 
     def _admit(self, points: Floats) -> Floats:
-        """The members so far and then `points`, `padded`."""
-        before, self._members = self._members, self._members + len(points)
-        if self._members > len(self._room):
-            room, self._room = self._room, padded(2 * self._members, points.shape[1])
-            self._room[:before], self._room[before:] = room[:before], np.inf
-        self._room[before : self._members] = points
+        """The members so far, if any node needs them, and then `points`; `padded`."""
+        before = self._members if any(node.brackets for node in self.nodes) else 0
+        self._members = before + len(points)
+        if self._members + SPARE_ROWS > len(self._room):
+            room, self._room = self._room, np.empty((3 * self._members // 2 + SPARE_ROWS, points.shape[1]))
+            self._room[:before] = room[:before]
+        self._room[before : self._members], self._room[self._members :][:SPARE_ROWS] = points, np.inf
         return self._room[: self._members]
 
     def _on_nodes(self, work: Callable[[int], Result]) -> list[Result]:

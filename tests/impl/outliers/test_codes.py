@@ -69,7 +69,7 @@ def test_brackets_hold_the_bounds_closely(points, k):
     exact = np.sort(cdist(points[index.rows], members))[:, :k].sum(axis=1)
     assert np.all(exact <= bounds)
     for cutoff in np.sort(exact)[250::20]:
-        doubtful = bracketer.doubtful(cutoff, 1, unranked=False)
+        doubtful = bracketer.doubtful(cutoff, 1, alone=False)
         assert {*np.flatnonzero(exact <= cutoff), exact.argmax()} <= set(doubtful)
         assert len(doubtful) < np.count_nonzero(exact <= cutoff) + 20
 
