@@ -1,10 +1,11 @@
 """The nouns of timing: workloads, and the races that put contenders side by side on them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from twinbench.verification.problem import Case, Contender, Mode, Problem
+from twinbench.verification.solver import DOUBLE_TOLERANCE, SINGLE_TOLERANCE
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,8 @@ class Task:
     size: str
     """In the family's words: "1,000,000 rows × 2 columns"."""
     truth: Any = None
+    tolerance: float = DOUBLE_TOLERANCE
+    """The relative error that a judge allows for rounding."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,8 @@ class Race:
     def contenders(self) -> tuple[Contender, ...]:
         return (self.champion, *self.others)
 
-    def judge_for(self, mode: Mode) -> Callable[[Task], Judge]:
+    def judge_for(self, task: Task, mode: Mode) -> Judge:
         """The judge of contenders in `mode`."""
-        return self.approximate if self.approximate and mode is Mode.APPROXIMATE else self.judge
+        if mode is Mode.APPROXIMATE and self.approximate:
+            return self.approximate(task)
+        return self.judge(replace(task, tolerance=SINGLE_TOLERANCE) if mode is Mode.SINGLE else task)

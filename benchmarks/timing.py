@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -95,7 +95,7 @@ def _timing(contender: Contender, outgrown_on: str | None) -> Timing:
 
 def _rounds(race: Race, task: Task, lanes: Sequence[Lane], heat: Heat, plan: Plan) -> Iterator[Heat]:
     heat.size, heat.digest = task.size, digest(task.case)
-    judges = cache(lambda mode: race.judge_for(mode)(task))
+    judges = cache(partial(race.judge_for, task))
     entries = list(zip(lanes, heat.timings, strict=True))
     for lane, timing in entries:
         if timing.status is Status.TIMED:

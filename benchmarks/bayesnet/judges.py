@@ -16,7 +16,6 @@ from twinbench.reference.bayesnet.structure import force_dag
 from twinbench.verification.bayesnet.structures import acyclic
 from twinbench.verification.expect import expect, expect_close
 from twinbench.verification.problem import Problem
-from twinbench.verification.solver import DOUBLE_TOLERANCE
 
 _LEAST_SHARE = 0.8
 """Of the true DAG's gain in BDeu over the empty graph. Hill climbing gets over 0.95 of it, or passes it."""
@@ -63,7 +62,7 @@ def same_as_reference(problem: Problem, task: Task) -> Judge:
     wanted = np.asarray(problem.contenders[0].solve(*task.case), float)
 
     def judge(answer: Any) -> dict[str, float]:
-        expect_close("the answer", np.asarray(answer, float), wanted, DOUBLE_TOLERANCE, scale=1.0)
+        expect_close("the answer", np.asarray(answer, float), wanted, task.tolerance, scale=1.0)
         return {}
 
     return judge

@@ -15,7 +15,6 @@ from twinbench.reference import bayesnet as reference
 from twinbench.verification.bayesnet.problems import BDEU, BDS, K2, STRUCTURE_LEARNER
 from twinbench.verification.expect import expect_close, expect_equal
 from twinbench.verification.problem import Problem
-from twinbench.verification.solver import DOUBLE_TOLERANCE
 
 _VARIABLES = 30
 _job = partial(
@@ -56,7 +55,7 @@ def _reference_score(kind: str, task: Task) -> Judge:
     wanted = reference.score(data, _band(len(states)), kind=kind, states=states)
 
     def judge(score: float) -> Mapping[str, float]:
-        expect_close("the score", score, wanted, DOUBLE_TOLERANCE)
+        expect_close("the score", score, wanted, task.tolerance)
         return {}
 
     return judge

@@ -11,7 +11,6 @@ from twinbench.core.graphs.patterns import TRIANGLE
 from twinbench.reference import graphs as reference
 from twinbench.verification.expect import expect, expect_close, expect_equal
 from twinbench.verification.problem import version
-from twinbench.verification.solver import DOUBLE_TOLERANCE
 
 STRAYING = 8.0
 """Standard deviations. An estimate that lies further from the truth is wrong, whatever its method."""
@@ -57,7 +56,7 @@ def query_estimate(task: Task) -> Judge:
 
     def judge(answer: float) -> Mapping[str, float]:
         expect_close(
-            "estimate", answer, truth, STRAYING * deviation / max(truth, 1) + DOUBLE_TOLERANCE, scale=1
+            "estimate", answer, truth, STRAYING * deviation / max(truth, 1) + task.tolerance, scale=1
         )
         return {"relative error": abs(answer - truth) / max(truth, 1)}
 

@@ -15,7 +15,6 @@ from twinbench.reference import graphs as reference
 from twinbench.verification.catalogue import problem_named
 from twinbench.verification.expect import expect_close, expect_equal
 from twinbench.verification.graphs.problems import TRIANGLE_SIMULATION
-from twinbench.verification.solver import DOUBLE_TOLERANCE
 
 _DEGREE = 100
 _TRIALS = 2**15
@@ -69,7 +68,7 @@ def _same_trials(settings: dict[str, Any], task: Task) -> Judge:
     alone = _simulate(settings, edges, vertices, p, trials, None)
 
     def judge(estimates: Floats) -> Mapping[str, float]:
-        expect_close("the first estimates", estimates[: len(first)], first, DOUBLE_TOLERANCE)
+        expect_close("the first estimates", estimates[: len(first)], first, task.tolerance)
         expect_equal("the estimates, against those of one process", estimates, alone)
         return {}
 

@@ -8,7 +8,6 @@ from twinbench.benchmarks.race import Judge, Task
 from twinbench.core.arrays import Floats, Ints
 from twinbench.verification.outliers.answers import Found, nearest_sums
 from twinbench.verification.outliers.properties import expect_heaviest, expect_solving_set
-from twinbench.verification.solver import DOUBLE_TOLERANCE
 
 TREE_COLUMNS = 12
 """Up to this, SciPy's tree is the cheaper way to bound weights, and matrix products beyond."""
@@ -68,7 +67,7 @@ def exact(task: Task) -> Judge:
 
     def judge(found: Found) -> Mapping[str, float]:
         truth.settle(found.rows)
-        expect_heaviest(found, truth.weights, DOUBLE_TOLERANCE)
+        expect_heaviest(found, truth.weights, task.tolerance)
         return {"distances": found.stats.distances} if found.stats else {}
 
     return judge
@@ -82,7 +81,7 @@ def solving_set(task: Task) -> Judge:
     def judge(found: Found) -> Mapping[str, float]:
         measures = {"solving set": len(found.solving_set), **top(found)}
         if (key := found.rows.tobytes() + found.solving_set.tobytes()) not in proven:
-            expect_solving_set(found, points, k, DOUBLE_TOLERANCE)
+            expect_solving_set(found, points, k, task.tolerance)
             proven.add(key)
         if found.stats:
             measures["iterations"] = found.stats.iterations
@@ -103,7 +102,7 @@ def approximate(task: Task) -> Judge:
         weights = truth.weights[found.rows]
         errors = np.abs(found.weights - weights) / np.where(weights > 0, weights, 1)
         return {
-            "recall": float(np.mean(weights >= cutoff * (1 - DOUBLE_TOLERANCE))),
+            "recall": float(np.mean(weights >= cutoff * (1 - task.tolerance))),
             "weight error": float(errors.max()),
         }
 

@@ -3,10 +3,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from twinbench.benchmarks.catalogue import races
 from twinbench.benchmarks.trials import Trial, trials
+from twinbench.verification.expect import Mismatch
+from twinbench.verification.problem import Mode
 
 ROOT = Path(__file__).parents[2]
 
@@ -27,3 +30,19 @@ def test_asv_finds_a_named_benchmark_of_time_and_of_memory_for_every_trial(tmp_p
 def test_a_races_judge_accepts_its_champion_and_gives_the_measures_that_asv_tracks(race):
     prepared = Trial(race, race.champion, race.workloads[0]).prepare()
     assert set(race.measures) <= set(prepared.quality(prepared.call()))
+
+
+@pytest.mark.parametrize("name", ["top-outliers", "solving-set", "bdeu"])
+def test_a_timed_answer_is_held_to_the_precision_of_its_mode(name):
+    (race,) = races(name)
+    task = race.workloads[0].make(0)
+    right = race.problem.accept(race.champion.solve(*task.case), *task.case)
+    exact, single = (race.judge_for(task, mode) for mode in (Mode.EXACT, Mode.SINGLE))
+
+    def times(factor):
+        return right * factor if np.isscalar(right) else right._replace(weights=right.weights * factor)
+
+    single(times(1 - 1e-6))
+    for judge, factor in (exact, 1 - 1e-6), (single, 1 - 1e-3):
+        with pytest.raises(Mismatch):
+            judge(times(factor))
