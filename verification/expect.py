@@ -1,5 +1,9 @@
 """How a property says that an answer is wrong: what came out, and what should have."""
 
+import math
+from numbers import Real
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -31,6 +35,14 @@ def expect_close(
     with np.errstate(invalid="ignore", over="ignore"):
         near = np.abs(got - wanted) <= tolerance * np.maximum(np.abs(wanted), scale)
     _expect_everywhere((got == wanted) | (near & np.isfinite(wanted)), what, got, wanted)
+
+
+def accept_number(answer: Any, *_case: Any, what: str = "the answer") -> float:
+    """Fail unless `answer` is one finite real number."""
+    value = np.asanyarray(answer)[()]
+    is_number = isinstance(value, Real) and math.isfinite(value)
+    expect(is_number, f"{what}: got {answer!r:.80}, expected a finite number")
+    return float(value)
 
 
 def _same_shape(what: str, got: ArrayLike, wanted: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

@@ -53,7 +53,9 @@ class Solver:
                 raise Breach(Fault.CHANGED, f"it changed its argument `{name}`")
         try:
             return self._accept(answer, *case)
-        except (Mismatch, TypeError, ValueError) as error:
+        except MemoryError:
+            raise
+        except Exception as error:  # Reading an answer runs the answer's own code, which may raise anything.
             raise Breach(Fault.MALFORMED, str(error)) from error
 
     def _answer(self, arguments: tuple[Any, ...], options: dict[str, int]) -> Any:

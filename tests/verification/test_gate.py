@@ -73,6 +73,7 @@ def changes_its_argument(values):
         (lambda values: os._exit(0), Fault.CRASH, "exit status 0"),
         (lambda values: ctypes.string_at(0), Fault.CRASH, "SIGSEGV"),
         (lambda values: None, Fault.MALFORMED, "NoneType"),
+        (lambda values: float("inf"), Fault.MALFORMED, "infinity"),
         (lambda values: input(), Fault.RAISED, "EOFError"),
         (lambda values: np.ones(2**50), Fault.MEMORY, "out of memory"),
         (changes_its_argument, Fault.CHANGED, "changed its argument `values`"),

@@ -15,7 +15,7 @@ from twinbench.core.bayesnet.twin import Group
 from twinbench.reference import bayesnet as reference
 from twinbench.verification.bayesnet import inputs, properties, strategies, structures, wrong
 from twinbench.verification.bayesnet.inputs import HARD_FAMILIES, LARGE_FAMILIES, with_ess
-from twinbench.verification.expect import expect
+from twinbench.verification.expect import accept_number, expect
 from twinbench.verification.problem import Claim, Contender, Input, Problem, Property, Role
 
 _TABLE = (
@@ -31,20 +31,12 @@ _MOST_REFERENCE_ROWS = 20_000
 _FAMILY_PARAMETERS = ("data", "states", "child", "parents")
 
 
-def _number(answer: Any, *_case: Any, what: str = "the score") -> float:
-    value = np.asarray(answer)
-    is_real = value.dtype.kind in "iuf" or isinstance(answer, int)
-    expect(value.ndim == 0 and is_real, f"{what} must be one real number, not {answer!r}")
-    expect(np.isfinite(float(answer)), f"{what} is {answer!r}")
-    return float(answer)
-
-
 def _test_result(answer: Any, *_case: Any) -> tuple[float, ...]:
     parts = "the statistic", "the degrees of freedom", "the p-value"
     expect(
         hasattr(answer, "__len__") and len(answer) == 3, f"expected (statistic, dof, p_value), not {answer!r}"
     )
-    return tuple(_number(value, what=part) for value, part in zip(answer, parts, strict=True))
+    return tuple(accept_number(value, what=part) for value, part in zip(answer, parts, strict=True))
 
 
 def _graph(answer: Any, first: np.ndarray, *_case: Any) -> Bools:
@@ -106,7 +98,7 @@ BDEU = Problem(
     (*_FAMILY_PARAMETERS, "ess"),
     f"{_FAMILY}{_ESS}Return the family's BDeu score in natural logs: the Dirichlet "
     "marginal likelihood with ess / (r q) in each cell, for r states of the child and q configurations.",
-    _number,
+    accept_number,
     (
         *_ess_properties(
             properties.bdeu_is_the_product_of_its_predictions, properties.bdeu_agrees_with_the_reference
@@ -126,7 +118,7 @@ BDS = Problem(
     (*_FAMILY_PARAMETERS, "ess"),
     f"{_FAMILY}{_ESS}Return the family's BDs score in natural logs: as BDeu, but "
     "with q the number of the parents' configurations that occur.",
-    _number,
+    accept_number,
     _ess_properties(
         properties.bds_is_the_product_of_its_predictions, properties.bds_agrees_with_the_reference
     ),
@@ -139,7 +131,7 @@ K2 = Problem(
     _FAMILY_PARAMETERS,
     f"{_FAMILY}Return the family's K2 score in natural logs: the Dirichlet marginal likelihood with 1 in "
     "each cell.",
-    _number,
+    accept_number,
     (
         Property(properties.k2_is_the_product_of_its_predictions, strategies.families(), HARD_FAMILIES, 100),
         Property(properties.the_order_of_rows_states_and_parents_does_not_matter, strategies.families()),
@@ -154,7 +146,7 @@ EQUIVALENT_SCORE = Problem(
     "bayesnet",
     _FAMILY_PARAMETERS,
     f"{_FAMILY}Return any local score whose sum over a DAG's families is the same for equivalent DAGs.",
-    _number,
+    accept_number,
     (
         Property(
             properties.reversing_a_covered_arc_keeps_the_score,

@@ -1,9 +1,7 @@
 """The problems of the graph family: counts, estimates from one sample or with queries, and simulation."""
 
-import math
 from collections.abc import Callable
 from functools import partial
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,7 @@ from hypothesis.strategies import SearchStrategy
 from twinbench import graphs as tuned
 from twinbench.core.arrays import Floats
 from twinbench.reference import graphs as reference
-from twinbench.verification.expect import expect
+from twinbench.verification.expect import accept_number, expect
 from twinbench.verification.graphs import contenders, inputs, strategies, wrong
 from twinbench.verification.graphs import properties as claims
 from twinbench.verification.graphs.inputs import BOWTIE, FAN, HARD, WIDE, Known
@@ -30,15 +28,8 @@ _RANDOM = (
 )
 
 
-def _number(answer: Any, *_case: Any) -> float:
-    value = answer[()] if isinstance(answer, np.ndarray) else answer
-    expect(isinstance(value, Real) and not isinstance(value, bool), f"expected a number, got {answer!r}")
-    expect(math.isfinite(value), f"expected a finite number, got {answer!r}")
-    return float(value)
-
-
 def _whole_number(answer: Any, *_case: Any) -> int:
-    expect(_number(answer).is_integer(), f"expected a whole number, got {answer!r}")
+    expect(accept_number(answer).is_integer(), f"expected a whole number, got {answer!r}")
     return int(answer)
 
 
@@ -97,7 +88,7 @@ def _estimating(pattern: str) -> Problem:
         ("visible", "vertices", "p"),
         f"Return any unbiased estimate of the true graph's {pattern}s from one sample. {_MODEL} "
         f"`visible` is {_EDGES}. {_IDS} {_RANDOM}",
-        _number,
+        accept_number,
         (
             Property(claims.is_unbiased, _of(pattern, strategies.hidings(6)), exact, 40),
             Property(
@@ -137,7 +128,7 @@ def _querying(pattern: str, *more_methods: str) -> Problem:
         f"Return any unbiased estimate of the true graph's {pattern}s from two independent samples. {_MODEL} "
         f"`first` and `second` are each {_EDGES}. `query(v)` returns the true neighbours of v as an "
         f"int64 array, and may be asked about at most `budget` distinct vertices. {_IDS} {_RANDOM}",
-        _number,
+        accept_number,
         (
             Property(claims.is_unbiased_over_both_samples, _of(pattern, strategies.crawls(4)), exact, 12),
             Property(claims.keeps_to_its_budget, strategies.crawls(8), budgets, 20),
