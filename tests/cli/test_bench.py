@@ -42,6 +42,12 @@ def test_a_grid_of_candidates_on_a_users_file_is_checked_timed_and_stored(ask):
     assert "Failed: mine.py:count error=1 failed on graph.csv" in page
     assert "<svg" in page
 
+    assert stored["request"]["header"] == "False"
+    again = *words.split(), "--candidate", "mine.py:count", "--grid", "error=0,1", "--resume"
+    assert "cannot resume" in ask(*again, "--footer", 0, status=2)["error"]
+    Path("graph.csv").write_text("a,b\nb,c\nc,a\nc,d\nd,a\n")
+    assert "cannot resume" in ask(*again, status=2)["error"]
+
 
 @pytest.mark.parametrize(
     ("arguments", "words"),

@@ -1,7 +1,7 @@
 """Time our twins, the peers and your own functions side by side, on our workloads or your file."""
 
 import argparse
-import logging
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +10,7 @@ from twinbench.cli.reading import add_reading_arguments, at_least, read_data
 from twinbench.cli.terminal import Outcome
 
 if TYPE_CHECKING:
+    from twinbench.benchmarks.race import Task
     from twinbench.benchmarks.schedule import Fixture
 
 
@@ -39,11 +40,12 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if arguments.seeds:
         fixtures = [schedule.reseeded(fixture, arguments.seeds) for fixture in fixtures]
     entries = [] if arguments.no_gate else schedule.entries(fixtures)
-    return racing.race("bench", arguments, fixtures, entries, candidates.terms(arguments))
+    return racing.race(arguments, fixtures, entries, candidates.terms(arguments))
 
 
 def _on_file(fixtures: "list[Fixture]", arguments: argparse.Namespace) -> "list[Fixture]":
     from twinbench.benchmarks.race import Workload
+    from twinbench.benchmarks.timing import digest
 
     families = {fixture.race.problem.family for fixture in fixtures}
     if len(families) > 1 or arguments.workload:
@@ -52,11 +54,15 @@ def _on_file(fixtures: "list[Fixture]", arguments: argparse.Namespace) -> "list[
     if not builders:
         raise ValueError(f"{arguments.problem} cannot be timed on a file")
     data, notes = read_data(families.pop(), arguments.data, arguments)
-    for note in notes:
-        logging.getLogger("twinbench").info(note)
-    found = []
+    source, found, cases = " ".join(["Your file.", *notes]), [], list[object]()
     for fixture, build in builders:
-        task, source = build(data), " ".join(["Your file.", *notes])
-        workload = Workload(arguments.data.name, lambda _seed, task=task: task, source, large=True)  # type: ignore[misc]
+        task = build(data)
+        workload = Workload(arguments.data.name, partial(_at_any_seed, task), source, large=True)
         found.append(fixture._replace(workloads=[workload]))
+        cases += task.case
+    arguments.digest_of_files = digest(tuple(cases))  # Only these data can resume the run.
     return found
+
+
+def _at_any_seed(task: "Task", _seed: int) -> "Task":
+    return task

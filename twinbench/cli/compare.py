@@ -62,7 +62,7 @@ def _interleave(arguments: argparse.Namespace) -> "list[Pair]":
             expect_to_load(contender, races[0].problem.parameters, child)
     fixtures = schedule.choose(races, arguments.full, workloads=arguments.workload)
     fixtures = [fixture._replace(contenders=[fixture.race.champion, *both]) for fixture in fixtures]
-    results = racing.results_of("compare", arguments, fixtures, [], Terms())
+    results = racing.results_of(arguments, fixtures, [], Terms())
     return regression.within_run(results, *(contender.name for contender in both))
 
 

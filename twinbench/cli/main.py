@@ -64,7 +64,7 @@ def _attempt(arguments: argparse.Namespace) -> tuple[Outcome | None, str | None]
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="twinbench", description=__doc__)
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name in COMMANDS:
         module = import_module(f"twinbench.cli.{name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)

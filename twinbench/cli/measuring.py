@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from twinbench.cli.terminal import Outcome
+from twinbench.core.files.options import Options
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -34,17 +35,18 @@ def cores(arguments: argparse.Namespace) -> frozenset[int]:
 
 
 @contextmanager
-def recording(command: str, arguments: argparse.Namespace, packages: Iterable[str]) -> "Iterator[Results]":
+def recording(arguments: argparse.Namespace, packages: Iterable[str]) -> "Iterator[Results]":
     """Results to fill in. They are saved however the block ends, and drawn if it ends well."""
     from twinbench.benchmarks import store
     from twinbench.core.writing import write_text
     from twinbench.reports.compose import compose
     from twinbench.reports.formats import html
 
-    request = {"command": command} | {
+    request = {
         name.replace("_", " "): value.name if isinstance(value, Path) else str(value)
         for name, value in vars(arguments).items()
-        if name not in _NOT_MEASURED and value not in (None, False, [])
+        # A reading option is there only if it was given, so its 0 or False says something.
+        if name in Options.__annotations__ or (value and name not in _NOT_MEASURED)
     }
     fresh = store.begin(request, len(cores(arguments)), packages)
     with store.recording(arguments.out, fresh, arguments.resume) as results:

@@ -30,24 +30,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def race(
-    command: str,
-    arguments: argparse.Namespace,
-    fixtures: "Sequence[Fixture]",
-    entries: "Sequence[Entry]",
-    terms: "Terms",
+    arguments: argparse.Namespace, fixtures: "Sequence[Fixture]", entries: "Sequence[Entry]", terms: "Terms"
 ) -> Outcome:
     """Timing needs the cores to itself, so under a launcher the first rank works and the others sleep."""
     if not launch.speaks():
         return SILENCE
-    return measuring.outcome(results_of(command, arguments, fixtures, entries, terms), arguments.out)
+    return measuring.outcome(results_of(arguments, fixtures, entries, terms), arguments.out)
 
 
 def results_of(
-    command: str,
-    arguments: argparse.Namespace,
-    fixtures: "Sequence[Fixture]",
-    entries: "Sequence[Entry]",
-    terms: "Terms",
+    arguments: argparse.Namespace, fixtures: "Sequence[Fixture]", entries: "Sequence[Entry]", terms: "Terms"
 ) -> "Results":
     """Verify `entries`, time `fixtures`, and write both files."""
     from twinbench.benchmarks import schedule, store
@@ -57,7 +49,7 @@ def results_of(
     patient = arguments.full or getattr(arguments, "data", None)
     plan = Plan(measuring.cores(arguments), arguments.limit or (_PATIENT_LIMIT if patient else _QUICK_LIMIT))
     packages = schedule.packages(fixtures) | {name for _, each in entries for name in each.packages}
-    with progress() as tell, measuring.recording(command, arguments, packages) as results:
+    with progress() as tell, measuring.recording(arguments, packages) as results:
         remaining = [
             (problem, each) for problem, each in entries if not results.verdict(problem.name, each.name)
         ]
@@ -66,7 +58,7 @@ def results_of(
             store.save(results, arguments.out)
         results.verdicts = in_order(results.verdicts, entries)
         schedule.time_all(fixtures, plan, results, lambda: store.save(results, arguments.out), tell)
-        if command == "run" and results.passed:
+        if arguments.command == "run" and results.passed:
             from twinbench.benchmarks.answers import answers
 
             tell("finding the answers to draw")

@@ -1,6 +1,7 @@
 """The options that say how to read a user's file, shared by every command that takes one."""
 
 import argparse
+import logging
 from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -73,20 +74,25 @@ def options_from(arguments: argparse.Namespace, **defaults: Any) -> Options:
     return Options(**defaults | given)
 
 
-def read_data(family: str, path: Path | str, arguments: argparse.Namespace) -> tuple[Any, list[str]]:
-    """All of the file as the data of `family`, and sentences on what was used and what was left out.
+def read_data(family: str, path: Path, arguments: argparse.Namespace) -> tuple[Any, list[str]]:
+    """All of the file as the data of `family`, and sentences on what was used, which are also logged.
 
     The data are float64 points, unscaled unless asked; a DataFrame of categoricals; or int64 ``[edges, 2]``.
     """
     from twinbench.core.files import graphs, points, tables
     from twinbench.core.ranks import Ranks
 
-    paths, options, alone = [Path(path)], options_from(arguments, scale="none"), Ranks()
+    options, alone = options_from(arguments, scale="none"), Ranks()
+    data: Any
     if family == "outliers":
-        measured = points.read_points(paths, options, alone)
-        return measured.values, measured.notes
-    if family == "bayesnet":
-        table = tables.read_table(paths, options, alone)
-        return table.to_pandas(), table.notes
-    graph = graphs.read_edges(paths, options, alone)
-    return graphs.as_arrays([graph], alone)[0], graph.notes
+        measured = points.read_points([path], options, alone)
+        data, notes = measured.values, measured.notes
+    elif family == "bayesnet":
+        table = tables.read_table([path], options, alone)
+        data, notes = table.to_pandas(), table.notes
+    else:
+        graph = graphs.read_edges([path], options, alone)
+        data, notes = graphs.as_arrays([graph], alone)[0], graph.notes
+    for note in notes:
+        logging.getLogger("twinbench").info(note)
+    return data, notes

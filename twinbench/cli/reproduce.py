@@ -1,7 +1,6 @@
 """Run the papers' experiments, set our figures beside theirs, and give a verdict on each claim."""
 
 import argparse
-import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,7 +41,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     request = Request(arguments.full, _brought(arguments))
     if request.points:
         arguments.digest_of_files = digest(tuple(request.points.values()))  # Only these data can resume it.
-    with progress() as tell, measuring.recording("reproduce", arguments, ["pgmpy"]) as results:
+    with progress() as tell, measuring.recording(arguments, ["pgmpy"]) as results:
         catalogue.measure(request, results, lambda: store.save(results, arguments.out), tell)
         tell("drawing the report")
     return _outcome(results, arguments.out)
@@ -57,10 +56,8 @@ def _brought(arguments: argparse.Namespace) -> "dict[str, Floats]":
         if path := getattr(arguments, data.name.lower()):
             if arguments.family not in (None, "outliers"):
                 raise ValueError(f"{data.option} is for the family outliers, not {arguments.family}")
-            points, notes = read_data("outliers", path, arguments)
+            points, _ = read_data("outliers", path, arguments)
             found[data.name] = data.cut_from(points, str(path))
-            for note in notes:
-                logging.getLogger("twinbench").info(note)
     return found
 
 

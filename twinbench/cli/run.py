@@ -24,4 +24,4 @@ def run(arguments: argparse.Namespace) -> Outcome:
     twins = [(problem, twin) for problem in problems() for twin in problem.twins]
     peers = [(problem, each) for problem, each in schedule.entries(fixtures) if each.role is Role.PEER]
     terms = Terms() if arguments.full else Terms(large_seconds=_QUICK_LARGE_SECONDS)
-    return racing.race("run", arguments, fixtures, twins + peers, terms)
+    return racing.race(arguments, fixtures, twins + peers, terms)

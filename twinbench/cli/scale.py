@@ -74,7 +74,7 @@ def _sweep(arguments: argparse.Namespace, team: "Team") -> "Results":
     with progress() as tell:
         inputs = zip(chosen, _inputs(chosen, arguments), strict=True)
         sweepers = [Sweeper(job, data, team, effort, tell) for job, data in inputs]
-        with measuring.recording("scale", arguments, ["mpich"]) as results:
+        with measuring.recording(arguments, ["mpich"]) as results:
             while sweepers:
                 for _ in sweepers.pop(0).fill(results.sweeps):
                     store.save(results, arguments.out)
