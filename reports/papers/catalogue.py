@@ -31,6 +31,11 @@ def asked_for(results: Results) -> dict[str, Paper]:
     return {name: paper for name, paper in PAPERS.items() if results.request.get("family", name) == name}
 
 
+def packages() -> set[str]:
+    """The distributions that some experiment needs."""
+    return {name for paper in PAPERS.values() for each in paper.experiments for name in each.packages}
+
+
 def measure(request: Request, results: Results, save: Callable[[], None], tell: Tell) -> None:
     """Take the steps that `results` lacks, and `save` after each."""
     papers = asked_for(results).values()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from importlib.util import find_spec
 from typing import NamedTuple
 
 from pandas import DataFrame
@@ -11,6 +10,7 @@ from twinbench.benchmarks.results import Results
 from twinbench.core.arrays import Floats
 from twinbench.reports.document import Block
 from twinbench.reports.papers.claims import Check, Claim, Finding
+from twinbench.verification.problem import missing
 
 Row = dict[str, str | int | float]
 
@@ -38,11 +38,11 @@ class Experiment:
     claims: Sequence[Claim]
     exhibits: Callable[[DataFrame], Iterable[Block]]
     packages: Sequence[str] = ()
-    """Those that it needs beyond our own dependencies."""
+    """The distributions that it needs beyond our own dependencies."""
 
     def named_steps(self, request: Request) -> list[Step]:
         """Its steps, under the names by which results store them. It has none if a package is missing."""
-        steps = self.steps(request) if all(map(find_spec, self.packages)) else ()
+        steps = () if missing(tuple(self.packages)) else self.steps(request)
         return [Step(f"{self.title}: {name}", measure) for name, measure in steps]
 
     def rows(self, results: Results) -> DataFrame:

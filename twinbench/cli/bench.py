@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from twinbench.cli import candidates, racing
-from twinbench.cli.reading import add_reading_arguments, at_least, read_data
+from twinbench.cli.bounds import at_least
+from twinbench.cli.reading import add_reading_arguments, read_data
 from twinbench.cli.terminal import Outcome
 
 if TYPE_CHECKING:

@@ -5,6 +5,8 @@ import ast
 import itertools
 from typing import TYPE_CHECKING, Any
 
+from twinbench.cli.bounds import positive
+
 if TYPE_CHECKING:
     from twinbench.verification.gate import Terms
     from twinbench.verification.problem import Contender, Problem
@@ -66,13 +68,6 @@ def terms(arguments: argparse.Namespace) -> "Terms":
 
     memory = arguments.memory * GIGABYTE
     return Terms(arguments.small_limit, arguments.large_limit, memory, dict(arguments.waive))
-
-
-def positive(text: str) -> float:
-    """An argparse type: a finite number above 0."""
-    if not 0 < float(text) < float("inf"):
-        raise argparse.ArgumentTypeError(f"must be a number above 0, not {text}")
-    return float(text)
 
 
 def _assignment(text: str) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from twinbench.cli import launch, racing
-from twinbench.cli.candidates import positive
+from twinbench.cli.bounds import positive
 from twinbench.cli.terminal import SILENCE, Outcome
 
 if TYPE_CHECKING:

@@ -37,7 +37,7 @@ def _describe(problem: "Problem") -> dict[str, Any]:
         "name": problem.name,
         "family": problem.family,
         "call": f"f({', '.join(problem.parameters)})",
-        "contract": " ".join(problem.contract.split()),
+        "contract": problem.contract,
         "properties": [{"name": each.name, "words": each.words} for each in problem.properties],
         "contenders": [
             {"name": name, "role": each.role, "missing": each.missing} for name, each in contenders.items()

@@ -36,7 +36,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
         raise ValueError(f"{path} must end in .py")
     if path.exists():
         raise ValueError(f"{path} exists already: name another file with --out")
-    contract = textwrap.fill(" ".join(problem.contract.split()), 92, subsequent_indent="    ")
+    contract = textwrap.fill(problem.contract, 92, subsequent_indent="    ")
     write_text(
         path, _STARTER.format(name=problem.name, parameters=", ".join(problem.parameters), contract=contract)
     )

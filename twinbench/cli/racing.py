@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from twinbench.cli import launch, measuring
-from twinbench.cli.candidates import positive
-from twinbench.cli.reading import at_least
+from twinbench.cli.bounds import at_least, positive
 from twinbench.cli.terminal import SILENCE, Outcome, progress
 
 if TYPE_CHECKING:

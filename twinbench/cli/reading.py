@@ -4,25 +4,12 @@ import argparse
 import logging
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from twinbench.cli.bounds import at_least
 from twinbench.core.files.options import Options
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
-
-
-def at_least(least: int) -> "Callable[[str], int]":
-    """An argparse type for whole numbers from `least` up."""
-
-    def whole_number(text: str) -> int:
-        if int(text) < least:
-            raise argparse.ArgumentTypeError(f"must be at least {least}, not {text}")
-        return int(text)
-
-    return whole_number
 
 
 def _separator(text: str) -> str:

@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     request = Request(arguments.full, _brought(arguments))
     if request.points:
         arguments.digest_of_files = digest(tuple(request.points.values()))  # Only these data can resume it.
-    with progress() as tell, measuring.recording(arguments, ["pgmpy"]) as results:
+    with progress() as tell, measuring.recording(arguments, catalogue.packages()) as results:
         catalogue.measure(request, results, lambda: store.save(results, arguments.out), tell)
         tell("drawing the report")
     return _outcome(results, arguments.out)
