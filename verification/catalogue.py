@@ -34,6 +34,4 @@ def problem_named(name: str) -> Problem:
 @functools.cache
 def reference(problem: str) -> Callable[..., Any]:
     """Our reference for the problem so named, as a plain function that keeps its contract."""
-    contender = problem_named(problem).contenders[0]
-    prepare = contender.prepare
-    return (lambda *case: contender.solve(*prepare(*case))) if prepare else contender.solve
+    return problem_named(problem).contenders[0].solve

@@ -1,9 +1,10 @@
 """The nouns of verification: problems, their properties and inputs, and contenders."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import partial
 from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
@@ -66,6 +67,11 @@ class Contender:
         return missing(self.packages)
 
 
+def known_wrong(name: str, solve: Callable[..., Any], *breaks: Claim, **options: Any) -> Contender:
+    """A contender with one fault, which each of the claims `breaks` must catch."""
+    return Contender(name, Role.WRONG, solve, breaks=breaks, **options)
+
+
 @dataclass(frozen=True)
 class Input:
     """A named case that is always tried. It is built only when its turn comes."""
@@ -74,6 +80,15 @@ class Input:
     make: Callable[[], Case]
     large: bool = False
     """Running out of time or memory on a large input is no failure."""
+
+
+def changed(inputs: Sequence[Input], change: Callable[[Case], Case], suffix: str = "") -> tuple[Input, ...]:
+    """`inputs`, with `change` made to each case."""
+
+    def make(original: Input) -> Case:
+        return change(original.make())
+
+    return tuple(replace(each, name=each.name + suffix, make=partial(make, each)) for each in inputs)
 
 
 @dataclass(frozen=True)

@@ -75,28 +75,28 @@ def _race(
 RACES = (
     _race(
         problems.TRIANGLE_COUNT,
-        "Count the triangles, from an array of edges to the answer",
+        "Count the triangles, from an array of edges to the answer.",
         (*peers.TRIANGLES, *peers.COUNTING_ALONE),
         workloads.TRIANGLES,
         judges.triangle_count,
     ),
     _race(
         problems.SQUARE_COUNT,
-        "Count the squares, from an array of edges to the answer",
+        "Count the squares, from an array of edges to the answer.",
         peers.SQUARES,
         workloads.SQUARES,
         partial(judges.count, "square"),
     ),
     _race(
         problems.CLIQUE_COUNT,
-        "Count the 4-cliques, from an array of edges to the answer",
+        "Count the 4-cliques, from an array of edges to the answer.",
         peers.CLIQUES,
         workloads.CLIQUES,
         partial(judges.count, "4-clique"),
     ),
     _race(
         problems.TRIANGLE_ESTIMATOR,
-        f"Estimate the triangles from one sample at p = {P}, without the error bar",
+        f"Estimate the triangles from one sample at p = {P}, without the error bar.",
         peers.ESTIMATES,
         workloads.ESTIMATES,
         judges.plain_estimate,
@@ -104,7 +104,7 @@ RACES = (
     ),
     _race(
         problems.TRIANGLE_QUERY_ESTIMATOR,
-        f"Estimate the triangles from two samples at p = {P} and {BUDGET} queries, which no library does",
+        f"Estimate the triangles from two samples at p = {P} and {BUDGET} queries, which no library does.",
         (),
         workloads.QUERIES,
         judges.query_estimate,
@@ -112,7 +112,7 @@ RACES = (
     ),
     _race(
         problems.TRIANGLE_SIMULATION,
-        f"Simulate the plain estimate of triangles in {TRIALS:,} trials at p = {P}; peers recount",
+        f"Simulate the plain estimate of triangles in {TRIALS:,} trials at p = {P}; peers recount.",
         peers.SIMULATIONS,
         workloads.SIMULATIONS,
         judges.simulation,

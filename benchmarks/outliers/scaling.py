@@ -9,19 +9,15 @@ from twinbench.core.outliers.generators import g3d
 from twinbench.verification.outliers.problems import DISTRIBUTED_SOLVING_SET, SOLVING_SET, TOP_OUTLIERS
 from twinbench.verification.problem import Problem
 
-_SOURCE = "G3d: three unit normals."
+_job = partial(Job, source="G3d: three unit normals.", unit="rows", generate=g3d, pose=workloads.task)
 
 
 def _solving(name: str, method: str, problem: Problem) -> Job:
-    return Job(
+    return _job(
         name=name,
         title=f"The top 10 outliers by 50 neighbours and a solving set, by the {method} method.",
         problem=problem,
-        source=_SOURCE,
-        unit="rows",
         size=80_000,
-        generate=g3d,
-        pose=workloads.task,
         solve=partial(outliers.top, method=method),
         judge=judges.solving_set,
         takes_nodes=True,
@@ -29,15 +25,11 @@ def _solving(name: str, method: str, problem: Problem) -> Job:
 
 
 JOBS = (
-    Job(
+    _job(
         name=TOP_OUTLIERS.name,
         title="The exact top 10 outliers by 50 neighbours, by the auto method.",
         problem=TOP_OUTLIERS,
-        source=_SOURCE,
-        unit="rows",
         size=600_000,
-        generate=g3d,
-        pose=workloads.task,
         solve=outliers.top,
         judge=judges.exact,
     ),

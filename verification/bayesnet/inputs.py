@@ -1,15 +1,14 @@
 """The hard and the large inputs."""
 
 import itertools
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from twinbench.core.arrays import Bools, Ints
 from twinbench.reference import bayesnet as reference
-from twinbench.verification.problem import Case, Input
+from twinbench.verification.problem import Case, Input, changed
 
 
 def _family(rows: int, states: Sequence[int], unseen: int = 0) -> Case:
@@ -81,15 +80,6 @@ LARGE_FAMILIES = (
 
 ONE_TABLE = (Input("5 variables in 60 rows", lambda: _family(60, [2, 3, 2, 2, 3])[:2]),)
 WIDER_TABLE = (Input("6 variables in 60 rows", lambda: _family(60, [2, 3, 2, 2, 3, 2])[:2]),)
-
-
-def changed(inputs: Sequence[Input], change: Callable[[Case], Case], suffix: str = "") -> tuple[Input, ...]:
-    """`inputs`, with `change` made to each case."""
-
-    def make(original: Input) -> Case:
-        return change(original.make())
-
-    return tuple(replace(each, name=each.name + suffix, make=partial(make, each)) for each in inputs)
 
 
 def with_ess(inputs: Sequence[Input], ess: float) -> tuple[Input, ...]:

@@ -3,20 +3,18 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from twinbench import bayesnet as tuned
-from twinbench.core.arrays import Bools, Ints
+from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.settings import METHODS
-from twinbench.core.bayesnet.twin import Group
 from twinbench.reference import bayesnet as reference
-from twinbench.verification.bayesnet import inputs, properties, strategies, structures, wrong
+from twinbench.verification.bayesnet import contenders, inputs, properties, strategies, structures, wrong
 from twinbench.verification.bayesnet.inputs import HARD_FAMILIES, LARGE_FAMILIES, with_ess
 from twinbench.verification.expect import accept_number, expect
-from twinbench.verification.problem import Claim, Contender, Input, Problem, Property, Role
+from twinbench.verification.problem import Claim, Contender, Input, Problem, Property, Role, changed
 
 _TABLE = (
     "data is int64 [rows, variables], with at least one row. states is int64 [variables]: the declared "
@@ -27,7 +25,6 @@ _FAMILY = (
     "than 2^64 configurations. "
 )
 _ESS = "ess is any real number above 0. It is tried from 1e-12 to 1e9; plain differences of lnΓ will do. "
-_MOST_REFERENCE_ROWS = 20_000
 _FAMILY_PARAMETERS = ("data", "states", "child", "parents")
 
 
@@ -44,26 +41,6 @@ def _graph(answer: Any, first: np.ndarray, *_case: Any) -> Bools:
     expect(np.shape(answer) == shape, f"expected a matrix of shape {shape}, not {np.shape(answer)}")
     expect(np.isin(answer, (0, 1)).all(), "expected a matrix of booleans, or of 0 and 1")
     return np.array(answer, bool)
-
-
-def _local_score(
-    twin: ModuleType, kind: str, data: Ints, states: Ints, child: int, parents: Group, ess: float = 1.0
-) -> Any:
-    return twin.local_score(data, child, parents, kind=kind, ess=ess, states=states)
-
-
-def _ci_test(twin: ModuleType, data: Ints, states: Ints, x: int, y: int, given: Group) -> Any:
-    return twin.ci_test(data, x, y, given, states=states)
-
-
-def _cpdag(twin: ModuleType, dag: Bools) -> Any:
-    return twin.cpdag(dag)
-
-
-def _learn(twin: ModuleType, method: str, data: Ints, states: Ints) -> Any:
-    if twin is reference and len(data) > _MOST_REFERENCE_ROWS:
-        raise NotImplementedError("the reference learners take seconds on so many rows")
-    return twin.learn(data, method=method, states=states).adjacency
 
 
 def _twins(solve: Callable[..., Any], *arguments: str) -> tuple[Contender, ...]:
@@ -109,7 +86,7 @@ BDEU = Problem(
             with_ess(HARD_FAMILIES, 1.0),
         ),
     ),
-    (*_twins(_local_score, "bdeu"), *wrong.BDEU),
+    (*_twins(contenders.local_score, "bdeu"), *wrong.BDEU),
 )
 
 BDS = Problem(
@@ -122,7 +99,7 @@ BDS = Problem(
     _ess_properties(
         properties.bds_is_the_product_of_its_predictions, properties.bds_agrees_with_the_reference
     ),
-    (*_twins(_local_score, "bds"), *wrong.BDS),
+    (*_twins(contenders.local_score, "bds"), *wrong.BDS),
 )
 
 K2 = Problem(
@@ -138,7 +115,7 @@ K2 = Problem(
         Property(properties.a_score_depends_on_its_own_columns_alone, fixed=inputs.ONE_TABLE),
         Property(properties.k2_agrees_with_the_reference, fixed=LARGE_FAMILIES),
     ),
-    (*_twins(_local_score, "k2"), *wrong.K2),
+    (*_twins(contenders.local_score, "k2"), *wrong.K2),
 )
 
 EQUIVALENT_SCORE = Problem(
@@ -155,7 +132,7 @@ EQUIVALENT_SCORE = Problem(
         ),
         Property(properties.every_covered_arc_of_one_table_keeps_the_score, fixed=inputs.ONE_TABLE),
     ),
-    (*_twins_of_each(_local_score, ("bdeu", "bic", "qnml")), *wrong.EQUIVALENT_SCORE),
+    (*_twins_of_each(contenders.local_score, ("bdeu", "bic", "qnml")), *wrong.EQUIVALENT_SCORE),
 )
 
 G2_TEST = Problem(
@@ -171,16 +148,14 @@ G2_TEST = Problem(
         Property(
             properties.g2_meets_its_definition,
             strategies.questions(),
-            inputs.changed(HARD_FAMILIES, strategies.as_test),
+            changed(HARD_FAMILIES, strategies.as_test),
             100,
         ),
         Property(properties.information_is_symmetric_and_obeys_the_chain_rule, strategies.questions(1)),
         Property(properties.every_test_of_one_table_meets_the_definition, fixed=inputs.WIDER_TABLE),
-        Property(
-            properties.g2_agrees_with_the_reference, fixed=inputs.changed(LARGE_FAMILIES, strategies.as_test)
-        ),
+        Property(properties.g2_agrees_with_the_reference, fixed=changed(LARGE_FAMILIES, strategies.as_test)),
     ),
-    (*_twins(_ci_test), *wrong.G2_TEST),
+    (*_twins(contenders.ci_test), *wrong.G2_TEST),
 )
 
 CPDAG = Problem(
@@ -203,7 +178,7 @@ CPDAG = Problem(
         ),
         Property(structures.the_cpdag_agrees_with_the_reference, fixed=inputs.LARGE_DAGS),
     ),
-    (*_twins(_cpdag), *wrong.CPDAG),
+    (*_twins(contenders.cpdag), *wrong.CPDAG),
 )
 
 STRUCTURE_LEARNER = Problem(
@@ -238,7 +213,7 @@ STRUCTURE_LEARNER = Problem(
             ("exact",),
         ),
     ),
-    (*_twins_of_each(_learn, METHODS), *wrong.STRUCTURE_LEARNER),
+    (*_twins_of_each(contenders.learn, METHODS), *wrong.STRUCTURE_LEARNER),
 )
 
 PROBLEMS = (BDEU, BDS, K2, EQUIVALENT_SCORE, G2_TEST, CPDAG, STRUCTURE_LEARNER)

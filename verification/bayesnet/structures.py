@@ -107,7 +107,7 @@ def a_collider_is_recovered(solve: Solver, tables: tuple[Ints, ...]) -> None:
             )
         if any(reference.equivalent(graph, collider) for _, graph in graphs):
             return
-    expect(False, "it never gave the collider 0 -> 2 <- 1, in any order of the columns")
+    raise Mismatch("it never gave the collider 0 -> 2 <- 1, in any order of the columns")
 
 
 def the_twins_learn_the_same_graph(solve: Solver, data: Ints, states: Ints) -> None:

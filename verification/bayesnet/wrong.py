@@ -13,17 +13,11 @@ from twinbench.core.arrays import Bools, Ints
 from twinbench.core.bayesnet.twin import Group
 from twinbench.reference import bayesnet as reference
 from twinbench.reference.bayesnet.structure import v_structures
+from twinbench.verification.bayesnet import contenders, structures
 from twinbench.verification.bayesnet import properties as claims
-from twinbench.verification.bayesnet import structures
-from twinbench.verification.problem import Claim, Contender, Role
+from twinbench.verification.problem import Claim, Contender, known_wrong
 
-
-def _wrong(name: str, solve: Callable[..., Any], *breaks: Claim, method: str = "") -> Contender:
-    return Contender(name, Role.WRONG, solve, method, breaks=breaks)
-
-
-def _score(kind: str, data: Ints, states: Ints, child: int, parents: Group, ess: float = 1.0) -> float:
-    return reference.local_score(data, child, parents, kind=kind, ess=ess, states=states)
+_score = partial(contenders.local_score, reference)
 
 
 def _seen_child_states(kind: str, data: Ints, states: Ints, child: int, *rest: Any) -> float:
@@ -94,10 +88,12 @@ _REORDER, _COVERED = (
 
 def _score_faults(kind: str, definition: Claim, large: Claim) -> tuple[Contender, ...]:
     return (
-        _wrong("only the child's states that occur", partial(_seen_child_states, kind), definition, _REORDER),
-        _wrong("rows past the last full word dropped", partial(_whole_words, kind), definition, large),
-        _wrong("16-bit counts", partial(_in_16_bits, partial(_score, kind)), large),
-        _wrong(
+        known_wrong(
+            "only the child's states that occur", partial(_seen_child_states, kind), definition, _REORDER
+        ),
+        known_wrong("rows past the last full word dropped", partial(_whole_words, kind), definition, large),
+        known_wrong("16-bit counts", partial(_in_16_bits, partial(_score, kind)), large),
+        known_wrong(
             "a weak cache",
             partial(_weak_cache, partial(_score, kind)),
             claims.a_score_depends_on_its_own_columns_alone,
@@ -109,32 +105,34 @@ BDEU = (
     *_score_faults(
         "bdeu", claims.bdeu_is_the_product_of_its_predictions, claims.bdeu_agrees_with_the_reference
     ),
-    _wrong("BDs", partial(_score, "bds"), claims.bdeu_is_the_product_of_its_predictions, _COVERED),
-    _wrong("ess rounded", _whole_ess, claims.bdeu_is_the_product_of_its_predictions),
-    _wrong("64-bit keys", _wrapping_keys, claims.bdeu_is_the_product_of_its_predictions),
-    _wrong("one running sum over all cells", _one_running_sum, claims.bdeu_is_the_product_of_its_predictions),
+    known_wrong("BDs", partial(_score, "bds"), claims.bdeu_is_the_product_of_its_predictions, _COVERED),
+    known_wrong("ess rounded", _whole_ess, claims.bdeu_is_the_product_of_its_predictions),
+    known_wrong("64-bit keys", _wrapping_keys, claims.bdeu_is_the_product_of_its_predictions),
+    known_wrong(
+        "one running sum over all cells", _one_running_sum, claims.bdeu_is_the_product_of_its_predictions
+    ),
 )
 BDS = (
     *_score_faults("bds", claims.bds_is_the_product_of_its_predictions, claims.bds_agrees_with_the_reference),
-    _wrong("BDeu", partial(_score, "bdeu"), claims.bds_is_the_product_of_its_predictions),
+    known_wrong("BDeu", partial(_score, "bdeu"), claims.bds_is_the_product_of_its_predictions),
 )
 K2 = (
     *_score_faults("k2", claims.k2_is_the_product_of_its_predictions, claims.k2_agrees_with_the_reference),
-    _wrong(
+    known_wrong(
         "a term for empty configurations",
         _k2_with_empty_configurations,
         claims.k2_is_the_product_of_its_predictions,
     ),
 )
 EQUIVALENT_SCORE = (
-    _wrong(
+    known_wrong(
         "a weak cache",
         partial(_weak_cache, partial(_score, "bic")),
         claims.every_covered_arc_of_one_table_keeps_the_score,
     ),
-    _wrong("K2", partial(_score, "k2"), _COVERED),
-    _wrong("BDs", partial(_score, "bds"), _COVERED),
-    _wrong("BDeu on the child's states that occur", partial(_seen_child_states, "bdeu"), _COVERED),
+    known_wrong("K2", partial(_score, "k2"), _COVERED),
+    known_wrong("BDs", partial(_score, "bds"), _COVERED),
+    known_wrong("BDeu on the child's states that occur", partial(_seen_child_states, "bdeu"), _COVERED),
 )
 
 
@@ -162,22 +160,24 @@ def _in_bits(*case: Any) -> Any:
 
 
 G2_TEST = (
-    _wrong(
+    known_wrong(
         "Pearson's statistic",
         partial(_test, "chi2"),
         claims.g2_meets_its_definition,
         claims.information_is_symmetric_and_obeys_the_chain_rule,
     ),
-    _wrong("degrees of the states that occur", _seen_degrees, claims.g2_meets_its_definition),
-    _wrong("p = 0 at no degrees", _zero_degrees, claims.g2_meets_its_definition),
-    _wrong(
+    known_wrong("degrees of the states that occur", _seen_degrees, claims.g2_meets_its_definition),
+    known_wrong("p = 0 at no degrees", _zero_degrees, claims.g2_meets_its_definition),
+    known_wrong(
         "a weak cache",
         partial(_weak_cache, partial(_test, "g2")),
         claims.every_test_of_one_table_meets_the_definition,
     ),
-    _wrong("one less the distribution function", _lost_tail, claims.g2_meets_its_definition),
-    _wrong("logs to base 2", _in_bits, claims.g2_meets_its_definition),
-    _wrong("16-bit counts", partial(_in_16_bits, partial(_test, "g2")), claims.g2_agrees_with_the_reference),
+    known_wrong("one less the distribution function", _lost_tail, claims.g2_meets_its_definition),
+    known_wrong("logs to base 2", _in_bits, claims.g2_meets_its_definition),
+    known_wrong(
+        "16-bit counts", partial(_in_16_bits, partial(_test, "g2")), claims.g2_agrees_with_the_reference
+    ),
 )
 
 
@@ -201,9 +201,9 @@ _SMALL_CPDAGS = (
     structures.an_edge_is_undirected_if_covered_reversals_can_turn_it,
 )
 CPDAG = (
-    _wrong("v-structures without Meek's rules", _no_rules, *_SMALL_CPDAGS),
-    _wrong("shielded colliders directed", _shielded_colliders, *_SMALL_CPDAGS),
-    _wrong(
+    known_wrong("v-structures without Meek's rules", _no_rules, *_SMALL_CPDAGS),
+    known_wrong("shielded colliders directed", _shielded_colliders, *_SMALL_CPDAGS),
+    known_wrong(
         "64-bit sets of variables", _one_word_of_variables, structures.the_cpdag_agrees_with_the_reference
     ),
 )
@@ -242,14 +242,20 @@ def _best_parent_of_each(data: Ints, states: Ints) -> Bools:
 _tree = partial(_climb, max_parents=1)
 
 STRUCTURE_LEARNER = (
-    _wrong("a variable as its own best parent", _best_parent_of_each, structures.the_graph_is_well_formed),
-    _wrong("marginal tests only", _marginal_tests, structures.a_chain_a_fork_and_independence_are_recovered),
-    _wrong(
+    known_wrong(
+        "a variable as its own best parent", _best_parent_of_each, structures.the_graph_is_well_formed
+    ),
+    known_wrong(
+        "marginal tests only", _marginal_tests, structures.a_chain_a_fork_and_independence_are_recovered
+    ),
+    known_wrong(
         "no penalty", partial(_climb, kind="loglik"), structures.a_chain_a_fork_and_independence_are_recovered
     ),
-    _wrong("v-structures alone directed", _half_directed, structures.a_partly_directed_answer_is_a_cpdag),
-    _wrong("no directions", _skeleton, structures.a_collider_is_recovered),
-    _wrong(
+    known_wrong(
+        "v-structures alone directed", _half_directed, structures.a_partly_directed_answer_is_a_cpdag
+    ),
+    known_wrong("no directions", _skeleton, structures.a_collider_is_recovered),
+    known_wrong(
         "a climb with one parent at most",
         _tree,
         structures.a_collider_is_recovered,
@@ -257,5 +263,5 @@ STRUCTURE_LEARNER = (
         structures.hill_climbing_ends_at_a_local_optimum,
         method="hill-climb",
     ),
-    _wrong("a climb called exact", _climb, structures.no_dag_scores_above_the_exact_one, method="exact"),
+    known_wrong("a climb called exact", _climb, structures.no_dag_scores_above_the_exact_one, method="exact"),
 )

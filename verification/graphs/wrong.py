@@ -1,6 +1,5 @@
 """Contenders with one likely mistake each, which show that the properties can fail."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,28 +12,24 @@ from twinbench.reference import graphs as reference
 from twinbench.verification.graphs import contenders
 from twinbench.verification.graphs import properties as claims
 from twinbench.verification.graphs.means import visible
-from twinbench.verification.problem import Claim, Contender, Role
-
-
-def _wrong(name: str, solve: Callable[..., Any], *breaks: Claim, method: str = "") -> Contender:
-    return Contender(name, Role.WRONG, solve, method=method, breaks=breaks)
+from twinbench.verification.problem import Contender, known_wrong
 
 
 def counters(pattern: str) -> tuple[Contender, ...]:
     return (
-        _wrong(
+        known_wrong(
             "lower-end-first",
             partial(_trusts_orientation, pattern),
             claims.counts_what_brute_force_counts,
             claims.ignores_labels_order_and_orientation,
         ),
-        _wrong("16-bit-ids", partial(_short_ids, pattern), claims.matches_closed_forms),
+        known_wrong("16-bit-ids", partial(_short_ids, pattern), claims.matches_closed_forms),
     )
 
 
 def estimators(pattern: str) -> tuple[Contender, ...]:
     return (
-        _wrong(
+        known_wrong(
             "edges-hide-alone",
             partial(_independent_edges, pattern),
             claims.is_unbiased,
@@ -42,37 +37,41 @@ def estimators(pattern: str) -> tuple[Contender, ...]:
             claims.has_the_variance_of_the_formula,
             method="plain",
         ),
-        _wrong("coin-without-weight", partial(_drops_at_random, pattern), claims.is_unbiased_on_large_graphs),
+        known_wrong(
+            "coin-without-weight", partial(_drops_at_random, pattern), claims.is_unbiased_on_large_graphs
+        ),
     )
 
 
 def query_estimators(pattern: str) -> tuple[Contender, ...]:
     both = (
-        _wrong(
+        known_wrong(
             "one-sample-shortcut",
             partial(_chooses_where_it_counts, pattern),
             claims.is_unbiased_over_both_samples,
         ),
-        _wrong(
+        known_wrong(
             "whole-budget-twice",
             partial(_spends_twice, pattern),
             claims.keeps_to_its_budget,
             claims.agrees_with_the_reference,
             method="auto",
         ),
-        _wrong(
+        known_wrong(
             "union-at-p",
             partial(_union_as_one_sample, pattern),
             claims.is_unbiased_with_queries_on_large_graphs,
         ),
     )
-    as_printed = _wrong("thesis-as-printed", thesis_as_printed, claims.is_unbiased_over_both_samples)
+    as_printed = known_wrong("thesis-as-printed", thesis_as_printed, claims.is_unbiased_over_both_samples)
     return (*both, as_printed) if pattern == "triangle" else both
 
 
 def simulators() -> tuple[Contender, ...]:
     return (
-        _wrong("one-sample-for-all-trials", _never_redraws, claims.draws_the_estimates_with_their_chances),
+        known_wrong(
+            "one-sample-for-all-trials", _never_redraws, claims.draws_the_estimates_with_their_chances
+        ),
     )
 
 

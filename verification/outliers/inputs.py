@@ -6,7 +6,7 @@ import numpy as np
 
 from twinbench.core.arrays import Floats
 from twinbench.core.outliers.generators import normal, poker
-from twinbench.verification.problem import Input
+from twinbench.verification.problem import Input, changed
 
 UNIX_TIME = 1.7e9
 
@@ -142,8 +142,4 @@ LARGE = (
 
 def on_nodes(inputs: tuple[Input, ...], m: int, nodes: int) -> tuple[Input, ...]:
     """The same inputs, for a distributed method."""
-
-    def extended(given: Input) -> Input:
-        return Input(f"{given.name}, on {nodes:,} nodes", lambda: (*given.make(), m, nodes), given.large)
-
-    return tuple(map(extended, inputs))
+    return changed(inputs, lambda case: (*case, m, nodes), f", on {nodes:,} nodes")

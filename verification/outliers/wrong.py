@@ -9,7 +9,7 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.reference import outliers as reference
 from twinbench.reference.outliers.definitions import distances, smallest
 from twinbench.verification.outliers import properties as claims
-from twinbench.verification.problem import Claim, Contender, Mode, Role
+from twinbench.verification.problem import Claim, Contender, Mode, known_wrong
 
 Ranked = tuple[Ints, Floats]
 Solved = tuple[Ints, Floats, Ints]
@@ -91,7 +91,7 @@ def bounds_for_weights(points: Floats, n: int, k: int, *_: int) -> Solved:
 
 
 def _wrong(solve: Callable[..., Any], *breaks: Claim, **options: Any) -> Contender:
-    return Contender(solve.__name__.replace("_", " "), Role.WRONG, solve, breaks=breaks, **options)
+    return known_wrong(solve.__name__.replace("_", " "), solve, *breaks, **options)
 
 
 TOP = (

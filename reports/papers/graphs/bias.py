@@ -8,8 +8,6 @@ import numpy as np
 from pandas import DataFrame
 
 from twinbench import graphs
-from twinbench.core.arrays import Ints
-from twinbench.core.graphs.estimation import Query
 from twinbench.reports.document import Block, Chart, Charts, Table
 from twinbench.reports.papers.claims import Check, claim
 from twinbench.reports.papers.curves import Axis, by, curves, percent
@@ -18,6 +16,7 @@ from twinbench.reports.papers.graphs.queries import GUARANTEE, keeps_the_guarant
 from twinbench.reports.papers.graphs.subjects import BUDGETS, SURE, P, Subject, rms, subjects
 from twinbench.verification.graphs.contenders import with_queries
 from twinbench.verification.graphs.means import every_sample
+from twinbench.verification.graphs.properties import Oracle
 from twinbench.verification.graphs.wrong import thesis_as_printed
 
 _SMALL, _VERTICES = np.array([(0, 1), (0, 2), (1, 2), (1, 3), (2, 3), (2, 4), (3, 4)]), 5
@@ -34,15 +33,11 @@ _ESTIMATORS: dict[str, tuple[str, Callable[..., float]]] = {
 }
 
 
-def _oracle(edges: Ints) -> Query:
-    return lambda vertex: edges[:, ::-1][edges == vertex]
-
-
 def _exact_mean(name: str) -> Iterator[Row]:
     pattern, estimate = _ESTIMATORS[name]
     outcomes = list(zip(*every_sample(_SMALL, _VERTICES, P), strict=True))
     mean = sum(
-        chance * other * estimate(first, second, _oracle(_SMALL), _VERTICES, P, 1)
+        chance * other * estimate(first, second, Oracle(_SMALL, _VERTICES), _VERTICES, P, 1)
         for (first, chance), (second, other) in product(outcomes, repeat=2)
     )
     yield {"estimator": name, "truth": graphs.count(_SMALL, pattern), "mean": float(mean)}
@@ -83,9 +78,10 @@ MEANS = Experiment(
 
 def _shortcut(subject: Subject, trials: int) -> Iterator[Row]:
     samples = [graphs.hide(subject.edges, P, seed=seed) for seed in range(trials)]
+    oracle = Oracle(subject.edges, int(subject.edges.max()) + 1)
     estimate = partial(graphs.estimate, p=P, pattern="edge", method="thesis", level=None)
     for budget in BUDGETS:
-        found = [estimate(each, each, query=_oracle(subject.edges), budget=budget).value for each in samples]
+        found = [estimate(each, each, query=oracle, budget=budget).value for each in samples]
         errors = np.array(found) / len(subject.edges) - 1
         setting: Row = {"subject": subject.name, "budget": budget, "trials": trials}
         yield setting | {

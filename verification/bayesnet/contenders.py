@@ -1,0 +1,30 @@
+"""Our public functions in the form of the contracts. `api` is `twinbench.bayesnet` or its reference."""
+
+from types import ModuleType
+from typing import Any
+
+from twinbench.core.arrays import Bools, Ints
+from twinbench.core.bayesnet.twin import Group
+from twinbench.reference import bayesnet as reference
+
+_MOST_REFERENCE_ROWS = 20_000
+
+
+def local_score(
+    api: ModuleType, kind: str, data: Ints, states: Ints, child: int, parents: Group, ess: float = 1.0
+) -> float:
+    return float(api.local_score(data, child, parents, kind=kind, ess=ess, states=states))
+
+
+def ci_test(api: ModuleType, data: Ints, states: Ints, x: int, y: int, given: Group) -> Any:
+    return api.ci_test(data, x, y, given, states=states)
+
+
+def cpdag(api: ModuleType, dag: Bools) -> Any:
+    return api.cpdag(dag)
+
+
+def learn(api: ModuleType, method: str, data: Ints, states: Ints) -> Any:
+    if api is reference and len(data) > _MOST_REFERENCE_ROWS:
+        raise NotImplementedError("the reference learners take seconds on so many rows")
+    return api.learn(data, method=method, states=states).adjacency
