@@ -3,14 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from twinbench.benchmarks.results import Answers
 from twinbench.core.arrays import Bools
 from twinbench.reference.bayesnet import cpdag, shd
-from twinbench.reports import style
 from twinbench.reports.document import Chart, Charts, Section
-from twinbench.reports.pictures import network_picture, outliers_picture
+from twinbench.reports.pictures import network_picture, outliers_picture, spread_picture
 
 
 def answers_section(answers: Answers) -> Section:
@@ -45,16 +43,3 @@ def _estimates(answers: Answers) -> Chart:
         "evenly spaced quantiles of the trials.",
         spread_picture(answers.estimates, answers.triangles),
     )
-
-
-def spread_picture(estimates: Mapping[str, Sequence[float]], truth: int) -> Figure:
-    """A row of ticks for each estimator, around the truth."""
-    with style.canvas(4.2) as (figure, axes):
-        handles = {f"the truth: {truth:,}": axes.axvline(truth, color=style.RED, linestyle="--", linewidth=1)}
-        for row, (name, values) in enumerate(estimates.items()):
-            (handles["estimates"],) = axes.plot(values, [row] * len(values), "|", color=style.BLUE, ms=18)
-            axes.text(0.01, row - 0.3, name, transform=axes.get_yaxis_transform(), backgroundcolor="white")
-        axes.set(yticks=[], ylim=(len(estimates) - 0.5, -0.6), xlim=(0, None), xlabel="triangles")
-        axes.spines["left"].set_visible(False)
-        style.legend(figure, handles)
-    return figure

@@ -1,7 +1,6 @@
 """Figures of times: each heat, the ratios of a race, time against quality, and a history of runs."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import cycle
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -63,11 +62,11 @@ def quality_figure(timings: Sequence[Timing], measure: str) -> Figure:
     """Each contender's time against one measure of its answer."""
     with style.canvas(2.4 + 0.09 * len(timings)) as (drawn, axes):
         handles = {}
-        for timing, colour, marker in zip(timings, cycle(style.COLOURS), cycle(style.MARKERS[:-1])):
+        for timing, look in zip(timings, style.looks(), strict=False):
             spread = [[timing.median - min(timing.seconds)], [max(timing.seconds) - timing.median]]
             value, label = timing.quality[measure], _short(timing.contender)
-            axes.errorbar(timing.median, value, xerr=spread, fmt="none", color=colour)
-            (handles[label],) = axes.plot(timing.median, value, marker, color=colour)
+            axes.errorbar(timing.median, value, xerr=spread, fmt="none", color=look["color"])
+            (handles[label],) = axes.plot(timing.median, value, linestyle="", **look)
         axes.set(xscale="log", ylabel=measure)
         values = [timing.quality[measure] for timing in timings]
         if min(values) >= 0:  # From zero, or a small difference would fill the figure.
@@ -82,15 +81,11 @@ def history_figure(runs: Sequence[str], series: Mapping[str, Mapping[int, Timing
     """For each named series, its times by the number of the run."""
     with style.canvas(2.8 + 0.09 * len(series)) as (drawn, axes):
         handles = {}
-        looks = zip(series.items(), cycle(style.COLOURS), cycle(style.MARKERS[:-1]))
-        for (name, timings), colour, marker in looks:
+        for (name, timings), look in zip(series.items(), style.looks(), strict=False):
             places, found = list(timings), timings.values()
-            (handles[_short(name)],) = axes.plot(
-                places, [t.median for t in found], marker=marker, color=colour
-            )
-            axes.vlines(
-                places, [min(t.seconds) for t in found], [max(t.seconds) for t in found], color=colour
-            )
+            (handles[_short(name)],) = axes.plot(places, [each.median for each in found], **look)
+            least, most = ([pick(each.seconds) for each in found] for pick in (min, max))
+            axes.vlines(places, least, most, color=look["color"])
         axes.set_yscale("log")
         axes.set_xticks(range(len(runs)), runs, rotation=30, ha="right")
         log_ticks(axes.yaxis, duration)
@@ -111,9 +106,8 @@ def log_ticks(axis: Axis, words: Callable[[float], str] = figure) -> None:
 def _rows(axes: Axes, names: Sequence[str], words: Callable[[float], str]) -> None:
     axes.set_xscale("log")
     low, high = axes.get_xlim()
-    axes.set_xlim(
-        low / 1.2, high * max(2.0, (high / low) ** 0.33)
-    )  # Room for the figure beside the last dot.
+    room = max(2.0, (high / low) ** 0.33)  # For the figure beside the last dot.
+    axes.set_xlim(low / 1.2, high * room)
     axes.set_yticks(range(len(names)), [_short(name) for name in names])
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)

@@ -72,12 +72,9 @@ def network_picture(names: Sequence[str], dag: Bools, cpdag: Bools, truth: Bools
     """`cpdag`, laid out by its member `dag`, and how it differs from the CPDAG `truth`."""
     layers = _layers(dag)
     names = [_short(name) for name in names]
-    width = len(layers) * (0.55 + 0.07 * max(map(len, names)))
+    width = max(style.WIDTH, len(layers) * (0.55 + 0.07 * max(map(len, names))))
     height = 0.7 + 0.45 * max(map(len, layers))
-    with style.canvas(min(height, _MOST_INCHES), min(max(width, style.WIDTH), _MOST_INCHES)) as (
-        figure,
-        axes,
-    ):
+    with style.canvas(min(height, _MOST_INCHES), min(width, _MOST_INCHES)) as (figure, axes):
         box = {"boxstyle": "round", "facecolor": "white", "edgecolor": style.GREY, "linewidth": 0.6}
         nodes = {}
         for x, layer in enumerate(layers):
@@ -160,6 +157,19 @@ def estimates_picture(estimates: Mapping[str, tuple[float, tuple[float, float] |
             axes.set(yticks=[], xlim=(0, 1.1 * max(1, value, *(interval or ()))))
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
             axes.spines["left"].set_visible(False)
+    return figure
+
+
+def spread_picture(estimates: Mapping[str, Sequence[float]], truth: int) -> Figure:
+    """A row of ticks for each estimator, around the truth."""
+    with style.canvas(4.2) as (figure, axes):
+        handles = {f"the truth: {truth:,}": axes.axvline(truth, color=style.RED, linestyle="--", linewidth=1)}
+        for row, (name, values) in enumerate(estimates.items()):
+            (handles["estimates"],) = axes.plot(values, [row] * len(values), "|", color=style.BLUE, ms=18)
+            axes.text(0.01, row - 0.3, name, transform=axes.get_yaxis_transform(), backgroundcolor="white")
+        axes.set(yticks=[], ylim=(len(estimates) - 0.5, -0.6), xlim=(0, None), xlabel="triangles")
+        axes.spines["left"].set_visible(False)
+        style.legend(figure, handles)
     return figure
 
 

@@ -6,8 +6,8 @@ from statistics import median
 
 from twinbench.benchmarks.scaling.records import Basis, Point, Sweep
 from twinbench.reports import curves
-from twinbench.reports.document import Block, Cell, Chart, Charts, Headline, Section, Table, Tone
-from twinbench.reports.wording import counted, duration, figure
+from twinbench.reports.document import Block, Chart, Charts, Headline, Section, Table
+from twinbench.reports.wording import counted, duration, figure, run_cells
 
 METHOD = (
     "Scaling is timed on real MPI ranks of one thread each, from their shares of the input in memory to the "
@@ -107,7 +107,7 @@ def _strong(sweep: Sweep) -> Table:
     return Table(
         f"{sweep.job}: strong scaling of {sweep.size:,} {sweep.unit}, measured",
         ["Ranks", "Median", "Least to most", "Runs", "Speed-up", "Efficiency", *_SHARES],
-        [[_ranks(sweep, p), *_times(p), *_gain(sweep, p), *_shares(p)] for p in sweep.strong()],
+        [[_ranks(sweep, p), *run_cells(p.seconds), *_gain(sweep, p), *_shares(p)] for p in sweep.strong()],
     )
 
 
@@ -116,7 +116,13 @@ def _weak(sweep: Sweep) -> Table:
         f"{sweep.job}: weak scaling, with {sweep.weak_size(1):,} {sweep.unit} for each rank, measured",
         ["Ranks", sweep.unit.title(), "Median", "Least to most", "Runs", "Efficiency", *_SHARES],
         [
-            [_ranks(sweep, p), f"{p.size:,}", *_times(p), f"{sweep.weak_efficiency(p):.0%}", *_shares(p)]
+            [
+                _ranks(sweep, p),
+                f"{p.size:,}",
+                *run_cells(p.seconds),
+                f"{sweep.weak_efficiency(p):.0%}",
+                *_shares(p),
+            ]
             for p in sweep.weak
         ],
     )
@@ -132,7 +138,7 @@ def _growth(sweep: Sweep) -> Table:
         f"{sweep.job}: growth with size on one rank, measured. An exponent of 1 is linear growth.",
         [sweep.unit.title(), "Median", "Least to most", "Runs", "Exponent"],
         [
-            [f"{point.size:,}", *_times(point), exponent(before, point)]
+            [f"{point.size:,}", *run_cells(point.seconds), exponent(before, point)]
             for before, point in zip([points[0], *points], points, strict=False)
         ],
     )
@@ -180,11 +186,6 @@ def _crowding(sweep: Sweep, point: Point) -> str:
 
 def _ranks(sweep: Sweep, point: Point) -> str:
     return f"{point.ranks:,}{_crowding(sweep, point)}"
-
-
-def _times(point: Point) -> list[Cell | str]:
-    spread = f"{duration(min(point.seconds))} to {duration(max(point.seconds))}"
-    return [Cell(duration(point.median.seconds), Tone.STRONG), spread, str(len(point.seconds))]
 
 
 def _gain(sweep: Sweep, point: Point) -> list[str]:

@@ -7,7 +7,7 @@ from twinbench.reports import figures
 from twinbench.reports.document import Block, Cell, Chart, Charts, Section, Table, Tone
 from twinbench.reports.gate import standing
 from twinbench.reports.ratios import ratio_table
-from twinbench.reports.wording import duration, figure
+from twinbench.reports.wording import duration, figure, run_cells
 
 _NO_COMPILING = 0.02
 """Seconds. Merely importing numba holds its compiler for a moment."""
@@ -60,5 +60,4 @@ def _times(timing: Timing) -> list[Cell | str]:
         tone = Tone.BAD if timing.status is Status.FAILED else Tone.FAINT
         status = "interrupted" if timing.status is Status.TIMED else timing.status
         return [Cell(status, tone), Cell(timing.note, tone), ""]
-    spread = f"{duration(min(timing.seconds))} to {duration(max(timing.seconds))}"
-    return [Cell(duration(timing.median), Tone.STRONG), spread, str(len(timing.seconds))]
+    return run_cells(timing.seconds)

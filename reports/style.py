@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import cycle
 from typing import Any
 
 import matplotlib
@@ -16,8 +17,8 @@ BLUE, ORANGE, GREEN, PURPLE, SKY, RED, GREY = (
 )  # fmt: skip
 """Okabe and Ito's colours, which colour-blind readers can tell apart, and a grey."""
 COLOURS = BLUE, ORANGE, GREEN, PURPLE, SKY, RED, GREY
-MARKERS = "o", "s", "^", "D", "v", "P", "X"
-"""A series differs from the others in its marker too."""
+_MARKERS = "o", "s", "^", "D", "v", "P"
+"""One fewer than the colours, so that 42 series pass before a pair comes again."""
 
 WIDTH = 4.4
 """Inches. Text is still legible when a figure this wide fills a phone's screen."""
@@ -43,6 +44,12 @@ def canvas(height: float = 3.0, width: float = WIDTH) -> Iterator[tuple[Figure, 
     with matplotlib.rc_context(_SETTINGS):
         figure = Figure(figsize=(width, height), layout="constrained")
         yield figure, figure.subplots()
+
+
+def looks() -> Iterator[dict[str, Any]]:
+    """A colour and a marker for each series in turn, without end."""
+    for colour, marker in zip(cycle(COLOURS), cycle(_MARKERS)):
+        yield {"color": colour, "marker": marker}
 
 
 def legend(figure: Figure, handles: Mapping[str, Artist]) -> None:

@@ -1,6 +1,10 @@
 """Numbers as reports and terminals print them."""
 
+from collections.abc import Sequence
+from statistics import median
+
 from twinbench.benchmarks.results import Ratio
+from twinbench.reports.document import Cell, Tone
 
 
 def figure(value: float) -> str:
@@ -21,3 +25,9 @@ def times(ratio: Ratio) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def run_cells(seconds: Sequence[float]) -> list[Cell | str]:
+    """The median of some runs, their span and their number."""
+    span = f"{duration(min(seconds))} to {duration(max(seconds))}"
+    return [Cell(duration(median(seconds)), Tone.STRONG), span, str(len(seconds))]

@@ -37,10 +37,8 @@ def curves(
     bounds = bounds or {}
     with style.canvas(2.7 + 0.09 * (len(measured) + len(bounds))) as (drawn, axes):
         handles = {}
-        for (name, values), colour, marker in zip(
-            measured.items(), cycle(style.COLOURS), cycle(style.MARKERS)
-        ):
-            (handles[name],) = axes.plot(values, color=colour, marker=marker, markersize=4)
+        for (name, values), look in zip(measured.items(), style.looks(), strict=False):
+            (handles[name],) = axes.plot(values, markersize=4, **look)
         for (name, values), dashes in zip(bounds.items(), cycle(_DASHES)):
             (handles[name],) = axes.plot(values, color="black", linestyle=dashes, linewidth=1)
         for axis, scale, wanted in (axes.xaxis, axes.set_xscale, x), (axes.yaxis, axes.set_yscale, y):

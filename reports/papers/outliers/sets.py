@@ -1,4 +1,4 @@
-"""The thesis's data sets, what it publishes for each, and one search of a set."""
+"""The thesis's data sets, and what it publishes for each."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
