@@ -92,13 +92,9 @@ def cautions(sweep: Sweep) -> Iterator[str]:
 
 
 def _conditions(sweep: Sweep) -> str:
-    ranks, cores, hosts = (
-        counted(sweep.ranks, "rank"),
-        counted(sweep.cores, "core"),
-        counted(sweep.hosts, "host"),
-    )
+    place = f"{counted(sweep.cores, 'core')} of {counted(sweep.hosts, 'host')}"
     return (
-        f"{ranks} on {cores} of {hosts}. From the first to the last, a message takes "
+        f"{counted(sweep.ranks, 'rank')} on {place}. From the first to the last, a message takes "
         f"{duration(sweep.link.latency)}, and bytes travel at {figure(sweep.link.bandwidth / 1e9)} GB/s."
     )
 

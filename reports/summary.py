@@ -24,10 +24,8 @@ def verdict(results: Results) -> Cell:
     held = {(problem, check.name) for problem, check in checks if check.status == "passed"}
     candidates = sum(each.role is Role.CANDIDATE for each in ours)
     properties = counted(len(held), "property", "properties")
-    problems, trials = (
-        counted(len({each.problem for each in ours}), "problem"),
-        sum(c.tried for _, c in checks),
-    )
+    problems = counted(len({each.problem for each in ours}), "problem")
+    trials = sum(check.tried for _, check in checks)
     facts = {
         f"The twins agree and their theorems hold: {properties} of {problems}, in {trials:,} trials.": ours,
         f"{counted(candidates, 'candidate')} passed the gate.": candidates,

@@ -69,10 +69,8 @@ def coverage(edges: Ints, trials: int, pattern: str, p: float, queries: bool) ->
     values, stderrs, lows, highs = np.array(
         [(each.value, each.stderr, *(each.interval or ())) for each in found]
     ).T
-    ours, normal = (
-        np.mean((lows <= truth) & (truth <= highs)),
-        np.mean(np.abs(values - truth) <= 1.96 * stderrs),
-    )
+    ours = np.mean((lows <= truth) & (truth <= highs))
+    normal = np.mean(np.abs(values - truth) <= 1.96 * stderrs)
     ratio = f"{np.mean(highs - lows) / np.mean(2 * 1.96 * stderrs):.2f}" if stderrs.any() else "no error"
     return f"{ours:.0%} / {normal:.0%} / {ratio}"
 

@@ -21,9 +21,8 @@ SPREAD_FACTOR = 1.5
 
 def _triangles(edges: Ints, vertices: int) -> int:
     """By a library, since the reference takes too long on the large workloads."""
-    return (peers.graphblas_triangles if version("python-graphblas") else peers.scipy_triangles)(
-        edges, vertices
-    )
+    library = peers.graphblas_triangles if version("python-graphblas") else peers.scipy_triangles
+    return library(edges, vertices)
 
 
 def _exactly(wanted: int, answer: int) -> Mapping[str, float]:

@@ -34,10 +34,8 @@ def rmat(scale: int, **options: Any) -> Workload:
 
 
 def geometric(vertices: int, degree: int, **options: Any) -> Workload:
-    name, source = (
-        f"geometric-{vertices // 1000}k-{degree}",
-        f"Random points in a square, of mean degree {degree}",
-    )
+    name = f"geometric-{vertices // 1000}k-{degree}"
+    source = f"Random points in a square, of mean degree {degree}"
     return _workload(name, source, partial(generators.geometric, vertices, degree), series=source, **options)
 
 

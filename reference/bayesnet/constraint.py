@@ -60,11 +60,8 @@ def blankets(test: Test, marginal: Floats) -> Bools:
     """The pairs of which either is left in the other's Markov blanket (Margaritis and Thrun 1999)."""
     found = []
     for x in range(len(marginal)):
-        waiting, members, turned_down = (
-            [y for y in np.argsort(-marginal[x], kind="stable").tolist() if y != x],
-            list[int](),
-            0,
-        )
+        waiting = [y for y in np.argsort(-marginal[x], kind="stable").tolist() if y != x]
+        members, turned_down = list[int](), 0
         while turned_down < len(waiting):
             y = waiting.pop(0)
             dependent = test(x, y, tuple(members))

@@ -75,10 +75,8 @@ def _selection(
 
 def _reach(order: Order, mover: int, bonds: Bools) -> range:
     """The places that `mover` can take without passing a required parent or child."""
-    home, stops = (
-        order.index(mover),
-        [-1, *(place for place, v in enumerate(order) if bonds[mover, v]), len(order)],
-    )
+    home = order.index(mover)
+    stops = [-1, *(place for place, v in enumerate(order) if bonds[mover, v]), len(order)]
     return range(max(stop for stop in stops if stop < home) + 1, min(stop for stop in stops if stop > home))
 
 

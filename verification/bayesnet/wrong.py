@@ -232,10 +232,8 @@ def _half_directed(data: Ints, states: Ints) -> Bools:
 def _best_parent_of_each(data: Ints, states: Ints) -> Bools:
     graph = np.zeros((len(states),) * 2, bool)
     for child in range(len(states)):
-        graph[
-            np.argmax([reference.mutual_information(data[:, [child, v]], 0, 1) for v in range(len(states))]),
-            child,
-        ] = True
+        shared = [reference.mutual_information(data[:, [child, v]], 0, 1) for v in range(len(states))]
+        graph[np.argmax(shared), child] = True
     return graph
 
 

@@ -62,9 +62,8 @@ def is_unbiased_on_large_graphs(
     rng, seeds = np.random.default_rng(0), counter()
 
     def draw() -> float:
-        ways = hidden_sets(
-            rng.random(vertices) < p, hubs, p
-        )  # Summing over the hubs leaves a near-normal rest.
+        # Summing over the hubs leaves a near-normal rest.
+        ways = hidden_sets(rng.random(vertices) < p, hubs, p)
         return float(
             sum(chance * solve(visible(edges, way), vertices, p, seed=next(seeds)) for way, chance in ways)
         )
@@ -128,14 +127,10 @@ def is_unbiased_with_queries_on_large_graphs(
 
     def draw() -> float:
         total = 0.0
-        for (a, of_a), (b, of_b) in product(
-            *(hidden_sets(row, hubs, p) for row in rng.random((2, vertices)) < p)
-        ):
-            total += (
-                of_a
-                * of_b
-                * solve(visible(edges, a), visible(edges, b), oracle, vertices, p, budget, seed=next(seeds))
-            )
+        ways = (hidden_sets(row, hubs, p) for row in rng.random((2, vertices)) < p)
+        for (a, of_a), (b, of_b) in product(*ways):
+            pair = visible(edges, a), visible(edges, b)
+            total += of_a * of_b * solve(*pair, oracle, vertices, p, budget, seed=next(seeds))
         return total
 
     _expect_sampled_mean(solve, draw, count, hubs, p)

@@ -102,10 +102,8 @@ def meets_the_definition(solve: Solver, points: Floats, n: int, k: int, *setting
 def predictor_misses_no_outlier(solve: Solver, points: Floats, n: int, k: int) -> None:
     """A new point that weighs at least the true w* among all rows has w(q, S) ≥ the reported w*."""
     found = solve(points, n, k)
-    steps = np.linspace(-1, 2, 31)[:, None, None]
-    new = (points.mean(axis=0) + steps * (points[found.rows[:8]] - points.mean(axis=0))).reshape(
-        -1, points.shape[1]
-    )
+    steps, centre = np.linspace(-1, 2, 31)[:, None, None], points.mean(axis=0)
+    new = (centre + steps * (points[found.rows[:8]] - centre)).reshape(-1, points.shape[1])
     new = new[nearest_sums(new, points, k) >= np.sort(true_weights(points, k))[-n]]
     missed = nearest_sums(new, points[found.solving_set], k) < found.weights[-1] * (1 - 2 * solve.tolerance)
     expect(not missed.any(), f"the predictor passes the outlier {new[missed][:1].tolist()}")

@@ -150,10 +150,8 @@ def _spelled(sheet: Sheet, names: Sequence[str], options: Options) -> Iterator[C
     written = [sorted(set().union(*column)) for column in zip(*shares, strict=True)]
     words = pl.Series(list(set().union(*written)), dtype=pl.String)
     place_of = {word: place for place, word in enumerate(words)}
-    values, code_of = (
-        words.cast(pl.Float64, strict=False).fill_nan(None).to_list(),
-        np.empty(len(words), np.int32),
-    )
+    values = words.cast(pl.Float64, strict=False).fill_nan(None).to_list()
+    code_of = np.empty(len(words), np.int32)
     for column, own in zip(cells.select(pl.all().cast(pl.Enum(words)).to_physical()), written, strict=True):
         places = [place_of[word] for word in own]
         code_of[places], states = _states(
@@ -168,9 +166,10 @@ def _states(
     """The code of each of `written`, and the states, in the order of their `values` or of the alphabet."""
     spellings = [unicodedata.normalize("NFC", state) for state in written]
     meanings: list[Any] = list(map(_meaning, written)) if None in values else values
+    keys = spellings if options.spellings == "keep" else meanings
     first: dict[object, str] = {}
-    for meaning, spelling in sorted(zip(meanings, spellings, strict=True)):
-        other = first.setdefault(spelling if options.spellings == "keep" else meaning, spelling)
+    for _, spelling, key in sorted(zip(meanings, spellings, keys, strict=True)):
+        other = first.setdefault(key, spelling)
         if other != spelling and options.spellings is None:
             raise ValueError(
                 f"{sheet.name}: the column {name!r} has both {spelling!r} and {other!r}. "
@@ -179,9 +178,7 @@ def _states(
         if other != spelling:
             sheet.notes.append(f"Read {spelling!r} as {other!r} in {name!r}.")
     code = {key: place for place, key in enumerate(first)}
-    return [code[key] for key in (spellings if options.spellings == "keep" else meanings)], list(
-        first.values()
-    )
+    return [code[key] for key in keys], list(first.values())
 
 
 def _meaning(state: str) -> str:
