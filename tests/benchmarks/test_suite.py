@@ -8,6 +8,7 @@ import pytest
 
 from twinbench.benchmarks.catalogue import races
 from twinbench.benchmarks.trials import Trial, trials
+from twinbench.verification.catalogue import FAMILIES
 from twinbench.verification.expect import Mismatch
 from twinbench.verification.problem import Mode
 
@@ -46,3 +47,14 @@ def test_a_timed_answer_is_held_to_the_precision_of_its_mode(name):
     for judge, factor in (exact, 1 - 1e-6), (single, 1 - 1e-3):
         with pytest.raises(Mismatch):
             judge(times(factor))
+
+
+def test_each_family_has_one_main_race_and_names_are_unique():
+    assert [race.problem.family for race in races() if race.main] == list(FAMILIES)
+    for named in (
+        races(),
+        trials(),
+        *(race.contenders for race in races()),
+        *(race.workloads for race in races()),
+    ):
+        assert len({each.name for each in named}) == len(named)

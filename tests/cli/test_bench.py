@@ -5,9 +5,6 @@ import pytest
 
 from tests.runs import run
 from twinbench.benchmarks import store
-from twinbench.benchmarks.catalogue import races
-from twinbench.benchmarks.trials import trials
-from twinbench.verification.catalogue import FAMILIES
 
 COUNTER = """
 import numpy as np
@@ -88,14 +85,3 @@ def test_report_writes_every_format(ask):
     written = [Path(name) for name in ask("report", "results", "--format", "all")["files"]]
     assert {path.suffix for path in written} == {".html", ".md", ".tex", ".csv", ".svg"}
     assert all(path.stat().st_size for path in written)
-
-
-def test_each_family_has_one_main_race_and_names_are_unique():
-    assert [race.problem.family for race in races() if race.main] == list(FAMILIES)
-    for named in (
-        races(),
-        trials(),
-        *(race.contenders for race in races()),
-        *(race.workloads for race in races()),
-    ):
-        assert len({each.name for each in named}) == len(named)

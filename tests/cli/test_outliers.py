@@ -73,7 +73,8 @@ def test_the_input_is_never_overwritten(ask, data, tmp_path, link):
 
 def test_a_failed_search_leaves_the_old_answer(ask, data, tmp_path):
     (tmp_path / "top.csv").write_text("old")
-    assert "k" in ask("outliers", data, "--drop-missing", "--out", tmp_path / "top.csv", status=2)["error"]
+    refused = ask("outliers", data, "-n", 2, "--drop-missing", "--out", tmp_path / "top.csv", status=2)
+    assert refused["error"].startswith("k must be")
     assert (tmp_path / "top.csv").read_text() == "old"
 
 
