@@ -6,8 +6,8 @@ from statistics import median
 
 from twinbench.benchmarks.scaling.records import Basis, Point, Sweep
 from twinbench.reports import curves
-from twinbench.reports.document import Block, Cell, Chart, Charts, Headline, Section, Table, Tone
-from twinbench.reports.wording import counted, duration, figure
+from twinbench.reports.document import Block, Chart, Charts, Headline, Section, Table
+from twinbench.reports.wording import counted, duration, figure, run_cells
 
 METHOD = (
     "Scaling is timed on real MPI ranks of one thread each, from their shares of the input in memory to the "
@@ -92,13 +92,9 @@ def cautions(sweep: Sweep) -> Iterator[str]:
 
 
 def _conditions(sweep: Sweep) -> str:
-    ranks, cores, hosts = (
-        counted(sweep.ranks, "rank"),
-        counted(sweep.cores, "core"),
-        counted(sweep.hosts, "host"),
-    )
+    place = f"{counted(sweep.cores, 'core')} of {counted(sweep.hosts, 'host')}"
     return (
-        f"{ranks} on {cores} of {hosts}. From the first to the last, a message takes "
+        f"{counted(sweep.ranks, 'rank')} on {place}. From the first to the last, a message takes "
         f"{duration(sweep.link.latency)}, and bytes travel at {figure(sweep.link.bandwidth / 1e9)} GB/s."
     )
 
@@ -107,7 +103,7 @@ def _strong(sweep: Sweep) -> Table:
     return Table(
         f"{sweep.job}: strong scaling of {sweep.size:,} {sweep.unit}, measured",
         ["Ranks", "Median", "Least to most", "Runs", "Speed-up", "Efficiency", *_SHARES],
-        [[_ranks(sweep, p), *_times(p), *_gain(sweep, p), *_shares(p)] for p in sweep.strong()],
+        [[_ranks(sweep, p), *run_cells(p.seconds), *_gain(sweep, p), *_shares(p)] for p in sweep.strong()],
     )
 
 
@@ -116,7 +112,13 @@ def _weak(sweep: Sweep) -> Table:
         f"{sweep.job}: weak scaling, with {sweep.weak_size(1):,} {sweep.unit} for each rank, measured",
         ["Ranks", sweep.unit.title(), "Median", "Least to most", "Runs", "Efficiency", *_SHARES],
         [
-            [_ranks(sweep, p), f"{p.size:,}", *_times(p), f"{sweep.weak_efficiency(p):.0%}", *_shares(p)]
+            [
+                _ranks(sweep, p),
+                f"{p.size:,}",
+                *run_cells(p.seconds),
+                f"{sweep.weak_efficiency(p):.0%}",
+                *_shares(p),
+            ]
             for p in sweep.weak
         ],
     )
@@ -132,7 +134,7 @@ def _growth(sweep: Sweep) -> Table:
         f"{sweep.job}: growth with size on one rank, measured. An exponent of 1 is linear growth.",
         [sweep.unit.title(), "Median", "Least to most", "Runs", "Exponent"],
         [
-            [f"{point.size:,}", *_times(point), exponent(before, point)]
+            [f"{point.size:,}", *run_cells(point.seconds), exponent(before, point)]
             for before, point in zip([points[0], *points], points, strict=False)
         ],
     )
@@ -180,11 +182,6 @@ def _crowding(sweep: Sweep, point: Point) -> str:
 
 def _ranks(sweep: Sweep, point: Point) -> str:
     return f"{point.ranks:,}{_crowding(sweep, point)}"
-
-
-def _times(point: Point) -> list[Cell | str]:
-    spread = f"{duration(min(point.seconds))} to {duration(max(point.seconds))}"
-    return [Cell(duration(point.median.seconds), Tone.STRONG), spread, str(len(point.seconds))]
 
 
 def _gain(sweep: Sweep, point: Point) -> list[str]:

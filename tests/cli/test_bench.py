@@ -5,9 +5,6 @@ import pytest
 
 from tests.runs import run
 from twinbench.benchmarks import store
-from twinbench.benchmarks.catalogue import races
-from twinbench.benchmarks.trials import trials
-from twinbench.verification.catalogue import FAMILIES
 
 COUNTER = """
 import numpy as np
@@ -41,6 +38,12 @@ def test_a_grid_of_candidates_on_a_users_file_is_checked_timed_and_stored(ask):
     page = Path(answer["report"]).read_text()
     assert "Failed: mine.py:count error=1 failed on graph.csv" in page
     assert "<svg" in page
+
+    assert stored["request"]["header"] == "False"
+    again = *words.split(), "--candidate", "mine.py:count", "--grid", "error=0,1", "--resume"
+    assert "cannot resume" in ask(*again, "--footer", 0, status=2)["error"]
+    Path("graph.csv").write_text("a,b\nb,c\nc,a\nc,d\nd,a\n")
+    assert "cannot resume" in ask(*again, status=2)["error"]
 
 
 @pytest.mark.parametrize(
@@ -82,14 +85,3 @@ def test_report_writes_every_format(ask):
     written = [Path(name) for name in ask("report", "results", "--format", "all")["files"]]
     assert {path.suffix for path in written} == {".html", ".md", ".tex", ".csv", ".svg"}
     assert all(path.stat().st_size for path in written)
-
-
-def test_each_family_has_one_main_race_and_names_are_unique():
-    assert [race.problem.family for race in races() if race.main] == list(FAMILIES)
-    for named in (
-        races(),
-        trials(),
-        *(race.contenders for race in races()),
-        *(race.workloads for race in races()),
-    ):
-        assert len({each.name for each in named}) == len(named)

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from twinbench.cli import launch, measuring
-from twinbench.cli.reading import add_reading_arguments, at_least, read_data
+from twinbench.cli.bounds import at_least
+from twinbench.cli.reading import add_reading_arguments, read_data
 from twinbench.cli.terminal import SILENCE, Outcome, progress
 
 if TYPE_CHECKING:
@@ -74,7 +75,7 @@ def _sweep(arguments: argparse.Namespace, team: "Team") -> "Results":
     with progress() as tell:
         inputs = zip(chosen, _inputs(chosen, arguments), strict=True)
         sweepers = [Sweeper(job, data, team, effort, tell) for job, data in inputs]
-        with measuring.recording("scale", arguments, ["mpich"]) as results:
+        with measuring.recording(arguments, ["mpich"]) as results:
             while sweepers:
                 for _ in sweepers.pop(0).fill(results.sweeps):
                     store.save(results, arguments.out)

@@ -3,20 +3,18 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from twinbench import bayesnet as tuned
-from twinbench.core.arrays import Bools, Ints
+from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.settings import METHODS
-from twinbench.core.bayesnet.twin import Group
 from twinbench.reference import bayesnet as reference
-from twinbench.verification.bayesnet import inputs, properties, strategies, structures, wrong
+from twinbench.verification.bayesnet import contenders, inputs, properties, strategies, structures, wrong
 from twinbench.verification.bayesnet.inputs import HARD_FAMILIES, LARGE_FAMILIES, with_ess
-from twinbench.verification.expect import expect
-from twinbench.verification.problem import Claim, Contender, Input, Problem, Property, Role
+from twinbench.verification.expect import accept_number, expect
+from twinbench.verification.problem import Claim, Contender, Input, Problem, Property, Role, changed
 
 _TABLE = (
     "data is int64 [rows, variables], with at least one row. states is int64 [variables]: the declared "
@@ -27,16 +25,7 @@ _FAMILY = (
     "than 2^64 configurations. "
 )
 _ESS = "ess is any real number above 0. It is tried from 1e-12 to 1e9; plain differences of lnΓ will do. "
-_MOST_REFERENCE_ROWS = 20_000
 _FAMILY_PARAMETERS = ("data", "states", "child", "parents")
-
-
-def _number(answer: Any, *_case: Any, what: str = "the score") -> float:
-    value = np.asarray(answer)
-    is_real = value.dtype.kind in "iuf" or isinstance(answer, int)
-    expect(value.ndim == 0 and is_real, f"{what} must be one real number, not {answer!r}")
-    expect(np.isfinite(float(answer)), f"{what} is {answer!r}")
-    return float(answer)
 
 
 def _test_result(answer: Any, *_case: Any) -> tuple[float, ...]:
@@ -44,7 +33,7 @@ def _test_result(answer: Any, *_case: Any) -> tuple[float, ...]:
     expect(
         hasattr(answer, "__len__") and len(answer) == 3, f"expected (statistic, dof, p_value), not {answer!r}"
     )
-    return tuple(_number(value, what=part) for value, part in zip(answer, parts, strict=True))
+    return tuple(accept_number(value, what=part) for value, part in zip(answer, parts, strict=True))
 
 
 def _graph(answer: Any, first: np.ndarray, *_case: Any) -> Bools:
@@ -52,26 +41,6 @@ def _graph(answer: Any, first: np.ndarray, *_case: Any) -> Bools:
     expect(np.shape(answer) == shape, f"expected a matrix of shape {shape}, not {np.shape(answer)}")
     expect(np.isin(answer, (0, 1)).all(), "expected a matrix of booleans, or of 0 and 1")
     return np.array(answer, bool)
-
-
-def _local_score(
-    twin: ModuleType, kind: str, data: Ints, states: Ints, child: int, parents: Group, ess: float = 1.0
-) -> Any:
-    return twin.local_score(data, child, parents, kind=kind, ess=ess, states=states)
-
-
-def _ci_test(twin: ModuleType, data: Ints, states: Ints, x: int, y: int, given: Group) -> Any:
-    return twin.ci_test(data, x, y, given, states=states)
-
-
-def _cpdag(twin: ModuleType, dag: Bools) -> Any:
-    return twin.cpdag(dag)
-
-
-def _learn(twin: ModuleType, method: str, data: Ints, states: Ints) -> Any:
-    if twin is reference and len(data) > _MOST_REFERENCE_ROWS:
-        raise NotImplementedError("the reference learners take seconds on so many rows")
-    return twin.learn(data, method=method, states=states).adjacency
 
 
 def _twins(solve: Callable[..., Any], *arguments: str) -> tuple[Contender, ...]:
@@ -106,7 +75,7 @@ BDEU = Problem(
     (*_FAMILY_PARAMETERS, "ess"),
     f"{_FAMILY}{_ESS}Return the family's BDeu score in natural logs: the Dirichlet "
     "marginal likelihood with ess / (r q) in each cell, for r states of the child and q configurations.",
-    _number,
+    accept_number,
     (
         *_ess_properties(
             properties.bdeu_is_the_product_of_its_predictions, properties.bdeu_agrees_with_the_reference
@@ -117,7 +86,7 @@ BDEU = Problem(
             with_ess(HARD_FAMILIES, 1.0),
         ),
     ),
-    (*_twins(_local_score, "bdeu"), *wrong.BDEU),
+    (*_twins(contenders.local_score, "bdeu"), *wrong.BDEU),
 )
 
 BDS = Problem(
@@ -126,11 +95,11 @@ BDS = Problem(
     (*_FAMILY_PARAMETERS, "ess"),
     f"{_FAMILY}{_ESS}Return the family's BDs score in natural logs: as BDeu, but "
     "with q the number of the parents' configurations that occur.",
-    _number,
+    accept_number,
     _ess_properties(
         properties.bds_is_the_product_of_its_predictions, properties.bds_agrees_with_the_reference
     ),
-    (*_twins(_local_score, "bds"), *wrong.BDS),
+    (*_twins(contenders.local_score, "bds"), *wrong.BDS),
 )
 
 K2 = Problem(
@@ -139,14 +108,14 @@ K2 = Problem(
     _FAMILY_PARAMETERS,
     f"{_FAMILY}Return the family's K2 score in natural logs: the Dirichlet marginal likelihood with 1 in "
     "each cell.",
-    _number,
+    accept_number,
     (
         Property(properties.k2_is_the_product_of_its_predictions, strategies.families(), HARD_FAMILIES, 100),
         Property(properties.the_order_of_rows_states_and_parents_does_not_matter, strategies.families()),
         Property(properties.a_score_depends_on_its_own_columns_alone, fixed=inputs.ONE_TABLE),
         Property(properties.k2_agrees_with_the_reference, fixed=LARGE_FAMILIES),
     ),
-    (*_twins(_local_score, "k2"), *wrong.K2),
+    (*_twins(contenders.local_score, "k2"), *wrong.K2),
 )
 
 EQUIVALENT_SCORE = Problem(
@@ -154,7 +123,7 @@ EQUIVALENT_SCORE = Problem(
     "bayesnet",
     _FAMILY_PARAMETERS,
     f"{_FAMILY}Return any local score whose sum over a DAG's families is the same for equivalent DAGs.",
-    _number,
+    accept_number,
     (
         Property(
             properties.reversing_a_covered_arc_keeps_the_score,
@@ -163,7 +132,7 @@ EQUIVALENT_SCORE = Problem(
         ),
         Property(properties.every_covered_arc_of_one_table_keeps_the_score, fixed=inputs.ONE_TABLE),
     ),
-    (*_twins_of_each(_local_score, ("bdeu", "bic", "qnml")), *wrong.EQUIVALENT_SCORE),
+    (*_twins_of_each(contenders.local_score, ("bdeu", "bic", "qnml")), *wrong.EQUIVALENT_SCORE),
 )
 
 G2_TEST = Problem(
@@ -179,16 +148,14 @@ G2_TEST = Problem(
         Property(
             properties.g2_meets_its_definition,
             strategies.questions(),
-            inputs.changed(HARD_FAMILIES, strategies.as_test),
+            changed(HARD_FAMILIES, strategies.as_test),
             100,
         ),
         Property(properties.information_is_symmetric_and_obeys_the_chain_rule, strategies.questions(1)),
         Property(properties.every_test_of_one_table_meets_the_definition, fixed=inputs.WIDER_TABLE),
-        Property(
-            properties.g2_agrees_with_the_reference, fixed=inputs.changed(LARGE_FAMILIES, strategies.as_test)
-        ),
+        Property(properties.g2_agrees_with_the_reference, fixed=changed(LARGE_FAMILIES, strategies.as_test)),
     ),
-    (*_twins(_ci_test), *wrong.G2_TEST),
+    (*_twins(contenders.ci_test), *wrong.G2_TEST),
 )
 
 CPDAG = Problem(
@@ -211,7 +178,7 @@ CPDAG = Problem(
         ),
         Property(structures.the_cpdag_agrees_with_the_reference, fixed=inputs.LARGE_DAGS),
     ),
-    (*_twins(_cpdag), *wrong.CPDAG),
+    (*_twins(contenders.cpdag), *wrong.CPDAG),
 )
 
 STRUCTURE_LEARNER = Problem(
@@ -246,7 +213,7 @@ STRUCTURE_LEARNER = Problem(
             ("exact",),
         ),
     ),
-    (*_twins_of_each(_learn, METHODS), *wrong.STRUCTURE_LEARNER),
+    (*_twins_of_each(contenders.learn, METHODS), *wrong.STRUCTURE_LEARNER),
 )
 
 PROBLEMS = (BDEU, BDS, K2, EQUIVALENT_SCORE, G2_TEST, CPDAG, STRUCTURE_LEARNER)
