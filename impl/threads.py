@@ -2,7 +2,7 @@
 
 Kernels release the GIL, so plain threads serve. Unlike ``prange`` they add no compile time, survive a
 ``fork``, may be called from several threads, and sleep while they wait, which matters when the cores are
-shared. Waking one costs tens of microseconds, so small jobs should stay on the caller's thread.
+shared. Waking one can take 0.25 ms, so small jobs should stay on the caller's thread.
 """
 
 import functools
