@@ -166,6 +166,12 @@ CALLS = (
     _call("hide-64-bit", lambda api, graph: api.hide(graph, P), (3_000, 1_000_000), form=_scattered),
     _call("variance-edges", lambda api, graph: api.variance(graph, P, pattern="edge"), (3_000, 500_000)),
     _call("variance", lambda api, graph: api.variance(graph, P), (3_000, 200_000)),
+    _call(
+        "estimate-strings",
+        lambda api, graph: api.estimate(graph, p=P).value,
+        (3_000, 200_000),
+        form=lambda edges: edges.astype(str),
+    ),
     _estimate("plain", 200_000, samples=1),
     _estimate("edges", 300_000, pattern="edge"),
     _estimate("edges-auto", 200_000, pattern="edge", **_ASKING),

@@ -112,6 +112,11 @@ def _bytes(rows: int, columns: int, seed: int) -> Any:
     return np.minimum(12 * _skewed(rows, columns, seed), 255).astype(np.uint8)
 
 
+def _tags(rows: int, columns: int, seed: int) -> Floats:
+    """Three flags a row, so that nearly all distances tie."""
+    return np.asarray(np.eye(columns)[np.random.default_rng(seed).integers(columns, size=(3, rows))].sum(0))
+
+
 def _singles(rows: int, columns: int, seed: int) -> Any:
     return clusters(rows, columns, seed).astype(np.float32)
 
@@ -171,10 +176,12 @@ CALLS = (
     _weights(uniform, 10, (2_000, 15_000), k=10),
     _weights(_skewed, 30, (2_000, 15_000)),
     _weights(uniform, 100, (1_500, 12_000)),
+    _weights(_tags, 250, (2_500, 10_000), k=100),
     _weights(_skewed, 1_000, (1_000, 6_000)),
     _top("top-DataFrame", _frame, 7, (4_000, 50_000)),
     _top("top-float32", _singles, 384, (1_200, 12_000)),
     _top("top-uint8", _bytes, 48, (2_000, 20_000)),
+    _top("top-tags", _tags, 300, (2_000, 10_000), k=20),
     _top("top-Fortran", _fortran, 3, (10_000, 200_000)),
     _top("top-sphere-100d", sphere, 100, (2_000, 10_000)),
     _top("top-sphere-700d", sphere, 700, (1_700, 6_000)),

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.floats import WIDTH, lane, load, splat, sqrt, where_less
-from twinbench.impl.kinds import routine
+from twinbench.impl.floats import WIDTH, lane, load, splat, sqrt, store, where_less
+from twinbench.impl.kinds import rolled, routine
 from twinbench.impl.outliers.lists import weigh
 
 
@@ -27,11 +27,18 @@ class Answers(NamedTuple):
 
 @routine
 def record(answers: Answers, first: int, nearest: Floats, wanted: np.uint64) -> None:
-    """Enter the results of the tile of queries from `first` on, in the lanes whose bits are `wanted`."""
+    """Enter the results of the tile of queries from `first` on, in the lanes whose bits are `wanted`.
+
+    It may overwrite `nearest`.
+    """
     zero, last = splat(0.0), len(nearest) - 1
     total = weigh(nearest[:last]) + where_less(zero, load(nearest, 0), zero, sqrt(load(nearest, last)))
+    for index in range(answers.lists.shape[1]):
+        rolled()
+        store(nearest, index, sqrt(load(nearest, index)))
     for place in range(min(WIDTH, len(answers.weights) - first)):
         if wanted >> np.uint64(place) & np.uint64(1):
             answers.weights[first + place] = lane(total, place)
             for index in range(answers.lists.shape[1]):
-                answers.lists[first + place, index] = np.sqrt(nearest[index, place])
+                rolled()
+                answers.lists[np.uint64(first + place), index] = nearest[index, place]

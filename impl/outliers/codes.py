@@ -130,7 +130,7 @@ def encode(points: Floats, frame: Frame) -> Codes:
     def fill(part: slice) -> float:
         return _encode(frame, codes, part.start, part.stop, broad(BLOCK).view(np.int32))
 
-    return codes._replace(error=max(share_out(fill, count, points.size, BLOCK)))
+    return codes._replace(error=max(share_out(fill, count, 2 * points.size, BLOCK)))
 
 
 @inline

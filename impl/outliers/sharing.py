@@ -1,6 +1,5 @@
 """Shares a loop out among the threads, if it is long enough to repay them."""
 
-import functools
 import threading
 from collections.abc import Callable
 from typing import TypeVar
@@ -18,8 +17,13 @@ LONGEST = 1 << 31
 
 def per_thread(make: Callable[[int], Result]) -> Callable[[int], Result]:
     """`make`, which each thread calls once for each argument: scratch space that outlives a part."""
-    made = functools.cache(lambda _thread, argument: make(argument))
-    return lambda argument: made(threading.get_ident(), argument)
+    made: dict[tuple[int, int], Result] = {}
+
+    def own(argument: int) -> Result:
+        key = threading.get_ident(), argument
+        return made[key] if key in made else made.setdefault(key, make(argument))
+
+    return own
 
 
 def share_out(work: Callable[[slice], Result], length: int, cost: int, step: int = 1) -> list[Result]:

@@ -23,6 +23,9 @@ Result = TypeVar("Result")
 SMALL_NODE = 1 << 17
 """Nodes that keep fewer numbers take turns: side by side, they would mostly wait for the interpreter."""
 
+ROOM_GROWTH = 4
+"""The room for members grows by this factor. What they have yet to fill takes no memory."""
+
 
 def solving_set(points: Floats, search: Search, ranks: Ranks) -> Top:
     host = _Host(points, search, ranks)
@@ -96,7 +99,8 @@ class _Host:
         before = self._members if any(node.brackets for node in self.nodes) else 0
         self._members = before + len(points)
         if self._members + SPARE_ROWS > len(self._room):
-            room, self._room = self._room, np.empty((3 * self._members // 2 + SPARE_ROWS, points.shape[1]))
+            rows = min(ROOM_GROWTH * self._members, self.search.rows) + SPARE_ROWS
+            room, self._room = self._room, np.empty((rows, points.shape[1]))
             self._room[:before] = room[:before]
         self._room[before : self._members], self._room[self._members :][:SPARE_ROWS] = points, np.inf
         return self._room[: self._members]
