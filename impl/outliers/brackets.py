@@ -83,9 +83,9 @@ class Bracketer:
     def cost(self, places: Ints, members: int) -> int:
         """About how many true distances it takes to work out these bounds. Codes help unless they blur."""
         floors, bounds = self._brackets.floors[places], self._brackets.bounds[places]
-        blurred = int(np.count_nonzero(floors < (1 - FINE) * bounds))
+        blurred = np.count_nonzero(floors < (1 - FINE) * bounds)
         each = members // _CODED_GAIN + _SETTLING * self._brackets.nearest.shape[1]
-        return blurred * members + len(places) * each
+        return int(blurred * members + len(places) * each)
 
 
 def _placed(place: int, values: Floats) -> float:

@@ -1,5 +1,6 @@
 """Reads a user's graph, in any of its forms, as an array of edges."""
 
+import io
 import struct
 import sys
 from collections.abc import Iterable
@@ -25,6 +26,9 @@ from twinbench.core.stream import draw
 
 MOST_EDGES = 2**31 - 1
 """Vertices and places in lists are numbered in 32 bits."""
+
+_RUN = 2048
+"""So many strings stay in the cache while they are listed, joined and let go."""
 
 _INT64 = np.dtype(np.int64)
 _FIRST_BYTES = np.array([256**count - 1 for count in range(9)], np.uint64)
@@ -79,8 +83,9 @@ def _from_pairs(name: str, pairs: list[Any]) -> Edges:
     are_rows = all(issubclass(kind, _PAIRS) for kind in set(map(type, pairs)))
     if are_rows:
         with suppress(struct.error, TypeError):  # Pairs of integers are checked and converted in one pass.
-            packed = bytearray().join(starmap(struct.Struct("2q").pack, pairs))
-            return Edges(np.frombuffer(packed, np.int64).reshape(-1, 2))
+            packed = io.BytesIO()
+            packed.writelines(starmap(struct.Struct("2q").pack, pairs))
+            return Edges(np.frombuffer(packed.getbuffer(), np.int64).reshape(-1, 2))
     if not are_rows or set(map(len, pairs)) - {2}:
         stray = next(pair for pair in pairs if not isinstance(pair, _PAIRS) or len(pair) != 2)
         raise ValueError(f"each edge of {name} must be a pair of vertices, not {stray!r}")
@@ -133,7 +138,7 @@ def _from_array(name: str, edges: np.ndarray, twin: Numbering) -> Edges:
     if edges.dtype.kind in "biufc":
         return Edges(vertex_labels(name, edges.ravel()).reshape(-1, 2))
     ends = edges.ravel()
-    words = _padded_words(ends) if edges.dtype.kind == "U" else _joined_words(ends.tolist())
+    words = _padded_words(ends) if edges.dtype.kind == "U" else _joined_words(ends)
     return (words is not None and _from_words(words, ends, twin)) or _from_ends(name, ends.tolist())
 
 
@@ -143,10 +148,11 @@ def _padded_words(ends: np.ndarray) -> Words:
     return ends.astype(f"U{2 * width}").view(np.uint64).reshape(-1, width)
 
 
-def _joined_words(ends: list[Any]) -> Words | None:
+def _joined_words(ends: np.ndarray) -> Words | None:
     """Python's strings as rows of words; None if some are no strings, hold a zero, or are far the longest."""
+    runs = ("\0".join(ends[start : start + _RUN].tolist()) for start in range(0, len(ends), _RUN))
     try:
-        text = np.frombuffer("\0".join(ends).encode() + b"\0", np.uint8)
+        text = np.frombuffer("\0".join([*runs, ""]).encode(), np.uint8)
     except (TypeError, UnicodeError):
         return None
     stops = np.flatnonzero(text == 0)
