@@ -119,6 +119,7 @@ def test_older_forms_of_bif_are_read(tmp_path, line):
         ("[ 2 ]", "[ 3 ]", "declares 3 states and lists 2"),
         ("0.25 0.75", "0.25 0.5", "sum to 1"),
         ("0.25 0.75", "nan 0.75", "sum to 1"),
+        ("0.25 0.75", "0.25 most", "'most' is no number"),
         ("0.25 0.75", "0,25 0,75", "4 probabilities, where 2"),
         ("(no)", "(maybe)", "'maybe' is no state of 'rain'"),
         ("default", "(no)", "two rows"),

@@ -204,7 +204,14 @@ def _place(name: str, parent: str, state: str, labels: dict[str, tuple[str, ...]
 
 
 def _numbers(tokens: list[str]) -> Floats:
-    return np.fromiter(map(float, tokens), np.float64, len(tokens))
+    """``float`` takes several times as long over 17 digits."""
+    from pydantic_core import SchemaValidator, ValidationError
+
+    parser = SchemaValidator({"type": "list", "items_schema": {"type": "float"}})
+    try:
+        return np.fromiter(parser.validate_python(tokens), np.float64, len(tokens))
+    except ValidationError as error:
+        raise ValueError(f"the probability {error.errors()[0]['input']!r} is no number") from None
 
 
 def _counted(name: str, probabilities: list[str], count: int) -> list[str]:
