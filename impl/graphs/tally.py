@@ -20,6 +20,9 @@ from twinbench.impl.lowering import prefetch
 _RUN = 15
 """Copies counted in four registers before they are added to the counter in memory."""
 
+_CACHED_WORDS = 1 << 16
+"""A chunk of so many stays in the second cache, and need not be fetched ahead."""
+
 _DIGITS = 33
 """Of a counter: a block has fewer than 2^32 copies."""
 
@@ -69,7 +72,8 @@ def _add_counts(
     for chunk in range(len(planes)):
         base = chunk * (planes.size // len(planes))
         for run in range(0, len(rows), _RUN):  # Its planes stay in the cache for all classes.
-            _fetch(planes, base, rows[run + _RUN : run + 2 * _RUN], classes.last)
+            if planes.size > _CACHED_WORDS * len(planes):
+                _fetch(planes, base, rows[run + _RUN : run + 2 * _RUN], classes.last)
             for kind in range(len(weights)):
                 first, stop = classes.starts[kind], classes.starts[kind + 1]
                 ones = twos = fours = eights = carry = lanes.zeros()

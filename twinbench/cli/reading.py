@@ -78,8 +78,10 @@ def read_data(family: str, path: Path, arguments: argparse.Namespace) -> tuple[A
         table = tables.read_table([path], options, alone)
         data, notes = table.to_pandas(), table.notes
     else:
+        from twinbench.impl.graphs import twin
+
         graph = graphs.read_edges([path], options, alone)
-        data, notes = graphs.as_arrays([graph], alone)[0], graph.notes
+        data, notes = graphs.as_arrays([graph], alone, twin)[0], graph.notes
     for note in notes:
         logging.getLogger("twinbench").info(note)
     return data, notes
