@@ -57,3 +57,14 @@ def test_files_as_people_save_them(ask, shared):
             assert all(word in answer["error"] for word in causes[path.stem])
         else:
             assert (answer["vertices"], answer["edges"], answer["triangles"]) == (5, 6, 2)
+
+
+@pytest.mark.parametrize("other", ["ann", "Ann.", "\uff21nn"])
+def test_two_spellings_of_a_vertex_are_one_or_two_only_if_the_user_says(ask, tmp_path, other):
+    path = tmp_path / "friends.csv"
+    path.write_text(f"from,to\nAnn,bo\nbo,Cy\nCy,{other}\n", encoding="utf-8")
+    assert f"{other!r} and 'Ann'" in ask("count", path, status=2)["error"]
+    assert f"{other!r} and 'Ann'" in ask("estimate", path, "--p=0.5", status=2)["error"]
+    assert ask("count", path, "--spellings=merge")["triangles"] == 1
+    assert ask("estimate", path, "--p=0.5", "--spellings=merge")["triangles"]["value"] == 2
+    assert ask("count", path, "--spellings=keep")["vertices"] == 4

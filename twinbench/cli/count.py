@@ -38,13 +38,14 @@ def run(arguments: argparse.Namespace) -> Outcome:
     ranks = Ranks(world())
     with progress() as tell:
         tell("Reading")
-        graph = read_edges(arguments.files, options_from(arguments), ranks)
+        options = options_from(arguments)
+        graph = read_edges(arguments.files, options, ranks)
 
         from twinbench import graphs
         from twinbench.impl.graphs import twin
 
         tell("Counting")
-        [edges] = as_arrays([graph], ranks, twin)
+        [edges] = as_arrays([graph], ranks, twin, spellings=options.spellings)
         found = graphs.counts(edges, ["vertex", *arguments.patterns], comm=world())
 
     counts = {"vertices": found.pop("vertex") + graph.isolated} | {f"{name}s": n for name, n in found.items()}

@@ -116,7 +116,8 @@ def _estimates(
     from twinbench.core.files.graphs import as_arrays
     from twinbench.impl.graphs import twin
 
-    shares = as_arrays(list(read.values()), ranks, twin, keep_names=keep_names)
+    spellings = options_from(arguments).spellings
+    shares = as_arrays(list(read.values()), ranks, twin, spellings=spellings, keep_names=keep_names)
     arrays = dict(zip(read, map(ranks.concatenate, shares), strict=True))
     samples, settings = [arrays[path] for path in arguments.files], given(arguments, *_SETTINGS)
     if arguments.hidden:

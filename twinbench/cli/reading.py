@@ -44,7 +44,8 @@ def add_reading_arguments(parser: argparse.ArgumentParser, families: Collection[
         add_columns("--bin", "cut these measured columns into ranges with about equally many rows")
         add("--bins", f"how many ranges (default: {Options.bins})", type=at_least(2), metavar="N")
         add_columns("--states", "take each value of these as a state, however many there are")
-        add("--spellings", "whether yes and Yes, or 1 and 1.0, are one state", choices=("merge", "keep"))
+    if {"bayesnet", "graphs"} & set(families):
+        add("--spellings", "whether yes and Yes are one state or vertex", choices=("merge", "keep"))
     if "graphs" in families:
         add("--vertex-names", "take every label as a name, even if most are numbers", action="store_true")
     add("--header", "whether the table's first row names its columns", action=argparse.BooleanOptionalAction)
@@ -81,7 +82,7 @@ def read_data(family: str, path: Path, arguments: argparse.Namespace) -> tuple[A
         from twinbench.impl.graphs import twin
 
         graph = graphs.read_edges([path], options, alone)
-        data, notes = graphs.as_arrays([graph], alone, twin)[0], graph.notes
+        data, notes = graphs.as_arrays([graph], alone, twin, spellings=options.spellings)[0], graph.notes
     for note in notes:
         logging.getLogger("twinbench").info(note)
     return data, notes

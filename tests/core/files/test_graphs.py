@@ -1,6 +1,7 @@
 import gzip
 
 import networkx as nx
+import polars as pl
 import pytest
 
 from twinbench.core.files.graphs import as_arrays, read_vertices
@@ -114,3 +115,9 @@ def test_graphml_keeps_isolated_vertices(files):
     written.add_node("alone")
     graph = files.graph("\n".join(nx.generate_graphml(written)), "graph.GraphML")
     assert (graph.ends.rows(), graph.isolated) == (list(written.edges), 1)
+
+
+def test_names_whose_hashes_collide_stay_apart(files, monkeypatch):
+    graph, hashes = files.graph("from,to\nb,a\nc,b\n"), pl.Series.hash
+    monkeypatch.setattr(pl.Series, "hash", lambda names, seed: hashes(names, seed) * min(seed, 1))
+    assert as_arrays([graph], Ranks())[0].tolist() == [[1, 0], [2, 1]]

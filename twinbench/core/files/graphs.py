@@ -18,6 +18,7 @@ from twinbench.core.files.layout import HEAD_ROWS, Row, is_word, numeric_places,
 from twinbench.core.files.loading import read_sheet
 from twinbench.core.files.options import Options
 from twinbench.core.files.sheet import Sheet, listed
+from twinbench.core.files.spellings import both, meaning
 from twinbench.core.graphs.labels import PLAIN, Numbering, by_hashes
 from twinbench.core.ranks import Ranks
 
@@ -76,7 +77,12 @@ def read_vertices(path: Path, options: Options, ranks: Ranks) -> Labelled:
 
 
 def as_arrays(
-    lists: Sequence[Labelled], ranks: Ranks, twin: Numbering = PLAIN, *, keep_names: bool = False
+    lists: Sequence[Labelled],
+    ranks: Ranks,
+    twin: Numbering = PLAIN,
+    *,
+    spellings: str | None = None,
+    keep_names: bool = False,
 ) -> list[NDArray[Any]]:
     """`lists` as int64 arrays. If any has names, all labels are numbered in order, or stay names if asked."""
     frames = [labelled.ends for labelled in lists]
@@ -84,15 +90,31 @@ def as_arrays(
         return [frame.to_numpy(order="c", writable=True) for frame in frames]
     names, places = _distinct(pl.concat([ends.cast(pl.String) for frame in frames for ends in frame]), twin)
     labels = names.str.normalize("NFC").str.replace_all(r"\s+", " ")  # Names that look the same are the same.
-    if not keep_names:
-        shares = ranks.allgather(labels)
-        order = pl.concat(shares).rank("dense").cast(pl.Int64) - 1
-        labels = order.slice(sum(map(len, shares[: ranks.rank])), labels.len())
+    shares = ranks.allgather(labels)
+    everyones = _spelled_alike(pl.concat(shares), spellings)
+    everyones = everyones if keep_names else everyones.rank("dense").cast(pl.Int64) - 1
+    labels = everyones.slice(sum(map(len, shares[: ranks.rank])), labels.len())
     known, parts = (
         labels.to_numpy(),
         np.split(places, np.cumsum([math.prod(frame.shape) for frame in frames])),
     )
     return [known.take(part.reshape(frame.width, -1).T) for frame, part in zip(frames, parts, strict=False)]
+
+
+def _spelled_alike(names: pl.Series, spellings: str | None) -> pl.Series:
+    """`names`, with one spelling for those of one `meaning` if the user says to merge them."""
+    unusual = names.str.contains(r"[^a-z0-9_-]").arg_true()  # Any other name is its own meaning.
+    if spellings == "keep" or unusual.is_empty():
+        return names
+    meanings = names.clone().scatter(unusual, list(map(meaning, names.gather(unusual).to_list())))
+    if meanings.n_unique() == names.n_unique():
+        return names
+    words = pl.DataFrame({"name": names, "meaning": meanings})
+    firsts = words.select(pl.col("name").min().over("meaning")).to_series()
+    if spellings is None:
+        place = (firsts != names).arg_true()[0]
+        raise ValueError(f"the vertices include {both(names[place], firsts[place], 'vertex')}")
+    return firsts
 
 
 def _distinct(names: pl.Series, twin: Numbering, seed: int = 0) -> tuple[pl.Series, Ints]:

@@ -16,6 +16,7 @@ from twinbench.core.files.layout import undecided
 from twinbench.core.files.loading import read_sheet
 from twinbench.core.files.options import Options
 from twinbench.core.files.sheet import Sheet, listed
+from twinbench.core.files.spellings import both, meaning
 from twinbench.core.ranks import Ranks
 
 if TYPE_CHECKING:
@@ -165,22 +166,14 @@ def _states(
 ) -> tuple[list[int], list[str]]:
     """The code of each of `written`, and the states, in the order of their `values` or of the alphabet."""
     spellings = [unicodedata.normalize("NFC", state) for state in written]
-    meanings: list[Any] = list(map(_meaning, written)) if None in values else values
+    meanings: list[Any] = list(map(meaning, written)) if None in values else values
     keys = spellings if options.spellings == "keep" else meanings
     first: dict[object, str] = {}
     for _, spelling, key in sorted(zip(meanings, spellings, keys, strict=True)):
         other = first.setdefault(key, spelling)
         if other != spelling and options.spellings is None:
-            raise ValueError(
-                f"{sheet.name}: the column {name!r} has both {spelling!r} and {other!r}. "
-                "Pass --spellings merge if they are one state, or --spellings keep if they are two"
-            )
+            raise ValueError(f"{sheet.name}: the column {name!r} has {both(spelling, other, 'state')}")
         if other != spelling:
             sheet.notes.append(f"Read {spelling!r} as {other!r} in {name!r}.")
     code = {key: place for place, key in enumerate(first)}
     return [code[key] for key in keys], list(first.values())
-
-
-def _meaning(state: str) -> str:
-    """What is left of a state without its case, its spacing, the width of its letters and a full stop."""
-    return " ".join(unicodedata.normalize("NFKC", state).casefold().split()).removesuffix(".")
