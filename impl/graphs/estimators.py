@@ -58,10 +58,8 @@ def sums(graph: Graph, pattern: Pattern, terms: Terms, evidence: Evidence) -> Su
     def formula(some: Evidence) -> Floats:
         return terms(some)[:, [*(1 << np.arange(pattern.size)), *pattern.edge_subsets, -1]].T
 
-    met, key = (
-        _met.setdefault(terms, {}),
-        (pattern.name, evidence.p[:, :1].tobytes(), evidence.hidden is None),
-    )
+    met = _met.setdefault(terms, {})
+    key = pattern.name, evidence.p[:, :1].tobytes(), evidence.hidden is None
     if key not in met:
         met[key] = _Kinds(pattern)
     for rows, kinds, values in _valued(lists, pattern, formula, evidence, met[key]):

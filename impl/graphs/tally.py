@@ -41,7 +41,7 @@ def tally(planes: Words, rows: Ids, classes: Classes, weights: Floats, totals: F
 
     `planes` is ``[chunk, vertex, state, word]``. `weights` is ``[class, copy]``, or has one column for all.
     """
-    counter = lanes.cleared((len(weights) or 1) * _DIGITS * lanes.WORDS)
+    counter = lanes.cleared(len(weights) * _DIGITS * lanes.WORDS)
     add = _add_counts if weights.shape[1] == 1 else _add_each
     add(planes, rows, classes, weights, counter, totals)
 

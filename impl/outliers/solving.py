@@ -16,7 +16,7 @@ from twinbench.impl import threads
 from twinbench.impl.outliers.merging import Merger
 from twinbench.impl.outliers.nearest import SPARE_ROWS
 from twinbench.impl.outliers.node import Node, Offer
-from twinbench.impl.outliers.ranking import Leaders, total
+from twinbench.impl.outliers.ranking import Leaders, heaviest, total
 
 Result = TypeVar("Result")
 
@@ -91,7 +91,7 @@ class _Host:
         self.active, offered = sum(actives), _joined(offers)
         if search.nodes == 1:
             return offered
-        best = np.lexsort((offered.rows, -offered.bounds))[: search.m]
+        best = heaviest(search.m, offered.rows, offered.bounds)
         return Offer._make(each.take(best, axis=0) for each in offered)
 
     def _admit(self, points: Floats) -> Floats:

@@ -54,7 +54,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
         try:
             estimates = _estimates(arguments, read, ranks, keep_names=False)
         except ValueError:  # Numbers are far faster than names, but a refusal may quote a vertex.
-            _estimates(arguments, read, ranks, keep_names=True)
+            if any(labelled.named for labelled in read.values()):
+                _estimates(arguments, read, ranks, keep_names=True)
             raise
 
     notes = [f"{path}: {' '.join(labelled.notes)}" for path, labelled in read.items()]

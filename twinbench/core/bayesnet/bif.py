@@ -10,13 +10,16 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from twinbench.core.arrays import Floats
 from twinbench.core.bayesnet.arcs import Parents
 from twinbench.core.bayesnet.table import Names, refuse_repeats
+
+if TYPE_CHECKING:
+    from pydantic_core import SchemaValidator
 
 _WORD = re.compile(r'(?:[^\s{}()\[\],;|"/]|/(?![/*]))++')
 _VERBATIM = re.compile(r'(//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+")', re.DOTALL)
@@ -203,13 +206,19 @@ def _place(name: str, parent: str, state: str, labels: dict[str, tuple[str, ...]
     return labels[parent].index(state)
 
 
-def _numbers(tokens: list[str]) -> Floats:
-    """``float`` takes several times as long over 17 digits."""
-    from pydantic_core import SchemaValidator, ValidationError
+@functools.cache
+def _parser() -> "SchemaValidator":
+    """Of a list of numbers. ``float`` takes several times as long over 17 digits."""
+    from pydantic_core import SchemaValidator
 
-    parser = SchemaValidator({"type": "list", "items_schema": {"type": "float"}})
+    return SchemaValidator({"type": "list", "items_schema": {"type": "float"}})
+
+
+def _numbers(tokens: list[str]) -> Floats:
+    from pydantic_core import ValidationError
+
     try:
-        return np.fromiter(parser.validate_python(tokens), np.float64, len(tokens))
+        return np.fromiter(_parser().validate_python(tokens), np.float64, len(tokens))
     except ValidationError as error:
         raise ValueError(f"the probability {error.errors()[0]['input']!r} is no number") from None
 

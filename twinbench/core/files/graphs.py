@@ -44,6 +44,11 @@ class Labelled:
     isolated: int = 0
     """Vertices that the file declares and no edge names."""
 
+    @property
+    def named(self) -> bool:
+        """Whether the labels are names, and not numbers."""
+        return self.ends.dtypes[0] == pl.String
+
 
 def read_edges(paths: Sequence[Path], options: Options, ranks: Ranks) -> Labelled:
     """This rank's share of the edges in `paths`, with their loops and repeats."""
@@ -86,7 +91,7 @@ def as_arrays(
 ) -> list[NDArray[Any]]:
     """`lists` as int64 arrays. If any has names, all labels are numbered in order, or stay names if asked."""
     frames = [labelled.ends for labelled in lists]
-    if all(frame.dtypes[0] != pl.String for frame in frames):
+    if not any(labelled.named for labelled in lists):
         return [frame.to_numpy(order="c", writable=True) for frame in frames]
     names, places = _distinct(pl.concat([ends.cast(pl.String) for frame in frames for ends in frame]), twin)
     labels = names.str.normalize("NFC").str.replace_all(r"\s+", " ")  # Names that look the same are the same.
@@ -94,10 +99,8 @@ def as_arrays(
     everyones = _spelled_alike(pl.concat(shares), spellings)
     everyones = everyones if keep_names else everyones.rank("dense").cast(pl.Int64) - 1
     labels = everyones.slice(sum(map(len, shares[: ranks.rank])), labels.len())
-    known, parts = (
-        labels.to_numpy(),
-        np.split(places, np.cumsum([math.prod(frame.shape) for frame in frames])),
-    )
+    known = labels.to_numpy()
+    parts = np.split(places, np.cumsum([math.prod(frame.shape) for frame in frames]))
     return [known.take(part.reshape(frame.width, -1).T) for frame, part in zip(frames, parts, strict=False)]
 
 

@@ -14,7 +14,7 @@ from twinbench.core.graphs.chances import Chance, by_half, chances, single
 from twinbench.core.graphs.crawl import hidden_labels
 from twinbench.core.graphs.estimation import Estimate, Estimator, Query
 from twinbench.core.graphs.forms import edge_integers, read_graph, shared_integers
-from twinbench.core.graphs.labels import Edges, Labels, stream_keys, united
+from twinbench.core.graphs.labels import Edges, Graph, Labels, stream_keys, united
 from twinbench.core.graphs.legs import legs_of
 from twinbench.core.graphs.patterns import COUNTED, ESTIMATED, WITH_VARIANCE, Pattern
 from twinbench.core.graphs.planner import Plan, Planner, bounds
@@ -81,10 +81,8 @@ class Graphs(Facade[Twin]):
         with ranks.working():
             with ranks.checking():
                 names = [patterns] if isinstance(patterns, str) else list(patterns)
-                shapes, share = (
-                    [_pattern(name, COUNTED) for name in names],
-                    read_graph("graph", graph, self.twin),
-                )
+                shapes = [_pattern(name, COUNTED) for name in names]
+                share = read_graph("graph", graph, self.twin)
             ranks.agree(patterns=names)
             _warn_if_identical(share, ranks)
             found = self.twin.counts(shared_integers(share, ranks, self.twin), shapes, ranks)
@@ -129,7 +127,7 @@ class Graphs(Facade[Twin]):
         ([[0, 1], [0, 3], [1, 2], [2, 3]], [3])
         """
         seed, return_hidden = arguments.seed(seed), _flag("return_hidden", return_hidden)
-        labels, truth = united([read_graph("graph", graph, self.twin)], self.twin)
+        labels, truth = self._numbered(graph)
         hidden = self.twin.hides(stream_keys(labels), np.broadcast_to(chances(p, labels), len(labels)), seed)
         visible = labels.take(truth.only(~truth.within(hidden)).edges)
         return (visible, labels[hidden]) if return_hidden else visible
@@ -221,7 +219,7 @@ class Graphs(Facade[Twin]):
         1.0
         """
         shape, told = _pattern(pattern, WITH_VARIANCE), _flag("hidden", hidden)
-        labels, truth = united([read_graph("graph", graph, self.twin)], self.twin)
+        labels, truth = self._numbered(graph)
         evidence = Evidence.blank(*truth, by_half(chances(p, labels), 1), told)
         return self.twin.sums(truth, shape, partial(exact_terms, Rule.UNION, shape), evidence).variance
 
@@ -319,10 +317,13 @@ class Graphs(Facade[Twin]):
         guarantee = _fraction("epsilon", epsilon), _fraction("delta", delta)
         if graph is None:
             return bounds(shape, single(p), *guarantee)
-        labels, whole = united([read_graph("graph", graph, self.twin)], self.twin)
+        labels, whole = self._numbered(graph)
         return Planner(self.twin, whole, stream_keys(labels), shape, chances(p, labels), crawled).plan(
             *guarantee
         )
+
+    def _numbered(self, graph: Any) -> tuple[Labels, Graph]:
+        return united([read_graph("graph", graph, self.twin)], self.twin)
 
 
 def _warn_if_identical(share: Edges, ranks: Ranks) -> None:

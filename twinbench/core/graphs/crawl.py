@@ -1,6 +1,6 @@
 """Samples, hidden vertices and the answers to queries, on one numbering and checked against each other."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -90,26 +90,22 @@ def assemble(
     labels, parts = number_edges(samples, *rows, twin=twin)
     sampled, (asked, named, *hiding) = parts[: len(samples)], parts[len(samples) :]
     told = np.column_stack([np.repeat(asked, [len(answer) for answer in answers.values()]), named])
-    edges = twin.simple(np.concatenate([*sampled, told]))
-    keys, whole = packed(edges), len(sampled) == 1 and not answers
+    graph = Graph(twin.simple(np.concatenate([*sampled, told])), len(labels))
+    seen = np.ones((1, len(graph.edges)), bool)  # Of a lone sample with no answers.
+    if len(sampled) > 1 or answers:
+        keys = packed(graph.edges)
+        seen = np.stack([_among(keys, sample) for sample in sampled])
     crawl = Crawl(
         labels,
-        Graph(edges, len(labels)),
-        np.ones((1, len(keys)), bool) if whole else np.stack([_among(keys, sample) for sample in sampled]),
-        _marks(sampled, len(labels)),
-        None if hidden is None else _marks(hiding, len(labels)),
+        graph,
+        seen,
+        np.stack([graph.marks(sample) for sample in sampled]),
+        None if hidden is None else np.stack([graph.marks(row) for row in hiding]),
     )
     if answers:
         _check_answers(crawl, keys, asked, told)
     _check_hidden(crawl)
     return crawl
-
-
-def _marks(rows: Sequence[Any], vertices: int) -> Bools:
-    marks = np.zeros((len(rows), vertices), bool)
-    for row, marked in zip(marks, rows, strict=True):
-        row[marked] = True
-    return marks
 
 
 def _among(keys: Ints, some: Ints) -> Bools:
