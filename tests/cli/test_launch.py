@@ -25,6 +25,12 @@ command.run, launch._PATIENCE = run, 0.2
 sys.exit(main.main(["list", "--json"]))
 """
 
+SLOW_OUTPUT = """
+import subprocess
+relay = subprocess.Popen('read line; sleep 0.1; echo $line', shell=True, stdin=subprocess.PIPE, text=True)
+sys.stderr = relay.stdin
+"""
+
 
 def start(before=(), on_second_rank="pass", first="", **environment):
     source = COMMAND.format(on_second_rank=on_second_rank, first=first)
@@ -75,7 +81,7 @@ def test_ranks_without_mpi_say_what_to_install():
         ("os.kill(os.getpid(), signal.SIGKILL)", "Killed (signal 9)"),
     ],
 )
-def test_a_lost_rank_ends_the_job_with_a_message(fate, words):
-    done = start(MPIEXEC, fate)
+def test_a_lost_rank_ends_the_job_with_a_message_though_its_output_is_slow_to_arrive(fate, words):
+    done = start(MPIEXEC, fate, first=SLOW_OUTPUT)
     assert done.returncode != 0
     assert words in done.stdout + done.stderr

@@ -1,13 +1,12 @@
 """Notices an MPI launcher, and ends a command on all of its ranks together."""
 
 import functools
-import sys
 import time
 import traceback
 import warnings
 from typing import TYPE_CHECKING
 
-from twinbench.core.launcher import NEEDS_MPI, separate_jobs, told_rank, told_size
+from twinbench.core.launcher import NEEDS_MPI, end_job, separate_jobs, told_rank, told_size
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
@@ -55,8 +54,7 @@ def finish(complaint: str | None) -> str | None:
     arrived, start = MPI.COMM_WORLD.Ibarrier(), time.monotonic()
     while not arrived.Test():
         if complaint and time.monotonic() - start > _PATIENCE:
-            print(f"twinbench: rank {_rank()}: {complaint}", file=sys.stderr, flush=True)
-            MPI.COMM_WORLD.Abort(2)
+            end_job(f"twinbench: rank {_rank()}: {complaint}", 2)
         time.sleep(0.005)
     return next(filter(None, MPI.COMM_WORLD.allgather(complaint)), None)
 
@@ -64,10 +62,7 @@ def finish(complaint: str | None) -> str | None:
 def abort() -> None:
     """End all ranks over the exception at hand, since the others would wait for this one for ever."""
     if _joined():
-        from mpi4py import MPI
-
-        print(f"twinbench: rank {_rank()} failed:\n{traceback.format_exc()}", file=sys.stderr, flush=True)
-        MPI.COMM_WORLD.Abort(1)
+        end_job(f"twinbench: rank {_rank()} failed:\n{traceback.format_exc()}", 1)
 
 
 def _joined() -> bool:

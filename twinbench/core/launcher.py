@@ -1,6 +1,8 @@
-"""What an MPI launcher tells a process through its environment."""
+"""What an MPI launcher tells a process through its environment, and how a rank has it end the job."""
 
 import os
+import sys
+import time
 
 RANKS_VARIABLE = "TWINBENCH_RANKS"
 """Set it to the number of ranks under a launcher that sets none of the variables below."""
@@ -12,6 +14,9 @@ NEEDS_MPI = (
 
 _RANKS = "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"
 _SIZES = RANKS_VARIABLE, "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"
+
+_FORWARDING = 1.0
+"""Seconds for a rank's output to reach the user. On an abort, launchers drop what is on its way."""
 
 
 def _first(*names: str) -> int | None:
@@ -41,3 +46,12 @@ def separate_jobs() -> str:
         f"belong to the MPI that mpi4py uses ({MPI.get_vendor()[0]}). Use that MPI's mpiexec, or srun with "
         "the --mpi that fits it"
     )
+
+
+def end_job(message: str, status: int) -> None:
+    """Print `message`, and end every rank."""
+    from mpi4py import MPI
+
+    print(message, file=sys.stderr, flush=True)
+    time.sleep(_FORWARDING)
+    MPI.COMM_WORLD.Abort(status)

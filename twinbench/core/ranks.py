@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.cores import at_most, thread_cap, usable_cores
-from twinbench.core.launcher import separate_jobs
+from twinbench.core.launcher import end_job, separate_jobs
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
@@ -94,8 +94,7 @@ class Ranks:
                 yield
         except Exception as error:
             if error is not self._raised_everywhere:
-                print(f"rank {self.rank} failed:\n{traceback.format_exc()}", file=sys.stderr, flush=True)
-                self._comm.Abort(1)
+                end_job(f"rank {self.rank} failed:\n{traceback.format_exc()}", 1)
             raise
 
     @contextmanager
