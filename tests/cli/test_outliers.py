@@ -4,8 +4,10 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import numpy as np
+import psutil
 import pytest
 
 from twinbench.cli.main import main
@@ -87,6 +89,9 @@ def test_an_interrupt_ends_the_command_cleanly(tmp_path):
         ) as child,
         (tmp_path / "endless.csv").open("w"),
     ):
+        # Python does not notice a signal that comes just before a read begins to wait.
+        while psutil.Process(child.pid).status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP):
+            time.sleep(0.01)
         child.send_signal(signal.SIGINT)
         complaint = child.communicate(timeout=60)[1]
     assert (child.returncode, complaint.splitlines()[-1]) == (130, b"twinbench: interrupted")
