@@ -6,8 +6,9 @@ import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.floats import BROAD
+from twinbench.impl.outliers import sparse
 from twinbench.impl.outliers.answers import Answers
-from twinbench.impl.outliers.codes import DIRECTIONS, SAMPLE, Codes, Frame, encode
+from twinbench.impl.outliers.codes import DIRECTIONS, SAMPLE, Codes, Frame, encode, sample_of
 from twinbench.impl.outliers.pairs import bound_by_pairs
 from twinbench.impl.outliers.products import BLOCK
 from twinbench.impl.outliers.screening import Job, answer, room_for
@@ -22,6 +23,13 @@ STRAGGLERS = 6
 
 FINE = 0.01
 """Rows that are nearer than this share of their offsets lie within a few margins of each other."""
+
+MANY_QUERIES = 8 * BROAD
+"""From so many, it is worth a trial tile to learn whether codes are the quickest way to exact answers."""
+
+_PAIR, _TRUE, _UNUSUAL, _BUNDLING = 128, 28, 140, 300
+"""Costs, in products of two codes' columns: of a pair of codes apart from its columns; of a column of a true
+distance; of an unusual value in a pair of sparse rows; and of a column of a row that is put in a bundle."""
 
 
 class CodeIndex:
@@ -84,6 +92,9 @@ class CodeIndex:
         return Job(queries, places, Answers.blank(len(places), listed), cutoff, self.frame.unit, 0, 1)
 
     def _run(self, job: Job, keep: int) -> Answers:
+        if not job.stragglers and len(job.places) >= MANY_QUERIES and self._sparse_is_quicker(job, keep):
+            return sparse.answer_all(self.codes, job.queries, job.places, keep, job.answers)
+
         def work(part: slice) -> None:
             answer(self._tree, self.codes, job, part.start, part.stop, self._room(keep))
 
@@ -91,3 +102,14 @@ class CodeIndex:
         met = len(self.rows) if job.cutoff < np.inf else min(len(self.rows), job.stride * keep)
         share_out(work, count, count * (met + 4 * keep) * (words + 8) // BROAD, BROAD)
         return job.answers
+
+    def _sparse_is_quicker(self, job: Job, keep: int) -> bool:
+        (rows, columns), usual = self.codes.points.shape, sparse.usual_values(self.codes.points)
+        unusual = sum(sparse.unusual_per_row(each.points, usual) for each in (self.codes, job.queries)) / 2
+        by_bundles = rows * (_UNUSUAL * unusual + _BUNDLING * columns / len(job.places))
+        coded, true = _PAIR + columns, _TRUE * columns if self.codes.error or job.queries.error else 0
+        if by_bundles > rows * (coded + true):
+            return False
+        trial = self._job(job.queries, sample_of(job.places, BROAD), job.cutoff)
+        measured = answer(self._tree, self.codes, trial, 0, BROAD, self._room(keep))
+        return bool(BROAD * by_bundles < trial.answers.scanned.sum() * coded + measured * true)

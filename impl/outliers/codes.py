@@ -8,7 +8,7 @@ Small whole numbers are their own codes. Distances between those are exact, whic
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,12 +86,17 @@ class Codes(NamedTuple):
     It is 0 only if all are whole numbers that stand for themselves."""
 
 
+def sample_of(rows: NDArray[Any], count: int = SAMPLE) -> NDArray[Any]:
+    """So many evenly spaced rows."""
+    return rows[np.arange(count) * len(rows) // count]
+
+
 def frame_for(points: Floats, sketched: bool = True) -> Frame | None:
     """A frame from a sample's inner rows; None if they are all but equal.
 
     Unless it is to be `sketched`, it has no directions.
     """
-    sample = points[np.arange(SAMPLE) * len(points) // SAMPLE]
+    sample = sample_of(points)
     offsets = sample - sample.mean(axis=0)
     sample = sample[np.argsort(np.vecdot(offsets, offsets))[: SAMPLE * 7 // 8]]
     centre = sample.mean(axis=0, keepdims=True)

@@ -38,7 +38,7 @@ MOST_PAIRS = 2048
 STRIP = 256
 """The columns taken at a time, so that those of all `others` stay in the cache."""
 
-AHEAD = 32
+AHEAD = 16
 """Rows are fetched so many pairs early, since they lie all over the memory."""
 
 
@@ -120,7 +120,7 @@ def measure(pairs: Pairs, count: int, points: Floats) -> None:
             ours, theirs, column = pairs.ours[pair:], pairs.theirs[pair:], first
             total = load(partial, pair >> 3) if first else splat(0.0)
             while column + WIDTH <= stop:
-                for ahead in range(AHEAD, AHEAD + WIDTH, 2):  # Neighbouring pairs mostly share their row.
+                for ahead in range(AHEAD, AHEAD + WIDTH):
                     prefetch(points, ours[ahead] * columns + column)
                 total, column = _add_whole(total, points, others, ours, theirs, column), column + WIDTH
             if column < stop:

@@ -152,9 +152,12 @@ def _search(tree: Tree, codes: Codes, room: Room, margin: Margin, job: Job) -> t
 
 
 @entry
-def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room) -> None:
-    """Answer the queries from `start` to `stop`: first with bounds, then exactly where those are heavy."""
-    answers, nearest, error = job.answers, room.nearest, max(codes.error, job.queries.error)
+def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room) -> int:
+    """Answer the queries from `start` to `stop`: first with bounds, then exactly where those are heavy.
+
+    Returns how many true distances that took.
+    """
+    answers, nearest, error, measured = job.answers, room.nearest, max(codes.error, job.queries.error), 0
     for first in range(start, stop, BROAD):
         _fill_tiles(room, job, first, stop)
         margin = margin_for(load(room.terms, 0), error)
@@ -174,8 +177,9 @@ def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room
         if job.stragglers or not wanted:
             continue
         if error:
-            measure_doubtful(room.shortlist, listed, reach, used, codes, job.queries.points)
+            measured += measure_doubtful(room.shortlist, listed, reach, used, codes, job.queries.points)
             settle(room.shortlist, answers, first, wanted)
         else:
             restore_lost(room.shortlist, listed, nearest)
             settle_whole(room.shortlist, nearest, job.unit, answers, first, wanted)
+    return measured

@@ -55,8 +55,8 @@ def shortlist_for(count: int, columns: int, keep: int) -> Shortlist:
 @routine
 def measure_doubtful(
     shortlist: Shortlist, listed: int, reach: Lanes, used: int, codes: Codes, queries: Floats
-) -> None:
-    """Give the first `used` lanes their true distances to those of the `listed` within their `reach`."""
+) -> int:
+    """Give the first `used` lanes their true distances to the `listed` within their `reach`; count those."""
     pairs, wanted, kept, count = shortlist.pairs, np.uint64((1 << used) - 1), np.uint64(0), ZERO
     for place in range(used):
         set_other(pairs, place, queries, shortlist.asking[place])
@@ -65,13 +65,15 @@ def measure_doubtful(
         lanes = which_less(load(shortlist.coded, index), reach) & wanted
         shortlist.places[kept], shortlist.lanes[kept] = shortlist.places[index], lanes
         kept += np.uint64(lanes != 0)
+    measured = 0
     for index in range(kept):
         count = add_pairs(
             pairs, count, codes.rows[shortlist.places[index]], np.uint64(shortlist.lanes[index])
         )
         if count >= MOST_PAIRS or index + 1 == kept:
             measure(pairs, count, codes.points)
-            count = ZERO
+            measured, count = measured + count, ZERO
+    return measured
 
 
 @routine
