@@ -4,7 +4,8 @@ A search asks one question again and again: given some variables, what are the c
 candidates added? So the rows are first split into the *cells* of those variables, keeping only the cells that
 occur, and then every candidate is tabulated against the same cells. While cells are few, each is a bit mask
 over the rows, and a count is an AND and a popcount against the bit plane of a candidate's state, 512 rows at
-a step. Once they are many, each row carries the number of its cell, and a table is one pass over the rows.
+a step. Once they are many, each row carries the number of its cell, and a table is one pass over the rows;
+or, if candidates are many too, one pass takes a `Census` for them all.
 
 Under MPI each rank counts its own rows, and a table is summed over the ranks before anything reads it. So all
 ranks see the same cells and take the same decisions.
@@ -17,6 +18,7 @@ from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats, Ints, Words
 from twinbench.impl import lanes
+from twinbench.impl.bayesnet.census import Census, read, take
 from twinbench.impl.bayesnet.intrinsics import (
     DIGITS,
     call_back,
@@ -24,9 +26,11 @@ from twinbench.impl.bayesnet.intrinsics import (
     overlaps,
     spell,
     store_four,
+    times,
 )
 from twinbench.impl.bayesnet.records import Record
-from twinbench.impl.kinds import ZERO, inline, pasted, routine
+from twinbench.impl.kinds import ZERO, inline, pasted, rolled, routine
+from twinbench.impl.lowering import FEATURES
 
 Counts = NDArray[np.int32]
 Numbers = NDArray[np.uint32]
@@ -40,11 +44,18 @@ MOST_MASKS = 2**DIGITS
 BATCH_CELLS = 4096
 """Candidates are tabulated this many counts at a time, which stay in the first cache until scored."""
 
-_BLOCK_WORDS = 512
+BLOCK_WORDS = 512
 """The rows of a block are few enough for a 16-bit count, and its masks stay in cache for all candidates."""
 
-COUNT, MASKED, NUMBERED, CONFIGURATIONS = range(4)
-"""In `Cells.state`: the cells, whether `masks` and `numbers` are current, and the cells before a split."""
+ROWS_PER_VECTOR, ROWS_PER_COUNT = 0.45 if "+avx512vpopcntdq" in FEATURES else 2.5, 3
+"""The cost model, in the time that a pass takes for one row: of a vector's popcount, and of their sum."""
+
+_CENSUS_ROW, _CENSUS_WORD, _CENSUS_COUNT = 4.5, 0.6 if "+avx512bw" in FEATURES else 1.2, 0.5
+"""And in a census: of a row, of a word of its marks, and of a count."""
+
+COUNT, MASKED, NUMBERED, SURVEYED, CONFIGURATIONS, SPARED = STATE = range(6)
+"""In `Cells.state`: the cells; whether `masks`, `numbers` and `census` are current; the cells before a split;
+and the passes that censuses have spared, or would have."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +63,8 @@ class Rows(Record):
     """This rank's rows, which all threads share."""
 
     codes: NDArray[np.uint16]
+    blocks: Ints
+    """Rows of (first word of the planes, end, the copies that each row there stands for)."""
     widths: Ints
     log_states: Floats
     planes: Words
@@ -89,6 +102,7 @@ class Cells(Record):
     """For one candidate, ``[states, origins]``."""
     plan: Ints
     """For a batch, rows of (bit plane, where its counts go in `table`)."""
+    census: Census
     rows: Rows
 
 
@@ -100,8 +114,12 @@ def stride(state: Ints) -> int:
 
 @pasted
 def group(cells: Cells, variables: Ints, count: int, without: int) -> None:
-    """Split the rows by the first `count` of `variables`, but for the one at the place `without`."""
+    """Split the rows by the first `count` of `variables`.
+
+    If the one at the place `without` is left out, only the sizes are wanted, and nothing can be tabulated.
+    """
     cells.state[COUNT], cells.state[MASKED], cells.state[NUMBERED] = 1, True, False
+    cells.state[SURVEYED] = False
     for cell in range(4):
         cells.sizes[cell] = 0 if cell else cells.rows.total
     for word in range(cells.masks.shape[1]):
@@ -109,11 +127,11 @@ def group(cells: Cells, variables: Ints, count: int, without: int) -> None:
     for place in range(count):
         if place != without:
             tabulate(cells, variables, place, place + 1)
-            split(cells, variables[place])
+            split(cells, variables[place], without < 0 or place + 1 < count)
 
 
 @routine
-def split(cells: Cells, variable: int) -> None:
+def split(cells: Cells, variable: int, with_rows: bool) -> None:
     """Split every cell by the state of `variable`, just tabulated, and drop the parts that are empty."""
     rows, old, step = cells.rows, cells.state[COUNT], stride(cells.state)
     width, new = rows.widths[variable], ZERO
@@ -128,7 +146,7 @@ def split(cells: Cells, variable: int) -> None:
     for cell in range(new, new + 3):
         cells.sizes[cell] = cells.states[cell] = 0
     cells.state[COUNT], cells.state[CONFIGURATIONS] = new, old
-    if new == old:  # The variable follows from those before it, and every cell stays as it is.
+    if new == old or not with_rows:  # If the variable follows from those before it, no row moves.
         return
     if cells.state[MASKED] and new <= MOST_MASKS and width <= MOST_PLANES:
         first, words = rows.first_plane[variable], cells.masks.shape[1]
@@ -149,14 +167,42 @@ def split(cells: Cells, variable: int) -> None:
 
 
 @routine
+def survey(cells: Cells, candidates: Ints, count: int) -> None:
+    """Get ready to `tabulate` the first `count` of `candidates`, and no others: take a census, if it pays."""
+    rows, census, step = cells.rows, cells.census, stride(cells.state)
+    per_mark = step * ROWS_PER_VECTOR / lanes.BITS if cells.state[MASKED] else 1.0
+    if per_mark * census.starts[-1] < _CENSUS_ROW:
+        return
+    first, stop, marks, passes = census.starts[-1], ZERO, 0, 0.0
+    for variable in candidates[:count]:
+        rolled()
+        start, end = census.starts[variable], census.starts[variable + 1]
+        if start < end:
+            first, stop, marks = min(first, start), max(stop, end), marks + end - start
+            passes += min(1.0, per_mark * (end - start))
+    words = (stop + 63) // 64 - first // 64
+    cost = _CENSUS_ROW + _CENSUS_WORD * words + _CENSUS_COUNT * step * marks / rows.codes.shape[1]
+    if not (marks and cost < passes and step * words * 64 <= len(census.counts)):
+        return
+    cells.state[SPARED] += passes - cost
+    if cells.state[SPARED] > len(rows.widths) / 2:  # The first census must also mark the rows.
+        census.span[0], census.span[1], cells.state[SURVEYED] = first // 64, words, True
+        _number(cells, cells.state[COUNT])
+        take(census, rows.codes, rows.blocks, cells.numbers, step)
+
+
+@routine
 def tabulate(cells: Cells, candidates: Ints, start: int, stop: int) -> int:
     """Count a batch of ``candidates[start:stop]`` against the cells. Returns where the batch ends."""
     rows, count, step = cells.rows, cells.state[COUNT], stride(cells.state)
-    widest = min(MOST_PLANES, 1 + rows.popcounts // step) * cells.state[MASKED]
+    surveyed = cells.state[SURVEYED]
+    widest = MOST_PLANES if surveyed else min(MOST_PLANES, 1 + rows.popcounts // step) * cells.state[MASKED]
     end, length, planned = start, ZERO, 0
     while end < stop and (end == start or length + step * rows.widths[candidates[end]] <= BATCH_CELLS):
         variable, width = candidates[end], rows.widths[candidates[end]]
-        if width <= widest:
+        if width <= widest and surveyed:
+            read(cells.census, variable, step, cells.table[length:])
+        elif width <= widest:
             for state in range(width - 1):
                 cells.plan[planned, 0] = rows.first_plane[variable] + state
                 cells.plan[planned, 1] = length + state * step
@@ -166,7 +212,7 @@ def tabulate(cells: Cells, candidates: Ints, start: int, stop: int) -> int:
             _tally(cells, rows.codes[variable], step, cells.table[length : length + width * step])
         end, length = end + 1, length + width * step
     if planned:
-        _count_bits(cells.masks[:count], rows.planes, cells.plan[:planned], cells.table)
+        _count_bits(cells.masks[:count], rows, cells.plan[:planned], cells.table)
     if rows.merge:
         call_back(rows.merge, length)
     at = 0
@@ -192,16 +238,14 @@ def sum_out_last(cells: Cells, at: int, width: int) -> int:
 
 
 @inline
-def _count_bits(masks: Words, planes: Words, plan: Ints, table: Counts) -> None:
+def _count_bits(masks: Words, rows: Rows, plan: Ints, table: Counts) -> None:
     """Four masks at a time stay in the first cache while all the planes pass by."""
-    for block in range(0, masks.shape[1], _BLOCK_WORDS):
-        block_end = min(masks.shape[1], block + _BLOCK_WORDS)
+    for block in range(len(rows.blocks)):
+        start, stop, copies = rows.blocks[block, 0], rows.blocks[block, 1], rows.blocks[block, 2]
         for cell in range(0, len(masks), 4):
             for step in range(len(plan)):
-                four, at = (
-                    overlaps(masks, cell, planes, plan[step, 0], block, block_end),
-                    plan[step, 1] + cell,
-                )
+                four = times(overlaps(masks, cell, rows.planes, plan[step, 0], start, stop), copies)
+                at = plan[step, 1] + cell
                 store_four(table, at, four + load_four(table, at) if block else four)
 
 
@@ -220,12 +264,15 @@ def _tally(cells: Cells, codes: NDArray[np.uint16], step: int, table: Counts) ->
     """Count the rows into ``table[state, cell]``. Apart from the counting, the keys vectorise."""
     for entry in range(len(table)):
         table[entry] = 0
-    for start in range(0, len(codes), len(cells.keys)):
-        keys, block, numbers = cells.keys[: len(codes) - start], codes[start:], cells.numbers[start:]
-        for row in range(len(keys)):
-            keys[row] = block[row] * np.uint32(step) + numbers[row]
-        for row in range(len(keys)):
-            table[keys[row]] += 1
+    blocks = cells.rows.blocks
+    for block in range(len(blocks)):
+        stop, copies = min(64 * blocks[block, 1], len(codes)), blocks[block, 2]
+        for start in range(64 * blocks[block, 0], stop, len(cells.keys)):
+            keys, states, numbers = cells.keys[: stop - start], codes[start:], cells.numbers[start:]
+            for row in range(len(keys)):
+                keys[row] = states[row] * np.uint32(step) + numbers[row]
+            for row in range(len(keys)):
+                table[keys[row]] += copies
 
 
 @routine

@@ -15,23 +15,31 @@ from twinbench.core.bayesnet.table import Table
 from twinbench.core.ranks import Ranks
 from twinbench.impl import lanes, threads
 from twinbench.impl.alignment import on_cache_line
-from twinbench.impl.bayesnet.cells import BATCH_CELLS, MOST_MASKS, MOST_PLANES, Cells, Rows
+from twinbench.impl.bayesnet.cells import (
+    BATCH_CELLS,
+    BLOCK_WORDS,
+    MOST_MASKS,
+    MOST_PLANES,
+    ROWS_PER_COUNT,
+    ROWS_PER_VECTOR,
+    STATE,
+    Cells,
+    Rows,
+)
+from twinbench.impl.bayesnet.census import new_census
 from twinbench.impl.bayesnet.intrinsics import DIGITS, matches
 from twinbench.impl.bayesnet.joint import BLOCK_ROWS
 from twinbench.impl.bayesnet.mixture import Priors, new_priors
 from twinbench.impl.bayesnet.records import Record
+from twinbench.impl.bayesnet.repeats import Runs, runs_for
 from twinbench.impl.bayesnet.terms import MEMOS, Memo
 from twinbench.impl.kinds import entry
-from twinbench.impl.lowering import FEATURES
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _THREADED_CELLS = 20_000_000
 """Counting fewer cells of the table, over all passes, ends before a thread has woken."""
-
-_ROWS_PER_VECTOR, _ROWS_PER_COUNT = 0.45 if "+avx512vpopcntdq" in FEATURES else 2.5, 3
-"""The cost model, in the time that a pass takes for one row: of a vector's popcount, and of their sum."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +63,7 @@ class Room(threading.local):
         most_counts = max(BATCH_CELLS, min(table.rows * widest, joint) + 3 * widest)
         sizes, origins, states, origin_sizes = np.empty((4, most_cells), np.int32)
         cells = Cells(
-            np.zeros(4, np.int64),
+            np.zeros(len(STATE), np.int64),
             np.empty(64 * words, np.uint32),
             np.empty(BLOCK_ROWS, np.uint32),
             sizes,
@@ -66,6 +74,9 @@ class Room(threading.local):
             np.empty(most_counts, np.int32),
             np.empty(most_counts, np.int32),
             np.empty((BATCH_CELLS // 4, 2), np.int64),
+            new_census(
+                np.where(table.widths <= MOST_PLANES, table.widths, 1), rows.codes.shape[1], most_cells
+            ),
             rows,
         )
         lists = np.empty((7, len(table.widths) + 1), np.int64)
@@ -73,10 +84,11 @@ class Room(threading.local):
 
 
 class Counter:
-    """A table, ready for the counting kernels."""
+    """A table, ready for the counting kernels of a search by `method`."""
 
-    def __init__(self, table: Table, ranks: Ranks) -> None:
-        self.variables, share = table.codes.shape
+    def __init__(self, table: Table, ranks: Ranks, method: str) -> None:
+        runs = runs_for(table, method)
+        self.variables, share = runs.codes.shape
         self._alone = ranks.size == 1
         words = (share // lanes.BITS + 1) * lanes.WORDS
 
@@ -86,13 +98,14 @@ class Counter:
         self._merge = None if self._alone else ctypes.CFUNCTYPE(None, ctypes.c_int64)(merge)
         planes = np.where(table.widths <= MOST_PLANES, table.widths, 0)
         self.rows = Rows(
-            cast("NDArray[np.uint16]", table.codes.astype(np.uint16, copy=False)),
+            cast("NDArray[np.uint16]", runs.codes.astype(np.uint16, copy=False)),
+            _blocks(runs),
             table.widths,
             np.log(table.states),
             on_cache_line(np.zeros, np.uint64, int(planes.sum()), words),
             planes.cumsum() - planes,
             table.rows,
-            int(share / (words // lanes.WORDS * _ROWS_PER_VECTOR + _ROWS_PER_COUNT)),
+            int(share / (words // lanes.WORDS * ROWS_PER_VECTOR + ROWS_PER_COUNT)),
             0 if self._merge is None else ctypes.cast(self._merge, ctypes.c_void_p).value or 0,
         )
         room = self.room = Room(table, self.rows)
@@ -113,6 +126,16 @@ class Counter:
         if not self._alone or self.rows.codes.size < 2 * grain:
             return [(0, self.variables)]
         return threads.spans(self.variables, max(1, grain // self.rows.total))
+
+
+def _blocks(runs: Runs) -> Ints:
+    blocks, start = [], 0
+    for length, copies in zip(runs.lengths, runs.copies, strict=True):
+        # The last run ends with the planes, whose final vector is never full.
+        stop = start + (length // lanes.BITS + (copies == 1)) * lanes.WORDS
+        blocks += [(word, min(word + BLOCK_WORDS, stop), copies) for word in range(start, stop, BLOCK_WORDS)]
+        start = stop
+    return np.array(blocks)
 
 
 @entry

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
-from twinbench.impl.bayesnet.cells import COUNT, NUMBERED, Counts, Numbers, split, stride, tabulate
+from twinbench.impl.bayesnet.cells import COUNT, NUMBERED, STATE, Counts, Numbers, split, stride, tabulate
 from twinbench.impl.bayesnet.counter import Tools
 from twinbench.impl.bayesnet.gains import Scorer
 from twinbench.impl.bayesnet.terms import Rule, family_score
@@ -64,7 +64,7 @@ def _set_scores(scorer: Scorer) -> Floats:
             variables = np.append(chosen, order[head:])
             tools, depths = counter.room.tools, len(variables) + 1
             levels = Levels(
-                np.zeros((depths, 4), np.int64),
+                np.zeros((depths, len(STATE)), np.int64),
                 np.zeros((depths, len(tools.cells.numbers)), np.uint32),
                 np.zeros((depths, len(tools.cells.sizes)), np.int32),
             )
@@ -99,7 +99,7 @@ def _score_sets(
         tabulate(cells, variables, place, place + 1)
         counts = cells.table[: stride(cells.state) * rows.widths[variables[place]]]
         if place < len(variables) - 1:
-            split(cells, variables[place])
+            split(cells, variables[place], depth + 1 < most)
             counts, below = cells.sizes[: cells.state[COUNT]], depth + 1
             _copy(
                 cells.state,

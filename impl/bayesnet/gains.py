@@ -4,7 +4,7 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Floats
 from twinbench.core.bayesnet.settings import TIE_PER_ROW, Constraints, Scoring
-from twinbench.impl.bayesnet.cells import CONFIGURATIONS, group, stride, sum_out_last, tabulate
+from twinbench.impl.bayesnet.cells import CONFIGURATIONS, group, stride, sum_out_last, survey, tabulate
 from twinbench.impl.bayesnet.counter import Counter, Tools
 from twinbench.impl.bayesnet.mixture import BDM, fill_priors, mixture_score
 from twinbench.impl.bayesnet.terms import Rule, family_score, new_rule
@@ -93,6 +93,7 @@ def _gains(
         if left_out < size:
             gains[parent] = score + rule.penalty
     first = ZERO
+    survey(cells, candidates, wanted)
     while first < wanted:
         end, at = tabulate(cells, candidates, first, wanted), ZERO
         for variable in candidates[first:end]:

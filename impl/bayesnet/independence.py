@@ -24,6 +24,7 @@ from twinbench.impl.bayesnet.cells import (
     group,
     stride,
     sum_out_last,
+    survey,
     tabulate,
 )
 from twinbench.impl.bayesnet.counter import Counter, Tools
@@ -95,6 +96,7 @@ def test(tests: Tests, x: int, given: Ints, candidates: Ints, weakest: Floats, r
     group(cells, given, size + 1, -1)
     count, origins = cells.state[COUNT], cells.state[CONFIGURATIONS]
     of_cells, of_set = _sum(memo, cells.sizes[:count]), _sum(memo, cells.origin_sizes[:origins])
+    survey(cells, waiting, wanted)
     while first < wanted:
         end, at = tabulate(cells, waiting, first, wanted), ZERO
         for last in waiting[first:end]:

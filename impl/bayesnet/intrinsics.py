@@ -12,6 +12,7 @@ from numba.core import cgutils
 from twinbench.impl.floats import WIDTH, gives_lanes
 from twinbench.impl.lanes import VECTOR, WORDS
 from twinbench.impl.lowering import (
+    INT,
     WORD,
     Emit,
     address,
@@ -55,6 +56,13 @@ def load_four(builder: Any, counts: Any, index: Any) -> Any:
     return _load(builder, _FOUR, counts, index)
 
 
+def _times(builder: Any, counts: Any, factor: Any) -> Any:
+    return builder.mul(counts, repeat(builder, builder.trunc(factor, INT), counts.type.count))
+
+
+times = _gives_four(_times)
+
+
 @gives_nothing
 def store_four(builder: Any, counts: Any, index: Any, four: Any) -> None:
     _store(builder, four, counts, index)
@@ -88,6 +96,25 @@ def overlaps(builder: Any, masks: Any, mask: Any, planes: Any, plane: Any, start
     left = builder.trunc(builder.sub(builder.extract_value(masks.shape, 0), mask), _FOUR.element)
     real = builder.icmp_signed("<", _FOUR([0, 1, 2, 3]), repeat(builder, left, 4))
     return builder.select(real, builder.zext(sums, _FOUR), _FOUR(None))
+
+
+@gives_nothing
+def add_bits(
+    builder: Any, counts: Any, index: Any, words: Any, chosen: Any, start: Any, stop: Any, copies: Any
+) -> None:
+    """Add the bits of ``words[chosen[start:stop]]``, times `copies`, to the 64 `counts` from `index`.
+
+    They are summed in bytes, so there may be at most 255 words.
+    """
+    sums, wide = cgutils.alloca_once_value(builder, integers(8, 64)(None)), integers(32, 64)
+    with cgutils.for_range_slice(builder, start, stop, WORD(1)) as (place, _):
+        word = builder.load(
+            address(builder, words, builder.zext(builder.load(address(builder, chosen, place)), WORD))
+        )
+        ones = builder.zext(builder.bitcast(word, integers(1, 64)), integers(8, 64))
+        builder.store(builder.add(builder.load(sums), ones), sums)
+    found = _times(builder, builder.zext(builder.load(sums), wide), copies)
+    _store(builder, builder.add(_load(builder, wide, counts, index), found), counts, index)
 
 
 @gives_nothing

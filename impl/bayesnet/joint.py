@@ -28,7 +28,7 @@ class Joint(NamedTuple):
 
     def margin(self, places: range | list[int]) -> tuple[Ints, Ints]:
         """The counts of the variables at `places` alone, and which of them each cell adds to."""
-        numbers = _numbers(self.codes[places], [self.widths[place] for place in places])
+        numbers = cell_numbers(self.codes[places], [self.widths[place] for place in places])
         return np.bincount(numbers, self.counts).astype(np.int64), numbers
 
 
@@ -56,14 +56,14 @@ def count_joint(table: Table, variables: Group, ranks: Ranks) -> Joint:
 
 
 def _merged(codes: np.ndarray, counts: Ints, widths: list[int]) -> Joint:
-    numbers = _numbers(codes, widths)
+    numbers = cell_numbers(codes, widths)
     totals = np.bincount(numbers, counts).astype(np.int64)
     examples = np.empty(len(totals), np.int64)
     examples[numbers] = np.arange(len(numbers))
     return Joint(codes[:, examples].astype(np.int64), totals, widths)
 
 
-def _numbers(codes: np.ndarray, widths: list[int]) -> Ints:
+def cell_numbers(codes: np.ndarray, widths: list[int]) -> Ints:
     """The rank of each column of `codes` among the distinct ones. Keys are ranked when they fill 63 bits."""
     keys, size = np.zeros(codes.shape[1], np.int64), 1
     for row, width in zip(codes, widths, strict=True):

@@ -17,7 +17,7 @@ from twinbench.impl.bayesnet.relaxation import relax
 
 def learn(table: Table, constraints: Constraints, search: Search, ranks: Ranks) -> tuple[Bools, Bools]:
     """The learner's graph, and a DAG that extends it."""
-    return _learn(Counter(table, ranks), constraints, search)
+    return _learn(Counter(table, ranks, search.method), constraints, search)
 
 
 def _learn(counter: Counter, constraints: Constraints, search: Search) -> tuple[Bools, Bools]:

@@ -40,7 +40,7 @@ def test_gains_are_differences_of_the_references_scores(kind, rows, states, pare
     data = np.random.default_rng(rows).integers(states, size=(rows, len(states)))
     table, size = read_table(data, np.add(states, 1)), len(states)
     scorer = Scorer(
-        Counter(table, Ranks()), Scoring(kind, 2.5, 1.0), read_constraints(table.names, (), (), None)
+        Counter(table, Ranks(), "auto"), Scoring(kind, 2.5, 1.0), read_constraints(table.names, (), (), None)
     )
 
     def score(members):
@@ -114,7 +114,7 @@ def test_a_climb_over_more_than_one_word_of_variables_ends_at_a_local_optimum():
     dag = bayesnet.learn(frame, method="hill-climb", tabu=5).adjacency
     table = read_table(frame, None)
     scorer, gains = (
-        Scorer(Counter(table, Ranks()), Scoring(), read_constraints(table.names, (), (), None)),
+        Scorer(Counter(table, Ranks(), "auto"), Scoring(), read_constraints(table.names, (), (), None)),
         np.empty(dag.shape),
     )
     for child in range(len(dag)):

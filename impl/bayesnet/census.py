@@ -1,0 +1,131 @@
+"""Counts all candidates against many cells in one pass over the rows.
+
+A row has a bit, its *mark*, for the state that it takes of each variable. Adding a word of marks to the
+counts of the row's cell serves 64 states at once, however many cells there are. A variable's last state has
+no mark, since it has what the others leave.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from twinbench.core.arrays import Ints, Words
+from twinbench.impl.alignment import on_cache_line
+from twinbench.impl.bayesnet.intrinsics import add_bits
+from twinbench.impl.bayesnet.records import Record
+from twinbench.impl.kinds import ZERO, inline, rolled, routine
+
+_MOST_COUNTS = 2**20
+"""More would leave the cache."""
+
+_LEAST_CODES = 2**15
+"""On a smaller table, a census would hardly repay the making of its room."""
+
+
+@dataclass(frozen=True)
+class Census(Record):
+    """One thread's marks, and its room to count."""
+
+    starts: Ints
+    """Where the marks of each variable start, and where the last end."""
+    marks: Words
+    """``[words, rows]``."""
+    marked: Ints
+    """Whether each word of `marks` has been filled in. Most searches of short tables need none."""
+    span: Ints
+    """The first word that was last counted, and how many."""
+    order: NDArray[np.uint16]
+    """The rows of a block, by cell."""
+    ends: NDArray[np.uint32]
+    """Where those of each cell end."""
+    counts: NDArray[np.int32]
+    """``[words of the span, cells, 64]``."""
+
+
+def new_census(widths: Ints, rows: int, cells: int) -> Census:
+    """For variables of these `widths`, where 1 stands for any that is not to be marked."""
+    return _NONE if len(widths) * rows < _LEAST_CODES else _room_for(widths, rows, cells)
+
+
+def _room_for(widths: Ints, rows: int, cells: int) -> Census:
+    starts = np.append(0, np.cumsum(widths - 1))
+    words = int(starts[-1]) // 64 + 1
+    size = min(_MOST_COUNTS // 64, cells * words)
+    return Census(
+        starts,
+        np.empty((words, rows), np.uint64),
+        np.zeros(words, np.int64),
+        np.empty(2, np.int64),
+        np.empty(min(rows, 2**16), np.uint16),
+        np.empty(size, np.uint32),
+        on_cache_line(np.empty, np.uint64, 32 * size).view(np.int32),
+    )
+
+
+_NONE = _room_for(np.empty(0, np.int64), 0, 0)
+
+
+@routine
+def take(
+    census: Census, codes: NDArray[np.uint16], blocks: Ints, numbers: NDArray[np.uint32], cells: int
+) -> None:
+    """Count the marks of the `span` in each of the `cells` that the rows' `numbers` name."""
+    first, words = census.span[0], census.span[1]
+    for place in range(words * cells * 64):
+        census.counts[place] = 0
+    for block in range(len(blocks)):
+        row, copies = 64 * blocks[block, 0], blocks[block, 2]
+        _sort(census, numbers[row : min(64 * blocks[block, 1], codes.shape[1])], cells)
+        for word in range(first, first + words):
+            if not census.marked[word]:
+                _mark(census, codes, word)
+            marks, start = census.marks[word, row:], ZERO
+            for cell in range(cells):
+                while start < census.ends[cell]:
+                    stop, at = min(start + 255, census.ends[cell]), ((word - first) * cells + cell) * 64
+                    add_bits(census.counts, at, marks, census.order, start, stop, copies)
+                    start = stop
+
+
+@inline
+def _sort(census: Census, numbers: NDArray[np.uint32], cells: int) -> None:
+    ends, total = census.ends, 0
+    for cell in range(cells):
+        rolled()
+        ends[cell] = 0
+    for row in range(len(numbers)):
+        ends[numbers[row]] += 1
+    for cell in range(cells):
+        rolled()
+        ends[cell], total = total, total + ends[cell]
+    for row in range(len(numbers)):
+        place = ends[numbers[row]]
+        census.order[place], ends[numbers[row]] = row, place + 1
+
+
+@inline
+def read(census: Census, variable: int, cells: int, table: NDArray[np.int32]) -> None:
+    """Fill ``table[state, cell]``, but for the last state."""
+    first = census.starts[variable]
+    for state in range(census.starts[variable + 1] - first):
+        mark = first + state
+        at = np.uint64(((mark >> 6) - census.span[0]) * cells * 64 + (mark & 63))
+        for entry in range(np.uint64(state * cells), np.uint64((state + 1) * cells)):
+            rolled()
+            table[entry], at = census.counts[at], at + np.uint64(64)
+
+
+@inline
+def _mark(census: Census, codes: NDArray[np.uint16], word: int) -> None:
+    marks = census.marks[word]
+    for row in range(len(marks)):
+        marks[row] = 0
+    for variable in range(len(codes)):
+        first, stop = census.starts[variable] - 64 * word, min(census.starts[variable + 1] - 64 * word, 64)
+        if stop > max(first, 0):
+            states = codes[variable]
+            for row in range(len(marks)):
+                bit = np.uint64(first + states[row])
+                marks[row] |= np.uint64(bit < np.uint64(stop)) << (bit & np.uint64(63))
+    census.marked[word] = True

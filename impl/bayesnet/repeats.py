@@ -1,0 +1,56 @@
+"""Folds the rows that repeat, so that a long table of few variables is counted as a short one.
+
+A popcount cannot weigh its bits. So rows go in runs, and each row of a run stands for the same number of
+copies: a row that occurs 21 times is kept once in each of the runs of 16, 4 and 1.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from twinbench.core.bayesnet.table import Codes, Table
+from twinbench.impl import lanes
+from twinbench.impl.bayesnet.joint import cell_numbers
+
+_LEAST = {"auto": (2**13, 0), "exact": (2**13, 0), "grow-shrink": (2**16, 16), "blanket-lm": (2**16, 16)}
+"""From so many rows and variables, a search repays the sorting of the rows. The other searches hardly do."""
+
+_GLANCE, _FEW_REPEATS = 4096, 0.01
+"""The rows are sorted only if so many of them include this share of repeats."""
+
+_BASE = 4
+"""A smaller one would keep fewer rows, but each run costs every count a sum of its own."""
+
+
+class Runs(NamedTuple):
+    codes: Codes
+    lengths: list[int]
+    """All but the last are whole vectors of bits."""
+    copies: list[int]
+
+
+def runs_for(table: Table, method: str) -> Runs:
+    """This rank's rows, folded if that pays in a search by `method`."""
+    (variables, rows), widths = table.codes.shape, table.widths.tolist()
+    least_rows, least_variables = _LEAST.get(method, (np.inf, np.inf))
+    if rows >= least_rows and variables >= least_variables:
+        glance = cell_numbers(table.codes[:, :: rows // _GLANCE], widths)
+        if glance.max() < (1 - _FEW_REPEATS) * len(glance):
+            return _folded(table.codes, widths)
+    return Runs(table.codes, [rows], [1])
+
+
+def _folded(codes: Codes, widths: list[int]) -> Runs:
+    numbers = cell_numbers(codes, widths)
+    left = np.bincount(numbers)
+    examples, runs = np.empty_like(left), {}
+    examples[numbers] = np.arange(len(numbers))
+    for copies in (_BASE**power for power in range(int(np.emath.logn(_BASE, left.max())), 0, -1)):
+        run = np.repeat(np.arange(len(left)), left // copies)
+        if whole := len(run) // lanes.BITS * lanes.BITS:
+            runs[copies] = run[:whole]
+            np.subtract.at(left, runs[copies], copies)
+    runs[1] = np.repeat(np.arange(len(left)), left)
+    # In sorted order, each row of a tally would wait for the count that the row before it has just raised.
+    kept = codes.take(np.concatenate([np.sort(examples[run]) for run in runs.values()]), axis=1)
+    return Runs(kept, list(map(len, runs.values())), list(runs))
