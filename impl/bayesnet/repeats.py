@@ -12,7 +12,13 @@ from twinbench.core.bayesnet.table import Codes, Table
 from twinbench.impl import lanes
 from twinbench.impl.bayesnet.joint import cell_numbers
 
-_LEAST = {"auto": (2**13, 0), "exact": (2**13, 0), "grow-shrink": (2**16, 16), "blanket-lm": (2**16, 16)}
+_LEAST = {
+    "auto": (2**13, 0),
+    "exact": (2**13, 0),
+    "grow-shrink": (2**16, 16),
+    "blanket-lm": (2**16, 16),
+    "mmhc": (2**18, 16),
+}
 """From so many rows and variables, a search repays the sorting of the rows. The other searches hardly do."""
 
 _GLANCE, _FEW_REPEATS = 4096, 0.01

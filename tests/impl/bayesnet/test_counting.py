@@ -18,10 +18,10 @@ STATES = [3, 4, 4, 4, 4, 5, *[2, 7, 3] * 7, 1, 32, 33, 32, 2]
 
 
 def rows_of(states, rows, distinct):
-    """If few are `distinct`, some repeat thousands of times and some occur once."""
+    """Of the `distinct` ones, a few repeat thousands of times, and most occur once."""
     random = np.random.default_rng(rows)
     data = random.integers(states, size=(distinct, len(states)))
-    return data if distinct == rows else data[np.minimum(random.zipf(1.1, rows), distinct) - 1]
+    return random.permutation(np.vstack([data, data[random.zipf(1.5, rows - distinct) % distinct]]))
 
 
 @pytest.mark.parametrize(("rows", "distinct"), [(9_000, 1), (8_192, 40), (70_001, 30_000)])
@@ -33,7 +33,7 @@ def test_folded_rows_stand_for_the_whole_table(rows, distinct):
     assert sum(runs.lengths) < rows / 2
 
 
-@pytest.mark.parametrize(("rows", "distinct"), [(33_001, 33_001), (20_000, 5_000)])
+@pytest.mark.parametrize(("rows", "distinct"), [(33_001, 33_001), (50_000, 30_000)])
 @pytest.mark.parametrize(("parents", "by_census"), [(0, False), (3, True), (5, True)])
 def test_gains_are_the_references_with_and_without_a_census(rows, distinct, parents, by_census):
     data = rows_of(STATES, rows, distinct)
