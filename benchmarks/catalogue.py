@@ -37,5 +37,5 @@ def peers(problem: Problem) -> list[Contender]:
 
 
 def peer(problem: str, name: str) -> Contender:
-    """The peer `name` of the problem so named."""
-    return {each.name: each for each in peers(problem_named(problem))}[name]
+    """A contender in the races of the problem so named: a peer, or one of ours that only races."""
+    return {each.name: each for race in races_on(problem_named(problem)) for each in race.contenders}[name]

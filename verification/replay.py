@@ -59,7 +59,8 @@ def script(problem: Problem, contender: Contender, attempts: Sequence[Attempt]) 
     named = contender.solve if isinstance(contender.solve, Named) else Named(contender.name)
     mode = {} if contender.mode is Mode.EXACT else {"mode": str(contender.mode)}
     imports, who = "from twinbench.verification.replay import replay", repr(named.name)
-    if contender.role is Role.PEER:
+    listed = any(each.name == contender.name for each in problem.contenders)
+    if contender.role is not Role.CANDIDATE and not listed:
         imports = f"from twinbench.benchmarks.catalogue import peer\n{imports}"
         who = f"peer({problem.name!r}, {who})"
     arguments = [
