@@ -9,8 +9,8 @@ from twinbench.verification import replay
 )
 def test_a_failure_script_finds_each_contender_of_a_race(monkeypatch, race):
     found = []
-    monkeypatch.setattr(replay.Subject, "run", lambda subject, _: found.append(subject.contender.name))
+    monkeypatch.setattr(replay.Subject, "run", lambda subject, _: found.append(subject.contender))
     attempt = replay.Attempt(race.problem.properties[0].claim, ())
     for contender in race.contenders:
         exec(replay.script(race.problem, contender, [attempt]), {})
-    assert found == [contender.name for contender in race.contenders]
+    assert [(each.name, each.role) for each in found] == [(each.name, each.role) for each in race.contenders]
