@@ -5,7 +5,9 @@ counts of the row's cell serves 64 states at once, however many cells there are.
 no mark, since it has what the others leave.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,7 @@ from numpy.typing import NDArray
 from twinbench.core.arrays import Ints, Words
 from twinbench.impl.alignment import on_cache_line
 from twinbench.impl.bayesnet.intrinsics import add_bits
+from twinbench.impl.bayesnet.joint import BLOCK_ROWS
 from twinbench.impl.bayesnet.records import Record
 from twinbench.impl.kinds import ZERO, inline, rolled, routine
 
@@ -25,14 +28,16 @@ _LEAST_CODES = 2**15
 
 @dataclass(frozen=True)
 class Census(Record):
-    """One thread's marks, and its room to count."""
+    """The marks, which all threads share, and one thread's room to count."""
 
     starts: Ints
     """Where the marks of each variable start, and where the last end."""
     marks: Words
     """``[words, rows]``."""
     marked: Ints
-    """Whether each word of `marks` has been filled in. Most searches of short tables need none."""
+    """Whether this thread has filled in each word of `marks`. Most searches of short tables need none."""
+    draft: Words
+    """Marks are put together here, so that threads only ever write the same values, and need no lock."""
     span: Ints
     """The first word that was last counted, and how many."""
     order: NDArray[np.uint16]
@@ -43,27 +48,31 @@ class Census(Record):
     """``[words of the span, cells, 64]``."""
 
 
-def new_census(widths: Ints, rows: int, cells: int) -> Census:
-    """For variables of these `widths`, where 1 stands for any that is not to be marked."""
-    return _NONE if len(widths) * rows < _LEAST_CODES else _room_for(widths, rows, cells)
+def censuses(widths: Ints, rows: int) -> Callable[[int], Census]:
+    """Makes each thread's, for so many cells. A width of 1 stands for any variable that has no marks."""
+    return (lambda _: _NONE) if len(widths) * rows < _LEAST_CODES else _sharing_marks(widths, rows)
 
 
-def _room_for(widths: Ints, rows: int, cells: int) -> Census:
+def _sharing_marks(widths: Ints, rows: int) -> Callable[[int], Census]:
     starts = np.append(0, np.cumsum(widths - 1))
-    words = int(starts[-1]) // 64 + 1
-    size = min(_MOST_COUNTS // 64, cells * words)
+    return partial(_room, starts, np.empty((starts[-1] // 64 + 1, rows), np.uint64))
+
+
+def _room(starts: Ints, marks: Words, cells: int) -> Census:
+    size = min(_MOST_COUNTS // 64, cells * len(marks))
     return Census(
         starts,
-        np.empty((words, rows), np.uint64),
-        np.zeros(words, np.int64),
+        marks,
+        np.zeros(len(marks), np.int64),
+        np.empty(BLOCK_ROWS, np.uint64),
         np.empty(2, np.int64),
-        np.empty(min(rows, 2**16), np.uint16),
+        np.empty(min(marks.shape[1], 2**16), np.uint16),
         np.empty(size, np.uint32),
         on_cache_line(np.empty, np.uint64, 32 * size).view(np.int32),
     )
 
 
-_NONE = _room_for(np.empty(0, np.int64), 0, 0)
+_NONE = _sharing_marks(np.empty(0, np.int64), 0)(0)
 
 
 @routine
@@ -118,14 +127,20 @@ def read(census: Census, variable: int, cells: int, table: NDArray[np.int32]) ->
 
 @inline
 def _mark(census: Census, codes: NDArray[np.uint16], word: int) -> None:
-    marks = census.marks[word]
-    for row in range(len(marks)):
-        marks[row] = 0
-    for variable in range(len(codes)):
-        first, stop = census.starts[variable] - 64 * word, min(census.starts[variable + 1] - 64 * word, 64)
-        if stop > max(first, 0):
-            states = codes[variable]
-            for row in range(len(marks)):
-                bit = np.uint64(first + states[row])
-                marks[row] |= np.uint64(bit < np.uint64(stop)) << (bit & np.uint64(63))
+    for start in range(0, codes.shape[1], len(census.draft)):
+        draft, marks = census.draft[: codes.shape[1] - start], census.marks[word, start:]
+        for row in range(len(draft)):
+            draft[row] = 0
+        for variable in range(len(codes)):
+            first, stop = (
+                census.starts[variable] - 64 * word,
+                min(census.starts[variable + 1] - 64 * word, 64),
+            )
+            if stop > max(first, 0):
+                states = codes[variable, start:]
+                for row in range(len(draft)):
+                    bit = np.uint64(first + states[row])
+                    draft[row] |= np.uint64(bit < np.uint64(stop)) << (bit & np.uint64(63))
+        for row in range(len(draft)):
+            marks[row] = draft[row]
     census.marked[word] = True

@@ -26,7 +26,7 @@ from twinbench.impl.bayesnet.cells import (
     Cells,
     Rows,
 )
-from twinbench.impl.bayesnet.census import new_census
+from twinbench.impl.bayesnet.census import Census, censuses
 from twinbench.impl.bayesnet.intrinsics import DIGITS, matches
 from twinbench.impl.bayesnet.joint import BLOCK_ROWS
 from twinbench.impl.bayesnet.mixture import Priors, new_priors
@@ -56,7 +56,7 @@ class Tools(Record):
 class Room(threading.local):
     """Each thread that touches it gets its own. Pages that a search never reaches are never allocated."""
 
-    def __init__(self, table: Table, rows: Rows) -> None:
+    def __init__(self, table: Table, rows: Rows, new_census: Callable[[int], Census]) -> None:
         words = rows.planes.shape[1]
         joint, widest = math.prod(table.widths.tolist()), int(table.widths.max())
         most_cells = min(table.rows, joint) + 3
@@ -74,9 +74,7 @@ class Room(threading.local):
             np.empty(most_counts, np.int32),
             np.empty(most_counts, np.int32),
             np.empty((BATCH_CELLS // 4, 2), np.int64),
-            new_census(
-                np.where(table.widths <= MOST_PLANES, table.widths, 1), rows.codes.shape[1], most_cells
-            ),
+            new_census(most_cells),
             rows,
         )
         lists = np.empty((7, len(table.widths) + 1), np.int64)
@@ -108,7 +106,7 @@ class Counter:
             int(share / (words // lanes.WORDS * ROWS_PER_VECTOR + ROWS_PER_COUNT)),
             0 if self._merge is None else ctypes.cast(self._merge, ctypes.c_void_p).value or 0,
         )
-        room = self.room = Room(table, self.rows)
+        room = self.room = Room(table, self.rows, censuses(np.maximum(planes, 1), share))
         self.each(lambda span: _pack(self.rows, *span), self.spans(2**21))
 
     def each(

@@ -13,13 +13,14 @@ from twinbench.impl import lanes
 from twinbench.impl.bayesnet.joint import cell_numbers
 
 _LEAST = {
-    "auto": (2**13, 0),
-    "exact": (2**13, 0),
-    "grow-shrink": (2**16, 16),
-    "blanket-lm": (2**16, 16),
-    "mmhc": (2**18, 16),
+    "auto": (2**13, 7),
+    "exact": (2**13, 7),
+    "grow-shrink": (2**16, 32),
+    "blanket-lm": (2**16, 32),
+    "mmhc": (2**18, 32),
 }
-"""From so many rows and variables, a search repays the sorting of the rows. The other searches hardly do."""
+"""From so many rows, and states beyond each variable's first, a search repays the sorting of the rows. The
+other searches hardly do."""
 
 _GLANCE, _FEW_REPEATS = 4096, 0.01
 """The rows are sorted only if so many of them include this share of repeats."""
@@ -37,9 +38,9 @@ class Runs(NamedTuple):
 
 def runs_for(table: Table, method: str) -> Runs:
     """This rank's rows, folded if that pays in a search by `method`."""
-    (variables, rows), widths = table.codes.shape, table.widths.tolist()
-    least_rows, least_variables = _LEAST.get(method, (np.inf, np.inf))
-    if rows >= least_rows and variables >= least_variables:
+    rows, widths = table.codes.shape[1], table.widths.tolist()
+    least_rows, least_states = _LEAST.get(method, (np.inf, np.inf))
+    if rows >= least_rows and sum(widths) - len(widths) >= least_states:
         glance = cell_numbers(table.codes[:, :: rows // _GLANCE], widths)
         if glance.max() < (1 - _FEW_REPEATS) * len(glance):
             return _folded(table.codes, widths)

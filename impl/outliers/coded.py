@@ -8,7 +8,7 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.floats import BROAD
 from twinbench.impl.outliers import sparse
 from twinbench.impl.outliers.answers import Answers
-from twinbench.impl.outliers.codes import DIRECTIONS, SAMPLE, Codes, Frame, encode, sample_of
+from twinbench.impl.outliers.codes import DIRECTIONS, SAMPLE, Codes, Frame, encode
 from twinbench.impl.outliers.pairs import bound_by_pairs
 from twinbench.impl.outliers.products import BLOCK
 from twinbench.impl.outliers.screening import Job, answer, room_for
@@ -25,7 +25,7 @@ FINE = 0.01
 """Rows that are nearer than this share of their offsets lie within a few margins of each other."""
 
 MANY_QUERIES = 8 * BROAD
-"""From so many, it is worth a trial tile to learn whether codes are the quickest way to exact answers."""
+"""From so many, it is worth a trial to learn whether codes are the quickest way to exact answers."""
 
 _PAIR, _TRUE, _UNUSUAL, _BUNDLING = 128, 28, 140, 300
 """Costs, in products of two codes' columns: of a pair of codes apart from its columns; of a column of a true
@@ -110,6 +110,8 @@ class CodeIndex:
         coded, true = _PAIR + columns, _TRUE * columns if self.codes.error or job.queries.error else 0
         if by_bundles > rows * (coded + true):
             return False
-        trial = self._job(job.queries, sample_of(job.places, BROAD), job.cutoff)
-        measured = answer(self._tree, self.codes, trial, 0, BROAD, self._room(keep))
-        return bool(BROAD * by_bundles < trial.answers.scanned.sum() * coded + measured * true)
+        # The trial's tiles are runs, like real ones: scattered rows would rule out no leaf.
+        tried = np.concatenate([job.places[len(job.places) * part // 4 :][:BROAD] for part in (1, 3)])
+        trial = self._job(job.queries, tried, job.cutoff)
+        measured = answer(self._tree, self.codes, trial, 0, len(tried), self._room(keep))
+        return bool(len(tried) * by_bundles < trial.answers.scanned.sum() * coded + measured * true)

@@ -8,7 +8,7 @@ Small whole numbers are their own codes. Distances between those are exact, whic
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -86,9 +86,9 @@ class Codes(NamedTuple):
     It is 0 only if all are whole numbers that stand for themselves."""
 
 
-def sample_of(rows: NDArray[Any], count: int = SAMPLE) -> NDArray[Any]:
+def sample_of(points: Floats, count: int = SAMPLE) -> Floats:
     """So many evenly spaced rows."""
-    return rows[np.arange(count) * len(rows) // count]
+    return points[np.arange(count) * len(points) // count]
 
 
 def frame_for(points: Floats, sketched: bool = True) -> Frame | None:

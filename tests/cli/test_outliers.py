@@ -82,7 +82,9 @@ def test_a_failed_search_leaves_the_old_answer(ask, data, tmp_path):
 
 def test_an_interrupt_ends_the_command_cleanly(tmp_path):
     os.mkfifo(tmp_path / "endless.csv")
-    command = [sys.executable, "-c", "from twinbench.cli.main import main; exit(main())"]
+    # A job in the background of a script would pass on that it ignores the signal.
+    heed = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    command = [sys.executable, "-c", f"{heed}; from twinbench.cli.main import main; exit(main())"]
     with (
         subprocess.Popen(
             [*command, "outliers", "endless.csv"], cwd=tmp_path, stderr=subprocess.PIPE

@@ -54,7 +54,7 @@ def finish(complaint: str | None) -> str | None:
     arrived, start = MPI.COMM_WORLD.Ibarrier(), time.monotonic()
     while not arrived.Test():
         if complaint and time.monotonic() - start > _PATIENCE:
-            end_job(f"twinbench: rank {_rank()}: {complaint}", 2)
+            end_job(MPI.COMM_WORLD, f"twinbench: rank {_rank()}: {complaint}", 2)
         time.sleep(0.005)
     return next(filter(None, MPI.COMM_WORLD.allgather(complaint)), None)
 
@@ -62,7 +62,9 @@ def finish(complaint: str | None) -> str | None:
 def abort() -> None:
     """End all ranks over the exception at hand, since the others would wait for this one for ever."""
     if _joined():
-        end_job(f"twinbench: rank {_rank()} failed:\n{traceback.format_exc()}", 1)
+        from mpi4py import MPI
+
+        end_job(MPI.COMM_WORLD, f"twinbench: rank {_rank()} failed:\n{traceback.format_exc()}", 1)
 
 
 def _joined() -> bool:

@@ -3,6 +3,10 @@
 import os
 import sys
 import time
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mpi4py.MPI import Intracomm
 
 RANKS_VARIABLE = "TWINBENCH_RANKS"
 """Set it to the number of ranks under a launcher that sets none of the variables below."""
@@ -48,10 +52,8 @@ def separate_jobs() -> str:
     )
 
 
-def end_job(message: str, status: int) -> None:
-    """Print `message`, and end every rank."""
-    from mpi4py import MPI
-
+def end_job(comm: "Intracomm", message: str, status: int) -> None:
+    """Print `message`, and end every rank of `comm`."""
     print(message, file=sys.stderr, flush=True)
     time.sleep(_FORWARDING)
-    MPI.COMM_WORLD.Abort(status)
+    comm.Abort(status)

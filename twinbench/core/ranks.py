@@ -94,7 +94,7 @@ class Ranks:
                 yield
         except Exception as error:
             if error is not self._raised_everywhere:
-                end_job(f"rank {self.rank} failed:\n{traceback.format_exc()}", 1)
+                end_job(self._comm, f"rank {self.rank} failed:\n{traceback.format_exc()}", 1)
             raise
 
     @contextmanager

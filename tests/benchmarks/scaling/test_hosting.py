@@ -77,8 +77,12 @@ def test_each_step_waits_for_its_slowest_rank(monkeypatch):
 
 
 def test_a_failure_on_a_hosted_rank_reaches_the_caller():
+    def fail(ranks):
+        with ranks.working():
+            ranks.allgather(1 // (ranks.rank - 1))
+
     with pytest.raises(ZeroDivisionError):
-        on(3, lambda ranks: ranks.allgather(1 // (ranks.rank - 1)))
+        on(3, fail)
 
 
 def test_time_in_a_message_is_no_work():

@@ -72,6 +72,7 @@ def swept(sweeps=None, **settings):
 @pytest.fixture(autouse=True)
 def few_nodes(monkeypatch):
     monkeypatch.setattr(sweep, "MOST_NODES", 31)
+    monkeypatch.setattr(sweep, "_room_to_double", lambda: True)
 
 
 def test_a_sweep_has_strong_and_weak_scaling_and_growth():

@@ -77,5 +77,5 @@ def test_a_rank_that_folds_and_takes_a_census_agrees_with_one_that_does_neither(
 
 
 def test_exact_search_of_folded_rows_finds_the_references_graph():
-    frame = bayesnet.random_network(4, seed=2).sample(10_000)
+    frame = bayesnet.random_network(4, states=(3, 4), seed=2).sample(10_000)
     assert bayesnet.learn(frame, method="exact").arcs == reference.learn(frame, method="exact").arcs

@@ -48,4 +48,5 @@ def test_dense_rows_and_rows_that_codes_settle_are_not_bundled(bundled):
     outliers.weights(normal(ROWS, COLUMNS), 90)
     outliers.weights(uniform(ROWS, COLUMNS, 0) < 0.03, 90)
     outliers.weights(normal(ROWS, COLUMNS), 90, among=SHAPES["scaled flags"](0))
+    outliers.weights(np.eye(100)[np.arange(10_000) % 100] * normal(10_000, 1), 5)  # Sketches prune these.
     assert not bundled.called
