@@ -50,7 +50,7 @@ BLOCK_WORDS = 512
 ROWS_PER_VECTOR, ROWS_PER_COUNT = 0.45 if "+avx512vpopcntdq" in FEATURES else 2.5, 3
 """The cost model, in the time that a pass takes for one row: of a vector's popcount, and of their sum."""
 
-_CENSUS_ROW, _CENSUS_WORD, _CENSUS_COUNT = 4.5, 0.6 if "+avx512bw" in FEATURES else 1.2, 0.5
+_CENSUS_ROW, _CENSUS_WORD, _CENSUS_COUNT = 4, 1.5 if "+avx512bw" in FEATURES else 2, 1
 """And in a census: of a row, of a word of its marks, and of a count."""
 
 COUNT, MASKED, NUMBERED, SURVEYED, CONFIGURATIONS, SPARED = STATE = range(6)

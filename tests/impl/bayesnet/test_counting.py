@@ -13,7 +13,7 @@ from twinbench.impl.bayesnet.gains import Scorer
 from twinbench.impl.bayesnet.repeats import runs_for
 from twinbench.reference import bayesnet as reference
 
-STATES = [3, 4, 4, 4, 4, 5, *[2, 7, 3] * 7, 1, 32, 33, 32, 2]
+STATES = [3, 4, 4, 4, 4, 5, *[2, 3, 2] * 20, 1, 32, 33, 32, 2]
 """Their marks take three words, and straddle both joins."""
 
 
@@ -39,8 +39,8 @@ def test_gains_are_the_references_with_and_without_a_census(rows, distinct, pare
     data = rows_of(STATES, rows, distinct)
     table, members, gains = read_table(data, STATES), set(range(1, parents + 1)), np.empty(len(STATES))
     scorer = Scorer(Counter(table, Ranks(), "auto"), Scoring(), read_constraints(table.names, (), (), None))
-    for _ in range(3):
-        own = scorer.gains(0, np.isin(range(len(STATES)), list(members)), gains)
+    for _ in range(10):  # The first censuses are forgone, until they would have repaid the marks.
+        own = scorer.gains(0, np.isin(range(len(STATES)), list(members)), gains, alone=True)
     assert scorer.counter.room.tools.cells.state[SURVEYED] == by_census
     changed = [members ^ {other} for other in range(1, len(STATES))]
     expected = [reference.local_score(data, 0, each, states=STATES) for each in changed]
@@ -64,7 +64,8 @@ def test_a_rank_that_folds_and_takes_a_census_agrees_with_one_that_does_neither(
             table, gains = read_table(data, None, ranks), np.empty(40)
             counter = Counter(table, ranks, "auto")
             scorer = Scorer(counter, Scoring(), read_constraints(table.names, (), (), None))
-            scorer.gains(39, np.arange(40) < 5, gains)
+            for _ in range(3):
+                scorer.gains(39, np.arange(40) < 5, gains)
             return gains, counter.room.tools.cells.state[SURVEYED], counter.rows.codes.shape[1] < len(data)
 
         ranks, data = Ranks(MPI.COMM_WORLD), np.random.default_rng(0).integers(3, size=(15_000, 40))
