@@ -112,6 +112,6 @@ class CodeIndex:
             return False
         # The trial's tiles are runs, like real ones: scattered rows would rule out no leaf.
         tried = np.concatenate([job.places[len(job.places) * part // 4 :][:BROAD] for part in (1, 3)])
-        trial = self._job(job.queries, tried, job.cutoff)
-        measured = answer(self._tree, self.codes, trial, 0, len(tried), self._room(keep))
-        return bool(len(tried) * by_bundles < trial.answers.scanned.sum() * coded + measured * true)
+        trial = self._job(job.queries, tried, job.cutoff)._replace(trial=True)
+        doubtful = answer(self._tree, self.codes, trial, 0, len(tried), self._room(keep))
+        return bool(len(tried) * by_bundles < trial.answers.scanned.sum() * coded + doubtful * true)

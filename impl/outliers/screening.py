@@ -50,6 +50,7 @@ from twinbench.impl.outliers.shortlists import (
     settle,
     settle_whole,
     shortlist_for,
+    sift,
 )
 from twinbench.impl.outliers.tree import Tree
 from twinbench.impl.outliers.walk import Walk, begin, next_leaf, walk_for
@@ -70,6 +71,8 @@ class Job(NamedTuple):
     """A tile stops once only so many lanes may reach the cutoff. If any are allowed, it gives only bounds."""
     stride: int
     """The fewest buffers of codes that a tile meets between two reviews."""
+    trial: bool = False
+    """Whether to count the true distances that exact answers need, and take none."""
 
 
 class Room(NamedTuple):
@@ -155,9 +158,9 @@ def _search(tree: Tree, codes: Codes, room: Room, margin: Margin, job: Job) -> t
 def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room) -> int:
     """Answer the queries from `start` to `stop`: first with bounds, then exactly where those are heavy.
 
-    Returns how many true distances that took.
+    Returns the pairs that codes left in doubt.
     """
-    answers, nearest, error, measured = job.answers, room.nearest, max(codes.error, job.queries.error), 0
+    answers, nearest, error, doubtful = job.answers, room.nearest, max(codes.error, job.queries.error), 0
     for first in range(start, stop, BROAD):
         _fill_tiles(room, job, first, stop)
         margin = margin_for(load(room.terms, 0), error)
@@ -177,9 +180,12 @@ def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room
         if job.stragglers or not wanted:
             continue
         if error:
-            measured += measure_doubtful(room.shortlist, listed, reach, used, codes, job.queries.points)
-            settle(room.shortlist, answers, first, wanted)
+            kept, pairs = sift(room.shortlist, listed, reach, used)
+            doubtful += pairs
+            if not job.trial:
+                measure_doubtful(room.shortlist, kept, used, codes, job.queries.points)
+                settle(room.shortlist, answers, first, wanted)
         else:
             restore_lost(room.shortlist, listed, nearest)
             settle_whole(room.shortlist, nearest, job.unit, answers, first, wanted)
-    return measured
+    return doubtful

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats
+from twinbench.impl.bits import popcount
 from twinbench.impl.floats import (
     BROAD,
     WIDTH,
@@ -53,27 +54,30 @@ def shortlist_for(count: int, columns: int, keep: int) -> Shortlist:
 
 
 @routine
-def measure_doubtful(
-    shortlist: Shortlist, listed: int, reach: Lanes, used: int, codes: Codes, queries: Floats
-) -> int:
-    """Give the first `used` lanes their true distances to the `listed` within their `reach`; count those."""
-    pairs, wanted, kept, count = shortlist.pairs, np.uint64((1 << used) - 1), np.uint64(0), ZERO
-    for place in range(used):
-        set_other(pairs, place, queries, shortlist.asking[place])
+def sift(shortlist: Shortlist, listed: int, reach: Lanes, used: int) -> tuple[int, int]:
+    """Keep those of the `listed` within the `reach` of the first `used` lanes; count them and their pairs."""
+    wanted, kept, pairs = np.uint64((1 << used) - 1), ZERO, 0
     for index in range(listed):
         rolled()
-        lanes = which_less(load(shortlist.coded, index), reach) & wanted
-        shortlist.places[kept], shortlist.lanes[kept] = shortlist.places[index], lanes
-        kept += np.uint64(lanes != 0)
-    measured = 0
+        lanes, at = which_less(load(shortlist.coded, index), reach) & wanted, np.uint64(kept)
+        shortlist.places[at], shortlist.lanes[at] = shortlist.places[index], lanes
+        kept, pairs = kept + (lanes != 0), pairs + popcount(lanes)
+    return kept, pairs
+
+
+@routine
+def measure_doubtful(shortlist: Shortlist, kept: int, used: int, codes: Codes, queries: Floats) -> None:
+    """Give the first `used` lanes their true distances to the rows that `sift` has `kept` for them."""
+    pairs, count = shortlist.pairs, ZERO
+    for place in range(used):
+        set_other(pairs, place, queries, shortlist.asking[place])
     for index in range(kept):
         count = add_pairs(
             pairs, count, codes.rows[shortlist.places[index]], np.uint64(shortlist.lanes[index])
         )
         if count >= MOST_PAIRS or index + 1 == kept:
             measure(pairs, count, codes.points)
-            measured, count = measured + count, ZERO
-    return measured
+            count = ZERO
 
 
 @routine
