@@ -14,7 +14,7 @@ from twinbench.core.bayesnet.dags import parents_of
 from twinbench.core.bayesnet.settings import STEP_GRID
 from twinbench.impl.bayesnet.gains import Scorer
 from twinbench.impl.bayesnet.records import Record
-from twinbench.impl.kinds import entry, routine
+from twinbench.impl.kinds import entry, rolled, routine
 
 Family = tuple[int, tuple[int, ...]]
 
@@ -95,6 +95,7 @@ def _file(
     """Write a node's entries from `start`, and return where they end."""
     end = start
     for variable in range(len(parents)):
+        rolled()
         steps.entries[end, 0] = variable
         end += parents[variable]
     middle = end
@@ -108,6 +109,7 @@ def _file(
             end += 1
     _sort(steps.entries, middle, end)
     for slot in range(middle, end):
+        rolled()
         variable = steps.entries[slot, 0]
         steps.entries[slot, 0], steps.entries[slot, 1] = ~variable if parents[variable] else variable, -1
     steps.scores[node], steps.spans[node, 0], steps.spans[node, 1], steps.spans[node, 2] = (

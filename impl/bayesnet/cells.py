@@ -127,7 +127,7 @@ def group(cells: Cells, variables: Ints, count: int, without: int) -> None:
     for place in range(count):
         if place != without:
             tabulate(cells, variables, place, place + 1)
-            split(cells, variables[place], without < 0 or place + 1 < count)
+            split(cells, variables[place], (without < 0) | (place + 1 < count))
 
 
 @routine
@@ -138,12 +138,14 @@ def split(cells: Cells, variable: int, with_rows: bool) -> None:
     for cell in range(old):
         total = 0
         for state in range(width):
+            rolled()
             at, part = np.uint64(state * step + cell), np.uint64(new)
             size, cells.table[at] = cells.table[at], new
             cells.sizes[part], cells.origins[part], cells.states[part] = size, cell, state
             new, total = new + (size > 0), total + size
         cells.origin_sizes[cell] = total
     for cell in range(new, new + 3):
+        rolled()
         cells.sizes[cell] = cells.states[cell] = 0
     cells.state[COUNT], cells.state[CONFIGURATIONS] = new, old
     if new == old or not with_rows:  # If the variable follows from those before it, no row moves.
@@ -153,6 +155,7 @@ def split(cells: Cells, variable: int, with_rows: bool) -> None:
         for cell in range(new - 1, -1, -1):  # Backwards, since a cell's parts never come before it.
             origin, plane = cells.origins[np.uint64(cell)], first + cells.states[np.uint64(cell)]
             for word in range(0, words, lanes.WORDS):
+                rolled()
                 both = lanes.load(cells.masks, origin * words + word) & lanes.load(
                     rows.planes, plane * words + word
                 )
@@ -166,7 +169,7 @@ def split(cells: Cells, variable: int, with_rows: bool) -> None:
         cells.state[MASKED] = False
 
 
-@routine
+@pasted
 def survey(cells: Cells, candidates: Ints, count: int) -> None:
     """Get ready to `tabulate` the first `count` of `candidates`, and no others: take a census, if it pays."""
     rows, census, step = cells.rows, cells.census, stride(cells.state)
@@ -204,6 +207,7 @@ def tabulate(cells: Cells, candidates: Ints, start: int, stop: int) -> int:
             read(cells.census, variable, step, cells.table[length:])
         elif width <= widest:
             for state in range(width - 1):
+                rolled()
                 cells.plan[planned, 0] = rows.first_plane[variable] + state
                 cells.plan[planned, 1] = length + state * step
                 planned += 1
@@ -215,8 +219,9 @@ def tabulate(cells: Cells, candidates: Ints, start: int, stop: int) -> int:
         _count_bits(cells.masks[:count], rows, cells.plan[:planned], cells.table)
     if rows.merge:
         call_back(rows.merge, length)
-    at = 0
+    at = ZERO
     for place in range(start, end):
+        rolled()
         width = rows.widths[candidates[place]]
         if width <= widest or rows.merge:  # Some rank may have skipped the last state.
             _fill_last_state(cells.sizes, cells.table, at, width, step)
@@ -253,8 +258,10 @@ def _count_bits(masks: Words, rows: Rows, plan: Ints, table: Counts) -> None:
 def _fill_last_state(sizes: Counts, table: Counts, at: int, width: int, step: int) -> None:
     """It has what the other states leave."""
     for cell in range(0, step, 4):
+        rolled()
         rest = load_four(sizes, cell)
         for state in range(width - 1):
+            rolled()
             rest = rest - load_four(table, at + state * step + cell)
         store_four(table, at + (width - 1) * step + cell, rest)
 

@@ -17,7 +17,7 @@ from twinbench.impl.alignment import on_cache_line
 from twinbench.impl.bayesnet.intrinsics import add_bits
 from twinbench.impl.bayesnet.joint import BLOCK_ROWS
 from twinbench.impl.bayesnet.records import Record
-from twinbench.impl.kinds import ZERO, inline, rolled, routine
+from twinbench.impl.kinds import ZERO, inline, pasted, rolled
 
 _MOST_COUNTS = 2**20
 """More would leave the cache."""
@@ -75,7 +75,7 @@ def _room(starts: Ints, marks: Words, cells: int) -> Census:
 _NONE = _sharing_marks(np.empty(0, np.int64), 0)(0)
 
 
-@routine
+@pasted
 def take(
     census: Census, codes: NDArray[np.uint16], blocks: Ints, numbers: NDArray[np.uint32], cells: int
 ) -> None:
@@ -104,11 +104,13 @@ def _sort(census: Census, numbers: NDArray[np.uint32], cells: int) -> None:
         rolled()
         ends[cell] = 0
     for row in range(len(numbers)):
+        rolled()
         ends[numbers[row]] += 1
     for cell in range(cells):
         rolled()
         ends[cell], total = total, total + ends[cell]
     for row in range(len(numbers)):
+        rolled()
         place = ends[numbers[row]]
         census.order[place], ends[numbers[row]] = row, place + 1
 
@@ -118,6 +120,7 @@ def read(census: Census, variable: int, cells: int, table: NDArray[np.int32]) ->
     """Fill ``table[state, cell]``, but for the last state."""
     first = census.starts[variable]
     for state in range(census.starts[variable + 1] - first):
+        rolled()
         mark = first + state
         at = np.uint64(((mark >> 6) - census.span[0]) * cells * 64 + (mark & 63))
         for entry in range(np.uint64(state * cells), np.uint64((state + 1) * cells)):
@@ -142,5 +145,6 @@ def _mark(census: Census, codes: NDArray[np.uint16], word: int) -> None:
                     bit = np.uint64(first + states[row])
                     draft[row] |= np.uint64(bit < np.uint64(stop)) << (bit & np.uint64(63))
         for row in range(len(draft)):
+            rolled()
             marks[row] = draft[row]
     census.marked[word] = True

@@ -33,7 +33,7 @@ from twinbench.impl.bayesnet.mixture import Priors, new_priors
 from twinbench.impl.bayesnet.records import Record
 from twinbench.impl.bayesnet.repeats import Runs, runs_for
 from twinbench.impl.bayesnet.terms import MEMOS, Memo
-from twinbench.impl.kinds import entry
+from twinbench.impl.kinds import entry, rolled
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -144,9 +144,12 @@ def _pack(rows: Rows, start: int, stop: int) -> None:
         first, width = rows.first_plane[variable], rows.widths[variable]
         if width <= MOST_PLANES:
             for word in range(share // 64):
+                rolled()
                 for state in range(width):
+                    rolled()
                     rows.planes[first + state, word] = matches(rows.codes, variable, word * 64, state)
             for row in range(share // 64 * 64, share):
+                rolled()
                 rows.planes[first + rows.codes[variable, row], row // 64] |= np.uint64(1) << np.uint64(
                     row % 64
                 )

@@ -24,14 +24,13 @@ from twinbench.impl.bayesnet.cells import (
     group,
     stride,
     sum_out_last,
-    survey,
     tabulate,
 )
 from twinbench.impl.bayesnet.counter import Counter, Tools
 from twinbench.impl.bayesnet.records import Record
 from twinbench.impl.bayesnet.terms import N_LOG_N, Memo, sum_terms
 from twinbench.impl.bits import draw
-from twinbench.impl.kinds import ZERO, inline, pasted, routine
+from twinbench.impl.kinds import ZERO, inline, pasted, rolled, routine
 
 _normal_score = routine(significance.normal_score)
 
@@ -79,6 +78,7 @@ def test(tests: Tests, x: int, given: Ints, candidates: Ints, weakest: Floats, r
     rows, size = cells.rows, len(given) - 1
     given[size], key, span, wanted = x, _key(x, x), float(rows.widths[x]), ZERO
     for member in given[:size]:
+        rolled()
         key, span = key + _key(x, member), span * rows.widths[member]
     for y in candidates:
         if span * rows.widths[y] > tests.most_cells:
@@ -96,7 +96,6 @@ def test(tests: Tests, x: int, given: Ints, candidates: Ints, weakest: Floats, r
     group(cells, given, size + 1, -1)
     count, origins = cells.state[COUNT], cells.state[CONFIGURATIONS]
     of_cells, of_set = _sum(memo, cells.sizes[:count]), _sum(memo, cells.origin_sizes[:origins])
-    survey(cells, waiting, wanted)
     while first < wanted:
         end, at = tabulate(cells, waiting, first, wanted), ZERO
         for last in waiting[first:end]:
@@ -153,6 +152,7 @@ def _degrees(cells: Cells, width: int) -> tuple[int, int]:
         else:
             states, last = 0, origin
             for state in range(width):
+                rolled()
                 states += cells.margin[np.uint64(state * configurations + origin)] > 0
             occurring += states
     return dof, occurring

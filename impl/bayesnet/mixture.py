@@ -15,7 +15,7 @@ from twinbench.impl.bayesnet.intrinsics import log
 from twinbench.impl.bayesnet.records import Record
 from twinbench.impl.bayesnet.terms import SMALL
 from twinbench.impl.floats import WIDTH, Lanes, aligned, lane, load, splat, store
-from twinbench.impl.kinds import ZERO, entry, inline
+from twinbench.impl.kinds import ZERO, entry, inline, rolled
 
 BDM = COUNTED_KINDS.index("bdm")
 
@@ -49,6 +49,7 @@ def fill_priors(priors: Priors, counts: Counts, states: Counts, width: int) -> N
     for state in range(width + 1):
         totals[state] = 0
     for cell in range(len(counts)):
+        rolled()
         totals[1 + states[cell]] += counts[cell]
         totals[0] += counts[cell]
     weights = splat(0.0)

@@ -15,7 +15,7 @@ from twinbench.core.bayesnet.settings import MOST_SCATTERED_CHILDREN, Search
 from twinbench.impl.bayesnet.atlas import Atlas, Steps, select
 from twinbench.impl.bayesnet.gains import Scorer
 from twinbench.impl.bayesnet.records import Record
-from twinbench.impl.kinds import ZERO, entry, routine
+from twinbench.impl.kinds import ZERO, entry, rolled, routine
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,7 @@ def _adopt(steps: Steps, order: Order, child: int, node: int) -> None:
         order.unsettled[child] = True
         for family in (order.nodes[child], node):
             for slot in range(steps.spans[family, 0], steps.spans[family, 1]):
+                rolled()
                 order.unsettled[steps.entries[slot, 0]] = True
     order.nodes[child], order.stale[child] = node, False
 
@@ -109,6 +110,7 @@ def _best_place(steps: Steps, order: Order, mover: int, tie: float) -> int:
 def _move(steps: Steps, order: Order, mover: int, place: int) -> None:
     way = 1 if place > order.places[mover] else -1
     for vacant in range(order.places[mover], place, way):
+        rolled()
         passed = order.variables[vacant + way]
         order.variables[vacant], order.places[passed] = passed, vacant
         order.stale[passed] |= steps.offered[mover, passed]
@@ -122,9 +124,11 @@ def _shake(steps: Steps, order: Order, uniform: Floats, near: Ints, children: In
     size = len(order.variables)
     centre = int(uniform[size] * size)
     for variable in range(size):
+        rolled()
         near[variable], children[variable] = variable == centre, 0
     for child, node in enumerate(order.nodes):
         for slot in range(steps.spans[node, 0], steps.spans[node, 1]):
+            rolled()
             near[child] |= steps.entries[slot, 0] == centre
             near[steps.entries[slot, 0]] |= child == centre
             children[steps.entries[slot, 0]] += 1

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.impl.bayesnet.independence import Tests, test
 from twinbench.impl.bayesnet.records import Record
-from twinbench.impl.kinds import ZERO, entry, pasted, routine
+from twinbench.impl.kinds import ZERO, entry, pasted, rolled, routine
 
 PAIRS, CUTS, BLANKETS, NEIGHBOURS = range(4)
 """The searches."""
@@ -75,6 +75,7 @@ def _grow(tests: Tests, job: Job, x: int, members: Ints) -> Ints:
         start %= len(ring)
         batch = ring[start : start + min(few, len(ring) - turned_down)]
         for y in batch:
+            rolled()
             job.weakest[x, y] = 1
         _screen(tests, job, x, batch, Sets(members[:size], size, size, ZERO, _VERDICTS))
         turned_down, few = turned_down + len(batch), min(4 * few, len(ring))
@@ -96,10 +97,12 @@ def _admit(tests: Tests, job: Job, x: int, members: Ints, candidates: Ints, met:
     """
     weakest, size, left = job.weakest[x], ZERO, candidates[: _list(job.asked[x], candidates)]
     for y in left:
+        rolled()
         met[y] = 0
     while len(left):
         best = ZERO
         for place in range(len(left)):
+            rolled()
             if weakest[left[place]] > weakest[left[best]]:
                 best = place
         y = left[best]
@@ -129,6 +132,7 @@ def _shrink(tests: Tests, job: Job, x: int, members: Ints, room: Ints) -> None:
     while place < len(members):
         y, others = members[place], room[: len(members) - 1]
         for other in range(len(others)):
+            rolled()
             others[other] = members[other + (other >= place)]
         sets = Sets(others, ZERO + 1, job.most, place, _VERDICTS)
         if job.search == BLANKETS:
@@ -147,11 +151,13 @@ def _screen(tests: Tests, job: Job, x: int, candidates: Ints, sets: Sets) -> Non
     chosen, given, wanted = tests.tools.lists[3], tests.tools.lists[4], tests.tools.lists[5]
     for size in range(sets.least, min(sets.most, len(sets.pool)) + 1):
         for member in range(size):
+            rolled()
             chosen[member] = member
         more = True
         while more:
             if size == 0 or chosen[size - 1] >= sets.met:
                 for member in range(size):
+                    rolled()
                     given[member] = sets.pool[chosen[member]]
                 count = _choose(job, x, candidates, given[:size], wanted)
                 if count < 0:
@@ -159,6 +165,7 @@ def _screen(tests: Tests, job: Job, x: int, candidates: Ints, sets: Sets) -> Non
                 test(tests, x, given[: size + 1], wanted[:count], job.weakest[x], sets.ranked)
                 for y in wanted[:count]:
                     for member in range(size * (job.search == CUTS and job.weakest[x, y] == 0)):
+                        rolled()
                         job.separators[member, x, y] = 1 + given[member]
             more = _next_subset(chosen[:size], len(sets.pool))
 
@@ -175,6 +182,7 @@ def _choose(job: Job, x: int, candidates: Ints, given: Ints, wanted: Ints) -> in
         shared, inside = job.search == CUTS and y < x and job.asked[y, x], False
         if job.weakest[x, y] and not (shared and job.weakest[y, x] == 0):
             for z in given:
+                rolled()
                 shared, inside = shared & job.pools[y, z], inside | (z == y)
             wanted[count], count, settled = y, count + (not (shared or inside)), False
     return -1 if settled else count
@@ -187,6 +195,7 @@ def _next_subset(chosen: Ints, choices: int) -> bool:
         if chosen[member] < choices - len(chosen) + member:
             chosen[member] += 1
             for later in range(member + 1, len(chosen)):
+                rolled()
                 chosen[later] = chosen[later - 1] + 1
             return True
     return False
@@ -197,6 +206,7 @@ def _list(flags: Bools, room: Ints) -> int:
     """List the variables whose flag is set, and return how many."""
     count = 0
     for variable in range(len(flags)):
+        rolled()
         room[count] = variable
         count += flags[variable]
     return count
@@ -206,5 +216,6 @@ def _list(flags: Bools, room: Ints) -> int:
 def _drop(variables: Ints, place: int) -> int:
     """Close the gap at `place`, and return the new length."""
     for later in range(place + 1, len(variables)):
+        rolled()
         variables[later - 1] = variables[later]
     return len(variables) - 1

@@ -9,7 +9,7 @@ from twinbench.core.arrays import Bools, Ints
 from twinbench.core.bayesnet.arcs import Arcs
 from twinbench.core.bayesnet.twin import Group
 from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import entry, routine
+from twinbench.impl.kinds import entry, rolled, routine
 
 
 def complete(pdag: Arcs) -> tuple[Arcs, bool]:
@@ -49,6 +49,7 @@ def _take_sinks(pdag: Arcs, arcs: Arcs, edges: Arcs, firsts: Ints, children: Int
                 sink += 1
         turns[sink] = turn
         for arc in range(arcs.starts[sink], arcs.starts[sink + 1]):
+            rolled()
             children[arcs.parents[arc]] -= 1
         for arc in range(pdag.starts[sink], pdag.starts[sink + 1]):
             other = pdag.parents[arc]
