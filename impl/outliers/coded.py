@@ -89,7 +89,8 @@ class CodeIndex:
         return self._run(job._replace(stragglers=STRAGGLERS), count)
 
     def _job(self, queries: Codes, places: Ints, cutoff: float, listed: int = 0) -> Job:
-        return Job(queries, places, Answers.blank(len(places), listed), cutoff, self.frame.unit, 0, 1)
+        answers = Answers.blank(len(places), listed)
+        return Job(queries, places, answers, cutoff, self.frame.unit, self.frame.flag_squares(), 0, 1)
 
     def _run(self, job: Job, keep: int) -> Answers:
         if not job.stragglers and len(job.places) >= MANY_QUERIES and self._sparse_is_quicker(job, keep):

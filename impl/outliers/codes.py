@@ -5,6 +5,7 @@ of codes are exact. Its sketch is its place along a few principal directions, an
 Lengths are in the unit of a `Frame`, which keeps their squares within float32.
 
 Small whole numbers are their own codes. Distances between those are exact, which matters since so many tie.
+So are those between flags that take any two values, whose codes count steps from one to the other.
 """
 
 import math
@@ -61,13 +62,23 @@ class Frame(NamedTuple):
     centre: Floats
     """``[1, columns]``."""
     unit: float
-    """A power of two near the greatest offset of the sample's inner rows."""
+    """The `grain` times a power of two, near the greatest offset of the sample's inner rows."""
     directions: Singles
     """A tile of codes, with zeros in the lanes from `DIRECTIONS` on."""
     shrink: float
     """Makes them stretch no vector, so that sketches lie no farther apart than their codes."""
     whole: bool
     """Whether the sample holds only small whole numbers. The centre is then rounded."""
+    flags: Floats
+    """Or else its only two values, if it has no others. The centre then takes those too."""
+    grain: float
+    """The gap between those two, or 1."""
+
+    def flag_squares(self) -> Floats:
+        """The squared distance between rows that differ in 0, 1, 2 ... `flags`, and last infinity."""
+        if not len(self.flags):
+            return self.flags
+        return np.cumsum(np.r_[0.0, np.full(self.centre.size, self.grain * self.grain), np.inf])
 
 
 class Codes(NamedTuple):
@@ -83,7 +94,7 @@ class Codes(NamedTuple):
     error: float
     """No code misses its offset, once cut, by more than `SHORTEST` and this share of it.
 
-    It is 0 only if all are whole numbers that stand for themselves."""
+    It is 0 only if all are whole numbers or flags, which codes stand for exactly."""
 
 
 def sample_of(points: Floats, count: int = SAMPLE) -> Floats:
@@ -104,16 +115,23 @@ def frame_for(points: Floats, sketched: bool = True) -> Frame | None:
     greatest = np.sqrt(np.vecdot(offsets, offsets).max())
     if greatest < _LEAST_UNIT:
         return None
-    unit = 2.0 ** math.frexp(greatest)[1]
     whole = bool(greatest <= LONGEST_WHOLE) and np.array_equal(sample, np.rint(sample))
+    low, high, flags, grain = sample.min(), sample.max(), np.empty(0), 1.0
+    if whole:
+        centre = np.rint(centre)
+    elif np.all((sample == low) | (sample == high)):
+        centre, flags, grain = (
+            np.where(centre - low > high - centre, high, low),
+            np.array([low, high]),
+            high - low,
+        )
+    unit = float(grain * 2.0 ** math.frexp(greatest / grain)[1])
     directions = _principal(offsets / unit) if sketched else np.zeros((DIRECTIONS, points.shape[1]))
     tile = broad(-(-points.shape[1] // 2))
     codes = np.zeros((tile.shape[1], 2 * len(tile)), np.int16)
     codes[:DIRECTIONS, : points.shape[1]] = np.rint(directions * PEAK)
     tile[:] = codes.view(np.float32).T
-    return Frame(
-        np.rint(centre) if whole else centre, unit, tile, 1 / (PEAK + np.sqrt(directions.size)), whole
-    )
+    return Frame(centre, unit, tile, 1 / (PEAK + np.sqrt(directions.size)), whole, flags, float(grain))
 
 
 def _principal(offsets: Floats) -> Floats:
@@ -150,6 +168,14 @@ def _is_whole(points: Floats, row: int) -> bool:
 
 
 @inline
+def _is_flags(points: Floats, row: int, flags: Floats) -> bool:
+    matches = 0
+    for column in range(points.shape[1]):
+        matches += (points[row, column] == flags[0]) | (points[row, column] == flags[1])
+    return bool(matches == points.shape[1])
+
+
+@inline
 def _encode_row(frame: Frame, codes: Codes, row: int) -> float:
     """Returns the squared relative error. The sketch is left holding the step and the squared length."""
     points, centre = codes.points, frame.centre
@@ -161,15 +187,17 @@ def _encode_row(frame: Frame, codes: Codes, row: int) -> float:
     length, peak = np.sqrt(sum_across(total)), np.sqrt(-least_across(splat(0.0) - greatest))
     coded = length > SHORTEST * frame.unit
     radius = min(RADIUS, PEAK * length / peak) if coded else RADIUS
-    whole = frame.whole and length <= LONGEST_WHOLE and _is_whole(points, row)
-    scale = splat(1.0 if whole else radius / length if coded else 0.0)
+    whole = length <= LONGEST_WHOLE * frame.grain and (
+        _is_flags(points, row, frame.flags) if len(frame.flags) else frame.whole and _is_whole(points, row)
+    )
+    scale = splat(1 / frame.grain if whole else radius / length if coded else 0.0)
     norm = error = splat(0.0)
     for column in range(0, points.shape[1], WIDTH):
         exact = (load_columns(points, row, column) - load_columns(centre, 0, column)) * scale
         rounded = rounded_off(exact)
         store_code(rounded, codes.words, row, column // 2)
         norm, error = add_square(norm, rounded), add_square(error, exact - rounded)
-    step = 1 / frame.unit if whole else min(length / frame.unit, LONGEST) / radius
+    step = frame.grain / frame.unit if whole else min(length / frame.unit, LONGEST) / radius
     codes.sketches[row, 0], codes.sketches[row, 1] = step, sum_across(norm) * step * step
     return 0.0 if whole else max(sum_across(error) / (radius * radius), _INEXACT)
 

@@ -66,7 +66,8 @@ class Job(NamedTuple):
     answers: Answers
     cutoff: float
     unit: float
-    """That of the codes' frame."""
+    flag_squares: Floats
+    """Those of the codes' frame."""
     stragglers: int
     """A tile stops once only so many lanes may reach the cutoff. If any are allowed, it gives only bounds."""
     stride: int
@@ -187,5 +188,5 @@ def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room
                 settle(room.shortlist, answers, first, wanted)
         else:
             restore_lost(room.shortlist, listed, nearest)
-            settle_whole(room.shortlist, nearest, job.unit, answers, first, wanted)
+            settle_whole(room.shortlist, nearest, job.unit, job.flag_squares, answers, first, wanted)
     return doubtful

@@ -108,7 +108,13 @@ def restore_lost(shortlist: Shortlist, listed: int, nearest: Singles) -> None:
 
 @routine
 def settle_whole(
-    shortlist: Shortlist, nearest: Singles, unit: float, answers: Answers, first: int, wanted: np.uint64
+    shortlist: Shortlist,
+    nearest: Singles,
+    unit: float,
+    flag_squares: Floats,
+    answers: Answers,
+    first: int,
+    wanted: np.uint64,
 ) -> None:
     """As `settle`, from the `nearest` of exact codes."""
     for lanes in range(0, BROAD, WIDTH):
@@ -116,4 +122,10 @@ def settle_whole(
             rolled()
             for place in range(WIDTH):
                 shortlist.nearest[index, place] = nearest[index, lanes + place] * (unit * unit)
+            for place in range(WIDTH if len(flag_squares) else 0):
+                rolled()
+                differing = min(
+                    shortlist.nearest[index, place] / flag_squares[1] + 0.5, len(flag_squares) - 1
+                )
+                shortlist.nearest[index, place] = flag_squares[int(differing)]
         record(answers, first + lanes, shortlist.nearest, wanted >> np.uint64(lanes))

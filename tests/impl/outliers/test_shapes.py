@@ -25,6 +25,7 @@ SHAPES = {
     "sorted": lambda *size: np.sort(normal(*size), axis=0),
     "sparse": lambda *size: workloads.uniform(*size) < 0.03,
     "whole numbers": lambda *size: np.rint(workloads.clusters(*size) * 20) + 2020,
+    "scaled flags": lambda *size: np.where(workloads.uniform(*size) < np.linspace(0, 1, size[1]), 0.7, -0.1),
     "nearly all whole": lambda *size: (workloads.uniform(*size) < 0.2) + 1e-20 * (normal(*size) > 3),
     "far apart": lambda *size: normal(*size) + 1e9 * (np.arange(size[0]) % 3)[:, None],
     "one wild row": lambda *size: normal(*size) * np.where(np.arange(size[0]) == 0, 1e12, 1)[:, None],
@@ -63,6 +64,16 @@ def test_whole_numbers_weigh_as_in_the_reference_on_either_side_of_exact_codes(s
     assert (code_index(points).codes.error == 0) == (spread < 250)
     assert np.array_equal(outliers.weights(points, k), reference.weights(points, k))
     for new in points[:50] + 1, points[:50] + 0.5:
+        assert np.array_equal(outliers.weights(new, k, among=points), reference.weights(new, k, among=points))
+
+
+@pytest.mark.parametrize(("low", "high"), [(0, 0.1), (-1e6, 1 / 3), (1, 1 + 2**-52), (3e-60, 7e140)])
+@pytest.mark.parametrize("k", [1, 70, 399])
+def test_flags_of_any_two_values_have_exact_codes_and_weigh_as_in_the_reference(low, high, k):
+    points = np.where(normal(400, 45) > 1, high, low)
+    assert code_index(points).codes.error == 0
+    assert np.array_equal(outliers.weights(points, k), reference.weights(points, k))
+    for new in low + high - points[:50], np.nextafter(points[:50], np.inf):
         assert np.array_equal(outliers.weights(new, k, among=points), reference.weights(new, k, among=points))
 
 

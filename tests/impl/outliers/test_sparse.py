@@ -18,7 +18,7 @@ def flags(seed):
 
 
 SHAPES = {
-    "scaled flags": lambda seed: flags(seed) * 0.1,
+    "flags of two sizes": lambda seed: flags(seed) * np.resize([0.1, 0.3], COLUMNS),
     "signed, with minus zeros": lambda seed: flags(seed) * normal(ROWS, COLUMNS, seed + 2),
     "usual values other than zero": lambda seed: flags(seed) * 0.3 + normal(1, COLUMNS),
     "a few dense rows": lambda seed: np.where(
@@ -47,6 +47,6 @@ def test_sparse_rows_weigh_as_in_the_reference_to_the_last_bit(bundled, shape, k
 def test_dense_rows_and_rows_that_codes_settle_are_not_bundled(bundled):
     outliers.weights(normal(ROWS, COLUMNS), 90)
     outliers.weights(uniform(ROWS, COLUMNS, 0) < 0.03, 90)
-    outliers.weights(normal(ROWS, COLUMNS), 90, among=SHAPES["scaled flags"](0))
+    outliers.weights(normal(ROWS, COLUMNS), 90, among=SHAPES["flags of two sizes"](0))
     outliers.weights(np.eye(100)[np.arange(10_000) % 100] * normal(10_000, 1), 5)  # Sketches prune these.
     assert not bundled.called
