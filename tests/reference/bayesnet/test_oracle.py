@@ -32,7 +32,7 @@ def as_tester(test, size):
 
     searches = {name: each.py_func for name, each in vars(separation).items() if hasattr(each, "py_func")}
     with (
-        patch.multiple(separation, **searches | {"test": ask}),
+        patch.multiple(separation, **searches | {"test": ask, "rolled": lambda: None}),
         patch.object(tuned, "search", searches["search"]),
     ):
         yield SimpleNamespace(
