@@ -28,7 +28,7 @@ class Joint(NamedTuple):
 
     def margin(self, places: range | list[int]) -> tuple[Ints, Ints]:
         """The counts of the variables at `places` alone, and which of them each cell adds to."""
-        numbers = cell_numbers(self.codes[places], [self.widths[place] for place in places])
+        numbers = _numbers(self.codes[places], [self.widths[place] for place in places])
         return np.bincount(numbers, self.counts).astype(np.int64), numbers
 
 
@@ -55,15 +55,21 @@ def count_joint(table: Table, variables: Group, ranks: Ranks) -> Joint:
     return _merged(ranks.concatenate(share.codes.T).T, ranks.concatenate(share.counts), widths)
 
 
-def _merged(codes: np.ndarray, counts: Ints, widths: list[int]) -> Joint:
-    numbers = cell_numbers(codes, widths)
+def distinct(codes: np.ndarray, widths: list[int], counts: Ints | None = None) -> tuple[Ints, Ints]:
+    """Where one of each distinct column of `codes` stands, and the sum of its `counts`, by default 1 each."""
+    numbers = _numbers(codes, widths)
     totals = np.bincount(numbers, counts).astype(np.int64)
     examples = np.empty(len(totals), np.int64)
     examples[numbers] = np.arange(len(numbers))
+    return examples, totals
+
+
+def _merged(codes: np.ndarray, counts: Ints, widths: list[int]) -> Joint:
+    examples, totals = distinct(codes, widths, counts)
     return Joint(codes[:, examples].astype(np.int64), totals, widths)
 
 
-def cell_numbers(codes: np.ndarray, widths: list[int]) -> Ints:
+def _numbers(codes: np.ndarray, widths: list[int]) -> Ints:
     """The rank of each column of `codes` among the distinct ones. Keys are ranked when they fill 63 bits."""
     keys, size = np.zeros(codes.shape[1], np.int64), 1
     for row, width in zip(codes, widths, strict=True):

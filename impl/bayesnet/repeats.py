@@ -10,7 +10,7 @@ import numpy as np
 
 from twinbench.core.bayesnet.table import Codes, Table
 from twinbench.impl import lanes
-from twinbench.impl.bayesnet.joint import cell_numbers
+from twinbench.impl.bayesnet.joint import distinct
 
 _LEAST = {
     "auto": (2**13, 7),
@@ -41,17 +41,14 @@ def runs_for(table: Table, method: str) -> Runs:
     rows, widths = table.codes.shape[1], table.widths.tolist()
     least_rows, least_states = _LEAST.get(method, (np.inf, np.inf))
     if rows >= least_rows and sum(widths) - len(widths) >= least_states:
-        glance = cell_numbers(table.codes[:, :: rows // _GLANCE], widths)
-        if glance.max() < (1 - _FEW_REPEATS) * len(glance):
+        _, copies = distinct(table.codes[:, :: rows // _GLANCE], widths)
+        if len(copies) - 1 < (1 - _FEW_REPEATS) * copies.sum():
             return _folded(table.codes, widths)
     return Runs(table.codes, [rows], [1])
 
 
 def _folded(codes: Codes, widths: list[int]) -> Runs:
-    numbers = cell_numbers(codes, widths)
-    left = np.bincount(numbers)
-    examples, runs = np.empty_like(left), {}
-    examples[numbers] = np.arange(len(numbers))
+    (examples, left), runs = distinct(codes, widths), {}
     for copies in (_BASE**power for power in range(int(np.emath.logn(_BASE, left.max())), 0, -1)):
         run = np.repeat(np.arange(len(left)), left // copies)
         if whole := len(run) // lanes.BITS * lanes.BITS:

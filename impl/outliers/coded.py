@@ -93,8 +93,10 @@ class CodeIndex:
         return Job(queries, places, answers, cutoff, self.frame.unit, self.frame.flag_squares(), 0, 1)
 
     def _run(self, job: Job, keep: int) -> Answers:
-        if not job.stragglers and len(job.places) >= MANY_QUERIES and self._sparse_is_quicker(job, keep):
-            return sparse.answer_all(self.codes, job.queries, job.places, keep, job.answers)
+        if not job.stragglers and len(job.places) >= MANY_QUERIES:
+            usual = sparse.usual_values(self.codes.points)
+            if self._sparse_is_quicker(job, usual, keep):
+                return sparse.answer_all(self.codes, job.queries, job.places, usual, keep, job.answers)
 
         def work(part: slice) -> None:
             answer(self._tree, self.codes, job, part.start, part.stop, self._room(keep))
@@ -104,9 +106,10 @@ class CodeIndex:
         share_out(work, count, count * (met + 4 * keep) * (words + 8) // BROAD, BROAD)
         return job.answers
 
-    def _sparse_is_quicker(self, job: Job, keep: int) -> bool:
-        (rows, columns), usual = self.codes.points.shape, sparse.usual_values(self.codes.points)
-        unusual = sum(sparse.unusual_per_row(each.points, usual) for each in (self.codes, job.queries)) / 2
+    def _sparse_is_quicker(self, job: Job, usual: Floats, keep: int) -> bool:
+        (rows, columns), unusual = self.codes.points.shape, sparse.unusual_per_row(self.codes.points, usual)
+        if job.queries is not self.codes:
+            unusual = (unusual + sparse.unusual_per_row(job.queries.points, usual)) / 2
         by_bundles = rows * (_UNUSUAL * unusual + _BUNDLING * columns / len(job.places))
         coded, true = _PAIR + columns, _TRUE * columns if self.codes.error or job.queries.error else 0
         if by_bundles > rows * (coded + true):

@@ -47,9 +47,11 @@ def unusual_per_row(points: Floats, usual: Floats) -> float:
     return np.count_nonzero(sample_of(points) != usual) / SAMPLE
 
 
-def answer_all(codes: Codes, queries: Codes, places: Ints, keep: int, answers: Answers) -> Answers:
+def answer_all(
+    codes: Codes, queries: Codes, places: Ints, usual: Floats, keep: int, answers: Answers
+) -> Answers:
     """Fill in the exact `answers` for the `queries` at `places`, among the rows behind `codes`."""
-    usual, asking = usual_values(codes.points), queries.rows[places]
+    asking = queries.rows[places]
     ours = theirs = _bundled(codes.points, codes.rows, usual)
     if queries is not codes or not np.array_equal(asking, codes.rows):
         ours = _bundled(queries.points, asking, usual)
