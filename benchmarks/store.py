@@ -62,14 +62,14 @@ def begin(request: Mapping[str, str], threads: int, packages: Iterable[str]) -> 
 
 @contextmanager
 def recording(folder: Path, results: Results, resume: bool) -> Iterator[Results]:
-    """Hold `folder` for one run: the new `results`, or with `resume` the like ones that are there."""
+    """Hold `folder` for one run: the new `results`, or with `resume` the like ones there, if any."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / ".lock").acquire(timeout=0)
     except Timeout:
         raise OSError(f"another run is writing to {folder}") from None
     with lock:
-        if resume:
+        if resume and (folder / RESULTS_FILE).exists():
             results = _resumed(load(folder), results)
         else:
             _set_aside(folder)

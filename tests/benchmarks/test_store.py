@@ -59,6 +59,12 @@ def test_two_runs_cannot_share_a_folder(tmp_path):
         store.recording(tmp_path, run(), False).__enter__()
 
 
+def test_resuming_before_the_first_save_starts_afresh(tmp_path):
+    with store.recording(tmp_path / "new", run([2.0]), resume=True):
+        pass
+    assert store.load(tmp_path / "new").heats[0].timings[0].seconds == [2.0]
+
+
 def test_only_a_like_run_resumes(tmp_path):
     store.save(run(), tmp_path)
     with pytest.raises(ValueError, match="differs in its threads: 2, now 1"):

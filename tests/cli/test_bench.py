@@ -53,7 +53,6 @@ def test_a_grid_of_candidates_on_a_users_file_is_checked_timed_and_stored(ask):
         ("bench --data graph.csv", "--data needs the name of one problem"),
         ("bench triangle-count --data absent.csv", "absent.csv"),
         ("run --threads 100000", "--threads is 100000, but only"),
-        ("run --resume", "results.json"),
         ("report absent", "absent"),
     ],
 )
