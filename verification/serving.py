@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pickle
+import signal
 import sys
 import traceback
 from multiprocessing.connection import Connection
@@ -18,6 +19,9 @@ def serve(requests: int, lifeline: int, readings: int) -> None:
     # When the parent's end of the lifeline closes, the kernel sends SIGIO to this whole process group. That
     # ends even a contender that is stuck in compiled code.
     fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
+    if sys.platform == "linux":
+        # A stopped process heeds only SIGKILL, and nothing wakes it if an ancestor adopts orphans.
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
     fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
     with os.fdopen(readings, "r+b") as file:
         CLOCK.readings = np.asarray(np.memmap(file, np.float64, "r+", shape=READINGS))
