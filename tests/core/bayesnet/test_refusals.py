@@ -36,7 +36,7 @@ VALUE_ERRORS = {
     "dag has a cycle: 0 -> 1 -> 0": lambda: bn.cpdag([[0, 1], [1, 0]]),
     "b has a cycle: 0 -> 1 -> 2 -> 0": lambda: bn.shd(EMPTY, CYCLE),
     "a has a cycle: 0 -> 0": lambda: bn.shd([[1]], [[0]]),
-    "square": lambda: bn.cpdag([[0, 1]]),
+    "square": lambda: bn.cpdag([[0, 1, 0]]),
     "of booleans": lambda: bn.cpdag([[0, np.nan], [0, 0]]),
     "has 1 variables, where 3": lambda: bn.score(CODES, [[0]]),
     "only one has 'b'": lambda: bn.shd(nx.DiGraph(["ab"]), nx.DiGraph(["ac"])),

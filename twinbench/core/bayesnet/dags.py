@@ -1,6 +1,6 @@
 """Turns matrices, networkx graphs, pgmpy models and our own results into checked graphs."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain
 from operator import itemgetter
@@ -15,7 +15,7 @@ from twinbench.core.bayesnet.table import Names, locate
 from twinbench.core.lookups import looked_up
 
 Graph = Any
-"""A boolean matrix, a directed networkx graph, a pgmpy model, a `Network` or a `Learned`."""
+"""A boolean matrix, a list of arcs, a directed networkx graph, a pgmpy model, a `Network` or a `Learned`."""
 
 _LARGE_GRAPH = 2_000
 """Variables plus arcs. Below this, Python checks for cycles in a millisecond, and scipy is not imported."""
@@ -78,6 +78,10 @@ def read_pdag(graph: Graph, names: Names | None = None, what: str = "graph") -> 
 def shared_names(a: Graph, b: Graph) -> Names | None:
     """The variables of two graphs, in the order that a bare matrix is taken to have beside a named graph."""
     first, second = _names(a), _names(b)
+    if _is_arc_list(a) and _is_arc_list(b):
+        return _names([*a, *b])
+    if _is_arc_list(a) or _is_arc_list(b):  # A list leaves out the variables that have no arc.
+        return _read(b, None, "b")[1] if _is_arc_list(a) else _read(a, None, "a")[1]
     if first is None or _numbered(first):
         return second or first
     if second is not None and not _numbered(second) and set(first) != set(second):
@@ -100,7 +104,20 @@ def _numbered(names: Names) -> bool:
     return names == tuple(range(len(names)))
 
 
+def _is_arc_list(graph: Graph) -> bool:
+    """Whether `graph` is a list of pairs (parent, child). Two lists of 0 and 1 are a matrix."""
+    if not isinstance(graph, list | tuple | Set):
+        return False
+    if not all(isinstance(arc, list | tuple) and len(arc) == 2 for arc in graph):
+        return False
+    ends = list(chain.from_iterable(graph))
+    return len(graph) != 2 or not all(end in (0, 1) or isinstance(end, float) for end in ends)
+
+
 def _names(graph: Graph) -> Names | None:
+    if _is_arc_list(graph):
+        ends = dict.fromkeys(chain.from_iterable(graph))
+        return tuple(range(len(ends)) if ends.keys() == set(range(len(ends))) else ends)
     if hasattr(graph, "is_directed"):
         numbers = range(len(graph))
         return tuple(numbers if all(map(graph.has_node, numbers)) else graph)
@@ -111,6 +128,11 @@ def _names(graph: Graph) -> Names | None:
 
 def _read(graph: Graph, names: Names | None, what: str) -> tuple[Arcs, Names]:
     own = _names(graph)
+    if _is_arc_list(graph):
+        names = names or own or ()
+        ends = np.array(locate(names, chain.from_iterable(graph)), np.int64).reshape(-1, 2)
+        sources, targets = np.unique(ends, axis=0).T
+        return Arcs.between(sources, targets, len(names)), names
     if hasattr(graph, "is_directed"):
         arcs = _networkx_arcs(graph, own or (), what)
     elif isinstance(graph, Structure):
@@ -146,7 +168,9 @@ def _matrix(graph: Graph, names: Names | None, what: str) -> Bools:
         raise ValueError(f"{what} must have the same variables down its rows as across its columns")
     matrix = np.asarray(graph.adjacency if hasattr(graph, "adjacency") else graph)
     if matrix.dtype.kind not in "biuf":
-        raise TypeError(f"{what} must be a boolean matrix, a networkx graph or a pgmpy model, not {graph!r}")
+        raise TypeError(
+            f"{what} must be a matrix, a list of arcs, a networkx graph or a model, not {graph!r}"
+        )
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise ValueError(f"{what} must be a square matrix, not of shape {matrix.shape}")
     if matrix.dtype != bool and not np.isin(matrix, (0, 1)).all():

@@ -15,7 +15,7 @@ Variables = Variable | Iterable[Variable]
 
 
 class Structures(Facade[Twin]):
-    """A graph is a boolean matrix, a networkx graph, a pgmpy model, a network or a learned graph."""
+    """A graph is a matrix, a list of arcs, a networkx graph, a pgmpy model, a network or a learned graph."""
 
     def cpdag(self, dag: Graph) -> Bools:
         """The CPDAG: an arc stays directed if every equivalent DAG has it, and else is set both ways.
