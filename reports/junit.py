@@ -1,13 +1,13 @@
 """Verdicts as JUnit XML, which CI services show test by test."""
 
-import re
 from collections.abc import Sequence
 from xml.etree import ElementTree
 
+from twinbench.core.writing import NOT_XML
 from twinbench.verification.problem import Role
 from twinbench.verification.verdict import Verdict
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
 def junit(verdicts: Sequence[Verdict]) -> str:
@@ -29,7 +29,7 @@ def junit(verdicts: Sequence[Verdict]) -> str:
         if not verdict.passed and not verdict.failed:
             case = ElementTree.SubElement(suite, "testcase", classname=name, name="something_was_checked")
             ElementTree.SubElement(case, "failure" if verdict.blocks else "skipped", message=verdict.summary)
-        for total, tag in ("tests", "testcase"), ("failures", "failure"), ("skipped", "skipped"):
+        for total, tag in _TOTALS.items():
             suite.set(total, str(len(list(suite.iter(tag)))))
     ElementTree.indent(root)
-    return _NOT_XML.sub("\ufffd", ElementTree.tostring(root, "unicode", xml_declaration=True))
+    return NOT_XML.sub("\ufffd", ElementTree.tostring(root, "unicode", xml_declaration=True))

@@ -1,5 +1,8 @@
+import contextlib
 import itertools
 import json
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -68,3 +71,19 @@ def test_two_spellings_of_a_vertex_are_one_or_two_only_if_the_user_says(ask, tmp
     assert ask("count", path, "--spellings=merge")["triangles"] == 1
     assert ask("estimate", path, "--p=0.5", "--spellings=merge")["triangles"]["value"] == 2
     assert ask("count", path, "--spellings=keep")["vertices"] == 4
+
+
+def test_a_file_that_is_written_again_keeps_its_mode(ask, tmp_path):
+    (tmp_path / "k5.txt").write_text(CLIQUE)
+    (tmp_path / "private.csv").touch(0o600)
+    ask("count", tmp_path / "k5.txt", "--out", tmp_path / "private.csv")
+    assert (tmp_path / "private.csv").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a device that is always full")
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_full_device_gets_a_clear_error(tmp_path, capsys, options):
+    (tmp_path / "k5.txt").write_text(CLIQUE)
+    with Path("/dev/full").open("w") as full, contextlib.redirect_stdout(full):
+        assert main(["count", str(tmp_path / "k5.txt"), *options]) == 2
+    assert "cannot write to standard output: No space" in capsys.readouterr().err

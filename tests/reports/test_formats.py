@@ -87,6 +87,7 @@ def failing():
 
 def test_junit_counts_failures_and_survives_control_characters():
     suite = ElementTree.fromstring(junit(failing().verdicts))[0]
+    assert suite.get("errors") == "0"
     assert (suite.get("tests"), suite.get("failures")) == ("1", "1")
     assert "values = [2]" in suite.find("testcase/failure").text
 

@@ -5,6 +5,7 @@ import atexit
 import gc
 import json
 import logging
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -40,10 +41,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     if launch.speaks():
         if complaint:
             print(f"twinbench: {complaint}", file=sys.stderr)
-        if arguments.json:
-            print(json.dumps(outcome.data if outcome else {"error": complaint}))
-        elif outcome:
-            outcome.show(console())
+        try:
+            if arguments.json:
+                print(json.dumps(outcome.data if outcome else {"error": complaint}), flush=True)
+            elif outcome:
+                outcome.show(console())
+        except OSError as error:
+            print(f"twinbench: cannot write to standard output: {error.strerror}", file=sys.stderr)
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again at exit.
+            return BAD_INPUT
     return outcome.status if outcome else BAD_INPUT
 
 

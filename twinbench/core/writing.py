@@ -1,19 +1,26 @@
 """Writes a file whole or not at all."""
 
+import re
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+"""The characters that XML cannot hold, even as references."""
+
 
 @contextmanager
 def whole(path: Path) -> Iterator[Path]:
-    """A draft to write to, named like `path`. It takes the place of `path` only if the block ends well."""
+    """A draft to write to, named like `path`. If the block ends well, it takes its place and its mode."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".draft-") as folder:
         draft = Path(folder, path.name)
         yield draft
+        if path.exists():
+            shutil.copymode(path, draft)
         draft.replace(path)
 
 
