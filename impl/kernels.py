@@ -1,28 +1,16 @@
-"""The decorator that compiles every kernel, and the cache that keeps the machine code.
+"""The decorator that compiles every kernel."""
 
-numba's own cache misses a change to a kernel or a constant in another file. So each module gets a folder
-named by a hash of its source and of all that it imports from twinbench. A lock on the folder lets one process
-compile while the others wait, since ranks that fill one cache at once can crash.
-"""
-
-import ast
 import functools
 import gc
-import hashlib
-import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, TypeVar, cast, overload
+from typing import Any, NoReturn, TypeVar, overload
 
 import numba
-from filelock import FileLock
-from numba.core.caching import FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
-from numba.core.runtime import rtsys
-from platformdirs import user_cache_path
 
-import twinbench
+from twinbench.impl.cache import KernelCache
+from twinbench.impl.interrupts import checkpoint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,36 +23,26 @@ def kernel(function: Function | None = None, /, **options: Any) -> Any:
     """``numba.njit``, cached, without the GIL, and with no checks for division by zero."""
     if function is None:
         return functools.partial(kernel, **options)
+    if numba.config.DISABLE_JIT:
+        return _refuse
     compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
-    if not numba.config.DISABLE_JIT and (folder := _cache_folder(function.__module__)):
-        _cache_in(folder, compiled)
-    return compiled
-
-
-class _Cache(FunctionCache):  # type: ignore[misc]
-    def load_overload(self, signature: Any, target: Any) -> Any:
-        """As numba's, less the half second that it takes to ready its compiler: loading needs no compiler."""
-        rtsys.initialize(target)
-        loaded = self._load_overload(signature, target)
-        if loaded is None:
-            _announce_compiling()
-        return loaded
-
-
-def _cache_in(folder: Path, compiled: Any) -> None:
-    # numba reads the folder from its settings at this call alone, so other users of numba keep their own.
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        compiled._cache = _Cache(compiled.py_func)
-    finally:
-        numba.config.CACHE_DIR = theirs
+    cache = compiled._cache = KernelCache(function)
     compile_unlocked = compiled.compile
 
     def compile_locked(signature: Any) -> Any:
-        with global_compiler_lock, FileLock(folder / "lock", is_singleton=True), _uncollected():
+        with global_compiler_lock, cache.locked(), _uncollected():
+            checkpoint()
             return compile_unlocked(signature)
 
     compiled.compile = compile_locked
+    return compiled
+
+
+def _refuse(*_: object) -> NoReturn:
+    raise ValueError(
+        "the tuned twin cannot run with NUMBA_DISABLE_JIT set, since parts of it exist only as machine code. "
+        "Unset it, or use twinbench.reference, which has the same functions in plain NumPy."
+    )
 
 
 @contextmanager
@@ -77,48 +55,3 @@ def _uncollected() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
-
-
-@functools.cache
-def _announce_compiling() -> None:
-    logging.getLogger("twinbench").info("Compiling kernels. They are cached, so this happens once.")
-
-
-@functools.cache
-def _cache_folder(module: str) -> Path | None:
-    """Where the kernels of `module` are kept, or None where nothing can be written."""
-    digest = hashlib.sha256(numba.__version__.encode())
-    reached, pending = {module}, [module]
-    while pending:
-        source, imports = _read(pending.pop())
-        digest.update(source)
-        pending += sorted(imports - reached)
-        reached |= imports
-    root = Path(cast(str, numba.config.CACHE_DIR) or user_cache_path()) / "twinbench"
-    folder = root / f"{module.removeprefix('twinbench.')}-{digest.hexdigest()[:16]}"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "lock").touch()
-    except OSError:
-        return None
-    return folder
-
-
-@functools.cache
-def _read(module: str) -> tuple[bytes, frozenset[str]]:
-    """The source of `module` and the twinbench names that it imports; nothing, if it is no module of ours."""
-    stem = Path(twinbench.__file__).parent.joinpath(*module.split(".")[1:])
-    for path in (stem.with_suffix(".py"), stem / "__init__.py"):
-        if path.is_file():
-            source = path.read_bytes()
-            return source, frozenset(name for name in _imports(source) if name.startswith("twinbench."))
-    return b"", frozenset()
-
-
-def _imports(source: bytes) -> Iterator[str]:
-    for statement in ast.parse(source).body:
-        if isinstance(statement, ast.Import):
-            yield from (alias.name for alias in statement.names)
-        elif isinstance(statement, ast.ImportFrom):
-            yield str(statement.module)
-            yield from (f"{statement.module}.{alias.name}" for alias in statement.names)

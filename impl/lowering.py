@@ -91,7 +91,7 @@ gives_nothing: Callable[[Emit], Callable[..., None]] = operation(types.none)
 
 
 def call(builder: Any, name: str, result: Any, *values: Any) -> Any:
-    """Call the LLVM intrinsic `name`."""
+    """Call the LLVM intrinsic, or the C function, of this `name`."""
     signature = ir.FunctionType(result, [value.type for value in values])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
 

@@ -10,11 +10,13 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from threading import Event
 from typing import TypeVar
 
 import numba
 
 from twinbench.core.cores import thread_cap
+from twinbench.impl.interrupts import callers_gave_up
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -22,12 +24,22 @@ Result = TypeVar("Result")
 
 def count() -> int:
     """The threads to use: numba's setting, or this rank's share of the host's cores if that is less."""
-    threads: int = numba.get_num_threads()
+    try:
+        numba.threading_layer()
+    except ValueError:
+        # Nobody has called set_num_threads. To ask numba would start its own threads, which fixes the start
+        # method of multiprocessing, and makes the caller's `prange` unsafe after a fork.
+        threads: int = numba.config.NUMBA_NUM_THREADS
+    else:
+        threads = numba.get_num_threads()
     return min(threads, thread_cap.get() or threads)
 
 
 def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """``[work(item) for item in items]``, with each thread taking the next item as it comes free."""
+    """``[work(item) for item in items]``, with each thread taking the next item as it comes free.
+
+    If the caller is interrupted, the other threads stop at their next `interrupts.checkpoint`.
+    """
     helpers = min(count(), len(items)) - 1
     if helpers < 1:
         return [work(item) for item in items]
@@ -42,11 +54,20 @@ def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
             for _ in pending:  # After a failure or Ctrl-C, no thread starts another item.
                 pass
 
-    started = [_pool().submit(drain) for _ in range(helpers)]
-    drain()
-    for helper in started:
-        if not helper.cancel():
-            helper.result()
+    def assist(events: tuple[Event, ...]) -> None:
+        callers_gave_up.set(events)
+        drain()
+
+    gave_up = Event()
+    try:
+        started = [_pool().submit(assist, (*callers_gave_up.get(), gave_up)) for _ in range(helpers)]
+        drain()
+        for helper in started:
+            if not helper.cancel():
+                helper.result()
+    except BaseException:
+        gave_up.set()
+        raise
     return [results[index] for index in range(len(items))]
 
 

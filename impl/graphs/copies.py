@@ -12,6 +12,7 @@ import numpy as np
 from twinbench.core.graphs.patterns import CLIQUE, EDGE, SQUARE, TRIANGLE, WEDGE, Pattern
 from twinbench.impl.graphs.adjacency import Adjacency, first_from
 from twinbench.impl.graphs.indices import Ids
+from twinbench.impl.interrupts import checkpoint
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import rolled
 from twinbench.impl.lowering import prefetch
@@ -74,6 +75,7 @@ def _grown(lists: Adjacency, blocks: Iterator[Ids], step: Step, vertex: int, edg
     made = 0
     for rows in blocks:
         while len(rows):
+            checkpoint()
             used, made = _grow(lists, rows, step, vertex, edge, places, out, made)
             rows = rows[used:]
             if made >= BLOCK:

@@ -18,18 +18,15 @@ from twinbench.impl.graphs.long_lists import hubs_of, triangles_from_long
 from twinbench.impl.graphs.numbering import Raw, are_dense, compact, extremes, vertices_of
 from twinbench.impl.graphs.orient import Oriented, orient, orient_alone
 from twinbench.impl.graphs.triangles import triangles, triangles_from_short
+from twinbench.impl.interrupts import checkpoint
 from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import rolled
+from twinbench.impl.kinds import entry, rolled
 
 BUILDING_GRAIN, COUNTING_GRAIN = 1 << 18, 1 << 16
 """The fewest edges for a thread. Waking it takes up to 0.3 ms, and building wakes it four times."""
 
 MOST_ALONE = 1 << 18
 """Up to this many edges, threads gain little, and the Python between kernels would take much of the time."""
-
-# glibc hands freed memory back to the system until it has once freed a larger block, such as this one.
-# Faulting it in again would take a third of every count of a middling graph.
-np.empty(1 << 24, np.uint8)
 
 
 def counts(edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
@@ -118,12 +115,13 @@ def _wedges(graph: Oriented, degrees: Ids) -> int:
     return found
 
 
-@kernel
+@entry
 def _squares(lists: Adjacency, first: int, last: int, paths: Ids) -> int:
     """Pairs of paths u, v, w with the same ends, u of the highest degree (Chiba and Nishizeki 1985)."""
     starts, middles, targets = lists.starts, lists.middles, lists.targets
     found = 0
     for u in range(first, last):
+        checkpoint()
         for counting in (1, 0):
             for place in range(middles[u], starts[u + 1]):
                 rolled()
@@ -136,7 +134,7 @@ def _squares(lists: Adjacency, first: int, last: int, paths: Ids) -> int:
     return found
 
 
-@kernel
+@entry
 def _cliques(graph: Oriented, first: int, last: int, slots: Ids, rows: Words) -> int:
     """The 4-cliques that end in u are the triangles within its list, which fits in a bit matrix."""
     bounds, targets = graph
@@ -156,6 +154,8 @@ def _cliques(graph: Oriented, first: int, last: int, slots: Ids, rows: Words) ->
                 rows[i, slot >> np.uint64(6)] |= np.uint64(slot != 0) << (slot & np.uint64(63))
         for i in range(len(listed)):
             slots[listed[i]] = 0
+            if not i % 64:
+                checkpoint()
             for word in range(words):
                 rest = rows[i, word]
                 while rest:

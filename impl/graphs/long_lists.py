@@ -16,6 +16,7 @@ from twinbench.impl.graphs import bit_matrix
 from twinbench.impl.graphs.indices import Ids, signed, unsigned
 from twinbench.impl.graphs.orient import Oriented
 from twinbench.impl.graphs.windows import WINDOW
+from twinbench.impl.interrupts import checkpoint
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import either, rolled
 from twinbench.impl.lowering import prefetch
@@ -100,6 +101,7 @@ def _count(graph: Oriented, hubs: Hubs, vertices: Ids, room: _Room) -> int:
     bounds, targets = graph
     found = 0
     for first in range(0, len(vertices), 64):
+        checkpoint()
         group, others = vertices[first : first + 64], 0
         for member in range(len(group)):
             u = group[member]

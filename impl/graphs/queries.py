@@ -12,6 +12,7 @@ from twinbench.core.arrays import Bools, Ints
 from twinbench.core.graphs.labels import Graph
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency, by_degree, joined
 from twinbench.impl.graphs.indices import signed
+from twinbench.impl.interrupts import checkpoint
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import rolled
 
@@ -90,6 +91,7 @@ def _pairs_from(
             return used, made
         if not eligible[u] or starts[u + 1] - starts[u] < least:
             continue
+        checkpoint()
         # A pair cannot owe all its common neighbours to the first few, so their long lists need not be read.
         unread = starts[u]
         while (

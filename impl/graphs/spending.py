@@ -9,6 +9,7 @@ from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.legs import Leg
 from twinbench.impl.graphs.adjacency import Adjacency, joined
 from twinbench.impl.graphs.queries import choose
+from twinbench.impl.interrupts import checkpoint
 from twinbench.impl.kernels import kernel
 
 _ONE = np.uint64(1)
@@ -34,6 +35,7 @@ def settled_words(
         ranking = _ByPairs(graph, lists, wanted, leg.pairs) if leg.pairs else _ByDegree(lists, wanted)
         terms = _Terms(min(leg.budget, wanted), leg.thrifty, told, leg.choosy(told), 1 - p)
         for word in range(-(-trials // 64)):
+            checkpoint()
             hides, marks = hidden[:, word].copy(), np.zeros(graph.vertices, np.uint64)
             candidates = ranking.candidates(hides, min(64, trials - 64 * word))
             _settle(lists, hides, candidates, terms, np.empty((2, wanted), np.int64), marks)

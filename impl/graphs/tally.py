@@ -13,6 +13,7 @@ import numpy as np
 from twinbench.core.arrays import Floats, Ints, Words
 from twinbench.impl import lanes
 from twinbench.impl.graphs.indices import Ids
+from twinbench.impl.interrupts import checkpoint
 from twinbench.impl.kernels import kernel
 from twinbench.impl.kinds import pasted, rolled
 from twinbench.impl.lowering import prefetch
@@ -70,6 +71,7 @@ def _add_counts(
     while len(rows) >> digits:
         digits += 1
     for chunk in range(len(planes)):
+        checkpoint()
         base = chunk * (planes.size // len(planes))
         for run in range(0, len(rows), _RUN):  # Its planes stay in the cache for all classes.
             if planes.size > _CACHED_WORDS * len(planes):
@@ -108,6 +110,7 @@ def _add_each(
     planes: Words, rows: Ids, classes: Classes, weights: Floats, found: Words, totals: Floats
 ) -> None:
     for chunk in range(len(planes)):
+        checkpoint()
         base = chunk * (planes.size // len(planes))
         for kind in range(len(weights)):
             first, stop = classes.starts[kind], classes.starts[kind + 1]

@@ -10,6 +10,7 @@ import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.floats import BROAD, Singles, any_less, broad, lane, load, store
+from twinbench.impl.interrupts import checkpoint
 from twinbench.impl.kinds import ZERO, entry, inline, rolled
 from twinbench.impl.outliers.coded import FINE, CodeIndex
 from twinbench.impl.outliers.codes import Codes
@@ -124,6 +125,7 @@ def _narrow(
             heaviest = max(heaviest, bounds[place])
         if heaviest == INACTIVE:
             continue
+        checkpoint()
         if shown.fresh:
             fill_tile(brackets.words[tile], codes.words, first)
             fill_tile(brackets.terms[tile], codes.terms, first)

@@ -4,6 +4,7 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.impl.floats import WIDTH, lane, splat, where_less
+from twinbench.impl.interrupts import checkpoint
 from twinbench.impl.kinds import entry
 from twinbench.impl.outliers.nearest import fill_tile, four_squares
 from twinbench.impl.outliers.sharing import share_out
@@ -31,6 +32,7 @@ def _count(
 ) -> None:
     zero, one = splat(0.0), splat(1.0)
     for first in range(0, len(points), WIDTH):
+        checkpoint()
         fill_tile(walk.tile, points, first)
         begin(walk)
         seen, counts, wanted = 0, zero, splat(reach)

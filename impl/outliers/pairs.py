@@ -12,6 +12,7 @@ import numpy as np
 
 from twinbench.core.arrays import Floats
 from twinbench.impl.floats import BROAD, Singles, broad, lane, load, minimum, store
+from twinbench.impl.interrupts import checkpoint
 from twinbench.impl.kinds import entry, inline, rolled
 from twinbench.impl.outliers.codes import Codes
 from twinbench.impl.outliers.lists import clear, merge
@@ -27,7 +28,7 @@ MOST_KEPT = 4 * BROAD
 """Longer lists would lose too many."""
 
 MOST_ROWS = 1 << 15
-"""The mirrors of so many take 32 MB, and a hand a fraction of a second."""
+"""The mirrors of so many take 32 MB."""
 
 
 class _Tables(NamedTuple):
@@ -88,6 +89,7 @@ def _meet(codes: Codes, tables: _Tables, start: int, stop: int, room: _Room) -> 
     for hand in range(start, stop):
         clear(tables.mirrors[hand])
         for first in range(hand * BROAD, count, HANDS * BROAD):
+            checkpoint()
             end, nearest = min(first + BROAD, count), tables.nearest[first // BROAD]
             fill_tile(room.words, codes.words, first)
             fill_tile(room.terms, codes.terms, first)

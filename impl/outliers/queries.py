@@ -4,6 +4,7 @@ import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.floats import WIDTH, aligned, splat
+from twinbench.impl.interrupts import checkpoint
 from twinbench.impl.kinds import entry
 from twinbench.impl.outliers.answers import Answers, record
 from twinbench.impl.outliers.crowding import crowded
@@ -73,6 +74,7 @@ def _answer(
     answers: Answers,
 ) -> None:
     for first in range(start, stop, WIDTH):
+        checkpoint()
         fill_tile(walk.tile, points, first)
         clear(nearest)
         begin(walk)

@@ -28,6 +28,7 @@ from twinbench.impl.floats import (
     where_less,
     which_less,
 )
+from twinbench.impl.interrupts import checkpoint
 from twinbench.impl.kinds import ZERO, entry, inline, rolled, routine
 from twinbench.impl.outliers.answers import Answers
 from twinbench.impl.outliers.codes import Codes
@@ -163,6 +164,7 @@ def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room
     """
     answers, nearest, error, doubtful = job.answers, room.nearest, max(codes.error, job.queries.error), 0
     for first in range(start, stop, BROAD):
+        checkpoint()
         _fill_tiles(room, job, first, stop)
         margin = margin_for(load(room.terms, 0), error)
         store(room.terms, 0, load(room.terms, 0) + margin.blur)

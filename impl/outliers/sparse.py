@@ -11,6 +11,7 @@ import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.floats import WIDTH, Lanes, aligned, any_less, load, splat, splat_at, store
+from twinbench.impl.interrupts import checkpoint
 from twinbench.impl.kinds import ZERO, entry, inline
 from twinbench.impl.outliers.answers import Answers, record
 from twinbench.impl.outliers.codes import SAMPLE, Codes, sample_of
@@ -110,6 +111,7 @@ def _answer(
     buffer: Floats,
 ) -> None:
     for tile in range(start, stop):
+        checkpoint()
         clear(nearest)
         row, waiting = 0, ZERO
         for theirs in rows.starts:

@@ -6,6 +6,7 @@ import numpy as np
 
 from twinbench.core.arrays import Floats
 from twinbench.impl.floats import WIDTH, aligned, any_less, load, splat, store, where_less
+from twinbench.impl.interrupts import checkpoint
 from twinbench.impl.kinds import entry
 from twinbench.impl.outliers.lists import clear, weigh
 from twinbench.impl.outliers.nearest import empty_sieve, fill_tile, review, scan
@@ -55,6 +56,7 @@ def tighten(
         bounds, nearest = load(tiles.bounds, index), tiles.nearest[index]
         if not any_less(inactive, bounds):
             continue
+        checkpoint()
         if shown.fresh:
             clear(nearest)
         fill_tile(tile, tiles.points, index * WIDTH)

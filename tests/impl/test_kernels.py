@@ -5,10 +5,12 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import twinbench
 from twinbench.core import stream
-from twinbench.impl import bits
+from twinbench.impl import bits, cache
+from twinbench.impl.kernels import kernel
 
 SPLITMIX64_FROM_ZERO = [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4, 0x06C45D188009454F]
 
@@ -52,3 +54,39 @@ def test_compiling_is_announced_and_loading_needs_no_compiler(tmp_path):
     assert first.startswith("Compiling kernels.")
     assert first.endswith(f"{SPLITMIX64_FROM_ZERO[0]} True\n")
     assert second == f"{SPLITMIX64_FROM_ZERO[0]} False\n"
+
+
+def draws_and_loads():
+    """Whether a new copy of a kernel comes from the cache. It must be right either way."""
+    draw = kernel(stream.draw)
+    assert draw(np.uint64(0), np.uint64(0)) == SPLITMIX64_FROM_ZERO[0]
+    return bool(draw.stats.cache_hits)
+
+
+@pytest.fixture
+def cache_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "_folder", lambda _: tmp_path / "root/module")
+    return tmp_path / "root/module"
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda saved: b"", lambda saved: saved[:-100], lambda saved: saved[:500] + b"?" * 99 + saved[599:]],
+    ids=["empty", "truncated", "overwritten"],
+)
+def test_a_damaged_cache_is_compiled_again_and_mended(cache_folder, damage):
+    draws_and_loads()
+    for path in cache_folder.iterdir():
+        path.write_bytes(damage(path.read_bytes()))
+    assert [draws_and_loads(), draws_and_loads()] == [False, True]
+
+
+def test_a_cache_that_cannot_be_made_is_done_without(cache_folder, caplog):
+    cache_folder.parent.touch()
+    assert [draws_and_loads(), draws_and_loads()] == [False, False]
+    assert caplog.text.count("Set NUMBA_CACHE_DIR") == 1
+
+
+def test_a_cache_that_cannot_be_locked_is_still_used(cache_folder):
+    (cache_folder / "lock").mkdir(parents=True)
+    assert [draws_and_loads(), draws_and_loads()] == [False, True]

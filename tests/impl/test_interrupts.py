@@ -1,0 +1,67 @@
+import signal
+import threading
+
+import numpy as np
+import pytest
+
+from twinbench import graphs, outliers
+from twinbench.impl import threads
+from twinbench.impl.interrupts import Abandoned, checkpoint
+
+
+def clique(vertices):
+    return np.column_stack(np.triu_indices(vertices, 1))
+
+
+def points(rows, columns):
+    return np.random.default_rng(0).random((rows, columns))
+
+
+@pytest.fixture
+def interrupt_after():
+    """Act as Ctrl-C does once the process has computed for so many seconds."""
+    theirs = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    yield lambda seconds: signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+    signal.signal(signal.SIGVTALRM, theirs)
+
+
+@pytest.mark.parametrize(
+    ("call", "caller"),
+    [
+        (lambda large: graphs.count(clique(1500 if large else 9), "4-clique"), "_cliques_from"),
+        (lambda large: graphs.count(clique(1500 if large else 9), "square"), "_squares_from"),
+        (lambda large: outliers.top(points(300_000 if large else 99, 2), method="nested-loop"), "answer"),
+        (lambda large: outliers.weights(points(60_000 if large else 2000, 20)), "work"),
+    ],
+)
+def test_an_interrupt_is_raised_from_inside_a_long_kernel(interrupt_after, monkeypatch, call, caller):
+    monkeypatch.setattr(threads, "count", lambda: 1)
+    expected = repr(call(False))
+    interrupt_after(0.3)
+    with pytest.raises(KeyboardInterrupt) as caught:
+        call(True)
+    assert caught.traceback[-2].name == caller  # The last frame is one that the kernel called.
+    assert repr(call(False)) == expected
+
+
+def test_a_helper_stops_once_its_caller_is_interrupted(monkeypatch):
+    monkeypatch.setattr(threads, "count", lambda: 2)
+    began, stopped = threading.Event(), threading.Event()
+
+    def work(_item):
+        if threading.current_thread() is threading.main_thread():
+            began.wait(30)
+            raise KeyboardInterrupt
+        began.set()
+        try:
+            for _ in range(3000):
+                checkpoint()
+                stopped.wait(0.01)
+        except Abandoned:
+            stopped.set()
+
+    with pytest.raises(KeyboardInterrupt):
+        threads.each(work, range(2))
+    assert stopped.wait(30)
+    assert threads.each(lambda _: checkpoint(), range(100)) == [None] * 100
