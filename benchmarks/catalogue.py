@@ -1,41 +1,103 @@
-"""Every race, with its peers and workloads. A family lists its own as ``RACES`` in its ``races`` module."""
+"""The benchmarks of every suite in the registry, with what other suites add to them."""
 
-from importlib import import_module
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 
-from twinbench.benchmarks.race import Race
+from twinbench.benchmarks.benchmark import Benchmark, Measure, Workload
 from twinbench.core.arguments import choice
-from twinbench.verification.catalogue import FAMILIES, problem_named
+from twinbench.verification.catalogue import problem_named, suites
 from twinbench.verification.problem import Contender, Problem, Role
 
 
-def races(name: str | None = None) -> list[Race]:
-    """All races, or those of the family or the problem `name`, or the race `name` alone."""
-    found: list[Race] = [
-        race
-        for family in ([name] if name in FAMILIES else FAMILIES)
-        for race in import_module(f"twinbench.benchmarks.{family}.races").RACES
-    ]
-    if name is None or name in FAMILIES:
-        return found
-    choice("what to time", name, sorted({word for race in found for word in (race.name, race.problem.name)}))
-    return [race for race in found if name in (race.name, race.problem.name)]
+@dataclass(frozen=True)
+class Addition:
+    """Further workloads, peers and measures for the benchmarks of a problem that another suite has."""
+
+    problem: str
+    """The name of a problem, or of one of its benchmarks."""
+    _: KW_ONLY
+    workloads: Sequence[Workload] = ()
+    peers: Sequence[Contender] = ()
+    measures: Sequence[Measure] = ()
 
 
-def leading(name: str | None = None) -> list[Race]:
-    """The main jobs among ``races(name)``, or all of those if none is one."""
-    return [race for race in races(name) if race.main] or races(name)
+def benchmarks(name: str | None = None) -> list[Benchmark]:
+    """All that have workloads, or the benchmarks so named, or those of the problem or the suite `name`."""
+    found = _timed()
+    if name is None:
+        return [benchmark for _, benchmark in found]
+    choice("what to time", name, sorted({word for suite, each in found for word in (suite, *_names(each))}))
+    named = [each for _, each in found if name in _names(each)]
+    return named or [each for suite, each in found if suite == name]
 
 
-def races_on(problem: Problem) -> list[Race]:
-    return [race for race in races(problem.family) if race.problem.name == problem.name]
+def leading(name: str | None = None) -> list[Benchmark]:
+    """The main ones among ``benchmarks(name)``, or all of those if none is main."""
+    found = benchmarks(name)
+    return [benchmark for benchmark in found if benchmark.main] or found
+
+
+def scalable(name: str, full: bool = False) -> list[Benchmark]:
+    """Those that run over ranks, by their name or their problem's. Of a suite, the first, unless `full`."""
+    found = [(suite.name, each) for suite in suites() for each in suite.of(Benchmark) if each.scaling]
+    words = [*(suite for suite, _ in found), *(word for _, each in found for word in _names(each))]
+    choice("what to scale", name, dict.fromkeys(words))
+    return (
+        [each for _, each in found if each.name == name]
+        or [each for _, each in found if each.problem.name == name]
+        or [each for suite, each in found if suite == name][: None if full else 1]
+    )
+
+
+def benchmarks_on(problem: Problem) -> list[Benchmark]:
+    return [benchmark for benchmark in benchmarks() if benchmark.problem.name == problem.name]
 
 
 def peers(problem: Problem) -> list[Contender]:
-    """The peers that race on `problem`, and do its whole job."""
-    others = (contender for race in races_on(problem) for contender in race.others)
-    return list({each.name: each for each in others if each.role is Role.PEER and each.rival}.values())
+    """The peers that are timed on `problem`, and do its whole job."""
+    timed = (contender for benchmark in benchmarks_on(problem) for contender in benchmark.contenders)
+    return list({each.name: each for each in timed if each.role is Role.PEER and each.whole_job}.values())
 
 
 def peer(problem: str, name: str) -> Contender:
-    """A contender in the races of the problem so named: a peer, or one of ours that only races."""
-    return {each.name: each for race in races_on(problem_named(problem)) for each in race.contenders}[name]
+    """A contender in the benchmarks of the problem so named: a peer, or one of ours that is only timed."""
+    timed = benchmarks_on(problem_named(problem))
+    return {each.name: each for benchmark in timed for each in benchmark.contenders}[name]
+
+
+def _names(benchmark: Benchmark) -> tuple[str, str]:
+    return benchmark.name, benchmark.problem.name
+
+
+def _timed() -> list[tuple[str, Benchmark]]:
+    """Each benchmark that has a workload, with the name of its suite."""
+    registered = suites()
+    found = [
+        (suite.name, each)
+        for suite in registered
+        for each in suite.of(Benchmark)
+        if not each.scaling or each.workloads
+    ]
+    for addition in (each for suite in registered for each in suite.of(Addition)):
+        choice(
+            "what a suite adds to", addition.problem, sorted({word for _, b in found for word in _names(b)})
+        )
+        found = [
+            (suite, _with(each, addition) if addition.problem in _names(each) else each)
+            for suite, each in found
+        ]
+    for _, benchmark in found:
+        for named in benchmark.contenders, benchmark.workloads, benchmark.measures:
+            names = [each.name for each in named]
+            if repeated := next((name for name in names if names.count(name) > 1), None):
+                raise ValueError(f"the benchmark {benchmark.name} has the name {repeated!r} twice")
+    return [(suite, benchmark) for suite, benchmark in found if benchmark.workloads]
+
+
+def _with(benchmark: Benchmark, addition: Addition) -> Benchmark:
+    return replace(
+        benchmark,
+        contenders=(*benchmark.contenders, *addition.peers),
+        workloads=(*benchmark.workloads, *addition.workloads),
+        measures=(*benchmark.measures, *addition.measures),
+    )

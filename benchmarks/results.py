@@ -1,15 +1,16 @@
 """The records in ``results.json``, and the ratios that follow from them.
 
-A field may be added with a default. Any other change raises `FORMAT`, and needs a migration in `store`.
+An alias is the key under which format 1 stores a field. A field may be added with a default.
+ Any other change raises `FORMAT`, and needs a migration in `store`.
 """
 
 import statistics
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from pydantic import PositiveFloat
+from pydantic import Field, PositiveFloat
 
 from twinbench.benchmarks.provenance import Machine
 from twinbench.benchmarks.scaling.records import Sweep
@@ -37,7 +38,7 @@ class Timing:
     contender: str
     role: Role
     mode: Mode = Mode.EXACT
-    rival: bool = True
+    whole_job: Annotated[bool, Field(alias="rival")] = True
     status: Status = Status.TIMED
     note: str = ""
     seconds: list[PositiveFloat] = field(default_factory=list)
@@ -65,7 +66,7 @@ class Timing:
     @property
     def competes(self) -> bool:
         """Whether this is a peer that does the whole job."""
-        return self.role is Role.PEER and self.rival
+        return self.role is Role.PEER and self.whole_job
 
 
 class Ratio(NamedTuple):
@@ -80,15 +81,16 @@ class Ratio(NamedTuple):
 
 
 @dataclass
-class Heat:
-    """The contenders of one race, interleaved on one workload."""
+class Comparison:
+    """The contenders of one benchmark, interleaved on one workload."""
 
     family: str
     problem: str
-    race: str
+    benchmark: Annotated[str, Field(alias="race")]
     title: str
     main: bool
-    champion: str
+    tuned: Annotated[str, Field(alias="champion")]
+    """The name of the tuned twin, if it was timed."""
     workload: str
     source: str
     seed: int
@@ -107,7 +109,7 @@ class Heat:
 
     @property
     def key(self) -> tuple[str, str, int]:
-        return self.race, self.workload, self.seed
+        return self.benchmark, self.workload, self.seed
 
     @property
     def label(self) -> str:
@@ -123,8 +125,8 @@ class Heat:
         return min(peers, key=lambda each: each.median, default=None)
 
     def ratio(self, contender: str | None = None) -> Ratio | None:
-        """How many times faster than the fastest peer `contender` is; by default, the champion."""
-        ours = self.timing(contender or self.champion)
+        """How many times faster than the fastest peer `contender` is; by default, the tuned twin."""
+        ours = self.timing(contender or self.tuned)
         if not ours or not ours.timed:
             return None
         slow = [each for each in self.timings if each.competes and each.status is Status.OUT_OF_TIME]
@@ -136,9 +138,9 @@ class Heat:
         return Ratio(statistics.median(theirs) / ours.median, low, high, peer.contender, not peer.timed)
 
 
-def mean_ratio(heats: Iterable[Heat], contender: str | None = None) -> Ratio | None:
-    """The geometric mean of the ratios on `heats`."""
-    ratios = [ratio for heat in heats if (ratio := heat.ratio(contender))]
+def mean_ratio(comparisons: Iterable[Comparison], contender: str | None = None) -> Ratio | None:
+    """The geometric mean of the ratios on `comparisons`."""
+    ratios = [ratio for comparison in comparisons if (ratio := comparison.ratio(contender))]
     if not ratios:
         return None
     values, lows, highs, _, bounded = zip(*ratios, strict=True)
@@ -184,7 +186,7 @@ class Results:
     threads: int
     versions: dict[str, str]
     verdicts: list[Verdict] = field(default_factory=list)
-    heats: list[Heat] = field(default_factory=list)
+    comparisons: Annotated[list[Comparison], Field(alias="heats")] = field(default_factory=list)
     finished: bool = False
     sweeps: list[Sweep] = field(default_factory=list)
     answers: Answers | None = None
@@ -192,18 +194,20 @@ class Results:
     """The rows that each finished step of the papers' experiments gave, by the step's name."""
 
     @property
-    def races(self) -> dict[str, list[Heat]]:
-        grouped: dict[str, list[Heat]] = {}
-        for heat in self.heats:
-            grouped.setdefault(heat.race, []).append(heat)
+    def benchmarks(self) -> dict[str, list[Comparison]]:
+        grouped: dict[str, list[Comparison]] = {}
+        for comparison in self.comparisons:
+            grouped.setdefault(comparison.benchmark, []).append(comparison)
         return grouped
 
     @property
-    def wrong_timings(self) -> list[tuple[Heat, Timing]]:
+    def wrong_timings(self) -> list[tuple[Comparison, Timing]]:
         """Where a twin or a candidate failed on the clock."""
-        pairs = ((heat, timing) for heat in self.heats for timing in heat.timings)
+        pairs = ((comparison, timing) for comparison in self.comparisons for timing in comparison.timings)
         return [
-            (heat, each) for heat, each in pairs if each.status is Status.FAILED and each.role != Role.PEER
+            (comparison, each)
+            for comparison, each in pairs
+            if each.status is Status.FAILED and each.role != Role.PEER
         ]
 
     @property

@@ -43,7 +43,7 @@ def load(path: Path) -> Results:
 
 def save(results: Results, folder: Path) -> None:
     with whole(folder / RESULTS_FILE) as draft:
-        draft.write_bytes(_SCHEMA.dump_json(results, indent=1))
+        draft.write_bytes(_SCHEMA.dump_json(results, indent=1, by_alias=True))
 
 
 def begin(request: Mapping[str, str], threads: int, packages: Iterable[str]) -> Results:

@@ -4,7 +4,7 @@ from typing import Any
 
 import pytest
 
-from twinbench.benchmarks.trials import Trial, trials
+from twinbench.benchmarks.history.trials import Trial, trials
 
 
 @pytest.mark.parametrize("trial", trials(), ids=lambda trial: trial.name)
@@ -14,5 +14,5 @@ def test_speed(benchmark: Any, trial: Trial) -> None:
         prepared.call()  # Compiles, off the clock.
     except NotImplementedError as reason:
         pytest.skip(str(reason))
-    benchmark.group = f"{trial.race.name}: {trial.workload.name}"
+    benchmark.group = f"{trial.benchmark.name}: {trial.workload.name}"
     benchmark.extra_info.update(prepared.quality(benchmark(prepared.call)))

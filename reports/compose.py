@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from twinbench.benchmarks.results import Heat, Results, Timing
+from twinbench.benchmarks.results import Comparison, Results, Timing
+from twinbench.core.families import FAMILIES
 from twinbench.reports import figures, scaling
 from twinbench.reports.answers import answers_section
 from twinbench.reports.document import Block, Cell, Chart, Charts, Document, Section, Table
 from twinbench.reports.gate import gate_blocks
-from twinbench.reports.speed import race_section
+from twinbench.reports.speed import benchmark_section
 from twinbench.reports.summary import headlines, verdict
 from twinbench.reports.wording import counted, duration
-from twinbench.verification.catalogue import FAMILIES
 
 _METHOD = (
     "Each contender runs in a process of its own, held to the same cores, and is frozen while the others "
@@ -45,24 +45,30 @@ def compose(runs: Sequence[Results]) -> Document:
 
 
 def _run_blocks(results: Results) -> Iterator[Block]:
-    races = results.races.values()
-    yield Charts([chart for heats in races if heats[0].main and (chart := _ratios_chart(heats))])
+    benchmarks = results.benchmarks.values()
+    yield Charts(
+        [chart for comparisons in benchmarks if comparisons[0].main and (chart := _ratios_chart(comparisons))]
+    )
     if results.answers:
         yield answers_section(results.answers)
     for family, title in FAMILIES.items():
-        blocks: list[Block] = [race_section(results, heats) for heats in races if heats[0].family == family]
+        blocks: list[Block] = [
+            benchmark_section(results, comparisons)
+            for comparisons in benchmarks
+            if comparisons[0].family == family
+        ]
         blocks += [scaling.sweep_section(sweep) for sweep in results.sweeps if sweep.family == family]
         if verdicts := [each for each in results.verdicts if each.family == family]:
             blocks.append(Section("Properties", list(gate_blocks(verdicts))))
         if blocks:
             yield Section(title, blocks)
-    method = *(_METHOD if results.heats else ()), *(scaling.METHOD if results.sweeps else ())
+    method = *(_METHOD if results.comparisons else ()), *(scaling.METHOD if results.sweeps else ())
     yield Section("How this was measured", [*method, _provenance(results)])
 
 
-def _ratios_chart(heats: Sequence[Heat]) -> Chart | None:
-    ratios = {heat.label: ratio for heat in heats if (ratio := heat.ratio())}
-    caption = f"{FAMILIES[heats[0].family]}: each workload"
+def _ratios_chart(comparisons: Sequence[Comparison]) -> Chart | None:
+    ratios = {comparison.label: ratio for comparison in comparisons if (ratio := comparison.ratio())}
+    caption = f"{FAMILIES[comparisons[0].family]}: each workload"
     return Chart(caption, figures.ratios_figure(ratios)) if ratios else None
 
 
@@ -71,8 +77,8 @@ def _provenance(results: Results) -> Table:
     compiling = dict.fromkeys(FAMILIES, 0.0)
     for each in results.verdicts:
         compiling[each.family] += each.compile_seconds
-    for heat in results.heats:
-        compiling[heat.family] += sum(each.compile_seconds for each in heat.timings)
+    for comparison in results.comparisons:
+        compiling[comparison.family] += sum(each.compile_seconds for each in comparison.timings)
     facts = {
         "Started": _when(results),
         "Request": ", ".join(f"{name}: {value}" for name, value in results.request.items()),
@@ -81,7 +87,7 @@ def _provenance(results: Results) -> Table:
         "Machine": f"{machine.processor}, {counted(machine.cores, 'core')}, {machine.gigabytes} GB",
         "System": f"{machine.system}; BLAS: {machine.blas}",
         f"Cores for each {'rank' if results.sweeps else 'contender'}": str(results.threads),
-        "Limit for a call": ", ".join({duration(heat.limit) for heat in results.heats}),
+        "Limit for a call": ", ".join({duration(comparison.limit) for comparison in results.comparisons}),
         "Compiling or loading kernels, in no time above": ", ".join(
             f"{family} {duration(seconds)}" for family, seconds in compiling.items() if seconds
         ),
@@ -92,17 +98,20 @@ def _provenance(results: Results) -> Table:
 
 def _history(runs: Sequence[Results]) -> Section:
     names = [f"{number}: {run.project_commit[:7] or run.started[:10]}" for number, run in enumerate(runs, 1)]
-    races: dict[str, dict[str, dict[int, Timing]]] = {}
+    benchmarks: dict[str, dict[str, dict[int, Timing]]] = {}
     for number, run in enumerate(runs):
-        for heat in run.heats:
-            if (timing := heat.timing(heat.champion)) and timing.timed:
-                races.setdefault(heat.race, {}).setdefault(heat.label, {})[number] = timing
+        for comparison in run.comparisons:
+            if (timing := comparison.timing(comparison.tuned)) and timing.timed:
+                benchmarks.setdefault(comparison.benchmark, {}).setdefault(comparison.label, {})[number] = (
+                    timing
+                )
     rows: list[list[Cell | str]] = [
         [name, _when(run), f"{run.threads} of {run.machine.processor}", verdict(run)]
         for name, run in zip(names, runs, strict=True)
     ]
     charts = [
-        Chart(f"{race}: our time", figures.history_figure(names, series)) for race, series in races.items()
+        Chart(f"{benchmark}: our time", figures.history_figure(names, series))
+        for benchmark, series in benchmarks.items()
     ]
     blocks: list[Block] = [Table("The runs", ["Run", "Started", "Cores", "Verdict"], rows), Charts(charts)]
     if len({(run.machine, run.threads) for run in runs}) > 1:

@@ -1,4 +1,4 @@
-"""Figures of times: each heat, the ratios of a race, time against quality, and a history of runs."""
+"""Figures of times: each workload, a benchmark's ratios, time against quality, and a history of runs."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -7,7 +7,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
-from twinbench.benchmarks.results import Heat, Ratio, Status, Timing
+from twinbench.benchmarks.results import Comparison, Ratio, Status, Timing
 from twinbench.reports import style
 from twinbench.reports.wording import duration, figure, times
 from twinbench.verification.problem import Role
@@ -24,10 +24,10 @@ _LABEL = 26
 """Characters of a name beside a row. Tables have the whole of it."""
 
 
-def heat_figure(heat: Heat) -> Figure:
+def comparison_figure(comparison: Comparison) -> Figure:
     """Each contender's median, with every run as a tick behind it."""
-    shown = sorted((each for each in heat.timings if each.timed), key=lambda each: each.median)
-    shown += [each for each in heat.timings if each.status is Status.OUT_OF_TIME]
+    shown = sorted((each for each in comparison.timings if each.timed), key=lambda each: each.median)
+    shown += [each for each in comparison.timings if each.status is Status.OUT_OF_TIME]
     with style.canvas(0.5 + _ROW * len(shown)) as (drawn, axes):
         for row, timing in enumerate(shown):
             colour, marker = _LOOKS[timing.role]
@@ -35,12 +35,12 @@ def heat_figure(heat: Heat) -> Figure:
                 axes.plot(
                     timing.seconds, [row] * len(timing.seconds), "|-", color=colour, markersize=11, lw=1
                 )
-                face = colour if timing.rival else "white"
+                face = colour if timing.whole_job else "white"
                 axes.plot(timing.median, row, marker, color=colour, markerfacecolor=face)
                 _beside(axes, duration(timing.median), max(timing.seconds), row)
             else:
-                axes.plot(heat.limit, row, ">", color=colour, markerfacecolor="white")
-                _beside(axes, f"over {duration(heat.limit)}", heat.limit, row)
+                axes.plot(comparison.limit, row, ">", color=colour, markerfacecolor="white")
+                _beside(axes, f"over {duration(comparison.limit)}", comparison.limit, row)
         _rows(axes, [each.contender for each in shown], duration)
     return drawn
 

@@ -97,16 +97,21 @@ def figures(document: Document) -> dict[str, str]:
 def raw_times(runs: Sequence[Results]) -> str:
     """CSV with a row for every timed call, and one for each contender that has no time."""
     rows: list[dict[str, object]] = [
-        {"started": run.started, "commit": run.commit, "threads": run.threads, "race": heat.race}
-        | {"workload": heat.workload, "seed": heat.seed, "contender": timing.contender, "role": timing.role}
+        {"started": run.started, "commit": run.commit, "threads": run.threads, "race": comparison.benchmark}
+        | {
+            "workload": comparison.workload,
+            "seed": comparison.seed,
+            "contender": timing.contender,
+            "role": timing.role,
+        }
         | {"status": timing.status, "seconds": seconds, **timing.quality}
         for run in runs
-        for heat in run.heats
-        for timing in heat.timings
+        for comparison in run.comparisons
+        for timing in comparison.timings
         for seconds in (timing.seconds if timing.timed else [None])
     ]
     rows += [
-        {"started": run.started, "commit": run.commit, "job": sweep.job, "size": point.size}
+        {"started": run.started, "commit": run.commit, "job": sweep.benchmark, "size": point.size}
         | {"ranks": point.ranks, "basis": point.basis, "seconds": seconds, "slowest": slowest, "work": work}
         | point.quality
         for run in runs

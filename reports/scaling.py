@@ -33,9 +33,9 @@ def sweep_section(sweep: Sweep) -> Section:
     blocks: list[Block] = [f"{sweep.title} {sweep.source}", _conditions(sweep), *cautions(sweep)]
     if sweep.timed:
         blocks.append(
-            Charts([Chart(f"{sweep.job}: {name}", draw(sweep)) for name, draw in curves.ALL.items()])
+            Charts([Chart(f"{sweep.benchmark}: {name}", draw(sweep)) for name, draw in curves.ALL.items()])
         )
-    return Section(f"Scaling: {sweep.job}", [*blocks, *tables(sweep)])
+    return Section(f"Scaling: {sweep.benchmark}", [*blocks, *tables(sweep)])
 
 
 def headlines(sweep: Sweep) -> Iterator[Headline]:
@@ -44,11 +44,11 @@ def headlines(sweep: Sweep) -> Iterator[Headline]:
         return
     last = sweep.strong()[-1]
     where = f"as fast on {last.ranks:,} ranks{_crowding(sweep, last)} as on one"
-    yield Headline(f"{sweep.job}, measured", f"{figure(sweep.speed_up(last))}×", where)
+    yield Headline(f"{sweep.benchmark}, measured", f"{figure(sweep.speed_up(last))}×", where)
     best, end = max(sweep.predicted, key=sweep.speed_up), sweep.predicted[-1]
     tail = "" if end is best else f", and {figure(sweep.speed_up(end))}× on {end.ranks:,}"
     where = f"at best, on {counted(best.ranks, 'node')}{tail}"
-    yield Headline(f"{sweep.job}, modelled", f"{figure(sweep.speed_up(best))}×", where)
+    yield Headline(f"{sweep.benchmark}, modelled", f"{figure(sweep.speed_up(best))}×", where)
 
 
 def tables(sweep: Sweep) -> list[Table]:
@@ -62,7 +62,7 @@ def rows(sweep: Sweep) -> Iterator[dict[str, object]]:
     for point in (each for each in sweep.points if each.seconds and sweep.timed):
         speed_up = sweep.speed_up(point) if point.size == sweep.size else None
         yield {
-            "job": sweep.job,
+            "job": sweep.benchmark,
             "size": point.size,
             "ranks": point.ranks,
             "basis": point.basis,
@@ -101,7 +101,7 @@ def _conditions(sweep: Sweep) -> str:
 
 def _strong(sweep: Sweep) -> Table:
     return Table(
-        f"{sweep.job}: strong scaling of {sweep.size:,} {sweep.unit}, measured",
+        f"{sweep.benchmark}: strong scaling of {sweep.size:,} {sweep.unit}, measured",
         ["Ranks", "Median", "Least to most", "Runs", "Speed-up", "Efficiency", *_SHARES],
         [[_ranks(sweep, p), *run_cells(p.seconds), *_gain(sweep, p), *_shares(p)] for p in sweep.strong()],
     )
@@ -109,7 +109,7 @@ def _strong(sweep: Sweep) -> Table:
 
 def _weak(sweep: Sweep) -> Table:
     return Table(
-        f"{sweep.job}: weak scaling, with {sweep.weak_size(1):,} {sweep.unit} for each rank, measured",
+        f"{sweep.benchmark}: weak scaling, with {sweep.weak_size(1):,} {sweep.unit} for each rank, measured",
         ["Ranks", sweep.unit.title(), "Median", "Least to most", "Runs", "Efficiency", *_SHARES],
         [
             [
@@ -131,7 +131,7 @@ def _growth(sweep: Sweep) -> Table:
 
     points = sweep.growth
     return Table(
-        f"{sweep.job}: growth with size on one rank, measured. An exponent of 1 is linear growth.",
+        f"{sweep.benchmark}: growth with size on one rank, measured. An exponent of 1 is linear growth.",
         [sweep.unit.title(), "Median", "Least to most", "Runs", "Exponent"],
         [
             [f"{point.size:,}", *run_cells(point.seconds), exponent(before, point)]
@@ -142,7 +142,7 @@ def _growth(sweep: Sweep) -> Table:
 
 def _modelled(sweep: Sweep) -> Table:
     return _model_table(
-        f"{sweep.job}: strong scaling of {sweep.size:,} {sweep.unit}, modelled",
+        f"{sweep.benchmark}: strong scaling of {sweep.size:,} {sweep.unit}, modelled",
         sweep,
         sweep.predicted,
         {"Basis": lambda point: point.basis},
@@ -153,7 +153,7 @@ def _protocol(sweep: Sweep) -> Table:
     points = sweep.strong(Basis.PROTOCOL)
     measures = points[0].quality if points else {}
     columns = {name.capitalize(): lambda point, name=name: figure(point.quality[name]) for name in measures}
-    return _model_table(f"{sweep.job}: {_PROTOCOL}", sweep, points, columns)
+    return _model_table(f"{sweep.benchmark}: {_PROTOCOL}", sweep, points, columns)
 
 
 def _model_table(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from twinbench.benchmarks.results import Heat, Results, Status, Timing
+from twinbench.benchmarks.results import Comparison, Results, Status, Timing
 from twinbench.reports import figures
 from twinbench.reports.document import Block, Cell, Chart, Charts, Section, Table, Tone
 from twinbench.reports.gate import standing
@@ -13,44 +13,48 @@ _NO_COMPILING = 0.02
 """Seconds. Merely importing numba holds its compiler for a moment."""
 
 
-def race_section(results: Results, heats: Sequence[Heat]) -> Section:
-    """The ratios of one race, a figure for each workload, and every time."""
-    drawn = [heat for heat in heats if any(each.timed for each in heat.timings)]
-    blocks: list[Block] = [heats[0].title, ratio_table(results, heats)]
-    blocks += [Charts([*map(_heat_chart, drawn)]), Charts([*_quality_charts(drawn)])]
-    tables = [_heat_table(results, heat) for heat in heats if heat.timings]
-    return Section(f"Speed: {heats[0].race}", [*blocks, Section("Every time", tables, folded=True)])
+def benchmark_section(results: Results, comparisons: Sequence[Comparison]) -> Section:
+    """The ratios of one benchmark, a figure for each workload, and every time."""
+    drawn = [comparison for comparison in comparisons if any(each.timed for each in comparison.timings)]
+    blocks: list[Block] = [comparisons[0].title, ratio_table(results, comparisons)]
+    blocks += [Charts([*map(_comparison_chart, drawn)]), Charts([*_quality_charts(drawn)])]
+    tables = [_comparison_table(results, comparison) for comparison in comparisons if comparison.timings]
+    return Section(
+        f"Speed: {comparisons[0].benchmark}", [*blocks, Section("Every time", tables, folded=True)]
+    )
 
 
-def _heat_chart(heat: Heat) -> Chart:
-    return Chart(f"{heat.label}: {heat.size}", figures.heat_figure(heat))
+def _comparison_chart(comparison: Comparison) -> Chart:
+    return Chart(f"{comparison.label}: {comparison.size}", figures.comparison_figure(comparison))
 
 
-def _quality_charts(heats: Sequence[Heat]) -> Iterator[Chart]:
+def _quality_charts(comparisons: Sequence[Comparison]) -> Iterator[Chart]:
     """Time against a judge's first measure, on the large workloads where answers differ in it."""
-    for heat in heats:
-        timed = [each for each in heat.timings if each.timed and each.quality]
+    for comparison in comparisons:
+        timed = [each for each in comparison.timings if each.timed and each.quality]
         measure = next((name for each in timed for name in each.quality), "")
         timed = [each for each in timed if measure in each.quality]
-        if heat.large and len({each.quality[measure] for each in timed}) > 1:
-            yield Chart(f"{heat.label}: time against {measure}", figures.quality_figure(timed, measure))
+        if comparison.large and len({each.quality[measure] for each in timed}) > 1:
+            yield Chart(f"{comparison.label}: time against {measure}", figures.quality_figure(timed, measure))
 
 
-def _heat_table(results: Results, heat: Heat) -> Table:
-    measures = list(dict.fromkeys(name for timing in heat.timings for name in timing.quality))
+def _comparison_table(results: Results, comparison: Comparison) -> Table:
+    measures = list(dict.fromkeys(name for timing in comparison.timings for name in timing.quality))
     return Table(
-        f"{heat.label}: {heat.size}. {heat.source.rstrip('.')}; seed {heat.seed}.",
+        f"{comparison.label}: {comparison.size}. {comparison.source.rstrip('.')}; seed {comparison.seed}.",
         ["Contender", "Role", "Median", "Least to most", "Runs", "Compiling", *measures, "Gate"],
         [
             [
                 timing.contender,
-                timing.role if timing.rival else f"{timing.role}, part of the job",
+                timing.role if timing.whole_job else f"{timing.role}, part of the job",
                 *_times(timing),
                 duration(timing.compile_seconds) if timing.compile_seconds > _NO_COMPILING else "",
                 *(figure(timing.quality[name]) if name in timing.quality else "" for name in measures),
-                standing(results.verdict(heat.problem, timing.contender)),
+                standing(results.verdict(comparison.problem, timing.contender)),
             ]
-            for timing in sorted(heat.timings, key=lambda each: each.median if each.timed else float("inf"))
+            for timing in sorted(
+                comparison.timings, key=lambda each: each.median if each.timed else float("inf")
+            )
         ],
     )
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from twinbench.cli.main import COMMANDS
-from twinbench.verification.catalogue import FAMILIES
+from twinbench.core.families import FAMILIES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import twinbench
-from twinbench.verification.catalogue import FAMILIES
+from twinbench.core.families import FAMILIES
 
 ROOT = Path(__file__).parents[1]
 MODULES = [module.name for module in pkgutil.walk_packages(twinbench.__path__, "twinbench.")]

@@ -1,9 +1,9 @@
-"""A problem and a race that take no time, for the tests of the machinery: add up an array."""
+"""A problem and a benchmark that take no time, for the tests of the machinery: add up an array."""
 
 import numpy as np
 from hypothesis import strategies as st
 
-from twinbench.benchmarks.race import Race, Task, Workload
+from twinbench.benchmarks.benchmark import Benchmark, Task, Workload
 from twinbench.verification.expect import expect_equal
 from twinbench.verification.problem import Contender, Input, Problem, Property, Role
 
@@ -57,12 +57,11 @@ def workload(length, **options):
     return Workload(f"ones-{length}", make, "Equal values", **options)
 
 
-RACE = Race(
+BENCHMARK = Benchmark(
     name="adding",
     title="Add up an array.",
     problem=PROBLEM,
-    champion=Contender("ours", Role.TUNED, lambda values: values.sum()),
-    others=(),
+    contenders=(Contender("ours", Role.TUNED, lambda values: values.sum()),),
     workloads=(workload(3),),
     judge=judge,
     main=True,

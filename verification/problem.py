@@ -53,7 +53,7 @@ class Contender:
     """For a known-wrong contender, the claims that must catch it."""
     quick: bool = True
     """Whether a benchmark times it by default, and not only under ``--full``."""
-    rival: bool = True
+    whole_job: bool = True
     """False for a peer that is timed on only part of the job: its time is shown, and enters no ratio."""
     mode: Mode = Mode.EXACT
 

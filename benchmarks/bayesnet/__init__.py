@@ -1,1 +1,1 @@
-"""Races of learners and scores: workloads, peers and judges."""
+"""Benchmarks of learners and scores: workloads, peers and judges."""

@@ -1,4 +1,4 @@
-"""The public functions that have no race of their own, and the other forms that data and graphs may take."""
+"""The public functions that have no contract, and the other forms that data and graphs may take."""
 
 import tempfile
 from collections.abc import Callable
@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from twinbench import bayesnet
-from twinbench.benchmarks.bayesnet import models, rivals
-from twinbench.benchmarks.calls import Call
+from twinbench.benchmarks.bayesnet import call_peers, models
+from twinbench.benchmarks.calls import call_benchmark
 from twinbench.core.bayesnet.network import Network
 from twinbench.core.bayesnet.results import Learned
 from twinbench.reference import bayesnet as reference
@@ -26,9 +26,9 @@ _FORMS: dict[str, Callable[[Any], Any]] = {
     "categories": lambda frame: frame,
     "strings": lambda frame: frame.astype(str),
     "sorted": lambda frame: frame.sort_values(list(frame)),
-    "codes": rivals.codes,
-    "fortran": lambda frame: np.asfortranarray(rivals.codes(frame), np.int8),
-    "floats": lambda frame: rivals.codes(frame).astype(np.float32),
+    "codes": call_peers.codes,
+    "fortran": lambda frame: np.asfortranarray(call_peers.codes(frame), np.int8),
+    "floats": lambda frame: call_peers.codes(frame).astype(np.float32),
 }
 
 
@@ -124,15 +124,16 @@ def _dynamic_sample(api: Any, data: Any, _graphs: Any, network: Any) -> Any:
     return network._replace(initial=_own(api, network.initial)).sample(len(data) // _STEPS, _STEPS)
 
 
+_call = partial(call_benchmark, "bayesnet")
 _long_call = partial(
-    Call, make=_long, sizes=(1_000, 1_000_000), unit=f"rows of {_COLUMNS} categorical columns"
+    _call, make=_long, sizes=(1_000, 1_000_000), unit=f"rows of {_COLUMNS} categorical columns"
 )
-_wide_call = partial(Call, make=_wide, sizes=(20, 1_000), unit=f"categorical columns of {_ROWS:,} rows")
-_graph_call = partial(Call, make=_graphs, sizes=(30, 10_000), unit="variables in a networkx graph")
-_file_call = partial(Call, numbers=rivals.probabilities, tolerance=1e-5)  # pyAgrum keeps 6 digits.
-_sequence_call = partial(Call, make=_sequences, sizes=(50, 10_000), unit=f"sequences of {_STEPS} steps")
+_wide_call = partial(_call, make=_wide, sizes=(20, 1_000), unit=f"categorical columns of {_ROWS:,} rows")
+_graph_call = partial(_call, make=_graphs, sizes=(30, 10_000), unit="variables in a networkx graph")
+_file_call = partial(_call, numbers=call_peers.probabilities, tolerance=1e-5)  # pyAgrum keeps 6 digits.
+_sequence_call = partial(_call, make=_sequences, sizes=(50, 10_000), unit=f"sequences of {_STEPS} steps")
 
-_X, _Y, *_GIVEN = rivals.QUESTION
+_X, _Y, *_GIVEN = call_peers.QUESTION
 
 CALLS = (
     *(
@@ -141,31 +142,31 @@ CALLS = (
             make=partial(_long, form=form),
             solve=lambda api, data, _: api.mutual_information(data, 0, 1),
             unit=f"rows of {_COLUMNS} columns ({form})",
-            peers={"scikit-learn": rivals.mutual_information},
+            peers={"scikit-learn": call_peers.mutual_information},
         )
         for form in ("categories", "strings", "codes")
     ),
-    Call(
+    _call(
         "mutual-information-sparse",
         _sparse,
         lambda api, data: api.mutual_information(data, 0, 1),
         (1_000, 300_000),
         "rows of scattered codes",
-        {"scikit-learn": rivals.mutual_information},
+        {"scikit-learn": call_peers.mutual_information},
     ),
     _long_call(
-        "entropy", solve=lambda api, data, _: api.entropy(data, [_X, _Y]), peers={"scipy": rivals.entropy}
+        "entropy", solve=lambda api, data, _: api.entropy(data, [_X, _Y]), peers={"scipy": call_peers.entropy}
     ),
     _long_call(
         "chi2",
         solve=lambda api, data, _: api.ci_test(data, _X, _Y, kind="chi2").statistic,
-        peers={"scipy": rivals.chi2},
+        peers={"scipy": call_peers.chi2},
     ),
     _long_call(
         "chi2-given",
         make=_unrelated,
         solve=lambda api, data, _: api.ci_test(data, _X, _Y, _GIVEN, kind="chi2").p_value,
-        peers={"pybnesian": rivals.chi2_given},
+        peers={"pybnesian": call_peers.chi2_given},
         sizes=(1_000, 40_000),  # On 300,000 rows, PyBNesian's p-value is wrong.
         tolerance=1e-6,
     ),
@@ -180,11 +181,13 @@ CALLS = (
             make=partial(_long, form=form),
             solve=lambda api, data, network: api.score(data, network.adjacency),
             unit=f"rows of {_COLUMNS} columns ({form})",
-            peers={"pybnesian": rivals.score},
+            peers={"pybnesian": call_peers.score},
         )
         for form in _FORMS
     ),
-    _wide_call("score-wide", solve=lambda api, *case: api.score(*case), peers={"pybnesian": rivals.score}),
+    _wide_call(
+        "score-wide", solve=lambda api, *case: api.score(*case), peers={"pybnesian": call_peers.score}
+    ),
     *(
         _wide_call(f"score-{kind}", solve=partial(lambda kind, api, *case: api.score(*case, kind=kind), kind))
         for kind in ("bic", "qnml", "bdm")
@@ -200,7 +203,7 @@ CALLS = (
             name,
             solve=lambda api, *case: api.fit(*case, ess=0),
             peers={"pybnesian": models.fit_pybnesian},
-            numbers=rivals.probabilities,
+            numbers=call_peers.probabilities,
         )
         for name, call in (("fit", _long_call), ("fit-wide", _wide_call))
     ),
@@ -211,14 +214,14 @@ CALLS = (
         ),
     ),
     *(
-        Call(
+        _call(
             name,
             make,
             lambda api, network, rows: _own(api, network).sample(rows),
             sizes,
             unit,
-            {"pybnesian": rivals.sample},
-            rivals.shares,
+            {"pybnesian": call_peers.sample},
+            call_peers.shares,
             tolerance=0.1,  # Each contender draws its own rows.
         )
         for name, make, sizes, unit in (
@@ -226,10 +229,15 @@ CALLS = (
             ("sample-wide", lambda size, seed: (_network(size, seed), 5_000), (20, 500), "variables"),
         )
     ),
-    Call("kl", _networks, lambda api, p, q: api.kl(p, q), (6, 11), "variables", {"pyagrum": rivals.kl}),
-    Call("kl-wide", _networks, lambda api, p, q: api.kl(p, q), (20, 45), "variables"),
+    _call("kl", _networks, lambda api, p, q: api.kl(p, q), (6, 11), "variables", {"pyagrum": call_peers.kl}),
+    _call("kl-wide", _networks, lambda api, p, q: api.kl(p, q), (20, 45), "variables"),
     _file_call(
-        "load", _file, lambda api, _, path: api.load(path), (20, 2_000), "variables", {"pyagrum": rivals.load}
+        "load",
+        _file,
+        lambda api, _, path: api.load(path),
+        (20, 2_000),
+        "variables",
+        {"pyagrum": call_peers.load},
     ),
     _file_call(
         "load-tables",
@@ -237,33 +245,35 @@ CALLS = (
         lambda api, _, path: api.load(path),
         (5, 60),
         "variables of about 10 states",
-        {"pyagrum": rivals.load},
+        {"pyagrum": call_peers.load},
     ),
-    _file_call("save", _file, _saved, (20, 2_000), "variables", {"pyagrum": rivals.save}),
+    _file_call("save", _file, _saved, (20, 2_000), "variables", {"pyagrum": call_peers.save}),
     _graph_call(
         "d-separated",
         solve=lambda api, dag, *_: api.d_separated(dag, _X, _Y, _GIVEN),
-        peers={"networkx": rivals.d_separated},
+        peers={"networkx": call_peers.d_separated},
     ),
     _graph_call(
         "markov-blanket",
         solve=lambda api, dag, *_: len(api.markov_blanket(dag, _X)),
         sizes=(30, 1_000),
     ),
-    _graph_call("cpdag", solve=lambda api, dag, *_: api.cpdag(dag), sizes=(30, 1_000), numbers=rivals.arcs),
+    _graph_call(
+        "cpdag", solve=lambda api, dag, *_: api.cpdag(dag), sizes=(30, 1_000), numbers=call_peers.arcs
+    ),
     _graph_call(
         "extend",
         solve=lambda api, _, __, cpdag: api.extend(cpdag),
-        peers={"pybnesian": rivals.extend},
-        numbers=rivals.skeleton,
+        peers={"pybnesian": call_peers.extend},
+        numbers=call_peers.skeleton,
     ),
     _graph_call(
         "equivalent",
         solve=lambda api, dag, other, _: api.equivalent(dag, other),
-        peers={"pybnesian": rivals.equivalent},
+        peers={"pybnesian": call_peers.equivalent},
     ),
-    Call("shd", _matrices, lambda api, a, b: api.shd(a, b.T), (30, 1_000), "variables in a matrix"),
-    Call(
+    _call("shd", _matrices, lambda api, a, b: api.shd(a, b.T), (30, 1_000), "variables in a matrix"),
+    _call(
         "covered-reversals",
         _matrices,
         lambda api, a, b: api.covered_reversals(a, b),
@@ -279,10 +289,10 @@ CALLS = (
     _sequence_call(
         "dynamic-fit",
         solve=lambda api, data, graphs, _: api.dynamic.fit(data, graphs).transition,
-        numbers=rivals.probabilities,
+        numbers=call_peers.probabilities,
     ),
-    _sequence_call("dynamic-sample", solve=_dynamic_sample, numbers=rivals.shares),
-    Call("dynamic-kl", _chains, lambda api, *case: api.dynamic.kl(*case), (5, 100), "steps of 6 variables"),
+    _sequence_call("dynamic-sample", solve=_dynamic_sample, numbers=call_peers.shares),
+    _call("dynamic-kl", _chains, lambda api, *case: api.dynamic.kl(*case), (5, 100), "steps of 6 variables"),
     _sequence_call(
         "dynamic-shd", solve=lambda api, _, graphs, __: api.dynamic.shd(graphs, graphs), sizes=(1,)
     ),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from twinbench.benchmarks.race import Judge, Task
+from twinbench.benchmarks.benchmark import Judge, Task
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.settings import Scoring
 from twinbench.core.bayesnet.table import read_table

@@ -8,8 +8,8 @@ import numpy as np
 
 from twinbench import bayesnet
 from twinbench.benchmarks.bayesnet import judges, workloads
-from twinbench.benchmarks.race import Judge, Task
-from twinbench.benchmarks.scaling.job import Job
+from twinbench.benchmarks.benchmark import Benchmark, Judge, Task
+from twinbench.benchmarks.scaling.declaring import on_ranks_only
 from twinbench.core.arrays import Bools, Ints
 from twinbench.reference import bayesnet as reference
 from twinbench.verification.bayesnet.problems import BDEU, BDS, K2, STRUCTURE_LEARNER
@@ -17,13 +17,13 @@ from twinbench.verification.expect import expect_close, expect_equal
 from twinbench.verification.problem import Problem
 
 _VARIABLES = 30
-_job = partial(
-    Job,
+_benchmark = partial(
+    on_ranks_only,
     source=f"Sampled from a random network of {_VARIABLES} variables.",
     unit="rows",
     size=400_000,
     generate=lambda rows: reference.random_network(_VARIABLES).sample(rows),
-    pose=workloads.from_table,
+    from_data=workloads.from_table,
 )
 
 
@@ -61,8 +61,8 @@ def _reference_score(kind: str, task: Task) -> Judge:
     return judge
 
 
-def _scoring(problem: Problem, score: str) -> Job:
-    return _job(
+def _scoring(problem: Problem, score: str) -> Benchmark:
+    return _benchmark(
         name=problem.name,
         title=f"The {score} score of the DAG in which each column has the two before it as parents.",
         problem=problem,
@@ -71,8 +71,8 @@ def _scoring(problem: Problem, score: str) -> Job:
     )
 
 
-JOBS = (
-    _job(
+SCALING = (
+    _benchmark(
         name=STRUCTURE_LEARNER.name,
         title="Hill climbing on BDeu. Each rank counts its own rows, and the counts are summed.",
         problem=STRUCTURE_LEARNER,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from twinbench.benchmarks.race import Task, Workload
+from twinbench.benchmarks.benchmark import Task, Workload
 from twinbench.core.arrays import Bools, Ints
 from twinbench.core.bayesnet.network import Network
 from twinbench.core.bayesnet.table import read_table
@@ -142,7 +142,7 @@ def families(*ess: float) -> tuple[Workload, ...]:
 
 
 def _question(family: Workload, seed: int) -> Task:
-    task = family.make(seed)
+    task = replace(family, seed=seed).build()
     return Task(as_test(task.case), task.size)
 
 

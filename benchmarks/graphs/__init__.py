@@ -1,1 +1,1 @@
-"""The races of the graph family: workloads, peers and judges."""
+"""The benchmarks of the graph family: workloads, peers and judges."""

@@ -1,4 +1,4 @@
-"""The public functions as users call them, on inputs that the races of the contracts leave out."""
+"""The public functions as users call them, on inputs that the benchmarks of the contracts leave out."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import astuple
@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from twinbench.benchmarks.calls import Call, Function
+from twinbench.benchmarks.benchmark import Benchmark
+from twinbench.benchmarks.calls import Function, call_benchmark
 from twinbench.benchmarks.graphs import peers
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.graphs import generators
@@ -68,32 +69,34 @@ def _call(
     name: str,
     solve: Function,
     sizes: tuple[int, int],
-    rivals: Mapping[str, Function] | None = None,
+    others: Mapping[str, Function] | None = None,
     form: Callable[[Ints], Any] = np.asarray,
     shape: Shape = _social,
     **options: Any,
-) -> Call:
-    return Call(name, partial(_in_form, form, shape), solve, sizes, "edges", rivals or {}, **options)
+) -> Benchmark:
+    return call_benchmark(
+        "graphs", name, partial(_in_form, form, shape), solve, sizes, "edges", others, **options
+    )
 
 
 def _count(
     name: str, form: Callable[[Ints], Any], read: peers.Read, large: int, shape: Shape = _social
-) -> Call:
+) -> Benchmark:
     return _call(
         f"count-{name}", lambda api, graph: api.count(graph), (3_000, large), peers.after(read), form, shape
     )
 
 
-def _count_networkx(kind: str, name: Callable[[int], Any]) -> Call:
-    form, rivals = partial(_networkx, name), {"networkx": peers.networkx_count}
+def _count_networkx(kind: str, name: Callable[[int], Any]) -> Benchmark:
+    form, others = partial(_networkx, name), {"networkx": peers.networkx_count}
     return _call(
-        f"count-networkx-{kind}", lambda api, graph: api.count(graph), (3_000, 100_000), rivals, form
+        f"count-networkx-{kind}", lambda api, graph: api.count(graph), (3_000, 100_000), others, form
     )
 
 
-def _count_pattern(pattern: str, large: int, package: str, peer: Callable[[Ints, int], int]) -> Call:
-    rivals = {package: lambda edges: peer(*peers.read_numbers(edges))}
-    return _call(f"count-{pattern}s", lambda api, graph: api.count(graph, pattern), (3_000, large), rivals)
+def _count_pattern(pattern: str, large: int, package: str, peer: Callable[[Ints, int], int]) -> Benchmark:
+    others = {package: lambda edges: peer(*peers.read_numbers(edges))}
+    return _call(f"count-{pattern}s", lambda api, graph: api.count(graph, pattern), (3_000, large), others)
 
 
 def _crawl(edges: Ints) -> dict[str, Any]:
@@ -108,7 +111,7 @@ def _crawl(edges: Ints) -> dict[str, Any]:
     }
 
 
-def _estimate(name: str, large: int, samples: int = 2, **options: Any) -> Call:
+def _estimate(name: str, large: int, samples: int = 2, **options: Any) -> Benchmark:
     """An option that is a key of the crawl stands for its value."""
 
     def solve(api: Any, crawl: dict[str, Any]) -> Any:
@@ -121,14 +124,14 @@ def _estimate(name: str, large: int, samples: int = 2, **options: Any) -> Call:
     return _call(f"estimate-{name}", solve, (3_000, large), form=_crawl, numbers=numbers)
 
 
-def _simulate(name: str, large: int, **options: Any) -> Call:
+def _simulate(name: str, large: int, **options: Any) -> Benchmark:
     def solve(api: Any, graph: Ints) -> Any:
         return api.simulate(graph, P, trials=20, **options)
 
     return _call(f"simulate-{name}", solve, (500, large))
 
 
-def _plan(name: str, large: int, **options: Any) -> Call:
+def _plan(name: str, large: int, **options: Any) -> Benchmark:
     def solve(api: Any, graph: Ints) -> Any:
         return api.plan(graph, P, epsilon=0.05, **options)
 

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from functools import partial
 
+from twinbench.benchmarks.benchmark import Judge, Task
 from twinbench.benchmarks.graphs import peers
-from twinbench.benchmarks.race import Judge, Task
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.graphs.patterns import TRIANGLE
 from twinbench.reference import graphs as reference

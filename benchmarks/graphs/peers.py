@@ -200,17 +200,21 @@ TRIANGLES = (
 
 COUNTING_ALONE = (
     _peer(
-        "graphblas-count-only", _graphblas_product, "python-graphblas", prepare=_graphblas_matrix, rival=False
+        "graphblas-count-only",
+        _graphblas_product,
+        "python-graphblas",
+        prepare=_graphblas_matrix,
+        whole_job=False,
     ),
     _peer(
         "networkit-count-only",
         _networkit_count,
         "networkit",
         prepare=_networkit_graph,
-        rival=False,
+        whole_job=False,
         quick=False,
     ),
-    _peer("igraph-count-only", _igraph_count, "igraph", prepare=_igraph_graph, rival=False, quick=False),
+    _peer("igraph-count-only", _igraph_count, "igraph", prepare=_igraph_graph, whole_job=False, quick=False),
 )
 
 SQUARES = (_peer("scipy", scipy_squares, "scipy"),)

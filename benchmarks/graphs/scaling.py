@@ -5,16 +5,21 @@ from functools import partial
 from typing import Any
 
 from twinbench import graphs
+from twinbench.benchmarks.benchmark import Benchmark, Judge, Task
 from twinbench.benchmarks.graphs import judges, workloads
-from twinbench.benchmarks.graphs.races import BUDGET, P
-from twinbench.benchmarks.race import Judge, Task
-from twinbench.benchmarks.scaling.job import Job
+from twinbench.benchmarks.graphs.workloads import BUDGET, P
+from twinbench.benchmarks.scaling.declaring import on_ranks_only
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.graphs import generators
 from twinbench.reference import graphs as reference
-from twinbench.verification.catalogue import problem_named
 from twinbench.verification.expect import expect_close, expect_equal
-from twinbench.verification.graphs.problems import TRIANGLE_SIMULATION
+from twinbench.verification.graphs.problems import (
+    CLIQUE_COUNT,
+    SQUARE_COUNT,
+    TRIANGLE_COUNT,
+    TRIANGLE_SIMULATION,
+)
+from twinbench.verification.problem import Problem
 
 _DEGREE = 100
 _TRIALS = 2**15
@@ -26,8 +31,8 @@ def _geometric(edges: int) -> Ints:
     return generators.shuffled(generators.geometric(2 * edges // _DEGREE + 100, 1.25 * _DEGREE))[:edges]
 
 
-_job = partial(
-    Job,
+_benchmark = partial(
+    on_ranks_only,
     source=f"Random points in a square, each joined to about {_DEGREE} that lie near.",
     unit="edges",
     generate=_geometric,
@@ -38,13 +43,15 @@ def _count(pattern: str, edges: Ints, _vertices: int, comm: Any) -> int:
     return graphs.count(edges, pattern, comm=comm)
 
 
-def _counting(pattern: str, size: int, judge: Callable[[Task], Judge] | None = None) -> Job:
-    return _job(
-        name=f"{pattern}-count",
+def _counting(
+    problem: Problem, pattern: str, size: int, judge: Callable[[Task], Judge] | None = None
+) -> Benchmark:
+    return _benchmark(
+        name=problem.name,
         title=f"Count the {pattern}s. Each rank builds some of the lists, gets the rest, and counts in some.",
-        problem=problem_named(f"{pattern}-count"),
+        problem=problem,
         size=size,
-        pose=workloads.graph_task,
+        from_data=workloads.graph_task,
         solve=partial(_count, pattern),
         judge=judge or partial(judges.count, pattern),
     )
@@ -75,24 +82,24 @@ def _same_trials(settings: dict[str, Any], task: Task) -> Judge:
     return judge
 
 
-def _simulating(name: str, size: int, **settings: Any) -> Job:
+def _simulating(name: str, size: int, **settings: Any) -> Benchmark:
     queries = f", with two samples and {BUDGET} queries" if "budget" in settings else ""
-    return _job(
+    return _benchmark(
         name=name,
         title=f"Estimate the {settings['pattern']}s in {_TRIALS:,} trials at p = {P}{queries}. "
         "Every rank builds the whole graph, and takes some of the trials.",
         problem=TRIANGLE_SIMULATION,
         size=size,
-        pose=_with_trials,
+        from_data=_with_trials,
         solve=partial(_simulate, settings),
         judge=partial(_same_trials, settings),
     )
 
 
-JOBS = (
-    _counting("triangle", 1_000_000, judges.triangle_count),
-    _counting("square", 200_000),
-    _counting("4-clique", 50_000),
+SCALING = (
+    _counting(TRIANGLE_COUNT, "triangle", 1_000_000, judges.triangle_count),
+    _counting(SQUARE_COUNT, "square", 200_000),
+    _counting(CLIQUE_COUNT, "4-clique", 50_000),
     _simulating("triangle-estimator", 20_000, pattern="triangle"),
     _simulating("edge-estimator", 100_000, pattern="edge"),
     _simulating("triangle-query-estimator", 2_000, pattern="triangle", samples=2, budget=BUDGET),

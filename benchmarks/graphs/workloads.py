@@ -7,10 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from twinbench.benchmarks.race import Task, Workload
+from twinbench.benchmarks.benchmark import Task, Workload
 from twinbench.core.arrays import Ints
 from twinbench.core.graphs import generators
 from twinbench.core.graphs.labels import numbered
+
+P, BUDGET, TRIALS = 0.5, 50, 10_000
+"""The chance of hiding, the queries of an estimate, and the trials of a simulation."""
 
 
 def graph_task(edges: Ints) -> Task:

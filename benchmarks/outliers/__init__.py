@@ -1,1 +1,1 @@
-"""The races of the outliers family."""
+"""The benchmarks of the outliers family."""

@@ -1,14 +1,14 @@
-"""The public functions as users call them, on inputs that the races of the contracts leave out."""
+"""The public functions as users call them, on inputs that the benchmarks of the contracts leave out."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from twinbench import outliers
-from twinbench.benchmarks.calls import Call, Function
+from twinbench.benchmarks.benchmark import Benchmark
+from twinbench.benchmarks.calls import Function, call_benchmark
 from twinbench.benchmarks.outliers import peers
 from twinbench.benchmarks.outliers.workloads import clusters, heavy_tails, sphere, uniform
 from twinbench.core.arrays import Floats
@@ -23,7 +23,7 @@ PRODUCT_TOLERANCE = 1e-7
 """Matrix products in float64 leave a row about this share of its length from itself."""
 
 TREE_COLUMNS, PRODUCT_COLUMNS = 12, 8
-"""Trees race up to the first, and matrix products from the second."""
+"""Trees are timed up to the first, and matrix products from the second."""
 
 
 def _float64_products(points: Floats, k: int) -> Floats:
@@ -51,17 +51,19 @@ def _case(shape: Shape, columns: int, settings: Case, rows: int, seed: int) -> C
 def _call(
     name: str,
     solve: Function,
-    rivals: Mapping[str, Function],
+    others: Mapping[str, Function],
     shape: Shape,
     columns: int,
     sizes: tuple[int, ...],
     *settings: int,
-) -> Call:
+) -> Benchmark:
     make = partial(_case, shape, columns, settings)
-    return Call(name, make, solve, sizes, f"rows × {columns:,}", rivals, tolerance=PRODUCT_TOLERANCE)
+    return call_benchmark(
+        "outliers", name, make, solve, sizes, f"rows × {columns:,}", others, tolerance=PRODUCT_TOLERANCE
+    )
 
 
-def _weights(shape: Shape, columns: int, sizes: tuple[int, ...], k: int = 50) -> Call:
+def _weights(shape: Shape, columns: int, sizes: tuple[int, ...], k: int = 50) -> Benchmark:
     name = f"weights-{columns}d-k={k}"
     return _call(name, lambda api, *case: api.weights(*case), _weighers(columns), shape, columns, sizes, k)
 
@@ -74,19 +76,21 @@ def _top(
     n: int = 10,
     k: int = 50,
     solve: Function = lambda api, *case: api.top(*case).weights,
-) -> Call:
-    rivals = {package: partial(_top_weights, weigh) for package, weigh in _weighers(columns).items()}
-    return _call(name, solve, rivals, shape, columns, sizes, n, k)
+) -> Benchmark:
+    others = {package: partial(_top_weights, weigh) for package, weigh in _weighers(columns).items()}
+    return _call(name, solve, others, shape, columns, sizes, n, k)
 
 
-def _method(method: str, shape: Shape, columns: int, sizes: tuple[int, ...]) -> Call:
-    """No peer has nodes, so a distributed method races its reference."""
+def _method(method: str, shape: Shape, columns: int, sizes: tuple[int, ...]) -> Benchmark:
+    """No peer has nodes, so a distributed method is timed against its reference."""
 
     def solve(api: Any, *case: Any) -> Any:
         return api.top(*case, method=method, nodes=4).weights
 
-    call = _top(f"{method}-{columns}d", shape, columns, sizes, solve=solve)
-    return replace(call, peers={}) if method in DISTRIBUTED else call
+    name = f"{method}-{columns}d"
+    if method in DISTRIBUTED:
+        return _call(name, solve, {}, shape, columns, sizes, 10, 50)
+    return _top(name, shape, columns, sizes, solve=solve)
 
 
 def _fit(api: Any, points: Floats, n: int, k: int) -> Any:
@@ -160,19 +164,21 @@ _FROM_SCORES: dict[str, Function] = {
 }
 
 
-def _scoring(method: str, columns: int, sizes: tuple[int, ...]) -> Call:
+def _scoring(method: str, columns: int, sizes: tuple[int, ...]) -> Benchmark:
     """The peers are given our solving set."""
 
-    def rival(score: Function, detector: Any, points: Floats) -> Any:
+    def peer(score: Function, detector: Any, points: Floats) -> Any:
         return _FROM_SCORES[method](detector, score(detector, points))
 
     def solve(_api: Any, detector: Any, points: Floats) -> Any:
         return getattr(detector, method)(points)
 
-    rivals = {"scipy": partial(rival, _scipy_scores)} if columns <= TREE_COLUMNS else {}
-    rivals["scikit-learn"] = partial(rival, _scikit_learn_scores)
+    others = {"scipy": partial(peer, _scipy_scores)} if columns <= TREE_COLUMNS else {}
+    others["scikit-learn"] = partial(peer, _scikit_learn_scores)
     name, unit = f"{method}-{columns}d", f"new rows × {columns:,}"
-    return Call(name, partial(_fitted, columns), solve, sizes, unit, rivals, tolerance=PRODUCT_TOLERANCE)
+    return call_benchmark(
+        "outliers", name, partial(_fitted, columns), solve, sizes, unit, others, tolerance=PRODUCT_TOLERANCE
+    )
 
 
 CALLS = (

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from twinbench.benchmarks.race import Judge, Task
+from twinbench.benchmarks.benchmark import Judge, Task
 from twinbench.core.arrays import Floats, Ints
 from twinbench.verification.outliers.answers import Found, nearest_sums
 from twinbench.verification.outliers.properties import expect_heaviest, expect_solving_set

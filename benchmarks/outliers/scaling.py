@@ -3,29 +3,33 @@
 from functools import partial
 
 from twinbench import outliers
+from twinbench.benchmarks.benchmark import Benchmark
 from twinbench.benchmarks.outliers import judges, workloads
-from twinbench.benchmarks.scaling.job import Job
+from twinbench.benchmarks.outliers.protocol import protocol_split
+from twinbench.benchmarks.scaling.declaring import on_ranks_only
 from twinbench.core.outliers.generators import g3d
 from twinbench.verification.outliers.problems import DISTRIBUTED_SOLVING_SET, SOLVING_SET, TOP_OUTLIERS
 from twinbench.verification.problem import Problem
 
-_job = partial(Job, source="G3d: three unit normals.", unit="rows", generate=g3d, pose=workloads.task)
+_benchmark = partial(
+    on_ranks_only, source="G3d: three unit normals.", unit="rows", generate=g3d, from_data=workloads.task
+)
 
 
-def _solving(name: str, method: str, problem: Problem) -> Job:
-    return _job(
+def _solving(name: str, method: str, problem: Problem) -> Benchmark:
+    return _benchmark(
         name=name,
         title=f"The top 10 outliers by 50 neighbours and a solving set, by the {method} method.",
         problem=problem,
         size=80_000,
         solve=partial(outliers.top, method=method),
         judge=judges.solving_set,
-        takes_nodes=True,
+        protocol=lambda found, link: protocol_split(found.stats, link),
     )
 
 
-JOBS = (
-    _job(
+SCALING = (
+    _benchmark(
         name=TOP_OUTLIERS.name,
         title="The exact top 10 outliers by 50 neighbours, by the auto method.",
         problem=TOP_OUTLIERS,

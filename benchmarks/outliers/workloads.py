@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from twinbench.benchmarks.race import Task, Workload
+from twinbench.benchmarks.benchmark import Task, Workload
 from twinbench.core.arrays import Floats
 from twinbench.core.outliers.generators import g3d, normal, poker
 

@@ -18,7 +18,7 @@ from numba.core.event import install_recorder
 
 from twinbench.benchmarks.scaling import stopwatch
 from twinbench.benchmarks.scaling.records import Link, Split
-from twinbench.benchmarks.scaling.stopwatch import Lap
+from twinbench.benchmarks.scaling.stopwatch import RankTime
 from twinbench.core.cores import at_most
 from twinbench.verification.problem import Case
 
@@ -127,14 +127,14 @@ def host(solve: Callable[..., Any], cases: Sequence[Case], link: Link) -> tuple[
 
 
 def _take_turns(solve: Callable[..., Any], cases: Sequence[Case], link: Link) -> tuple[list[Any], Split]:
-    ring, laps = _Ring(len(cases), link), list[Lap]()
+    ring, times = _Ring(len(cases), link), list[RankTime]()
     comms = [_Hosted(ring, rank) for rank in range(ring.size)]
     ended = Future[None]()
 
     def be_rank(comm: _Hosted, case: Case) -> None:
         comm.wait_for_turn()
         try:
-            laps.append(stopwatch.lap(comm, solve, case, thread_time))
+            times.append(stopwatch.time_call(comm, solve, case, thread_time))
         except Exception as error:  # The others never get another turn.
             ended.set_exception(error)
             return
@@ -145,6 +145,6 @@ def _take_turns(solve: Callable[..., Any], cases: Sequence[Case], link: Link) ->
     for comm, case in zip(comms, cases, strict=True):
         threading.Thread(target=be_rank, args=(comm, case), daemon=True).start()
     ended.result()
-    _, slowest, work = stopwatch.split(laps)
+    _, slowest, work = stopwatch.split(times)
     messages = float(np.max([comm.costs for comm in comms], axis=0).sum())
-    return [each.answer for each in laps], Split(slowest + messages, slowest, work)
+    return [each.answer for each in times], Split(slowest + messages, slowest, work)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from statistics import median
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 
 
 class Basis(StrEnum):
@@ -79,10 +79,10 @@ class Link:
 
 @dataclass
 class Sweep:
-    """One job over ranks and sizes."""
+    """One benchmark over ranks and sizes."""
 
     family: str
-    job: str
+    benchmark: Annotated[str, Field(alias="job")]
     title: str
     source: str
     unit: str

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from twinbench.benchmarks.scaling.records import Link
-from twinbench.benchmarks.scaling.team import measure_link
+from twinbench.benchmarks.scaling.workers import measure_link
 from twinbench.core.launcher import NEEDS_MPI, RANKS_VARIABLE
 
 

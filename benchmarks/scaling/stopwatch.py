@@ -11,7 +11,7 @@ from twinbench.core.cores import at_most
 from twinbench.verification.problem import Case
 
 
-class Lap(NamedTuple):
+class RankTime(NamedTuple):
     """One rank's part in one call."""
 
     answer: Any
@@ -44,7 +44,9 @@ class _Timed:
         return message
 
 
-def lap(comm: Any, solve: Callable[..., Any], case: Case, clock: Callable[[], float] = perf_counter) -> Lap:
+def time_call(
+    comm: Any, solve: Callable[..., Any], case: Case, clock: Callable[[], float] = perf_counter
+) -> RankTime:
     """Solve this rank's `case` on one thread. All ranks start together."""
     with at_most(1):
         comm.Barrier()
@@ -52,14 +54,14 @@ def lap(comm: Any, solve: Callable[..., Any], case: Case, clock: Callable[[], fl
         answer = solve(*case, comm=timed)
         marks, used = np.array([*timed.marks, clock()]), thread_time() - used
     seconds = float(marks[-1] - marks[0])
-    return Lap(answer, seconds, (marks[1::2] - marks[::2]).tolist(), used / seconds)
+    return RankTime(answer, seconds, (marks[1::2] - marks[::2]).tolist(), used / seconds)
 
 
-def split(laps: Sequence[Lap]) -> Split:
+def split(times: Sequence[RankTime]) -> Split:
     """The time of the last rank to finish, and what it went on."""
-    steps = np.array([each.steps for each in laps])
+    steps = np.array([each.steps for each in times])
     slowest, work = steps.max(axis=0).sum(), steps.mean(axis=0).sum()
-    return Split(max(each.seconds for each in laps), float(slowest), float(work))
+    return Split(max(each.seconds for each in times), float(slowest), float(work))
 
 
 def shares(case: Case, ranks: int) -> list[Case]:

@@ -1,4 +1,4 @@
-"""Takes one job through its ranks and sizes: warmed, interleaved, repeated, and every answer checked."""
+"""Times one benchmark over ranks and sizes: warmed, interleaved, repeated, and every answer checked."""
 
 import functools
 import resource
@@ -10,18 +10,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import psutil
 
-from twinbench.benchmarks.race import Task
+from twinbench.benchmarks.benchmark import Benchmark, Task
 from twinbench.benchmarks.scaling import hosting, stopwatch, trend
-from twinbench.benchmarks.scaling.job import Job
-from twinbench.benchmarks.scaling.protocol import protocol_split
 from twinbench.benchmarks.scaling.records import Basis, Point, Split, Sweep
-from twinbench.benchmarks.scaling.team import Team
-from twinbench.benchmarks.timing import digest
+from twinbench.benchmarks.scaling.workers import Workers
+from twinbench.benchmarks.timing.turns import digest
 from twinbench.core.cores import at_most
-from twinbench.core.outliers.api import MOST_NODES
 from twinbench.core.progress import Tell
 from twinbench.verification.expect import Mismatch
 
+MOST_NODES = 1023
+"""The model ends here."""
 _HALVINGS = 3
 """Growth is timed from an eighth of the size."""
 _LEAST_REPEATS = 3
@@ -54,19 +53,34 @@ def doublings(most: int) -> list[int]:
 
 
 class Sweeper:
-    """Fills in a sweep, on the first rank of `team`."""
+    """Fills in a sweep, on the first rank of `workers`."""
 
-    def __init__(self, job: Job, data: Input, team: Team, effort: Effort, tell: Tell) -> None:
-        if data.size < (least := 2 * max(2**_HALVINGS, team.size)):
+    def __init__(
+        self, benchmark: Benchmark, data: Input, workers: Workers, effort: Effort, tell: Tell
+    ) -> None:
+        assert benchmark.scaling
+        assert benchmark.from_data
+        self._scaling, self._solve, pose = (
+            benchmark.scaling,
+            benchmark.contenders[0].solve,
+            benchmark.from_data,
+        )
+        if data.size < (least := 2 * max(2**_HALVINGS, workers.size)):
             raise ValueError(
-                f"a sweep on {team.size} ranks needs {least} {job.unit} or more, not {data.size}"
+                f"a sweep on {workers.size} ranks needs {least} {self._scaling.unit} or more, not {data.size}"
             )
-        self._job, self._data, self._team, self._effort, self._tell = job, data, team, effort, tell
-        self._task: Callable[[int], Task] = functools.cache(lambda size: job.pose(data.at(size)))
-        self._judge = functools.cache(lambda size: job.judge(self._task(size)))
+        self._benchmark, self._data, self._workers, self._effort, self._tell = (
+            benchmark,
+            data,
+            workers,
+            effort,
+            tell,
+        )
+        self._task: Callable[[int], Task] = functools.cache(lambda size: pose(data.at(size)))
+        self._judge = functools.cache(lambda size: benchmark.judge_for(self._task(size)))
 
     def fill(self, sweeps: list[Sweep]) -> Iterator[None]:
-        """Add the job's sweep to `sweeps`, or finish the one that is there. Yield after each measurement."""
+        """Add this sweep to `sweeps`, or finish the one that is there. Yield after each measurement."""
         sweep = self._begin(sweeps)
         if sweep.finished:
             return
@@ -81,25 +95,25 @@ class Sweeper:
         sweep.finished = True
 
     def _begin(self, sweeps: list[Sweep]) -> Sweep:
-        job, data = self._job, self._data
-        self._tell(f"{job.name}: building the input")
-        whole, cores = self._task(data.size), self._team.cores()
-        if found := next((sweep for sweep in sweeps if sweep.job == job.name), None):
+        benchmark, data = self._benchmark, self._data
+        self._tell(f"{benchmark.name}: building the input")
+        whole, cores = self._task(data.size), self._workers.cores()
+        if found := next((sweep for sweep in sweeps if sweep.benchmark == benchmark.name), None):
             if found.digest != digest(whole.case):
-                raise ValueError(f"cannot resume: the stored sweep of {job.name} had another input")
+                raise ValueError(f"cannot resume: the stored sweep of {benchmark.name} had another input")
             return found
         sweep = Sweep(
-            family=job.problem.family,
-            job=job.name,
-            title=job.title,
+            family=benchmark.problem.family,
+            benchmark=benchmark.name,
+            title=benchmark.title,
             source=f"{whole.size}. {data.source}",
-            unit=job.unit,
+            unit=self._scaling.unit,
             size=data.size,
             digest=digest(whole.case),
-            ranks=self._team.size,
+            ranks=self._workers.size,
             cores=len(cores),
             hosts=len({host for host, _ in cores}),
-            link=self._team.link(),
+            link=self._workers.link(),
         )
         sweeps.append(sweep)
         return sweep
@@ -113,10 +127,10 @@ class Sweeper:
         points = [_point(sweep, *place, Basis.MEASURED) for place in dict.fromkeys(places)]
         points += [_point(sweep, sweep.size, ranks, Basis.MODELLED) for ranks in (1, 2)]
         for done, point in enumerate(due := list(filter(self._is_due, points))):
-            self._tell(f"{sweep.job}: warming up {_words(sweep, point)}", done, len(due))
+            self._tell(f"{sweep.benchmark}: warming up {_words(sweep, point)}", done, len(due))
             self._call(sweep, point)
         while due := list(filter(self._is_due, points)):
-            self._tell(f"{sweep.job}: timing", len(due[0].seconds), self._effort.repeats)
+            self._tell(f"{sweep.benchmark}: timing", len(due[0].seconds), self._effort.repeats)
             for point in due:
                 point.add(self._call(sweep, point))
                 yield
@@ -132,7 +146,9 @@ class Sweeper:
             if not _room_to_double():
                 return
             point, start = _point(sweep, sweep.size, ranks, Basis.MODELLED), time.process_time()
-            self._tell(f"{sweep.job}: modelling {_words(sweep, point)}", counts.index(ranks), len(counts))
+            self._tell(
+                f"{sweep.benchmark}: modelling {_words(sweep, point)}", counts.index(ranks), len(counts)
+            )
             while len(point.seconds) < _LEAST_REPEATS:
                 point.add(self._call(sweep, point))
                 yield
@@ -143,23 +159,27 @@ class Sweeper:
                 return
 
     def _model_protocol(self, sweep: Sweep) -> Iterator[None]:
-        counts = doublings(MOST_NODES) if self._job.takes_nodes else []
+        if not (protocol := self._scaling.protocol):
+            return
+        counts = doublings(MOST_NODES)
         for done, nodes in enumerate(counts):
             if not (point := _point(sweep, sweep.size, nodes, Basis.PROTOCOL)).seconds:
-                self._tell(f"{sweep.job}: running the protocol, nodes = {nodes:,}", done, len(counts))
+                self._tell(f"{sweep.benchmark}: running the protocol, nodes = {nodes:,}", done, len(counts))
                 with at_most(1):
-                    answer = self._job.solve(*self._task(sweep.size).case, nodes=nodes)
+                    answer = self._solve(*self._task(sweep.size).case, nodes=nodes)
                 self._check(sweep, point, [answer])
-                point.add(protocol_split(answer.stats, sweep.link))
+                point.add(protocol(answer, sweep.link))
                 yield
 
     def _call(self, sweep: Sweep, point: Point) -> Split:
-        solve, cases = self._job.solve, stopwatch.shares(self._task(point.size).case, point.ranks)
+        solve, cases = self._solve, stopwatch.shares(self._task(point.size).case, point.ranks)
         if point.basis is Basis.MEASURED:
-            laps = self._team.ask(stopwatch.lap, {rank: (solve, case) for rank, case in enumerate(cases)})
-            answers, split = [lap.answer for lap in laps], stopwatch.split(laps)
+            times = self._workers.ask(
+                stopwatch.time_call, {rank: (solve, case) for rank, case in enumerate(cases)}
+            )
+            answers, split = [each.answer for each in times], stopwatch.split(times)
             if point.seconds and point.ranks == min(sweep.ranks, sweep.cores):
-                sweep.on_core.append(round(min(lap.on_core for lap in laps), 2))
+                sweep.on_core.append(round(min(each.on_core for each in times), 2))
         else:
             answers, split = hosting.host(solve, cases, sweep.link)
         self._check(sweep, point, answers)
@@ -170,10 +190,10 @@ class Sweeper:
         judge, case = self._judge(point.size), self._task(point.size).case
         try:
             for answer in answers:
-                measures = judge(self._job.problem.accept(answer, *case))
+                measures = judge(self._benchmark.problem.accept(answer, *case))
         except Mismatch as error:
             raise Mismatch(f"wrong answer for {_words(sweep, point)}: {error}") from error
-        point.quality = {name: float(value) for name, value in measures.items()}
+        point.quality = dict(measures)
 
 
 def _room_to_double() -> bool:

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from twinbench.benchmarks.results import Results
+from twinbench.core.families import FAMILIES
 from twinbench.reports.document import Cell, Document, Headline, Section, Table, Tone
 from twinbench.reports.papers.catalogue import asked_for
 from twinbench.reports.papers.claims import Finding, Verdict
 from twinbench.reports.papers.experiment import Paper
 from twinbench.reports.wording import counted
-from twinbench.verification.catalogue import FAMILIES
 
 _TONES = {Verdict.HOLDS: Tone.GOOD, Verdict.FAILS: Tone.BAD, Verdict.UNTESTED: Tone.FAINT}
 

@@ -24,7 +24,7 @@ def test_the_stored_numbers_are_right_answers(found):
 
 
 def test_stored_answers_are_drawn(found, tmp_path):
-    store.save(replace(run(), heats=[], answers=found), tmp_path)
+    store.save(replace(run(), comparisons=[], answers=found), tmp_path)
     points, network, spread = formats.figures(compose([store.load(tmp_path)])).values()
     assert f"solving set ({len(found.solving_set)})" in points
     assert all(f">{name}<" in network for name in found.variables)

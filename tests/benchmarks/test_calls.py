@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 
-from twinbench.benchmarks.calls import Call, calls_race
-from twinbench.benchmarks.results import Status
-from twinbench.benchmarks.timing import Plan, time_race
+from tests.runs import run
+from twinbench.benchmarks.calls import call_benchmark
+from twinbench.benchmarks.timing import schedule
+from twinbench.benchmarks.timing.turns import Plan
 from twinbench.core.cores import usable_cores
+from twinbench.core.progress import silent
 
 
 def path(size, _seed):
@@ -16,24 +18,24 @@ def count(pattern):
 
 
 @pytest.fixture(scope="module")
-def heats():
+def comparisons():
     calls = [
-        Call("wedges", path, count("wedge"), (5,), "edges"),
-        Call("edges", path, count("edge"), (5,), "edges", {"numpy": len}),
-        Call("miscounted", path, count("edge"), (5,), "edges", {"numpy": np.size}),
+        call_benchmark("graphs", "wedges", path, count("wedge"), (5,), "edges"),
+        call_benchmark("graphs", "edges", path, count("edge"), (5,), "edges", {"numpy": len}),
+        call_benchmark("graphs", "miscounted", path, count("edge"), (5,), "edges", {"numpy": np.size}),
     ]
-    race = calls_race("graphs", calls)
-    plan = Plan(usable_cores(), limit=60, budget=0)
-    return {heat.workload: heat for heat in time_race(race, race.contenders, race.workloads, plan)}
+    results, plan = run(), Plan(usable_cores(), limit=60, budget=0)
+    schedule.time_all(schedule.choose(calls, full=True), plan, results, lambda: None, silent)
+    return {comparison.workload: comparison for comparison in results.comparisons}
 
 
-def test_the_reference_is_the_rival_only_of_a_call_without_a_peer(heats):
-    assert heats["wedges-5"].ratio().peer == "reference"
-    assert heats["edges-5"].ratio().peer == "numpy"
-    assert heats["edges-5"].timing("reference").status is Status.NOT_RUN
+def test_the_reference_is_the_peer_only_of_a_call_without_a_peer(comparisons):
+    assert comparisons["wedges-5"].ratio().peer == "reference"
+    assert comparisons["edges-5"].ratio().peer == "numpy"
+    assert comparisons["edges-5"].timing("reference") is None
 
 
-def test_an_answer_that_differs_from_the_peers_fails_and_gives_no_ratio(heats):
-    heat = heats["miscounted-5"]
-    assert heat.timing("tuned").note == "miscounted: got 5.0, expected 10.0"
-    assert heat.ratio() is None
+def test_an_answer_that_differs_from_the_peers_fails_and_gives_no_ratio(comparisons):
+    comparison = comparisons["miscounted-5"]
+    assert comparison.timing("tuned").note == "miscounted: got 5.0, expected 10.0"
+    assert comparison.ratio() is None

@@ -7,24 +7,36 @@ import pytest
 
 from tests import toy
 from tests.runs import run
-from twinbench.benchmarks import schedule, store
-from twinbench.benchmarks.timing import Plan
+from twinbench.benchmarks import store
+from twinbench.benchmarks.timing import schedule
+from twinbench.benchmarks.timing.turns import Plan
 from twinbench.core.cores import usable_cores
 from twinbench.core.progress import silent
 
 
 def test_results_come_back_as_they_were_saved(tmp_path):
     results = run()
-    results.heats[0].timings[0].quality["error"] = math.inf
+    results.comparisons[0].timings[0].quality["error"] = math.inf
     store.save(results, tmp_path)
     assert store.load(tmp_path) == results
     json.loads((tmp_path / "results.json").read_text(), parse_constant=pytest.fail)
 
 
+def leaves(value, *place):
+    """Each number and text in JSON, with the keys that lead to it."""
+    if isinstance(value, dict | list):
+        for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(part, *place, key)
+    else:
+        yield *place, value
+
+
 def test_a_stored_file_of_format_1_opens_whole(tmp_path):
     stored = Path(__file__).with_name("format-1.json")
     store.save(store.load(stored), tmp_path)
-    assert json.loads((tmp_path / "results.json").read_text()) == json.loads(stored.read_text())
+    assert set(leaves(json.loads(stored.read_text()))) <= set(
+        leaves(json.loads((tmp_path / "results.json").read_text()))
+    )
 
 
 @pytest.mark.parametrize(
@@ -50,7 +62,7 @@ def test_a_new_run_never_destroys_earlier_results(tmp_path):
     for seconds in 1.0, 2.0, 3.0:
         with store.recording(tmp_path, run([seconds]), resume=False):
             pass
-    kept = [store.load(path).heats[0].timings[0].seconds for path in tmp_path.rglob("results.json")]
+    kept = [store.load(path).comparisons[0].timings[0].seconds for path in tmp_path.rglob("results.json")]
     assert sorted(kept) == [[1.0], [2.0], [3.0]]
 
 
@@ -62,7 +74,7 @@ def test_two_runs_cannot_share_a_folder(tmp_path):
 def test_resuming_before_the_first_save_starts_afresh(tmp_path):
     with store.recording(tmp_path / "new", run([2.0]), resume=True):
         pass
-    assert store.load(tmp_path / "new").heats[0].timings[0].seconds == [2.0]
+    assert store.load(tmp_path / "new").comparisons[0].timings[0].seconds == [2.0]
 
 
 def test_only_a_like_run_resumes(tmp_path):
@@ -72,11 +84,13 @@ def test_only_a_like_run_resumes(tmp_path):
 
 
 def test_an_interrupted_run_keeps_its_measurements_and_resumes(tmp_path):
-    fixtures = [schedule.Fixture(toy.RACE, [toy.RACE.champion], [toy.workload(4), toy.workload(5)])]
+    selections = [
+        schedule.Selection(toy.BENCHMARK, [toy.BENCHMARK.tuned], [toy.workload(4), toy.workload(5)])
+    ]
 
     def record(resume, tell):
         with store.recording(tmp_path, store.begin({"command": "test"}, 1, []), resume) as results:
-            schedule.time_all(fixtures, Plan(usable_cores()), results, lambda: None, tell)
+            schedule.time_all(selections, Plan(usable_cores()), results, lambda: None, tell)
 
     def interrupt(doing, done=0, total=None):
         if done == 1:
@@ -88,5 +102,8 @@ def test_an_interrupted_run_keeps_its_measurements_and_resumes(tmp_path):
     record(True, silent)
     resumed = store.load(tmp_path)
     assert (stopped.finished, resumed.finished) == (False, True)
-    assert stopped.heats == resumed.heats[:1]
-    assert [heat.timings[0].quality for heat in resumed.heats] == [{"total": 4}, {"total": 5}]
+    assert stopped.comparisons == resumed.comparisons[:1]
+    assert [comparison.timings[0].quality for comparison in resumed.comparisons] == [
+        {"total": 4},
+        {"total": 5},
+    ]

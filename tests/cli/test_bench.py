@@ -31,9 +31,9 @@ def test_a_grid_of_candidates_on_a_users_file_is_checked_timed_and_stored(ask):
     stored = json.loads(Path(answer["results"]).read_text())
     assert (stored["format"], stored["threads"], stored["finished"]) == (1, 1, True)
     assert {"numba", "networkx", "python"} <= set(stored["versions"])
-    (heat,) = stored["heats"]
-    assert heat["size"] == "4 vertices, 4 edges"
-    runs = [(each["status"], len(each["seconds"])) for each in heat["timings"]]
+    (comparison,) = stored["heats"]
+    assert comparison["size"] == "4 vertices, 4 edges"
+    runs = [(each["status"], len(each["seconds"])) for each in comparison["timings"]]
     assert runs == [("timed", 40), ("timed", 11), ("timed", 40), ("failed", 0)]
     page = Path(answer["report"]).read_text()
     assert "Failed: mine.py:count error=1 failed on graph.csv" in page

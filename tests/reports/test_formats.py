@@ -98,14 +98,16 @@ def test_the_headline_is_the_ratio_of_medians():
 
 def test_the_headline_admits_that_a_peer_is_missing():
     results = run()
-    results.heats[0].timings.append(Timing("x", Role.PEER, status=Status.NOT_RUN, note="x is not installed"))
+    results.comparisons[0].timings.append(
+        Timing("x", Role.PEER, status=Status.NOT_RUN, note="x is not installed")
+    )
     assert "fastest installed peer" in headlines(results)[0].meaning
     assert "fastest peer" in headlines(run())[0].meaning
 
 
 def test_the_verdict_follows_the_gate_the_timed_answers_and_interruptions():
     wrong_on_the_clock = run()
-    wrong_on_the_clock.heats[0].timings[0].status = Status.FAILED
+    wrong_on_the_clock.comparisons[0].timings[0].status = Status.FAILED
     assert verdict(run()).text.startswith("Passed.")
     assert verdict(failing()).text == "Failed: <script> fails the gate on total."
     assert verdict(wrong_on_the_clock).text == "Failed: ours failed on ours."

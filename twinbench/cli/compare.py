@@ -5,14 +5,14 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from twinbench.cli import launch, racing
+from twinbench.cli import launch, timing
 from twinbench.cli.bounds import positive
 from twinbench.cli.terminal import SILENCE, Outcome
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from twinbench.benchmarks.regression import Change, Pair
+    from twinbench.benchmarks.history.regression import Change, Pair
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,11 +24,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--problem", help="time OLD and NEW, each module:function or file.py:function, on this problem")
     add("--workload", action="append", default=[], metavar="NAME", help="with --problem: only this workload")
-    racing.add_arguments(parser)
+    timing.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    from twinbench.benchmarks import regression, store
+    from twinbench.benchmarks import store
+    from twinbench.benchmarks.history import regression
 
     if not launch.speaks():
         return SILENCE
@@ -46,23 +47,24 @@ def run(arguments: argparse.Namespace) -> Outcome:
 
 
 def _interleave(arguments: argparse.Namespace) -> "list[Pair]":
-    from twinbench.benchmarks import regression, schedule
     from twinbench.benchmarks.catalogue import leading
+    from twinbench.benchmarks.history import regression
+    from twinbench.benchmarks.timing import schedule
     from twinbench.verification.candidate import candidate, expect_to_load
     from twinbench.verification.child import Child
     from twinbench.verification.gate import Terms
 
-    races = leading(arguments.problem)[:1]
+    benchmarks = leading(arguments.problem)[:1]
     both = [
         replace(candidate(vars(arguments)[age]), name=f"{age}: {vars(arguments)[age]}")
         for age in ("old", "new")
     ]
     for contender in both:
         with Child() as child:
-            expect_to_load(contender, races[0].problem.parameters, child)
-    fixtures = schedule.choose(races, arguments.full, workloads=arguments.workload)
-    fixtures = [fixture._replace(contenders=[fixture.race.champion, *both]) for fixture in fixtures]
-    results = racing.results_of(arguments, fixtures, [], Terms())
+            expect_to_load(contender, benchmarks[0].problem.parameters, child)
+    selections = schedule.choose(benchmarks, arguments.full, workloads=arguments.workload)
+    selections = [selection._replace(contenders=both) for selection in selections]
+    results = timing.results_of(arguments, selections, [], Terms())
     return regression.within_run(results, *(contender.name for contender in both))
 
 
@@ -83,7 +85,7 @@ def _show(console: "Console", changes: "list[Change]") -> None:
             ": ".join(filter(None, [change.finding, change.note])),
             Tone.BAD if change.regression else Tone.PLAIN,
         )
-        rows.append([change.race, change.workload, change.contender, *measured, finding])
-    header = ["Race", "Workload", "Contender", "Old", "New", "New / old", "p", "Finding"]
+        rows.append([change.benchmark, change.workload, change.contender, *measured, finding])
+    header = ["Benchmark", "Workload", "Contender", "Old", "New", "New / old", "p", "Finding"]
     show_table(console, Table("Median times", header, rows))
     console.print(f"{counted(sum(change.regression for change in changes), 'regression')}.")

@@ -26,13 +26,14 @@ def run(arguments: argparse.Namespace) -> Outcome:
 
 
 def _describe(problem: "Problem") -> dict[str, Any]:
-    from twinbench.benchmarks.catalogue import races_on
+    from twinbench.benchmarks.catalogue import benchmarks_on
 
-    races = races_on(problem)
+    benchmarks = benchmarks_on(problem)
     contenders = {
-        each.name: each for each in (*problem.twins, *(c for race in races for c in race.contenders))
+        each.name: each
+        for each in (*problem.twins, *(c for benchmark in benchmarks for c in benchmark.contenders))
     }
-    workloads = {each.name: each for race in races for each in race.workloads}
+    workloads = {each.name: each for benchmark in benchmarks for each in benchmark.workloads}
     return {
         "name": problem.name,
         "family": problem.family,
@@ -42,7 +43,7 @@ def _describe(problem: "Problem") -> dict[str, Any]:
         "contenders": [
             {"name": name, "role": each.role, "missing": each.missing} for name, each in contenders.items()
         ],
-        "races": [race.name for race in races],
+        "races": [benchmark.name for benchmark in benchmarks],
         "workloads": [
             {"name": name, "source": each.source, "quick": each.quick} for name, each in workloads.items()
         ],
@@ -56,7 +57,7 @@ def _show(console: "Console", listed: list[dict[str, Any]], properties: bool) ->
         )
         paragraphs = [problem["contract"], f"Contenders: {', '.join(contenders)}"]
         if problem["races"]:
-            paragraphs.append(f"Races: {', '.join(problem['races'])}")
+            paragraphs.append(f"Benchmarks: {', '.join(problem['benchmarks'])}")
             paragraphs.append(f"Workloads: {', '.join(each['name'] for each in problem['workloads'])}")
         if properties:
             paragraphs += [f"{each['name']}: {each['words']}" for each in problem["properties"]]

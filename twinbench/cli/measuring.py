@@ -65,8 +65,8 @@ def outcome(results: "Results", folder: Path) -> Outcome:
 
     def show(console: "Console") -> None:
         show_verdicts(console, [each for each in results.verdicts if each.blocks])
-        for heats in results.races.values():
-            show_table(console, ratio_table(results, heats))
+        for comparisons in results.benchmarks.values():
+            show_table(console, ratio_table(results, comparisons))
         for table in (table for sweep in results.sweeps for table in scaling.tables(sweep)):
             show_table(console, table)
         lines = [line for sweep in results.sweeps for line in scaling.cautions(sweep)]
@@ -79,18 +79,27 @@ def outcome(results: "Results", folder: Path) -> Outcome:
         "failures": failures(results.verdicts)
         + [
             {
-                "problem": heat.problem,
+                "problem": comparison.problem,
                 "contender": timing.contender,
-                "input": heat.label,
+                "input": comparison.label,
                 "message": timing.note,
             }
-            for heat, timing in results.wrong_timings
+            for comparison, timing in results.wrong_timings
         ]
-        + [{"problem": sweep.job, "message": sweep.failure} for sweep in results.sweeps if sweep.failure],
+        + [
+            {"problem": sweep.benchmark, "message": sweep.failure}
+            for sweep in results.sweeps
+            if sweep.failure
+        ],
         "ratios": [
-            {"race": heat.race, "workload": heat.workload, "seed": heat.seed, **ratio._asdict()}
-            for heat in results.heats
-            if (ratio := heat.ratio())
+            {
+                "race": comparison.benchmark,
+                "workload": comparison.workload,
+                "seed": comparison.seed,
+                **ratio._asdict(),
+            }
+            for comparison in results.comparisons
+            if (ratio := comparison.ratio())
         ],
         "scaling": [row for sweep in results.sweeps for row in scaling.rows(sweep)],
         "results": str(folder / RESULTS_FILE),

@@ -31,7 +31,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if not launch.speaks():
         return SILENCE
     from twinbench.benchmarks import store
-    from twinbench.benchmarks.timing import digest
+    from twinbench.benchmarks.timing.turns import digest
     from twinbench.core.arguments import choice
     from twinbench.reports.papers import catalogue
     from twinbench.reports.papers.experiment import Request
@@ -65,8 +65,8 @@ def _outcome(results: "Results", folder: Path) -> Outcome:
     """A claim that does not hold is a finding and no failure of ours, so the status is 0."""
     from twinbench.benchmarks.store import REPORT_FILE, RESULTS_FILE
     from twinbench.cli.tables import show_table
+    from twinbench.core.families import FAMILIES
     from twinbench.reports.papers.compose import findings, tally, verdicts
-    from twinbench.verification.catalogue import FAMILIES
 
     found = findings(results)
 

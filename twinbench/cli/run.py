@@ -2,7 +2,7 @@
 
 import argparse
 
-from twinbench.cli import racing
+from twinbench.cli import timing
 from twinbench.cli.terminal import Outcome
 
 _QUICK_LARGE_SECONDS = 1.5
@@ -10,18 +10,20 @@ _QUICK_LARGE_SECONDS = 1.5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    racing.add_arguments(parser)
+    timing.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    from twinbench.benchmarks import schedule
-    from twinbench.benchmarks.catalogue import races
+    from twinbench.benchmarks.catalogue import benchmarks
+    from twinbench.benchmarks.timing import schedule
     from twinbench.verification.catalogue import problems
     from twinbench.verification.gate import Terms
     from twinbench.verification.problem import Role
 
-    fixtures = schedule.choose([race for race in races() if race.main or arguments.full], arguments.full)
+    selections = schedule.choose(
+        [benchmark for benchmark in benchmarks() if benchmark.main or arguments.full], arguments.full
+    )
     twins = [(problem, twin) for problem in problems() for twin in problem.twins]
-    peers = [(problem, each) for problem, each in schedule.entries(fixtures) if each.role is Role.PEER]
+    peers = [(problem, each) for problem, each in schedule.entries(selections) if each.role is Role.PEER]
     terms = Terms() if arguments.full else Terms(large_seconds=_QUICK_LARGE_SECONDS)
-    return racing.race(arguments, fixtures, twins + peers, terms)
+    return timing.verify_and_time(arguments, selections, twins + peers, terms)

@@ -1,4 +1,4 @@
-"""Time a job on more and more MPI ranks and at growing sizes, and model it up to 1,023 nodes."""
+"""Time a benchmark on more and more MPI ranks and at growing sizes, and model it up to 1,023 nodes."""
 
 import argparse
 import json
@@ -17,10 +17,10 @@ from twinbench.cli.reading import add_reading_arguments, read_data
 from twinbench.cli.terminal import SILENCE, Outcome, progress
 
 if TYPE_CHECKING:
+    from twinbench.benchmarks.benchmark import Benchmark
     from twinbench.benchmarks.results import Results
-    from twinbench.benchmarks.scaling.job import Job
     from twinbench.benchmarks.scaling.sweep import Input
-    from twinbench.benchmarks.scaling.team import Team
+    from twinbench.benchmarks.scaling.workers import Workers
 
 _QUICK, _FULL = (7, 1.5), (11, 20.0)
 """The repeats of a point, and the seconds that it may take."""
@@ -29,7 +29,7 @@ _FULL_SIZE = 4
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("problem", help="a problem that has an MPI path, or a family for its main job")
+    add("problem", help="a problem that has an MPI path, or a family for its first benchmark")
     add("--data", type=Path, metavar="FILE", help="use this file, and random parts of it for smaller sizes")
     add("--size", type=at_least(1), metavar="N", help="the rows or edges to generate")
     add("--ranks", type=at_least(2), metavar="N", help="default: Slurm's tasks, or one for each core")
@@ -40,9 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="what starts the ranks, such as 'srun --mpi=pmi2'; -n N follows it, unless it holds {ranks}",
     )
     measuring.add_arguments(parser)
-    add(
-        "--full", action="store_true", help=f"{_FULL_SIZE} times the size, more repeats, all jobs of a family"
-    )
+    add("--full", action="store_true", help=f"{_FULL_SIZE} times the size, more repeats, all of a family")
     add_reading_arguments(parser, ("outliers", "bayesnet", "graphs"))
     parser.set_defaults(threads=1)
 
@@ -53,28 +51,31 @@ def run(arguments: argparse.Namespace) -> Outcome:
     world = launch.world()
     if world is None:
         return measuring.outcome(_start_ranks(arguments), arguments.out)
-    from twinbench.benchmarks.scaling.team import Team
+    from twinbench.benchmarks.scaling.workers import Workers
 
-    team = Team(world)
-    if arguments.ranks not in (None, team.size):
-        raise ValueError(f"--ranks is {arguments.ranks}, but the launcher started {team.size}")
-    arguments.ranks = team.size
+    workers = Workers(world)
+    if arguments.ranks not in (None, workers.size):
+        raise ValueError(f"--ranks is {arguments.ranks}, but the launcher started {workers.size}")
+    arguments.ranks = workers.size
     if not launch.speaks():
-        team.serve()
+        workers.serve()
         return SILENCE
-    with team.leading():
-        return measuring.outcome(_sweep(arguments, team), arguments.out)
+    with workers.leading():
+        return measuring.outcome(_sweep(arguments, workers), arguments.out)
 
 
-def _sweep(arguments: argparse.Namespace, team: "Team") -> "Results":
+def _sweep(arguments: argparse.Namespace, workers: "Workers") -> "Results":
     from twinbench.benchmarks import store
-    from twinbench.benchmarks.scaling.job import jobs
+    from twinbench.benchmarks.catalogue import scalable
     from twinbench.benchmarks.scaling.sweep import Effort, Sweeper
 
-    chosen, effort = jobs(arguments.problem, arguments.full), Effort(*(_FULL if arguments.full else _QUICK))
+    chosen, effort = (
+        scalable(arguments.problem, arguments.full),
+        Effort(*(_FULL if arguments.full else _QUICK)),
+    )
     with progress() as tell:
         inputs = zip(chosen, _inputs(chosen, arguments), strict=True)
-        sweepers = [Sweeper(job, data, team, effort, tell) for job, data in inputs]
+        sweepers = [Sweeper(each, data, workers, effort, tell) for each, data in inputs]
         with measuring.recording(arguments, ["mpich"]) as results:
             while sweepers:
                 for _ in sweepers.pop(0).fill(results.sweeps):
@@ -83,14 +84,15 @@ def _sweep(arguments: argparse.Namespace, team: "Team") -> "Results":
     return results
 
 
-def _inputs(chosen: "list[Job]", arguments: argparse.Namespace) -> "list[Input]":
+def _inputs(chosen: "list[Benchmark]", arguments: argparse.Namespace) -> "list[Input]":
     from twinbench.benchmarks.scaling.sweep import Input, sampled
 
     if arguments.data:
         data, notes = read_data(chosen[0].problem.family, arguments.data, arguments)
         return [sampled(data, " ".join([f"Your file {arguments.data.name}.", *notes]))] * len(chosen)
     factor = _FULL_SIZE if arguments.full else 1
-    return [Input(job.source, arguments.size or factor * job.size, job.generate) for job in chosen]
+    scalings = (benchmark.scaling for benchmark in chosen if benchmark.scaling)
+    return [Input(each.source, arguments.size or factor * each.size, each.generate) for each in scalings]
 
 
 def _start_ranks(arguments: argparse.Namespace) -> "Results":

@@ -9,8 +9,8 @@ from typing import Any
 from pandas import DataFrame
 
 from twinbench import outliers
+from twinbench.benchmarks.outliers.protocol import protocol_time
 from twinbench.benchmarks.outliers.workloads import NODES
-from twinbench.benchmarks.scaling.protocol import protocol_time
 from twinbench.benchmarks.scaling.starting import local_link
 from twinbench.core.cores import at_most
 from twinbench.reports.document import Block, Chart, Charts

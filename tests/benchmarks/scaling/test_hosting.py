@@ -4,7 +4,7 @@ import pytest
 from twinbench.benchmarks.scaling import stopwatch
 from twinbench.benchmarks.scaling.hosting import host
 from twinbench.benchmarks.scaling.records import Link
-from twinbench.benchmarks.scaling.stopwatch import Lap
+from twinbench.benchmarks.scaling.stopwatch import RankTime
 from twinbench.core.cores import thread_cap
 from twinbench.core.ranks import Ranks
 
@@ -100,11 +100,11 @@ def test_time_in_a_message_is_no_work():
         now[0] += 2
 
     now = [0.0]
-    lap = stopwatch.lap(Slow(), solve, (), lambda: now[0])
-    assert (lap.seconds, lap.steps) == (13, [1, 2])
+    each = stopwatch.time_call(Slow(), solve, (), lambda: now[0])
+    assert (each.seconds, each.steps) == (13, [1, 2])
 
 
 def test_the_shares_of_a_call_add_up():
-    split = stopwatch.split([Lap(None, 10, [1, 4], 1), Lap(None, 9, [3, 2], 1)])
+    split = stopwatch.split([RankTime(None, 10, [1, 4], 1), RankTime(None, 9, [3, 2], 1)])
     assert split == (10, 7, 5)
     assert split.shares == pytest.approx((0.5, 0.2, 0.3))

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from twinbench.benchmarks.scaling.protocol import protocol_split, protocol_time
+from twinbench.benchmarks.outliers.protocol import protocol_split, protocol_time
 from twinbench.benchmarks.scaling.records import Link, Point
 from twinbench.benchmarks.scaling.trend import extrapolate, trend_error
 from twinbench.core.outliers.stats import Stats, Tally

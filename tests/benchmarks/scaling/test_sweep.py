@@ -1,4 +1,4 @@
-"""Sweeps of a toy job, with hosted ranks in the place of real ones."""
+"""Sweeps of a toy benchmark, with hosted ranks in the place of real ones."""
 
 import copy
 import csv
@@ -12,24 +12,25 @@ import pytest
 from tests import toy
 from tests.runs import run
 from twinbench.benchmarks import store
-from twinbench.benchmarks.race import Task
+from twinbench.benchmarks.benchmark import Task
+from twinbench.benchmarks.catalogue import scalable
 from twinbench.benchmarks.scaling import hosting, sweep
-from twinbench.benchmarks.scaling.job import Job, jobs
+from twinbench.benchmarks.scaling.declaring import on_ranks_only
 from twinbench.benchmarks.scaling.records import Basis, Link, Point, Sweep
-from twinbench.benchmarks.scaling.stopwatch import Lap, shares
+from twinbench.benchmarks.scaling.stopwatch import RankTime, shares
 from twinbench.benchmarks.scaling.sweep import Effort, Input, Sweeper, sampled
+from twinbench.core.families import FAMILIES
 from twinbench.core.progress import silent
 from twinbench.core.ranks import Ranks
 from twinbench.reports import formats, scaling
 from twinbench.reports.compose import compose
 from twinbench.reports.summary import verdict
-from twinbench.verification.catalogue import FAMILIES
 from twinbench.verification.expect import Mismatch
 
 LINK = Link(1e-6, 1e9)
 
 
-class Team:
+class Workers:
     """Three ranks, whose times are 1 s for each value and 10 s for a message."""
 
     size = 3
@@ -40,11 +41,11 @@ class Team:
     def link(self):
         return LINK
 
-    def ask(self, _lap, orders):
+    def ask(self, _time_call, orders):
         solve, cases = orders[0][0], [case for _, case in orders.values()]
         answers, _ = hosting.host(solve, cases, LINK)
         waiting = 10 * (len(cases) > 1)
-        return [Lap(each, len(cases[0][0]) + waiting, [len(cases[0][0])], 1.0) for each in answers]
+        return [RankTime(each, len(cases[0][0]) + waiting, [len(cases[0][0])], 1.0) for each in answers]
 
 
 def add_up(values, comm):
@@ -55,11 +56,24 @@ def pose(values):
     return Task((values,), f"{len(values)} values", sum(values.tolist()))
 
 
-JOB = Job("total", "Add up.", toy.PROBLEM, "Numbers.", "values", 120, np.arange, pose, add_up, toy.judge)
+BENCHMARK = on_ranks_only(
+    "total",
+    "Add up.",
+    toy.PROBLEM,
+    add_up,
+    toy.judge,
+    pose,
+    source="Numbers.",
+    unit="values",
+    size=120,
+    generate=np.arange,
+)
 
 
-def steps(sweeps, job=JOB, size=120, budget=1e9):
-    return Sweeper(job, Input("Numbers.", size, job.generate), Team(), Effort(4, budget), silent).fill(sweeps)
+def steps(sweeps, benchmark=BENCHMARK, size=120, budget=1e9):
+    return Sweeper(
+        benchmark, Input("Numbers.", size, benchmark.scaling.generate), Workers(), Effort(4, budget), silent
+    ).fill(sweeps)
 
 
 def swept(sweeps=None, **settings):
@@ -110,11 +124,25 @@ def test_a_resumed_sweep_keeps_its_measurements():
 
 def test_a_sweep_of_another_input_is_not_resumed():
     with pytest.raises(ValueError, match=r"cannot resume: .* another input"):
-        swept([swept()], job=replace(JOB, generate=lambda size: np.ones(size, int)))
+        swept(
+            [swept()],
+            benchmark=replace(
+                BENCHMARK, scaling=replace(BENCHMARK.scaling, generate=lambda size: np.ones(size, int))
+            ),
+        )
 
 
 def test_a_wrong_answer_on_one_rank_fails_the_run_and_leaves_no_time():
-    found = swept(job=replace(JOB, solve=lambda values, comm: add_up(values, comm) + (comm.Get_rank() == 2)))
+    found = swept(
+        benchmark=replace(
+            BENCHMARK,
+            contenders=[
+                replace(
+                    BENCHMARK.tuned, solve=lambda values, comm: add_up(values, comm) + (comm.Get_rank() == 2)
+                )
+            ],
+        )
+    )
     assert found.failure.startswith("wrong answer for 120 values on 3 ranks")
     assert not found.points
     results = replace(run(), sweeps=[found])
@@ -145,7 +173,7 @@ def made_up(name):
         Point(80, 1023, Basis.EXTRAPOLATED, [0.5], [0.2], [0.1]),
     ]
     found = Sweep("graphs", name, "Add.", name, "edges", 80, "abc", 2, 2, 1, LINK, points, [0.5], 0.25)
-    return replace(run(), heats=[], verdicts=[], sweeps=[found])
+    return replace(run(), comparisons=[], verdicts=[], sweeps=[found])
 
 
 def test_the_tables_hold_the_figures():
@@ -175,23 +203,25 @@ def test_every_format_has_the_sweep_and_keeps_its_names_as_text(tmp_path):
 
 def test_jobs_are_found_by_family_problem_or_name():
     def names(*request):
-        return [job.name for job in jobs(*request)]
+        return [benchmark.name for benchmark in scalable(*request)]
 
     assert names("outliers") == ["top-outliers"]
     assert names("distributed-solving-set") == ["lazy", "peer-to-peer"]
     assert names("bdeu") == ["bdeu"]
     assert "triangle-estimator" in names("graphs", True)
     with pytest.raises(ValueError, match=r"must be one of .*structure-learner.* not 'cpdag'"):
-        jobs("cpdag")
+        scalable("cpdag")
 
 
 @pytest.mark.parametrize(
-    "job", [job for family in FAMILIES for job in jobs(family, True)], ids=lambda j: j.name
+    "scaled",
+    [scaled for family in FAMILIES for scaled in scalable(family, True)],
+    ids=lambda j: j.name,
 )
-def test_a_job_is_right_on_hosted_ranks_and_wrong_on_a_share_alone(job):
-    task = job.pose(job.generate(1000))
-    judge, cases = job.judge(task), shares(task.case, 3)
-    for answer in hosting.host(job.solve, cases, LINK)[0]:
-        judge(job.problem.accept(answer, *task.case))
+def test_a_benchmark_is_right_on_hosted_ranks_and_wrong_on_a_share_alone(scaled):
+    task = scaled.from_data(scaled.scaling.generate(1000))
+    judge, cases = scaled.judge(task), shares(task.case, 3)
+    for answer in hosting.host(scaled.tuned.solve, cases, LINK)[0]:
+        judge(scaled.problem.accept(answer, *task.case))
     with pytest.raises(Mismatch):
-        judge(job.problem.accept(job.solve(*cases[1], comm=None), *task.case))
+        judge(scaled.problem.accept(scaled.tuned.solve(*cases[1], comm=None), *task.case))

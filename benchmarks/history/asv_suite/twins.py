@@ -7,7 +7,7 @@ its own name, until its workload's version is raised.
 from collections.abc import Callable
 from typing import Any
 
-from twinbench.benchmarks.trials import Prepared, Trial, trials
+from twinbench.benchmarks.history.trials import Prepared, Trial, trials
 
 _TIMEOUT = 600.0
 
@@ -37,7 +37,11 @@ def _benchmark(trial: Trial) -> type:
         return quality
 
     methods: dict[str, Any] = {"time_call": time, "peakmem_call": peakmem}
-    methods |= {f"track_{'_'.join(each.split())}": track(each) for each in trial.race.measures}
+    methods |= {
+        f"track_{'_'.join(each.name.split())}": track(each.name)
+        for each in trial.benchmark.measures
+        if each.tracked
+    }
     for name, method in methods.items():
         method.__name__, method.version = name, str(trial.workload.version)
     return type(trial.name, (_Benchmark,), {"trial": trial, "__module__": __name__, **methods})

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from twinbench.verification.attempt import Subject
-from twinbench.verification.child import Child, Limits
+from twinbench.verification.child import Child, Limits, OutOfTime
 from twinbench.verification.clock import CLOCK
 from twinbench.verification.expect import Mismatch
 from twinbench.verification.problem import Case, Contender, Problem
@@ -23,32 +23,35 @@ _held: Case = ()
 """In the child, the input under way."""
 
 
-class Lap(NamedTuple):
+class TimedAnswer(NamedTuple):
     answer: Any
     seconds: float
 
 
-class Lane:
-    """Times `contender`. Each of its processes first solves `warm_up`, off the clock."""
+class ContenderProcess:
+    """Times `contender` in `child`. Each process first solves `warm_up`, off the clock."""
 
     def __init__(self, problem: Problem, contender: Contender, warm_up: Case, child: Child) -> None:
         self.contender = contender
         self.compile_seconds = 0.0
         """Counted apart since the last `load`."""
         self._subject = Subject(contender, problem.parameters, problem.accept)
-        self._warm_up, self._child = warm_up, child
+        self._warm_up, self._child, self._warmed = warm_up, child, False
         self._memory = _SHARE_OF_MEMORY * psutil.virtual_memory().total
 
     def load(self, case: Case) -> None:
         self.compile_seconds = 0.0
-        if self._child.fresh:
+        if self._child.fresh or not self._warmed:
             self._ask(_STARTING_LIMIT, _warm, self._subject, self._warm_up)
+            self._warmed = True
         self._ask(_STARTING_LIMIT, _hold, case)
 
-    def lap(self, limit: float, seed: int) -> Lap:
-        """One call on the loaded case."""
-        lap: Lap = self._ask(limit, _lap, self._subject, seed)
-        return lap
+    def call(self, limit: float, seed: int) -> TimedAnswer:
+        """One call on the loaded case. One that took over `limit` seconds has no time."""
+        timed: TimedAnswer = self._ask(limit, _call, self._subject, seed)
+        if timed.seconds > limit:
+            raise OutOfTime(f"it gave no answer in {limit:g} s")
+        return timed
 
     def _ask(self, limit: float, *request: Any) -> Any:
         with self._child.alone():
@@ -69,9 +72,9 @@ def _hold(case: Case) -> None:
     gc.freeze()  # Or a collection of all that the imports made could fall into a timed call.
 
 
-def _lap(subject: Subject, seed: int) -> Lap:
+def _call(subject: Subject, seed: int) -> TimedAnswer:
     solve = Solver(*subject)
     answer = solve(*_held, seed=seed)
     if CLOCK.last < _BRIEF or CLOCK.compiling:
         answer = solve(*_held, seed=seed)
-    return Lap(answer, CLOCK.last)
+    return TimedAnswer(answer, CLOCK.last)

@@ -25,7 +25,7 @@ _LONG_MESSAGE = 1 << 22
 """Bytes enough to hide the latency."""
 
 
-class Team:
+class Workers:
     def __init__(self, world: "Intracomm") -> None:
         self.size = world.Get_size()
         self._world = world

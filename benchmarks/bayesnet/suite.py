@@ -1,4 +1,4 @@
-"""The races of the family: one for each learner, and a small one for each other problem."""
+"""The suite of the family: a benchmark for each learner, and a small one for each other problem."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,13 +9,24 @@ from typing import Any
 from twinbench import bayesnet as tuned
 from twinbench.benchmarks.bayesnet import judges, peers, workloads
 from twinbench.benchmarks.bayesnet.calls import CALLS
-from twinbench.benchmarks.calls import calls_race
-from twinbench.benchmarks.race import Judge, Race, Task, Workload
+from twinbench.benchmarks.bayesnet.scaling import SCALING
+from twinbench.benchmarks.benchmark import Benchmark, Judge, Measure, Task, Workload
 from twinbench.reference import bayesnet as reference
 from twinbench.verification.bayesnet import problems
 from twinbench.verification.problem import Contender, Problem, Role
 
 _CLOCK = "from a DataFrame of categories to a graph."
+_TIES = 0.1
+"""Breaking a tie otherwise can change a few arcs, and so move a count of them by about this share."""
+_MEASURES = (
+    Measure("SHD", better="lower", margin=_TIES),
+    Measure("BDeu", better="higher"),
+    *(
+        Measure(f"{part} {share}", better="higher", margin=_TIES, tracked=False)
+        for part in ("skeleton", "arrowhead")
+        for share in ("precision", "recall")
+    ),
+)
 
 
 def _learn(twin: ModuleType, method: str, frame: Any, **options: Any) -> Any:
@@ -32,33 +43,30 @@ def _learners(
     others: tuple[Contender, ...],
     tables: tuple[Workload, ...],
     judge: Callable[[Task], Judge] = judges.learner,
-) -> Race:
+) -> Benchmark:
     main, solve = method == "hill-climb", partial(_learn, reference, method)
     plain = Contender(f"reference {method}", Role.REFERENCE, solve, method, peers.as_frame, quick=main)
-    return Race(
+    return Benchmark(
         method,
         f"{title}, {_CLOCK}",
         problems.STRUCTURE_LEARNER,
-        _ours(method),
-        (plain, *others),
+        (_ours(method), plain, *others),
         tables,
         judge,
-        measures=("SHD", "BDeu"),
+        measures=_MEASURES,
         from_data=workloads.from_table,
         main=main,
     )
 
 
 def _single_answers(
-    problem: Problem, title: str, rivals: tuple[Contender, ...], cases: tuple[Workload, ...]
-) -> Race:
-    plain, champion = problem.twins
-    return Race(
+    problem: Problem, title: str, others: tuple[Contender, ...], cases: tuple[Workload, ...]
+) -> Benchmark:
+    return Benchmark(
         problem.name,
         title,
         problem,
-        champion,
-        (plain, *rivals),
+        (*reversed(problem.twins), *others),
         cases,
         partial(judges.same_as_reference, problem),
     )
@@ -72,7 +80,8 @@ _WITHOUT_LM = replace(
 )
 _ALL_PEERS = (*peers.CLIMBERS, *peers.PC, *peers.GROW_SHRINK, *peers.MMHC, *peers.OTHER_LEARNERS)
 
-RACES = (
+PROBLEMS = problems.PROBLEMS
+BENCHMARKS = (
     _learners(
         "hill-climb", "Hill climbing on BDeu with ess = 1", peers.CLIMBERS, workloads.CLIMBS, judges.climber
     ),
@@ -97,5 +106,6 @@ RACES = (
     _single_answers(problems.K2, "One family's K2 score.", peers.K2, workloads.families()),
     _single_answers(problems.G2_TEST, "One G² test.", peers.G2_TEST, workloads.QUESTIONS),
     _single_answers(problems.CPDAG, "The CPDAG of a DAG.", peers.CPDAG, workloads.DAGS),
-    calls_race("bayesnet", CALLS),
+    *CALLS,
+    *SCALING,
 )

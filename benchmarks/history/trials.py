@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-from twinbench.benchmarks.catalogue import races
-from twinbench.benchmarks.race import Race, Workload
+from twinbench.benchmarks.benchmark import Benchmark, Workload
+from twinbench.benchmarks.catalogue import benchmarks
 from twinbench.verification.problem import Contender, Role, missing
 
 
@@ -17,7 +17,7 @@ class Prepared(NamedTuple):
 
 
 class Trial(NamedTuple):
-    race: Race
+    benchmark: Benchmark
     contender: Contender
     workload: Workload
 
@@ -30,19 +30,20 @@ class Trial(NamedTuple):
         """Build the input. A missing package raises `NotImplementedError`, which asv takes for a skip."""
         if absent := missing(self.workload.packages):
             raise NotImplementedError(f"{absent} is not installed")
-        task, prepare = self.workload.make(self.workload.seed), self.contender.prepare
+        task, prepare = self.workload.build(), self.contender.prepare
         return Prepared(
             partial(self.contender.solve, *(prepare(*task.case) if prepare else task.case)),
-            lambda answer: self.race.judge(task)(self.race.problem.accept(answer, *task.case)),
+            lambda answer: self.benchmark.judge_for(task)(self.benchmark.problem.accept(answer, *task.case)),
         )
 
 
 def trials() -> list[Trial]:
-    """Each champion on every workload of its race, and our other twins on the first, which is small."""
+    """Each tuned twin on all of its workloads, and the other twins on the first, which is small."""
     return [
-        Trial(race, contender, workload)
-        for race in races()
-        for workload in race.workloads
-        for contender in race.contenders
-        if contender is race.champion or (contender.role is not Role.PEER and workload is race.workloads[0])
+        Trial(benchmark, contender, workload)
+        for benchmark in benchmarks()
+        for workload in benchmark.workloads
+        for contender in benchmark.contenders
+        if contender is benchmark.tuned
+        or (contender.role is not Role.PEER and workload is benchmark.workloads[0])
     ]

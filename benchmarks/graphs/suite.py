@@ -1,4 +1,4 @@
-"""The races of the graph family."""
+"""The suite of the graph family."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,17 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from twinbench.benchmarks.calls import calls_race
+from twinbench.benchmarks.benchmark import Benchmark, Judge, Task, Workload
 from twinbench.benchmarks.graphs import judges, peers, workloads
 from twinbench.benchmarks.graphs.calls import CALLS
-from twinbench.benchmarks.race import Judge, Race, Task, Workload
+from twinbench.benchmarks.graphs.scaling import SCALING
+from twinbench.benchmarks.graphs.workloads import BUDGET, TRIALS, P
 from twinbench.core.arrays import Ints
 from twinbench.reference.graphs.copies import Arcs
 from twinbench.verification.graphs import problems
 from twinbench.verification.graphs.means import visible
 from twinbench.verification.problem import Contender, Problem
-
-P, BUDGET, TRIALS = 0.5, 50, 10_000
 
 Pose = Callable[[Task, int], Task]
 """Makes a graph's task into that of another contract, with a seed."""
@@ -47,54 +46,54 @@ def _many_trials(graph: Task, _seed: int) -> Task:
     return Task((*graph.case, P, TRIALS), f"{graph.size}, {TRIALS:,} trials")
 
 
-def _posed(pose: Pose, make: Callable[[int], Task], seed: int) -> Task:
-    return pose(make(seed), seed)
+def _posed(pose: Pose, graph: Workload, seed: int) -> Task:
+    return pose(replace(graph, seed=seed).build(), seed)
 
 
-def _race(
+def _benchmark(
     problem: Problem,
     title: str,
-    rivals: tuple[Contender, ...],
+    others: tuple[Contender, ...],
     graphs: tuple[Workload, ...],
     judge: Callable[[Task], Judge],
     pose: Pose = _as_it_is,
-) -> Race:
-    return Race(
+) -> Benchmark:
+    return Benchmark(
         problem.name,
         title,
         problem,
-        problem.contender("tuned"),
-        (*(twin for twin in problem.twins if twin.name != "tuned"), *rivals),
-        tuple(replace(graph, make=partial(_posed, pose, graph.make)) for graph in graphs),
+        (problem.contender("tuned"), *(twin for twin in problem.twins if twin.name != "tuned"), *others),
+        tuple(replace(graph, make=partial(_posed, pose, graph)) for graph in graphs),
         judge,
         from_data=lambda edges: pose(workloads.graph_task(edges), 0),
         main=problem is problems.TRIANGLE_COUNT,
     )
 
 
-RACES = (
-    _race(
+PROBLEMS = problems.PROBLEMS
+BENCHMARKS = (
+    _benchmark(
         problems.TRIANGLE_COUNT,
         "Count the triangles, from an array of edges to the answer.",
         (*peers.TRIANGLES, *peers.COUNTING_ALONE),
         workloads.TRIANGLES,
         judges.triangle_count,
     ),
-    _race(
+    _benchmark(
         problems.SQUARE_COUNT,
         "Count the squares, from an array of edges to the answer.",
         peers.SQUARES,
         workloads.SQUARES,
         partial(judges.count, "square"),
     ),
-    _race(
+    _benchmark(
         problems.CLIQUE_COUNT,
         "Count the 4-cliques, from an array of edges to the answer.",
         peers.CLIQUES,
         workloads.CLIQUES,
         partial(judges.count, "4-clique"),
     ),
-    _race(
+    _benchmark(
         problems.TRIANGLE_ESTIMATOR,
         f"Estimate the triangles from one sample at p = {P}, without the error bar.",
         peers.ESTIMATES,
@@ -102,7 +101,7 @@ RACES = (
         judges.plain_estimate,
         _one_sample,
     ),
-    _race(
+    _benchmark(
         problems.TRIANGLE_QUERY_ESTIMATOR,
         f"Estimate the triangles from two samples at p = {P} and {BUDGET} queries, which no library does.",
         (),
@@ -110,7 +109,7 @@ RACES = (
         judges.query_estimate,
         _two_samples,
     ),
-    _race(
+    _benchmark(
         problems.TRIANGLE_SIMULATION,
         f"Simulate the plain estimate of triangles in {TRIALS:,} trials at p = {P}; peers recount.",
         peers.SIMULATIONS,
@@ -118,5 +117,6 @@ RACES = (
         judges.simulation,
         _many_trials,
     ),
-    calls_race("graphs", CALLS),
+    *CALLS,
+    *SCALING,
 )

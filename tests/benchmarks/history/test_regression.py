@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.runs import run
-from twinbench.benchmarks.regression import Finding, between_runs, changes
+from twinbench.benchmarks.history.regression import Finding, between_runs, changes
 from twinbench.benchmarks.results import Status
 
 
@@ -37,13 +37,13 @@ def test_a_slower_machine_is_no_regression_and_hides_none_beyond_itself():
 @pytest.mark.parametrize("status", [Status.FAILED, Status.OUT_OF_TIME])
 def test_losing_the_answer_is_a_regression(status):
     new = run([])
-    new.heats[0].timings[0].status = status
+    new.comparisons[0].timings[0].status = status
     assert finding(run(), new) is Finding.BROKEN
 
 
 def test_other_inputs_are_not_comparable():
     new = run([1.0, 1.1, 1.2])
-    new.heats[0].digest = "other"
+    new.comparisons[0].digest = "other"
     assert finding(run(), new) is Finding.NOT_COMPARABLE
 
 

@@ -1,4 +1,4 @@
-"""The course that ``run`` and ``bench`` share: the gate, then the races, then the report."""
+"""The course that ``run`` and ``bench`` share: the gate, then the benchmarks, then the report."""
 
 import argparse
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from twinbench.cli.terminal import SILENCE, Outcome, progress
 
 if TYPE_CHECKING:
     from twinbench.benchmarks.results import Results
-    from twinbench.benchmarks.schedule import Fixture
+    from twinbench.benchmarks.timing.schedule import Selection
     from twinbench.verification.gate import Terms
     from twinbench.verification.panel import Entry
 
@@ -28,26 +28,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--limit", type=positive, metavar="S", help=explanation)
 
 
-def race(
-    arguments: argparse.Namespace, fixtures: "Sequence[Fixture]", entries: "Sequence[Entry]", terms: "Terms"
+def verify_and_time(
+    arguments: argparse.Namespace,
+    selections: "Sequence[Selection]",
+    entries: "Sequence[Entry]",
+    terms: "Terms",
 ) -> Outcome:
     """Timing needs the cores to itself, so under a launcher the first rank works and the others sleep."""
     if not launch.speaks():
         return SILENCE
-    return measuring.outcome(results_of(arguments, fixtures, entries, terms), arguments.out)
+    return measuring.outcome(results_of(arguments, selections, entries, terms), arguments.out)
 
 
 def results_of(
-    arguments: argparse.Namespace, fixtures: "Sequence[Fixture]", entries: "Sequence[Entry]", terms: "Terms"
+    arguments: argparse.Namespace,
+    selections: "Sequence[Selection]",
+    entries: "Sequence[Entry]",
+    terms: "Terms",
 ) -> "Results":
-    """Verify `entries`, time `fixtures`, and write both files."""
-    from twinbench.benchmarks import schedule, store
-    from twinbench.benchmarks.timing import Plan
+    """Verify `entries`, time `selections`, and write both files."""
+    from twinbench.benchmarks import store
+    from twinbench.benchmarks.timing import schedule
+    from twinbench.benchmarks.timing.turns import Plan
     from twinbench.verification.panel import in_order, verdicts_of
 
     patient = arguments.full or getattr(arguments, "data", None)
     plan = Plan(measuring.cores(arguments), arguments.limit or (_PATIENT_LIMIT if patient else _QUICK_LIMIT))
-    packages = schedule.packages(fixtures) | {name for _, each in entries for name in each.packages}
+    packages = schedule.packages(selections) | {name for _, each in entries for name in each.packages}
     with progress() as tell, measuring.recording(arguments, packages) as results:
         remaining = [
             (problem, each) for problem, each in entries if not results.verdict(problem.name, each.name)
@@ -56,7 +63,7 @@ def results_of(
             results.verdicts.append(verdict)
             store.save(results, arguments.out)
         results.verdicts = in_order(results.verdicts, entries)
-        schedule.time_all(fixtures, plan, results, lambda: store.save(results, arguments.out), tell)
+        schedule.time_all(selections, plan, results, lambda: store.save(results, arguments.out), tell)
         if arguments.command == "run" and results.passed:
             from twinbench.benchmarks.answers import answers
 

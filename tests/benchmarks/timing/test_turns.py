@@ -5,8 +5,8 @@ import numba
 import pytest
 
 from tests import toy
-from twinbench.benchmarks.results import Heat, Status, Timing, mean_ratio
-from twinbench.benchmarks.timing import Plan, time_race
+from twinbench.benchmarks.results import Comparison, Status, Timing, mean_ratio
+from twinbench.benchmarks.timing.turns import Plan, children, time_benchmark
 from twinbench.core.cores import usable_cores
 from twinbench.verification.problem import Contender, Role
 
@@ -23,7 +23,7 @@ def log(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def heats(log):
+def comparisons(log):
     def logging_as(name):
         def solve(values):
             with log.open("a") as file:
@@ -41,7 +41,7 @@ def heats(log):
     contenders = [
         Contender("ours", Role.TUNED, logging_as("ours")),
         peer("right", logging_as("right")),
-        peer("compiled", compiled, rival=False),
+        peer("compiled", compiled, whole_job=False),
         peer("erratic", wrong_on_its_third_call),
         peer("slow", lambda values: time.sleep(1000) if len(values) > 3 else values.sum()),
         peer("absent", sum, packages=("no-such-package",)),
@@ -51,45 +51,49 @@ def heats(log):
         toy.workload(9, series="ones"),
         toy.workload(1, packages=("nothing",)),
     ]
-    race = time_race(toy.RACE, contenders, workloads, Plan(ONE_CORE, limit=1.0, repeats=3, our_repeats=3))
-    return list({heat.workload: heat for heat in race}.values())
+    plan = Plan(ONE_CORE, limit=1.0, repeats=3, our_repeats=3)
+    with children(plan) as child_of:
+        timed = time_benchmark(toy.BENCHMARK, contenders, workloads, plan, child_of)
+        return list({comparison.workload: comparison for comparison in timed}.values())
 
 
-def test_contenders_are_warmed_then_take_turns(heats, log):
+def test_contenders_are_warmed_then_take_turns(comparisons, log):
     calls = [line.split()[:2] for line in log.read_text().splitlines()]
     assert calls[:4] == [["ours", "3"], ["ours", "5"], ["right", "3"], ["right", "5"]]
     rounds = [{name for name, _ in calls[start : start + 2]} for start in (4, 6, 8)]
     assert rounds == [{"ours", "right"}] * 3
-    assert len(heats[0].timing("ours").seconds) == len(heats[0].yardstick) == 3
+    assert len(comparisons[0].timing("ours").seconds) == len(comparisons[0].yardstick) == 3
 
 
-def test_every_contender_is_held_to_the_same_cores(heats, log):
+def test_every_contender_is_held_to_the_same_cores(comparisons, log):
     assert {tuple(line.split()[2:]) for line in log.read_text().splitlines()} == {("1", "1")}
 
 
-def test_every_timed_answer_is_checked_and_a_wrong_peer_enters_no_ratio(heats):
-    erratic = heats[0].timing("erratic")
+def test_every_timed_answer_is_checked_and_a_wrong_peer_enters_no_ratio(comparisons):
+    erratic = comparisons[0].timing("erratic")
     assert (erratic.status, erratic.note) == (Status.FAILED, "the total: got 6, expected 5")
-    assert heats[0].ratio().peer == "right"
+    assert comparisons[0].ratio().peer == "right"
 
 
-def test_compiling_is_counted_apart(heats):
-    assert heats[0].timing("compiled").compile_seconds > 0
-    assert heats[1].timing("compiled").compile_seconds == 0
+def test_compiling_is_counted_apart(comparisons):
+    assert comparisons[0].timing("compiled").compile_seconds > 0
+    assert comparisons[1].timing("compiled").compile_seconds == 0
 
 
-def test_a_slow_peer_is_stopped_and_spared_the_larger_sizes(heats):
-    assert heats[0].timing("slow").status is Status.OUT_OF_TIME
-    assert heats[1].timing("slow").note == "out of time on the smaller ones-5"
+def test_a_slow_peer_is_stopped_and_spared_the_larger_sizes(comparisons):
+    assert comparisons[0].timing("slow").status is Status.OUT_OF_TIME
+    assert comparisons[1].timing("slow").note == "out of time on the smaller ones-5"
 
 
-def test_what_is_not_installed_is_a_row_that_says_so(heats):
-    assert heats[0].timing("absent").note == "no-such-package is not installed"
-    assert heats[2].note == "nothing is not installed"
+def test_what_is_not_installed_is_a_row_that_says_so(comparisons):
+    assert comparisons[0].timing("absent").note == "no-such-package is not installed"
+    assert comparisons[2].note == "nothing is not installed"
 
 
-def heat(*timings):
-    return Heat("graphs", "total", "adding", "", True, "ours", "w", "", 0, True, 5.0, timings=list(timings))
+def comparison(*timings):
+    return Comparison(
+        "graphs", "total", "adding", "", True, "ours", "w", "", 0, True, 5.0, timings=list(timings)
+    )
 
 
 OURS = Timing("ours", Role.TUNED, seconds=[1.0, 2.0, 4.0])
@@ -97,7 +101,7 @@ OURS = Timing("ours", Role.TUNED, seconds=[1.0, 2.0, 4.0])
 
 def test_a_ratio_is_of_medians_against_the_fastest_peer():
     peers = Timing("a", Role.PEER, seconds=[30.0]), Timing("b", Role.PEER, seconds=[8.0, 20.0, 21.0])
-    assert heat(OURS, *peers, Timing("reference", Role.REFERENCE, seconds=[3.0])).ratio() == (
+    assert comparison(OURS, *peers, Timing("reference", Role.REFERENCE, seconds=[3.0])).ratio() == (
         10,
         2,
         21,
@@ -107,10 +111,10 @@ def test_a_ratio_is_of_medians_against_the_fastest_peer():
 
 
 def test_the_limit_bounds_a_ratio_where_no_peer_finished():
-    ratio = heat(OURS, Timing("a", Role.PEER, status=Status.OUT_OF_TIME)).ratio()
+    ratio = comparison(OURS, Timing("a", Role.PEER, status=Status.OUT_OF_TIME)).ratio()
     assert (ratio.value, ratio.at_least) == (2.5, True)
 
 
 def test_the_mean_of_ratios_is_geometric():
-    heats = [heat(OURS, Timing("a", Role.PEER, seconds=[seconds])) for seconds in (4.0, 16.0)]
-    assert mean_ratio(heats).value == pytest.approx(4)
+    comparisons = [comparison(OURS, Timing("a", Role.PEER, seconds=[seconds])) for seconds in (4.0, 16.0)]
+    assert mean_ratio(comparisons).value == pytest.approx(4)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from twinbench.benchmarks.results import Heat, Results, Status, Timing
+from twinbench.benchmarks.results import Comparison, Results, Status, Timing
 from twinbench.verification.problem import Role
 
 LEVEL = 0.05
@@ -36,7 +36,7 @@ class Finding(StrEnum):
 class Pair(NamedTuple):
     """A contender's old and new times on one workload."""
 
-    heat: Heat
+    comparison: Comparison
     old: Timing | None
     new: Timing | None
     drift: float = 1.0
@@ -47,7 +47,7 @@ class Pair(NamedTuple):
 
 @dataclass
 class Change:
-    race: str
+    benchmark: str
     workload: str
     contender: str
     finding: Finding
@@ -68,13 +68,18 @@ def between_runs(old: Results, new: Results) -> list[Pair]:
             raise ValueError(
                 f"not comparable: they differ in {name}: {getattr(old, name)}, {getattr(new, name)}"
             )
-    olds, news = ({heat.key: heat for heat in run.heats if heat.finished} for run in (old, new))
+    olds, news = (
+        {comparison.key: comparison for comparison in run.comparisons if comparison.finished}
+        for run in (old, new)
+    )
     pairs = []
-    for key, heat in (olds | news).items():
+    for key, comparison in (olds | news).items():
         before, after = olds.get(key), news.get(key)
         timings = [each for side in (before, after) if side for each in side.timings]
         for name in dict.fromkeys(t.contender for t in timings if t.role in (Role.TUNED, Role.CANDIDATE)):
-            pair = Pair(heat, before.timing(name) if before else None, after.timing(name) if after else None)
+            pair = Pair(
+                comparison, before.timing(name) if before else None, after.timing(name) if after else None
+            )
             if before and after and before.digest != after.digest:
                 pair = pair._replace(obstacle="the inputs differ")
             elif before and after and before.yardstick and after.yardstick:
@@ -85,7 +90,11 @@ def between_runs(old: Results, new: Results) -> list[Pair]:
 
 def within_run(results: Results, old: str, new: str) -> list[Pair]:
     """Two contenders that one run has interleaved."""
-    return [Pair(heat, heat.timing(old), heat.timing(new)) for heat in results.heats if heat.timings]
+    return [
+        Pair(comparison, comparison.timing(old), comparison.timing(new))
+        for comparison in results.comparisons
+        if comparison.timings
+    ]
 
 
 def changes(pairs: Sequence[Pair], margin: float) -> list[Change]:
@@ -94,17 +103,21 @@ def changes(pairs: Sequence[Pair], margin: float) -> list[Change]:
 
 
 def _change(pair: Pair, margin: float, level: float) -> Change:
-    heat, old, new, drift, obstacle = pair
+    comparison, old, new, drift, obstacle = pair
     either = new or old
     change = Change(
-        heat.race, heat.label, either.contender if either else "", Finding.NOT_COMPARABLE, obstacle
+        comparison.benchmark,
+        comparison.label,
+        either.contender if either else "",
+        Finding.NOT_COMPARABLE,
+        obstacle,
     )
     if not old or not new:
         change.note = "only one run has it"
     elif obstacle:
         pass
     elif new.status is Status.FAILED or (new.status is Status.OUT_OF_TIME and old.timed):
-        sure = new.status is Status.FAILED or max(old.seconds) * margin * max(drift, 1) < heat.limit
+        sure = new.status is Status.FAILED or max(old.seconds) * margin * max(drift, 1) < comparison.limit
         change.finding, change.note = Finding.BROKEN if sure else Finding.NOT_COMPARABLE, new.note
     elif not (old.timed and new.timed) or min(len(old.seconds), len(new.seconds)) < 2:
         change.note = old.note or new.note

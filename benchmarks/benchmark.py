@@ -1,0 +1,150 @@
+"""The nouns of timing: workloads, measures, and the benchmarks that put contenders side by side."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from twinbench.benchmarks.scaling.records import Link, Split
+from twinbench.core.arguments import choice
+from twinbench.verification.problem import Case, Contender, Mode, Problem, Role
+from twinbench.verification.solver import DOUBLE_TOLERANCE, SINGLE_TOLERANCE
+
+
+@dataclass(frozen=True)
+class Task:
+    """A workload once built: the contract's arguments, and what else a judge may need, such as a true DAG."""
+
+    case: Case
+    size: str = ""
+    """In the field's words: "1,000,000 rows × 2 columns"."""
+    truth: Any = None
+    tolerance: float = DOUBLE_TOLERANCE
+    """The relative error that a judge allows for rounding."""
+
+
+@dataclass(frozen=True)
+class Workload:
+    """A named, seeded input at a size."""
+
+    name: str
+    make: Callable[[int], Task | Case]
+    """``make(seed)`` gives the tuple of the contract's arguments, or a whole task."""
+    source: str = ""
+    """How it is generated, or whose data it is."""
+    seed: int = 0
+    large: bool = False
+    """The headline ratio is the geometric mean over the large workloads."""
+    quick: bool = True
+    """Whether it is timed by default, and not only under ``--full``."""
+    series: str = ""
+    """Workloads of one series differ in size alone, and are listed from small to large. A contender that
+    passes the time limit on one is not tried on those after it."""
+    packages: tuple[str, ...] = ()
+    """The distributions that ship its data."""
+    version: int = 1
+    """Raise it when `make` changes, so that asv starts a new history."""
+
+    def build(self) -> Task:
+        """The task for this workload's seed. Unless it says its size, the shapes of its arrays do."""
+        made = self.make(self.seed)
+        task = made if isinstance(made, Task) else Task(made)
+        if not isinstance(task.case, tuple):
+            raise TypeError(
+                f"the workload {self.name} must give a tuple of arguments, not {type(made).__name__}"
+            )
+        shapes = (
+            " × ".join(map("{:,}".format, each.shape)) for each in task.case if isinstance(each, np.ndarray)
+        )
+        return replace(task, size=task.size or " and ".join(shapes))
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A number for the quality of an answer."""
+
+    name: str
+    of: Callable[..., float] | None = None
+    """``of(answer, *arguments)``, and ``truth=`` if it has that parameter. Without it, the judge gives it."""
+    _: KW_ONLY
+    better: Literal["lower", "higher"]
+    margin: float = 0.01
+    """The relative worsening that ``twinbench compare`` allows."""
+    tracked: bool = True
+    """Whether asv keeps its history."""
+
+    def __post_init__(self) -> None:
+        choice("better", self.better, ("lower", "higher"))
+
+
+Judge = Callable[[Any], Mapping[str, float]]
+"""Raises `Mismatch` if an answer, in standard form, is wrong; else returns measures of its quality."""
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """The data on which ``twinbench scale`` times a benchmark's tuned twin, as ``solve(*case, comm=comm)``.
+
+    Ranks share out the first argument by its first axis. The function is sent to them, so it must pickle.
+    """
+
+    source: str
+    unit: str
+    size: int
+    """So many units take one rank about a tenth of a second."""
+    generate: Callable[[int], Any]
+    """Seeded data of a size, in the form that the benchmark's `from_data` takes."""
+    protocol: Callable[[Any, Link], Split] | None = None
+    """If ``solve(*case, nodes=n)`` runs a protocol on n nodes in one process: the time of its answer."""
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """Contenders of one problem, and the workloads that they are timed on.
+
+    Benchmarks that share a name are parts of one, which are chosen and shown together.
+    """
+
+    name: str
+    title: str
+    """The job and what is on the clock, in a sentence for the report."""
+    problem: Problem
+    contenders: tuple[Contender, ...]
+    """The tuned twin first, or else the reference."""
+    workloads: tuple[Workload, ...]
+    """The first is small, since every contender also warms up on it."""
+    judge: Callable[[Task], Judge]
+    """Works out, once for each task and without the tuned twin, what a right answer must be."""
+    measures: tuple[Measure, ...] = ()
+    approximate: Callable[[Task], Judge] | None = None
+    """The judge for contenders in approximate mode, which measures their error and allows it."""
+    from_data: Callable[[Any], Task] | None = None
+    """Builds a task from what a file reader returns: points, a table or edges."""
+    main: bool = False
+    """Whether ``twinbench run`` times it."""
+    scaling: Scaling | None = None
+
+    @property
+    def tuned(self) -> Contender | None:
+        return self.contenders[0] if self.contenders[0].role is Role.TUNED else None
+
+    def judge_for(self, task: Task, mode: Mode = Mode.EXACT) -> Judge:
+        """The judge of contenders in `mode`, which gives all the measures."""
+        if mode is Mode.APPROXIMATE and self.approximate:
+            judge = self.approximate(task)
+        else:
+            judge = self.judge(replace(task, tolerance=SINGLE_TOLERANCE) if mode is Mode.SINGLE else task)
+
+        def measured(answer: Any) -> dict[str, float]:
+            found = {name: float(value) for name, value in judge(answer).items()}
+            for measure in self.measures:
+                if measure.of:
+                    truth = (
+                        {"truth": task.truth} if "truth" in inspect.signature(measure.of).parameters else {}
+                    )
+                    found[measure.name] = float(measure.of(answer, *task.case, **truth))
+            return found
+
+        return measured

@@ -1,0 +1,185 @@
+"""Times contenders side by side: warmed, interleaved, repeated, and every answer checked."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+
+from twinbench.benchmarks.benchmark import Benchmark, Judge, Task, Workload
+from twinbench.benchmarks.results import NOT_INSTALLED, Comparison, Status, Timing
+from twinbench.benchmarks.timing.process import ContenderProcess
+from twinbench.verification.child import Child, Lost, OutOfMemory, OutOfTime
+from twinbench.verification.expect import Mismatch
+from twinbench.verification.problem import Case, Contender, Mode, Role, missing
+
+_WARM_ENOUGH = 0.5
+"""A first call on a workload counts if it is this long: cold caches are then a small part of it."""
+_CLOSE = 2.0
+"""A peer within this factor of the fastest might decide the ratio."""
+_LEAST_OURS, _LEAST_DECIDING, _LEAST_OTHER = 5, 3, 2
+"""The fewest runs of the tuned twin or a candidate, of a peer that decides a ratio, and of the others."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How hard to measure."""
+
+    cores: frozenset[int]
+    """Every contender is held to these."""
+    limit: float = 5.0
+    """Seconds for one call."""
+    repeats: int = 11
+    our_repeats: int = 40
+    """Of the tuned twin or a candidate, whose times `twinbench compare` tests."""
+    budget: float = 1.0
+    """A contender stops repeating on a workload once its runs add up to this many seconds."""
+
+
+def time_benchmark(
+    benchmark: Benchmark,
+    contenders: Sequence[Contender],
+    workloads: Sequence[Workload],
+    plan: Plan,
+    child_of: Callable[[str], Child],
+) -> Iterator[Comparison]:
+    """Yield each workload's comparison when it starts, after each call, and when it is finished."""
+    warm_up = benchmark.workloads[0].build().case
+    outgrown: dict[tuple[str, str], str] = {}
+    processes = [
+        ContenderProcess(benchmark.problem, each, warm_up, child_of(each.name)) for each in contenders
+    ]
+    for workload in workloads:
+        comparison = _comparison(benchmark, contenders, workload, plan)
+        yield comparison
+        if not comparison.note:
+            comparison.timings = [
+                _timing(each, outgrown.get((workload.series, each.name))) for each in contenders
+            ]
+            yield from _rounds(benchmark, workload.build(), processes, comparison, plan)
+        for timing in comparison.timings:
+            if workload.series and timing.status is Status.OUT_OF_TIME:
+                outgrown[workload.series, timing.contender] = workload.name
+        comparison.finished = True
+        yield comparison
+
+
+@contextmanager
+def children(plan: Plan) -> Iterator[Callable[[str], Child]]:
+    """A child process for each contender's name. They all end with this block."""
+    with ExitStack() as stack:
+        yield cache(lambda _name: stack.enter_context(Child(plan.cores)))
+
+
+def _comparison(
+    benchmark: Benchmark, contenders: Sequence[Contender], workload: Workload, plan: Plan
+) -> Comparison:
+    absent = missing(workload.packages)
+    return Comparison(
+        family=benchmark.problem.family,
+        problem=benchmark.problem.name,
+        benchmark=benchmark.name,
+        title=benchmark.title,
+        main=benchmark.main,
+        tuned=next((each.name for each in contenders if each.role is Role.TUNED), ""),
+        workload=workload.name,
+        source=workload.source,
+        seed=workload.seed,
+        large=workload.large,
+        limit=plan.limit,
+        note=absent and NOT_INSTALLED.format(absent),
+    )
+
+
+def _timing(contender: Contender, outgrown_on: str | None) -> Timing:
+    timing = Timing(contender.name, contender.role, contender.mode, contender.whole_job)
+    if contender.missing:
+        timing.status, timing.note = Status.NOT_RUN, NOT_INSTALLED.format(contender.missing)
+    elif outgrown_on:
+        timing.status, timing.note = Status.NOT_RUN, f"out of time on the smaller {outgrown_on}"
+    return timing
+
+
+def _rounds(
+    benchmark: Benchmark,
+    task: Task,
+    processes: Sequence[ContenderProcess],
+    comparison: Comparison,
+    plan: Plan,
+) -> Iterator[Comparison]:
+    comparison.size, comparison.digest = task.size, digest(task.case)
+    judges = cache(partial(benchmark.judge_for, task))
+    entries = list(zip(processes, comparison.timings, strict=True))
+    for process, timing in entries:
+        if timing.status is Status.TIMED:
+            with _noting(timing):
+                process.load(task.case)
+                _run(process, timing, judges, comparison)
+                if timing.seconds[0] < _WARM_ENOUGH:
+                    timing.seconds.clear()
+            yield comparison
+    while due := [(process, timing) for process, timing in entries if _is_due(timing, comparison, plan)]:
+        comparison.yardstick.append(_yardstick(len(plan.cores)))
+        first = len(comparison.yardstick) % len(due)  # No contender always follows the same one.
+        for process, timing in due[first:] + due[:first]:
+            with _noting(timing):
+                _run(process, timing, judges, comparison)
+            yield comparison
+
+
+def _run(
+    process: ContenderProcess, timing: Timing, judges: Callable[[Mode], Judge], comparison: Comparison
+) -> None:
+    try:
+        timed = process.call(comparison.limit, comparison.seed)
+    finally:
+        timing.compile_seconds = process.compile_seconds
+    timing.quality = dict(judges(timing.mode)(timed.answer))
+    timing.seconds.append(timed.seconds)
+
+
+@contextmanager
+def _noting(timing: Timing) -> Iterator[None]:
+    """Turn whatever stops a contender into its status."""
+    try:
+        yield
+    except OutOfTime as error:
+        timing.status, timing.note = Status.TIMED if timing.seconds else Status.OUT_OF_TIME, str(error)
+    except (NotImplementedError, OutOfMemory) as error:
+        timing.status, timing.note = Status.NOT_RUN, str(error) or "it skipped this input"
+    except (Mismatch, Lost) as error:
+        timing.status, timing.note = Status.FAILED, str(error)
+
+
+def _is_due(timing: Timing, comparison: Comparison, plan: Plan) -> bool:
+    runs, fastest = len(timing.seconds), comparison.fastest_peer
+    least, most = _LEAST_OTHER, plan.repeats
+    if timing.role is Role.CANDIDATE or timing.contender == comparison.tuned:
+        least, most = _LEAST_OURS, plan.our_repeats
+    elif timing.competes and runs and fastest and timing.median < _CLOSE * fastest.median:
+        least = _LEAST_DECIDING
+    return not timing.note and runs < most and (runs < least or sum(timing.seconds) < plan.budget)
+
+
+def digest(case: Case) -> str:
+    """A hash that is equal for equal inputs."""
+    hasher = hashlib.sha256()
+    for value in case:
+        if isinstance(value, np.ndarray):
+            hasher.update(f"{value.dtype}{value.shape}".encode() + value.tobytes())
+        else:
+            hasher.update(repr(value).encode())
+    return hasher.hexdigest()[:16]
+
+
+def _yardstick(threads: int) -> float:
+    """The seconds of a fixed job on every core."""
+    values = np.sin(np.arange(2**17))
+    with ThreadPoolExecutor(threads) as pool:
+        start = time.perf_counter()
+        list(pool.map(lambda _: np.sort(values, kind="stable"), range(threads)))
+        return time.perf_counter() - start

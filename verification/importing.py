@@ -1,0 +1,99 @@
+"""Imports users' code from the folder that they mean, and never from an installed copy of it."""
+
+import pkgutil
+import sys
+from collections.abc import Collection, Sequence
+from importlib import import_module, util
+from importlib.abc import MetaPathFinder
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import CodeType, ModuleType
+
+
+class FreshLoader(SourceFileLoader):
+    """Compiles from source each time: cached bytecode misses an edit of the same length within one second."""
+
+    def get_code(self, _name: str) -> CodeType:
+        return self.source_to_code(self.get_data(self.path), self.path)
+
+
+class _Preferred(MetaPathFinder):
+    """Finds the top-level `names` and their submodules in `root` alone. An editable install may have put a
+    finder of its own before the import path, so the path's order does not suffice."""
+
+    def __init__(self, root: Path, names: Collection[str]) -> None:
+        self._root, self._names = root, names
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, _target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name.partition(".")[0] not in self._names:
+            return None
+        found = PathFinder.find_spec(name, path or [str(self._root)])
+        if not found:
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        if not found.origin and not path:  # A namespace package would otherwise follow the import path.
+            found.submodule_search_locations = [str(self._root / name)]
+        elif isinstance(found.loader, SourceFileLoader):
+            found.loader = FreshLoader(name, found.loader.path)
+        return found
+
+
+def prefer(root: Path, package: str = "") -> None:
+    """From now on, import the modules and packages in the folder `root` from there alone.
+
+    `package` names one that may have no ``__init__.py``. Copies that came from elsewhere are forgotten.
+    """
+    if any(isinstance(each, _Preferred) and each._root == root for each in sys.meta_path):
+        return
+    names = {each.name for each in pkgutil.iter_modules([str(root)])} | {package}
+    names -= {*sys.stdlib_module_names, "__main__", "twinbench"}
+    for name in names & set(sys.modules):
+        if not Path(getattr(sys.modules[name], "__file__", None) or "").is_relative_to(root):
+            for loaded in [each for each in sys.modules if each.partition(".")[0] == name]:
+                del sys.modules[loaded]
+    sys.path.insert(0, str(root))
+    sys.meta_path.insert(0, _Preferred(root, names))
+
+
+def package_root(file: Path) -> Path:
+    """The folder that holds the outermost package around `file`, or else the file's own folder."""
+    root = file.parent
+    while (root / "__init__.py").exists() and root.name.isidentifier():
+        root = root.parent
+    # A package without __init__.py cannot be told from a plain folder, unless a copy of it is installed.
+    for folder in (root, *root.parents):
+        if not folder.name.isidentifier() or folder.name in sys.modules:
+            break
+        installed = util.find_spec(folder.name)
+        places = (installed and installed.submodule_search_locations) or ()
+        if any(Path(place, file.relative_to(folder)).exists() and Path(place) != folder for place in places):
+            return folder.parent
+    return root
+
+
+def dotted_name(file: Path, root: Path) -> str:
+    """The name of the module in `file`, as imported from `root`."""
+    return ".".join(file.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
+
+
+def import_file(path: Path) -> ModuleType:
+    """Import `path` from the root of its package, or else as Python would run it, beside its neighbours."""
+    file = path.resolve(strict=True)
+    root = package_root(file)
+    name = dotted_name(file, root)
+    package = name.partition(".")[0]
+    if root == file.parent or "." in file.stem:
+        sys.path.insert(0, str(root))
+        name = name if file.stem.isidentifier() and name not in sys.modules else "twinbench_candidate"
+        specification = util.spec_from_file_location(name, file, loader=FreshLoader(name, str(file)))
+        assert specification
+        assert specification.loader
+        sys.modules[name] = module = util.module_from_spec(specification)
+        specification.loader.exec_module(module)
+        return module
+    prefer(root, package)
+    module = import_module(name)
+    if not file.samefile(module.__file__ or ""):
+        raise ImportError(f"the package {package} is in use here already, from another folder")
+    return module
