@@ -1,6 +1,8 @@
 """The score ``bdm``: the mean of a family's marginal likelihoods under eight priors, one in each lane.
 
-The priors depend on the child alone, so its tables of terms serve all its candidates.
+The priors depend on the child alone, so its tables of terms serve all its candidates. Each likelihood is
+charged for what its prior knows of the child's counts, as `reference.bayesnet.scores` defines. A charge only
+lowers a score, so the many candidates that lose even without it are spared the work.
 """
 
 import math
@@ -13,46 +15,57 @@ from twinbench.core.bayesnet.settings import COUNTED_KINDS, MIXTURE_SIZES, MIXTU
 from twinbench.impl.bayesnet.cells import Counts
 from twinbench.impl.bayesnet.intrinsics import log
 from twinbench.impl.bayesnet.records import Record
-from twinbench.impl.bayesnet.terms import SMALL
+from twinbench.impl.bayesnet.terms import SMALL, log_rising
 from twinbench.impl.floats import WIDTH, Lanes, aligned, lane, load, splat, store
-from twinbench.impl.kinds import ZERO, entry, inline, rolled
+from twinbench.impl.kinds import ZERO, entry, inline, rolled, routine
 
 BDM = COUNTED_KINDS.index("bdm")
 
 _MOST_TERMS = 4096
 """For one state. More would not stay in the second cache."""
 
+_KEPT_CHARGES = 31
+"""A prime, since numbers of configurations are often multiples of each other."""
+
 
 @dataclass(frozen=True)
 class Priors(Record):
     """The terms ln [Γ(α + n) / Γ(α)] of one child: for the configurations, and then for each state."""
 
+    totals: Ints
+    """The rows, and then the count of each state."""
     starts: Ints
     """Where the terms of each start in `terms`. The vector before them is α."""
     terms: Floats
     """For n up to `large`, whose entry is the part of a larger count's term that does not depend on it."""
     large: int
+    alone: Floats
+    """The child's score with no parents, and its number of states."""
+    charges: Floats
+    charged: Ints
+    """A direct-mapped cache of the charges, and the number of configurations that each entry is for."""
 
 
 def new_priors(width: int, rows: int, candidates: int) -> Priors:
     """Room for a child of up to `width` states. More terms pay if more candidates share them."""
     large = max(SMALL, min(4 * candidates, _MOST_TERMS))
-    return Priors(
-        np.empty(width + 1, np.int64), aligned(min(rows, large * width) + large + 2 * width + 2), large
-    )
+    terms = aligned(min(rows, large * width) + large + 2 * width + 2)
+    totals, starts = np.empty((2, width + 1), np.int64)
+    charges, charged = aligned(_KEPT_CHARGES), np.empty(_KEPT_CHARGES, np.int64)
+    return Priors(totals, starts, terms, large, np.empty(2), charges, charged)
 
 
 @entry
 def fill_priors(priors: Priors, counts: Counts, states: Counts, width: int) -> None:
     """Set the priors of a child, from `counts` of cells that are in these `states` of it."""
-    totals, terms, start = priors.starts, priors.terms, 1
+    totals, terms, start = priors.totals, priors.terms, 1
     for state in range(width + 1):
         totals[state] = 0
     for cell in range(len(counts)):
         rolled()
         totals[1 + states[cell]] += counts[cell]
         totals[0] += counts[cell]
-    weights = splat(0.0)
+    weights = alone = splat(0.0)
     for state in range(1, width + 1):
         weights = weights + _weights(totals[state], terms, ZERO)
     for state in range(width + 1):
@@ -65,6 +78,11 @@ def fill_priors(priors: Priors, counts: Counts, states: Counts, width: int) -> N
             term = term + log(alpha + splat(n - 1.0))
             store(terms, start + n, term if n < priors.large else term - _stirling(alpha + splat(float(n))))
         priors.starts[state], start = start, start + length + 2
+        term = _term(priors, priors.starts[state], totals[state])
+        alone = alone + term if state else alone - term
+    priors.alone[0], priors.alone[1] = _log_mean(alone), width
+    for slot in range(_KEPT_CHARGES):
+        priors.charged[slot] = 0
 
 
 @entry
@@ -75,18 +93,59 @@ def mixture_score(
 
     Each row of `table` has a count for the cells that are in these `states` of the child.
     """
-    scores, best, total = splat(0.0), -np.inf, 0.0
+    scores, seen = splat(0.0), 0
     for cell in range(len(states)):
         start, entry, part = priors.starts[np.uint64(1 + states[cell])], cell, splat(0.0)
         while entry < len(table):
             part, entry = part + _term(priors, start, table[np.uint64(entry)]), entry + len(states)
         scores = scores + part
     for count in configurations:
-        scores = scores - _term(priors, priors.starts[0], count)
-    for prior in range(WIDTH):
-        best = max(best, lane(scores, prior))
+        scores, seen = scores - _term(priors, priors.starts[0], count), seen + (count > 0)
+    best = _largest(scores)
     if best < floor:
         return best
+    if seen == 1:
+        return float(priors.alone[0])
+    slot = seen % _KEPT_CHARGES
+    if priors.charged[slot] != seen:
+        _fill_charges(priors, slot, seen)
+    return _log_mean(scores - load(priors.charges, slot))
+
+
+@routine
+def _fill_charges(priors: Priors, slot: int, configurations: int) -> None:
+    rows = priors.totals[0]
+    dilution = configurations * (rows - 1) / max(rows - configurations, 1)
+    for prior in range(WIDTH):
+        rolled()
+        scale, pooled = ((MIXTURE_SIZES[prior] + 1) * dilution - 1) / MIXTURE_SIZES[prior], 0.0
+        for state in range(int(priors.alone[1]) + 1):
+            rolled()
+            if priors.totals[state]:
+                term = _centred(scale * priors.terms[priors.starts[state] - 1, prior], priors.totals[state])
+                pooled += term if state else -term
+        priors.charges[slot, prior] = max(0.0, pooled - priors.alone[0])
+    priors.charged[slot] = configurations
+
+
+@routine
+def _centred(alpha: float, count: int) -> float:
+    """ln [n! P(n)], where P is the negative binomial distribution of shape α and mean n."""
+    return log_rising(alpha, count) - alpha * math.log1p(count / alpha) - count * math.log1p(alpha / count)
+
+
+@inline
+def _largest(scores: Lanes) -> float:
+    best = -np.inf
+    for prior in range(WIDTH):
+        best = max(best, lane(scores, prior))
+    return best
+
+
+@inline
+def _log_mean(scores: Lanes) -> float:
+    """ln of the mean of e^scores."""
+    best, total = _largest(scores), 0.0
     for prior in range(WIDTH):
         total += math.exp(lane(scores, prior) - best)
     return best + math.log(total / WIDTH)

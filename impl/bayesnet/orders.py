@@ -32,7 +32,7 @@ class Order(Record):
 
 
 def order_search(scorer: Scorer, start: Bools, search: Search) -> Bools:
-    """The best DAG found, from an order of the DAG `start`."""
+    """The best DAG found, from an order of the DAG `start`, less its components that gain too little."""
     atlas, size = Atlas(scorer), scorer.counter.variables
     variables = np.array(causal_order(parents_of(start)))
     kept = np.array([variables, np.argsort(variables), np.arange(size), *np.ones((2, size), np.int64)])
@@ -46,7 +46,20 @@ def order_search(scorer: Scorer, start: Bools, search: Search) -> Bools:
         if (score := atlas.steps.scores[order.nodes].sum()) >= best - scorer.tie:
             kept[:], best = trial, max(score, best)
         trial[:] = kept
-    return adjacency_of([atlas.families[node][1] for node in order.nodes])
+    dag = adjacency_of([atlas.families[node][1] for node in order.nodes])
+    gains = atlas.steps.scores[order.nodes] - atlas.steps.scores[:size]
+    components = _components(dag & ~scorer.constraints.required)
+    weak = np.bincount(components, gains)[components] < search.least_gain
+    dag[:, weak] = scorer.constraints.required[:, weak]
+    return dag
+
+
+def _components(arcs: Bools) -> Ints:
+    """A label for each variable, which is the same throughout a connected component."""
+    labels = np.arange(len(arcs))
+    for parent, child in np.argwhere(arcs).tolist():
+        labels[labels == labels[parent]] = labels[child]
+    return labels
 
 
 @entry

@@ -160,6 +160,14 @@ def rising(alphas: Floats, counts: NDArray[np.int64]) -> float:
 
 
 @routine
+def log_rising(alpha: float, count: int) -> float:
+    """ln [Γ(α + n) / Γ(α)], for an α that is met too seldom to keep its terms."""
+    if alpha < _LARGE_ALPHA:
+        return math.lgamma(alpha + count) - math.lgamma(alpha)
+    return _stirling_rise(alpha, count)
+
+
+@routine
 def _stirling(x: float) -> float:
     """lnΓ(x), less a constant."""
     return (x - 0.5) * math.log(x) - x + _stirling_tail(x)

@@ -3,10 +3,13 @@
 import functools
 from collections.abc import Callable
 
+import numpy as np
+
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.dags import adjacency_of, causal_order, parents_of
 from twinbench.core.bayesnet.settings import MOST_SCATTERED_CHILDREN, STEP_GRID, Constraints, Search
 from twinbench.reference.bayesnet.scores import FamilyScore
+from twinbench.reference.bayesnet.structure import reached
 
 Order = list[int]
 Families = list[frozenset[int]]
@@ -50,7 +53,20 @@ def order_search(
         trial = settle(trial, near | _touched(before, families(trial)))
         if total(trial) >= best - tie:
             order, best = trial, max(best, total(trial))
-    return adjacency_of(families(order))
+    return _without_weak_components(score, families(order), constraints.required, search.least_gain)
+
+
+def _without_weak_components(
+    score: FamilyScore, families: Families, required: Bools, least_gain: float
+) -> Bools:
+    """Drop each connected component of the arcs that are not required, unless it gains `least_gain`."""
+    dag, fixed = adjacency_of(families), list(map(frozenset, parents_of(required)))
+    chosen = dag & ~required
+    gains = np.array([score(v, parents) - score(v, fixed[v]) for v, parents in enumerate(families)])
+    for child in range(len(dag)):
+        if gains[reached(chosen | chosen.T, [child])].sum() < least_gain:
+            dag[:, child] = required[:, child]
+    return dag
 
 
 def _selection(

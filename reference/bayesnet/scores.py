@@ -25,13 +25,8 @@ def local_score(table: Table, child: Group, parents: Group, scoring: Scoring, _r
         log_alpha_j = log_prior_size(scoring, r, q, len(n_j))
         return _log_rising(log_alpha_j - math.log(r), n_jk) - _log_rising(log_alpha_j, n_j)
     if scoring.kind == "bdm":
-        n_k, n_k_of_cell = counts(table, child), alike(table, child)[representatives(table, parents + child)]
-        scores = [
-            _log_rising(np.log(size * n_k_of_cell**tilt / np.sum(n_k**tilt)), n_jk)
-            - _log_rising(math.log(size), n_j)
-            for size, tilt in zip(MIXTURE_SIZES, MIXTURE_TILTS, strict=True)
-        ]
-        return float(logsumexp(scores, b=1 / len(scores)))
+        n_k_of_cell = alike(table, child)[representatives(table, parents + child)]
+        return _mixture(n_jk, n_j, counts(table, child), n_k_of_cell)
     loglik = float(np.log(alike(table, parents + child) / alike(table, parents)).sum())
     if scoring.kind == "loglik":
         return loglik
@@ -40,6 +35,34 @@ def local_score(table: Table, child: Group, parents: Group, scoring: Scoring, _r
     charge = 1.0 if scoring.kind == "aic" else math.log(table.rows) / 2
     parameters = q * (r - 1)
     return loglik - (charge * parameters if parameters < 1e308 else math.inf if charge else 0.0)
+
+
+def _mixture(n_jk: Ints, n_j: Ints, n_k: Ints, n_k_of_cell: Ints) -> float:
+    """``bdm``: the mean of eight BD likelihoods, each charged for what its prior knows of the child's counts.
+
+    Repeated in many configurations, a prior can predict those counts better than the family without parents
+    does, though the parents tell nothing. The charge is that advantage, at its largest: the configurations
+    are taken to be equal, which gives the counts their least variance, and the prior to have their mean.
+    """
+    n, q = n_k.sum(keepdims=True), len(n_j)
+    priors = [
+        (size, n_k**tilt / np.sum(n_k**tilt), n_k_of_cell**tilt / np.sum(n_k**tilt))
+        for size, tilt in zip(MIXTURE_SIZES, MIXTURE_TILTS, strict=True)
+    ]
+    without = [_log_rising(np.log(a * m_k), n_k) - _log_rising(math.log(a), n) for a, m_k, _ in priors]
+    alone, scores = float(logsumexp(without, b=1 / len(priors))), []
+    if q == 1:
+        return alone
+    for a, m_k, m_k_of_cell in priors:
+        bd = _log_rising(np.log(a * m_k_of_cell), n_jk) - _log_rising(math.log(a), n_j)
+        pooled = (a + 1) * q * (n - 1) / np.maximum(n - q, 1) - 1  # One prior with the variance of q.
+        scores.append(bd - max(0.0, _centred(pooled * m_k, n_k) - _centred(pooled, n) - alone))
+    return float(logsumexp(scores, b=1 / len(priors)))
+
+
+def _centred(alpha: Floats, n: Ints) -> float:
+    """Σ ln [n! P(n)], where P is the negative binomial distribution of shape α and mean n."""
+    return _log_rising(np.log(alpha), n) - float(alpha @ np.log1p(n / alpha) + n @ np.log1p(alpha / n))
 
 
 def log_prior_size(scoring: Scoring, r: int, q: int, q_seen: int) -> float:

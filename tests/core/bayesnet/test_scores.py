@@ -5,6 +5,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import special, stats
 
 FIVE_ROWS = [[0, 0, 0], [1, 1, 1], [2, 2, 2], [0, 0, 1], [3, 3, 3]]
 KINDS = ["bdeu", "bds", "k2", "loglik", "aic", "bic", "qnml", "bdm"]
@@ -78,16 +79,33 @@ def test_bd_is_the_product_of_its_predictions(twin, data):
     assert twin.local_score(data, 0, [1, 2], kind="bd", alpha=alpha.reshape(6, 2)) == pytest.approx(wanted)
 
 
-def test_bdm_is_the_mean_of_eight_bd_likelihoods(twin):
-    data = np.random.default_rng(0).geometric([0.5, 0.9], size=(3000, 2)) - 1
+@pytest.mark.parametrize("usual", [0.3, 0.99])
+def test_bdm_is_the_mean_of_eight_bd_likelihoods_less_their_charges(twin, usual):
+    data = np.random.default_rng(0).geometric([0.5, usual], size=(3000, 2)) - 1
     data[:, 0] *= 2  # Half the states never occur.
-    counts = np.bincount(data[:, 0])
-    seen = np.column_stack([np.unique(data[:, 0], return_inverse=True)[1], data[:, 1]])
+    _, codes, counts = np.unique(data[:, 0], return_inverse=True, return_counts=True)
+    seen, q = np.column_stack([codes, data[:, 1]]), len(set(data[:, 1]))
     priors = [(0.02, 0), (0.25, 0), (1, 0), (3, 0), (0.7, 0.5), (3, 0.5), (12, 1), (50, 1)]
-    weights = [(size, counts[counts > 0] ** tilt) for size, tilt in priors]
-    scores = [twin.local_score(seen, 0, [1], kind="bd", alpha=size * w / w.sum()) for size, w in weights]
-    wanted = np.logaddexp.reduce(scores) - math.log(8)
+    alphas = [size * counts**tilt / np.sum(counts**tilt) for size, tilt in priors]
+
+    def likelihoods(parents):
+        return np.array([twin.local_score(seen, 0, parents, kind="bd", alpha=alpha) for alpha in alphas])
+
+    def at_its_mean(alpha, n):
+        return np.sum(stats.nbinom.logpmf(n, alpha, alpha / (alpha + n)) + special.gammaln(n + 1))
+
+    alone = np.logaddexp.reduce(likelihoods([])) - math.log(8)
+    pooled = [((a.sum() + 1) * q * 2999 / (3000 - q) - 1) * a / a.sum() for a in alphas]
+    charges = np.maximum(0, [at_its_mean(a, counts) - at_its_mean(a.sum(), 3000) - alone for a in pooled])
+    wanted = np.logaddexp.reduce(likelihoods([1]) - charges) - math.log(8)
+    assert charges.max() > 1
+    assert twin.local_score(data, 0, [], kind="bdm") == pytest.approx(alone, rel=1e-12)
     assert twin.local_score(data, 0, [1], kind="bdm") == pytest.approx(wanted, rel=1e-12)
+
+
+def test_bdm_gains_nothing_from_an_identifier(twin):
+    data = np.column_stack([np.random.default_rng(0).integers(40, size=2000), np.arange(2000)])
+    assert twin.local_score(data, 0, [1], kind="bdm") <= twin.local_score(data, 0, [], kind="bdm")
 
 
 def test_bd_with_ones_is_k2(twin, data):

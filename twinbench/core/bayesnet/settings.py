@@ -83,6 +83,8 @@ class Search:
     restarts: int
     lm_steps: int
     seed: int
+    least_gain: float = 0.0
+    """``auto`` drops each connected component of the arcs that it chose, unless it gains this many nats."""
 
     def first_guess(self) -> "Search":
         """The MMHC whose DAG gives ``auto`` its first order. Small separators keep it quick around hubs."""

@@ -35,6 +35,11 @@ MOST_TABLE_CELLS = 2**31 - 1
 AUTO_BDS = Scoring("bds", penalty=3.0)
 """What ``auto`` maximises if it is given an ess and no kind, since its own score has no ess."""
 
+AUTO_LEAST_GAIN = 2.0
+"""With ln V, what a connected component must gain under the default score. A lone arc then needs a Bayes
+factor of e³ V². By Markov's inequality, one of the V² arcs among independent columns has that with a chance
+under e⁻³, or 1 in 20. To charge every arc as much would lose the weak arcs of real networks."""
+
 AUTO_RESTARTS_PER_VARIABLE, AUTO_EFFORT = 10, 200_000_000
 """More restarts found nothing more on small networks. On large ones each meets more families, with more and
 larger tables, so restarts × variables × the sum of their squared numbers of states is held to the effort."""
@@ -79,7 +84,8 @@ class Learning(Facade[Twin]):
         max_parents : the most parents that a variable may have
         kind, ess, penalty : the score to maximise, any but ``bd`` and ``bde``, less `penalty` nats for each
             arc. By default ``bdeu``, 1 and 0. With no `kind`, ``auto`` takes ``bdm`` less 1 + ln(variables)
-            nats, or if `ess` is given, ``bds`` less 3.
+            nats, or if `ess` is given, ``bds`` less 3. With none of the three, it also drops each connected
+            component that gains less than 2 + ln(variables) nats, so independent columns get no arc.
         alpha : the level of the G² tests in ``pc``, ``grow-shrink``, ``mmhc`` and ``blanket-lm``
         max_given : the largest set that is tried as a separator of two variables; None for no limit
         tabu : a climb makes up to this many moves in a row without a new best, and leaves alone the pairs of
@@ -125,6 +131,7 @@ class Learning(Facade[Twin]):
                     arguments.integer("restarts", restarts),
                     arguments.integer("lm_steps", lm_steps),
                     arguments.seed(seed),
+                    AUTO_LEAST_GAIN + math.log(variables) if (kind, ess, penalty) == (None,) * 3 else 0.0,
                 )
             if ranks.size > 1:
                 ranks.agree(**vars(search), **constraints.summary())
