@@ -1,6 +1,7 @@
 """The registry of suites, through which every command and test finds problems and benchmarks.
 
-A suite is a module. Its members are its public values, alone or in lists and tuples.
+A suite is a module. Its members are its public values, or those that ``__all__`` names, alone or in lists and
+tuples.
 """
 
 import functools
@@ -146,8 +147,9 @@ def _load(source: str) -> Suite:
         with redirect_stdout(sys.stderr):  # Standard output may be for --json.
             module = import_module(module_name(Path(source)) if is_file else source)
         members = list[object]()
-        for public, value in vars(module).items():
-            for each in () if public.startswith("_") else value if type(value) in (list, tuple) else [value]:
+        for public in getattr(module, "__all__", [each for each in vars(module) if not each.startswith("_")]):
+            value = getattr(module, public)
+            for each in value if type(value) in (list, tuple) else [value]:
                 members += each.members(name) if isinstance(each, Declaration) else [each]
     except (Exception, SystemExit) as error:
         lines = [

@@ -80,6 +80,8 @@ _WITHOUT_LM = replace(
 )
 _ALL_PEERS = (*peers.CLIMBERS, *peers.PC, *peers.GROW_SHRINK, *peers.MMHC, *peers.OTHER_LEARNERS)
 
+__all__ = ["BENCHMARKS", "PROBLEMS"]
+
 PROBLEMS = problems.PROBLEMS
 BENCHMARKS = (
     _learners(

@@ -70,6 +70,8 @@ def _benchmark(
     )
 
 
+__all__ = ["BENCHMARKS", "PROBLEMS"]
+
 PROBLEMS = problems.PROBLEMS
 BENCHMARKS = (
     _benchmark(

@@ -77,5 +77,7 @@ _BY_NODES = (
     for method in DISTRIBUTED
 )
 
+__all__ = ["BENCHMARKS", "PROBLEMS"]
+
 PROBLEMS = problems.PROBLEMS
 BENCHMARKS = _TOP, _SOLVING_SET, *_BY_NODES, *CALLS, *SCALING
