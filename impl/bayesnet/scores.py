@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
+from twinbench.core.bayesnet.permutations import Association, Margin, state_weights
 from twinbench.core.bayesnet.settings import Scoring
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.bayesnet.twin import Group
@@ -64,6 +65,29 @@ def pearson(table: Table, x: Group, y: Group, given: Group) -> float:
     """Pearson's statistic, as Σ O (O / E − 1), to which empty cells add nothing."""
     counts, excess = _excess(table, x, y, given)
     return float(np.sum(counts * excess))
+
+
+def association(table: Table, x: Group, y: Group, given: Group) -> Association:
+    """Σ w_x w_y (O − E)², as Σ w_x w_y E² over all cells, and what the cells that occur change in that."""
+    joint, start, stop = count_joint(table, x + given + y, Ranks()), len(x), len(x + given)
+    rows, configurations = joint.margin(range(start, stop))
+
+    def side(places: range) -> tuple[Margin, Ints, Floats, Floats]:
+        """The margin; its count and its weight for each cell; and Σ w × count² in each configuration."""
+        counts, numbers = joint.margin(places)
+        margin = Margin(counts, np.empty_like(counts))
+        margin.configurations[numbers] = configurations
+        weights = state_weights(counts, rows[margin.configurations])
+        return margin, counts[numbers], weights[numbers], margin.sum(weights * counts)
+
+    first, n_x, w_x, x_squares = side(range(stop))
+    second, n_y, w_y, y_squares = side(range(start, stop + len(y)))
+    weights, observed, expected = w_x * w_y, joint.counts, n_x * n_y / rows[configurations]
+    statistic = np.sum(x_squares * y_squares / rows**2) + np.sum(
+        weights * observed * (observed - 2 * expected)
+    )
+    steps = (weights * (2 * (observed - expected) - 1))[expected < 1]
+    return Association(float(statistic), float(steps.max(initial=0)), first, second)
 
 
 def expected_entropy(table: Table, child: int, parents: Group, scoring: Scoring, exact: bool) -> float:

@@ -3,6 +3,7 @@
 from twinbench.impl.bayesnet.learning import learn
 from twinbench.impl.bayesnet.networks import log_probabilities, marginals, sample
 from twinbench.impl.bayesnet.scores import (
+    association,
     dirichlet_score,
     entropy,
     expected_entropy,
@@ -15,6 +16,7 @@ from twinbench.impl.bayesnet.structure import covered_reversals, cpdag, d_separa
 from twinbench.impl.threads import each
 
 __all__ = [
+    "association",
     "covered_reversals",
     "cpdag",
     "d_separated",

@@ -5,12 +5,19 @@ from collections.abc import Callable, Sequence
 from twinbench.core.bayesnet.arcs import Arcs
 from twinbench.core.bayesnet.twin import Group, Item, Result
 from twinbench.reference.bayesnet import structure
-from twinbench.reference.bayesnet.information import entropy, expected_entropy, information, pearson
+from twinbench.reference.bayesnet.information import (
+    association,
+    entropy,
+    expected_entropy,
+    information,
+    pearson,
+)
 from twinbench.reference.bayesnet.learning import learn
 from twinbench.reference.bayesnet.networks import fit, log_probabilities, marginals, sample
 from twinbench.reference.bayesnet.scores import dirichlet_score, local_score
 
 __all__ = [
+    "association",
     "covered_reversals",
     "cpdag",
     "d_separated",

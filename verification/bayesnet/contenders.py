@@ -17,7 +17,7 @@ def local_score(
 
 
 def ci_test(api: ModuleType, data: Ints, states: Ints, x: int, y: int, given: Group) -> Any:
-    return api.ci_test(data, x, y, given, states=states)
+    return api.ci_test(data, x, y, given, kind="g2", states=states)
 
 
 def cpdag(api: ModuleType, dag: Bools) -> Any:

@@ -176,7 +176,7 @@ def g2_agrees_with_the_reference(
     solve: Solver, data: Ints, states: Ints, x: int, y: int, given: Group
 ) -> None:
     """On large tables, the test is what the reference gives."""
-    wanted = reference.ci_test(data, x, y, given, states=states)
+    wanted = reference.ci_test(data, x, y, given, kind="g2", states=states)
     _expect_test(solve, solve(data, states, x, y, given), wanted.statistic, wanted.dof, len(data))
 
 

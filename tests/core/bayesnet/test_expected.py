@@ -37,7 +37,7 @@ def test_scores(twin, known):
 def test_g2(twin, known):
     frame, _, expected = known
     for test in expected["g2_tests"]:
-        got = twin.ci_test(frame, test["x"], test["y"], test["given"])
+        got = twin.ci_test(frame, test["x"], test["y"], test["given"], kind="g2")
         assert got == pytest.approx((test["g2"], test["dof"], test["p_value"]), rel=1e-9)
 
 

@@ -73,7 +73,7 @@ def test_the_twins_agree(case):
 
     def measures(twin):
         found = [twin.entropy(data, x, others), twin.mutual_information(data, x, y, others)]
-        for kind in ("chi2", "bayes"):
+        for kind in ("moments", "chi2", "bayes"):
             found += twin.ci_test(data, x, y, others, kind=kind, states=states)[:2]
         for kind in ("loglik", "aic", "bic", "qnml"):
             found.append(twin.local_score(data, x, others, kind=kind, states=states))

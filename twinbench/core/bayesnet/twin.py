@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from twinbench.core.arrays import Bools, Floats
 from twinbench.core.bayesnet.arcs import Arcs
 from twinbench.core.bayesnet.network import Model
+from twinbench.core.bayesnet.permutations import Association
 from twinbench.core.bayesnet.settings import Constraints, Scoring, Search
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.ranks import Ranks
@@ -44,6 +45,9 @@ class Twin(Protocol):
 
     def pearson(self, table: Table, x: Group, y: Group, given: Group, /) -> float:
         """Pearson's statistic."""
+
+    def association(self, table: Table, x: Group, y: Group, given: Group, /) -> Association:
+        """Σ w_x w_y (O − E)² over all cells, with the weights of `permutations.state_weights`."""
 
     def expected_entropy(
         self, table: Table, child: int, parents: Group, scoring: Scoring, exact: bool, /

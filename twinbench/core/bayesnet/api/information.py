@@ -63,7 +63,7 @@ class Information(Facade[Twin]):
         y: Variable,
         given: Variables = (),
         *,
-        kind: str = "g2",
+        kind: str = "moments",
         ess: float = 1.0,
         states: ArrayLike | None = None,
     ) -> Independence:
@@ -71,15 +71,18 @@ class Information(Facade[Twin]):
 
         Parameters
         ----------
-        kind : {"g2", "chi2", "bayes"}
+        kind : {"moments", "g2", "chi2", "bayes"}
+            ``moments`` suits sparse and full tables alike. Its statistic is Pearson's, with less weight on
+            rare states, and its p-value matches three exact moments of the permutation distribution.
+            The others are the textbook's, and need some rows in every cell.
             ``g2`` is 2 N I(x; y | given) and ``chi2`` is Pearson's. ``bayes`` is the log Bayes factor for
             dependence under the BDeu prior of size `ess`. Its ``p_value`` is the posterior probability of
             independence from even odds, so the variables are independent where it is at least 0.5.
 
         Returns
         -------
-        ``statistic``, ``dof`` and ``p_value``. The degrees of freedom count declared states, and at 0 degrees
-        ``g2`` and ``chi2`` give a p-value of 1.
+        ``statistic``, ``dof`` and ``p_value``. The degrees of freedom count declared states, but for
+        ``moments`` those that occur in each configuration. At 0 degrees, all but ``bayes`` give p = 1.
 
         Examples
         --------
@@ -90,9 +93,12 @@ class Information(Facade[Twin]):
         """
         from scipy.special import chdtrc, expit
 
-        kind = arguments.choice("kind", kind, ("g2", "chi2", "bayes"))
+        kind = arguments.choice("kind", kind, ("moments", "g2", "chi2", "bayes"))
         scoring = Scoring("bdeu", positive("ess", ess))
         table, (first, second, others) = read_columns(data, states, self.twin.each, x=[x], y=[y], given=given)
+        if kind == "moments":
+            found = self.twin.association(table, first, second, others)
+            return Independence(max(0.0, found.statistic), found.dof(), found.p_value())
         x_states, y_states, *given_states = table.states.tolist()
         dof = (x_states - 1) * (y_states - 1) * math.prod(given_states)
         if kind == "bayes":
