@@ -69,3 +69,59 @@ def test_constraints_hold_in_both_graphs_and_none_runs_back_in_time():
         bayesnet.dynamic.score(frame, (GRAPHS[0], TRANSITION.T))
     with pytest.raises(ValueError, match="no sequence has a second row"):
         bayesnet.dynamic.learn([[[0]], [[1]]])
+
+
+def indexed(steps):
+    """Two sequences that count from 0 to 11, with their rows interleaved."""
+    index = pd.MultiIndex.from_product([steps, ["u", "v"]]).swaplevel()
+    return pd.DataFrame({"count": np.arange(12).repeat(2)}, index)
+
+
+def transitions(frame):
+    network = bayesnet.dynamic.fit(frame, ([[0]], [[0, 1], [0, 0]]), ess=0)
+    counts = network.initial.labels[0]
+    return [(counts[a], counts[b]) for a, b in np.argwhere(network.transition.model.tables[1] == 1)]
+
+
+NAMED_STEPS = [f"t{step}" for step in range(1, 13)]
+EVEN_STEPS = {
+    "integers": range(12),
+    "every fifth year": range(1970, 2030, 5),
+    "fractions": np.arange(12) / 10,
+    "months": pd.date_range("2024-01-01", periods=12, freq="MS"),
+    "days around a change of the clocks": pd.date_range("2024-03-25", periods=12, tz="Europe/Rome"),
+    "dates": pd.date_range("2024-01-01", periods=12).date,
+    "periods": pd.period_range("2024Q1", periods=12, freq="Q"),
+    "ordered categories": pd.Categorical(NAMED_STEPS, NAMED_STEPS, ordered=True),
+}
+
+
+@pytest.mark.parametrize(
+    "steps", [NAMED_STEPS, NAMED_STEPS[::-1], pd.Categorical(NAMED_STEPS), list("qwertyuiopas")]
+)
+def test_steps_that_are_text_keep_the_order_given(steps):
+    assert transitions(indexed(steps)) == [(count, count + 1) for count in range(11)]
+
+
+@pytest.mark.parametrize("steps", EVEN_STEPS)
+def test_a_transition_never_spans_a_gap(steps):
+    frame = indexed(EVEN_STEPS[steps]).sample(frac=1, random_state=0)
+    assert transitions(frame) == [(count, count + 1) for count in range(11)]
+    assert transitions(frame[frame["count"] != 4]) == [(n, n + 1) for n in range(11) if n not in (3, 4)]
+
+
+def test_steps_that_are_a_word_and_a_number_have_gaps():
+    steps = [f"wave {step}" for step in range(13) if step != 9]
+    assert transitions(indexed(steps)) == [(count, count + 1) for count in range(11) if count != 8]
+
+
+def test_the_times_of_events_have_no_gaps():
+    times = pd.to_datetime(np.arange(12) ** 2, unit="s")
+    assert transitions(indexed(times)) == [(count, count + 1) for count in range(11)]
+
+
+def test_a_step_may_not_be_repeated_or_missing():
+    with pytest.raises(ValueError, match="the sequence u has the step 3 twice"):
+        transitions(indexed([*range(11), 3]))
+    with pytest.raises(ValueError, match="missing value"):
+        transitions(indexed([*range(11), None]))

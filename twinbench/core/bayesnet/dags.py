@@ -10,7 +10,7 @@ import numpy as np
 
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.arcs import Arcs, Parents
-from twinbench.core.bayesnet.results import Structure
+from twinbench.core.bayesnet.results import NamedMatrix, Structure
 from twinbench.core.bayesnet.table import Names, locate
 from twinbench.core.lookups import looked_up
 
@@ -73,6 +73,12 @@ def read_pdag(graph: Graph, names: Names | None = None, what: str = "graph") -> 
     arcs, names = _read(graph, names, what)
     _refuse_cycles(arcs.only(~arcs.undirected()), names, what)
     return arcs, names
+
+
+def matrix_like(graph: Graph, arcs: Arcs) -> Bools:
+    """The matrix of `arcs`, which are among the variables of `graph`, under their names if they have any."""
+    names = _names(graph)
+    return arcs.matrix() if names is None else NamedMatrix.of(arcs.matrix(), names)
 
 
 def shared_names(a: Graph, b: Graph) -> Names | None:
@@ -143,13 +149,19 @@ def _read(graph: Graph, names: Names | None, what: str) -> tuple[Arcs, Names]:
         return arcs, own or tuple(range(arcs.size))
     if own is None and arcs.size != len(names):
         raise ValueError(f"{what} has {arcs.size} variables, where {len(names)} are expected")
-    if own is None or own == names:
+    if own is None or own == names or _matched_by_place(graph, own, names):
         return arcs, names
     places = locate(names, own)
     if len(set(places)) < len(places):
         raise ValueError(f"{what} has one variable twice, by name and by index")
     moved = np.array(places, np.int64)
     return Arcs.between(moved[arcs.parents], moved[arcs.children], len(names)), names
+
+
+def _matched_by_place(graph: Graph, own: Names, names: Names) -> bool:
+    """Whether one side has only the numbers of its variables, and none of them is a name on the other."""
+    numbered = _numbered(own) or (isinstance(graph, NamedMatrix) and _numbered(names))
+    return numbered and len(own) == len(names) and set(own).isdisjoint(names)
 
 
 def _networkx_arcs(graph: Graph, names: Names, what: str) -> Arcs:
@@ -164,7 +176,7 @@ def _networkx_arcs(graph: Graph, names: Names, what: str) -> Arcs:
 
 
 def _matrix(graph: Graph, names: Names | None, what: str) -> Bools:
-    if hasattr(graph, "columns") and tuple(graph.index) != names:
+    if hasattr(graph, "columns") and tuple(getattr(graph, "index", graph.columns)) != names:
         raise ValueError(f"{what} must have the same variables down its rows as across its columns")
     matrix = np.asarray(graph.adjacency if hasattr(graph, "adjacency") else graph)
     if matrix.dtype.kind not in "biuf":

@@ -4,6 +4,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.arcs import Arcs
 from twinbench.core.bayesnet.table import Names
@@ -63,6 +65,39 @@ class Learned(Structure):
     @property
     def dag(self) -> "Learned":
         return Learned(self.names, self.member, self.member)
+
+
+class NamedMatrix(np.ndarray):
+    """An adjacency matrix that has the `names` of its variables, and is matched by them.
+
+    Copies keep the names. Slices and the results of arithmetic have none, since their order may be another.
+    """
+
+    names: Names | None = None
+
+    @classmethod
+    def of(cls, matrix: np.ndarray, names: Names | None) -> Self:
+        named = matrix.view(cls)
+        named.names = names
+        return named
+
+    def copy(self, *options: Any, **more: Any) -> Self:
+        return self.of(super().copy(*options, **more), self.names)
+
+    def astype(self, *options: Any, **more: Any) -> Any:
+        return self.of(super().astype(*options, **more), self.names)
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, _memo: object) -> Self:
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.of, (np.asarray(self), self.names)
+
+    def __array_wrap__(self, array: Any, _context: Any = None, return_scalar: bool = False, /) -> Any:
+        return array[()] if return_scalar else array
 
 
 class Independence(NamedTuple):

@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from twinbench.core import arguments
-from twinbench.core.arrays import Ints
+from twinbench.core.arrays import Bools
+from twinbench.core.bayesnet.frames import as_pandas, is_pandas
 from twinbench.core.bayesnet.network import Model, Network, as_frame
-from twinbench.core.bayesnet.table import Data, Names, Table, is_frame, read_table, refuse_repeats
+from twinbench.core.bayesnet.steps import read_steps
+from twinbench.core.bayesnet.table import Data, Names, Table, read_table, refuse_repeats
 
 Sequences = Any
 """A list of tables, codes ``[sequences, steps, variables]``, or a DataFrame indexed first by sequence."""
@@ -61,13 +63,14 @@ def read_sequences(
     sequences: Sequences, states: ArrayLike | None, needs_pairs: bool = False
 ) -> tuple[Table, Table]:
     """The first row of each sequence, and each later row beside the one before."""
-    data, owners = _stacked(sequences)
-    table, order = read_table(data, states), np.argsort(owners, kind="stable")
-    follows = owners[order[1:]] == owners[order[:-1]]
+    data, follows = _stacked(sequences)
+    table = read_table(data, states)
     if needs_pairs and not follows.any():
         raise ValueError("no sequence has a second row, so there is no transition to learn from")
-    first = table.codes.take(order[np.append(True, ~follows)], axis=1)
-    pairs = np.vstack([table.codes.take(rows[follows], axis=1) for rows in (order[:-1], order[1:])])
+    first = table.codes.compress(np.append(True, ~follows), axis=1)
+    pairs = np.vstack(
+        [codes.compress(follows, axis=1) for codes in (table.codes[:, :-1], table.codes[:, 1:])]
+    )
     sizes = np.tile(table.states, 2), np.tile(table.widths, 2), pairs.shape[1]
     return (
         replace(table, codes=first, rows=first.shape[1]),
@@ -75,28 +78,21 @@ def read_sequences(
     )
 
 
-def _stacked(sequences: Sequences) -> tuple[Data, Ints]:
-    """All rows in one table, and the sequence of each."""
+def _stacked(sequences: Sequences) -> tuple[Data, Bools]:
+    """All rows in one table, in order; and for each but the first, whether it follows the one before."""
     import pandas as pd
 
-    if is_frame(sequences):
-        if sequences.index.nlevels < 2:
-            raise ValueError(
-                "a DataFrame of sequences needs the index (sequence, step); put one sequence in a list"
-            )
-        owners = sequences.index.codes[0]
-        if (owners < 0).any():
-            raise ValueError("the index of sequences has a missing value")
-        order = sequences.index.argsort()
-        return sequences.iloc[order], owners[order].astype(np.int64)
-    if not isinstance(sequences, Iterable) or not (parts := list(sequences)):
+    if is_pandas(sequences := as_pandas(sequences)):
+        order, follows = read_steps(sequences.index)
+        return sequences.iloc[order], follows
+    if not isinstance(sequences, Iterable) or not (parts := list(map(as_pandas, sequences))):
         raise ValueError("sequences must hold at least one table")
     shapes = {
-        (tuple(part.columns) if is_frame(part) else np.shape(part)[1:], np.ndim(part)) for part in parts
+        (tuple(part.columns) if is_pandas(part) else np.shape(part)[1:], np.ndim(part)) for part in parts
     }
     if len(shapes) > 1 or np.ndim(parts[0]) != 2:
         raise ValueError(
             "each of sequences must be a table [steps, variables], and all have the same columns"
         )
-    stack: Any = pd.concat if is_frame(parts[0]) else np.ma.concatenate
-    return stack(parts), np.arange(len(parts)).repeat([len(part) for part in parts])
+    stack: Any = pd.concat if is_pandas(parts[0]) else np.ma.concatenate
+    return stack(parts), np.diff(np.arange(len(parts)).repeat([len(part) for part in parts])) == 0

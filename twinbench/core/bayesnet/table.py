@@ -6,17 +6,18 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import chain, islice
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from twinbench.core.arrays import Ints
+from twinbench.core.bayesnet.frames import as_pandas, column_names, is_pandas, some_columns
 from twinbench.core.ranks import Ranks
 
 Data = Any
-"""A DataFrame of categories, or integer codes ``[rows, variables]``."""
+"""A pandas or polars DataFrame of categories, or integer codes ``[rows, variables]``."""
 
 Variable = Hashable
 """A column's name or index."""
@@ -32,6 +33,9 @@ LARGEST_CODE = 2**31 - 1
 
 _THREADED_ROWS = 2**17
 """On a shorter table, the work on a column is mostly Python's, and threads would wait for each other."""
+
+_BOXED_REALS = ("floating", "mixed-integer-float", "decimal")
+"""What pandas infers of a column of objects that may be measurements."""
 
 _BLOCK_CELLS = 2**16
 """This many cells stay in cache while they are checked and transposed."""
@@ -54,15 +58,16 @@ class Table:
 
 
 def locate(names: Names, variables: Iterable[Variable]) -> tuple[int, ...]:
-    """The index of each of `variables`. A name is tried before an index."""
+    """The index of each of `variables`. Where some name is a number, every number is taken for a name."""
     index_of = dict(zip(names, range(len(names)), strict=True))
+    indices = 0 if any(issubclass(kind, Real) for kind in set(map(type, names))) else len(names)
     found = []
     for variable in variables:
         if not isinstance(variable, Hashable) or isinstance(variable, bool | float):
             raise TypeError(f"a variable must be a name or an index, not {variable!r}")
         if variable in index_of:
             found.append(index_of[variable])
-        elif isinstance(variable, Integral) and 0 <= int(variable) < len(names):
+        elif isinstance(variable, Integral) and 0 <= int(variable) < indices:
             found.append(int(variable))
         else:
             known = ", ".join(map(repr, names[:8])) + (", ..." if len(names) > 8 else "")
@@ -94,18 +99,13 @@ def by_family(each: Each, table: Table, ranks: Ranks) -> Each:
     return each if table.rows >= _THREADED_ROWS and ranks.size == 1 else map
 
 
-def is_frame(data: object) -> bool:
-    """Whether `data` is a pandas DataFrame, found without importing pandas."""
-    return "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame)
-
-
 def read_table(data: Data, states: ArrayLike | None, ranks: Ranks | None = None, each: Each = map) -> Table:
     """Check and convert `data`, which is this rank's share of the rows."""
     ranks = ranks or Ranks()
     with ranks.checking():
-        data, names = _named(data)
+        data, names = _named(as_pandas(data))
         declared = _declared(states, len(names))
-        labelled = is_frame(data) and not (declared and all(dtype.kind in "iu" for dtype in data.dtypes))
+        labelled = is_pandas(data) and not (declared and all(dtype.kind in "iu" for dtype in data.dtypes))
     ranks.agree(columns=names, states=declared, labelled=labelled)
     each = each if len(data) >= _THREADED_ROWS else map
     codes, labels = (
@@ -139,11 +139,10 @@ def read_columns(
     declared = _declared(states, len(names))
     found = locate_groups(names, **groups)
     used = [index for group in found for index in group] or [0]  # A table needs a column, to have rows.
-    part = (
-        data.iloc[:, used]
-        if is_frame(data)
-        else _Columns(data.take(used, axis=1) if data.flags.c_contiguous else data[:, used], tuple(used))
-    )
+    if isinstance(data, np.ndarray):
+        part = _Columns(data.take(used, axis=1) if data.flags.c_contiguous else data[:, used], tuple(used))
+    else:
+        part = some_columns(data, used)
     table = read_table(part, declared and [declared[index] for index in used], each=each)
     return table, [tuple(map(used.index, group)) for group in found]
 
@@ -159,8 +158,8 @@ class _Columns:
 def _named(data: Data) -> tuple[Data, Names]:
     if isinstance(data, _Columns):
         return data.values, data.names
-    if is_frame(data):
-        names = tuple(data.columns.tolist())
+    if (columns := column_names(data)) is not None:
+        names = tuple(columns)
         refuse_repeats(names, "the columns of data")
     else:
         if isinstance(data, np.ma.MaskedArray) and data.mask.any():
@@ -193,7 +192,7 @@ def _blank(variables: int, rows: int, largest: int) -> Codes:
 
 
 def _from_codes(data: Data, names: Names, ranks: Ranks, each: Each) -> Codes:
-    values = data.to_numpy(np.float64, na_value=np.nan) if is_frame(data) else data
+    values = data.to_numpy(np.float64, na_value=np.nan) if is_pandas(data) else data
     codes, step = _blank(len(names), len(values), 0), max(64, _BLOCK_CELLS // len(names))
 
     def copy(start: int) -> int:
@@ -247,8 +246,8 @@ def _categorical(name: Hashable, values: Any) -> Any:
     if values.dtype.name.startswith("dictionary"):  # Arrow's categories, which have an order of their own.
         return pandas.Categorical(values)
     numbers, distinct = values.factorize()
-    if values.dtype.kind == "f":
-        reals = distinct.to_numpy(np.float64)
+    if values.dtype.kind == "f" or pandas.api.types.infer_dtype(np.asarray(distinct)) in _BOXED_REALS:
+        reals = np.asarray(distinct, np.float64)
         for value in reals[np.isinf(reals) | (reals > np.floor(reals))]:
             raise ValueError(
                 f"column {name!r} holds measurements such as {value}, not categories: bin it with pandas.cut"

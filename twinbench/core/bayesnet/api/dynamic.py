@@ -30,8 +30,11 @@ class Dynamics(Facade[Twin]):
     """Functions on sequences.
 
     `sequences` is a list of tables, one row a time step; codes ``[sequences, steps, variables]``; or one
-    DataFrame whose index has the sequence as its first level. A dynamic graph is a pair (initial,
-    transition). The transition has each variable twice: first as ``"name@t-1"``, and then under its own name.
+    DataFrame whose index is (sequence, step). Steps that are text keep the order of their rows. Others are
+    sorted, and a gap in them starts a new sequence.
+
+    A dynamic graph is a pair (initial, transition). The transition has each variable twice: first as
+    ``"name@t-1"``, and then under its own name.
     """
 
     def learn(

@@ -6,7 +6,7 @@ import numpy as np
 
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.arcs import Arcs
-from twinbench.core.bayesnet.dags import Graph, read_arcs, read_pdag, shared_names
+from twinbench.core.bayesnet.dags import Graph, matrix_like, read_arcs, read_pdag, shared_names
 from twinbench.core.bayesnet.table import Names, Variable, locate, locate_groups
 from twinbench.core.bayesnet.twin import Twin
 from twinbench.core.facade import Facade
@@ -20,7 +20,8 @@ class Structures(Facade[Twin]):
     def cpdag(self, dag: Graph) -> Bools:
         """The CPDAG: an arc stays directed if every equivalent DAG has it, and else is set both ways.
 
-        The matrix is in the order of the graph's nodes, or by number if those are 0, 1, 2, ...
+        The matrix is in the order of the graph's nodes, or by number if those are 0, 1, 2, ... If they have
+        names, so has the matrix, as ``names``, and other functions match it by them.
 
         Examples
         --------
@@ -28,10 +29,12 @@ class Structures(Facade[Twin]):
         >>> bayesnet.cpdag([[0, 1, 0], [0, 0, 1], [0, 0, 0]]).astype(int).tolist()
         [[0, 1, 0], [1, 0, 1], [0, 1, 0]]
         """
-        return self.twin.cpdag(read_arcs(dag)[0]).matrix()
+        return matrix_like(dag, self.twin.cpdag(read_arcs(dag)[0]))
 
     def extend(self, cpdag: Graph) -> Bools:
         """A DAG that directs the undirected edges of `cpdag`, and makes no new v-structure.
+
+        The matrix keeps the order and the names of the variables, as that of `cpdag` does.
 
         Examples
         --------
@@ -44,7 +47,7 @@ class Structures(Facade[Twin]):
             raise ValueError(
                 "no DAG extends cpdag: every way to direct it makes a cycle or a new v-structure"
             )
-        return dag.matrix()
+        return matrix_like(cpdag, dag)
 
     def equivalent(self, a: Graph, b: Graph) -> bool:
         """Whether two DAGs or CPDAGs have the same skeleton and v-structures (Verma and Pearl).
