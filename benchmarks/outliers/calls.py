@@ -138,22 +138,22 @@ def _fortran(rows: int, columns: int, seed: int) -> Floats:
 
 
 def _fitted(columns: int, rows: int, seed: int) -> Case:
-    """A detector, and `rows` new points like those that it was fitted to."""
+    """A detector, the points that it was fitted to, and `rows` new ones like them."""
     known, new = np.split(_skewed(10_000 + rows, columns, seed), [10_000])
-    return outliers.Detector().fit(known), new
+    return outliers.Detector().fit(known), known, new
 
 
-def _scipy_scores(detector: Any, points: Floats) -> Floats:
+def _scipy_scores(detector: Any, known: Floats, points: Floats) -> Floats:
     from scipy.spatial import cKDTree
 
-    tree = cKDTree(detector.solving_points_, peers.LEAF, balanced_tree=False)
+    tree = cKDTree(known, peers.LEAF, balanced_tree=False)
     return np.asarray(-tree.query(points, detector.k, workers=len(usable_cores()))[0].sum(axis=1))
 
 
-def _scikit_learn_scores(detector: Any, points: Floats) -> Floats:
+def _scikit_learn_scores(detector: Any, known: Floats, points: Floats) -> Floats:
     from sklearn.neighbors import NearestNeighbors
 
-    search = NearestNeighbors(n_neighbors=detector.k, algorithm="brute").fit(detector.solving_points_)
+    search = NearestNeighbors(n_neighbors=detector.k, algorithm="brute").fit(known)
     return np.asarray(-search.kneighbors(points)[0].sum(axis=1))
 
 
@@ -165,12 +165,10 @@ _FROM_SCORES: dict[str, Function] = {
 
 
 def _scoring(method: str, columns: int, sizes: tuple[int, ...]) -> Benchmark:
-    """The peers are given our solving set."""
+    def peer(score: Function, detector: Any, known: Floats, points: Floats) -> Any:
+        return _FROM_SCORES[method](detector, score(detector, known, points))
 
-    def peer(score: Function, detector: Any, points: Floats) -> Any:
-        return _FROM_SCORES[method](detector, score(detector, points))
-
-    def solve(_api: Any, detector: Any, points: Floats) -> Any:
+    def solve(_api: Any, detector: Any, _known: Floats, points: Floats) -> Any:
         return getattr(detector, method)(points)
 
     others = {"scipy": partial(peer, _scipy_scores)} if columns <= TREE_COLUMNS else {}

@@ -5,6 +5,8 @@ from collections.abc import Collection
 from numbers import Integral, Real
 from typing import TypeVar
 
+import numpy as np
+
 Option = TypeVar("Option", bound=str)
 
 
@@ -26,6 +28,13 @@ def real(name: str, value: object) -> float:
     if not math.isfinite(value):
         raise ValueError(f"{name} must be finite, not {'NaN' if math.isnan(value) else value}")
     return float(value)
+
+
+def flag(name: str, value: object) -> bool:
+    """`value` as a bool."""
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {type(value).__name__}")
+    return bool(value)
 
 
 def choice(name: str, value: object, options: Collection[Option]) -> Option:

@@ -1,6 +1,5 @@
 """The public functions of the outliers family."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,7 +7,8 @@ import numpy as np
 from twinbench.core import arguments
 from twinbench.core.arrays import Floats
 from twinbench.core.facade import Facade
-from twinbench.core.outliers.points import as_points, rescaled
+from twinbench.core.outliers import precision
+from twinbench.core.outliers.points import as_points
 from twinbench.core.outliers.results import DISTRIBUTED, METHODS, Search, Top
 from twinbench.core.outliers.twin import Twin
 from twinbench.core.ranks import Ranks
@@ -46,8 +46,7 @@ class Outliers(Facade[Twin]):
         given = as_points(points)
         if among is None:
             _check_size(len(given.values), k)
-            (values,), exponent = rescaled([given], Ranks())
-            return np.ldexp(self.twin.weights(values, k), exponent)
+            return precision.weights(self.twin, given, None, k)
         others = as_points(among, "among")
         ours, theirs = given.values.shape[1], others.values.shape[1]
         if ours != theirs:
@@ -56,8 +55,7 @@ class Outliers(Facade[Twin]):
             raise ValueError(f"points has the columns {given.names}, but among has {others.names}")
         if len(others.values) < k:
             return np.full(len(given.values), np.inf)
-        (values, neighbours), exponent = rescaled([given, others], Ranks())
-        return np.ldexp(self.twin.weights_among(values, neighbours, k), exponent)
+        return precision.weights(self.twin, given, others, k)
 
     def top(
         self,
@@ -123,9 +121,7 @@ class Outliers(Facade[Twin]):
                 _check_size(sum(shares), k, n)
             ranks.warn_if_identical(share.values)
             nodes = max(nodes if chosen in DISTRIBUTED else 1, ranks.size)
-            (values,), exponent = rescaled([share], ranks)
-            found = self.twin.top(values, Search(n, k, chosen, m, nodes, seed, shares), ranks)
-        return replace(found, weights=np.ldexp(found.weights, exponent))
+            return precision.top(self.twin, share, Search(n, k, chosen, m, nodes, seed, shares), ranks)
 
     def lazy_member(self, module: str, name: str) -> type:
         """The ``__getattr__`` of a public `module`, so that only ``Detector`` imports scikit-learn."""

@@ -1,4 +1,4 @@
-"""The solving set as a scikit-learn outlier estimator. Importing this module imports scikit-learn."""
+"""Distance outliers as a scikit-learn outlier estimator. Importing this module imports scikit-learn."""
 
 import functools
 import warnings
@@ -11,30 +11,37 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from twinbench.core import arguments
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.outliers.api import Outliers
-from twinbench.core.outliers.points import as_points
+from twinbench.core.outliers.points import Points, as_points
+from twinbench.core.outliers.precision import TOLERANCE
+
+_SCREENING_SHARE = 0.5
+"""A solving set with a greater share of the rows takes about as long to search as all of them."""
 
 
 class Detector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
-    """Calls a point an outlier if its weight among the solving set reaches that of the n-th outlier.
+    """Calls a point an outlier if its weight among the training rows reaches that of the n-th outlier.
 
-    Neighbours from the solving set are no nearer than those from all the data, so no outlier is missed.
+    A point that ties with the n-th is flagged only if that flags at most n training rows.
 
     Parameters
     ----------
     n, k, m, seed : int
         As for ``top``. Like scikit-learn's ``LocalOutlierFactor``, `fit` warns and lowers an `n` or a `k`
         that is too large for the data.
+    compact : bool
+        Keep only the solving set, and weigh points among it alone, as the thesis does. That misses no
+        outlier, but it can flag many more than n rows, and flags every tie.
 
     Attributes
     ----------
     rows_, weights_ : arrays
         The top outliers of the training data.
     solving_set_, solving_points_ : arrays
-        The rows of the solving set, and their coordinates: all that prediction keeps of the data.
+        The rows of the solving set, and their coordinates.
     k_ : int
         The `k` in use.
     offset_ : float
-        The next float above minus the n-th weight. Scores below it are outliers.
+        Scores below it are outliers. It is minus the n-th weight, or the next float up if ties are flagged.
 
     Examples
     --------
@@ -46,26 +53,35 @@ class Detector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
 
     _api: ClassVar[Outliers]
 
-    def __init__(self, n: int = 10, k: int = 50, *, m: int = 100, seed: int = 0) -> None:
+    def __init__(
+        self, n: int = 10, k: int = 50, *, m: int = 100, seed: int = 0, compact: bool = False
+    ) -> None:
         self.n = n
         self.k = k
         self.m = m
         self.seed = seed
+        self.compact = compact
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the top outliers of `X` and a solving set. `y` is ignored."""
         points = self._checked(X, reset=True, ensure_min_samples=2)
-        n, self.k_ = _at_most("n", self.n, len(points)), _at_most("k", self.k, len(points) - 1)
-        found = self._api.top(points, n, self.k_, method="solving-set", m=self.m, seed=self.seed)
-        self.rows_, self.weights_, self.solving_set_ = found.rows, found.weights, found.solving_set
-        self.solving_points_ = points[found.solving_set]
-        self.offset_ = float(np.nextafter(-found.weights[-1], np.inf))
+        rows, compact = len(points.values), arguments.flag("compact", self.compact)
+        n, self.k_ = _at_most("n", self.n, rows), _at_most("k", self.k, rows - 1)
+        wanted = n if compact else min(n + 1, rows)  # One more shows whether the n-th has a tie below it.
+        found = self._api.top(points, wanted, self.k_, method="solving-set", m=self.m, seed=self.seed)
+        assert found.solving_set is not None
+        self.rows_, self.weights_, self.solving_set_ = found.rows[:n], found.weights[:n], found.solving_set
+        self._solving = points.take(found.solving_set)
+        self.solving_points_ = self._solving.values
+        self._neighbours = self._solving if compact else points.take(np.arange(rows))
+        last = self.weights_[-1]
+        self.offset_ = float(-last if last in found.weights[n:] else np.nextafter(-last, np.inf))
         return self
 
     def score_samples(self, X: Any) -> Floats:
-        """Minus each point's weight among the solving set: the lower, the more abnormal."""
+        """Minus each point's weight: the lower, the more abnormal."""
         check_is_fitted(self)
-        return -self._api.weights(self._checked(X, reset=False), self.k_, among=self.solving_points_)
+        return self._scores(self._checked(X, reset=False), self._neighbours)
 
     def decision_function(self, X: Any) -> Floats:
         """Negative for outliers."""
@@ -73,11 +89,24 @@ class Detector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Ints:
         """-1 for an outlier, and 1 for any other point."""
-        return np.where(self.decision_function(X) < 0, -1, 1)
+        check_is_fitted(self)
+        points = self._checked(X, reset=False)
+        doubtful = np.arange(len(points.values))
+        if len(self._solving.values) <= _SCREENING_SHARE * len(self._neighbours.values):
+            # Neighbours from the solving set are no nearer, so what is light among them is light.
+            doubtful = doubtful[self._scores(points, self._solving) <= self.offset_ * (1 - 2 * TOLERANCE)]
+        labels = np.ones(len(points.values), np.int64)
+        if len(doubtful):
+            labels[doubtful[self._scores(points.take(doubtful), self._neighbours) < self.offset_]] = -1
+        return labels
 
-    def _checked(self, X: Any, **rules: Any) -> Floats:
-        # Values that are not finite are left to our own check, which names their row and column.
-        return as_points(validate_data(self, X, ensure_all_finite=False, **rules), "X").values
+    def _scores(self, points: Points, among: Points) -> Floats:
+        return -self._api.weights(points, self.k_, among=among)
+
+    def _checked(self, X: Any, **rules: Any) -> Points:
+        # scikit-learn's copy would lack the mask and round large integers. Our check also names a bad cell.
+        validate_data(self, X, ensure_all_finite=False, **rules)
+        return as_points(X, "X")
 
 
 @functools.cache

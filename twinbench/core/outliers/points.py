@@ -1,14 +1,13 @@
 """Turns what users pass as points into the clean arrays that the twins see."""
 
 import math
-from collections.abc import Sequence
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from twinbench.core import frames
 from twinbench.core.arrays import Floats
-from twinbench.core.ranks import Ranks
 
 MOST_ROWS = 2**32 - 1
 """An index numbers its rows in 32 bits."""
@@ -19,8 +18,17 @@ LARGEST = 1e290
 WIDEST_EXPONENT = 500
 """Squares of differences below 2**500 can be summed over millions of columns."""
 
+_MODEST = 4.0 ** (WIDEST_EXPONENT - 1)
+"""Under this sum of squares, no difference is too wide."""
+
 NARROWEST_EXPONENT = -200
 """Data that spans less than 2**-200 is scaled up, to keep its smaller differences clear of underflow."""
+
+WHOLE = 2.0**53
+"""float64 holds every integer up to this."""
+
+_LOW_PART = 2048
+"""It also holds every multiple of this that has 64 bits."""
 
 _GLANCE = 64
 """The rows that are looked at to see that the data is not too narrow."""
@@ -35,13 +43,40 @@ class Points(NamedTuple):
     """The columns of a DataFrame."""
     ordinary: bool
     """Whether they are seen, at little cost, to be neither too wide nor too narrow."""
+    remainders: Floats | None = None
+    """What integers lost in becoming `values`."""
+
+    @property
+    def all_remainders(self) -> Floats:
+        return np.zeros(self.values.shape) if self.remainders is None else self.remainders
+
+    def take(self, rows: np.ndarray) -> "Points":
+        """A copy of some rows."""
+        remainders = None if self.remainders is None else self.remainders[rows]
+        return _summarised(self.values[rows], self.names, remainders)
+
+    def less(self, origin: Floats) -> "Points":
+        """The offsets from `origin`, which are exact for integers near it."""
+        return _summarised((self.values - origin) + self.all_remainders, self.names, None)
+
+
+def _summarised(values: Floats, names: tuple[Any, ...] | None, remainders: Floats | None) -> Points:
+    return Points(values, names, _is_ordinary(values, _sum_of_squares(values.ravel())), remainders)
+
+
+def _is_ordinary(values: Floats, squares: float) -> bool:
+    glance = values[:: len(values) // _GLANCE + 1]
+    return squares < _MODEST and bool(np.any(np.abs(glance - glance[:1]) > 2.0**NARROWEST_EXPONENT))
 
 
 def as_points(given: Any, name: str = "points") -> Points:
     """`given`, a matrix or a DataFrame of finite real numbers, as float64 in C order. It may have no rows."""
-    names = tuple(given.columns) if hasattr(given, "columns") else None
+    if isinstance(given, Points):
+        return given
     try:
-        cells = np.asarray(given)
+        if isinstance(given, list | tuple) and np.ma.MaskedArray in set(map(type, given)):
+            given = np.ma.array(given)
+        cells = frames.as_array(given)
     except ValueError as error:
         raise ValueError(f"{name} must have rows of equal length") from error
     if cells.ndim == 0:
@@ -52,6 +87,7 @@ def as_points(given: Any, name: str = "points") -> Points:
         raise ValueError(f"{name} has no columns")
     if len(cells) > MOST_ROWS:
         raise ValueError(f"{name} has {len(cells):,} rows, and one process takes at most {MOST_ROWS:,}")
+    names = tuple(given.columns) if hasattr(given, "columns") else None
 
     def place(row: int, column: int) -> str:
         return f"row {row}, column {names[column] if names else int(column)!r}"
@@ -61,31 +97,33 @@ def as_points(given: Any, name: str = "points") -> Points:
     if cells.dtype.kind not in "biuf" and (stray := _first_stray(cells)):
         raise TypeError(f"{name} must hold real numbers, but has {cells[stray]!r} at {place(*stray)}")
     values = np.require(cells, np.float64, ["C", "A", "W", "E"])
-    modest = _sum_of_squares(values.ravel()) < 4.0 ** (WIDEST_EXPONENT - 1)
-    if not modest and not (allowed := np.abs(values) <= LARGEST).all():
+    squares = _sum_of_squares(values.ravel())
+    if not squares < _MODEST and not (allowed := np.abs(values) <= LARGEST).all():
         row, column = np.argwhere(~allowed)[0]
         raise ValueError(f"{name} has {_describe(values[row, column])} at {place(row, column)}")
-    glance = values[:: len(values) // _GLANCE + 1]
-    return Points(
-        values, names, bool(modest and np.any(np.abs(glance - glance[:1]) > 2.0**NARROWEST_EXPONENT))
-    )
+    remainders = _remainders(given, cells, values) if squares >= WHOLE**2 else None
+    return Points(values, names, _is_ordinary(values, squares), remainders)
 
 
-def rescaled(parts: Sequence[Points], ranks: Ranks) -> tuple[list[Floats], int]:
-    """The values of `parts` over 2**exponent, and that exponent, such that squared distances stay in range.
-
-    A power of two changes no digit of any result.
-    """
-    values = [part.values for part in parts]
-    if all(ranks.allgather(all(part.ordinary for part in parts))):
-        return values, 0
-    corners = [pick(axis=0) for own in values if len(own) for pick in (own.min, own.max)]
-    spans = np.ptp(ranks.concatenate(np.reshape(corners, (-1, values[0].shape[1]))), axis=0)
-    _, exponent = math.frexp(spans.max())
-    if NARROWEST_EXPONENT <= exponent <= WIDEST_EXPONENT:
-        return values, 0
-    exponent -= WIDEST_EXPONENT
-    return [np.ldexp(np.where(spans > 0, own, 0.0), -exponent) for own in values], exponent
+def _remainders(given: Any, cells: np.ndarray, values: Floats) -> Floats | None:
+    """What the integers of `given` lost as `values`, if anything."""
+    framed = frames.is_frame(given)
+    if not framed and cells.dtype.kind == "f":
+        if hasattr(given, "dtype"):
+            return None
+        cells = np.array(given, object)  # NumPy rounds the integers in a list that has floats too.
+    remainders = np.zeros(values.shape)
+    for place in np.flatnonzero((np.abs(values) >= WHOLE).any(axis=0)).tolist():
+        column, rounded = frames.column_of(given, place) if framed else cells[:, place], values[:, place]
+        if column.dtype.kind in "iu":
+            low = column % _LOW_PART
+            remainders[:, place] = (column - low - rounded) + low
+        elif column.dtype == object:
+            remainders[:, place] = [
+                int(cell) - int(value) if isinstance(cell, Integral) else 0
+                for cell, value in zip(column, rounded, strict=True)
+            ]
+    return remainders if remainders.any() else None
 
 
 def _sum_of_squares(values: Floats) -> float:

@@ -1,0 +1,160 @@
+"""Keeps the differences between points that float64 would lose.
+
+Two things lose them: integers beyond 2⁵³ are rounded, and the square of a tiny difference underflows. Moving
+the origin and scaling by a power of two mend both for most data. Where they leave a weight in doubt, the row
+is weighed again, from an origin and in a unit that suit it.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from twinbench.core.arrays import Bools, Floats
+from twinbench.core.outliers.points import NARROWEST_EXPONENT, WHOLE, WIDEST_EXPONENT, Points
+from twinbench.core.outliers.results import Search, Top
+from twinbench.core.outliers.twin import Twin
+from twinbench.core.ranks import Ranks
+
+TOLERANCE = 1e-10
+"""The share of a weight by which the rounding of large integers may move it."""
+
+_LEAST_DISTANCE = 2.0**-511
+"""The square of any less underflows."""
+
+_FAINT_EXPONENT = -470
+"""So underflow is nothing to a distance above 2**-470."""
+
+_TINY_EXPONENT = -400
+"""Values above 2**-400 are equal, or else more than 2**-470 apart."""
+
+_ALONE = Ranks()
+
+
+def weights(twin: Twin, points: Points, among: Points | None, k: int) -> Floats:
+    """Every row's weight, with neighbours from the other rows or from `among`."""
+    given = [points] if among is None else [points, among]
+    moved, columns = _moved(given, _ALONE)
+    found = _scaled_weights(twin, moved, k, unrounded=given if len(columns) else ())
+    if not len(columns):
+        return found
+    pending, others = np.flatnonzero(_blurred(moved[0].values[:, columns], found, k)), among or points
+    while len(pending):
+        origin = np.where(np.isin(np.arange(points.values.shape[1]), columns), points.values[pending[0]], 0)
+        near = _within(points.values[pending], origin, columns, WHOLE / 4)
+        rows, pending = pending[near], pending[~near]
+        reach = WHOLE / 2 + 2 * (found[rows].max() + np.abs(np.spacing(origin)).max())
+        reached = _within(others.values, origin, columns, reach)
+        parts = [points.take(rows).less(origin), others.take(reached).less(origin)]
+        found[rows] = _scaled_weights(twin, parts, k)
+    return found
+
+
+def top(twin: Twin, share: Points, search: Search, ranks: Ranks) -> Top:
+    """The top outliers. If even the n-th weight is in doubt, each rank weighs all rows."""
+    (moved,), columns = _moved([share], ranks)
+    (values,), exponent = _rescaled([moved], ranks)
+    found = twin.top(values, search, ranks)
+    faint = _faint(found.weights[-1:], search.k).any()
+    found = replace(found, weights=np.ldexp(found.weights, exponent))
+    if not faint and not len(columns):
+        return found
+    # A row that was not reported weighs no more than the last that was.
+    bounds, own = np.full(len(values), found.weights[-1]), found.rows - sum(search.shares[: ranks.rank])
+    ours = (own >= 0) & (own < len(values))
+    bounds[own[ours]] = found.weights[ours]
+    blurred = _blurred(moved.values[:, columns], bounds, search.k).any()
+    if not any(ranks.allgather(blurred or (faint and _has_tiny(moved.values, search.k, exponent)))):
+        return found
+    whole = Points(ranks.concatenate(share.values), None, False, ranks.concatenate(share.all_remainders))
+    exact = weights(twin, whole, None, search.k)
+    rows = np.argsort(-exact, kind="stable")[: search.n]
+    return Top(rows, exact[rows], None if found.solving_set is None else np.arange(search.rows), found.stats)
+
+
+def _moved(parts: Sequence[Points], ranks: Ranks) -> tuple[Sequence[Points], np.ndarray]:
+    """`parts` from an origin amid the last of them, in the columns that have rounded integers; and those."""
+    if not any(ranks.allgather(any(part.remainders is not None for part in parts))):
+        return parts, np.empty(0, np.int64)
+    rounded = np.any(ranks.allgather(np.any([part.all_remainders.any(axis=0) for part in parts], 0)), axis=0)
+    last = parts[-1].values
+    middles = ranks.concatenate(np.quantile(last, [0.5], axis=0, method="lower") if len(last) else last)
+    origin = np.where(rounded, np.quantile(middles, 0.5, axis=0, method="lower"), 0)
+    return [part.less(origin) for part in parts], np.flatnonzero(rounded)
+
+
+def _blurred(moved: Floats, found: Floats, k: int) -> Bools:
+    """Which rows lie so far from the origin that rounding them and their neighbours could matter."""
+    offsets = np.abs(moved).max(axis=1, initial=0)
+    blurred: Bools = (offsets > WHOLE / 2) & (2 * k * offsets / WHOLE > TOLERANCE * found)
+    return blurred
+
+
+def _within(values: Floats, origin: Floats, columns: np.ndarray, reach: float) -> Bools:
+    near: Bools = (np.abs(values[:, columns] - origin[columns]) <= reach).all(axis=1)
+    return near
+
+
+def _scaled_weights(twin: Twin, parts: Sequence[Points], k: int, unrounded: Sequence[Points] = ()) -> Floats:
+    """The weights of the first of `parts`, among the second if there is one."""
+    values, exponent = _rescaled(parts, _ALONE)
+    if len(parts) == 1:
+        found = twin.weights(values[0], k)
+        has_tiny = _has_tiny(parts[0].values[_faint(found, k)], k, exponent)
+    else:
+        has_tiny = any(_has_tiny(part.values, k, exponent) for part in parts)
+        if has_tiny or unrounded:
+            values = _kept_apart(values, unrounded or parts)
+        found = twin.weights_among(values[0], values[1], k)
+    faint, found = _faint(found, k), np.ldexp(found, exponent)
+    if has_tiny and faint.any():
+        # These rows equal their neighbours in every value that is not tiny. So such values can give way to
+        # their ranks, as tiny multiples, and then all can be scaled up.
+        both, tiny = np.concatenate([parts[0].values[faint], parts[-1].values]), _tiny(k, exponent)
+        places = np.unique(both, return_inverse=True)[1].reshape(both.shape)
+        close = np.where(np.abs(both) < tiny, both, (places + 2) * tiny)
+        closer = [Points(each, None, False) for each in np.split(close, [faint.sum()])]
+        found[faint] = _scaled_weights(twin, closer, k)
+    return found
+
+
+def _kept_apart(values: list[Floats], unrounded: Sequence[Points]) -> list[Floats]:
+    """The points and their neighbours, with a column that sets each point that equals none slightly aside.
+
+    A point leaves out one neighbour at distance 0, which must not be one that only rounding has put there.
+    """
+    rows = np.concatenate([np.hstack([part.values, part.all_remainders]) for part in unrounded])
+    ours, theirs = np.split(np.unique(rows, axis=0, return_inverse=True)[1].ravel(), [len(values[0])])
+    aside = np.where(np.isin(ours, theirs), 0.0, _LEAST_DISTANCE), np.zeros(len(theirs))
+    return [np.column_stack(pair) for pair in zip(values, aside, strict=True)]
+
+
+def _faint(scaled: Floats, k: int) -> Bools:
+    return scaled < math.ldexp(k, _FAINT_EXPONENT)
+
+
+def _tiny(k: int, exponent: int) -> float:
+    return math.ldexp(k, _TINY_EXPONENT + exponent)
+
+
+def _has_tiny(values: Floats, k: int, exponent: int) -> bool:
+    tiny = _tiny(k, exponent)
+    return bool(np.count_nonzero((values < tiny) & (values > -tiny)) > np.count_nonzero(values == 0))
+
+
+def _rescaled(parts: Sequence[Points], ranks: Ranks) -> tuple[list[Floats], int]:
+    """The values of `parts` over 2**exponent, and that exponent, such that squared distances stay in range.
+
+    A power of two changes no digit of any result.
+    """
+    values = [part.values for part in parts]
+    if all(ranks.allgather(all(part.ordinary for part in parts))):
+        return values, 0
+    corners = [pick(axis=0) for own in values if len(own) for pick in (own.min, own.max)]
+    spans = np.ptp(ranks.concatenate(np.reshape(corners, (-1, values[0].shape[1]))), axis=0)
+    _, exponent = math.frexp(spans.max())
+    if NARROWEST_EXPONENT <= exponent <= WIDEST_EXPONENT:
+        return values, 0
+    exponent -= WIDEST_EXPONENT
+    return [np.ldexp(np.where(spans > 0, own, 0.0), -exponent) for own in values], exponent
