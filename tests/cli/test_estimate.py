@@ -70,3 +70,10 @@ def test_each_option_reaches_the_estimator(ask, options, settings):
 )
 def test_a_mistake_is_named(ask, options, cause):
     assert cause in ask("estimate", "sample0.txt", *options.split(), status=2)["error"]
+
+
+def test_a_copy_of_a_sample_is_refused(ask):
+    sample = graphs.hide(nx.cycle_graph(400), 0.5)
+    np.savetxt("first.txt", sample, "v%d")
+    np.savetxt("copy.txt", sample[::-1], "v%d")
+    assert "too alike" in ask("estimate", "first.txt", "copy.txt", "--p", 0.5, status=2)["error"]

@@ -8,6 +8,7 @@ import numpy as np
 from pandas import DataFrame
 
 from twinbench import graphs
+from twinbench.core.arrays import Ints
 from twinbench.reports.document import Block, Chart, Charts, Table
 from twinbench.reports.papers.claims import Check, claim
 from twinbench.reports.papers.curves import Axis, by, curves, percent
@@ -76,12 +77,18 @@ MEANS = Experiment(
 )
 
 
+def _shortcut_estimate(truth: Ints, sample: Ints, budget: int) -> float:
+    """The edges at the sample's vertices of highest degree are known. `estimate` would refuse to do this."""
+    degrees = np.bincount(sample.ravel(), minlength=truth.max() + 1)
+    queried = np.zeros(len(degrees), bool)
+    queried[np.argsort(-degrees, kind="stable")[: min(budget, np.count_nonzero(degrees))]] = True
+    return float(queried[truth].any(axis=1).sum() + (~queried[sample].any(axis=1)).sum() / (1 - P**2))
+
+
 def _shortcut(subject: Subject, trials: int) -> Iterator[Row]:
     samples = [graphs.hide(subject.edges, P, seed=seed) for seed in range(trials)]
-    oracle = Oracle(subject.edges, int(subject.edges.max()) + 1)
-    estimate = partial(graphs.estimate, p=P, pattern="edge", method="thesis", level=None)
     for budget in BUDGETS:
-        found = [estimate(each, each, query=oracle, budget=budget).value for each in samples]
+        found = [_shortcut_estimate(subject.edges, each, budget) for each in samples]
         errors = np.array(found) / len(subject.edges) - 1
         setting: Row = {"subject": subject.name, "budget": budget, "trials": trials}
         yield setting | {

@@ -8,12 +8,18 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 import numpy as np
 
 from twinbench.core import arguments
-from twinbench.core.arrays import Floats
+from twinbench.core.arrays import Bools, Floats
 from twinbench.core.facade import Facade
 from twinbench.core.graphs.chances import Chance, by_half, chances, single
 from twinbench.core.graphs.crawl import hidden_labels
 from twinbench.core.graphs.estimation import Estimate, Estimator, Query
-from twinbench.core.graphs.forms import edge_integers, read_graph, shared_integers
+from twinbench.core.graphs.forms import (
+    edge_integers,
+    labels_beyond,
+    matrix_order,
+    read_graph,
+    shared_integers,
+)
 from twinbench.core.graphs.labels import Edges, Graph, Labels, stream_keys, united
 from twinbench.core.graphs.legs import legs_of
 from twinbench.core.graphs.patterns import COUNTED, ESTIMATED, WITH_VARIANCE, Pattern
@@ -55,7 +61,7 @@ class Graphs(Facade[Twin]):
         >>> [graphs.count(kite, pattern) for pattern in ("vertex", "edge", "triangle", "square")]
         [5, 5, 2, 1]
         """
-        if comm is not None:
+        if comm is not None or pattern == "vertex":
             return self.counts(graph, [pattern], comm=comm)[pattern]
         # On a small graph, the checks between ranks would take as long as the count.
         return self.twin.counts(
@@ -86,7 +92,10 @@ class Graphs(Facade[Twin]):
             ranks.agree(patterns=names)
             _warn_if_identical(share, ranks)
             found = self.twin.counts(shared_integers(share, ranks, self.twin), shapes, ranks)
-        return dict(zip(names, found, strict=True))
+            counts = dict(zip(names, found, strict=True))
+            if "vertex" in counts and (order := max(ranks.allgather(matrix_order(graph)))):
+                counts["vertex"] = order + labels_beyond(order, share, ranks)
+        return counts
 
     @overload
     def hide(
@@ -126,10 +135,13 @@ class Graphs(Facade[Twin]):
         >>> visible.tolist(), hidden.tolist()
         ([[0, 1], [0, 3], [1, 2], [2, 3]], [3])
         """
-        seed, return_hidden = arguments.seed(seed), _flag("return_hidden", return_hidden)
+        seed, return_hidden = arguments.seed(seed), arguments.flag("return_hidden", return_hidden)
         labels, truth = self._numbered(graph)
-        hidden = self.twin.hides(stream_keys(labels), np.broadcast_to(chances(p, labels), len(labels)), seed)
+        hidden = self._hidden(labels, p, seed)
         visible = labels.take(truth.only(~truth.within(hidden)).edges)
+        if return_hidden and matrix_order(graph) > len(labels):
+            labels = np.arange(matrix_order(graph))
+            hidden = self._hidden(labels, p, seed)
         return (visible, labels[hidden]) if return_hidden else visible
 
     def estimate(
@@ -149,7 +161,7 @@ class Graphs(Facade[Twin]):
         Parameters
         ----------
         *samples
-            One graph or more, each as for `count`.
+            One graph or more, each as for `count`. Samples too alike to be independent at `p` are refused.
         p
             As for `hide`. None estimates it from `hidden` or from the overlap of the samples, and the result
             is then consistent but not unbiased.
@@ -159,7 +171,8 @@ class Graphs(Facade[Twin]):
             chosen in some samples and used in the others, so none is made with a single sample.
         hidden
             The hidden vertices: an array of them for each sample. No single vertex then sways the estimate.
-            Without hubs that costs precision, but for ``auto`` on edges and triangles.
+            Without hubs that costs precision, but for ``auto`` on edges and triangles. A list that holds far
+            too few or too many of a sample's vertices for `p` is refused.
         method : {"auto", "plain", "thesis", "reuse"}
             ``plain`` weighs the copies in the union of the samples, and asks nothing. ``thesis`` chooses
             queries in the first half of the samples and counts in the second. ``reuse`` also takes the first
@@ -218,7 +231,7 @@ class Graphs(Facade[Twin]):
         >>> round(graphs.variance([(0, 1), (1, 2), (0, 2)], 0.5), 9)  # The estimate is 0 or 2.
         1.0
         """
-        shape, told = _pattern(pattern, WITH_VARIANCE), _flag("hidden", hidden)
+        shape, told = _pattern(pattern, WITH_VARIANCE), arguments.flag("hidden", hidden)
         labels, truth = self._numbered(graph)
         evidence = Evidence.blank(*truth, by_half(chances(p, labels), 1), told)
         return self.twin.sums(truth, shape, partial(exact_terms, Rule.UNION, shape), evidence).variance
@@ -268,7 +281,7 @@ class Graphs(Facade[Twin]):
                 share, shape = read_graph("graph", graph, self.twin), _pattern(pattern, ESTIMATED)
                 trials = arguments.integer("trials", trials, least=1)
                 samples = arguments.integer("samples", samples, least=1)
-                legs, told = legs_of(method, shape, samples, budget, choose), _flag("hidden", hidden)
+                legs, told = legs_of(method, shape, samples, budget, choose), arguments.flag("hidden", hidden)
                 seed = arguments.seed(seed)
             ranks.agree(pattern=pattern, trials=trials, samples=samples, budget=budget, seed=seed)
             ranks.agree(method=method, choose=choose, hidden=hidden)
@@ -318,9 +331,11 @@ class Graphs(Facade[Twin]):
         if graph is None:
             return bounds(shape, single(p), *guarantee)
         labels, whole = self._numbered(graph)
-        return Planner(self.twin, whole, stream_keys(labels), shape, chances(p, labels), crawled).plan(
-            *guarantee
-        )
+        planner = Planner(self.twin, whole, stream_keys(labels), shape, chances(p, labels), crawled)
+        return planner.plan(*guarantee, max(len(labels), matrix_order(graph)))
+
+    def _hidden(self, labels: Labels, p: Chance, seed: int) -> Bools:
+        return self.twin.hides(stream_keys(labels), np.broadcast_to(chances(p, labels), len(labels)), seed)
 
     def _numbered(self, graph: Any) -> tuple[Labels, Graph]:
         return united([read_graph("graph", graph, self.twin)], self.twin)
@@ -335,12 +350,6 @@ def _pattern(name: object, patterns: dict[str, Pattern]) -> Pattern:
     if type(name) is str and name in patterns:  # A count of a small graph takes only microseconds.
         return patterns[name]
     return patterns[arguments.choice("pattern", name, patterns)]
-
-
-def _flag(name: str, value: object) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise TypeError(f"{name} must be True or False, not {type(value).__name__}")
-    return bool(value)
 
 
 def _fraction(name: str, value: object) -> float:

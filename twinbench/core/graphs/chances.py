@@ -13,7 +13,7 @@ Chance = float | Mapping[Any, float] | Sequence[float] | Floats
 
 
 def for_each_vertex(p: object) -> bool:
-    return hasattr(p, "keys") or isinstance(p, list | tuple) or bool(getattr(p, "ndim", 0))
+    return hasattr(p, "keys") or isinstance(p, list | tuple) or bool(getattr(p, "shape", ()))
 
 
 def single(p: object) -> float:
@@ -35,6 +35,8 @@ def chances(p: Any, labels: Labels) -> Floats:
         raise TypeError("p must be a number, a mapping from vertices, or a row that integer vertices index")
     else:
         listed = (labels >= 0) & (labels < len(p))
+        if isinstance(p, np.ma.MaskedArray):
+            listed[listed] = ~np.ma.getmaskarray(p)[labels[listed]]
         absent, values = labels[~listed].tolist(), np.asarray(p)[labels[listed]]
     if absent:
         raise ValueError(f"p has no value for vertex {absent[0]!r}")

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from twinbench.core.arrays import Floats
+from twinbench.core.arrays import Floats, Ints
+from twinbench.core.graphs import plausibility
 from twinbench.core.graphs.chances import Chance, by_half, chances, for_each_vertex, single
 from twinbench.core.graphs.crawl import Crawl, assemble, estimate_p
 from twinbench.core.graphs.interval import ErrorBar
@@ -20,6 +21,9 @@ from twinbench.core.graphs.weights import Evidence, Rule
 from twinbench.core.ranks import Ranks
 
 Query = Callable[[Any], Any]
+
+_SURE = 7
+"""An estimated p is lowered by so many standard errors before it is held against the samples."""
 
 
 @dataclass(frozen=True)
@@ -49,17 +53,21 @@ class Estimator:
     ) -> Estimate:
         rule, level = self.legs[0].rule, self.level if self.pattern.name in WITH_VARIANCE else None
         common = None if p is None or for_each_vertex(p) else single(p)
-        if rule is Rule.UNION and common is not None and hidden is None and level is None:
-            (visible,) = self.twin.counts(integers(samples, self.twin), [self.pattern], Ranks())
-            return Estimate(
-                visible / self.pattern.whole_chance(common ** len(samples)), None, None, common, 0
-            )
+        p_given = p is not None
+        only_counted = p_given and rule is Rule.UNION and hidden is None and level is None
+        if only_counted and common is not None and len(samples) == 1:
+            return self._from_count(integers(samples, self.twin), common, 1)
 
         crawl, p_stderr = assemble(samples, hidden, {}, self.twin), 0.0
         if p is None:
             p, p_stderr = estimate_p(crawl)
             common = p
         each_p = chances(p, crawl.labels)  # All that can be refused is refused before a query is paid for.
+        plausibility.check_independent(crawl, np.maximum(each_p - _SURE * p_stderr, 0))
+        if p_given:
+            plausibility.check_hidden(crawl, each_p)
+        if only_counted and common is not None:
+            return self._from_count(crawl.graph.edges, common, len(samples))
         answers: dict[Hashable, Labels] = {}
         settled = [self._settle(leg, crawl, each_p, query, answers) for leg in self.legs]
         if answers:
@@ -77,6 +85,10 @@ class Estimator:
         queried = crawl.marks(vertex_labels("query", list(answers)))
         bar = ErrorBar(self.twin, crawl.graph, self.pattern, rule, views, queried, level)
         return Estimate(value, *self._error_bar(bar, value, from_p), common, len(answers))
+
+    def _from_count(self, union: Ints, p: float, samples: int) -> Estimate:
+        (visible,) = self.twin.counts(union, [self.pattern], Ranks())
+        return Estimate(visible / self.pattern.whole_chance(p**samples), None, None, p, 0)
 
     def _error_bar(self, bar: ErrorBar, value: float, from_p: float) -> tuple[float, tuple[float, float]]:
         """A steadied estimate is about as precise as the better of those that know who hides and do not."""

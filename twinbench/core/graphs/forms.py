@@ -6,10 +6,12 @@ import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain, count, starmap
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from twinbench.core import frames
 from twinbench.core.arrays import Ints, Words
 from twinbench.core.graphs.labels import (
     Edges,
@@ -18,6 +20,8 @@ from twinbench.core.graphs.labels import (
     by_hashes,
     distinct,
     integers,
+    not_vertices,
+    refuse_masked,
     vertex_labels,
 )
 from twinbench.core.lookups import looked_up
@@ -26,6 +30,10 @@ from twinbench.core.stream import draw
 
 MOST_EDGES = 2**31 - 1
 """Vertices and places in lists are numbered in 32 bits."""
+
+SPARE_VERTICES = 1 << 16
+"""A matrix's vertices without an edge are listed up to this many more than twice its entries, so that memory
+follows the entries. The rest change no estimate; `matrix_order` counts them."""
 
 _RUN = 2048
 """So many strings stay in the cache while they are listed, joined and let go."""
@@ -64,19 +72,45 @@ def _check_size(name: str, edges: int) -> None:
 
 def read_graph(name: str, graph: Any, twin: Numbering) -> Edges:
     """The argument `name`, which is an array or a list of pairs, a networkx graph or a sparse matrix."""
-    networkx, sparse = sys.modules.get("networkx"), sys.modules.get("scipy.sparse")
+    networkx = sys.modules.get("networkx")
     if networkx and isinstance(graph, networkx.Graph):
         return _from_networkx(name, graph)
-    if sparse and sparse.issparse(graph):
+    if _is_matrix(graph):
         return Edges(_from_matrix(name, graph))
     if hasattr(graph, "__array__"):
-        return _from_array(name, np.asarray(graph), twin)
+        return _from_array(name, _as_table(name, graph), twin)
     if isinstance(graph, str | bytes) or not isinstance(graph, Iterable):
         raise TypeError(
             f"{name} must be an array [edges, 2], a networkx graph or a sparse matrix, "
             f"not {type(graph).__name__}"
         )
     return _from_pairs(name, graph if isinstance(graph, list) else list(graph))
+
+
+def matrix_order(graph: Any) -> int:
+    """The vertices of a sparse matrix, or 0 for a graph in any other form."""
+    return int(graph.shape[0]) if _is_matrix(graph) else 0
+
+
+def labels_beyond(order: int, share: Edges, ranks: Ranks) -> int:
+    """How many vertices of all ranks are not among those of a matrix of this `order`."""
+    labels = share.labels.ravel()
+    if labels.dtype == object:
+        ours = {label for label in labels if not (isinstance(label, Integral) and 0 <= int(label) < order)}
+    else:
+        ours = set(labels[(labels < 0) | (labels >= order)].tolist())
+    return len(set().union(*ranks.allgather(ours)))
+
+
+def _is_matrix(graph: Any) -> bool:
+    return "scipy.sparse" in sys.modules and bool(sys.modules["scipy.sparse"].issparse(graph))
+
+
+def _as_table(name: str, graph: Any) -> np.ndarray:
+    refuse_masked(name, graph)
+    table = frames.as_array(graph)
+    # A DataFrame gives floats for integers with gaps, and for a signed column beside an unsigned one.
+    return frames.as_objects(graph) if table.dtype.kind == "f" and frames.is_frame(graph) else table
 
 
 def _from_pairs(name: str, pairs: list[Any]) -> Edges:
@@ -116,8 +150,8 @@ def _from_matrix(name: str, matrix: Any) -> Ints:
         raise ValueError(f"{name} holds NaN, which is neither an edge nor the lack of one")
     if not values.all():
         rows, columns = rows[values != 0], columns[values != 0]
-    alone = np.ones(matrix.shape[0], bool)
-    alone[rows] = False
+    alone = np.ones(min(matrix.shape[0], 2 * len(rows) + SPARE_VERTICES), bool)
+    alone[rows if len(alone) == matrix.shape[0] else rows[rows < len(alone)]] = False
     return _with_loops(rows, columns, alone)
 
 
@@ -186,6 +220,7 @@ def _from_ends(name: str, ends: list[Any]) -> Edges:
         vertex_labels(name, ends)  # Which names the cause.
         raise
     are_text = set(map(type, names)) == {str}  # Among other names, 1.0 may hide behind 1.
-    if not are_text and {float, type(None)} & set(map(type, ends)):
-        raise TypeError(f"{name} must hold integers or names, not floats, NaN or None")
-    return Edges(places.reshape(-1, 2), vertex_labels(name, names))
+    labels = vertex_labels(name, names)
+    if not are_text and any(issubclass(kind, float | np.floating) for kind in set(map(type, ends))):
+        raise not_vertices(name, "a float")
+    return Edges(places.reshape(-1, 2), labels)

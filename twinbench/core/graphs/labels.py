@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from twinbench.core import frames
 from twinbench.core.arrays import Bools, Ints, Words
 from twinbench.core.lookups import looked_up
 
@@ -71,7 +72,10 @@ PLAIN: Numbering = sys.modules[__name__]
 
 def vertex_labels(name: str, vertices: Any) -> Labels:
     """A collection of vertices as a row of labels."""
+    if frames.is_frame(vertices):
+        raise TypeError(f"{name} must list vertices, not be a DataFrame: pass one of its columns")
     if isinstance(vertices, np.ndarray):
+        refuse_masked(name, vertices)
         if vertices.dtype.kind == "b" or vertices.ndim != 1:
             raise TypeError(
                 f"{name} must list vertices, not be a {vertices.ndim}-d array of {vertices.dtype}"
@@ -87,9 +91,30 @@ def vertex_labels(name: str, vertices: Any) -> Labels:
     vertices = list(vertices)
     if (labels := as_integers(vertices)) is not None:
         return labels
-    if not all(issubclass(kind, Hashable) for kind in set(map(type, vertices))):
+    kinds = set(map(type, vertices))
+    if not kinds <= {str, int, tuple}:
+        for missing in filter(_is_missing, vertices):
+            raise not_vertices(name, f"the missing value {missing!r}")
+    if not all(issubclass(kind, Hashable) for kind in kinds):
         raise TypeError(f"the vertices of {name} must be hashable, and lists or arrays are not")
     return np.fromiter(vertices, object, len(vertices))
+
+
+def not_vertices(name: str, found: str) -> TypeError:
+    return TypeError(f"{name} must hold integers or names, not floats, NaN or None, but has {found}")
+
+
+def refuse_masked(name: str, values: object) -> None:
+    if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
+        raise not_vertices(name, "a masked value")
+
+
+def _is_missing(vertex: Any) -> bool:
+    """None, a masked value, or any of NaN, NaT and pandas' NA, which do not equal themselves."""
+    if isinstance(vertex, np.ndarray):
+        return bool(np.ma.is_masked(vertex))
+    same = vertex == vertex
+    return vertex is None or not (isinstance(same, bool | np.bool_) and same)
 
 
 def as_integers(vertices: list[Any]) -> Ints | None:

@@ -65,7 +65,8 @@ class Planner:
     p: Floats
     crawled: int
 
-    def plan(self, epsilon: float, delta: float) -> Plan:
+    def plan(self, epsilon: float, delta: float, vertices: int) -> Plan:
+        """`vertices` includes any without an edge that the graph leaves out."""
         largest_p, general = float(self.p.max()), bounds(self.pattern, float(self.p.max()), epsilon, delta)
         count = self.twin.total(self.graph, self.pattern, Rule.UNION, self._evidence(self._seen_p))
         if not count:
@@ -74,7 +75,7 @@ class Planner:
             )
         allowed = delta * (epsilon * count) ** 2
         samples = _fewest(lambda samples: self._variance(samples)(np.empty(0, np.int64)) <= allowed, 1)
-        to_recover = _fewest(lambda samples: self.graph.vertices * largest_p**samples < delta, 1)
+        to_recover = _fewest(lambda samples: vertices * largest_p**samples < delta, 1)
         return Plan(general.samples_bound, general.queries_bound, samples, self._queries(allowed), to_recover)
 
     @property
