@@ -29,6 +29,7 @@ from twinbench.impl.bayesnet.intrinsics import (
     times,
 )
 from twinbench.impl.bayesnet.records import Record
+from twinbench.impl.interrupts import checkpoint
 from twinbench.impl.kinds import ZERO, inline, pasted, rolled, routine
 from twinbench.impl.lowering import FEATURES
 
@@ -56,6 +57,10 @@ _CENSUS_ROW, _CENSUS_WORD, _CENSUS_COUNT = 4, 1.5 if "+avx512bw" in FEATURES els
 COUNT, MASKED, NUMBERED, SURVEYED, CONFIGURATIONS, SPARED = STATE = range(6)
 """In `Cells.state`: the cells; whether `masks`, `numbers` and `census` are current; the cells before a split;
 and the passes that censuses have spared, or would have."""
+
+
+class NoRoomError(Exception):
+    """A candidate's table is larger than `Cells.table`."""
 
 
 @dataclass(frozen=True)
@@ -199,6 +204,9 @@ def tabulate(cells: Cells, candidates: Ints, start: int, stop: int) -> int:
     """Count a batch of ``candidates[start:stop]`` against the cells. Returns where the batch ends."""
     rows, count, step = cells.rows, cells.state[COUNT], stride(cells.state)
     surveyed = cells.state[SURVEYED]
+    checkpoint()
+    if step * rows.widths[candidates[start]] > len(cells.table):
+        raise NoRoomError
     widest = MOST_PLANES if surveyed else min(MOST_PLANES, 1 + rows.popcounts // step) * cells.state[MASKED]
     end, length, planned = start, ZERO, 0
     while end < stop and (end == start or length + step * rows.widths[candidates[end]] <= BATCH_CELLS):

@@ -15,7 +15,7 @@ from twinbench.impl.bayesnet.separation import BLANKETS, CUTS, NEIGHBOURS, PAIRS
 from twinbench.impl.bayesnet.structure import complete, cpdag
 
 _MOST_CALLS, _CELLS_PER_CALL = 256, 2**24
-"""The variables are dealt into calls that outlast the waking of a thread, and are short enough for Ctrl-C."""
+"""The variables are dealt into calls that outlast the waking of a thread."""
 
 
 def associations(tester: Tester) -> Floats:
@@ -44,7 +44,7 @@ def blankets(tester: Tester, marginal: Floats) -> Bools:
     """The pairs of which either is left in the other's Markov blanket by growing and shrinking."""
     keys, others = -marginal, ~np.eye(len(marginal), dtype=bool)
     keys[~others] = np.inf
-    orders = np.argsort(keys, kind="stable")[:, :-1].copy()
+    orders = np.array([np.argsort(row, kind="stable")[:-1] for row in keys])  # Ctrl-C is heard between rows.
     found = _run(tester, replace(_job(BLANKETS, others, keys), orders=orders)).pools
     return found | found.T
 

@@ -42,6 +42,14 @@ _THREADED_CELLS = 20_000_000
 """Counting fewer cells of the table, over all passes, ends before a thread has woken."""
 
 
+_TABLE_CELLS, _TABLE_CELLS_PER_ROW = 2**26, 128
+
+
+def largest_table(rows: int) -> int:
+    """The most counts in one table: 256 MB, or on longer data, all that variables of 128 states can need."""
+    return max(_TABLE_CELLS, _TABLE_CELLS_PER_ROW * (rows + 3))
+
+
 @dataclass(frozen=True)
 class Tools(Record):
     """All that one thread needs to count and score."""
@@ -61,6 +69,7 @@ class Room(threading.local):
         joint, widest = math.prod(table.widths.tolist()), int(table.widths.max())
         most_cells = min(table.rows, joint) + 3
         most_counts = max(BATCH_CELLS, min(table.rows * widest, joint) + 3 * widest)
+        most_counts = min(most_counts, largest_table(table.rows))
         sizes, origins, states, origin_sizes = np.empty((4, most_cells), np.int32)
         cells = Cells(
             np.zeros(len(STATE), np.int64),

@@ -16,7 +16,7 @@ from twinbench.impl.bayesnet.terms import Rule, family_score
 from twinbench.impl.kinds import entry, routine
 
 _JOB_VARIABLES = 13
-"""A job scores the subsets of this many variables: a fraction of a second, so that Ctrl-C is heard."""
+"""A job scores the subsets of this many variables, so that there are jobs enough to share among threads."""
 
 
 class Levels(NamedTuple):

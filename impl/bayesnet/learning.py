@@ -5,9 +5,10 @@ from twinbench.core.bayesnet.settings import Constraints, Search
 from twinbench.core.bayesnet.significance import Level, blanket_level
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.ranks import Ranks
+from twinbench.impl.bayesnet.cells import NoRoomError
 from twinbench.impl.bayesnet.climbing import hill_climb
 from twinbench.impl.bayesnet.constraint import associations, blankets, grow_shrink, max_min_neighbours, pc
-from twinbench.impl.bayesnet.counter import Counter
+from twinbench.impl.bayesnet.counter import Counter, largest_table
 from twinbench.impl.bayesnet.exact import exact
 from twinbench.impl.bayesnet.gains import Scorer
 from twinbench.impl.bayesnet.independence import Tester
@@ -17,7 +18,15 @@ from twinbench.impl.bayesnet.relaxation import relax
 
 def learn(table: Table, constraints: Constraints, search: Search, ranks: Ranks) -> tuple[Bools, Bools]:
     """The learner's graph, and a DAG that extends it."""
-    return _learn(Counter(table, ranks, search.method), constraints, search)
+    try:
+        return _learn(Counter(table, ranks, search.method), constraints, search)
+    except NoRoomError:
+        widest = int(table.widths.argmax())
+        raise ValueError(
+            f"column {table.names[widest]!r} has too many states to learn from: with its "
+            f"{table.widths[widest]:,}, a table would pass {largest_table(table.rows):,} cells. "
+            "If it is an identifier or a measurement, drop it or bin it"
+        ) from None
 
 
 def _learn(counter: Counter, constraints: Constraints, search: Search) -> tuple[Bools, Bools]:

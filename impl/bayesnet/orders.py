@@ -15,6 +15,7 @@ from twinbench.core.bayesnet.settings import MOST_SCATTERED_CHILDREN, Search
 from twinbench.impl.bayesnet.atlas import Atlas, Steps, select
 from twinbench.impl.bayesnet.gains import Scorer
 from twinbench.impl.bayesnet.records import Record
+from twinbench.impl.interrupts import checkpoint
 from twinbench.impl.kinds import ZERO, entry, rolled, routine
 
 
@@ -78,6 +79,7 @@ def _settle(steps: Steps, order: Order, tie: float) -> bool:
                 return False
             mover, refresh = ZERO, False
         if order.unsettled[mover]:
+            checkpoint()
             place = _best_place(steps, order, mover, tie)
             if steps.untaken[0, 0]:
                 return False

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.impl.bayesnet.independence import Tests, test
 from twinbench.impl.bayesnet.records import Record
+from twinbench.impl.interrupts import checkpoint
 from twinbench.impl.kinds import ZERO, entry, pasted, rolled, routine
 
 PAIRS, CUTS, BLANKETS, NEIGHBOURS = range(4)
@@ -155,6 +156,7 @@ def _screen(tests: Tests, job: Job, x: int, candidates: Ints, sets: Sets) -> Non
             chosen[member] = member
         more = True
         while more:
+            checkpoint()
             if size == 0 or chosen[size - 1] >= sets.met:
                 for member in range(size):
                     rolled()

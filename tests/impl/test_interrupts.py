@@ -4,7 +4,7 @@ import threading
 import numpy as np
 import pytest
 
-from twinbench import graphs, outliers
+from twinbench import bayesnet, graphs, outliers
 from twinbench.impl import threads
 from twinbench.impl.interrupts import Abandoned, checkpoint
 
@@ -15,6 +15,12 @@ def clique(vertices):
 
 def points(rows, columns):
     return np.random.default_rng(0).random((rows, columns))
+
+
+def survey(questions):
+    """Answers that all follow one hidden trait, so that no few of them separate two others."""
+    noise = np.random.default_rng(0).normal(size=(30_000, 1 + questions))
+    return np.digitize(noise[:, :1] + noise[:, 1:], [-1, 1])
 
 
 @pytest.fixture
@@ -43,6 +49,20 @@ def test_an_interrupt_is_raised_from_inside_a_long_kernel(interrupt_after, monke
         call(True)
     assert caught.traceback[-2].name == caller  # The last frame is one that the kernel called.
     assert repr(call(False)) == expected
+
+
+@pytest.mark.parametrize(("method", "questions"), [("mmhc", 50), ("pc", 50), ("exact", 22)])
+def test_an_interrupt_is_raised_from_inside_a_learners_kernel(
+    interrupt_after, monkeypatch, method, questions
+):
+    monkeypatch.setattr(threads, "count", lambda: 1)
+    answers = survey(questions)
+    expected = bayesnet.learn(answers[:, :4], method=method).arcs
+    interrupt_after(0.3)
+    with pytest.raises(KeyboardInterrupt) as caught:
+        bayesnet.learn(answers, method=method)
+    assert caught.traceback[-2].name in ("<lambda>", "job")
+    assert bayesnet.learn(answers[:, :4], method=method).arcs == expected
 
 
 def test_a_helper_stops_once_its_caller_is_interrupted(monkeypatch):

@@ -26,6 +26,9 @@ a child that they hardly move."""
 
 METHODS = ("auto", "hill-climb", "pc", "grow-shrink", "mmhc", "blanket-lm", "exact")
 
+MOST_VARIABLES = 8_000
+"""A learner keeps up to 40 bytes for each ordered pair of variables: 2.5 GB at this size."""
+
 TIE_PER_ROW = 1e-10
 """Scores closer than this times the rows are tied. Rounding errors are some ten thousand times smaller, so
 ties, such as those of equivalent DAGs, fall to the lowest index in both twins."""
@@ -106,6 +109,11 @@ def positive(name: str, value: object, *, or_zero: bool = False) -> float:
 
 def read_constraints(names: Names, required: Arcs, forbidden: Arcs, max_parents: int | None) -> Constraints:
     """Check that some DAG meets all three."""
+    if len(names) > MOST_VARIABLES:
+        raise ValueError(
+            f"too many variables to learn from: {len(names):,}, and the limit is {MOST_VARIABLES:,}. Choose "
+            "some of the columns, or transpose the table if its variables are its rows"
+        )
     most = len(names) if max_parents is None else arguments.integer("max_parents", max_parents)
     needed, banned = _arc_matrix(names, required, "required"), _arc_matrix(names, forbidden, "forbidden")
     if needed.any():
