@@ -1,16 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := build/lowest
+TESTS ?= tests/core tests/impl tests/reference tests/cli tests/verification tests/test_package.py
 
 # Contenders and ranks are processes of their own. Without bytecode, each would compile all its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: report test lint lock
+.PHONY: report test test-lowest lint lock
 
 report: .venv/ready  ## Verify, time, and write report.html and results.json
 	$(BIN)/twinbench run
 
 test: lint  ## Lint, check types and imports, and run every test
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-lowest: .venv/ready  ## Run TESTS on the lowest versions that pyproject.toml allows
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable ".[mpi]" \
+		"pgmpy>=1.1" "scikit-learn>=1.6" "pytest>=8" "pyarrow>=17" "markdown-it-py>=3" "xlsxwriter>=3.2"
+	$(LOWEST)/bin/pytest $(TESTS)
 
 lint: .venv/ready
 	$(BIN)/ruff check .
