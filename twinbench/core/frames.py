@@ -6,13 +6,18 @@ from typing import Any
 import numpy as np
 
 
+def is_a(library: str, name: str, given: object) -> bool:
+    """Whether `given` is of that class. If the library was never imported, it cannot be."""
+    return library in sys.modules and isinstance(given, getattr(sys.modules[library], name))
+
+
 def is_frame(given: object) -> bool:
-    return _is_from("pandas", given) or _is_from("polars", given)
+    return is_a("pandas", "DataFrame", given) or is_a("polars", "DataFrame", given)
 
 
 def column_of(frame: Any, place: int) -> np.ndarray:
     """One column, in a type that holds its values exactly."""
-    if _is_from("pandas", frame):
+    if is_a("pandas", "DataFrame", frame):
         return np.asarray(frame.iloc[:, place])
     series = frame.to_series(place)
     return np.asarray(series) if _is_plain(series.dtype) else np.fromiter(series.to_list(), object)
@@ -20,20 +25,21 @@ def column_of(frame: Any, place: int) -> np.ndarray:
 
 def as_array(given: Any) -> np.ndarray:
     """``np.asarray``, except that polars may not turn the dates and times of a DataFrame into numbers."""
-    if _is_from("polars", given) and not all(map(_is_plain, given.dtypes)):
+    if is_a("polars", "DataFrame", given) and not _mix_well(set(given.dtypes)):
         return as_objects(given)
     return np.asarray(given)
 
 
 def as_objects(frame: Any) -> np.ndarray:
     """The cells of a DataFrame, each in the type of its own column."""
-    if _is_from("pandas", frame):
+    if is_a("pandas", "DataFrame", frame):
         return np.asarray(frame.astype(object))
     return np.stack([column_of(frame, place) for place in range(frame.width)], axis=1, dtype=object)
 
 
-def _is_from(library: str, given: object) -> bool:
-    return library in sys.modules and isinstance(given, sys.modules[library].DataFrame)
+def _mix_well(kinds: set[Any]) -> bool:
+    """UInt64 and a signed type would meet in Int128."""
+    return all(map(_is_plain, kinds)) and (len(kinds) == 1 or all(str(kind) != "UInt64" for kind in kinds))
 
 
 def _is_plain(kind: Any) -> bool:

@@ -1,34 +1,35 @@
 """Turns the tables of other libraries into pandas DataFrames, so that all have their states found alike."""
 
-import sys
 from typing import Any
+
+from twinbench.core.frames import is_a
 
 
 def is_pandas(data: object) -> bool:
-    return _is_a("pandas", "DataFrame", data)
+    return is_a("pandas", "DataFrame", data)
 
 
 def column_names(data: Any) -> list[Any] | None:
     """Those of a table of pandas, polars or Arrow, and None for anything else."""
     if is_pandas(data):
         return list(data.columns.tolist())
-    if _is_a("polars", "DataFrame", data):
+    if is_a("polars", "DataFrame", data):
         return list(data.columns)
-    return data.column_names if _is_a("pyarrow", "Table", data) else None
+    return data.column_names if is_a("pyarrow", "Table", data) else None
 
 
 def some_columns(table: Any, places: list[int]) -> Any:
     """Such a table with only the columns at `places`, so that no others are converted."""
     if is_pandas(table):
         return table.iloc[:, places]
-    return table[:, places] if _is_a("polars", "DataFrame", table) else table.select(places)
+    return table[:, places] if is_a("polars", "DataFrame", table) else table.select(places)
 
 
 def as_pandas(data: Any) -> Any:
     """A table of polars or Arrow as a pandas DataFrame, and anything else as it is."""
-    if _is_a("pyarrow", "Table", data):
+    if is_a("pyarrow", "Table", data):
         return data.to_pandas()
-    if not _is_a("polars", "DataFrame", data):
+    if not is_a("polars", "DataFrame", data):
         return data
     import pandas as pd
 
@@ -46,7 +47,3 @@ def _values(column: Any) -> Any:
         return column.to_numpy()
     codes = column.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
     return pd.Categorical.from_codes(codes, list(column.dtype.categories))
-
-
-def _is_a(library: str, name: str, data: object) -> bool:
-    return library in sys.modules and isinstance(data, getattr(sys.modules[library], name))

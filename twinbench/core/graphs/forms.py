@@ -72,8 +72,7 @@ def _check_size(name: str, edges: int) -> None:
 
 def read_graph(name: str, graph: Any, twin: Numbering) -> Edges:
     """The argument `name`, which is an array or a list of pairs, a networkx graph or a sparse matrix."""
-    networkx = sys.modules.get("networkx")
-    if networkx and isinstance(graph, networkx.Graph):
+    if frames.is_a("networkx", "Graph", graph):
         return _from_networkx(name, graph)
     if _is_matrix(graph):
         return Edges(_from_matrix(name, graph))
