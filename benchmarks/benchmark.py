@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from twinbench.benchmarks.history.changes import Goal
 from twinbench.benchmarks.scaling.records import Link, Split
 from twinbench.core.arguments import choice
 from twinbench.verification.problem import Case, Contender, Mode, Problem, Role
@@ -129,6 +130,11 @@ class Benchmark:
     @property
     def tuned(self) -> Contender | None:
         return self.contenders[0] if self.contenders[0].role is Role.TUNED else None
+
+    @property
+    def goals(self) -> dict[str, Goal]:
+        """What results store of the measures."""
+        return {each.name: Goal(each.better, each.margin) for each in self.measures}
 
     def judge_for(self, task: Task, mode: Mode = Mode.EXACT) -> Judge:
         """The judge of contenders in `mode`, which gives all the measures."""

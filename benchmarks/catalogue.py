@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, replace
 
 from twinbench.benchmarks.benchmark import Benchmark, Measure, Workload
 from twinbench.core.arguments import choice
-from twinbench.verification.catalogue import problem_named, suites
+from twinbench.verification.catalogue import problem_named, suite_of, suites
 from twinbench.verification.problem import Contender, Problem, Role
 
 
@@ -26,15 +26,23 @@ def benchmarks(name: str | None = None) -> list[Benchmark]:
     found = _timed()
     if name is None:
         return [benchmark for _, benchmark in found]
+    if not any(name in _names(each) for _, each in found) and suite_of(name):
+        raise ValueError(f"the problem {name} has no workloads to time")
     choice("what to time", name, sorted({word for suite, each in found for word in (suite, *_names(each))}))
     named = [each for _, each in found if name in _names(each)]
     return named or [each for suite, each in found if suite == name]
 
 
-def leading(name: str | None = None) -> list[Benchmark]:
-    """The main ones among ``benchmarks(name)``, or all of those if none is main."""
+def leading(name: str | None = None, one: bool = False) -> list[Benchmark]:
+    """The main ones among ``benchmarks(name)``, or all of those if none is main.
+
+    With `one`, only the first, on which a candidate is to be timed.
+    """
     found = benchmarks(name)
-    return [benchmark for benchmark in found if benchmark.main] or found
+    found = [benchmark for benchmark in found if benchmark.main] or found
+    if one and (len({each.problem.name for each in found}) > 1 or not found[0].problem.properties):
+        raise ValueError(f"{name} is not one problem: name one of those that `twinbench list` shows")
+    return found[:1] if one else found
 
 
 def scalable(name: str, full: bool = False) -> list[Benchmark]:

@@ -6,14 +6,16 @@ An alias is the key under which format 1 stores a field. A field may be added wi
 
 import statistics
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Annotated, NamedTuple
 
 from pydantic import Field, PositiveFloat
 
+from twinbench.benchmarks.history.changes import Change, Goal
 from twinbench.benchmarks.provenance import Machine
-from twinbench.benchmarks.scaling.records import Sweep
+from twinbench.benchmarks.scaling.records import Sweep, share_when_busy
+from twinbench.core.families import FAMILIES
 from twinbench.verification.problem import Mode, Role
 from twinbench.verification.verdict import Verdict
 
@@ -21,6 +23,8 @@ FORMAT = 1
 
 NOT_INSTALLED = "{} is not installed"
 """The note for a contender or a workload whose packages are missing."""
+OUTGROWN = "out of time on the smaller {}"
+"""The note for a contender that is spared a workload."""
 
 
 class Status(StrEnum):
@@ -58,6 +62,11 @@ class Timing:
     def absent(self) -> bool:
         """Whether it lacked a package."""
         return not self.ran and self.note.endswith(NOT_INSTALLED.format(""))
+
+    @property
+    def declined(self) -> bool:
+        """Whether it was asked, but skipped the input or ran out of memory."""
+        return not self.ran and not self.absent and not self.note.startswith(OUTGROWN.format(""))
 
     @property
     def median(self) -> float:
@@ -106,6 +115,10 @@ class Comparison:
     yardstick: list[PositiveFloat] = field(default_factory=list)
     """The seconds of one fixed job in each round: how fast the machine itself was."""
     finished: bool = False
+    on_core: list[float] = field(default_factory=list)
+    """The least share of its time that a thread of each such job had a core: 1 on a quiet machine."""
+    goals: dict[str, Goal] = field(default_factory=dict)
+    """Of the measures that have a direction, by name."""
 
     @property
     def key(self) -> tuple[str, str, int]:
@@ -121,21 +134,41 @@ class Comparison:
     @property
     def fastest_peer(self) -> Timing | None:
         """Among the peers whose answers were right."""
-        peers = [each for each in self.timings if each.competes and each.timed]
-        return min(peers, key=lambda each: each.median, default=None)
+        return _fastest(each for each in self.timings if each.competes)
+
+    def baselines(self, contender: str) -> list[Timing]:
+        """The peers that ran. If none did, a candidate gets the reference, or else the tuned twin."""
+        ran, own = [each for each in self.timings if each.ran], self.timing(contender)
+        peers = [each for each in ran if each.competes]
+        if peers or not own or own.role is not Role.CANDIDATE:
+            return peers
+        references = [each for each in ran if each.role is Role.REFERENCE]
+        return references or [each for each in ran if each.contender == self.tuned]
+
+    def baseline(self, contender: str) -> Timing | None:
+        """The fastest of the `baselines` whose answers were right."""
+        return _fastest(self.baselines(contender))
 
     def ratio(self, contender: str | None = None) -> Ratio | None:
-        """How many times faster than the fastest peer `contender` is; by default, the tuned twin."""
-        ours = self.timing(contender or self.tuned)
-        if not ours or not ours.timed:
+        """How many times faster than its baseline `contender` is; by default, the tuned twin."""
+        own = self.timing(contender or self.tuned)
+        if not own or not own.timed:
             return None
-        slow = [each for each in self.timings if each.competes and each.status is Status.OUT_OF_TIME]
-        peer = self.fastest_peer or next(iter(slow), None)
-        if not peer:
+        slow = (each for each in self.baselines(own.contender) if each.status is Status.OUT_OF_TIME)
+        other = self.baseline(own.contender) or next(slow, None)
+        if not other:
             return None
-        theirs = peer.seconds if peer.timed else [self.limit]
-        low, high = min(theirs) / max(ours.seconds), max(theirs) / min(ours.seconds)
-        return Ratio(statistics.median(theirs) / ours.median, low, high, peer.contender, not peer.timed)
+        theirs = other.seconds if other.timed else [self.limit]
+        low, high = min(theirs) / max(own.seconds), max(theirs) / min(own.seconds)
+        return Ratio(statistics.median(theirs) / own.median, low, high, other.contender, not other.timed)
+
+    @property
+    def share_when_busy(self) -> float | None:
+        return share_when_busy(self.on_core)
+
+
+def _fastest(timings: Iterable[Timing]) -> Timing | None:
+    return min((each for each in timings if each.timed), key=lambda each: each.median, default=None)
 
 
 def mean_ratio(comparisons: Iterable[Comparison], contender: str | None = None) -> Ratio | None:
@@ -192,6 +225,38 @@ class Results:
     answers: Answers | None = None
     readings: dict[str, list[dict[str, str | int | float]]] = field(default_factory=dict)
     """The rows that each finished step of the papers' experiments gave, by the step's name."""
+    titles: dict[str, str] = field(default_factory=dict)
+    """Of the suites beyond our families, by name."""
+    old_contender: str = ""
+    """In a run of ``twinbench compare``, the one that `changes` start from. Its failures fail nothing."""
+    changes: list[Change] = field(default_factory=list)
+
+    def title(self, suite: str) -> str:
+        return FAMILIES.get(suite) or self.titles.get(suite, suite)
+
+    @property
+    def candidates(self) -> list[str]:
+        """The names of those that were timed."""
+        return self._timed_as(Role.CANDIDATE)
+
+    @property
+    def entrants(self) -> list[str]:
+        """The candidates, then the tuned twins."""
+        return self.candidates + self._timed_as(Role.TUNED)
+
+    def without_tuned(self) -> "Results":
+        """These results, less the times of the tuned twins."""
+        comparisons = [
+            replace(
+                each, tuned="", timings=[timing for timing in each.timings if timing.role is not Role.TUNED]
+            )
+            for each in self.comparisons
+        ]
+        return replace(self, comparisons=comparisons)
+
+    def _timed_as(self, role: Role) -> list[str]:
+        timings = (timing for comparison in self.comparisons for timing in comparison.timings)
+        return list(dict.fromkeys(timing.contender for timing in timings if timing.role is role))
 
     @property
     def benchmarks(self) -> dict[str, list[Comparison]]:
@@ -207,13 +272,16 @@ class Results:
         return [
             (comparison, each)
             for comparison, each in pairs
-            if each.status is Status.FAILED and each.role != Role.PEER
+            if each.status is Status.FAILED
+            and each.role != Role.PEER
+            and each.contender != self.old_contender
         ]
 
     @property
     def passed(self) -> bool:
         wrong = self.wrong_timings or any(sweep.failure for sweep in self.sweeps)
-        return not wrong and not any(verdict.blocks for verdict in self.verdicts)
+        regressed = any(change.regression for change in self.changes)
+        return not wrong and not regressed and not any(verdict.blocks for verdict in self.verdicts)
 
     def verdict(self, problem: str, contender: str) -> Verdict | None:
         return next((v for v in self.verdicts if (v.problem, v.contender) == (problem, contender)), None)

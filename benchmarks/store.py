@@ -12,7 +12,9 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from twinbench.benchmarks import provenance
 from twinbench.benchmarks.results import FORMAT, Results
+from twinbench.core.families import FAMILIES
 from twinbench.core.writing import whole
+from twinbench.verification.catalogue import suites
 
 RESULTS_FILE, REPORT_FILE, EARLIER_FOLDER = "results.json", "report.html", "earlier"
 
@@ -57,6 +59,7 @@ def begin(request: Mapping[str, str], threads: int, packages: Iterable[str]) -> 
         machine=provenance.machine(),
         threads=threads,
         versions=provenance.versions(packages),
+        titles={suite.name: suite.title for suite in suites() if suite.name not in FAMILIES},
     )
 
 

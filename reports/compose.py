@@ -1,16 +1,21 @@
-"""Turns stored results into a document: the verdict first, then each family, then how it was measured."""
+"""Turns stored results into a document: the verdict first, then each suite, then how it was measured."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
-from twinbench.benchmarks.results import Comparison, Results, Timing
-from twinbench.core.families import FAMILIES
+from twinbench.benchmarks.results import Answers, Comparison, Results
+from twinbench.benchmarks.scaling.records import Sweep
 from twinbench.reports import figures, scaling
-from twinbench.reports.answers import answers_section
-from twinbench.reports.document import Block, Cell, Chart, Charts, Document, Section, Table
+from twinbench.reports.changes import changes_table
+from twinbench.reports.document import Block, Chart, Charts, Document, Listing, Section, Table
 from twinbench.reports.gate import gate_blocks
+from twinbench.reports.history import history_section, latest_changes
 from twinbench.reports.speed import benchmark_section
-from twinbench.reports.summary import headlines, verdict
-from twinbench.reports.wording import counted, duration
+from twinbench.reports.summary import cautions, headlines, verdict
+from twinbench.reports.wording import counted, duration, when
+from twinbench.verification.problem import Role
+from twinbench.verification.verdict import Verdict
 
 _METHOD = (
     "Each contender runs in a process of its own, held to the same cores, and is frozen while the others "
@@ -18,69 +23,82 @@ _METHOD = (
     "contenders take turns, in an order that rotates, and each gets a fresh copy of the input. Every timed "
     "answer is checked, and a wrong one has no time.",
     "In the figures, a dot is a median and each tick is one run. A speed-up is the fastest right peer's "
-    "median over ours. Its range sets the peer's fastest run against our slowest, and the reverse. Where no "
+    "median over the contender's. Its range sets the peer's fastest run against the contender's slowest, and "
+    "the reverse. Where no peer ran, a candidate is set against the reference. Where no "
     "peer finished, the time limit stands for its time, and the speed-up says “over”. A hollow dot is a "
     "peer timed on part of the job only, which enters no speed-up.",
 )
 
 
-def compose(runs: Sequence[Results]) -> Document:
+def compose(runs: Sequence[Results], draw_answers: Callable[[Answers], Block] | None = None) -> Document:
     """The report of one run. Of several, it is the newest one's, with their history and the others folded."""
     *earlier, newest = runs = sorted(runs, key=lambda run: run.started)
-    blocks = list(_run_blocks(newest))
+    blocks, judged = list(_run_blocks(newest, draw_answers)), newest
     if earlier:
-        blocks.insert(0, _history(runs))
+        changes = [] if newest.changes else latest_changes(runs)
+        if any(change.regression for change in changes):
+            judged = replace(newest, changes=changes)
+        blocks.insert(0, history_section(runs, changes))
         blocks += [
-            Section(f"Run of {_when(run)}", [verdict(run).text, *_run_blocks(run)], folded=True)
+            Section(f"Run of {when(run)}", [verdict(run).text, *_run_blocks(run, draw_answers)], folded=True)
             for run in reversed(earlier)
         ]
-    cores = max([newest.threads, *(sweep.cores for sweep in newest.sweeps)])
-    about = f"{_when(newest)} · {counted(cores, 'core')} of {newest.machine.processor}"
-    document = Document("twinbench report", verdict(newest), about, headlines(newest), blocks)
-    if newest.request.get("command") != "reproduce":
-        return document
-    from twinbench.reports.papers.compose import reproduction  # It loads all three families.
-
-    return reproduction(document, newest)
+    return Document("twinbench report", verdict(judged), _about(newest), headlines(newest), blocks)
 
 
-def _run_blocks(results: Results) -> Iterator[Block]:
+def comment(results: Results) -> Document:
+    """What a run of ``twinbench compare`` has found, for a pull request."""
+    failures = [Listing(check.explanation) for each in results.verdicts for check in each.failed]
+    blocks: list[Block] = [*cautions(results), changes_table(results.changes), *failures]
+    return Document("twinbench compare", verdict(results), _about(results), blocks=blocks)
+
+
+def _about(results: Results) -> str:
+    cores = max([results.threads, *(sweep.cores for sweep in results.sweeps)])
+    return f"{when(results)} · {counted(cores, 'core')} of {results.machine.processor}"
+
+
+def _run_blocks(results: Results, draw_answers: Callable[[Answers], Block] | None) -> Iterator[Block]:
     benchmarks = results.benchmarks.values()
-    yield Charts(
-        [chart for comparisons in benchmarks if comparisons[0].main and (chart := _ratios_chart(comparisons))]
-    )
-    if results.answers:
-        yield answers_section(results.answers)
-    for family, title in FAMILIES.items():
+    yield from cautions(results)
+    if results.changes:
+        yield Section(f"Changes since {results.old_contender}", [changes_table(results.changes)])
+    yield Charts([chart for each in benchmarks if each[0].main for chart in _ratio_charts(results, each)])
+    if results.answers and draw_answers:
+        yield draw_answers(results.answers)
+    parts: list[Comparison | Sweep | Verdict] = [*results.comparisons, *results.sweeps, *results.verdicts]
+    for suite in dict.fromkeys(part.family for part in parts):
         blocks: list[Block] = [
-            benchmark_section(results, comparisons)
-            for comparisons in benchmarks
-            if comparisons[0].family == family
+            benchmark_section(results, each) for each in benchmarks if each[0].family == suite
         ]
-        blocks += [scaling.sweep_section(sweep) for sweep in results.sweeps if sweep.family == family]
-        if verdicts := [each for each in results.verdicts if each.family == family]:
+        blocks += [scaling.sweep_section(sweep) for sweep in results.sweeps if sweep.family == suite]
+        if verdicts := [each for each in results.verdicts if each.family == suite]:
+            verdicts.sort(key=lambda each: each.role is not Role.CANDIDATE)
             blocks.append(Section("Properties", list(gate_blocks(verdicts))))
-        if blocks:
-            yield Section(title, blocks)
+        yield Section(results.title(suite), blocks)
     method = *(_METHOD if results.comparisons else ()), *(scaling.METHOD if results.sweeps else ())
     yield Section("How this was measured", [*method, _provenance(results)])
 
 
-def _ratios_chart(comparisons: Sequence[Comparison]) -> Chart | None:
-    ratios = {comparison.label: ratio for comparison in comparisons if (ratio := comparison.ratio())}
-    caption = f"{FAMILIES[comparisons[0].family]}: each workload"
-    return Chart(caption, figures.ratios_figure(ratios)) if ratios else None
+def _ratio_charts(results: Results, comparisons: Sequence[Comparison]) -> Iterator[Chart]:
+    """For each candidate, or else for the tuned twin."""
+    for name in results.candidates or [comparisons[0].tuned]:
+        if ratios := {each.label: ratio for each in comparisons if (ratio := each.ratio(name))}:
+            subject = name if results.candidates else results.title(comparisons[0].family)
+            peers = any(timing.competes for each in comparisons for timing in each.baselines(name))
+            against = "the fastest peer" if peers else next(iter(ratios.values())).peer
+            yield Chart(f"{subject}: each workload", figures.ratios_figure(ratios, against))
 
 
 def _provenance(results: Results) -> Table:
     machine = results.machine
-    compiling = dict.fromkeys(FAMILIES, 0.0)
+    compiling = defaultdict[str, float](float)
     for each in results.verdicts:
         compiling[each.family] += each.compile_seconds
     for comparison in results.comparisons:
         compiling[comparison.family] += sum(each.compile_seconds for each in comparison.timings)
     facts = {
-        "Started": _when(results),
+        "Started": when(results),
         "Request": ", ".join(f"{name}: {value}" for name, value in results.request.items()),
         "Commit of twinbench": results.commit or "unknown: not installed from git",
         "Commit of the project": results.project_commit if results.project_commit != results.commit else "",
@@ -94,30 +112,3 @@ def _provenance(results: Results) -> Table:
         "Versions": ", ".join(f"{name} {version}" for name, version in results.versions.items()),
     }
     return Table("The run", ["", ""], [[name, fact] for name, fact in facts.items() if fact])
-
-
-def _history(runs: Sequence[Results]) -> Section:
-    names = [f"{number}: {run.project_commit[:7] or run.started[:10]}" for number, run in enumerate(runs, 1)]
-    benchmarks: dict[str, dict[str, dict[int, Timing]]] = {}
-    for number, run in enumerate(runs):
-        for comparison in run.comparisons:
-            if (timing := comparison.timing(comparison.tuned)) and timing.timed:
-                benchmarks.setdefault(comparison.benchmark, {}).setdefault(comparison.label, {})[number] = (
-                    timing
-                )
-    rows: list[list[Cell | str]] = [
-        [name, _when(run), f"{run.threads} of {run.machine.processor}", verdict(run)]
-        for name, run in zip(names, runs, strict=True)
-    ]
-    charts = [
-        Chart(f"{benchmark}: our time", figures.history_figure(names, series))
-        for benchmark, series in benchmarks.items()
-    ]
-    blocks: list[Block] = [Table("The runs", ["Run", "Started", "Cores", "Verdict"], rows), Charts(charts)]
-    if len({(run.machine, run.threads) for run in runs}) > 1:
-        blocks.insert(0, "These runs differ in machine or in cores, so their times are not comparable.")
-    return Section("History", blocks)
-
-
-def _when(results: Results) -> str:
-    return f"{results.started[:16].replace('T', ' ')} UTC"

@@ -45,8 +45,8 @@ def comparison_figure(comparison: Comparison) -> Figure:
     return drawn
 
 
-def ratios_figure(ratios: Mapping[str, Ratio]) -> Figure:
-    """Speed over the fastest peer on each workload, with its range."""
+def ratios_figure(ratios: Mapping[str, Ratio], against: str) -> Figure:
+    """Speed over the baseline, which is called `against`, on each workload, with its range."""
     with style.canvas(0.7 + _ROW * len(ratios)) as (drawn, axes):
         axes.axvline(1, color=style.ORANGE, linewidth=1.5)
         for row, ratio in enumerate(ratios.values()):
@@ -54,7 +54,7 @@ def ratios_figure(ratios: Mapping[str, Ratio]) -> Figure:
             axes.plot(ratio.value, row, ">" if ratio.at_least else "o", color=style.BLUE)
             _beside(axes, times(ratio), ratio.high, row)
         _rows(axes, list(ratios), lambda value: f"{figure(value)}×")
-        axes.set_xlabel("times as fast as the fastest peer")
+        axes.set_xlabel(f"times as fast as {against}")
     return drawn
 
 

@@ -104,7 +104,12 @@ def raw_times(runs: Sequence[Results]) -> str:
             "contender": timing.contender,
             "role": timing.role,
         }
-        | {"status": timing.status, "seconds": seconds, **timing.quality}
+        | {
+            "status": timing.status,
+            "seconds": seconds,
+            "project_commit": run.project_commit,
+            **timing.quality,
+        }
         for run in runs
         for comparison in run.comparisons
         for timing in comparison.timings

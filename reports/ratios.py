@@ -9,24 +9,22 @@ from twinbench.verification.problem import Mode, Role
 
 
 def ratio_table(results: Results, comparisons: Sequence[Comparison]) -> Table:
-    """For each workload, our champion and any candidates against the fastest peer."""
-    candidates = (
-        each.contender
-        for comparison in comparisons
-        for each in comparison.timings
-        if each.role is Role.CANDIDATE
-    )
-    entrants = [comparisons[0].tuned, *dict.fromkeys(candidates)]
-    rows = [_row(results, comparison, entrant) for comparison in comparisons for entrant in entrants]
-    large = [comparison for comparison in comparisons if comparison.large]
+    """For each workload, the candidates and then the tuned twin against the fastest peer."""
+    first = comparisons[0]
+    entrants = [*results.candidates, *filter(None, [first.tuned])]
+    entrants = entrants or [timing.contender for each in comparisons for timing in each.timings][:1]
+    rows = [_row(results, each, entrant) for each in comparisons for entrant in entrants]
+    large = [each for each in comparisons if each.large]
     rows += [
         [Cell("Geometric mean of the large", Tone.STRONG), "", entrant, "", "", "", *_ratio(mean)]
         for entrant in entrants
         if len(large) > 1 and (mean := mean_ratio(large, entrant))
     ]
     header = ["Workload", "Size", "Contender", "Time", "Fastest peer", "Its time", "Speed-up", "Range"]
-    caption = f"{comparisons[0].benchmark}: median times, and speed over the fastest right peer"
-    if len(entrants) == 1 and results.passed:
+    caption = f"{first.benchmark}: median times, and speed over the fastest right peer"
+    if any(not t.competes for each in comparisons for name in entrants for t in each.baselines(name)):
+        header[4], caption = "Against", f"{caption}, or over a twin where no peer ran"
+    if entrants == [first.tuned] and results.passed:
         header[3] = "Our time"
         del header[2]
         rows = [row[:2] + row[3:] for row in rows]
@@ -34,27 +32,28 @@ def ratio_table(results: Results, comparisons: Sequence[Comparison]) -> Table:
 
 
 def _row(results: Results, comparison: Comparison, entrant: str) -> list[Cell | str]:
-    ours, peer = comparison.timing(entrant), comparison.fastest_peer
-    measures = _measures(ours, peer) if ours else []
-    no_peer = (
-        "none finished" if any(each.competes and each.ran for each in comparison.timings) else "none ran"
-    )
+    own, other = comparison.timing(entrant), comparison.baseline(entrant)
+    measures = _measures(comparison, own, other) if own else []
+    nobody = "none finished" if comparison.baselines(entrant) else "none ran"
     return [
         comparison.label + (" (large)" if comparison.large else ""),
         comparison.size,
         _name(results, comparison, entrant),
-        _time(ours, measures) if ours else Cell(comparison.note or "not run", Tone.FAINT),
-        _name(results, comparison, peer.contender) if peer else Cell(no_peer, Tone.FAINT),
-        _time(peer, measures) if peer else "",
+        time_cell(own, measures) if own else Cell(comparison.note or "not run", Tone.FAINT),
+        _name(results, comparison, other.contender) if other else Cell(nobody, Tone.FAINT),
+        time_cell(other, measures) if other else "",
         *_ratio(comparison.ratio(entrant)),
     ]
 
 
-def _measures(ours: Timing, peer: Timing | None) -> list[str]:
-    """What to show beside the times: an approximate answer's errors, or the first measure of both."""
-    if ours.mode is Mode.APPROXIMATE:
-        return list(ours.quality)
-    return [name for name in ours.quality if not peer or name in peer.quality][:1]
+def _measures(comparison: Comparison, own: Timing, other: Timing | None) -> list[str]:
+    """What to show beside the times: an approximate answer's errors, or else measures that both have. Of
+    those, a candidate shows the first two that have a direction, and a twin the first."""
+    if own.mode is Mode.APPROXIMATE:
+        return list(own.quality)
+    shared = [name for name in own.quality if not other or name in other.quality]
+    directed = [name for name in comparison.goals if name in shared and own.role is Role.CANDIDATE]
+    return directed[:2] or shared[:1]
 
 
 def _name(results: Results, comparison: Comparison, contender: str) -> Cell:
@@ -64,7 +63,8 @@ def _name(results: Results, comparison: Comparison, contender: str) -> Cell:
     return Cell(contender)
 
 
-def _time(timing: Timing, measures: Sequence[str]) -> Cell:
+def time_cell(timing: Timing, measures: Sequence[str]) -> Cell:
+    """The median with some measures, or why there is none."""
     if not timing.timed:
         tone = Tone.BAD if timing.status is Status.FAILED else Tone.FAINT
         return Cell(f"{timing.status}: {timing.note}" if timing.note else "interrupted", tone)

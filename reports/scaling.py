@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from statistics import median
 
-from twinbench.benchmarks.scaling.records import Basis, Point, Sweep
+from twinbench.benchmarks.scaling.records import Basis, Point, Sweep, share_when_busy
 from twinbench.reports import curves
 from twinbench.reports.document import Block, Chart, Charts, Headline, Section, Table
-from twinbench.reports.wording import counted, duration, figure, run_cells
+from twinbench.reports.wording import busy, counted, duration, figure, run_cells
 
 METHOD = (
     "Scaling is timed on real MPI ranks of one thread each, from their shares of the input in memory to the "
@@ -24,8 +23,6 @@ _PROTOCOL = (
     "and the messages of its busiest party. The counts are exact."
 )
 _SHARES = "Balance", "Compute", "Waiting", "Messages"
-_QUIET = 0.9
-"""The least share of its time that a rank has a core, on a machine that does nothing else."""
 
 
 def sweep_section(sweep: Sweep) -> Section:
@@ -77,8 +74,8 @@ def rows(sweep: Sweep) -> Iterator[dict[str, object]]:
 
 def cautions(sweep: Sweep) -> Iterator[str]:
     """How far the times and the model can be trusted."""
-    if sweep.on_core and (share := median(sweep.on_core)) < _QUIET:
-        yield f"The machine was busy, which spoils measured times: a rank ran for {share:.0%} of its time."
+    if share := share_when_busy(sweep.on_core):
+        yield busy("a rank", share)
     modelled = sweep.strong(Basis.MODELLED)
     errors = {point.ranks: error for point in modelled if (error := sweep.model_error(point)) is not None}
     if errors:

@@ -16,7 +16,9 @@ _NO_COMPILING = 0.02
 def benchmark_section(results: Results, comparisons: Sequence[Comparison]) -> Section:
     """The ratios of one benchmark, a figure for each workload, and every time."""
     drawn = [comparison for comparison in comparisons if any(each.timed for each in comparison.timings)]
-    blocks: list[Block] = [comparisons[0].title, ratio_table(results, comparisons)]
+    blocks: list[Block] = [comparisons[0].title]
+    if not results.old_contender:
+        blocks.append(ratio_table(results, comparisons))
     blocks += [Charts([*map(_comparison_chart, drawn)]), Charts([*_quality_charts(drawn)])]
     tables = [_comparison_table(results, comparison) for comparison in comparisons if comparison.timings]
     return Section(

@@ -1,68 +1,109 @@
 """A run in a sentence and a few figures."""
 
-from twinbench.benchmarks.results import Results, mean_ratio
-from twinbench.core.families import FAMILIES
-from twinbench.reports import scaling
+from collections.abc import Iterator, Sequence
+
+from twinbench.benchmarks.history.regression import measure_changes
+from twinbench.benchmarks.results import Comparison, Results, mean_ratio
+from twinbench.reports import changes, scaling
 from twinbench.reports.document import Cell, Headline, Tone
-from twinbench.reports.wording import counted, figure, times
+from twinbench.reports.wording import busy, counted, figure, times
 from twinbench.verification.problem import Role
 
 
 def verdict(results: Results) -> Cell:
-    """Whether our twins and the user's candidates were right."""
+    """Whether the user's candidates and the twins were right, and whether a candidate has regressed."""
     if not results.passed:
         faults = [
             f"{each.contender} fails the gate on {each.problem}" for each in results.verdicts if each.blocks
         ]
-        faults += [
-            f"{timing.contender} failed on {comparison.label}" for comparison, timing in results.wrong_timings
-        ]
+        wrong = [f"{timing.contender} failed on {each.label}" for each, timing in results.wrong_timings]
+        faults += changes.regressions(results.changes) or wrong
         faults += [f"{sweep.benchmark} gave a {sweep.failure}" for sweep in results.sweeps if sweep.failure]
-        return Cell(f"Failed: {'; '.join(faults)}.", Tone.BAD)
+        tally = (
+            f" {changes.tally(results.changes)}" if any(each.regression for each in results.changes) else ""
+        )
+        return Cell(f"Failed: {'; '.join(faults)}.{tally}", Tone.BAD)
     if not results.finished:
         return Cell("Unfinished: the run was interrupted. Nothing had failed until then.", Tone.PLAIN)
-    ours = [each for each in results.verdicts if each.role is not Role.PEER]
-    checks = [(each.problem, check) for each in ours for check in each.checks]
+    twins = [each for each in results.verdicts if each.role in (Role.REFERENCE, Role.TUNED)]
+    checks = [(each.problem, check) for each in twins for check in each.checks]
     held = {(problem, check.name) for problem, check in checks if check.status == "passed"}
-    candidates = sum(each.role is Role.CANDIDATE for each in ours)
+    candidates = sum(each.role is Role.CANDIDATE for each in results.verdicts)
     properties = counted(len(held), "property", "properties")
-    problems = counted(len({each.problem for each in ours}), "problem")
+    problems = counted(len({each.problem for each in twins}), "problem")
     trials = sum(check.tried for _, check in checks)
+    agreement = f"The twins agree and their theorems hold: {properties} of {problems}, in {trials:,} trials."
     facts = {
-        f"The twins agree and their theorems hold: {properties} of {problems}, in {trials:,} trials.": ours,
+        changes.tally(results.changes): results.changes,
+        agreement: not candidates and any(each.role is Role.TUNED for each in twins),
         f"{counted(candidates, 'candidate')} passed the gate.": candidates,
-        "Some failures were waived.": any(check.status == "waived" for _, check in checks),
+        "Some failures were waived.": any(c.status == "waived" for v in results.verdicts for c in v.checks),
         "Every timed answer was checked.": results.comparisons or results.sweeps,
     }
     return Cell(" ".join(["Passed.", *(fact for fact, applies in facts.items() if applies)]), Tone.GOOD)
 
 
-def headlines(results: Results) -> list[Headline]:
-    """The speed-up on each family's main job, or on each benchmark if the run has no main one."""
-    benchmarks = [comparisons for comparisons in results.benchmarks.values() if comparisons[0].main] or list(
-        results.benchmarks.values()
+def cautions(results: Results) -> list[str]:
+    """Why the times of a run's workloads may mislead."""
+    spoilt = {each.label: share for each in results.comparisons if (share := each.share_when_busy)}
+    if not spoilt:
+        return []
+    where = (
+        next(iter(spoilt)) if len(spoilt) == 1 else f"{len(spoilt)} of {len(results.comparisons)} workloads"
     )
+    return [busy(f"during {where}, a job on every core", min(spoilt.values()))]
+
+
+def headlines(results: Results) -> list[Headline]:
+    """The speed-up of each candidate, then of the tuned twin: on the main benchmarks, or else on all."""
     found = [headline for sweep in results.sweeps for headline in scaling.headlines(sweep)]
-    for comparisons in benchmarks:
-        counting = [
-            comparison for comparison in comparisons if comparison.large and comparison.ratio()
-        ] or comparisons
-        subject = FAMILIES[comparisons[0].family] if comparisons[0].main else comparisons[0].benchmark
-        if mean := mean_ratio(counting):
-            values = [ratio.value for comparison in counting if (ratio := comparison.ratio())]
-            where = f"on {counting[0].label}"
-            if len(counting) > 1:
-                kind = "large workload" if counting[0].large else "workload"
-                where = (
-                    f"on {counted(len(values), kind)} (geometric mean; the least is {figure(min(values))}×)"
-                )
-            lacking = any(
-                each.competes and each.absent for comparison in counting for each in comparison.timings
-            )
-            peer = "installed peer" if lacking else "peer"
-            found.append(Headline(subject, times(mean), f"as fast as the fastest {peer} {where}"))
-        else:
-            found.append(
-                Headline(subject, "no ratio", "(no peer finished beside us; is the extra “peers” installed?)")
-            )
+    timed = [] if results.old_contender else list(results.benchmarks.values())
+    for comparisons in [each for each in timed if each[0].main] or timed:
+        first = comparisons[0]
+        subject = results.title(first.family) if first.main else first.benchmark
+        found += [
+            _headline(results, f"{name} on {first.benchmark}", comparisons, name)
+            for name in results.candidates
+        ]
+        if first.tuned:
+            ours = f"Our tuned twin on {first.benchmark}" if results.candidates else subject
+            found.append(_headline(results, ours, comparisons, first.tuned))
     return found
+
+
+def _headline(results: Results, subject: str, comparisons: Sequence[Comparison], name: str) -> Headline:
+    gate = results.verdict(comparisons[0].problem, name)
+    if (gate and gate.blocks) or any(timing.contender == name for _, timing in results.wrong_timings):
+        return Headline(subject, "wrong", "(so it has no speed-up)")
+    ratios = [(each, ratio) for each in comparisons if (ratio := each.ratio(name))]
+    ratios = [(each, ratio) for each, ratio in ratios if each.large] or ratios
+    counting = [each for each, _ in ratios]
+    if not (mean := mean_ratio(counting, name)):
+        finished = any((own := each.timing(name)) and own.timed for each in comparisons)
+        absent = any(timing.absent for each in comparisons for timing in each.timings)
+        reason = "no peer finished beside it" + "; is the extra “peers” installed?" * absent
+        return Headline(subject, "no ratio", f"({reason if finished else 'it finished no workload'})")
+    where = counting[0].label
+    if len(counting) > 1:
+        workloads = counted(len(counting), "large workload" if counting[0].large else "workload")
+        where = f"{workloads} (geometric mean; the least is {figure(min(r.value for _, r in ratios))}×)"
+    lacking = any(timing.competes and timing.absent for each in counting for timing in each.timings)
+    other = f"the fastest {'installed peer' if lacking else 'peer'}"
+    if not any(timing.competes for each in counting for timing in each.baselines(name)):
+        other = "the reference" if ratios[0][1].peer != counting[0].tuned else "our tuned twin"
+    but = [*_shortfalls(comparisons, name)][:2] if name in results.candidates else []
+    return Headline(
+        subject, times(mean), f"as fast as {other} on {where}" + "".join(f"; {each}" for each in but)
+    )
+
+
+def _shortfalls(comparisons: Sequence[Comparison], name: str) -> Iterator[str]:
+    """What a speed-up alone would hide: workloads that have no time, and worse answers."""
+    if unfinished := sum(not own.timed for each in comparisons if (own := each.timing(name))):
+        yield f"it did not finish {counted(unfinished, 'workload')}"
+    for each in reversed(comparisons):
+        if (own := each.timing(name)) and (other := each.baseline(name)) and own.timed:
+            for measure in [change for change in measure_changes(each, other, own) if change.worse][:1]:
+                against = f"{figure(measure.new)} against {figure(measure.old)}"
+                yield f"its {measure.name} on {each.label} is worse, {against}"
+                return

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import median
 
-from twinbench.benchmarks.results import Ratio
+from twinbench.benchmarks.results import Ratio, Results
 from twinbench.reports.document import Cell, Tone
 
 
@@ -25,6 +25,14 @@ def times(ratio: Ratio) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def when(results: Results) -> str:
+    return f"{results.started[:16].replace('T', ' ')} UTC"
+
+
+def busy(who: str, share: float) -> str:
+    return f"The machine was busy, which spoils measured times: {who} ran for {share:.0%} of its time."
 
 
 def run_cells(seconds: Sequence[float]) -> list[Cell | str]:

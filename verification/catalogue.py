@@ -52,7 +52,7 @@ class Suite:
 def suites() -> tuple[Suite, ...]:
     """Our families, the installed suites, those of the working folder's project, and those in use."""
     named = filter(None, os.environ.get(SUITES_VARIABLE, "").split(os.pathsep))
-    return _loaded((*_installed(), *_of_project(), *map(_source, named)))
+    return _loaded((*_installed(), *listed_in(Path()), *map(_source, named)))
 
 
 @contextmanager
@@ -105,8 +105,9 @@ def _installed() -> tuple[str, ...]:
     return *(f"twinbench.benchmarks.{family}.suite" for family in FAMILIES), *others
 
 
-def _of_project() -> list[str]:
-    project = Path("pyproject.toml")
+def listed_in(folder: Path) -> list[str]:
+    """The suites that the ``pyproject.toml`` in `folder` lists."""
+    project = folder / "pyproject.toml"
     try:
         settings = tomllib.loads(project.read_text("utf-8-sig")) if project.exists() else {}
     except ValueError as error:
@@ -114,11 +115,11 @@ def _of_project() -> list[str]:
     listed = settings.get("tool", {}).get("twinbench", {}).get("suites", [])
     if not isinstance(listed, list) or not all(isinstance(each, str) for each in listed):
         raise ValueError(f"{project}: suites under [tool.twinbench] must be a list of files or modules")
-    return list(map(_source, listed))
+    return [_source(each, folder) for each in listed]
 
 
-def _source(named: str | Path) -> str:
-    return str(Path(named).resolve()) if str(named).endswith(".py") else str(named)
+def _source(named: str | Path, folder: Path = Path()) -> str:
+    return str((folder / named).resolve()) if str(named).endswith(".py") else str(named)
 
 
 @functools.cache
@@ -157,7 +158,7 @@ def _load(source: str) -> Suite:
         ]
         place = f"{source}, line {lines[-1]}" if lines else source
         raise ValueError(f"cannot load the suite {place}: {type(error).__name__}: {error}") from None
-    title = FAMILIES.get(name) if not is_file else None
+    title = FAMILIES.get(name) if source.startswith("twinbench.") else None
     return Suite(
         name,
         title or (module.__doc__ or "").strip().partition("\n")[0].rstrip(".") or name,

@@ -9,6 +9,9 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 
+BUILT = ".twinbench-build"
+"""The folder of a checkout into which its project is installed, if it has to be built."""
+
 
 class FreshLoader(SourceFileLoader):
     """Compiles from source each time: cached bytecode misses an edit of the same length within one second."""
@@ -39,17 +42,16 @@ class _Preferred(MetaPathFinder):
         return found
 
 
-def prefer(root: Path, package: str = "") -> None:
+def _prefer(root: Path, package: str = "") -> None:
     """From now on, import the modules and packages in the folder `root` from there alone.
 
     `package` names one that may have no ``__init__.py``. Copies that came from elsewhere are forgotten.
     """
-    if any(isinstance(each, _Preferred) and each._root == root for each in sys.meta_path):
-        return
     names = {each.name for each in pkgutil.iter_modules([str(root)])} | {package}
     names -= {*sys.stdlib_module_names, "__main__", "twinbench"}
     for name in names & set(sys.modules):
-        if not Path(getattr(sys.modules[name], "__file__", None) or "").is_relative_to(root):
+        module = vars(sys.modules[name])
+        if {Path(place).parent for place in module.get("__path__") or [module.get("__file__") or ""]} != {root}:
             for loaded in [each for each in sys.modules if each.partition(".")[0] == name]:
                 del sys.modules[loaded]
     sys.path.insert(0, str(root))
@@ -59,11 +61,11 @@ def prefer(root: Path, package: str = "") -> None:
 def package_root(file: Path) -> Path:
     """The folder that holds the outermost package around `file`, or else the file's own folder."""
     root = file.parent
-    while (root / "__init__.py").exists() and root.name.isidentifier():
+    while _is_package(root):
         root = root.parent
     # A package without __init__.py cannot be told from a plain folder, unless a copy of it is installed.
     for folder in (root, *root.parents):
-        if not folder.name.isidentifier() or folder.name in sys.modules:
+        if not folder.name.isidentifier() or folder.name == "__main__":
             break
         installed = util.find_spec(folder.name)
         places = (installed and installed.submodule_search_locations) or ()
@@ -77,7 +79,7 @@ def dotted_name(file: Path, root: Path) -> str:
     return ".".join(file.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
 
 
-def import_file(path: Path) -> ModuleType:
+def _import_file(path: Path) -> ModuleType:
     """Import `path` from the root of its package, or else as Python would run it, beside its neighbours."""
     file = path.resolve(strict=True)
     root = package_root(file)
@@ -92,8 +94,58 @@ def import_file(path: Path) -> ModuleType:
         sys.modules[name] = module = util.module_from_spec(specification)
         specification.loader.exec_module(module)
         return module
-    prefer(root, package)
+    _prefer(root, package)
+    sys.path.append(str(file.parent))  # It may import its neighbours by their bare names, as a script does.
     module = import_module(name)
     if not file.samefile(module.__file__ or ""):
         raise ImportError(f"the package {package} is in use here already, from another folder")
     return module
+
+
+def import_roots(tree: Path) -> list[Path]:
+    """The folders of a checkout that usually hold its packages, of which the first take precedence."""
+    return [*(root for root in (tree / BUILT, tree / "src") if root.is_dir() and not _is_package(root)), tree]
+
+
+def import_place(place: str, tree: Path | None = None) -> ModuleType:
+    """Import a module or a ``.py`` file. With `tree`, all that this checkout holds comes from there."""
+    for root in reversed(import_roots(tree)) if tree else ():
+        _prefer(root)
+    if place.endswith(".py"):
+        return _import_file((tree or Path()) / place)
+    if tree:
+        _prefer(_root_in(tree, place), place.partition(".")[0])
+    return import_module(place)
+
+
+def source_in(tree: Path, place: str) -> Path:
+    """The file of a checkout that a module's name or a relative path stands for."""
+    if place.endswith(".py"):
+        return tree / place
+    path = _root_in(tree, place).joinpath(*place.split("."))
+    return path / "__init__.py" if _is_package(path) else path.with_suffix(".py")
+
+
+def _root_in(tree: Path, module: str) -> Path:
+    """The folder of `tree` from which `module` is imported: a usual one, or else the nearest to the top."""
+    parts = module.split(".")
+    for root in import_roots(tree):
+        found = PathFinder.find_spec(parts[-1], [str(root.joinpath(*parts[:-1]))])
+        if found and found.origin:
+            return root
+    files = [
+        *tree.rglob(f"{'/'.join(parts)}.py"),
+        *(each.parent for each in tree.rglob(f"{'/'.join(parts)}/__init__.py")),
+    ]
+    roots = [root for file in files if not _is_package(root := file.parents[len(parts) - 1])]
+    nearest = sorted({root for root in roots if len(root.parts) == min(len(each.parts) for each in roots)})
+    if len(nearest) != 1:
+        places = " and ".join(str(root.relative_to(tree)) for root in nearest)
+        raise ImportError(
+            f"the checkout has {module} in {places}" if places else f"the checkout has no module {module}"
+        )
+    return nearest[0]
+
+
+def _is_package(folder: Path) -> bool:
+    return (folder / "__init__.py").exists() and folder.name.isidentifier()

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pytest
 
 from twinbench.verification.candidate import candidate
-from twinbench.verification.catalogue import problem_named
+from twinbench.verification.catalogue import problem_named, using
 from twinbench.verification.child import Child
 from twinbench.verification.gate import Terms, properties_of, verify
 from twinbench.verification.problem import Mode, Property
@@ -17,6 +18,7 @@ def properties(
     problem: str,
     function: str | Callable[..., Any],
     *,
+    suite: str | Path | None = None,
     mode: str = "exact",
     waive: Mapping[str, str] | None = None,
 ) -> Callable[..., None]:
@@ -30,13 +32,18 @@ def properties(
         One of those that ``twinbench list`` shows.
     function
         The candidate, or its name as ``module:function`` or ``file.py:function``. It runs in a child process.
+    suite
+        The file or module of the problem's suite, unless the registry finds it.
     mode
         ``exact``, ``single-precision`` or ``approximate``.
     waive
         Properties that are known to fail, by name, and why. Each is an expected failure, which pytest
         reports if it passes.
     """
-    found, contender, waivers = problem_named(problem), candidate(function, Mode(mode)), waive or {}
+    suites = [suite] if suite else []
+    with using(suites):
+        found = problem_named(problem)
+    contender, waivers = candidate(function, Mode(mode)), waive or {}
     claims = properties_of(found, contender, waivers)
     skipped: set[str] = set()
     cases = [
@@ -49,7 +56,7 @@ def properties(
     ]
 
     def test(claim: Property) -> None:
-        with Child() as child:
+        with using(suites), Child() as child:
             (check,) = verify(replace(found, properties=(claim,)), contender, Terms(), child).checks
         if check.failure:
             pytest.fail(check.explanation, pytrace=False)

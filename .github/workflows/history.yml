@@ -13,6 +13,7 @@ jobs:
   asv:
     # Times from different processors do not compare. A self-hosted runner gives the cleanest history.
     runs-on: ubuntu-latest
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
         with:
@@ -23,13 +24,27 @@ jobs:
       - run: make .venv/ready
       - name: Fetch the results so far, which live on the branch asv-results
         run: |
-          git worktree add .asv/results asv-results || git worktree add --orphan -b asv-results .asv/results
-      - name: Time this commit, under the name of the runner's processor
+          if ! git worktree add .asv/results asv-results; then
+            git worktree add --detach .asv/results
+            git -C .asv/results switch --orphan asv-results
+          fi
+      - name: Describe the runner, under the name of its processor
+        # Given a name, asv would record nothing else. So it describes the host, and that entry is renamed.
         run: |
+          .venv/bin/asv machine --yes
           machine=$(lscpu | sed -n 's/^Model name: *//p' | tr -cs '[:alnum:]' '-')
-          .venv/bin/asv machine --yes --machine "$machine"
-          .venv/bin/asv run --machine "$machine" 'HEAD^!'
-      - name: Keep the results
+          .venv/bin/python - "$machine" <<'END'
+          import sys
+          from asv.machine import Machine, MachineCollection
+          MachineCollection.save(sys.argv[1], vars(Machine.load()) | {"machine": sys.argv[1]})
+          END
+          echo "MACHINE=$machine" >> "$GITHUB_ENV"
+      - name: Time this commit on the routine benchmarks
+        run: |
+          routine=$(.venv/bin/python -m twinbench.benchmarks.history.routine)
+          .venv/bin/asv run --machine "$MACHINE" --bench "$routine" 'HEAD^!'
+      - name: Keep the results, also of a commit that failed a benchmark
+        if: ${{ !cancelled() }}
         working-directory: .asv/results
         run: |
           git add --all

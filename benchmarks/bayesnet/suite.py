@@ -10,8 +10,8 @@ from twinbench import bayesnet as tuned
 from twinbench.benchmarks.bayesnet import judges, peers, workloads
 from twinbench.benchmarks.bayesnet.calls import CALLS
 from twinbench.benchmarks.bayesnet.scaling import SCALING
-from twinbench.benchmarks.benchmark import Benchmark, Judge, Measure, Task, Workload
 from twinbench.reference import bayesnet as reference
+from twinbench.suite import Benchmark, Judge, Measure, Task, Workload
 from twinbench.verification.bayesnet import problems
 from twinbench.verification.problem import Contender, Problem, Role
 

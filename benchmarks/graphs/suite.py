@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from twinbench.benchmarks.benchmark import Benchmark, Judge, Task, Workload
 from twinbench.benchmarks.graphs import judges, peers, workloads
 from twinbench.benchmarks.graphs.calls import CALLS
 from twinbench.benchmarks.graphs.scaling import SCALING
 from twinbench.benchmarks.graphs.workloads import BUDGET, TRIALS, P
 from twinbench.core.arrays import Ints
 from twinbench.reference.graphs.copies import Arcs
+from twinbench.suite import Benchmark, Judge, Task, Workload
 from twinbench.verification.graphs import problems
 from twinbench.verification.graphs.means import visible
 from twinbench.verification.problem import Contender, Problem

@@ -1,6 +1,6 @@
-"""Decides from raw times whether code has become slower.
+"""Decides from raw times and measures whether code has become slower or its answers worse.
 
-A change must be large and sure. Noise only ever adds time, so each series is first cut into blocks of
+A change in time must be large and sure. Noise only ever adds time, so each series is first cut into blocks of
 consecutive runs, and the fastest of each block stands for it. Yuen's test, which is Welch's on trimmed means,
 then asks of their logarithms whether the new pass the old by more than a margin. The level is shared among
 all comparisons (Bonferroni). What the whole machine has lost or gained between two runs, as the yardstick
@@ -8,32 +8,24 @@ shows it, is allowed for.
 """
 
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import StrEnum
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
+from twinbench.benchmarks.history.changes import Change, Finding, MeasureChange
 from twinbench.benchmarks.results import Comparison, Results, Status, Timing
-from twinbench.verification.problem import Role
 
 LEVEL = 0.05
 """The chance of any alarm in one comparison of two runs, were every slowdown exactly the margin."""
+MARGIN = 1.1
+"""The factor by which a time must grow to count, unless another is asked for."""
 _TRIM = 0.2
 _BLOCKS = 8
 
 
-class Finding(StrEnum):
-    SLOWER = "slower"
-    BROKEN = "no longer finishes with a right answer"
-    FASTER = "faster"
-    SAME = "no change shown"
-    NOT_COMPARABLE = "not comparable"
-
-
-class Pair(NamedTuple):
+class _Pair(NamedTuple):
     """A contender's old and new times on one workload."""
 
     comparison: Comparison
@@ -45,91 +37,105 @@ class Pair(NamedTuple):
     """Why the two cannot be compared."""
 
 
-@dataclass
-class Change:
-    benchmark: str
-    workload: str
-    contender: str
-    finding: Finding
-    note: str = ""
-    old_seconds: float | None = None
-    new_seconds: float | None = None
-    p_value: float | None = None
-
-    @property
-    def regression(self) -> bool:
-        return self.finding in (Finding.SLOWER, Finding.BROKEN)
-
-
-def between_runs(old: Results, new: Results) -> list[Pair]:
-    """The tuned twins and the candidates of two runs, paired by workload."""
+def between_runs(old: Results, new: Results, margin: float = MARGIN) -> list[Change]:
+    """What has changed for the candidates and the tuned twins of two runs: at the gate, then by workload."""
     for name in "machine", "threads":
         if getattr(old, name) != getattr(new, name):
             raise ValueError(
                 f"not comparable: they differ in {name}: {getattr(old, name)}, {getattr(new, name)}"
             )
-    olds, news = (
-        {comparison.key: comparison for comparison in run.comparisons if comparison.finished}
-        for run in (old, new)
-    )
+    olds, news = ({each.key: each for each in run.comparisons if each.finished} for run in (old, new))
+    names = _matched(old.entrants, new.entrants, old.candidates, new.candidates)
     pairs = []
     for key, comparison in (olds | news).items():
         before, after = olds.get(key), news.get(key)
-        timings = [each for side in (before, after) if side for each in side.timings]
-        for name in dict.fromkeys(t.contender for t in timings if t.role in (Role.TUNED, Role.CANDIDATE)):
-            pair = Pair(
-                comparison, before.timing(name) if before else None, after.timing(name) if after else None
-            )
+        for old_name, new_name in names:
+            timings = before.timing(old_name) if before else None, after.timing(new_name) if after else None
+            pair = _Pair(comparison, *timings)
             if before and after and before.digest != after.digest:
                 pair = pair._replace(obstacle="the inputs differ")
             elif before and after and before.yardstick and after.yardstick:
                 pair = pair._replace(drift=_undisturbed(after.yardstick) / _undisturbed(before.yardstick))
-            pairs.append(pair)
-    return pairs
+            pairs += [pair] if pair.old or pair.new else []
+    return [*_at_the_gate(old, new, names), *_changes(pairs, margin)]
 
 
-def within_run(results: Results, old: str, new: str) -> list[Pair]:
-    """Two contenders that one run has interleaved."""
-    return [
-        Pair(comparison, comparison.timing(old), comparison.timing(new))
-        for comparison in results.comparisons
-        if comparison.timings
-    ]
+def within_run(results: Results, old: str, new: str, margin: float = MARGIN) -> list[Change]:
+    """What has changed between two contenders that one run has interleaved."""
+    pairs = [_Pair(each, each.timing(old), each.timing(new)) for each in results.comparisons if each.timings]
+    return _changes(pairs, margin)
 
 
-def changes(pairs: Sequence[Pair], margin: float) -> list[Change]:
-    """What each pair shows, where a time must grow by over the factor `margin` to count."""
+def _matched(
+    olds: Sequence[str], news: Sequence[str], old_candidates: Collection[str], new_candidates: Collection[str]
+) -> list[tuple[str, str]]:
+    """Each old name with its new one. If just one candidate has gone and one has come, it was renamed."""
+    gone, come = set(old_candidates) - set(news), set(new_candidates) - set(olds)
+    renamed = list(zip(gone, come, strict=True)) if len(gone) == len(come) == 1 else []
+    same = [name for name in dict.fromkeys([*news, *olds]) if not (renamed and name in gone | come)]
+    return renamed + [(name, name) for name in same]
+
+
+def _at_the_gate(old: Results, new: Results, names: Sequence[tuple[str, str]]) -> Iterator[Change]:
+    earlier_name = {after: before for before, after in names}
+    for verdict in new.verdicts:
+        before = old.verdict(verdict.problem, earlier_name.get(verdict.contender, verdict.contender))
+        if verdict.blocks and before and before.passed:
+            yield Change(verdict.problem, "the gate", verdict.contender, Finding.BROKEN, verdict.summary)
+
+
+def _changes(pairs: Sequence[_Pair], margin: float) -> list[Change]:
     return [_change(pair, margin, LEVEL / len(pairs)) for pair in pairs]
 
 
-def _change(pair: Pair, margin: float, level: float) -> Change:
+def _change(pair: _Pair, margin: float, level: float) -> Change:
     comparison, old, new, drift, obstacle = pair
     either = new or old
-    change = Change(
-        comparison.benchmark,
-        comparison.label,
-        either.contender if either else "",
-        Finding.NOT_COMPARABLE,
-        obstacle,
-    )
+    name = either.contender if either else ""
+    change = Change(comparison.benchmark, comparison.label, name, Finding.NOT_COMPARABLE, obstacle)
     if not old or not new:
         change.note = "only one run has it"
     elif obstacle:
         pass
-    elif new.status is Status.FAILED or (new.status is Status.OUT_OF_TIME and old.timed):
-        sure = new.status is Status.FAILED or max(old.seconds) * margin * max(drift, 1) < comparison.limit
+    elif new.status is Status.FAILED or (old.timed and new.declined):
+        change.finding, change.note = Finding.BROKEN, new.note
+    elif old.timed and new.status is Status.OUT_OF_TIME:
+        sure = max(old.seconds) * margin * max(drift, 1) < comparison.limit
         change.finding, change.note = Finding.BROKEN if sure else Finding.NOT_COMPARABLE, new.note
-    elif not (old.timed and new.timed) or min(len(old.seconds), len(new.seconds)) < 2:
-        change.note = old.note or new.note
+    elif new.timed and old.status is Status.FAILED:
+        change.finding, change.note = Finding.FIXED, f"before, {old.note}"
+    elif old.timed and new.timed:
+        _compare_times(change, old, new, margin, drift, level)
+        change.measures = measure_changes(comparison, old, new)
+        if any(each.worse for each in change.measures):
+            change.finding = Finding.WORSE
     else:
-        change.old_seconds, change.new_seconds = old.median, new.median
-        change.p_value = _p_value(new.seconds, old.seconds, margin * max(drift, 1))
-        change.finding = Finding.SLOWER if change.p_value < level else Finding.SAME
-        if _p_value(old.seconds, new.seconds, margin / min(drift, 1)) < level:
-            change.finding = Finding.FASTER
-        if not 1 / margin < drift < margin:
-            change.note = f"the machine itself took {drift:.2f} times as long"
+        change.note = old.note or new.note
     return change
+
+
+def _compare_times(
+    change: Change, old: Timing, new: Timing, margin: float, drift: float, level: float
+) -> None:
+    change.old_seconds, change.new_seconds = old.median, new.median
+    if min(len(old.seconds), len(new.seconds)) < 2:
+        change.note = old.note or new.note
+        return
+    change.p_value = _p_value(new.seconds, old.seconds, margin * max(drift, 1))
+    change.finding = Finding.SLOWER if change.p_value < level else Finding.SAME
+    if _p_value(old.seconds, new.seconds, margin / min(drift, 1)) < level:
+        change.finding = Finding.FASTER
+    if not 1 / margin < drift < margin:
+        change.note = f"the machine itself took {drift:.2f} times as long"
+
+
+def measure_changes(comparison: Comparison, old: Timing, new: Timing) -> list[MeasureChange]:
+    """Each measure that has a direction, and that both answers have."""
+    return [
+        MeasureChange(name, before, after, goal.is_worse(before, after))
+        for name, goal in comparison.goals.items()
+        if (before := old.quality.get(name)) is not None and (after := new.quality.get(name)) is not None
+    ]
 
 
 def _p_value(longer: Sequence[float], shorter: Sequence[float], factor: float) -> float:

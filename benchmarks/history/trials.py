@@ -1,19 +1,22 @@
-"""Each of our twins on each workload, as one call in this process: what asv and pytest-benchmark time."""
+"""One contender on one workload, as a call in this process: what asv and pytest-benchmark time."""
 
+import copy
 import re
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from twinbench.benchmarks.benchmark import Benchmark, Workload
-from twinbench.benchmarks.catalogue import benchmarks
+import numpy as np
+
+from twinbench.benchmarks.benchmark import Benchmark, Judge, Workload
+from twinbench.benchmarks.catalogue import benchmarks, leading
+from twinbench.benchmarks.results import NOT_INSTALLED
 from twinbench.verification.problem import Contender, Role, missing
 
 
-class Prepared(NamedTuple):
-    call: Callable[[], Any]
-    quality: Callable[[Any], Mapping[str, float]]
-    """Raises `Mismatch` at a wrong answer of `call`."""
+def identifier(*names: str) -> str:
+    """A name for asv that depends on `names` alone, so that its history survives other changes."""
+    return "__".join(re.sub(r"\W+", "_", name).strip("_") for name in names)
 
 
 class Trial(NamedTuple):
@@ -23,27 +26,49 @@ class Trial(NamedTuple):
 
     @property
     def name(self) -> str:
-        """An identifier that depends on this trial alone, so its history survives other changes."""
-        return "__".join(re.sub(r"\W+", "_", part.name).strip("_") for part in self)
+        return identifier(*(part.name for part in self))
 
-    def prepare(self) -> Prepared:
-        """Build the input. A missing package raises `NotImplementedError`, which asv takes for a skip."""
-        if absent := missing(self.workload.packages):
-            raise NotImplementedError(f"{absent} is not installed")
-        task, prepare = self.workload.build(), self.contender.prepare
-        return Prepared(
-            partial(self.contender.solve, *(prepare(*task.case) if prepare else task.case)),
-            lambda answer: self.benchmark.judge_for(task)(self.benchmark.problem.accept(answer, *task.case)),
-        )
+
+class Prepared:
+    """A trial whose input is built. A missing package raises `NotImplementedError`, which is a skip."""
+
+    def __init__(self, trial: Trial) -> None:
+        if absent := missing(trial.workload.packages):
+            raise NotImplementedError(NOT_INSTALLED.format(absent))
+        self._trial, self._task = trial, trial.workload.build()
+
+    def fresh_call(self) -> Callable[[], Any]:
+        """All that is on the clock: the contender, on a copy of the input."""
+        _, contender, workload = self._trial
+        case = [
+            copy.deepcopy(each) if isinstance(each, np.ndarray | list | dict | set) else each
+            for each in self._task.case
+        ]
+        seed = {"seed": workload.seed} if contender.random else {}
+        return partial(contender.solve, *(contender.prepare(*case) if contender.prepare else case), **seed)
+
+    def quality(self, answer: Any) -> Mapping[str, float]:
+        """The measures of an answer. A wrong one raises `Mismatch`."""
+        return self._judge(self._trial.benchmark.problem.accept(answer, *self._task.case))
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return self._trial.benchmark.judge_for(self._task, self._trial.contender.mode)
 
 
 def trials() -> list[Trial]:
-    """Each tuned twin on all of its workloads, and the other twins on the first, which is small."""
+    """Each benchmark's first contender on all of its workloads, and its other twins on the smallest."""
     return [
         Trial(benchmark, contender, workload)
         for benchmark in benchmarks()
         for workload in benchmark.workloads
         for contender in benchmark.contenders
-        if contender is benchmark.tuned
+        if contender is benchmark.contenders[0]
         or (contender.role is not Role.PEER and workload is benchmark.workloads[0])
     ]
+
+
+def trials_of(candidate: Contender, name: str, full: bool) -> list[Trial]:
+    """`candidate` on the workloads that ``twinbench compare --problem NAME`` times."""
+    benchmark = leading(name, one=True)[0]
+    return [Trial(benchmark, candidate, each) for each in benchmark.workloads if full or each.quick]

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from twinbench.benchmarks.benchmark import Benchmark, Measure
 from twinbench.benchmarks.outliers import judges, workloads
 from twinbench.benchmarks.outliers.calls import CALLS
 from twinbench.benchmarks.outliers.peers import PEERS, SOLVING_SET_PEER
 from twinbench.benchmarks.outliers.scaling import SCALING
 from twinbench.core.outliers.results import DISTRIBUTED
+from twinbench.suite import Benchmark, Measure
 from twinbench.verification.outliers import problems
 from twinbench.verification.outliers.contenders import twin
 from twinbench.verification.outliers.problems import DISTRIBUTED_SOLVING_SET, SOLVING_SET, TOP_OUTLIERS

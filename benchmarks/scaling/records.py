@@ -1,11 +1,20 @@
 """The scaling records in ``results.json``, and the figures that follow from them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from statistics import median
 from typing import Annotated, NamedTuple
 
 from pydantic import Field, PositiveFloat, PositiveInt
+
+_QUIET = 0.9
+"""The least share of its time that a working thread has a core, on a machine that does nothing else."""
+
+
+def share_when_busy(on_core: Sequence[float]) -> float | None:
+    """The median of some such shares, if it shows that the machine was busy."""
+    return share if on_core and (share := median(on_core)) < _QUIET else None
 
 
 class Basis(StrEnum):

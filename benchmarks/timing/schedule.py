@@ -11,7 +11,7 @@ from twinbench.benchmarks.timing.turns import Plan, children, time_benchmark
 from twinbench.core.arguments import choice
 from twinbench.core.progress import Tell
 from twinbench.verification.panel import Entry
-from twinbench.verification.problem import Contender
+from twinbench.verification.problem import Contender, Role
 
 
 class Selection(NamedTuple):
@@ -52,6 +52,12 @@ def choose(
         for benchmark in benchmarks
     ]
     return [selection for selection in selections if selection.workloads]
+
+
+def without_tuned(selection: Selection) -> Selection:
+    return selection._replace(
+        contenders=[each for each in selection.contenders if each.role is not Role.TUNED]
+    )
 
 
 def reseeded(selection: Selection, seeds: Sequence[int]) -> Selection:

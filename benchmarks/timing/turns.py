@@ -1,6 +1,7 @@
 """Times contenders side by side: warmed, interleaved, repeated, and every answer checked."""
 
 import hashlib
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,10 +9,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 
+import cloudpickle
 import numpy as np
 
 from twinbench.benchmarks.benchmark import Benchmark, Judge, Task, Workload
-from twinbench.benchmarks.results import NOT_INSTALLED, Comparison, Status, Timing
+from twinbench.benchmarks.results import NOT_INSTALLED, OUTGROWN, Comparison, Status, Timing
 from twinbench.benchmarks.timing.process import ContenderProcess
 from twinbench.verification.child import Child, Lost, OutOfMemory, OutOfTime
 from twinbench.verification.expect import Mismatch
@@ -91,6 +93,7 @@ def _comparison(
         seed=workload.seed,
         large=workload.large,
         limit=plan.limit,
+        goals=benchmark.goals,
         note=absent and NOT_INSTALLED.format(absent),
     )
 
@@ -100,7 +103,7 @@ def _timing(contender: Contender, outgrown_on: str | None) -> Timing:
     if contender.missing:
         timing.status, timing.note = Status.NOT_RUN, NOT_INSTALLED.format(contender.missing)
     elif outgrown_on:
-        timing.status, timing.note = Status.NOT_RUN, f"out of time on the smaller {outgrown_on}"
+        timing.status, timing.note = Status.NOT_RUN, OUTGROWN.format(outgrown_on)
     return timing
 
 
@@ -111,6 +114,8 @@ def _rounds(
     comparison: Comparison,
     plan: Plan,
 ) -> Iterator[Comparison]:
+    if len(task.case) != len(parameters := benchmark.problem.parameters):
+        raise ValueError(f"the workload {comparison.workload} must give the tuple ({', '.join(parameters)})")
     comparison.size, comparison.digest = task.size, digest(task.case)
     judges = cache(partial(benchmark.judge_for, task))
     entries = list(zip(processes, comparison.timings, strict=True))
@@ -121,9 +126,13 @@ def _rounds(
                 _run(process, timing, judges, comparison)
                 if timing.seconds[0] < _WARM_ENOUGH:
                     timing.seconds.clear()
+            if timing.note:  # No round may follow, and a busy machine may be why it has stopped.
+                comparison.on_core.append(_yardstick(plan.cores)[1])
             yield comparison
     while due := [(process, timing) for process, timing in entries if _is_due(timing, comparison, plan)]:
-        comparison.yardstick.append(_yardstick(len(plan.cores)))
+        seconds, on_core = _yardstick(plan.cores)
+        comparison.yardstick.append(seconds)
+        comparison.on_core.append(on_core)
         first = len(comparison.yardstick) % len(due)  # No contender always follows the same one.
         for process, timing in due[first:] + due[:first]:
             with _noting(timing):
@@ -169,17 +178,27 @@ def digest(case: Case) -> str:
     """A hash that is equal for equal inputs."""
     hasher = hashlib.sha256()
     for value in case:
-        if isinstance(value, np.ndarray):
+        if isinstance(value, np.ndarray) and not value.dtype.hasobject:
             hasher.update(f"{value.dtype}{value.shape}".encode() + value.tobytes())
-        else:
+        elif all(map(np.isscalar, value if isinstance(value, tuple) else [value])):
             hasher.update(repr(value).encode())
+        else:  # The text of other objects may be cut short, or hold their address.
+            hasher.update(cloudpickle.dumps(value))
     return hasher.hexdigest()[:16]
 
 
-def _yardstick(threads: int) -> float:
-    """The seconds of a fixed job on every core."""
+def _yardstick(cores: frozenset[int]) -> tuple[float, float]:
+    """The seconds of a fixed job on every core, and the least share of its time that a thread ran."""
     values = np.sin(np.arange(2**17))
-    with ThreadPoolExecutor(threads) as pool:
+
+    def work(core: int) -> float:
+        if hasattr(os, "sched_setaffinity"):
+            os.sched_setaffinity(0, {core})  # Of this thread alone.
+        start, used = time.perf_counter(), time.thread_time()
+        np.sort(values, kind="stable")
+        return (time.thread_time() - used) / (time.perf_counter() - start)
+
+    with ThreadPoolExecutor(len(cores)) as pool:
         start = time.perf_counter()
-        list(pool.map(lambda _: np.sort(values, kind="stable"), range(threads)))
-        return time.perf_counter() - start
+        on_core = min(pool.map(work, cores))
+        return time.perf_counter() - start, round(max(on_core, 0.01), 2)

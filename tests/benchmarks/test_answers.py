@@ -6,9 +6,9 @@ import pytest
 from tests.runs import run
 from twinbench.benchmarks import store
 from twinbench.benchmarks.answers import answers
+from twinbench.cli.documents import document_of
 from twinbench.reference import outliers
 from twinbench.reports import formats
-from twinbench.reports.compose import compose
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def test_the_stored_numbers_are_right_answers(found):
 
 def test_stored_answers_are_drawn(found, tmp_path):
     store.save(replace(run(), comparisons=[], answers=found), tmp_path)
-    points, network, spread = formats.figures(compose([store.load(tmp_path)])).values()
+    points, network, spread = formats.figures(document_of([store.load(tmp_path)])).values()
     assert f"solving set ({len(found.solving_set)})" in points
     assert all(f">{name}<" in network for name in found.variables)
     assert f"the truth: {found.triangles:,}" in spread

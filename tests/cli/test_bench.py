@@ -52,12 +52,52 @@ def test_a_grid_of_candidates_on_a_users_file_is_checked_timed_and_stored(ask):
         ("bench triangle-count --workload rmat-1", "a workload must be one of rmat-11"),
         ("bench --data graph.csv", "--data needs the name of one problem"),
         ("bench triangle-count --data absent.csv", "absent.csv"),
+        ("bench bdeu --suite absent.py", "cannot load the suite"),
+        ("bench bdeu --candidate A=a:f --candidate A=b:f", "two candidates are named A"),
         ("run --threads 100000", "--threads is 100000, but only"),
         ("report absent", "absent"),
     ],
 )
 def test_bad_usage_is_status_2_and_names_the_cause(ask, arguments, words):
     assert words in ask(*arguments.split(), status=2)["error"]
+
+
+def test_a_grid_reaches_only_the_candidates_that_take_it_and_each_file_is_timed(ask):
+    Path("mine.py").write_text(COUNTER + "\ndef plain(edges, vertices):\n    return count(edges, vertices)")
+    for name, edges in ("a.csv", "1,2\n2,3\n3,1\n"), ("b.csv", "1,2\n2,3\n"):
+        Path(name).write_text(edges)
+    words = [
+        "bench",
+        "triangle-count",
+        "--data",
+        "a.csv",
+        "--data",
+        "b.csv",
+        "--contender",
+        "tuned",
+        "--no-tuned",
+        "--no-gate",
+    ]
+    words += "--candidate", "Plain=mine.py:plain"
+    assert "which no candidate takes" in ask(*words, "--grid", "error=0", status=2)["error"]
+    assert not Path("twinbench-results").exists()
+    stored = store.load(Path(ask(*words, "--candidate", "mine.py:count", "--grid", "error=0")["results"]))
+    assert stored.entrants == ["Plain", "mine.py:count error=0"]
+    assert [each.size for each in stored.comparisons] == ["3 vertices, 3 edges", "3 vertices, 2 edges"]
+
+
+def test_a_learner_that_returns_the_empty_graph_has_regressed(ask):
+    Path("learn.py").write_text(
+        "from twinbench.reference.bayesnet import learn\n"
+        "def real(data, states): return learn(data, states=states, method='pc').adjacency\n"
+        "def empty(data, states): return [[False] * len(states)] * len(states)"
+    )
+    words = "compare --problem pc learn.py:real learn.py:empty --workload random10-1000"
+    (change,) = ask(*words.split(), status=1)["changes"]
+    assert change["finding"] == "worse answers"
+    assert (
+        "gives worse answers on random10-1000 (SHD from" in Path("twinbench-results/report.html").read_text()
+    )
 
 
 def test_compare_fails_on_a_regression_and_only_then(ask):

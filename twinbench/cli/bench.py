@@ -1,11 +1,11 @@
-"""Time our twins, the peers and your own functions side by side, on our workloads or your file."""
+"""Time your own functions, the twins and the peers side by side, on workloads or your files."""
 
 import argparse
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from twinbench.cli import candidates, timing
+from twinbench.cli import candidates, suites, timing
 from twinbench.cli.bounds import at_least
 from twinbench.cli.reading import add_reading_arguments, read_data
 from twinbench.cli.terminal import Outcome
@@ -17,15 +17,32 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("problem", nargs="?", help="a problem, a benchmark or a family (default: each family's main job)")
-    add("--data", type=Path, metavar="FILE", help="time on this file, not on our workloads")
+    add("problem", nargs="?", help="a problem, a benchmark or a suite (default: the main benchmarks)")
+    add(
+        "--data",
+        type=Path,
+        action="append",
+        metavar="FILE",
+        help="in place of the workloads; may be repeated",
+    )
     add("--workload", action="append", default=[], metavar="NAME", help="only this workload; may be repeated")
-    add("--contender", action="append", default=[], metavar="NAME", help="only this one beside our champion")
-    add("--seeds", type=at_least(0), nargs="+", metavar="S", help="each workload once with each seed")
+    add(
+        "--contender", action="append", default=[], metavar="NAME", help="only this one beside the tuned twin"
+    )
+    add("--no-tuned", action="store_true", help="leave out our tuned twins")
+    add(
+        "--seeds",
+        type=at_least(0),
+        nargs="+",
+        action="extend",
+        metavar="S",
+        help="each workload once with each seed",
+    )
     add("--no-gate", action="store_true", help="skip the properties; timed answers are still checked")
     timing.add_arguments(parser)
     candidates.add_arguments(parser)
     add_reading_arguments(parser, ("outliers", "bayesnet", "graphs"))
+    suites.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
@@ -33,20 +50,26 @@ def run(arguments: argparse.Namespace) -> Outcome:
     from twinbench.benchmarks.timing import schedule
 
     named = (benchmarks if arguments.full else leading)(arguments.problem)
-    theirs = candidates.chosen(
-        arguments, list({benchmark.problem.name: benchmark.problem for benchmark in named}.values())
-    )
     selections = schedule.choose(named, arguments.full, arguments.contender, arguments.workload)
-    selections = [selection._replace(contenders=[*selection.contenders, *theirs]) for selection in selections]
+    problems = {benchmark.problem.name: benchmark.problem for benchmark in named}
+    theirs = candidates.chosen(arguments, list(problems.values()), load=True)
+    for name in {each.name for each in theirs} & {
+        each.name for benchmark in named for each in benchmark.contenders
+    }:
+        raise ValueError(f"{name} is the name of another contender: give the candidate one of its own")
+    selections = [each._replace(contenders=[*each.contenders, *theirs]) for each in selections]
+    if arguments.no_tuned:
+        selections = list(map(schedule.without_tuned, selections))
     if arguments.data:
-        selections = _on_file(selections, arguments)
+        selections = _on_files(selections, arguments)
     if arguments.seeds:
         selections = [schedule.reseeded(selection, arguments.seeds) for selection in selections]
     entries = [] if arguments.no_gate else schedule.entries(selections)
     return timing.verify_and_time(arguments, selections, entries, candidates.terms(arguments))
 
 
-def _on_file(selections: "list[Selection]", arguments: argparse.Namespace) -> "list[Selection]":
+def _on_files(selections: "list[Selection]", arguments: argparse.Namespace) -> "list[Selection]":
+    """The selections that can be timed on a file, with a workload for each of the user's files."""
     from twinbench.benchmarks.benchmark import Workload
     from twinbench.benchmarks.timing.turns import digest
 
@@ -54,21 +77,21 @@ def _on_file(selections: "list[Selection]", arguments: argparse.Namespace) -> "l
     if len(families) > 1 or arguments.workload:
         raise ValueError("--data needs the name of one problem, and takes the place of --workload")
     builders = [
-        (selection, selection.benchmark.from_data)
-        for selection in selections
-        if selection.benchmark.from_data
+        (each, each.benchmark.from_data, list[Workload]()) for each in selections if each.benchmark.from_data
     ]
     if not builders:
         raise ValueError(f"{arguments.problem} cannot be timed on a file")
-    data, notes = read_data(families.pop(), arguments.data, arguments)
-    source, found, cases = " ".join(["Your file.", *notes]), [], list[object]()
-    for selection, build in builders:
-        task = build(data)
-        workload = Workload(arguments.data.name, partial(_at_any_seed, task), source, large=True)
-        found.append(selection._replace(workloads=[workload]))
-        cases += task.case
+    paths, cases = list(dict.fromkeys(arguments.data)), list[object]()
+    names_differ = len({path.name for path in paths}) == len(paths)
+    for path in paths:
+        data, notes = read_data(next(iter(families)), path, arguments)
+        name, source = path.name if names_differ else str(path), " ".join(["Your file.", *notes])
+        for _, build, workloads in builders:
+            task = build(data)
+            workloads.append(Workload(name, partial(_at_any_seed, task), source, large=True))
+            cases += task.case
     arguments.digest_of_files = digest(tuple(cases))  # Only these data can resume the run.
-    return found
+    return [selection._replace(workloads=workloads) for selection, _, workloads in builders]
 
 
 def _at_any_seed(task: "Task", _seed: int) -> "Task":

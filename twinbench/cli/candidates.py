@@ -3,6 +3,7 @@
 import argparse
 import ast
 import itertools
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from twinbench.cli.bounds import positive
@@ -15,21 +16,22 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("your own functions")
     add = group.add_argument
-    add("--candidate", action="append", default=[], metavar="C", help="module:function or file.py:function")
+    add(
+        "--candidate",
+        action="append",
+        default=[],
+        metavar="C",
+        help="[NAME=]module:function or file.py:function",
+    )
     add(
         "--grid",
         action="append",
         default=[],
         type=_assignment,
         metavar="NAME=A,B",
-        help="try each candidate with these values of a keyword argument",
+        help="try these values of a keyword argument, in each candidate that has it",
     )
-    add(
-        "--mode",
-        choices=("exact", "single-precision", "approximate"),
-        default="exact",
-        help="what the candidates promise (default: exact)",
-    )
+    add_mode(group)
     add(
         "--waive",
         action="append",
@@ -43,8 +45,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--memory", type=positive, default=4.0, metavar="GB", help="memory of a contender (default: 4)")
 
 
-def chosen(arguments: argparse.Namespace, problems: "list[Problem]") -> "list[Contender]":
-    """One contender for each candidate and each point of the grid."""
+def add_mode(parser: "argparse._ActionsContainer") -> None:
+    modes = "exact", "single-precision", "approximate"
+    parser.add_argument(
+        "--mode", choices=modes, default="exact", help="what a candidate promises (default: exact)"
+    )
+
+
+def chosen(arguments: argparse.Namespace, problems: "list[Problem]", load: bool = False) -> "list[Contender]":
+    """One contender for each candidate and each point of the grid.
+
+    They are tried for loading before any work is done, but for a lone one without `load`.
+    """
     from twinbench.verification.candidate import candidate
     from twinbench.verification.problem import Mode
 
@@ -54,12 +66,53 @@ def chosen(arguments: argparse.Namespace, problems: "list[Problem]") -> "list[Co
         return []
     if len(problems) != 1:
         raise ValueError(f"name the candidate's problem: one of {', '.join(each.name for each in problems)}")
-    axes = [[(name, _value(text)) for text in values.split(",")] for name, values in arguments.grid]
-    return [
-        candidate(name, Mode(arguments.mode), dict(point))
-        for name in dict.fromkeys(arguments.candidate)
-        for point in itertools.product(*axes)
-    ]
+    named = [candidate(text, Mode(arguments.mode)) for text in dict.fromkeys(arguments.candidate)]
+    names = [each.name for each in named]
+    for name in filter(lambda name: names.count(name) > 1, names):
+        raise ValueError(f"two candidates are named {name}")
+    return on_grid(named, arguments, problems[0]) if load or arguments.grid or len(named) > 1 else named
+
+
+def on_grid(named: "list[Contender]", arguments: argparse.Namespace, problem: "Problem") -> "list[Contender]":
+    """Each candidate at every point of the grid's axes that it has. All of them can be loaded and called."""
+    from twinbench.verification.candidate import expect_to_load, keywords_taken, with_options
+    from twinbench.verification.child import Child
+
+    axes: dict[str, dict[str, Any]] = {}
+    for name, values in arguments.grid:
+        axes.setdefault(name, {}).update({repr(value): value for value in map(_value, values.split(","))})
+    found, unused = [], dict(axes)
+    for contender in named:
+        with Child() as child:
+            try:
+                own = keywords_taken(contender, list(axes), child)
+            except ValueError as error:  # Of two commits, it must say which.
+                raise ValueError(
+                    f"{error}{f' ({contender.name})' * (contender.name not in str(error))}"
+                ) from None
+            for point in itertools.product(*(axes[name].values() for name in own)):
+                found.append(with_options(contender, dict(zip(own, point, strict=True))))
+            expect_to_load(found[-1], problem.parameters, child)
+        unused = {name: values for name, values in unused.items() if name not in own}
+    if unused:
+        raise ValueError(f"--grid names {', '.join(unused)}, which no candidate takes")
+    return found
+
+
+def in_any_checkout(text: str) -> str:
+    """The candidate `text` of the working folder, so written that any of its commits can be asked for it."""
+    from twinbench.verification.candidate import Named, split_label
+    from twinbench.verification.importing import dotted_name, package_root
+
+    label, name = split_label(text)
+    if file := Named(name).file:
+        file = file.resolve()
+        if not file.is_relative_to(Path.cwd()):
+            raise ValueError(f"{name} lies outside this folder, so its commits do not hold it")
+        root = package_root(file)
+        place = file.relative_to(Path.cwd()) if root == file.parent else dotted_name(file, root)
+        name = f"{place}:{name.rpartition(':')[2]}"
+    return f"{label}={name}" if label else name
 
 
 def terms(arguments: argparse.Namespace) -> "Terms":

@@ -1,91 +1,163 @@
-"""Fail if NEW is slower than OLD: two stored results, or two functions timed in turns."""
+"""Fail if new code is slower than old, or its answers are worse: two commits, functions or stored results."""
 
 import argparse
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from twinbench.cli import launch, timing
+from twinbench.cli import candidates, launch, suites, timing
 from twinbench.cli.bounds import positive
-from twinbench.cli.terminal import SILENCE, Outcome
+from twinbench.cli.terminal import SILENCE, Outcome, progress
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from twinbench.benchmarks.history.regression import Change, Pair
+    from twinbench.benchmarks.results import Results
+    from twinbench.verification.problem import Contender
+
+_FORMS = (
+    "compare takes OLD NEW (stored results), --problem P OLD NEW (functions), "
+    "or --problem P --candidate C --commits BASE HEAD"
+)
+_AGES = "old", "new"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("old", metavar="OLD", help="a results file or its folder; with --problem, a candidate")
-    add("new", metavar="NEW", help="the same")
+    add, either_way = parser.add_argument, argparse.BooleanOptionalAction
+    add("old", nargs="?", metavar="OLD", help="a results file or its folder; with --problem, a candidate")
+    add("new", nargs="?", metavar="NEW", help="the same")
+    add("--problem", help="time the two in turns, on this problem or benchmark")
+    add("--commits", nargs=2, metavar=("BASE", "HEAD"), help="time --candidate as it is in these commits")
+    add(
+        "--build", action=either_way, help="install each commit with pip (default: if it has code to compile)"
+    )
+    add("--gate", action=either_way, help="take the new one through the gate (default: with --commits)")
     add(
         "--margin", type=positive, default=10.0, metavar="PERCENT", help="the slowdown to allow (default: 10)"
     )
-    add("--problem", help="time OLD and NEW, each module:function or file.py:function, on this problem")
     add("--workload", action="append", default=[], metavar="NAME", help="with --problem: only this workload")
+    add("--format", choices=("text", "markdown"), default="text", help="markdown is for a pull request")
+    suites.add_arguments(parser)
     timing.add_arguments(parser)
+    candidates.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    from twinbench.benchmarks import store
-    from twinbench.benchmarks.history import regression
+    from twinbench.benchmarks.history.changes import Finding
+    from twinbench.cli.tables import show_table
+    from twinbench.cli.verdicts import failures, show_verdicts
+    from twinbench.reports import formats, summary
+    from twinbench.reports.changes import changes_table
+    from twinbench.reports.compose import comment
 
+    by_commits = (
+        arguments.problem and arguments.commits and len(arguments.candidate) == 1 and not arguments.old
+    )
+    if not by_commits and (arguments.commits or arguments.candidate or not arguments.new):
+        raise ValueError(_FORMS)
     if not launch.speaks():
         return SILENCE
-    if arguments.problem:
-        pairs = _interleave(arguments)
-    else:
-        pairs = regression.between_runs(store.load(Path(arguments.old)), store.load(Path(arguments.new)))
-    changes = regression.changes(pairs, 1 + arguments.margin / 100)
-    if all(change.finding is regression.Finding.NOT_COMPARABLE for change in changes):
+    results = (_in_turns if arguments.problem else _stored)(arguments, 1 + arguments.margin / 100)
+    changes = results.changes
+    if results.passed and all(change.finding is Finding.NOT_COMPARABLE for change in changes):
         reasons = "; ".join(dict.fromkeys(change.note for change in changes)) or "they hold no times"
         raise ValueError(f"not comparable: {reasons}")
-    passed = not any(change.regression for change in changes)
-    data = {"passed": passed, "changes": [asdict(change) for change in changes]}
-    return Outcome(data, lambda console: _show(console, changes), 0 if passed else 1)
+    cautions = summary.cautions(results)
+    data = {
+        "passed": results.passed,
+        "changes": [{"race": change.benchmark} | asdict(change) for change in changes],
+        "failures": failures(results.verdicts),
+        "cautions": cautions,
+    }
+    if arguments.format == "markdown":
+        data["markdown"] = formats.markdown(comment(results))
+
+    def show(console: "Console") -> None:
+        if "markdown" in data:
+            console.out(data["markdown"], end="")
+            return
+        show_verdicts(console, [each for each in results.verdicts if each.blocks])
+        show_table(console, changes_table(changes))
+        console.print(*cautions, summary.verdict(results).text, sep="\n", soft_wrap=True)
+
+    return Outcome(data, show, 0 if results.passed else 1)
 
 
-def _interleave(arguments: argparse.Namespace) -> "list[Pair]":
+def _stored(arguments: argparse.Namespace, margin: float) -> "Results":
+    """The new run, with what has changed in the place of its own verdicts."""
+    from twinbench.benchmarks import store
+    from twinbench.benchmarks.catalogue import benchmarks
+    from twinbench.benchmarks.history.regression import between_runs
+
+    old, new = store.load(Path(arguments.old)), store.load(Path(arguments.new))
+    for comparison in new.comparisons:
+        if not comparison.goals and any(each.quality for each in comparison.timings):  # Before 0.4.0.
+            comparison.goals = next(
+                (each.goals for each in benchmarks() if each.name == comparison.benchmark), {}
+            )
+    changes = between_runs(old, new, margin)
+    conditions = [replace(each, timings=[]) for each in new.comparisons]
+    return replace(new, changes=changes, comparisons=conditions, verdicts=[], sweeps=[], finished=True)
+
+
+def _in_turns(arguments: argparse.Namespace, margin: float) -> "Results":
     from twinbench.benchmarks.catalogue import leading
-    from twinbench.benchmarks.history import regression
+    from twinbench.benchmarks.history.regression import within_run
     from twinbench.benchmarks.timing import schedule
-    from twinbench.verification.candidate import candidate, expect_to_load
-    from twinbench.verification.child import Child
-    from twinbench.verification.gate import Terms
 
-    benchmarks = leading(arguments.problem)[:1]
-    both = [
-        replace(candidate(vars(arguments)[age]), name=f"{age}: {vars(arguments)[age]}")
-        for age in ("old", "new")
-    ]
-    for contender in both:
-        with Child() as child:
-            expect_to_load(contender, benchmarks[0].problem.parameters, child)
-    selections = schedule.choose(benchmarks, arguments.full, workloads=arguments.workload)
-    selections = [selection._replace(contenders=both) for selection in selections]
-    results = timing.results_of(arguments, selections, [], Terms())
-    return regression.within_run(results, *(contender.name for contender in both))
+    (benchmark,) = leading(arguments.problem, one=True)
+    selections = schedule.choose([benchmark], arguments.full, workloads=arguments.workload)
+    with (_commits if arguments.commits else _functions)(arguments) as both:
+        both = [replace(each, name=f"{age}: {each.name}") for age, each in zip(_AGES, both, strict=True)]
+        old, new, *more = candidates.on_grid(both, arguments, benchmark.problem)
+        if more:
+            raise ValueError("compare times two contenders, so --grid takes one value for each name")
+        selections = [selection._replace(contenders=[old, new]) for selection in selections]
+        gated = bool(arguments.commits) if arguments.gate is None else arguments.gate
+        entries = [(benchmark.problem, new)] if gated else []
+        with timing.timed(arguments, selections, entries, candidates.terms(arguments)) as results:
+            results.old_contender, results.changes = old.name, within_run(results, old.name, new.name, margin)
+    return results
 
 
-def _show(console: "Console", changes: "list[Change]") -> None:
-    from twinbench.cli.tables import show_table
-    from twinbench.reports.document import Cell, Table, Tone
-    from twinbench.reports.wording import counted, duration
+@contextmanager
+def _functions(arguments: argparse.Namespace) -> "Iterator[list[Contender]]":
+    """Two files whose paths end alike lie in two checkouts, each of which must import its own code."""
+    from twinbench.verification.candidate import Named, candidate, split_label
+    from twinbench.verification.problem import Mode
 
-    rows: list[list[Cell | str]] = []
-    for change in changes:
-        old, new = change.old_seconds, change.new_seconds
-        measured = (
-            [duration(old), duration(new), f"{new / old:.2f}", f"{change.p_value:.2g}"]
-            if old and new
-            else [""] * 4
-        )
-        finding = Cell(
-            ": ".join(filter(None, [change.finding, change.note])),
-            Tone.BAD if change.regression else Tone.PLAIN,
-        )
-        rows.append([change.benchmark, change.workload, change.contender, *measured, finding])
-    header = ["Benchmark", "Workload", "Contender", "Old", "New", "New / old", "p", "Finding"]
-    show_table(console, Table("Median times", header, rows))
-    console.print(f"{counted(sum(change.regression for change in changes), 'regression')}.")
+    texts = arguments.old, arguments.new
+    both, names = (
+        [candidate(text, Mode(arguments.mode)) for text in texts],
+        [split_label(t)[1] for t in texts],
+    )
+    files = [file.resolve() for name in names if (file := Named(name).file)]
+    if len(set(files)) == 2 and files[0].name == files[1].name:
+        folders = zip(files[0].parents, files[1].parents, strict=False)
+        trees = next(pair for pair in folders if pair[0].name != pair[1].name)
+        both = [
+            replace(each, solve=Named(f"{file}:{name.rpartition(':')[2]}", tree=tree))
+            for each, name, file, tree in zip(both, names, files, trees, strict=True)
+        ]
+    yield both
+
+
+@contextmanager
+def _commits(arguments: argparse.Namespace) -> "Iterator[list[Contender]]":
+    from twinbench.benchmarks.history import checkouts
+    from twinbench.verification.candidate import candidate
+    from twinbench.verification.problem import Mode
+
+    arguments.commits = list(map(checkouts.commit_named, arguments.commits))  # Only these can resume the run.
+    text, both = candidates.in_any_checkout(arguments.candidate[0]), []
+    with ExitStack() as stack:
+        with progress() as tell:
+            for commit in arguments.commits:
+                tell(f"checking out {commit[:7]}")
+                tree = stack.enter_context(checkouts.checked_out(commit))
+                checkouts.build(tree, arguments.build)
+                contender = candidate(text, Mode(arguments.mode), tree=tree)
+                both.append(replace(contender, name=f"{contender.name} at {commit[:7]}"))
+        yield both

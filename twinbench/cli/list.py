@@ -4,6 +4,7 @@ import argparse
 import textwrap
 from typing import TYPE_CHECKING, Any
 
+from twinbench.cli import suites
 from twinbench.cli.terminal import Outcome
 
 if TYPE_CHECKING:
@@ -14,8 +15,9 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "problem", nargs="?", help="a problem or a family, whose properties are then shown too"
+        "problem", nargs="?", help="a problem or a suite, whose properties are then shown too"
     )
+    suites.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:

@@ -11,11 +11,11 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from twinbench.cli import launch
+from twinbench.cli import launch, suites
 from twinbench.cli.terminal import Outcome, console
 
 COMMANDS = (
-    *("run", "list", "new", "verify", "bench", "scale", "report", "compare", "reproduce"),
+    *("run", "list", "new", "init", "verify", "bench", "scale", "report", "compare", "reproduce"),
     *("outliers", "learn", "count", "estimate"),
 )
 """Each is a module here, with ``add_arguments(parser)``, ``run(arguments)`` and its help as its docstring."""
@@ -58,7 +58,8 @@ def _attempt(arguments: argparse.Namespace) -> tuple[Outcome | None, str | None]
     outcome = complaint = None
     try:
         launch.world()
-        outcome = arguments.run(arguments)
+        with suites.in_use(arguments):
+            outcome = arguments.run(arguments)
     except (ValueError, TypeError, OSError) as error:
         complaint = str(error)
     except Exception:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from twinbench.benchmarks.results import Results
 
-_NOT_MEASURED = "run", "argv", "json", "out", "resume", "launcher"
+_NOT_MEASURED = "run", "argv", "json", "out", "resume", "launcher", "format"
 """Options that change nothing that is measured."""
 
 
@@ -38,12 +38,12 @@ def cores(arguments: argparse.Namespace) -> frozenset[int]:
 def recording(arguments: argparse.Namespace, packages: Iterable[str]) -> "Iterator[Results]":
     """Results to fill in. They are saved however the block ends, and drawn if it ends well."""
     from twinbench.benchmarks import store
+    from twinbench.cli.documents import document_of
     from twinbench.core.writing import write_text
-    from twinbench.reports.compose import compose
     from twinbench.reports.formats import html
 
     request = {
-        name.replace("_", " "): value.name if isinstance(value, Path) else str(value)
+        name.replace("_", " "): _without_folders(value)
         for name, value in vars(arguments).items()
         # A reading option is there only if it was given, so its 0 or False says something.
         if name in Options.__annotations__ or (value and name not in _NOT_MEASURED)
@@ -51,7 +51,13 @@ def recording(arguments: argparse.Namespace, packages: Iterable[str]) -> "Iterat
     fresh = store.begin(request, len(cores(arguments)), packages)
     with store.recording(arguments.out, fresh, arguments.resume) as results:
         yield results
-    write_text(arguments.out / store.REPORT_FILE, html(compose([results])))
+    write_text(arguments.out / store.REPORT_FILE, html(document_of([results])))
+
+
+def _without_folders(value: object) -> str:
+    if isinstance(value, list) and all(isinstance(each, Path) for each in value):
+        return ", ".join(each.name for each in value)
+    return value.name if isinstance(value, Path) else str(value)
 
 
 def outcome(results: "Results", folder: Path) -> Outcome:
@@ -61,7 +67,9 @@ def outcome(results: "Results", folder: Path) -> Outcome:
     from twinbench.cli.verdicts import failures, show_verdicts
     from twinbench.reports import scaling
     from twinbench.reports.ratios import ratio_table
-    from twinbench.reports.summary import headlines, verdict
+    from twinbench.reports.summary import cautions, headlines, verdict
+
+    warnings = cautions(results) + [line for sweep in results.sweeps for line in scaling.cautions(sweep)]
 
     def show(console: "Console") -> None:
         show_verdicts(console, [each for each in results.verdicts if each.blocks])
@@ -69,9 +77,8 @@ def outcome(results: "Results", folder: Path) -> Outcome:
             show_table(console, ratio_table(results, comparisons))
         for table in (table for sweep in results.sweeps for table in scaling.tables(sweep)):
             show_table(console, table)
-        lines = [line for sweep in results.sweeps for line in scaling.cautions(sweep)]
-        lines += [f"{subject}: {value} {meaning}" for subject, value, meaning in headlines(results)]
-        for line in *lines, verdict(results).text, f"Report: {folder / REPORT_FILE}":
+        lines = [f"{subject}: {value} {meaning}" for subject, value, meaning in headlines(results)]
+        for line in *warnings, *lines, verdict(results).text, f"Report: {folder / REPORT_FILE}":
             console.print(line, soft_wrap=True)
 
     data = {
@@ -96,11 +103,14 @@ def outcome(results: "Results", folder: Path) -> Outcome:
                 "race": comparison.benchmark,
                 "workload": comparison.workload,
                 "seed": comparison.seed,
+                "contender": name,
                 **ratio._asdict(),
             }
             for comparison in results.comparisons
-            if (ratio := comparison.ratio())
+            for name in (*results.candidates, comparison.tuned)
+            if (ratio := comparison.ratio(name))
         ],
+        "cautions": warnings,
         "scaling": [row for sweep in results.sweeps for row in scaling.rows(sweep)],
         "results": str(folder / RESULTS_FILE),
         "report": str(folder / REPORT_FILE),

@@ -1,48 +1,65 @@
-"""Write a starter candidate that passes, for you to make your own."""
+"""Write a starter candidate or a starter suite that passes, for you to make your own."""
 
 import argparse
+import re
 import shlex
 import textwrap
 from pathlib import Path
 
+from twinbench.cli import suites
+from twinbench.cli.starters import render
 from twinbench.cli.terminal import Outcome
-
-_STARTER = '''\
-"""A candidate for twinbench's problem {name}."""
-
-from twinbench.verification.catalogue import reference
-
-
-def solve({parameters}):
-    """{contract}
-    """
-    # Your algorithm goes here. It need not import twinbench.
-    return reference("{name}")({parameters})
-'''
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("problem", help="one of those that `twinbench list` shows")
+    parser.add_argument("problem", nargs="?", help="one of those that `twinbench list` shows")
     parser.add_argument("--out", type=Path, metavar="FILE", help="default: my_PROBLEM.py")
+    suites.add_arguments(parser, "the problem's suite; without a problem, the starter suite to write")
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    from twinbench.core.writing import write_text
+    if arguments.problem:
+        return _candidate(arguments)
+    if len(arguments.suite) != 1 or arguments.out:
+        raise ValueError(
+            "name a problem, for a starter candidate, or give --suite NAME.py, for a starter suite"
+        )
+    return _suite(Path(arguments.suite[0]))
+
+
+def _candidate(arguments: argparse.Namespace) -> Outcome:
     from twinbench.verification.catalogue import problem_named
 
     problem = problem_named(arguments.problem)
-    path = arguments.out or Path(f"my_{problem.name.replace('-', '_')}.py")
+    path = arguments.out or Path(f"my_{re.sub(r'[^A-Za-z0-9]', '_', problem.name)}.py")
+    contract = (
+        textwrap.fill(problem.contract, 92, subsequent_indent="    ")
+        .replace("\\", "\\\\")
+        .replace('"""', r'\"""')
+    )
+    text = render(
+        "candidate.py", problem=problem.name, parameters=", ".join(problem.parameters), contract=contract
+    )
+    candidate = f"{path}:solve"
+    options = [word for suite in arguments.suite for word in ("--suite", suite)]
+    return _write(path, text, [problem.name, *options, "--candidate", candidate], candidate=candidate)
+
+
+def _suite(path: Path) -> Outcome:
+    name = "-".join(re.findall(r"[^\W_]+", path.stem)) or "mine"
+    return _write(path, render("suite.py", problem=name), [name, "--suite", str(path)], problem=name)
+
+
+def _write(path: Path, text: str, words: list[str], **facts: str) -> Outcome:
+    from twinbench.core.writing import write_text
+
     if path.suffix != ".py":
         raise ValueError(f"{path} must end in .py")
     if path.exists():
-        raise ValueError(f"{path} exists already: name another file with --out")
-    contract = textwrap.fill(problem.contract, 92, subsequent_indent="    ")
-    write_text(
-        path, _STARTER.format(name=problem.name, parameters=", ".join(problem.parameters), contract=contract)
-    )
-    candidate = f"{path}:solve"
-    command = shlex.join(["twinbench", "verify", problem.name, "--candidate", candidate])
+        raise ValueError(f"{path} exists already: name another file")
+    write_text(path, text)
+    command = shlex.join(["twinbench", "verify", *words])
     return Outcome(
-        {"file": str(path), "candidate": candidate},
+        {"file": str(path), **facts},
         lambda console: console.print(f"Wrote {path}. Check it with:\n  {command}", soft_wrap=True),
     )

@@ -12,18 +12,21 @@ _FORMATS = "html", "markdown", "latex", "csv", "svg"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("results", type=Path, nargs="+", metavar="RESULTS", help="results files, or their folders")
-    add("--format", nargs="+", choices=(*_FORMATS, "all"), default=["html"], help="default: html")
+    add("--format", nargs="+", action="extend", choices=(*_FORMATS, "all"), help="default: html")
+    add("--no-tuned", action="store_true", help="leave out the times of our tuned twins")
     add("--out", type=Path, default=Path("twinbench-report"), metavar="DIR", help="default: %(default)s")
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
     from twinbench.benchmarks import store
+    from twinbench.cli.documents import document_of
     from twinbench.core.writing import write_text
     from twinbench.reports import formats
-    from twinbench.reports.compose import compose
 
     runs = [store.load(path) for path in arguments.results]
-    document = compose(runs)
+    if arguments.no_tuned:
+        runs = [each.without_tuned() for each in runs]
+    document = document_of(runs)
     renderers = {
         "html": lambda: {store.REPORT_FILE: formats.html(document)},
         "markdown": lambda: {"report.md": formats.markdown(document)},
@@ -31,7 +34,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
         "csv": lambda: {"times.csv": formats.raw_times(runs)},
         "svg": lambda: {f"figures/{name}": text for name, text in formats.figures(document).items()},
     }
-    wanted = _FORMATS if "all" in arguments.format else arguments.format
+    asked = arguments.format or ["html"]
+    wanted = _FORMATS if "all" in asked else asked
     files = {arguments.out / name: text for each in wanted for name, text in renderers[each]().items()}
     if launch.speaks():
         for path, text in files.items():

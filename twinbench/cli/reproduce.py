@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from twinbench.cli import launch, measuring
+from twinbench.cli.bounds import Once
 from twinbench.cli.reading import add_reading_arguments, read_data
 from twinbench.cli.terminal import SILENCE, Outcome, progress
 
@@ -19,8 +20,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("family", nargs="?", metavar="FAMILY", help="outliers, bayesnet or graphs (default: all three)")
     add("--full", action="store_true", help="the papers' sizes, which take several times as long")
-    add("--covtype", type=Path, metavar="FILE", help="UCI's Covertype; its first 10 columns are used")
-    add("--2mass", type=Path, metavar="FILE", help="the thesis's 2Mass; its first 3 columns are used")
+    add(
+        "--covtype",
+        type=Path,
+        action=Once,
+        metavar="FILE",
+        help="UCI's Covertype; its first 10 columns are used",
+    )
+    add(
+        "--2mass",
+        type=Path,
+        action=Once,
+        metavar="FILE",
+        help="the thesis's 2Mass; its first 3 columns are used",
+    )
     measuring.add_arguments(parser)
     add_reading_arguments(parser, ["outliers"])
     parser.set_defaults(threads=None)

@@ -2,7 +2,7 @@
 
 import argparse
 
-from twinbench.cli import timing
+from twinbench.cli import suites, timing
 from twinbench.cli.terminal import Outcome
 
 _QUICK_LARGE_SECONDS = 1.5
@@ -11,6 +11,7 @@ _QUICK_LARGE_SECONDS = 1.5
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     timing.add_arguments(parser)
+    suites.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:

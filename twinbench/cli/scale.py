@@ -11,8 +11,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from twinbench.cli import launch, measuring
-from twinbench.cli.bounds import at_least
+from twinbench.cli import launch, measuring, suites
+from twinbench.cli.bounds import Once, at_least
 from twinbench.cli.reading import add_reading_arguments, read_data
 from twinbench.cli.terminal import SILENCE, Outcome, progress
 
@@ -30,7 +30,13 @@ _FULL_SIZE = 4
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("problem", help="a problem that has an MPI path, or a family for its first benchmark")
-    add("--data", type=Path, metavar="FILE", help="use this file, and random parts of it for smaller sizes")
+    add(
+        "--data",
+        type=Path,
+        action=Once,
+        metavar="FILE",
+        help="use this file, and random parts of it for smaller sizes",
+    )
     add("--size", type=at_least(1), metavar="N", help="the rows or edges to generate")
     add("--ranks", type=at_least(2), metavar="N", help="default: Slurm's tasks, or one for each core")
     add(
@@ -43,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--full", action="store_true", help=f"{_FULL_SIZE} times the size, more repeats, all of a family")
     add_reading_arguments(parser, ("outliers", "bayesnet", "graphs"))
     parser.set_defaults(threads=1)
+    suites.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:

@@ -1,7 +1,8 @@
-"""The course that ``run`` and ``bench`` share: the gate, then the benchmarks, then the report."""
+"""The course that ``run``, ``bench`` and ``compare`` share: the gate, the timing, and the report."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from twinbench.cli import launch, measuring
@@ -37,16 +38,22 @@ def verify_and_time(
     """Timing needs the cores to itself, so under a launcher the first rank works and the others sleep."""
     if not launch.speaks():
         return SILENCE
-    return measuring.outcome(results_of(arguments, selections, entries, terms), arguments.out)
+    with timed(arguments, selections, entries, terms) as results:
+        if arguments.command == "run" and results.passed:
+            from twinbench.benchmarks.answers import answers
+
+            results.answers = answers()
+    return measuring.outcome(results, arguments.out)
 
 
-def results_of(
+@contextmanager
+def timed(
     arguments: argparse.Namespace,
     selections: "Sequence[Selection]",
     entries: "Sequence[Entry]",
     terms: "Terms",
-) -> "Results":
-    """Verify `entries`, time `selections`, and write both files."""
+) -> "Iterator[Results]":
+    """Verify `entries` and time `selections`. Both files are written when the block ends."""
     from twinbench.benchmarks import store
     from twinbench.benchmarks.timing import schedule
     from twinbench.benchmarks.timing.turns import Plan
@@ -64,10 +71,5 @@ def results_of(
             store.save(results, arguments.out)
         results.verdicts = in_order(results.verdicts, entries)
         schedule.time_all(selections, plan, results, lambda: store.save(results, arguments.out), tell)
-        if arguments.command == "run" and results.passed:
-            from twinbench.benchmarks.answers import answers
-
-            tell("finding the answers to draw")
-            results.answers = answers()
+        yield results
         tell("drawing the report")
-    return results

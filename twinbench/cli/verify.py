@@ -4,7 +4,7 @@ import argparse
 from dataclasses import asdict
 from pathlib import Path
 
-from twinbench.cli import candidates, launch
+from twinbench.cli import candidates, launch, suites
 from twinbench.cli.terminal import Outcome, progress
 
 
@@ -14,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--peers", action="store_true", help="try the peer libraries too")
     parser.add_argument("--wrong", action="store_true", help="try the known-wrong contenders instead")
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the verdicts as JUnit XML")
+    suites.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from tests.runs import run
-from twinbench.benchmarks.history.regression import Finding, between_runs, changes
-from twinbench.benchmarks.results import Status
+from twinbench.benchmarks.history.changes import Finding, Goal
+from twinbench.benchmarks.history.regression import between_runs
+from twinbench.benchmarks.results import Status, Timing
+from twinbench.verification.problem import Role
+from twinbench.verification.verdict import Failure, Fault
 
 
 def finding(old, new):
-    (change,) = changes(between_runs(old, new), 1.1)
+    (change,) = between_runs(old, new)
     return change.finding
 
 
@@ -34,7 +37,7 @@ def test_a_slower_machine_is_no_regression_and_hides_none_beyond_itself():
     assert finding(run(noisy(rng, 1)), run(noisy(rng, 2.5), yardstick=1.5)) is Finding.SLOWER
 
 
-@pytest.mark.parametrize("status", [Status.FAILED, Status.OUT_OF_TIME])
+@pytest.mark.parametrize("status", [Status.FAILED, Status.OUT_OF_TIME, Status.NOT_RUN])
 def test_losing_the_answer_is_a_regression(status):
     new = run([])
     new.comparisons[0].timings[0].status = status
@@ -51,3 +54,44 @@ def test_other_inputs_are_not_comparable():
 def test_other_machines_and_thread_counts_are_not_comparable(change):
     with pytest.raises(ValueError, match=f"not comparable: they differ in {next(iter(change))}"):
         between_runs(run(), replace(run(), **change))
+
+
+@pytest.mark.parametrize(
+    ("better", "old", "new", "wanted"),
+    [
+        ("lower", 10, 46, Finding.WORSE),
+        ("lower", 0, 1, Finding.WORSE),
+        ("lower", 10, np.nan, Finding.WORSE),
+        ("higher", -100, -120, Finding.WORSE),
+        ("higher", np.inf, 1, Finding.WORSE),
+        ("higher", -100, -105, Finding.FASTER),
+        ("lower", 46, 10, Finding.FASTER),
+        ("lower", np.nan, np.nan, Finding.FASTER),
+    ],
+)
+def test_a_worse_answer_is_a_regression_however_fast(better, old, new, wanted):
+    runs = run([1.0, 1.01, 1.02]), run()
+    for results, value in zip(runs, (old, new), strict=True):
+        results.comparisons[0].goals = {"SHD": Goal(better, 0.1)}
+        results.comparisons[0].timings[0].quality = {"SHD": value}
+    assert finding(*runs) is wanted
+
+
+def test_a_fix_is_no_regression():
+    old = run([])
+    old.comparisons[0].timings[0].status = Status.FAILED
+    assert finding(old, run()) is Finding.FIXED
+
+
+def test_failing_the_gate_anew_is_a_regression():
+    new = run()
+    new.verdicts[0].checks[0].failure = Failure(Fault.WRONG, "got 1")
+    assert [change.workload for change in between_runs(run(), new) if change.regression] == ["the gate"]
+    assert not any(change.regression for change in between_runs(new, new))
+
+
+def test_a_candidate_is_compared_under_a_new_name():
+    old, new = run(), run()
+    old.comparisons[0].timings.append(Timing("old/a.py:f", Role.CANDIDATE, seconds=[1.0, 1.01, 1.02]))
+    new.comparisons[0].timings.append(Timing("new/a.py:f", Role.CANDIDATE, seconds=[2.0, 2.01, 2.02]))
+    assert [change.finding for change in between_runs(old, new)] == [Finding.SLOWER, Finding.SAME]

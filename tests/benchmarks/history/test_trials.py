@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,7 +8,8 @@ import numpy as np
 import pytest
 
 from twinbench.benchmarks.catalogue import benchmarks
-from twinbench.benchmarks.history.trials import Trial, trials
+from twinbench.benchmarks.history.routine import pattern
+from twinbench.benchmarks.history.trials import Prepared, Trial, trials
 from twinbench.core.families import FAMILIES
 from twinbench.verification.expect import Mismatch
 from twinbench.verification.problem import Mode
@@ -26,12 +28,17 @@ def test_asv_finds_a_named_benchmark_of_time_and_of_memory_for_every_trial(tmp_p
         listed
     )
     assert all(each["params"] == [] and each["version"].isdigit() for each in listed.values())
+    routine = [name for name in listed if re.search(pattern(), name)]
+    assert 50 < len(routine) < 100
+    assert {name.split("__")[0] for name in routine} >= {"twins.top_outliers", "twins.pc", "twins.square_count"}
 
 
 @pytest.mark.parametrize("timed", FIRST_PARTS, ids=lambda timed: timed.name)
 def test_a_benchmarks_judge_accepts_its_tuned_twin_and_gives_the_measures_that_asv_tracks(timed):
-    prepared = Trial(timed, timed.tuned, timed.workloads[0]).prepare()
-    assert {each.name for each in timed.measures if each.tracked} <= set(prepared.quality(prepared.call()))
+    prepared = Prepared(Trial(timed, timed.tuned, timed.workloads[0]))
+    assert {each.name for each in timed.measures if each.tracked} <= set(
+        prepared.quality(prepared.fresh_call()())
+    )
 
 
 @pytest.mark.parametrize("name", ["top-outliers", "solving-set", "bdeu"])

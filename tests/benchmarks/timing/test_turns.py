@@ -85,6 +85,14 @@ def test_a_slow_peer_is_stopped_and_spared_the_larger_sizes(comparisons):
     assert comparisons[1].timing("slow").note == "out of time on the smaller ones-5"
 
 
+def test_a_call_that_ends_past_the_limit_has_no_time():
+    late = peer("late", lambda values: time.sleep(0.025) or values.sum())
+    with children(plan := Plan(ONE_CORE, limit=0.02)) as child_of:
+        *_, timed = time_benchmark(toy.BENCHMARK, [late], toy.BENCHMARK.workloads, plan, child_of)
+    assert timed.timings[0].status is Status.OUT_OF_TIME
+    assert 0 < timed.on_core[0] <= 1.01
+
+
 def test_what_is_not_installed_is_a_row_that_says_so(comparisons):
     assert comparisons[0].timing("absent").note == "no-such-package is not installed"
     assert comparisons[2].note == "nothing is not installed"

@@ -1,0 +1,209 @@
+"""The short form of a problem with its benchmark, which a user's suite needs no more than."""
+
+import functools
+import inspect
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from twinbench.benchmarks.benchmark import Benchmark, Judge, Measure, Task, Workload
+from twinbench.verification import problem as gate
+from twinbench.verification.agreement import accept_finished, expect_same
+from twinbench.verification.catalogue import Declaration
+from twinbench.verification.expect import Mismatch, expect
+from twinbench.verification.problem import Case, Claim, Contender, Mode, Property, Role
+from twinbench.verification.solver import Breach, Solver
+
+
+def peer(
+    name: str,
+    solve: Callable[..., Any],
+    *,
+    prepare: Callable[..., Case] | None = None,
+    packages: Sequence[str] = (),
+    mode: str = "exact",
+) -> Contender:
+    """A library to time beside the candidates.
+
+    `prepare` turns the contract's arguments into those of `solve`, off the clock. If one of the distributions
+    `packages` is not installed, the peer is a row that says so.
+    """
+    return Contender(name, Role.PEER, solve, prepare=prepare, packages=tuple(packages), mode=Mode(mode))
+
+
+@dataclass(frozen=True)
+class Problem(Declaration):
+    """A problem of your own. Assign it to a name in your suite's file.
+
+    Parameters
+    ----------
+    name
+        What commands call it.
+    reference
+        A plain solution. Its docstring and its parameters without a default are the contract.
+    inputs
+        A generator from `inputs`, or a hypothesis strategy of argument tuples.
+    workloads
+        What to time. Put a small one first, since every contender warms up on it.
+    check
+        For a problem with many right answers. ``check(answer, *arguments)`` returns False or raises if the
+        answer is wrong. It takes the place of agreement with the reference.
+    properties
+        Further claims. ``claim(solve, *arguments)`` returns False or fails an assertion, and its docstring
+        is what reports print. ``Property(claim, inputs)`` gives one other inputs.
+    accept
+        ``accept(answer, *arguments)`` puts any answer into the form that is compared, checked and measured.
+    tuned
+        Your own fast solution, to be verified and timed as our tuned twins are.
+    peers, measures
+        Made by `peer` and `Measure`.
+    """
+
+    name: str
+    _: KW_ONLY
+    reference: Callable[..., Any]
+    inputs: Any
+    workloads: Sequence[Workload] = ()
+    check: Callable[..., Any] | None = None
+    properties: Sequence[Callable[..., Any] | Property] = ()
+    accept: Callable[..., Any] = accept_finished
+    tuned: Callable[..., Any] | None = None
+    peers: Sequence[Contender] = ()
+    measures: Sequence[Measure] = ()
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"\w[\w.+-]*", self.name):
+            raise ValueError(f"a problem's name is made of letters, digits and . _ + -, unlike {self.name!r}")
+        if not self.parameters:
+            raise ValueError(f"the reference of {self.name} needs a named parameter for each argument")
+        for field, kind in ("workloads", Workload), ("peers", Contender), ("measures", Measure):
+            if not all(isinstance(each, kind) for each in getattr(self, field)):
+                raise TypeError(
+                    f"{field} must be a list of {'peer' if kind is Contender else kind.__name__}(...)"
+                )
+        for measure in self.measures:
+            if not measure.of:
+                raise ValueError(f"the measure {measure.name} needs a function")
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return tuple(
+            each.name
+            for each in inspect.signature(self.reference).parameters.values()
+            if each.kind <= each.POSITIONAL_OR_KEYWORD and each.default is each.empty and each.name != "seed"
+        )
+
+    def members(self, suite: str) -> Iterator[object]:
+        twins = [Contender("reference", Role.REFERENCE, self.reference)]
+        twins += [Contender("tuned", Role.TUNED, self.tuned)] if self.tuned else []
+        answers = _Answers(self.name, self.parameters, twins[0], self.accept, self.check)
+        own = [each if isinstance(each, Property) else Property(each) for each in self.properties]
+        properties = [replace(each, claim=_strict(each.claim)) for each in own]
+        properties = [Property(answers.claim()), *properties]
+        properties = [
+            Property(each.claim, self.inputs) if each == Property(each.claim) else each for each in properties
+        ]
+        if len({each.name for each in properties}) < len(properties):
+            raise ValueError(f"each property of {self.name} must be a function with a name of its own")
+        contract = " ".join((inspect.getdoc(self.reference) or "Return what the reference returns.").split())
+        problem = gate.Problem(
+            self.name, suite, self.parameters, contract, self.accept, tuple(properties), tuple(twins)
+        )
+        yield problem
+        yield Benchmark(
+            self.name,
+            f"{contract.partition('. ')[0].rstrip('.')}.",
+            problem,
+            (*reversed(twins), *self.peers),
+            tuple(self.workloads),
+            answers.judge,
+            tuple(self.measures),
+            main=True,
+        )
+
+
+@dataclass(frozen=True)
+class _Answers:
+    """Tells right answers from wrong ones, for the gate and on the clock."""
+
+    problem: str
+    parameters: tuple[str, ...]
+    reference: Contender
+    accept: Callable[..., Any]
+    check: Callable[..., Any] | None
+
+    def judge(self, task: Task) -> Judge:
+        wanted = None if self.check else self._of_reference(task.case)
+
+        def judge(answer: Any) -> dict[str, float]:
+            if self.check:
+                _expect_to_pass(self.check, answer, task.case)
+            else:
+                expect_same("the answer", answer, wanted, task.tolerance)
+            return {}
+
+        return judge
+
+    def claim(self) -> Claim:
+        def claim(solve: Solver, *case: Any) -> None:
+            if len(case) != len(self.parameters):
+                raise ValueError(
+                    f"the inputs of {self.problem} must be tuples of ({', '.join(self.parameters)}), "
+                    f"but one has {len(case)} values"
+                )
+            self.judge(Task(case, tolerance=solve.tolerance))(solve(*case))
+
+        claim.__name__ = "passes_the_check" if self.check else "agrees_with_the_reference"
+        claim.__doc__ = "The answer is the reference's, to the mode's tolerance."
+        if self.check:
+            claim.__doc__ = inspect.getdoc(self.check) or "The problem's check accepts the answer."
+        names = (
+            inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in ("_", *self.parameters)
+        )
+        vars(claim)["__signature__"] = inspect.Signature(
+            list(names)
+        )  # A failure shows its input by these names.
+        return claim
+
+    def _of_reference(self, case: Case) -> Any:
+        """This is on the gate's clock, which so leaves out an input that is too large for the reference."""
+        try:
+            return Solver(self.reference, self.parameters, self.accept)(*case)
+        except Breach as breach:
+            given = ", ".join(
+                f"{name} = {value!r:.200}" for name, value in zip(self.parameters, case, strict=False)
+            )
+            raise ValueError(f"the reference of {self.problem} is at fault on {given}: {breach}") from None
+
+
+def _holds(outcome: Any) -> bool:
+    return outcome is None or bool(np.all(outcome))
+
+
+def _expect_to_pass(check: Callable[..., Any], answer: Any, case: Case) -> None:
+    try:
+        holds = _holds(check(answer, *case))
+    except (Mismatch, MemoryError):
+        raise
+    except Exception as error:  # A malformed answer may raise anything.
+        raise Mismatch(f"the check raised {error!r} at {answer!r:.80}") from error
+    expect(holds, f"the check refused {answer!r:.80}")
+
+
+def _strict(claim: Callable[..., Any]) -> Claim:
+    """`claim`, which now fails by `Mismatch` whether it asserts or returns False."""
+
+    @functools.wraps(claim)
+    def strict(solve: Solver, *case: Any) -> None:
+        try:
+            holds = _holds(claim(solve, *case))
+        except Mismatch:
+            raise
+        except AssertionError as error:
+            raise Mismatch(str(error) or "an assertion of the property failed") from error
+        expect(holds, "the property returned False")
+
+    return strict

@@ -1,0 +1,45 @@
+"""Workloads as tests for pytest-benchmark."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, cast
+
+import pytest
+
+from twinbench.benchmarks.history.trials import Prepared, Trial, trials_of
+from twinbench.verification.candidate import candidate
+from twinbench.verification.catalogue import using
+from twinbench.verification.problem import Mode
+
+
+def speed(
+    problem: str,
+    function: str | Callable[..., Any],
+    *,
+    suite: str | Path | None = None,
+    mode: str = "exact",
+    full: bool = False,
+) -> Callable[..., None]:
+    """A pytest-benchmark test with one case for each workload of `problem`.
+
+    Assign it to a name that pytest collects: ``test_speed = speed("triangle-count", my_count)``. The
+    function runs in pytest's own process. The arguments are those of `twinbench.suite.asv_benchmarks`.
+    """
+    with using(filter(None, [suite])):
+        return timing(trials_of(candidate(function, Mode(mode)), problem, full))
+
+
+def timing(trials: Sequence[Trial]) -> Callable[..., None]:
+    """A test that times each of `trials`, unless its first answer is wrong."""
+
+    def test(benchmark: Any, trial: Trial) -> None:
+        try:
+            prepared = Prepared(trial)
+            prepared.quality(prepared.fresh_call()())  # This also compiles, off the clock.
+        except NotImplementedError as reason:
+            pytest.skip(str(reason))
+        benchmark.group = f"{trial.benchmark.name}: {trial.workload.name}"
+        benchmark.extra_info.update(prepared.quality(benchmark(prepared.fresh_call())))
+
+    cases = pytest.mark.parametrize("trial", trials, ids=[trial.name for trial in trials])
+    return cast("Callable[..., None]", cases(test))

@@ -1,0 +1,163 @@
+"""A small library with a slow commit and a wrong one, from ``twinbench init`` on."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from twinbench.benchmarks.history.checkouts import git, needs_building
+from twinbench.cli.main import main
+
+SUITE = '''
+import numpy as np
+from hypothesis import strategies as st
+from twinbench.suite import Problem, Workload
+
+def distinct(values):
+    """Return the number of distinct values."""
+    return len(set(values.tolist()))
+
+arrays = st.lists(st.integers(-3, 3), max_size=3).map(lambda values: (np.array(values, np.int64),))
+digits = Workload("digits", lambda seed: (np.arange(100) % 10,))
+DISTINCT = Problem("distinct", reference=distinct, inputs=arrays, workloads=[digits])
+'''
+ENTRY = "from tally.steps import unique\n\ndef count(values):\n    return len(unique(values))\n"
+STEPS = """
+import time
+import numpy as np
+
+def unique(values):
+    time.sleep({})
+    return np.unique(values){}
+"""
+COMMITS = {
+    "first": STEPS.format(0.001, ""),
+    "tidy": STEPS.format(0.001, "  # Sorted."),
+    "slow": STEPS.format(0.05, ""),
+    "wrong": STEPS.format(0, "[1:]"),
+}
+WORDS = "--suite", "checks/suite.py", "--candidate", "tally.entry:count"
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    """Its working copy is right and fast, and on the import path as an editable install would be."""
+    folder = tmp_path_factory.mktemp("tally")
+    files = {"checks/suite.py": SUITE, "src/tally/__init__.py": "", "src/tally/entry.py": ENTRY}
+    git("init", "--quiet", folder=folder)
+    for tag, steps in COMMITS.items():
+        for name, text in (files | {"src/tally/steps.py": steps}).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text)
+        git("add", "--all", folder=folder)
+        git("-c", "user.name=Test", "-c", "user.email=test@example.org", "commit", "-m", tag, folder=folder)
+        git("tag", tag, folder=folder)
+    (folder / "src/tally/steps.py").write_text(COMMITS["first"])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.syspath_prepend(folder / "src")
+        assert main(["init", "distinct", *WORDS]) == 0
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def asv(library, tmp_path_factory):
+    home = {"HOME": str(tmp_path_factory.mktemp("home")), "PYTHONPATH": str(library / "src")}
+
+    def run(words):
+        command = [sys.executable, "-m", "asv", *shlex.split(words)]
+        return subprocess.run(command, env=os.environ | home, capture_output=True, text=True)
+
+    assert run("machine --yes").returncode == 0
+    return run
+
+
+def test_the_pytest_file_checks_the_working_copy_from_any_folder(library, tmp_path):
+    command = [sys.executable, "-m", "pytest", "-q", library / "tests"]
+    alone = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    assert "1 passed" in subprocess.check_output(command, cwd=tmp_path, env=alone, text=True)
+
+
+def test_asv_times_each_commit_and_fails_the_wrong_one(asv, library):
+    done = asv("run --bench time_call|gate --attribute rounds=1 tidy..wrong")
+    found = {}
+    for tag in "slow", "wrong":
+        (file,) = library.glob(f".asv/results/*/{git('rev-parse', tag)[:8]}-*.json")
+        stored = json.loads(file.read_text())["results"]
+        found[tag] = [(stored[name][0] or [None])[0] for name in sorted(stored)]
+    seconds, failed_properties = found["slow"]
+    assert (seconds >= 0.05, failed_properties, found["wrong"]) == (True, 0, [None, None]), done.stdout
+    assert asv("publish").returncode == 0
+    assert list(library.glob(".asv/html/graphs/**/*digits.time_call.json"))
+
+
+def test_asv_find_names_the_slow_commit(asv):
+    done = asv("find first..slow time_call")
+    assert f"Greatest regression found: {git('rev-parse', 'slow')[:8]}" in done.stdout, done.stdout
+
+
+def test_compare_finds_the_slow_commit_and_its_report_names_it(library, ask):
+    words = "compare", "--problem", "distinct", *WORDS, "--no-gate", "--commits", "tidy", "slow"
+    answer = ask(*words, "--format", "markdown", status=1)
+    assert [change["finding"] for change in answer["changes"]] == ["slower"]
+    named = f"Failed: new: tally.entry:count at {git('rev-parse', 'slow')[:7]} is slower on digits"
+    assert named in answer["markdown"]
+    assert named in Path("twinbench-results/report.html").read_text()
+    assert len(git("worktree", "list").splitlines()) == 1
+
+
+def test_the_workflows_command_finds_the_wrong_commit(library, ask):
+    workflow = yaml.safe_load(Path(".github/workflows/twinbench-distinct.yml").read_text())
+    assert Path(workflow["jobs"]["gate"]["steps"][-1]["run"].split()[1]).exists()
+    step = workflow["jobs"]["compare"]["steps"][-1]["run"].replace("\\\n", "").replace("$BASE", "first")
+    _, *words = shlex.split(step.partition("|")[0].replace("--no-gate", ""))
+    answer = ask(*words, status=1)
+    assert [change["finding"] for change in answer["changes"]] == ["no longer finishes with a right answer"]
+    assert "got 0, expected 1" in answer["failures"][0]["message"]
+    assert "got 9, expected 10" in answer["markdown"]
+
+
+def test_init_overwrites_nothing(library, ask):
+    before = Path("asv.conf.json").read_text()
+    Path("asv.conf.json").write_text('{\n// "benchmark_dir": "old",\n"benchmark_dir": "timing/asv"}')
+    try:
+        answer = ask("init", "distinct", *WORDS)
+        assert "timing/asv" in Path("asv.conf.json").read_text()
+    finally:
+        Path("asv.conf.json").write_text(before)
+    assert answer["written"] == ["timing/asv/__init__.py", "timing/asv/twinbench_distinct.py"]
+    assert "parents[2]" in Path(answer["written"][1]).read_text()
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        ("--commits first nowhere", "has no commit 'nowhere'"),
+        ("a b --commits first slow", "compare takes OLD NEW"),
+        ("", "compare takes OLD NEW"),
+    ],
+)
+def test_a_bad_comparison_names_the_cause(library, ask, words, complaint):
+    assert complaint in ask("compare", "--problem", "distinct", *WORDS, *words.split(), status=2)["error"]
+
+
+@pytest.mark.parametrize(
+    ("files", "wanted"),
+    [
+        ({"pyproject.toml": "[project]", "a.py": ""}, False),
+        ({"a.c": ""}, False),
+        ({"setup.py": "", "a.c": ""}, True),
+        ({"pyproject.toml": 'requires = ["setuptools-scm"]'}, True),
+    ],
+)
+def test_a_project_is_built_only_if_it_has_code_to_compile_or_generate(tmp_path, files, wanted):
+    git("init", "--quiet", folder=tmp_path)
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    git("add", "--all", folder=tmp_path)
+    assert needs_building(tmp_path) is wanted

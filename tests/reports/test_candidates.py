@@ -1,0 +1,79 @@
+"""Reports of runs that have a user's candidate."""
+
+from dataclasses import replace
+
+from tests.runs import run
+from twinbench.benchmarks.history.changes import Goal
+from twinbench.benchmarks.results import Status, Timing
+from twinbench.reports import formats
+from twinbench.reports.compose import compose
+from twinbench.reports.document import Charts, Table
+from twinbench.reports.summary import cautions, headlines
+from twinbench.verification.problem import Role
+
+
+def with_candidate(seconds, day=1, name="Mine", **options):
+    results = run(started=f"2027-01-0{day}T00:00:00+00:00")
+    times = [seconds, 1.01 * seconds, 0.99 * seconds]
+    results.comparisons[0].timings.append(Timing(name, Role.CANDIDATE, seconds=times, **options))
+    return replace(results, project_commit=f"{day}" * 40)
+
+
+def table(document, words):
+    return next(each for each in document.walk() if isinstance(each, Table) and words in each.caption)
+
+
+def test_the_candidate_leads_under_its_own_name():
+    document = compose([with_candidate(0.11)])
+    assert [each[:2] for each in document.headlines] == [
+        ("Mine on adding", "2×"),
+        ("Our tuned twin on adding", "20×"),
+    ]
+    assert [row[2].text for row in table(document, "speed over").cells] == ["Mine", "ours"]
+    assert (
+        next(each for each in document.walk() if isinstance(each, Charts))
+        .charts[0]
+        .caption.startswith("Mine")
+    )
+
+
+def test_the_tuned_twin_can_be_left_out():
+    document = compose([with_candidate(0.11).without_tuned()])
+    assert [each.subject for each in document.headlines] == ["Mine on adding"]
+    assert "& 11 ms" not in formats.latex(document)
+
+
+def test_without_a_peer_the_candidate_is_set_against_the_reference():
+    results = with_candidate(0.11)
+    results.comparisons[0].timings[1].role = Role.REFERENCE
+    assert headlines(results)[0][1:] == ("2×", "as fast as the reference on ours")
+
+
+def test_a_speed_up_does_not_hide_a_worse_or_wrong_answer():
+    results = with_candidate(0.11, quality={"ours": 46.0})
+    results.comparisons[0].goals = {"ours": Goal("lower", 0.1)}
+    assert headlines(results)[0].meaning.endswith("is worse, 46 against 2")
+    assert headlines(with_candidate(0.11, status=Status.FAILED))[0].figure == "wrong"
+
+
+def test_a_history_has_the_candidates_time_in_every_run_and_names_a_regression():
+    runs = [with_candidate(0.1, 1, "v1/a.py:f"), with_candidate(0.2, 2), with_candidate(0.8, 3)]
+    document = compose(runs)
+    rows = [[cell.text for cell in row[2:]] for row in table(document, "in each run").cells]
+    assert rows == [["1: 1111111", "100 ms"], ["2: 2222222", "200 ms"], ["3: 3333333", "800 ms"]]
+    (chart,) = next(each for each in document.walk() if isinstance(each, Charts)).charts
+    assert list(chart.figure.axes[0].lines[0].get_ydata()) == [0.1, 0.2, 0.8]
+    assert document.verdict.text.startswith("Failed: Mine is slower on ours (4 times as long)")
+
+
+def test_a_history_of_our_twins_stands_under_our_commits():
+    runs = [replace(run(), project_commit="1" * 40), run(started="2027-02-01T00:00:00+00:00")]
+    assert [row[0].text for row in table(compose(runs), "The runs").cells] == ["1: c0ffee", "2: c0ffee"]
+
+
+def test_a_busy_machine_is_named_and_one_disturbance_is_not():
+    results = run()
+    results.comparisons[0].on_core = [1.0, 0.3, 0.99]
+    assert not cautions(results)
+    results.comparisons[0].on_core = [0.5, 0.4, 1.0]
+    assert "The machine was busy" in formats.markdown(compose([results]))

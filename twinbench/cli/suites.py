@@ -1,0 +1,23 @@
+"""The option that names a user's own suites."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+
+
+def add_arguments(parser: argparse.ArgumentParser, explanation: str = "") -> None:
+    explanation = explanation or "a suite of your own, as a .py file or a module; may be repeated"
+    parser.add_argument("--suite", action="append", default=[], metavar="FILE", help=explanation)
+
+
+@contextmanager
+def in_use(arguments: argparse.Namespace) -> Iterator[None]:
+    """Register the command's suites. What their code prints goes to standard error, and not into --json."""
+    if not hasattr(arguments, "suite"):
+        yield
+        return
+    from twinbench.verification.catalogue import using
+
+    with using(arguments.suite), redirect_stdout(sys.stderr):
+        yield

@@ -1,0 +1,16 @@
+"""All that a suite imports, whether it is one of our families or a file of your own.
+
+A suite is a module. Commands find each `Problem`, `Benchmark` and `Addition` that it assigns to a name.
+"""
+
+from twinbench.benchmarks.benchmark import Benchmark, Judge, Measure, Task, Workload
+from twinbench.benchmarks.catalogue import Addition
+from twinbench.benchmarks.declaring import Problem, peer
+from twinbench.benchmarks.history.asv_benchmarks import asv_benchmarks
+from twinbench.verification.expect import expect, expect_close, expect_equal
+from twinbench.verification.problem import Input, Property
+
+__all__ = [
+    "Addition", "Benchmark", "Input", "Judge", "Measure", "Problem", "Property", "Task", "Workload",
+    "asv_benchmarks", "expect", "expect_close", "expect_equal", "peer",
+]  # fmt: skip
