@@ -49,13 +49,21 @@ def _prefer(root: Path, package: str = "") -> None:
     """
     names = {each.name for each in pkgutil.iter_modules([str(root)])} | {package}
     names -= {*sys.stdlib_module_names, "__main__", "twinbench"}
-    for name in names & set(sys.modules):
-        module = vars(sys.modules[name])
-        if {Path(place).parent for place in module.get("__path__") or [module.get("__file__") or ""]} != {root}:
-            for loaded in [each for each in sys.modules if each.partition(".")[0] == name]:
-                del sys.modules[loaded]
+    loaded = {name: top for name in list(sys.modules) if (top := name.partition(".")[0]) in names}
+    files = {name: getattr(sys.modules[name], "__file__", None) for name in loaded}
+    stale = {
+        loaded[name] for name, file in files.items() if file and not _lies_in(Path(file), root / loaded[name])
+    }
+    stale |= {name for name in names if not files.get(name)}  # A namespace package follows the import path.
+    for name in filter(lambda name: loaded[name] in stale, loaded):
+        del sys.modules[name]
     sys.path.insert(0, str(root))
     sys.meta_path.insert(0, _Preferred(root, names))
+
+
+def _lies_in(file: Path, place: Path) -> bool:
+    """Whether `file` belongs to the package `place`, or is a module in the stead of one."""
+    return file.is_relative_to(place) or file.parent == place.parent
 
 
 def package_root(file: Path) -> Path:

@@ -29,15 +29,10 @@ jobs:
             git -C .asv/results switch --orphan asv-results
           fi
       - name: Describe the runner, under the name of its processor
-        # Given a name, asv would record nothing else. So it describes the host, and that entry is renamed.
         run: |
-          .venv/bin/asv machine --yes
           machine=$(lscpu | sed -n 's/^Model name: *//p' | tr -cs '[:alnum:]' '-')
-          .venv/bin/python - "$machine" <<'END'
-          import sys
-          from asv.machine import Machine, MachineCollection
-          MachineCollection.save(sys.argv[1], vars(Machine.load()) | {"machine": sys.argv[1]})
-          END
+          .venv/bin/asv machine --yes  # Given a name at once, asv would record nothing else.
+          .venv/bin/asv machine --yes --machine "$machine"
           echo "MACHINE=$machine" >> "$GITHUB_ENV"
       - name: Time this commit on the routine benchmarks
         run: |

@@ -8,7 +8,9 @@ def pattern() -> str:
     """All of the main benchmarks' quick workloads, and one time for each other benchmark of a problem."""
     names = []
     for benchmark in filter(lambda each: each.problem.properties, benchmarks()):
-        quick = [Trial(benchmark, benchmark.contenders[0], each) for each in benchmark.workloads if each.quick]
+        quick = [
+            Trial(benchmark, benchmark.contenders[0], each) for each in benchmark.workloads if each.quick
+        ]
         if benchmark.main:
             names += [rf"{trial.name}\." for trial in quick]
         else:

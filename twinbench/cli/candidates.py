@@ -95,7 +95,9 @@ def on_grid(named: "list[Contender]", arguments: argparse.Namespace, problem: "P
             expect_to_load(found[-1], problem.parameters, child)
         unused = {name: values for name, values in unused.items() if name not in own}
     if unused:
-        raise ValueError(f"--grid names {', '.join(unused)}, which no candidate takes")
+        raise ValueError(
+            f"--grid has the unexpected keyword argument {next(iter(unused))!r}, which no candidate takes"
+        )
     return found
 
 

@@ -30,7 +30,11 @@ def test_asv_finds_a_named_benchmark_of_time_and_of_memory_for_every_trial(tmp_p
     assert all(each["params"] == [] and each["version"].isdigit() for each in listed.values())
     routine = [name for name in listed if re.search(pattern(), name)]
     assert 50 < len(routine) < 100
-    assert {name.split("__")[0] for name in routine} >= {"twins.top_outliers", "twins.pc", "twins.square_count"}
+    assert {name.split("__")[0] for name in routine} >= {
+        "twins.top_outliers",
+        "twins.pc",
+        "twins.square_count",
+    }
 
 
 @pytest.mark.parametrize("timed", FIRST_PARTS, ids=lambda timed: timed.name)
