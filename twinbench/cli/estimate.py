@@ -11,7 +11,7 @@ from twinbench.cli.reading import add_reading_arguments, options_from
 from twinbench.cli.terminal import Outcome, progress
 
 if TYPE_CHECKING:
-    from twinbench.core.files.graphs import Labelled
+    from twinbench.core.files.graph_formats import Labelled
     from twinbench.core.graphs.estimation import Estimate
     from twinbench.core.ranks import Ranks
 

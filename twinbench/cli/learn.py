@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from twinbench.cli.answers import TABLES, Answer, add_answer_arguments, deliver,
 from twinbench.cli.launch import world
 from twinbench.cli.reading import add_reading_arguments, options_from
 from twinbench.cli.terminal import Outcome, progress
+from twinbench.core.writing import legible
 
 Arc = tuple[str, str, bool]
 """A parent, a child, and whether the data cannot tell which is which."""
@@ -39,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--truth",
         metavar="NETWORK",
-        help="compare with a BIF file, or with a network of pgmpy's such as alarm",
+        help="compare with a network, arcs or a matrix in a file, or with a network of pgmpy's such as alarm",
     )
     add_answer_arguments(parser, (*TABLES, ".bif", ".dot", ".graphml"))
     add_reading_arguments(parser, ["bayesnet"])
@@ -50,6 +52,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
 
     import numpy as np
 
+    from twinbench.core.files.structures import portable
     from twinbench.core.files.tables import read_table
     from twinbench.core.ranks import Ranks
 
@@ -62,7 +65,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
         from twinbench import bayesnet
 
         names = list(table.states)
-        truth = _true_dag(arguments.truth, names) if arguments.truth else None
+        truth = _truth(arguments.truth, names) if arguments.truth else None
         tell("Learning")
         constraints = given(arguments, "required", "forbidden")
         learned = bayesnet.learn(
@@ -90,10 +93,13 @@ def run(arguments: argparse.Namespace) -> Outcome:
         table = replace(table, codes=ranks.concatenate(table.codes))
 
     def draw(pictures: Any) -> Any:
-        return pictures.network_picture(names, dag, cpdag, None if truth is None else bayesnet.cpdag(truth))
+        return pictures.network_picture(list(map(legible, names)), dag, cpdag, truth)
+
+    def save(path: Path) -> None:
+        bayesnet.fit(table.to_pandas().rename(columns=portable), dag, **given(arguments, "ess")).save(path)
 
     writers = {
-        ".bif": lambda path: bayesnet.fit(table.to_pandas(), dag, **given(arguments, "ess")).save(path),
+        ".bif": save,
         ".dot": lambda path: _write_dot(path, names, arcs),
         ".graphml": lambda path: _write_graphml(path, names, arcs),
     }
@@ -101,22 +107,40 @@ def run(arguments: argparse.Namespace) -> Outcome:
     return deliver(Answer(data, ("parent", "child", "direction"), rows, notes, draw, writers), arguments)
 
 
-def _true_dag(source: str, names: Sequence[str]) -> Any:
-    """The DAG of a network, in the order of `names`."""
-    from twinbench import bayesnet
+def _truth(source: str, names: Sequence[str]) -> Any:
+    """The CPDAG of a true network or structure, in the order of `names`."""
+    import numpy as np
 
-    network = bayesnet.load(source)
-    if unmatched := set(map(str, network.names)) ^ set(names):
-        raise ValueError(
-            f"{source} and the table must have the same variables; only one has {min(unmatched)!r}"
-        )
-    order = [network.names.index(name) for name in names]
-    return network.adjacency[order][:, order]
+    from twinbench import bayesnet
+    from twinbench.core.bayesnet.dags import causal_order, parents_of
+    from twinbench.core.files.networks import holds_network
+    from twinbench.core.files.source import naming
+    from twinbench.core.files.structures import Structure, read_structure
+
+    path = Path(source)
+    if holds_network(path) or not path.exists():
+        network = bayesnet.load(source)
+        structure = Structure([(str(a), str(b)) for a, b in network.arcs], list(map(str, network.names)))
+    else:
+        structure = read_structure(path, names)
+    with naming(path):
+        adjacency = structure.arranged(names)
+        causal_order(parents_of(adjacency & ~adjacency.T), tuple(names), "the truth")
+        with suppress(ValueError):  # As `shd` does, take a graph that no DAG extends as it stands.
+            adjacency = np.asarray(bayesnet.cpdag(bayesnet.extend(adjacency)))
+    return adjacency
 
 
 def _write_dot(path: Path, names: Sequence[str], arcs: Sequence[Arc]) -> None:
-    quoted = {name: '"' + name.replace("\\", "\\\\").replace('"', '\\"') + '"' for name in names}
-    lines = [*quoted.values()]
+    def string(text: str) -> str:
+        return '"' + legible(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+    # Graphviz renames a node that starts with %, and reads &amp; and the like in a label. No name is padded.
+    quoted = {name: string(" " * name.startswith("%") + name) for name in names}
+    labels = {
+        name: f" [label={string(name.replace('&', '&amp;'))}]" for name in names if {"%", "&"} & set(name)
+    }
+    lines = [quoted[name] + labels.get(name, "") for name in names]
     lines += [f"{quoted[a]} -> {quoted[b]}{' [dir=none]' if either_way else ''}" for a, b, either_way in arcs]
     path.write_text("digraph {\n" + "".join(f"  {line};\n" for line in lines) + "}\n", encoding="utf-8")
 
@@ -125,6 +149,6 @@ def _write_graphml(path: Path, names: Sequence[str], arcs: Sequence[Arc]) -> Non
     import networkx as nx
 
     graph = nx.DiGraph()
-    graph.add_nodes_from(names)
-    graph.add_weighted_edges_from(arcs, "undirected")
+    graph.add_nodes_from(map(legible, names))
+    graph.add_weighted_edges_from([(legible(a), legible(b), either) for a, b, either in arcs], "undirected")
     nx.write_graphml(graph, path)

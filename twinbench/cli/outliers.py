@@ -8,6 +8,7 @@ from twinbench.cli.answers import Answer, add_answer_arguments, deliver, given, 
 from twinbench.cli.launch import world
 from twinbench.cli.reading import add_reading_arguments, options_from
 from twinbench.cli.terminal import Outcome, progress
+from twinbench.core.writing import legible
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,9 +53,9 @@ def run(arguments: argparse.Namespace) -> Outcome:
     everything = ranks.concatenate(points.values) if arguments.draw else points.values
 
     def draw(pictures: Any) -> Any:
-        labels = [str(label) for label in data.get("labels", data["rows"])]
+        labels = [legible(str(label)) for label in data.get("labels", data["rows"])]
         return pictures.outliers_picture(
-            everything, top.rows, top.solving_set, columns=points.columns, labels=labels
+            everything, top.rows, top.solving_set, columns=list(map(legible, points.columns)), labels=labels
         )
 
     return deliver(Answer(data, places.columns, places.rows(), notes, draw), arguments)

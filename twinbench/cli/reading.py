@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from twinbench.cli.bounds import at_least
-from twinbench.core.files.options import Options
+from twinbench.core.files.options import ALL_MEASURED, Options
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+_SAMPLED_ROWS = 10_000  # Of a network that is given in place of a table.
 
 
 def _separator(text: str) -> str:
@@ -17,6 +18,10 @@ def _separator(text: str) -> str:
     if len(mark.encode()) != 1 or mark in '"\r\n':
         raise argparse.ArgumentTypeError(f"must be tab, space or one ASCII mark, not {text!r}")
     return mark
+
+
+def _lines(text: str) -> list[int]:
+    return list(map(at_least(0), text.split(",")))
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser, families: Collection[str]) -> None:
@@ -40,20 +45,27 @@ def add_reading_arguments(parser: argparse.ArgumentParser, families: Collection[
         add("--decimal", "the decimal mark: . or ,", choices=(".", ","), metavar="MARK")
     if "outliers" in families:
         add("--scale", "put the columns on one scale, or not", choices=("none", "standard", "robust"))
+        add_columns("--measure", "measure these, though they look like labels")
     if "bayesnet" in families:
-        add_columns("--bin", "cut these measured columns into ranges with about equally many rows")
+        text = "cut these columns, or else all measured ones, into ranges with about equally many rows"
+        add("--bin", text, action="append", nargs="?", const=ALL_MEASURED, metavar="COLUMNS")
         add("--bins", f"how many ranges (default: {Options.bins})", type=at_least(2), metavar="N")
         add_columns("--states", "take each value of these as a state, however many there are")
     if {"bayesnet", "graphs"} & set(families):
         add("--spellings", "whether yes and Yes are one state or vertex", choices=("merge", "keep"))
     if "graphs" in families:
         add("--vertex-names", "take every label as a name, even if most are numbers", action="store_true")
+        add("--adjacency", "each row has a vertex's entries, or its neighbours", choices=("matrix", "lists"))
+        text = "whether each end has labels of its own, as users and films do"
+        add("--two-sided", text, action=argparse.BooleanOptionalAction)
     add("--header", "whether the table's first row names its columns", action=argparse.BooleanOptionalAction)
     add("--skip", "the table starts after N lines", type=at_least(0), metavar="N")
     add("--footer", "the last N rows are no data", type=at_least(0), metavar="N")
+    for flag, text in ("--drop-lines", "these lines are no data"), ("--keep-lines", "these lines are data"):
+        add(flag, f"{text}, whatever they look like", action="extend", type=_lines, metavar="N,N")
     add("--separator", "what parts the cells: tab, space or a mark", type=_separator, metavar="MARK")
-    add("--encoding", f"of a text file (default: {Options.encoding})", metavar="NAME")
-    add("--part", "the sheet of a workbook, or the array of an .npz file", metavar="NAME")
+    add("--encoding", "of a text file that is not in UTF-8, UTF-16 or cp1252", metavar="NAME")
+    add("--part", "which sheet, array or file of an archive to read", metavar="NAME")
 
 
 def options_from(arguments: argparse.Namespace, **defaults: Any) -> Options:
@@ -68,6 +80,7 @@ def read_data(family: str, path: Path, arguments: argparse.Namespace) -> tuple[A
     The data are float64 points, unscaled unless asked; a DataFrame of categoricals; or int64 ``[edges, 2]``.
     """
     from twinbench.core.files import graphs, points, tables
+    from twinbench.core.files.networks import holds_network
     from twinbench.core.ranks import Ranks
 
     options, alone = options_from(arguments, scale="none"), Ranks()
@@ -75,6 +88,11 @@ def read_data(family: str, path: Path, arguments: argparse.Namespace) -> tuple[A
     if family == "outliers":
         measured = points.read_points([path], options, alone)
         data, notes = measured.values, measured.notes
+    elif family == "bayesnet" and holds_network(path, options.part):
+        from twinbench import bayesnet
+
+        data = bayesnet.load(path).sample(_SAMPLED_ROWS)
+        notes = [f"Drew {_SAMPLED_ROWS:,} rows from the network of {data.shape[1]:,} variables in the file."]
     elif family == "bayesnet":
         table = tables.read_table([path], options, alone)
         data, notes = table.to_pandas(), table.notes

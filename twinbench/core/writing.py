@@ -33,3 +33,8 @@ def write_text(path: Path, text: str) -> None:
 def inert(cell: object) -> object:
     """A cell for a CSV file. Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+
+
+def legible(name: str) -> str:
+    """`name` for XML or SVG, with an escape such as ``\\x01`` for each character that XML cannot hold."""
+    return NOT_XML.sub(lambda found: ascii(found[0])[1:-1], name)

@@ -67,18 +67,27 @@ def test_text_with_no_data_is_refused_by_name(files, reader, text):
 
 
 @pytest.mark.parametrize(("name", "cause"), [("absent.csv", "No such file"), ("", "Is a directory")])
-def test_a_path_that_is_no_file_is_refused(files, name, cause):
+def test_a_path_that_is_no_file_is_refused(files, tmp_path, name, cause):
     with pytest.raises(ValueError, match=f"{name}: {cause}"):
-        files.points(files.folder / name)
+        files.points(tmp_path / name)
 
 
-@pytest.mark.parametrize("encoding", ["windows-1252", "utf-16", "utf-16-le"])
-@pytest.mark.parametrize("rows", [1, 20_000])
-def test_another_encoding_is_read_only_when_named(files, encoding, rows):
-    text = ("a,b\n" + "tea,y\n" * rows + "café,x\n").encode(encoding)
-    with pytest.raises(ValueError, match="--encoding"):
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8", "utf-8-sig"])
+@pytest.mark.parametrize(
+    ("rows", "word"), [(1, "café"), (20_000, "café"), (1, "£5"), (1, "°"), (9, "Guë Töbä")]
+)
+def test_the_encodings_of_spreadsheets_are_read_and_named(files, encoding, rows, word):
+    table = files.table(("a,b\n" + "tea,y\n" * rows + f"{word},x\n").encode(encoding))
+    assert set(table.states["a"]) == {word, "tea"}
+    assert (f"Read the text as {encoding}." in table.notes) == ("utf-8" not in encoding)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "shift-jis"])
+def test_another_encoding_is_read_when_named(files, encoding):
+    text = "a,b\ntea,y\n茶、湯,x\n茶＝,x\n".encode(encoding)
+    with pytest.raises(ValueError, match=f"--encoding {encoding}"):
         files.table(text)
-    assert files.table(text, encoding=encoding).states["a"] == ["café", "tea"]
+    assert "茶、湯" in files.table(text, encoding=encoding).states["a"]
 
 
 def test_a_worksheet_is_chosen_by_name_and_reports_its_own_rows(files):
@@ -140,9 +149,10 @@ def test_a_small_archive_that_would_fill_the_memory_is_refused(files):
     bomb = files.save(gzip.compress(b"1,2\n" * (1 << 22)) * 200, "bomb.csv.gz")
     script = f"""
 import pathlib, psutil, resource
-from twinbench.core.files.source import read_bytes
+from twinbench.core.files.source import open_source
+from twinbench.core.ranks import Ranks
 resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + (1 << 28), -1))
-read_bytes(pathlib.Path({str(bomb)!r}))
+open_source(pathlib.Path({str(bomb)!r}), None, Ranks()).read()
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
     assert "ValueError: reading it takes" in done.stderr

@@ -40,8 +40,6 @@ REFUSED = {
     "points": ("0.5 1.5\n2.5 3.5\n", "line 1.*no exact whole number"),
     "neighbours": (CLEAN + "10 40 50\n", "line 7 has more cells"),
     "another separator first": ("1;2\n" + CSV, "1 on line 1"),
-    "matrix": ("0 1 1\n1 0 1\n1 1 0\n", "no list of edges"),
-    "matrix with names": (",a,b,c\na,0,1,1\nb,1,0,1\nc,1,1,0\n", "no list of edges"),
     "a tag first": ("".join(f"e {a} {b}\n" for a, b in EDGES), "--columns 2,3"),
     "an unknown header over names": ("boss,clerk\nann,bo\nbo,cy\n", "line 1 has 'boss' and 'clerk'"),
     "one end and a weight": ("Target,Weight\n" + CSV, "no list of edges"),

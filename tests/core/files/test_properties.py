@@ -58,7 +58,7 @@ def test_points_come_back_to_the_last_digit(files, points, style, commas):
 
 @given(st.lists(st.tuples(words, words), min_size=1, max_size=8), styles)
 def test_states_come_back_as_written(files, rows, style):
-    table = files.table(style.save(files, [("left", "right"), *rows]))
+    table = files.table(style.save(files, [("left", "right"), *rows]), states=["left,right"])
     assert list(table.to_pandas().itertuples(index=False, name=None)) == rows
 
 

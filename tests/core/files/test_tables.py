@@ -41,7 +41,7 @@ REFUSED = {
     "free text": ("a,b\n" + "".join(f"t{row // 2},x\n" for row in range(600)), "'a' has 300 different"),
     "empty cell": (CLEAN + "mild,\n", "line 26, column 'ward'.*--drop-missing"),
     "no header": (CLEAN.partition("\n")[2], "line 1 recurs.*--no-header"),
-    "details above": ("made,today\nby,us\n" + CLEAN + "mild,NA\n", "line 3 occurs again.*--skip 2"),
+    "details above": ("made,today\nby,us\n" + CLEAN + "mild,NA\n", "line 2 .*occurs again.*line 3.*--skip 2"),
 }
 
 
@@ -81,7 +81,8 @@ def test_a_header_may_start_like_a_comment(files):
 
 def test_bins_hold_equally_many_rows_and_are_named_for_their_ranges(files):
     table = files.table(MEASURED, bin=["mass"])
-    assert table.states["mass"] == ["[50, 60.5]", "(60.5, 72.5]", "(72.5, 84.5]"]
+    assert table.states["mass"] == ["from_50_to_60.5", "over_60.5_to_72.5", "over_72.5_to_84.5"]
+    assert "Cut 'mass' into [50, 60.5], (60.5, 72.5], (72.5, 84.5]." in table.notes
     assert table.codes[:, 0].tolist() == [7 * row % 24 // 8 for row in range(24)]
 
 

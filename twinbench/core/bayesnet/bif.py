@@ -7,7 +7,8 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,13 +18,30 @@ import numpy as np
 from twinbench.core.arrays import Floats
 from twinbench.core.bayesnet.arcs import Parents
 from twinbench.core.bayesnet.table import Names, refuse_repeats
+from twinbench.core.writing import whole
 
 if TYPE_CHECKING:
     from pydantic_core import SchemaValidator
 
 _WORD = re.compile(r'(?:[^\s{}()\[\],;|"/]|/(?![/*]))++')
-_VERBATIM = re.compile(r'(//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*+")', re.DOTALL)
-"""A comment or a quoted name."""
+_QUOTED = r'"(?:[^"\\\n]|\\.)*+"'
+_COMMENT = r"//[^\n]*+|/\*.*?(?:\*/|\Z)"
+_PROPERTY = r'property\s(?:"[^"\n]*+"|[^;\n]|\n(?!\s*+(?:\(|table\b|default\b)))*+;'
+"""Its text is free, and may hold a web address. It never swallows a row for want of a semicolon."""
+
+_IGNORED = re.compile(
+    rf"({_QUOTED}|\]\s*+\{{)|([{{;])(?:\s*+(?:{_COMMENT}|{_PROPERTY}))++|{_COMMENT}", re.DOTALL
+)
+"""Comments, and properties at the start of a statement. What the groups match stays."""
+
+_NAMES = re.compile(
+    rf'{_QUOTED}|(?<=\()[^()"{{}};]*+(?=\))|(?<=\{{)[^"{{}};]*+(?=\}})|(?<=^variable )[^"{{}};\n]*+',
+    re.MULTILINE,
+)
+_SPACED_NAME = re.compile(
+    r'^variable +[^\s"{]+ +[^\s{]|\]\s*+\{(?=[^"{},]*+,)[^"{}]*?[^\s,"{}] ++[^\s,"{}]', re.MULTILINE
+)
+"""A space inside a variable's name, or inside a state where commas part the states, as pgmpy writes them."""
 
 _SPACED = {",": " ", "|": " "} | {mark: f" {mark} " for mark in '{}()[];"'}
 """Commas and the bar only separate, and older files leave them out."""
@@ -41,18 +59,75 @@ class Contents(NamedTuple):
     tables: tuple[Floats, ...]
 
 
-def read(path: str | PathLike[str]) -> Contents:
-    """Parse a BIF file, gzipped if its name ends in ``.gz``."""
-    try:
-        with (gzip.open if Path(path).suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
-            return _parse(_blocks(_tokens(file.read())))
-    except (ValueError, OSError, EOFError) as error:
-        raise ValueError(f"cannot read {path} as BIF: {error}") from None
+class Block(NamedTuple):
+    """``keyword head { statement; ... }``, from the token of the number `start` on."""
+
+    start: int
+    keyword: str
+    head: list[str]
+    body: list[list[str]]
+
+
+def parse(text: str) -> Contents:
+    """What the text of a BIF file says."""
+    # Most files have no comment, and `in` shows that a hundred times faster than the pattern does.
+    if "/" in text or "property" in text:
+        text = _IGNORED.sub(
+            lambda found: found[1] or (found[2] or "") + " " + "\n" * found[0].count("\n"), text
+        )
+    if _SPACED_NAME.search(text):
+        text = _NAMES.sub(_with_quotes, text)
+    labels: dict[str, tuple[str, ...]] = {}
+    families: dict[str, Block] = {}
+    for block in _blocks(text):
+        with _at(text, block.start):
+            match block.keyword, block.head:
+                case "network", _:
+                    pass
+                case "variable", [name] if name not in labels:
+                    labels[name] = _labels(name, block.body)
+                case "probability", ["(", name, *_, ")"] if name not in families:
+                    families[name] = block
+                case _:
+                    raise ValueError(
+                        f"the block '{block.keyword} {' '.join(block.head)}' is malformed or repeated"
+                    )
+    parents = {name: block.head[2:-1] for name, block in families.items()}
+
+    def table(name: str) -> Floats:
+        with _at(text, families[name].start):
+            return _table(name, parents[name], families[name].body, labels)
+
+    return assembled(labels, parents, table)
+
+
+def assembled(
+    labels: Mapping[str, tuple[str, ...]],
+    parents: Mapping[str, Sequence[str]],
+    table: Callable[[str], Floats],
+) -> Contents:
+    """The contents of a file in any format, once each variable is known to have states and a table."""
+    if not labels:
+        raise ValueError("it declares no variable")
+    index_of = {name: index for index, name in enumerate(labels)}
+    for child, own in parents.items():
+        refuse_repeats([child, *own], f"the family of {child!r}")
+        for name in (each for each in (child, *own) if each not in labels):
+            raise ValueError(f"the variable {name!r} is not declared")
+    for name in labels.keys() - parents.keys():
+        raise ValueError(f"the variable {name!r} has no probabilities")
+    return Contents(
+        tuple(labels),
+        tuple(labels.values()),
+        tuple(tuple(index_of[parent] for parent in parents[name]) for name in labels),
+        tuple(map(table, labels)),
+    )
 
 
 def write(path: str | PathLike[str], contents: Contents) -> None:
-    """Write a BIF file that `read` gives back to the bit."""
-    names = [_quoted(name) for name in contents.names]
+    """Write a BIF file that `parse` gives back to the bit. Numbered variables are x0, x1 and so on."""
+    numbered = contents.names == tuple(range(len(contents.names)))  # pyAgrum takes no number for a name.
+    names = [f"x{name}" if numbered else _quoted(name) for name in contents.names]
     labels = [[_quoted(label) for label in each] for each in contents.labels]
     refuse_repeats(names, "the variables, as text")
     lines = ["network unknown {", "}"]
@@ -66,7 +141,8 @@ def write(path: str | PathLike[str], contents: Contents) -> None:
             lines.append(f"  ({', '.join(states)}) {row};" if parents else f"  table {row};")
         lines.append("}")
     encoded = "\n".join([*lines, ""]).encode()
-    Path(path).write_bytes(gzip.compress(encoded) if Path(path).suffix == ".gz" else encoded)
+    with whole(Path(path)) as draft:
+        draft.write_bytes(gzip.compress(encoded) if Path(path).suffix == ".gz" else encoded)
 
 
 def _rows(table: Floats) -> list[str]:
@@ -84,21 +160,37 @@ def _unquoted(token: str) -> str:
     return str(json.loads(token)) if token.startswith('"') and len(token) > 1 else token
 
 
+def _with_quotes(found: re.Match[str]) -> str:
+    """A list of names between commas, with quotes around each that has a space in it."""
+    if found[0].startswith('"'):
+        return found[0]
+    return re.sub(r"[^\s,|]++(?: ++[^\s,|]++)++", lambda name: json.dumps(name[0]), found[0])
+
+
 def _tokens(text: str) -> list[str]:
     tokens: list[str] = []
-    # Most files have no comment or quote, and `in` shows that a hundred times faster than the pattern does.
-    for place, part in enumerate(_VERBATIM.split(text) if "/" in text or '"' in text else [text]):
-        if place % 2 == 0:
+    for place, part in enumerate(re.split(f"({_QUOTED})", text) if '"' in text else [text]):
+        if place % 2:
+            tokens.append(part)
+        else:
             tokens += functools.reduce(
                 lambda plain, pair: plain.replace(*pair), _SPACED.items(), part
             ).split()
-        elif part.startswith('"'):
-            tokens.append(part)
     return tokens
 
 
-def _blocks(tokens: list[str]) -> Iterator[tuple[str, list[str], list[list[str]]]]:
-    """Each block's keyword, its head, and its statements but for properties."""
+@contextmanager
+def _at(text: str, token: int) -> Iterator[None]:
+    """Begin any complaint with the line that holds the token of this number."""
+    try:
+        yield
+    except ValueError as error:
+        ends = itertools.accumulate(len(_tokens(line)) for line in text.split("\n"))
+        raise ValueError(f"line {1 + sum(end <= token for end in ends)}: {error}") from None
+
+
+def _blocks(text: str) -> Iterator[Block]:
+    tokens = _tokens(text)
 
     def find(mark: str, start: int) -> int:
         try:
@@ -107,49 +199,19 @@ def _blocks(tokens: list[str]) -> Iterator[tuple[str, list[str], list[list[str]]
             raise ValueError(f"the file ends where {mark!r} is expected") from None
 
     start = 0
-    while start < len(tokens):
-        if (keyword := tokens[start]) not in ("network", "variable", "probability"):
-            raise ValueError(f"expected network, variable or probability, not {keyword!r}")
-        end = find("{", start)
-        head, body = tokens[start + 1 : end], []
-        while (start := end + 1) < len(tokens) and tokens[start] != "}":
-            end = find(";", start + 1)
-            if tokens[start] != "property":
+    while (first := start) < len(tokens):
+        with _at(text, first):
+            if tokens[first] not in ("network", "variable", "probability"):
+                raise ValueError(f"expected network, variable or probability in BIF, not {tokens[first]!r}")
+            end = find("{", start)
+            head, body = list(map(_unquoted, tokens[start + 1 : end])), []
+            while (start := end + 1) < len(tokens) and tokens[start] != "}":
+                end = find(";", start + 1)
                 body.append(tokens[start:end])
-        if start == len(tokens):
-            raise ValueError("the file ends inside a block")
-        yield keyword, head, body
+            if start == len(tokens):
+                raise ValueError("the file ends inside a block")
+        yield Block(first, tokens[first], head, body)
         start += 1
-
-
-def _parse(blocks: Iterator[tuple[str, list[str], list[list[str]]]]) -> Contents:
-    labels: dict[str, tuple[str, ...]] = {}
-    families: dict[str, tuple[list[str], list[list[str]]]] = {}
-    for keyword, head, body in blocks:
-        match keyword, [_unquoted(token) for token in head]:
-            case "network", _:
-                pass
-            case "variable", [name] if name not in labels:
-                labels[name] = _labels(name, body)
-            case "probability", ["(", name, *parents, ")"] if name not in families:
-                families[name] = parents, body
-            case _:
-                raise ValueError(f"the block '{keyword} {' '.join(head)}' is malformed or repeated")
-    if not labels:
-        raise ValueError("it declares no variable")
-    index_of = {name: index for index, name in enumerate(labels)}
-    for child, (parents, _) in families.items():
-        refuse_repeats([child, *parents], f"the family of {child!r}")
-        for name in (each for each in (child, *parents) if each not in labels):
-            raise ValueError(f"the variable {name!r} is not declared")
-    for name in labels.keys() - families.keys():
-        raise ValueError(f"the variable {name!r} has no probabilities")
-    return Contents(
-        tuple(labels),
-        tuple(labels.values()),
-        tuple(tuple(index_of[parent] for parent in families[name][0]) for name in labels),
-        tuple(_table(name, *families[name], labels) for name in labels),
-    )
 
 
 def _labels(name: str, body: list[list[str]]) -> tuple[str, ...]:

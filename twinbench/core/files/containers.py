@@ -1,30 +1,29 @@
-"""The tabular formats that are not text: workbooks, Parquet and NumPy's. Each gives one rank's share."""
+"""The tables that are not delimited text: workbooks, Parquet, Feather, ARFF and arrays."""
 
-import io
-import zipfile
-from collections.abc import Sequence
-from pathlib import Path
+import json
+import re
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 import polars as pl
 import polars.selectors as cs
-from numpy.typing import NDArray
 
-from twinbench.core.files import source
+from twinbench.core.files.arrays import Array, is_sparse
+from twinbench.core.files.formats import Format
 from twinbench.core.files.layout import HEAD_ROWS, Block, HeaderRule, Row, find_layout, trimmed
 from twinbench.core.files.options import Options
-from twinbench.core.files.sheet import listed
+from twinbench.core.files.source import Source, chosen, listed, require_room, zip_members
 from twinbench.core.ranks import Ranks
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-ARRAYS = (".npy", ".npz")
-PARQUET = (".parquet", ".pq")
+_ARFF_TYPE = re.compile(
+    r"""(?im)^([ \t]*@attribute\s+(?:'[^'\n]*'|"[^"\n]*"|\S+)[ \t]+)(?:date|integer)\b.*"""
+)
 
 
-def read_worksheet(path: Path, options: Options, is_header: HeaderRule, ranks: Ranks) -> Block:
+def read_worksheet(source: Source, options: Options, is_header: HeaderRule, ranks: Ranks) -> Block:
     """The sheet that holds a table, with every cell as text."""
-    name, cells = _worksheet(path, options.part)
+    name, cells = _worksheet(source)
     skip = options.skip or 0
     head = cells.slice(skip, HEAD_ROWS).fill_null("").rows()
     rows = [Row(line, list(row)) for line, row in enumerate(head, skip + 1)]
@@ -34,17 +33,17 @@ def read_worksheet(path: Path, options: Options, is_header: HeaderRule, ranks: R
     return Block(cells[share], _numbers(share) + layout.first.line, layout, [f"Read the sheet {name!r}."])
 
 
-def _worksheet(path: Path, part: str | None) -> tuple[str, pl.DataFrame]:
+def _worksheet(source: Source) -> tuple[str, pl.DataFrame]:
     import fastexcel
 
-    if zipfile.is_zipfile(path):
-        _require_room_unzipped(path)
-    book = fastexcel.read_excel(source.read_bytes(path))
-    names = [part] if part else book.sheet_names
+    if source.head.startswith(b"PK"):
+        require_room(sum(zip_members(source).values()))
+    book = fastexcel.read_excel(source.read())
+    names = [source.part] if source.part else book.sheet_names
     if len(names) > 1:  # Pass over blank sheets, covers and notes.
         sheets = (book.load_sheet(name, header_row=None, dtypes="string") for name in names)
         names = [sheet.name for sheet in sheets if sheet.width > 1 and sheet.height > 2]
-    name = _chosen(book.sheet_names, names, "sheet")
+    name = chosen("sheet", book.sheet_names, names)
     shown, exact = (
         pl.DataFrame(book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind))
         for kind in ("string", "float")
@@ -59,32 +58,44 @@ def _worksheet(path: Path, part: str | None) -> tuple[str, pl.DataFrame]:
     return name, trimmed(cells)
 
 
-def read_parquet(path: Path, ranks: Ranks) -> Block:
-    """Numbers as they are stored, and all else as text."""
-    with path.open("rb") as stream:
-        scan = pl.scan_parquet(stream)
+def read_columnar(source: Source, kind: Format, ranks: Ranks) -> Block:
+    """Parquet or Feather: numbers as they are stored, and all else as text."""
+    with source.open() as stream:
+        content = stream if source.is_plain else source.read()
+        scan = pl.scan_parquet(content) if kind is Format.PARQUET else pl.scan_ipc(content)
         share = _share(scan.select(pl.len()).collect().item(), ranks)
-        source.require_room(rows=share.stop - share.start, columns=scan.collect_schema().len())
-        return _stored(scan[share].collect(), share, [])
+        require_room(rows=share.stop - share.start, columns=scan.collect_schema().len())
+        pandas = pl.read_parquet_metadata(content).get("pandas", "{}") if kind is Format.PARQUET else "{}"
+        indexes = [name for name in json.loads(pandas).get("index_columns", ()) if isinstance(name, str)]
+        return _stored(scan[share].collect(), share, [], indexes)
 
 
-def read_array(path: Path, part: str | None, ranks: Ranks) -> Block:
+def read_arff(source: Source, options: Options, ranks: Ranks) -> Block:
+    """Weka's format. SciPy's reader knows neither text attributes nor sparse rows, and this one no dates."""
+    import arff
+
+    text = _ARFF_TYPE.sub(r"\1string", source.text(options.encoding))  # It would round an integer in silence.
+    try:
+        relation = arff.loads(text)
+    except arff.ArffException as error:
+        raise ValueError(f"it is malformed ARFF at line {error.line} ({type(error).__name__})") from None
+    types = dict(relation["attributes"])
+    schema = {name: pl.Float64 if kind in ("NUMERIC", "REAL") else pl.String for name, kind in types.items()}
+    share = _share(len(relation["data"]), ranks)
+    block = _stored(pl.DataFrame(relation["data"][share], schema, orient="row"), share, [])
+    return block._replace(labels=[name for name, kind in types.items() if isinstance(kind, list)])
+
+
+def array_block(array: Array, notes: list[str], ranks: Ranks) -> Block:
     """An array's rows. Its columns are named by its fields, or else numbered from 1."""
-    notes = []
-    if source.format_of(path) == ".npy":
-        array: NDArray[Any] = np.lib.format.open_memmap(path, mode="r")
-    else:
-        _require_room_unzipped(path)
-        with np.load(io.BytesIO(source.read_bytes(path))) as archive:
-            names = [part] if part else ["X"] if "X" in archive else archive.files
-            name = _chosen(archive.files, names, "array")
-            array, notes = archive[name], [f"Read the array {name!r}."]
     if array.ndim not in (1, 2) or array.dtype.kind not in "biufUV":
         raise ValueError(f"it holds {array.dtype} in the shape {array.shape}, not rows of reals or text")
-    share = _share(len(array), ranks)
-    source.require_room(rows=share.stop - share.start, columns=array[:1].size)
+    share = _share(array.shape[0], ranks)
+    require_room(rows=share.stop - share.start, columns=array.shape[1] if array.ndim == 2 else 1)
+    rows = array.tocsr()[share].toarray() if is_sparse(array) else array[share]
     kind = {"b": "u1", "f": "f8"}.get(array.dtype.kind)
-    rows = array[share].astype(kind or array.dtype.newbyteorder("="), order="F")
+    rows = rows.astype(kind or array.dtype.newbyteorder("="), order="F")
+    columns: dict[str, Any]
     if array.dtype.names:
         columns = {name: rows[name] for name in array.dtype.names}
     else:
@@ -92,11 +103,15 @@ def read_array(path: Path, part: str | None, ranks: Ranks) -> Block:
     return _stored(pl.DataFrame(columns), share, notes)
 
 
-def _stored(cells: pl.DataFrame, share: slice, notes: list[str]) -> Block:
-    if nested := cells.select(cs.nested()).columns:
-        notes = [*notes, f"Left out as nested: {listed(nested)}."]
-    cells = cells.drop(cs.nested()).with_columns((~cs.numeric()).cast(pl.String), cs.float().fill_nan(None))
-    return Block(trimmed(cells), _numbers(share), None, notes)
+def _stored(cells: pl.DataFrame, share: slice, notes: list[str], labels: Collection[str] = ()) -> Block:
+    opaque = cs.nested() | cs.binary() | cs.object()
+    if names := cells.select(opaque).columns:
+        notes = [*notes, f"Left out as nested or binary: {listed(names)}."]
+    if names := cells.select(cs.duration()).columns:
+        notes = [*notes, f"Read as seconds: {listed(names)}."]
+    cells = cells.drop(opaque).with_columns(cs.duration().dt.total_seconds(fractional=True))
+    cells = cells.with_columns((~cs.numeric()).cast(pl.String), cs.float().fill_nan(None))
+    return Block(trimmed(cells), _numbers(share), None, notes, labels)
 
 
 def _share(rows: int, ranks: Ranks) -> slice:
@@ -105,14 +120,3 @@ def _share(rows: int, ranks: Ranks) -> slice:
 
 def _numbers(share: slice) -> pl.Series:
     return pl.int_range(share.start, share.stop, eager=True)
-
-
-def _chosen(names: Sequence[str], fitting: Sequence[str], kind: str) -> str:
-    if len(fitting) != 1 or fitting[0] not in names:
-        raise ValueError(f"pick its {kind} by passing --part with one of: {listed(names)}")
-    return fitting[0]
-
-
-def _require_room_unzipped(path: Path) -> None:
-    with zipfile.ZipFile(path) as archive:
-        source.require_room(sum(member.file_size for member in archive.infolist()))

@@ -1,18 +1,16 @@
 """Delimited text, from a spreadsheet's export to a SNAP edge list. Every cell is read as text."""
 
-import codecs
 import csv
 import io
 import re
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import accumulate, islice, takewhile
-from pathlib import Path
+from itertools import accumulate, islice, pairwise, takewhile
 from statistics import mode
 
 import numpy as np
 import polars as pl
 
-from twinbench.core.files import source
 from twinbench.core.files.layout import (
     COMMENT,
     HEAD_ROWS,
@@ -26,6 +24,7 @@ from twinbench.core.files.layout import (
     trimmed,
 )
 from twinbench.core.files.options import Options
+from twinbench.core.files.source import UTF8, Source, as_utf8, encoding_of, naming, require_room
 from twinbench.core.ranks import Ranks
 
 _SEPARATORS = ("\t", ";", "|", ",", SPACES)  # The less likely inside a cell, the earlier.
@@ -35,58 +34,53 @@ _BLOCK = 1 << 16  # Bytes whose masks stay in the cache.
 _NETWORKX_ATTRIBUTES = re.compile(rb" \{(?:'.*)?\}\r?$", re.MULTILINE)
 
 
-def read_delimited(path: Path, options: Options, is_header: HeaderRule, ranks: Ranks) -> Block:
+def read_delimited(source: Source, options: Options, is_header: HeaderRule, ranks: Ranks) -> Block:
     """This rank's share of the file. Rank 0 finds the layout for all."""
-    with ranks.checking(), source.naming(path):
-        text = _read_share(path, options.encoding, ranks.rank, ranks.size)
-    if ranks.size > 1 and any(quotes % 2 for quotes in accumulate(ranks.allgather(text.count(b'"'))[:-1])):
-        with ranks.checking(), source.naming(path):  # A share may end inside a quoted cell.
-            text = _read_share(path, options.encoding, 0, 1) if ranks.rank == 0 else b""
-    with ranks.checking(), source.naming(path):
-        found = [_sniff(text, options, is_header)] if ranks.rank == 0 else []
-    [layout] = ranks.broadcast(found)
+    with ranks.checking(), naming(source.path):
+        share = _read_share(source, ranks) if ranks.size > 1 else None
+        usable = share is not None and (options.encoding or encoding_of(share) or "").lower() == UTF8
+    # A share may end inside a quoted cell.
+    quotes = accumulate(ranks.allgather((share or b"").count(b'"'))[:-1])
+    shared = all(ranks.allgather(usable)) and not any(count % 2 for count in quotes)
+    with ranks.checking(), naming(source.path):
+        content = (share or b"") if shared else source.read() if ranks.rank == 0 else b""
+        text, encoding = as_utf8(content, UTF8 if shared else options.encoding)
+        del content, share
+        text = _plain_lines(text)
+    with ranks.checking(), naming(source.path):
+        found = [(_sniff(text, options, is_header), encoding)] if ranks.rank == 0 else []
+    [(layout, encoding)] = ranks.broadcast(found)
 
     lines = text.count(b"\n") + 1
     start = 1 + sum(ranks.allgather(lines - 1)[: ranks.rank])
     if ranks.rank == 0:
-        start = layout.first.line
+        start = layout.first.line + layout.first.commented
         text = text[_past_lines(text, start - 1) :]
-    with ranks.checking(), source.naming(path):
-        source.require_room(len(text), lines, len(layout.first.cells))
-        return Block(*_parse(text, layout.separator, len(layout.first.cells), start), layout)
+    with ranks.checking(), naming(source.path):
+        require_room(len(text), lines, len(layout.first.cells))
+        cells, numbers = _parse(text, layout.separator, len(layout.first.cells), start, options.drop_lines)
+    return Block(cells, numbers, layout, [f"Read the text as {encoding}."] * (encoding != UTF8))
 
 
-def _read_share(path: Path, encoding: str, rank: int, ranks: int) -> bytes:
-    """The lines that start in this rank's part of the file, as UTF-8, each ending in a line feed."""
-    is_utf8 = codecs.lookup(encoding).name == "utf-8"
-    text = _read_part(path, rank, ranks) if is_utf8 and ranks > 1 else None
-    if text is None:
-        text = source.read_bytes(path) if rank == 0 else b""
-    if not is_utf8:
-        text = text.decode(encoding).encode()
-    if b"\0" in text:
-        raise UnicodeError(f"it has zero bytes, so it is not {encoding} text")
+def _plain_lines(text: bytes) -> bytes:
+    """`text` with line ends that polars takes, and without the attributes that networkx writes."""
     # polars takes CRLF as it is, except inside quotes.
     if b"\r" in text and (b'"' in text or text.count(b"\r") > text.count(b"\r\n")):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if b"{" in text:
-        text = _NETWORKX_ATTRIBUTES.sub(b"", text)
-    return text.removeprefix(codecs.BOM_UTF8)
+    return _NETWORKX_ATTRIBUTES.sub(b"", text) if b"{" in text else text
 
 
-def _read_part(path: Path, rank: int, ranks: int) -> bytes | None:
-    """One of `ranks` runs of whole lines, or None if the file is not worth sharing out."""
-    if not path.is_file():
-        return None
-    with source.unpacked(path) as stream:
+def _read_share(source: Source, ranks: Ranks) -> bytes | None:
+    """The lines that start in this rank's part of the file, or None if it is not worth sharing out."""
+    with source.open() as stream:
         size = stream.seek(0, io.SEEK_END)
-        if size < _LEAST_SHARE * ranks:
+        if size < _LEAST_SHARE * ranks.size:
             return None
-        source.require_room(size // ranks)
-        stream.seek(size * rank // ranks)
-        if rank:
+        require_room(size // ranks.size)
+        stream.seek(size * ranks.rank // ranks.size)
+        if ranks.rank:
             stream.readline()
-        wanted = size * (rank + 1) // ranks - stream.tell()
+        wanted = size * (ranks.rank + 1) // ranks.size - stream.tell()
         return stream.read(wanted) + stream.readline() if wanted >= 0 else b""
 
 
@@ -105,13 +99,18 @@ def _sniff(text: bytes, options: Options, is_header: HeaderRule) -> Layout:
     separator = options.separator
     if head and (declared := re.match(r'"?sep=(.)"?\W*$', head[0], re.IGNORECASE)):
         separator, head[0] = separator or declared[1], ""
-    # Comments are dropped, but for a line that --skip points at: a header may start with "# ".
-    head = [
-        "" if re.match(COMMENT, line.lstrip()) and (place or options.skip is None) else line
+    # Comments are set apart, but for a line that --skip points at.
+    comments = {
+        place: line
         for place, line in enumerate(head)
-    ]
+        if re.match(COMMENT, line.lstrip()) and (place or options.skip is None)
+    }
+    head = ["" if place in comments else line for place, line in enumerate(head)]
     separator = separator or max(_SEPARATORS, key=lambda mark: _fit(_split(head, mark, skip), mark))
-    return find_layout(_split(head, separator, skip), separator, options, is_header)
+    rows = _split(head, separator, skip)
+    for place, line in comments.items():
+        rows += [row._replace(commented=True) for row in _split([line], separator, skip + place)]
+    return find_layout(sorted(rows), separator, options, is_header)
 
 
 def _split(lines: list[str], separator: str, skipped: int) -> list[Row]:
@@ -124,7 +123,7 @@ def _split(lines: list[str], separator: str, skipped: int) -> list[Row]:
     with suppress(csv.Error):  # The wrong separator makes a long line one cell, and that too long.
         for cells in reader:
             if any(cell.strip() for cell in cells):
-                rows.append(Row(skipped + line, [cell.strip() for cell in cells]))
+                rows.append(Row(skipped + line, [cell.strip() for cell in cells], lines[line - 1][:1]))
             if len(rows) == HEAD_ROWS:
                 break
             line = reader.line_num + 1
@@ -132,16 +131,22 @@ def _split(lines: list[str], separator: str, skipped: int) -> list[Row]:
 
 
 def _fit(rows: list[Row], separator: str) -> tuple[int, ...]:
-    """How well `separator` split `rows`: into several cells, into numbers, not between words, and evenly."""
+    """How well `separator` split `rows`: into cells, outside quotes, into numbers, not at words, evenly."""
     if not rows:
         return ()
     length = mode(len(row.cells) for row in reversed(rows))
     even = [row for row in rows if len(row.cells) == length]
     numeric = all(is_numeral(cell) for row in even[len(even) // 2 :] for cell in row.cells if cell)
-    return length > 1, numeric, numeric or separator != SPACES, len(even)
+    cut = (pair for row in even for pair in pairwise(row.cells))
+    unbroken = not any(
+        re.search(r' "[^"]+$', left) and re.match(r'[^"]+"( |$)', right) for left, right in cut
+    )
+    return length > 1, unbroken, numeric, numeric or separator != SPACES, len(even)
 
 
-def _parse(text: bytes, separator: str, width: int, start: int) -> tuple[pl.DataFrame, pl.Series]:
+def _parse(
+    text: bytes, separator: str, width: int, start: int, dropped: Sequence[int]
+) -> tuple[pl.DataFrame, pl.Series]:
     """The trimmed cells of `text`, less its comments, and the line of each row, counting from `start`."""
     if separator == SPACES:
         text = _single_spaces(text)
@@ -168,8 +173,11 @@ def _parse(text: bytes, separator: str, width: int, start: int) -> tuple[pl.Data
         unlike_data = too_long | cells.to_series(width - 1).is_null() | (separator == SPACES)
         kept = ~(cells.to_series(0).str.contains(COMMENT).fill_null(False) & unlike_data)
         cells, lines, too_long = cells.filter(kept), lines.filter(kept), too_long.filter(kept)
-    if too_long.any():
-        raise ValueError(f"line {lines.filter(too_long)[0]} has more cells than the {width} of the first row")
+    if too_long.any() and (long := lines.filter(too_long & ~lines.is_in(dropped))).len():
+        raise ValueError(
+            f"line {long[0]} has more cells than the {width} of the first row. "
+            f"Correct it, or pass --drop-lines {long[0]} if it is no data"
+        )
     return cells[:, :width], lines
 
 

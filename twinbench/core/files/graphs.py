@@ -1,10 +1,9 @@
-"""Graphs: edge lists in any tabular format, Matrix Market and GraphML, and lists of vertices."""
+"""Graphs in any format, lists of vertices, and one numbering for the labels of several of them."""
 
-import io
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,67 +12,74 @@ import polars as pl
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Ints
-from twinbench.core.files import source
-from twinbench.core.files.layout import HEAD_ROWS, Row, is_word, numeric_places, undecided
-from twinbench.core.files.loading import read_sheet
+from twinbench.core.files.ends import (
+    end_columns,
+    evident_matrix,
+    heads_edges,
+    may_have_two_sides,
+    required_matrix,
+)
+from twinbench.core.files.formats import rough_head
+from twinbench.core.files.graph_formats import Labelled, declared_graph, read_whole_graph
+from twinbench.core.files.layout import undecided
+from twinbench.core.files.loading import open_sources, read_sheet
 from twinbench.core.files.options import Options
-from twinbench.core.files.sheet import Sheet, listed
+from twinbench.core.files.sheet import Sheet
+from twinbench.core.files.source import naming
 from twinbench.core.files.spellings import both, meaning
 from twinbench.core.graphs.labels import PLAIN, Numbering, by_hashes
 from twinbench.core.ranks import Ranks
 
-MOST_GRAPHML_BYTES = 256 << 20
-"""Less than for other formats, since networkx builds Python objects for every element."""
-
-_END_NAME = re.compile(
-    r"(?i)#?(source|target|src|dst|from|to|start|end|tail|head|origin|dest|destination|node|vertex)"
-    r"[ _]?(node|vertex)?[ _]?(id)?"
-)
+_KONECT = re.compile(r"\s*% *(sym|asym|bip)\b")
 _LIST_NAME = re.compile(r"(?i)(hidden)?[ _]?(nodes?|vertex|vertices)?[ _]?(ids?|name)?")
-_MOST_COLUMNS = 4  # Two ends, a weight and a time. More is a matrix, or lists of neighbours.
 _NUMBERED_SHARE = 0.8  # With this share of numbers, a word is more likely a slip than a name.
 _EXACT_IN_FLOAT = 2**53
 
 
-@dataclass(frozen=True)
-class Labelled:
-    """This rank's edges (two columns) or vertices (one), as written in the file."""
-
-    ends: pl.DataFrame
-    notes: list[str]
-    isolated: int = 0
-    """Vertices that the file declares and no edge names."""
-
-    @property
-    def named(self) -> bool:
-        """Whether the labels are names, and not numbers."""
-        return self.ends.dtypes[0] == pl.String
-
-
 def read_edges(paths: Sequence[Path], options: Options, ranks: Ranks) -> Labelled:
     """This rank's share of the edges in `paths`, with their loops and repeats."""
-    for path in paths:
-        if (kind := source.format_of(path)) in (".mtx", ".graphml"):
-            with ranks.checking(), source.naming(path):
-                if len(paths) > 1:
-                    raise ValueError("it holds a whole graph, and cannot be one part of many")
-                graph = _read_matrix_market(path) if kind == ".mtx" else _read_graphml(path)
-            return replace(graph, ends=graph.ends.gather_every(ranks.size, ranks.rank))
-    sheet = read_sheet(paths, options, _is_header, ranks)
-    names = _end_columns(sheet, options)
+    sources = open_sources(paths, options, ranks)
+    if konect := _KONECT.match(rough_head(sources[0])):
+        two_sided = konect[1] == "bip" if options.two_sided is None else options.two_sided
+        options = replace(options, columns=options.columns or ["1,2"], header=options.header or False)
+        options = replace(options, two_sided=two_sided)
+    for source in sources:
+        with ranks.checking(), naming(source.path):
+            graph = read_whole_graph(source, options)
+            if graph and len(sources) > 1:
+                raise ValueError("it holds a whole graph, and cannot be one part of many")
+        if graph:
+            return _share_of(graph, ranks)
+    sheet = read_sheet(sources, options, heads_edges, ranks)
+    names = sheet.choose(options)
+    matrix = None if options.columns else evident_matrix(sheet, names)
+    if matrix := required_matrix(sheet, names) if options.adjacency == "matrix" else matrix:
+        rows, columns = np.nonzero(matrix.entries)
+        ends = pl.DataFrame({"a": pl.Series(matrix.rows)[rows], "b": pl.Series(matrix.columns)[columns]})
+        return _share_of(declared_graph(ends, len(matrix.rows), "an adjacency matrix", sheet.notes), ranks)
+    names = end_columns(sheet, names, options)
     ends = _labels(sheet, names, options)
     if options.header is None and sheet.layout and not sheet.layout.headed:
         _refuse_doubtful_first_edge(sheet, ends, sheet.layout.first.line)
+    if options.two_sided:
+        ends = _two_sides(sheet, ends)
+    elif options.two_sided is None and may_have_two_sides(names):
+        _refuse_shared_labels(sheet, ends)
     note = f"Read {sheet.height():,} pairs of vertices from {names[0]!r} and {names[1]!r}."
     return Labelled(ends, [note, *sheet.notes])
 
 
+def _share_of(graph: Labelled, ranks: Ranks) -> Labelled:
+    return replace(graph, ends=graph.ends.gather_every(ranks.size, ranks.rank))
+
+
 def read_vertices(path: Path, options: Options, ranks: Ranks) -> Labelled:
-    """This rank's share of the vertices that `path` lists, one to a line. A file with no bytes lists none."""
-    if path.is_file() and not path.stat().st_size:
-        return Labelled(pl.DataFrame(schema={"vertex": pl.Int64}), ["Read no vertices."])
+    """This rank's share of the vertices that `path` lists, one to a line. A blank file lists none."""
     plain = Options(encoding=options.encoding, vertex_names=options.vertex_names)
-    sheet = read_sheet([path], plain, lambda rows: bool(_LIST_NAME.fullmatch(rows[0].cells[0])), ranks)
+    sources = open_sources([path], plain, ranks)
+    if not sources[0].head.strip():
+        return Labelled(pl.DataFrame(schema={"vertex": pl.Int64}), ["Read no vertices."])
+    sheet = read_sheet(sources, plain, lambda rows: bool(_LIST_NAME.fullmatch(rows[0].cells[0])), ranks)
     names = sheet.choose(plain)
     if len(names) != 1:
         raise ValueError(f"{path}: list one vertex to a line, not {len(names)}, and quote a name with spaces")
@@ -96,6 +102,7 @@ def as_arrays(
     names, places = _distinct(pl.concat([ends.cast(pl.String) for frame in frames for ends in frame]), twin)
     labels = names.str.normalize("NFC").str.replace_all(r"\s+", " ")  # Names that look the same are the same.
     shares = ranks.allgather(labels)
+    spellings = spellings or ("keep" if all(labelled.declared for labelled in lists) else None)
     everyones = _spelled_alike(pl.concat(shares), spellings)
     everyones = everyones if keep_names else everyones.rank("dense").cast(pl.Int64) - 1
     labels = everyones.slice(sum(map(len, shares[: ranks.rank])), labels.len())
@@ -127,47 +134,23 @@ def _distinct(names: pl.Series, twin: Numbering, seed: int = 0) -> tuple[pl.Seri
     return (found, places) if found.gather(places).equals(names) else _distinct(names, twin, seed + 1)
 
 
-def _is_header(rows: Sequence[Row]) -> bool:
-    """A header has the usual names of an edge's ends, or words above the numbers, or an index's blank."""
-    first = rows[0].cells
-    below = {cell for row in rows[1:] for cell in row.cells}
-    words = {cell for cell in first if is_word(cell) and cell not in below}
-    tops = {first[place] for place in numeric_places(rows)}
-    if len(first) > 2 and not first[0] and "" in tops:
-        return True
-    usual = [word for word in words if _END_NAME.fullmatch(word)]
-    return len(usual) >= 2 or (bool(tops) and tops <= words)
+def _two_sides(sheet: Sheet, ends: pl.DataFrame) -> pl.DataFrame:
+    """`ends` with labels of its own for each column."""
+    sheet.notes.append("Read each end as a side of its own, so that one label may be two vertices.")
+    if ends.dtypes[0] == pl.Int64 and not sheet.any(ends.select(pl.all() < 0)):
+        return ends.with_columns((-1 - ends.to_series(1)).alias(ends.columns[1]))
+    return pl.DataFrame(
+        [f"{side}:" + column.cast(pl.String) for side, column in enumerate(ends, 1)], ends.columns
+    )
 
 
-def _end_columns(sheet: Sheet, options: Options) -> list[str]:
-    """The two columns that the user or the header names as the ends, or else the first two past an index."""
-    names = sheet.choose(options)
-    if len(names) < 2 or (options.columns and len(names) > 2):
-        raise ValueError(f"{sheet.name}: an edge needs two columns, and it has {len(names)}: {listed(names)}")
-    ends = [name for name in names if _END_NAME.fullmatch(name)]
-    if len(ends) != 2:
-        indexed = len(names) > 2 and sheet.is_index(names[0]) and not sheet.is_index(names[1])
-        ends = names[indexed:][:2]
-        weighed = not options.columns and "weight" in map(str.lower, ends)
-        if weighed or (len(names) > 2 and _hides_its_ends(sheet, names[indexed:])):
-            raise ValueError(
-                f"{sheet.name}: with the columns {listed(names, 5)} it may be no list of edges. "
-                "If two of them hold the ends, name those, as in --columns 2,3"
-            )
-    if others := [name for name in names if name not in ends]:
-        sheet.notes.append(f"Left out {listed(others)}; --columns picks the ends.")
-    return ends
-
-
-def _hides_its_ends(sheet: Sheet, names: list[str]) -> bool:
-    """Whether the columns are many, or make an adjacency matrix, or start with a tag or a row's number."""
-    if len(names) > _MOST_COLUMNS:
-        return True
-    top = sheet.top(sheet.cells[names], HEAD_ROWS).cast(pl.Float64, strict=False).to_numpy()
-    matrix = len(names) - len(top) in (0, 1) and np.isin(top[1:, 1:], (0, 1)).all()
-    tagged = np.isnan(top[:, 0]).all() and not np.isnan(top[:, 1:3]).any()
-    counting = (np.diff(top[:, :2], axis=0) == 1).all(axis=0).tolist() == [True, False] and len(top) > 2
-    return bool(matrix or tagged or counting)
+def _refuse_shared_labels(sheet: Sheet, ends: pl.DataFrame) -> None:
+    left, right = map(sheet.distinct, ends)
+    for label in left.filter(left.is_in(right.implode())).head(1):
+        raise ValueError(
+            f"{sheet.name}: {label!r} is in both {left.name!r} and {right.name!r}. "
+            "Pass --two-sided if it stands for two vertices, or --no-two-sided if for one"
+        )
 
 
 def _labels(sheet: Sheet, names: list[str], options: Options) -> pl.DataFrame:
@@ -199,9 +182,9 @@ def _whole_numbers(sheet: Sheet, cells: pl.DataFrame) -> pl.DataFrame | None:
     if numerals >= _NUMBERED_SHARE * cells.width * sheet.height():
         sheet.refuse(
             cells.select(~digits & ~whole.fill_null(False)),
-            lambda _, cell: (
-                f"{cell!r} is no exact whole number. Correct it, pass --skip or --footer if the line is "
-                "no edge, or pass --vertex-names to take every label as a name"
+            lambda _, cell, line: (
+                f"{cell!r} is no exact whole number. Correct it, pass {sheet.dropping([line])} if the line "
+                "is no edge, or pass --vertex-names to take every label as a name"
             ),
         )
     exact = pl.all().cast(pl.Int64, strict=False)
@@ -234,26 +217,3 @@ def _are_counts(vertices: int, edges: int, rest: pl.DataFrame, sheet: Sheet) -> 
     ordered = rest.select(low=pl.min_horizontal(pl.all()), high=pl.max_horizontal(pl.all())).unique()
     simple = pl.concat(sheet.ranks.allgather(ordered)).unique()
     return edges in (pairs, 2 * pairs, simple.height, (simple["low"] != simple["high"]).sum())
-
-
-def _read_matrix_market(path: Path) -> Labelled:
-    from scipy.io import mminfo, mmread
-    from scipy.sparse import coo_array
-
-    text = source.read_bytes(path)
-    rows, columns, entries, *_ = mminfo(io.BytesIO(text))
-    if rows != columns:
-        raise ValueError(f"a graph's matrix is square, and this one is {rows:,} by {columns:,}")
-    source.require_room(len(text), entries, 2)
-    matrix = coo_array(mmread(io.BytesIO(text)))
-    ends = pl.DataFrame({"row": matrix.row, "column": matrix.col}).filter(matrix.data != 0).cast(pl.Int64) + 1
-    named = pl.concat([ends["row"], ends["column"]]).n_unique()
-    return Labelled(ends, [f"Read the nonzero entries of a matrix of order {rows:,}."], rows - named)
-
-
-def _read_graphml(path: Path) -> Labelled:
-    import networkx as nx
-
-    graph = nx.read_graphml(io.BytesIO(source.read_bytes(path, MOST_GRAPHML_BYTES)))
-    ends = pl.DataFrame(list(graph.edges()), {"source": pl.String, "target": pl.String}, orient="row")
-    return Labelled(ends, [f"Read {ends.height:,} pairs of vertices."], nx.number_of_isolates(graph))

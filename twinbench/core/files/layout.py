@@ -1,7 +1,7 @@
 """Finds the table in the first rows of a text file or a worksheet: past titles, with or without a header."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from statistics import mode
 from typing import NamedTuple
 
@@ -16,9 +16,10 @@ HEAD_ROWS = 200
 SPACES = " "
 """As a separator, any run of spaces and tabs."""
 
-NUMERAL = (
-    r"(?i)^[-+−(]?[$€£]?\s?(\d+([.,'\s]\d{3})*(\.\d*|,\d+)?|[.,]\d+|inf|infinity)(e[-+]?\d+)?\s?[-)%$€£]?$"
-)
+DIGITS = r"(?:\d+(?:[.,'’\s]\d{3})*(?:\.\d*|,\d+)?|[.,]\d+)(?:[eE][-+]?\d+)?"
+"""A number with no sign, under either decimal mark."""
+
+NUMERAL = rf"(?i)^[<>≤≥~]?\s?[-+−(]?[$€£]?\s?({DIGITS}|inf|infinity)\s?[-)%$€£]?$"
 """What a person would take for a number. A column of these is never labels, even if we cannot read them."""
 
 _NUMERAL = re.compile(NUMERAL)
@@ -35,6 +36,9 @@ class Row(NamedTuple):
 
     line: int
     cells: list[str]
+    opening: str = ""
+    """The line's first character, which may be a quote."""
+    commented: bool = False
 
     @property
     def width(self) -> int:
@@ -62,6 +66,7 @@ class Block(NamedTuple):
     layout: Layout | None
     """None for a format that has no lines. There, `lines` number the rows from 0."""
     notes: Sequence[str] = ()
+    labels: Collection[str] = ()
 
 
 HeaderRule = Callable[[Sequence[Row]], bool]
@@ -86,7 +91,7 @@ def undecided(line: int, doubt: str) -> str:
 
 def find_layout(head: Sequence[Row], separator: str, options: Options, is_header: HeaderRule) -> Layout:
     """Where the table starts among `head`, the first rows past ``--skip``."""
-    rows = [row for row in head if row.width]
+    rows = [row for row in head if row.width and not row.commented and row.line not in options.drop_lines]
     if not rows:
         raise ValueError("it holds no data")
     start = 0
@@ -99,7 +104,14 @@ def find_layout(head: Sequence[Row], separator: str, options: Options, is_header
             for place, row in enumerate(rows)
             if row.width == width or (row.width > width and len(row.cells) == length)
         )
-    headed = is_header(rows[start:]) if options.header is None else options.header
+    # Files that were joined end to end repeat their header, which must not look like data for that.
+    body = [rows[start], *(row for row in rows[start + 1 :] if row.cells != rows[start].cells)]
+    headed = is_header(body if len(body) > 1 else rows[start:]) if options.header is None else options.header
+    above = [row for row in head if row.width and row.line < rows[start].line]
+    if above and options.header is None and (header := _odd_header(above[-1], rows[start:], separator)):
+        named_rows = len(above[-1].cells) < len(header.cells) and is_numeral(rows[start].cells[0])
+        if (named_rows or not headed) and is_header([header, *body]):
+            return Layout(header, True, any(not row.commented for row in above[:-1]), separator)
     for row in rows[:start]:
         if not _is_title(row, may_have_cells=headed or separator == SPACES):
             raise ValueError(
@@ -107,6 +119,22 @@ def find_layout(head: Sequence[Row], separator: str, options: Options, is_header
                 f"{rows[start].line}. If the first of them is no part of the table, pass --skip {row.line}"
             )
     return Layout(rows[start], headed, start > 0, separator)
+
+
+def _odd_header(row: Row, table: Sequence[Row], separator: str) -> Row | None:
+    """`row` as a header, if it names each column of `table` and only looks like a comment or a title.
+
+    NumPy writes its header as a comment, and R writes no name above the names of the rows.
+    """
+    cells, width = row.cells, len(table[0].cells)
+    if row.commented:
+        bare = cells[0] if re.match(r"# of |% ", cells[0]) else cells[0].lstrip("#% ")
+        cells = cells[1:] if separator == SPACES else [bare, *cells[1:]]
+    elif (separator != SPACES or row.opening == '"') and len({row.cells[0] for row in table}) == len(table):
+        cells = ["", *cells] if len(cells) > 1 else []
+    else:
+        return None
+    return row._replace(cells=cells) if len(cells) == width and any(map(is_word, cells)) else None
 
 
 def _is_title(row: Row, *, may_have_cells: bool) -> bool:

@@ -1,41 +1,72 @@
 """Makes a sheet of one file or of many, whatever their format."""
 
+import os
 import re
+import signal
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import unquote
 
 import polars as pl
 
-from twinbench.core.files import containers, source
+from twinbench.core.files import containers
+from twinbench.core.files.arrays import read_array
 from twinbench.core.files.delimited import read_delimited
-from twinbench.core.files.layout import Block, HeaderRule, Layout
+from twinbench.core.files.formats import ARRAYS, Format, recognise
+from twinbench.core.files.layout import Block, HeaderRule, Layout, is_word
 from twinbench.core.files.options import Options
-from twinbench.core.files.sheet import Sheet, listed
+from twinbench.core.files.sheet import Sheet
+from twinbench.core.files.source import Source, listed, naming, open_source, require_distinct
 from twinbench.core.ranks import Ranks
 
+# polars installs a handler under which a blocked read restarts, so Ctrl-C could not end a wait on a pipe.
+signal.siginterrupt(signal.SIGINT, True)
+
 _SELECTOR = re.compile(r"(?s)\A(\*|\^.*\$)\Z")  # Names that polars takes for patterns, unless quoted.
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_ROWS_PER_HEADER = 5  # A first row that recurs more often than this is data, and no header of a joined file.
 
 
-def read_sheet(paths: Sequence[Path], options: Options, is_header: HeaderRule, ranks: Ranks) -> Sheet:
-    """This rank's share of the rows of `paths`: a part of one file, or whole files of many."""
+def open_sources(paths: Sequence[Path], options: Options, ranks: Ranks) -> list[Source]:
+    """The content of each of `paths`. A folder stands for the Parquet files in it."""
+    files = [file for path in paths for file in _parquet_files(path) or [path]]
     with ranks.checking():
-        source.require_distinct(paths)
-    if len(paths) == 1:
-        sheet = _read_file(paths[0], options, is_header, ranks)
+        require_distinct(files)
+    return [open_source(file, options.part, ranks) for file in files]
+
+
+def _parquet_files(folder: Path) -> list[Path]:
+    """At any depth, but for those that Spark and Delta hide."""
+    files = (file for file in folder.rglob("*") if file.suffix in (".parquet", ".pq") and file.is_file())
+    return sorted(
+        file for file in files if not any(part[0] in "._" for part in file.relative_to(folder).parts)
+    )
+
+
+def read_sheet(sources: Sequence[Source], options: Options, is_header: HeaderRule, ranks: Ranks) -> Sheet:
+    """This rank's share of the rows of `sources`: a part of one file, or whole files of many."""
+    if len(sources) == 1:
+        sheet = _read_file(sources[0], options, is_header, ranks)
     else:
-        sheet = _read_files(paths, options, is_header, ranks)
+        sheet = _read_files(sources, options, is_header, ranks)
     if not sheet.height():
         raise ValueError(f"{sheet.name}: it holds no rows of data")
+    _doubt_repeated_header(sheet, options)
     before = sum(ranks.allgather(sheet.cells.height)[: ranks.rank])
     return replace(sheet, places=sheet.places.with_columns(row=pl.int_range(before, before + pl.len())))
 
 
-def _read_files(paths: Sequence[Path], options: Options, is_header: HeaderRule, ranks: Ranks) -> Sheet:
+def _read_files(sources: Sequence[Source], options: Options, is_header: HeaderRule, ranks: Ranks) -> Sheet:
+    paths = [source.path for source in sources]
     mine = [file for file in range(len(paths)) if file * ranks.size // len(paths) == ranks.rank]
     with ranks.checking():
-        sheets = [_read_file(paths[file], options, is_header, Ranks()) for file in mine]
+        sheets = [_read_file(sources[file], options, is_header, Ranks()) for file in mine]
+    partitions = _partitions(paths)
+    for file, sheet in zip(mine, sheets, strict=True):
+        keys = {key: value for key, value in partitions[file].items() if key not in sheet.cells}
+        sheet.cells = sheet.cells.with_columns(pl.lit(keys[key], pl.String).alias(key) for key in keys)
     # Every rank sees every file with no rows, and so comes to the same columns and types.
     emptied = [replace(sheet, cells=sheet.cells.clear(), places=sheet.places.clear()) for sheet in sheets]
     outlines = [outline for some in ranks.allgather(emptied) for outline in some]
@@ -49,56 +80,103 @@ def _read_files(paths: Sequence[Path], options: Options, is_header: HeaderRule, 
     cells = pl.concat([sheet.cells for sheet in outlines + sheets], how="vertical_relaxed")
     places = [sheet.places.with_columns(file=pl.lit(file)) for file, sheet in zip(mine, sheets, strict=True)]
     notes = list(dict.fromkeys(note for outline in outlines for note in outline.notes))
-    return Sheet(cells, pl.concat([first.places, *places]), paths, ranks, first.layout, notes)
+    labels = [*first.labels, *partitions[0]]
+    return Sheet(cells, pl.concat([first.places, *places]), paths, ranks, first.layout, notes, labels)
 
 
-def _read_file(path: Path, options: Options, is_header: HeaderRule, ranks: Ranks) -> Sheet:
-    cells, lines, layout, said = _read_block(path, options, is_header, ranks)
+def _partitions(paths: Sequence[Path]) -> list[dict[str, str | None]]:
+    """For each Parquet file, the columns that its folders give, as ``site=north`` does, below their root."""
+    root = os.path.commonpath([path.absolute().parent for path in paths])
+    found = []
+    for path in paths:
+        folders = path.absolute().parent.relative_to(root).parts if path.suffix in (".parquet", ".pq") else ()
+        pairs = (map(unquote, folder.split("=", 1)) for folder in folders if "=" in folder)
+        found.append({key: None if value == _NO_PARTITION else value for key, value in pairs})
+    return found
+
+
+def _read_file(source: Source, options: Options, is_header: HeaderRule, ranks: Ranks) -> Sheet:
+    cells, lines, layout, said, labels = _read_block(source, options, is_header, ranks)
     notes = list(said)
     if layout:
-        cells, lines = _body(path, cells, lines, layout)
+        cells.columns = _names(source.path, layout, cells.width, options)
+        cells, lines = _body(cells, lines, layout)
         if layout.titled:
             notes.append(f"Left out the text above line {layout.first.line}.")
     cells.columns = [_SELECTOR.sub(r"'\g<0>'", name) for name in cells.columns]
+    if options.drop_lines:
+        kept = ~lines.is_in(options.drop_lines)
+        cells, lines = cells.filter(kept), lines.filter(kept)
+        notes.append(f"Left out as asked: line {', '.join(map(str, options.drop_lines))}.")
     if options.footer:
-        kept = max(0, sum(ranks.allgather(cells.height)[ranks.rank :]) - options.footer)
-        cells, lines = cells.head(kept), lines.head(kept)
+        rows = max(0, sum(ranks.allgather(cells.height)[ranks.rank :]) - options.footer)
+        cells, lines = cells.head(rows), lines.head(rows)
         notes.append(f"Left out the last {options.footer:,} of the rows.")
     if options.missing:
         values = pl.Series(options.missing).cast(pl.Float64, strict=False).drop_nulls().to_list()
         by_word = pl.all().cast(pl.String).is_in(options.missing)
         by_value = pl.all().cast(pl.Float64, strict=False).is_in(values).fill_null(False)
         cells = cells.select(pl.when(~by_word, ~by_value).then(pl.all()))
-    return Sheet(cells, lines.to_frame("line").with_columns(file=pl.lit(0)), [path], ranks, layout, notes)
+    places = lines.to_frame("line").with_columns(file=pl.lit(0))
+    return Sheet(cells, places, [source.path], ranks, layout, notes, labels)
 
 
-def _read_block(path: Path, options: Options, is_header: HeaderRule, ranks: Ranks) -> Block:
-    kind = source.format_of(path)
-    if kind not in containers.PARQUET + containers.ARRAYS + containers.WORKBOOKS:
-        return read_delimited(path, options, is_header, ranks)
-    with ranks.checking(), source.naming(path):
-        if kind in containers.PARQUET:
-            return containers.read_parquet(path, ranks)
-        if kind in containers.ARRAYS:
-            return containers.read_array(path, options.part, ranks)
-        return containers.read_worksheet(path, options, is_header, ranks)
+def _read_block(source: Source, options: Options, is_header: HeaderRule, ranks: Ranks) -> Block:
+    with ranks.checking(), naming(source.path):
+        kind = recognise(source)
+        if kind in (Format.PARQUET, Format.FEATHER):
+            return containers.read_columnar(source, kind, ranks)
+        if kind in ARRAYS:
+            return containers.array_block(*read_array(source, kind, options), ranks)
+        if kind is Format.WORKBOOK:
+            return containers.read_worksheet(source, options, is_header, ranks)
+        if kind is Format.ARFF:
+            return containers.read_arff(source, options, ranks)
+        if kind is not Format.TEXT:
+            raise ValueError(f"it holds {kind.value}, where a table is needed")
+    return read_delimited(source, options, is_header, ranks)
 
 
-def _body(
-    path: Path, cells: pl.DataFrame, lines: pl.Series, layout: Layout
-) -> tuple[pl.DataFrame, pl.Series]:
-    """The rows of data under the names of their columns: neither the header nor blank rows."""
-    header = layout.first.cells if layout.headed else [""] * cells.width
-    names = [name or f"column {place}" for place, name in enumerate(header, 1)]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise ValueError(
-            f"{path}: line {layout.first.line} names two columns {repeated[0]!r}. "
-            "Rename one, or pass --no-header if that line is data"
-        )
-    cells.columns = names
+def _names(path: Path, layout: Layout, width: int, options: Options) -> list[str]:
+    """The names of the columns. A second ``x`` is ``x (2)``, once the row is known to be the header."""
+    header = layout.first.cells if layout.headed else [""] * width
+    names: list[str] = []
+    seen = Counter[str]()
+    for place, written in enumerate(header, 1):
+        name = written = written or f"column {place}"
+        if name in seen and not (options.header or options.columns or options.ignore):
+            raise ValueError(
+                f"{path}: line {layout.first.line} names two columns {name!r}. "
+                "Pass --header if it names the columns all the same, or --no-header if it is data"
+            )
+        while name in seen:
+            seen[written] += 1
+            name = f"{written} ({seen[written]})"
+        seen[name] = 1
+        names.append(name)
+    return names
+
+
+def _body(cells: pl.DataFrame, lines: pl.Series, layout: Layout) -> tuple[pl.DataFrame, pl.Series]:
+    """The rows of data: neither the header nor blank rows."""
     if layout.headed and lines.first() == layout.first.line:
         cells, lines = cells[1:], lines[1:]
     if all(column.has_nulls() for column in cells):
         filled = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
         cells, lines = cells.filter(filled), lines.filter(filled)
     return cells, lines
+
+
+def _doubt_repeated_header(sheet: Sheet, options: Options) -> None:
+    """Ask about rows that repeat the header, as files do that were joined end to end."""
+    header = sheet.layout.first.cells if sheet.layout and sheet.layout.headed else []
+    words = [(place, cell) for place, cell in enumerate(header) if is_word(cell)]
+    if len(words) < 2:
+        return
+    repeats = pl.repeat(True, sheet.cells.height, eager=True)
+    for place, word in words:
+        repeats &= sheet.cells.to_series(place).eq_missing(word)
+        if not sheet.any(repeats.to_frame()):
+            return
+    if _ROWS_PER_HEADER * sum(sheet.tally(repeats.to_frame()).values()) <= sheet.height():
+        sheet.doubt_rows(sheet.gathered(sheet.places.filter(repeats)), options, "repeats the header")

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+ALL_MEASURED = ""
+"""What ``--bin`` stands for when it names no column."""
+
 
 @dataclass(frozen=True)
 class Options:
@@ -11,11 +14,13 @@ class Options:
 
     # Where the cells are.
     part: str | None = None
-    encoding: str = "utf-8"
+    encoding: str | None = None
     separator: str | None = None
     skip: int | None = None
     header: bool | None = None
     footer: int | None = None
+    drop_lines: Sequence[int] = ()
+    keep_lines: Sequence[int] = ()
 
     # Which of them count, and how they are written.
     columns: Sequence[str] = ()
@@ -27,6 +32,7 @@ class Options:
 
     # Points.
     scale: Literal["none", "standard", "robust"] | None = None
+    measure: Sequence[str] = ()
 
     # Tables.
     bin: Sequence[str] = ()
@@ -36,3 +42,5 @@ class Options:
 
     # Graphs.
     vertex_names: bool = False
+    adjacency: Literal["matrix", "lists"] | None = None
+    two_sided: bool | None = None

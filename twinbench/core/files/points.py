@@ -1,8 +1,8 @@
 """Points for the search for outliers: the measured columns of a sheet, with the rest as labels."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -10,18 +10,26 @@ import polars as pl
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.files import numerals
-from twinbench.core.files.layout import Row, is_numeral, is_word, numeric_places, undecided
-from twinbench.core.files.loading import read_sheet
+from twinbench.core.files.headers import heads_numbers
+from twinbench.core.files.loading import open_sources, read_sheet
 from twinbench.core.files.options import Options
-from twinbench.core.files.sheet import Sheet, listed
+from twinbench.core.files.sheet import Sheet
+from twinbench.core.files.source import listed
+from twinbench.core.files.totals import doubt_totals
 from twinbench.core.ranks import Ranks
 
 DOMINANT_SHARE = 0.95
 """A column with more of the variance than this decides the distances alone."""
 
 _JOINED = pl.concat_str(pl.all().cast(pl.String), separator=", ", ignore_nulls=True)
-_FIRST_YEAR = 1900
-_LEAST_TOTALLED = 5  # Among fewer rows, the last may be the sum of the others by chance.
+_CLASS_NAME = re.compile(
+    r"(?i)(is|true|ground)?[ _.]?(anomaly|anomalous|outlier|fraud|attack|class|label|target|truth)"
+    r"[ _.]?(label|flag)?s?"
+)
+_TIME_NAME = re.compile(r"(?i)(unix[ _]?)?(time[ _]?stamp|date|date[ _]?time)|unix[ _]?time")
+_MOST_CLASSES = 30
+_RARE_SHARE = 0.25  # Known outliers are rarer than this. An even split is a property, such as a sex.
+_LEAST_FLAGGED = 20  # Among fewer rows, a measurement may well have two values.
 
 
 @dataclass(frozen=True)
@@ -43,13 +51,13 @@ class Points:
 
 def read_points(paths: Sequence[Path], options: Options, ranks: Ranks) -> Points:
     """This rank's share of the points in `paths`, scaled as the options say."""
-    sheet = read_sheet(paths, options, _is_header, ranks)
+    sheet = read_sheet(open_sources(paths, options, ranks), options, heads_numbers, ranks)
     _refuse_split_decimals(sheet, options)
     numbers, labels = _measured(sheet, options)
+    if sheet.layout:
+        doubt_totals(sheet, numbers, options)
     if (kept := sheet.complete_rows(numbers.select(pl.all().is_null()), options)) is not None:
         numbers = numbers.filter(kept)
-    if options.footer is None and sheet.layout:
-        _refuse_totals(sheet, numbers)
     values = numbers.to_numpy(order="c", writable=True)
     if options.scale is None:
         _refuse_mixed_units(sheet, numbers.columns, values)
@@ -59,8 +67,8 @@ def read_points(paths: Sequence[Path], options: Options, ranks: Ranks) -> Points
         sheet.notes.append(f"Scaled each column ({options.scale}).")
 
     places = sheet.places.select("row")
-    if len(paths) > 1:
-        places = places.with_columns(file=pl.Series(list(map(str, paths)))[sheet.places["file"]])
+    if len(sheet.paths) > 1:
+        places = places.with_columns(file=pl.Series(list(map(str, sheet.paths)))[sheet.places["file"]])
     if sheet.layout:
         places = places.with_columns(sheet.places["line"])
     if labels:
@@ -70,51 +78,56 @@ def read_points(paths: Sequence[Path], options: Options, ranks: Ranks) -> Points
     return Points(values, numbers.columns, places, notes)
 
 
-def _is_header(rows: Sequence[Row]) -> bool:
-    """Words above numbers are a header. Numbers above numbers are data, unless they look like names."""
-    first, places = rows[0], numeric_places(rows)
-    if not places:
-        return any(map(is_word, first.cells))
-    tops = [first.cells[place] for place in places]
-    numbers = list(filter(is_numeral, tops))
-    if not numbers:
-        return any(map(is_word, tops))
-    if _are_column_numbers(numbers) and not first.cells[0]:
-        return True
-    second = [rows[1].cells[place] for place in places if place < len(rows[1].cells)]
-    stands_out = not _count_up(second) and (len(numbers) > 2 or "." in "".join(second))
-    if _are_column_numbers(numbers) and stands_out:
-        raise ValueError(undecided(first.line, f"may number the columns ({listed(numbers, 3)})"))
-    if words := list(filter(is_word, tops)):
-        raise ValueError(undecided(first.line, f"has both numbers and {words[0]!r} above numbers"))
-    return False
-
-
-def _count_up(cells: Sequence[str]) -> bool:
-    return all(map(str.isdecimal, cells)) and all(int(b) == int(a) + 1 for a, b in pairwise(cells))
-
-
-def _are_column_numbers(cells: Sequence[str]) -> bool:
-    """Whether `cells` count from 0, as pandas heads unnamed columns, or run through years."""
-    return len(cells) > 1 and _count_up(cells) and not 0 < int(cells[0]) < _FIRST_YEAR
-
-
 def _measured(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, list[str]]:
     """The measured columns, and the names of those that label the rows."""
     names = sheet.choose(options)
+    asked = set(names if options.columns else sheet.named("--measure", options.measure))
     plain = numerals.plain_numbers(sheet, names)
-    words = set() if options.columns else numerals.word_columns(sheet, plain)
+    words = numerals.word_columns(sheet, plain.drop(asked, strict=False))
+    words |= {name for name in names if name in sheet.labels or _TIME_NAME.fullmatch(name)} - asked
     if len(words) == len(names):
-        raise ValueError(f"{sheet.name}: no column of numbers is left among {listed(sheet.cells.columns)}")
+        numbered = [name for name in names if name not in numerals.word_columns(sheet, plain.select(name))]
+        hint = f". Pass {sheet.option('--measure', numbered)} to measure those" if numbered else ""
+        raise ValueError(
+            f"{sheet.name}: no column of numbers is left among {listed(sheet.cells.columns)}{hint}"
+        )
     numbers = numerals.read_numbers(sheet, plain.drop(words), options)
     labels = [name for name in names if name in words]
-    if not options.columns and (sheet.layout or sheet.headed):  # A bare array has no index.
-        indexes = numerals.index_columns(sheet, numbers)
-        if len(indexes) < numbers.width:
-            numbers, labels = numbers.drop(indexes), labels + indexes
+    if not options.columns and (sheet.layout or sheet.headed):  # A bare array has no index and no classes.
+        found = numerals.index_columns(sheet, numbers, repeats=True) + _class_columns(sheet, numbers)
+        found = [name for name in dict.fromkeys(found) if name not in asked]
+        if len(found) < numbers.width:
+            numbers, labels = numbers.drop(found), labels + found
+        _refuse_lone_flag(sheet, numbers, asked)
     if labels:
         sheet.notes.append(f"Not measured, since they label the rows: {listed(labels)}.")
     return numbers, sheet.named("--labels", options.labels) or labels[:1]
+
+
+def _class_columns(sheet: Sheet, numbers: pl.DataFrame) -> list[str]:
+    """The columns that are headed like ``anomaly`` or ``class``, and have a few whole numbers."""
+    named = (sheet.distinct(column) for column in numbers if _CLASS_NAME.fullmatch(column.name))
+    return [each.name for each in named if each.len() <= _MOST_CLASSES and (each == each.floor()).all()]
+
+
+def _refuse_lone_flag(sheet: Sheet, numbers: pl.DataFrame, asked: set[str]) -> None:
+    """Refuse a first or last column that alone has two values, one rare: it may mark known outliers."""
+    if numbers.width < 2 or sheet.height() < _LEAST_FLAGGED:
+        return
+    for name in sheet.cells.columns[-1], sheet.cells.columns[0]:
+        if name in asked or name not in numbers or sheet.top(numbers[[name]], _LEAST_FLAGGED).n_unique() > 3:
+            continue
+        values = sheet.distinct(numbers[name])
+        if values.len() != 2 or (values != values.floor()).any():
+            continue
+        share = sheet.tally((numbers[name] == values[0]).to_frame())[name] / sheet.height()
+        alone = all(sheet.distinct(other).len() != 2 for other in numbers.drop(name))
+        if alone and (min(share, 1 - share) <= _RARE_SHARE or name.lower() == "y"):
+            raise ValueError(
+                f"{sheet.name}: the column {name!r} has only {values[0]:g} and {values[1]:g}, and may mark "
+                f"the known outliers. Pass {sheet.option('--labels', [name])} if so, or "
+                f"{sheet.option('--measure', [name])} if it is a measurement"
+            )
 
 
 def _refuse_split_decimals(sheet: Sheet, options: Options) -> None:
@@ -127,18 +140,6 @@ def _refuse_split_decimals(sheet: Sheet, options: Options) -> None:
         raise ValueError(
             f"{sheet.name}: line {layout.first.line} may hold one number with a decimal comma, or two "
             "numbers. Pass --separator ';' for one, or --separator , for two"
-        )
-
-
-def _refuse_totals(sheet: Sheet, numbers: pl.DataFrame) -> None:
-    """Refuse a last row that sums the others: it would always be the first outlier."""
-    ends = sheet.ranks.allgather([(sheet.where(-1), numbers.row(-1))] if numbers.height else [])
-    where, last = [end for some in ends for end in some][-1]
-    others = sheet.ranks.sum(np.array(numbers.sum().row(0))) - last
-    if sheet.height() > _LEAST_TOTALLED and np.abs(last).sum() > 0 and np.allclose(others, last, 1e-4, 0):
-        raise ValueError(
-            f"{where} is the sum of the rows above it. "
-            "Pass --footer 1 to leave it out, or --footer 0 to keep it"
         )
 
 

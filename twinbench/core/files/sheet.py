@@ -5,7 +5,7 @@ what is refused, is the same on any number of ranks.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from pathlib import Path
@@ -15,10 +15,14 @@ import polars as pl
 
 from twinbench.core.files.layout import Layout
 from twinbench.core.files.options import Options
+from twinbench.core.files.source import listed
 from twinbench.core.ranks import Ranks
 
-_INDEX_NAME = re.compile(r"(?i:id|index|unnamed: 0|__index_level_0__|.*[_ ]id)|.*[a-z]I[Dd]")
-_UNNAMED = re.compile(r"column \d+")
+UNNAMED = re.compile(r"column \d+")
+"""The name of a column that the file does not name."""
+
+_INDEX_NAME = re.compile(r"(?i:id|index|unnamed: 0(\.\d)?|__index_level_\d__|.*[_ .]id)|.*[a-z]I[Dd]")
+_PLAIN_NAME = re.compile(r"\w[\w .()/%-]*")  # Between quotes, it means the same to Python and to a shell.
 
 
 @dataclass
@@ -33,6 +37,8 @@ class Sheet:
     layout: Layout | None
     """None for a format that has no lines. There, a row's ``line`` is its number from 0."""
     notes: list[str] = field(default_factory=list)
+    labels: Collection[str] = ()
+    """The columns that the file declares to be no measurements: an index, a partition or a category."""
 
     @property
     def name(self) -> str:
@@ -43,7 +49,7 @@ class Sheet:
     @property
     def headed(self) -> bool:
         """Whether the file names its columns."""
-        return not all(_UNNAMED.fullmatch(name) for name in self.cells.columns)
+        return not all(UNNAMED.fullmatch(name) for name in self.cells.columns)
 
     def height(self) -> int:
         """The number of rows on all ranks."""
@@ -66,23 +72,53 @@ class Sheet:
         """The values that `column` takes on any rank, in order."""
         return pl.concat(self.ranks.allgather(column.unique().drop_nulls())).unique().sort()
 
+    def gathered(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The rows of `frame` from all ranks."""
+        return pl.concat(self.ranks.allgather(frame))
+
     def top(self, frame: pl.DataFrame, rows: int = 1) -> pl.DataFrame:
         """The first `rows` rows of `frame`, whichever ranks hold them."""
-        return pl.concat(self.ranks.allgather(frame.head(rows))).head(rows)
+        return self.gathered(frame.head(rows)).head(rows)
 
-    def where(self, row: int) -> str:
-        """The place of this rank's `row`, for a message."""
-        path, line = self.paths[self.places["file"][row]], self.places["line"][row]
-        return f"{path}: line {line}" if self.layout else f"{path}: row {line} (from 0)"
+    def sample(self, frame: pl.DataFrame, rows: int) -> pl.DataFrame:
+        """This rank's share of at most `rows` rows of `frame`, from all down the file."""
+        return frame.filter(self.places["row"] % (self.height() // rows + 1) == 0)
 
-    def refuse(self, marks: pl.DataFrame, complaint: Callable[[str, str], str]) -> None:
-        """Raise about the first cell that is true in `marks`, with ``complaint(column, cell)``."""
+    def where(self, file: int, line: int) -> str:
+        """The place of a row, for a message."""
+        return f"{self.paths[file]}: " + (f"line {line}" if self.layout else f"row {line} (from 0)")
+
+    def dropping(self, lines: Sequence[int]) -> str:
+        """The option that leaves out `lines`."""
+        return f"--drop-lines {_joined(lines)}" + " (of every file)" * (len(self.paths) > 1)
+
+    def refuse(self, marks: pl.DataFrame, complaint: Callable[[str, str, int], str]) -> None:
+        """Raise about the first cell that is true in `marks`, with ``complaint(column, cell, line)``."""
         message = None
         if marked := [(column.arg_true()[0], column.name) for column in marks if column.any()]:
             row, name = min(marked, key=lambda found: found[0])
-            message = f"{self.where(row)}, column {name!r}: {complaint(name, str(self.cells[row, name]))}"
+            file, line, cell = self.places["file"][row], self.places["line"][row], str(self.cells[row, name])
+            message = f"{self.where(file, line)}, column {name!r}: {complaint(name, cell, line)}"
         for found in filter(None, self.ranks.allgather(message)):
             raise ValueError(found)
+
+    def doubt_rows(self, places: pl.DataFrame, options: Options, doubt: str, otherwise: str = "") -> None:
+        """Ask whether the rows at `places`, which all ranks know, are data, unless the user has said so."""
+        places = places.filter(~pl.col("line").is_in(options.keep_lines))
+        if places.height:
+            lines = places["line"].unique().sort().to_list()
+            if len(lines) > 1:
+                doubt += f", and so for line {', '.join(map(str, lines[1:]))}"
+            raise ValueError(
+                f"{self.where(places['file'][0], places['line'][0])} {doubt}. Pass "
+                f"{self.dropping(lines)} if such rows are no data, "
+                f"or --keep-lines {_joined(lines)} if they are{otherwise}"
+            )
+
+    def option(self, flag: str, names: Sequence[str]) -> str:
+        """`flag` with these columns, as it can be typed. An awkward name gives way to its number."""
+        places = {name: str(place) for place, name in enumerate(self.cells.columns, 1)}
+        return f"{flag} {','.join(name if _PLAIN_NAME.fullmatch(name) else places[name] for name in names)!r}"
 
     def named(self, option: str, wanted: Sequence[str]) -> list[str]:
         """The columns that `option` lists, by name or by number from 1, singly or between commas."""
@@ -107,7 +143,7 @@ class Sheet:
             return chosen
         filled = self.ranks.sum(np.array([column.count() for column in self.cells]))
         empty = set(compress(self.cells.columns, filled == 0))
-        if named := [name for name in chosen if name in empty and not _UNNAMED.fullmatch(name)]:
+        if named := [name for name in chosen if name in empty and not UNNAMED.fullmatch(name)]:
             self.notes.append(f"Left out as empty: {listed(named)}.")
         return [name for name in chosen if name not in empty]
 
@@ -135,7 +171,5 @@ class Sheet:
         return kept
 
 
-def listed(names: Sequence[str], most: int = 12) -> str:
-    """`names` for a message, cut short if they are many."""
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + rest
+def _joined(lines: Sequence[int]) -> str:
+    return ",".join(map(str, lines))

@@ -12,10 +12,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from twinbench.core.files import numerals
-from twinbench.core.files.layout import undecided
-from twinbench.core.files.loading import read_sheet
-from twinbench.core.files.options import Options
-from twinbench.core.files.sheet import Sheet, listed
+from twinbench.core.files.headers import doubt_first_states, doubt_lone_rows, heads_states
+from twinbench.core.files.loading import open_sources, read_sheet
+from twinbench.core.files.options import ALL_MEASURED, Options
+from twinbench.core.files.sheet import Sheet
+from twinbench.core.files.source import listed
 from twinbench.core.files.spellings import both, meaning
 from twinbench.core.ranks import Ranks
 
@@ -31,8 +32,16 @@ MOST_NUMBERED_STATES = 20
 MOST_NAMED_STATES = 256
 """A column with more different words than this is free text."""
 
-_ROWS_PER_STATE = 5  # With this many, a row of values that never recur is no accident.
-_HEADER_REACH = 10  # Rows in which a header may lie below details of the export.
+_ROLES = "label", "measured", "free text"
+_ROWS_PER_WORD = 3  # Many words with fewer rows each than this name the rows, more than they class them.
+_MISSING = {"?", "nan", "#n/a", "<na>", "\\n"}
+_MISSING_OR_STATE = {"na", "n/a", "null"}  # Not applicable, North America, or a null allele.
+_MISSING_AMONG_NUMBERS = {*_MISSING_OR_STATE, "-", "."}
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = (
+    rf"(?i)^(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|\d{{4}}-\d\d|\d\d?:\d\d|\d\d?[ .-]+{_MONTH}|{_MONTH}[ -]\d+)"
+    r"([T ,:-].*)?$"
+)
 
 
 @dataclass(frozen=True)
@@ -55,25 +64,27 @@ class Table:
 
 def read_table(paths: Sequence[Path], options: Options, ranks: Ranks) -> Table:
     """This rank's share of the table in `paths`."""
-    sheet = read_sheet(paths, options, lambda _: True, ranks)
+    sheet = read_sheet(open_sources(paths, options, ranks), options, heads_states, ranks)
     names = sheet.choose(options)
-    if sheet.layout and options.header is None:
-        _refuse_states_as_header(sheet, names, sheet.layout.first.line)
-    binned = [name for name in sheet.named("--bin", options.bin) if name in names]
+    doubt_first_states(sheet, names, options)
+    doubt_lone_rows(sheet, names, options)
+    asked = sheet.named("--bin", [entry for entry in options.bin if entry != ALL_MEASURED])
+    binned = [name for name in asked if name in names]
     settled = {*binned, *sheet.named("--states", options.states)}
-    at_most = sheet.tally(sheet.only(names).select(pl.all().n_unique()))
-    doubtful = (name for name in names if name not in settled and at_most[name] > MOST_NUMBERED_STATES // 2)
-    labels = [name for name in doubtful if _is_label(sheet, name, options)]
+    seen = _some_states(sheet, [name for name in names if name not in settled])
+    many = [name for name in seen if len(seen[name]) > MOST_NUMBERED_STATES // 2]
+    roles = {name: _role(sheet, name, options) for name in many}
+    labels, measured, free = ([name for name in many if roles[name] == role] for role in _ROLES)
+    if ALL_MEASURED in options.bin:
+        binned, measured = binned + measured, []
+    _refuse_too_many_states(sheet, measured, free)
     if labels:
         sheet.notes.append(f"Left out, since they label the rows: {listed(labels)}.")
     names = [name for name in names if name not in labels]
     if not names:
         raise ValueError(f"{sheet.name}: no column of states is left among {listed(sheet.cells.columns)}")
-    if sheet.layout and options.skip is None:
-        _refuse_header_as_states(
-            sheet, [name for name in names if name not in binned], sheet.layout.first.line
-        )
 
+    _empty_missing_cells(sheet, {name: seen[name] for name in seen if roles.get(name) is None})
     numbers = numerals.read_numbers(sheet, numerals.plain_numbers(sheet, binned), options) if binned else ()
     sheet.cells = sheet.cells.with_columns(numbers)
     sheet.complete_rows(sheet.cells[names].select(pl.all().is_null()), options)
@@ -85,49 +96,69 @@ def read_table(paths: Sequence[Path], options: Options, ranks: Ranks) -> Table:
     return Table(codes, states, [f"Used {listed(names)} in {sheet.height():,} rows.", *sheet.notes])
 
 
-def _refuse_states_as_header(sheet: Sheet, names: Sequence[str], line: int) -> None:
-    """Refuse a header in which half of the names are also states of their columns."""
-    recurring = sheet.tally(pl.DataFrame([sheet.cells[name] == name for name in names]))
-    if 2 * sum(map(bool, recurring.values())) >= len(names) > 0:
-        raise ValueError(f"{sheet.name}: {undecided(line, 'recurs in the columns below it')}")
+def _some_states(
+    sheet: Sheet, names: Sequence[str], most: int | None = MOST_NAMED_STATES + 1
+) -> dict[str, set[str]]:
+    """The values of each column as text: all, or `most` from each rank. One query serves all columns."""
+    values = pl.all().unique().drop_nulls().slice(0, most).cast(pl.String).implode()
+    shares = sheet.ranks.allgather([each.item().to_list() for each in sheet.only(names).select(values)])
+    return {name: set().union(*column) for name, *column in zip(names, *shares, strict=True)}
 
 
-def _refuse_header_as_states(sheet: Sheet, names: Sequence[str], first_line: int) -> None:
-    """Refuse an early row none of whose states occurs again: the true header, or a row of units."""
-    if len(names) < 2:
-        return
-    top = sheet.top(sheet.cells[list(names)], _HEADER_REACH)
-    suspects = sheet.top(sheet.places, _HEADER_REACH)["line"].to_numpy(writable=True)
-    for column in top:
-        cells = sheet.cells[column.name]
-        counts = sheet.ranks.sum(np.array([cells.eq_missing(state).sum() for state in column]))
-        suspects[counts > 1] = 0
-        if not suspects.any() or sheet.height() < _ROWS_PER_STATE * sheet.distinct(cells).len():
-            return
-    raise ValueError(
-        f"{sheet.name}: no value of line {suspects.max()} occurs again, so it may be no data. Remove it, or "
-        f"pass --skip {suspects.max() - 1} if it is the header, or --skip {first_line - 1} if it is data"
-    )
-
-
-def _is_label(sheet: Sheet, name: str, options: Options) -> bool:
-    """Whether the column only tells the rows apart. One with too many values for states is refused."""
+def _role(sheet: Sheet, name: str, options: Options) -> str | None:
+    """Which of `_ROLES` a column of many values has, or None if they are states all the same."""
     values = sheet.distinct(sheet.cells[name])
-    if values.len() <= MOST_NUMBERED_STATES // 2:
-        return False
+    text, many = values.cast(pl.String), values.len() > MOST_NUMBERED_STATES
     plain = numerals.plain_numbers(sheet, [name])
-    numeric = not numerals.word_columns(sheet, plain)
-    is_label = numerals.index_columns(sheet, plain) if numeric else values.len() == sheet.height()
-    if is_label and not options.columns:
-        return True
-    most = MOST_NUMBERED_STATES if numeric else MOST_NAMED_STATES
-    if values.len() > most or (numeric and values.cast(pl.String).str.contains(r"[.,]\d*[1-9]").any()):
-        binning = f"--bin {name!r} to cut it into ranges, " if numeric else ""
-        raise ValueError(
-            f"{sheet.name}: the column {name!r} has {values.len():,} different values, too many for states. "
-            f"Pass {binning}--ignore {name!r} to leave it out, or --states {name!r} to take it as it is"
+    if numerals.word_columns(sheet, plain):
+        is_label = values.len() == sheet.height() or (many and text.str.contains(_DATE).all())
+        thin = many and sheet.height() < _ROWS_PER_WORD * values.len()
+        role = "free text" if thin or values.len() > MOST_NAMED_STATES else None
+    else:
+        is_label = bool(numerals.index_columns(sheet, plain)) or (many and name.startswith("__index_level_"))
+        role = "measured" if many or text.str.contains(r"[.,]\d*[1-9]").any() else None
+    return "label" if is_label and not options.columns else role
+
+
+def _refuse_too_many_states(sheet: Sheet, measured: list[str], free: list[str]) -> None:
+    """Refuse all such columns at once, so that one more attempt settles them."""
+    complaints = []
+    for names in filter(None, (measured, free)):
+        counts = (f"{name!r} has {sheet.distinct(sheet.cells[name]).len():,}" for name in names)
+        binning = "--bin" if len(names) > 1 else sheet.option("--bin", names)
+        complaints.append(
+            f"the column {', '.join(counts)} different values, too many for states. Pass "
+            + f"{binning} to cut them into ranges, " * (names is measured)
+            + f"{sheet.option('--ignore', names)} to leave them out, "
+            f"or {sheet.option('--states', names)} to take them as they are"
         )
-    return False
+    if complaints:
+        raise ValueError(f"{sheet.name}: {'. Also, '.join(complaints)}")
+
+
+def _empty_missing_cells(sheet: Sheet, states: dict[str, set[str]]) -> None:
+    """Empty the cells that say that a value is missing. Ask where such a word may be a state."""
+    missing, doubtful = {}, {}
+    for name, own in states.items():
+        words = {state for state in own if state.lower() in _MISSING | _MISSING_AMONG_NUMBERS}
+        if not words:
+            continue
+        rest = pl.Series(list(own - words), dtype=pl.String)
+        numbered = rest.len() > 0 and not rest.cast(pl.Float64, strict=False).has_nulls()
+        missing[name] = [word for word in words if numbered or word.lower() in _MISSING]
+        if unsure := [word for word in words if word.lower() in _MISSING_OR_STATE and not numbered]:
+            doubtful[name] = unsure
+    # In one column, such a state does no harm. In several, it joins them by the rows that lack data.
+    if len(doubtful) > 1:
+        words = {word for some in doubtful.values() for word in some}
+        raise ValueError(
+            f"{sheet.name}: {listed(sorted(words))} in the columns {listed(list(doubtful))} may be a state "
+            f"or a missing value. Pass {sheet.option('--states', list(doubtful))} for the first, or "
+            f"{' '.join(f'--missing {word}' for word in sorted(words))} --drop-missing for the second"
+        )
+    sheet.cells = sheet.cells.with_columns(
+        pl.when(~pl.col(name).is_in(words)).then(pl.col(name)) for name, words in missing.items() if words
+    )
 
 
 def _binned(sheet: Sheet, column: pl.Series, options: Options) -> Coded:
@@ -136,19 +167,20 @@ def _binned(sheet: Sheet, column: pl.Series, options: Options) -> Coded:
     cuts = np.unique(np.quantile(whole, np.arange(1, options.bins) / options.bins, method="inverted_cdf"))
     if cuts[-1] == whole.max():  # The largest value is common: it gets a range of its own.
         cuts = np.unique(np.append(cuts[:-1], np.unique(whole)[-2:-1]))
-    tops = [str(top).removesuffix(".0") for top in [whole.min(), *cuts, whole.max()]]
-    states = [f"{'(' if place else '['}{low}, {high}]" for place, (low, high) in enumerate(pairwise(tops))]
-    sheet.notes.append(f"Cut {column.name!r} into {', '.join(states)}.")
+    tops = [np.format_float_positional(top, trim="-") for top in [whole.min(), *cuts, whole.max()]]
+    ranges = [f"{'(' if place else '['}{low}, {high}]" for place, (low, high) in enumerate(pairwise(tops))]
+    sheet.notes.append(f"Cut {column.name!r} into {', '.join(ranges)}.")
+    # Other programs read no bracket, comma or space in the name of a state.
+    states = [
+        f"{'over' if place else 'from'}_{low}_to_{high}" for place, (low, high) in enumerate(pairwise(tops))
+    ]
     return np.searchsorted(cuts, column.to_numpy()), states
 
 
 def _spelled(sheet: Sheet, names: Sequence[str], options: Options) -> Iterator[Coded]:
-    """Each column's codes, and its states as written. A query to polars for each would take a millisecond."""
+    """Each column's codes, and its states as written."""
     cells = sheet.only(names).cast(pl.String)
-    shares = sheet.ranks.allgather(
-        [each.item().to_list() for each in cells.select(pl.all().unique().implode())]
-    )
-    written = [sorted(set().union(*column)) for column in zip(*shares, strict=True)]
+    written = list(map(sorted, _some_states(sheet, names, None).values()))
     words = pl.Series(list(set().union(*written)), dtype=pl.String)
     place_of = {word: place for place, word in enumerate(words)}
     values = words.cast(pl.Float64, strict=False).fill_nan(None).to_list()

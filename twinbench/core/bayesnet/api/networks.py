@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from twinbench.core import arguments
 from twinbench.core.arrays import Floats
-from twinbench.core.bayesnet import bif
 from twinbench.core.bayesnet.dags import Graph, read_dag
 from twinbench.core.bayesnet.generators import random_contents
 from twinbench.core.bayesnet.network import MOST_CELLS, Model, Network, checked_network, pgmpy_contents
@@ -21,6 +20,7 @@ from twinbench.core.bayesnet.settings import positive
 from twinbench.core.bayesnet.table import Data, by_family, read_table
 from twinbench.core.bayesnet.twin import Twin
 from twinbench.core.facade import Facade
+from twinbench.core.files.networks import read_network
 from twinbench.core.ranks import Ranks
 
 
@@ -32,8 +32,8 @@ class Networks(Facade[Twin]):
 
         Parameters
         ----------
-        source : the name of one of the 24 networks that pgmpy ships, such as ``"alarm"``; the path of a BIF
-            file, which may be gzipped; or a pgmpy model
+        source : the name of one of the 24 networks that pgmpy ships, such as ``"alarm"``; the path of a BIF,
+            NET, XMLBIF or XDSL file, which may be compressed; or a pgmpy model
 
         Examples
         --------
@@ -47,7 +47,7 @@ class Networks(Facade[Twin]):
             return checked_network(pgmpy_contents(source), self.twin.sample)
         if not isinstance(source, str | PathLike):
             raise TypeError(f"a network must be a name, a path or a pgmpy model, not {source!r}")
-        return checked_network(bif.read(_find(source)), self.twin.sample)
+        return checked_network(read_network(_find(source)), self.twin.sample)
 
     def random_network(
         self, variables: int, *, max_parents: int = 3, states: tuple[int, int] = (2, 4), seed: int = 0
@@ -146,5 +146,5 @@ def _find(source: str | PathLike[str]) -> Path:
     files = Path(package.origin).parent.glob("utils/example_models/*.bif.gz")
     shipped = {file.name.removesuffix(".bif.gz"): file for file in sorted(files)}
     if source.lower() not in shipped:
-        raise ValueError(f"unknown network {source!r}: give a BIF file, or one of {', '.join(shipped)}")
+        raise ValueError(f"unknown network {source!r}: give a file, or one of {', '.join(shipped)}")
     return shipped[source.lower()]

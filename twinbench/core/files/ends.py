@@ -1,0 +1,184 @@
+"""Finds the two columns that hold the ends of the edges, or sees that a table is an adjacency matrix."""
+
+import re
+from collections.abc import Sequence
+from itertools import combinations, permutations
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from twinbench.core.arrays import Floats
+from twinbench.core.files.layout import HEAD_ROWS, Row, is_word, numeric_places
+from twinbench.core.files.options import Options
+from twinbench.core.files.sheet import Sheet
+from twinbench.core.files.source import listed
+
+_ROLES = (
+    "source|src|from|tail|origin|parent|cause|sender",
+    "target|dst|to|head|dest(ination)?|child|effect|receiver",
+)
+_PLACES = [("start", "end"), ("0$", "1$"), ("1$", "2$"), (r"(?<=[\W_])a$", r"(?<=[\W_])b$")]
+"""How two names may differ that belong together. Times and scores come in such pairs too."""
+_ATTRIBUTE = re.compile(
+    r"(?i)(.*[\W_])?(weight|time(stamp)?|date(time)?|year|valid|rating|count|sign|cost|distance)([\W_].*)?"
+)
+_ITEM = re.compile(r"(?i)(item|movie|film|product|book|song|track|artist|business|group|tag|paper)[ _]?(id)?")
+_ARROW = r"^[-<>=→↔:|]+$"
+_MOST_COLUMNS = 4  # Two ends, a weight and a time. More is a matrix, or lists of neighbours.
+_MOST_COMPARED = 12  # Columns among which to look for a better pair.
+_SAMPLED = 100_000  # Rows in which the two ends of a graph of any size that we read share some labels.
+_BETTER = 2  # Times the overlap of the first two columns, at which another pair is as likely to be the ends.
+
+
+class Matrix(NamedTuple):
+    """A whole adjacency matrix, the same on every rank."""
+
+    entries: Floats
+    rows: list[str]
+    columns: list[str]
+    """The labels of the vertices: as written, or else their numbers from 1."""
+
+
+def heads_edges(rows: Sequence[Row]) -> bool:
+    """A header has the usual names of an edge's ends, or words above the numbers, or an index's blank."""
+    first = rows[0].cells
+    if rows[0].commented:
+        return False
+    below = {cell for row in rows[1:] for cell in row.cells}
+    words = [cell for cell in first if is_word(cell) and cell not in below]
+    tops = {first[place] for place in numeric_places(rows)}
+    if len(first) > 2 and not first[0] and "" in tops:
+        return True
+    # Above node3 and node4, node1 and node2 are vertices too.
+    unlike = [word for word in words[:_MOST_COMPARED] if not any(cell[:-1] == word[:-1] for cell in below)]
+    return bool(_named_pairs(unlike, [_ROLES, *_PLACES])) or (bool(tops) and tops <= set(words))
+
+
+def role_pairs(names: Sequence[str]) -> list[tuple[str, str]]:
+    """The pairs of `names` such as ``source`` and ``target``, or ``from_id`` and ``to_id``."""
+    return _named_pairs([name for name in names if re.search("|".join(_ROLES), name.lower())], [_ROLES])
+
+
+def _named_pairs(names: Sequence[str], patterns: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    def rest(pattern: str, name: str) -> str | None:
+        stem, found = re.subn(pattern, "*", name.lower().lstrip("# "), count=1)
+        return re.sub(r"[ _]?(node|vertex)?[ _]?(id)?$", "", stem) if found else None
+
+    return [
+        (a, b)
+        for a, b in permutations(names, 2)
+        if any((stem := rest(first, a)) and stem == rest(second, b) for first, second in patterns)
+    ]
+
+
+def end_columns(sheet: Sheet, names: list[str], options: Options) -> list[str]:
+    """The two columns that the user or the header names as the ends, or else the first two that can be."""
+    if len(names) < 2 or (options.columns and len(names) > 2):
+        raise ValueError(f"{sheet.name}: an edge needs two columns, and it has {len(names)}: {listed(names)}")
+    if options.columns:
+        return names
+    possible = [name for name in names if not _ATTRIBUTE.fullmatch(name)]
+    if len(named := role_pairs(possible)) == 1 or tuple(possible[:2]) in named:
+        ends = [name for name in names if name in named[0]]
+    else:
+        ends = names if possible == names and len(names) == 2 else _likely_ends(sheet, names, possible)
+    if others := [name for name in names if name not in ends]:
+        sheet.notes.append(f"Left out {listed(others)}; --columns picks the ends.")
+    return ends
+
+
+def _likely_ends(sheet: Sheet, names: list[str], possible: list[str]) -> list[str]:
+    """The first two `possible` columns, unless another pair shares its labels more, as two ends do."""
+    if len(possible) > 2 and sheet.is_index(possible[0]) and not sheet.is_index(possible[1]):
+        possible = possible[1:]
+    top = sheet.top(sheet.only(possible[:_MOST_COMPARED]), HEAD_ROWS).cast(pl.String)
+    sample = sheet.gathered(sheet.sample(sheet.only(top.columns), _SAMPLED)) if top.width else top
+    labels = {
+        column.name: column.unique().drop_nulls().cast(pl.String).str.strip_suffix(".0")
+        for place, column in enumerate(sample)
+        if not top[column.name].str.contains(_ARROW).all() and (place < 2 or not _is_attribute(column))
+    }
+    first = list(labels)[:2]
+    shared = {(a, b): int(labels[a].is_in(labels[b].implode()).sum()) for a, b in combinations(labels, 2)}
+
+    def overlap(pair: tuple[str, str]) -> float:
+        return shared[pair] / max(1, labels[pair[0]].len() + labels[pair[1]].len() - shared[pair])
+
+    best = first
+    if len(first) == 2:
+        pair = first[0], first[1]
+        rivals = [
+            other
+            for other in shared
+            if overlap(other) > _BETTER * overlap(pair) and _BETTER * shared[other] >= shared[pair]
+        ]
+        best = list(max(rivals, key=shared.__getitem__, default=pair))
+        if shared[best[0], best[1]] and _named_pairs(best, _PLACES):
+            return best
+        numbers = top[list(labels)].cast(pl.Float64, strict=False).to_numpy()
+        two_named_sides = np.isnan(numbers[:, :2]).all() and not np.isnan(numbers[:, 2:]).any()
+        steps = np.diff(numbers[:, :2], axis=0)
+        if len(labels) > 2 and len(steps) > 1 and (steps == 1).all(axis=0).tolist() == [True, False]:
+            best = list(labels)[1:3]  # The first column may count the rows.
+        plausible = shared[pair] or len(labels) == 2 or two_named_sides
+        if best == first and plausible and len(possible) <= _MOST_COLUMNS:
+            return first
+    places = ",".join(str(sheet.cells.columns.index(name) + 1) for name in (best + names[::-1])[:2])
+    raise ValueError(
+        f"{sheet.name}: with the columns {listed(names, 5)} it may be no list of edges, or start with other "
+        f"columns than the ends. Name the two that hold the ends, as in --columns {places}, or pass "
+        "--adjacency matrix or --adjacency lists"
+    )
+
+
+def _is_attribute(column: pl.Series) -> bool:
+    """Whether a later column is constant or has fractions, and so holds no vertices."""
+    numbers = column.cast(pl.Float64, strict=False)
+    return column.n_unique() == 1 or bool((numbers != numbers.floor()).any())
+
+
+def may_have_two_sides(ends: Sequence[str]) -> bool:
+    """Whether the ends are headed like ``user`` and ``movie``, each of which may be numbered on its own."""
+    return sum(bool(_ITEM.fullmatch(name)) for name in ends) == 1
+
+
+def evident_matrix(sheet: Sheet, names: list[str]) -> Matrix | None:
+    """The table as an adjacency matrix, if it is one that could not well be a list of edges."""
+    matrix = _as_matrix(sheet, names)
+    if matrix is None or role_pairs(names):
+        return None
+    entries, order = matrix.entries, len(matrix.rows)
+    hollow = not entries.diagonal().any() and (order > _MOST_COLUMNS or (entries == entries.T).all())
+    labelled_twice = len(names) > order and sheet.height() + sheet.headed > order
+    return matrix if labelled_twice or (order > 2 and (hollow or np.isin(entries, (0, 1)).all())) else None
+
+
+def required_matrix(sheet: Sheet, names: list[str]) -> Matrix:
+    """The table as an adjacency matrix, which it must be."""
+    if matrix := _as_matrix(sheet, names):
+        return matrix
+    raise ValueError(
+        f"{sheet.name}: an adjacency matrix is a square of numbers with the same labels down and across, "
+        f"and this has {sheet.height():,} rows of {len(names):,} cells"
+    )
+
+
+def _as_matrix(sheet: Sheet, names: list[str]) -> Matrix | None:
+    """The table as a square of numbers, with labels above it, beside it, both or neither."""
+    headed = sheet.headed
+    height, width = sheet.height() + headed, len(names)
+    if abs(height - width) > 1 or width < 2:
+        return None
+    cells = sheet.gathered(sheet.cells[names]).cast(pl.String)
+    top = names if headed else list(cells.row(0))
+    left = [names[0]] * headed + cells.to_series().to_list()
+    both = height == width and (headed or top[0] is None or is_word(top[0]))
+    above, beside = both or height > width, both or width > height
+    body = cells[int(above and not headed) :, int(beside) :]
+    order, entries = body.width, body.fill_null("0").cast(pl.Float64, strict=False).to_numpy()
+    columns = top[beside:] if above else left if beside else [str(place + 1) for place in range(order)]
+    rows = left[above:] if beside else columns
+    square = entries.shape == (order, order) and not np.isnan(entries).any()
+    labelled_alike = len(set(rows) - {None}) == order and set(rows) == set(columns)
+    return Matrix(entries, rows, columns) if square and labelled_alike else None
