@@ -1,3 +1,4 @@
+import argparse
 import itertools
 
 import networkx as nx
@@ -5,6 +6,7 @@ import pytest
 
 from twinbench import bayesnet
 from twinbench.cli.main import main
+from twinbench.cli.reading import read_data
 from twinbench.core.bayesnet.settings import COUNTED_KINDS, METHODS
 
 
@@ -69,6 +71,42 @@ def test_graph_files_keep_names_and_directions(ask, data, tmp_path):
     assert '"rain" -> "wet";' in dot
     assert r'  "say \"a\"\\";' in dot
     assert dot.count("[dir=none]") == 1
+
+
+@pytest.mark.parametrize("suffix", ["csv", "graphml"])
+def test_a_written_graph_serves_as_the_truth(ask, data, tmp_path, suffix):
+    ask("learn", data, "--out", tmp_path / f"a.{suffix}")
+    assert ask("learn", data, "--truth", tmp_path / f"a.{suffix}", "--draw", tmp_path / "a.svg")["shd"] == 0
+    assert ask("learn", data, "--truth", tmp_path / f"a.{suffix}", "--max-parents", 0)["shd"] == 3
+
+
+def test_odd_names_stay_text(ask, tmp_path):
+    (tmp_path / "a.csv").write_text("%fat,a\x01b,&lt;\n" + "0,0,0\n1,1,1\n" * 20)
+    ask("learn", tmp_path / "a.csv", "--out", tmp_path / "a.graphml")
+    assert list(nx.read_graphml(tmp_path / "a.graphml")) == ["%fat", "a\\x01b", "&lt;"]
+    ask("learn", tmp_path / "a.csv", "--out", tmp_path / "a.dot")
+    assert '" %fat" [label="%fat"];' in (tmp_path / "a.dot").read_text()
+    assert '"&lt;" [label="&amp;lt;"];' in (tmp_path / "a.dot").read_text()
+
+
+def test_other_programs_read_the_names_that_we_make_up(ask, tmp_path):
+    values = [(place - 20) * 1e-7 for place in range(40)]
+    (tmp_path / "a.csv").write_text("".join(f"{value},{value * 1e30}\n" for value in values))
+    reading = "learn", tmp_path / "a.csv", "--no-header", "--bin"
+    ask(*reading, "--out", path := str(tmp_path / "a.bif"))
+    assert ask(*reading, "--truth", path)["shd"] == 0
+    states = dict(zip(["column_1", "column_2"], map(list, bayesnet.load(path).labels), strict=True))
+    assert pytest.importorskip("pgmpy.readwrite").BIFReader(path).get_model().states == states
+    theirs = pytest.importorskip("pyagrum").loadBN(path)
+    assert {name: list(theirs.variable(name).labels()) for name in states} == states
+
+
+def test_a_network_is_sampled_for_timing_and_is_no_table_to_learn_from(ask, tmp_path):
+    bayesnet.random_network(5).save(tmp_path / "a.bif")
+    rows, notes = read_data("bayesnet", tmp_path / "a.bif", argparse.Namespace())
+    assert rows.shape == (10_000, 5)
+    assert "from the network" in notes[0]
+    assert "Bayesian network in BIF" in ask("learn", tmp_path / "a.bif", status=2)["error"]
 
 
 def test_public_tables_and_files_as_people_save_them(ask, shared):

@@ -1,3 +1,4 @@
+import io
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,13 @@ import pytest
 from twinbench.core.files import graphs, points, tables
 from twinbench.core.files.options import Options
 from twinbench.core.ranks import Ranks
+
+
+def saved(write):
+    """The bytes that ``write(stream)`` writes."""
+    stream = io.BytesIO()
+    write(stream)
+    return stream.getvalue()
 
 
 class Files:

@@ -4,23 +4,38 @@ import io
 import lzma
 import subprocess
 import sys
+import zipfile
+from pathlib import Path
 
+import h5py
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import scipy.io
+import scipy.sparse
 import xlsxwriter
 
+from tests.core.files.conftest import saved
 from twinbench.core.files import source
 
 POINTS = [[0.1234567890123, 3.0], [1e-12, -2.0], [7.0, 4.5]]
 TEXT = b"x,y\n0.1234567890123,3\n1e-12,-2\n7,4.5\n"
 
 
-def saved(write):
-    stream = io.BytesIO()
-    write(stream)
-    return stream.getvalue()
+def zipped(**members):
+    def write(stream):
+        with zipfile.ZipFile(stream, "w") as archive:
+            for name, content in members.items():
+                archive.writestr(name, content)
+
+    return saved(write)
+
+
+def matlab_7_3(stream):
+    with h5py.File(stream, "w", userblock_size=512) as file:
+        file["X"], file["y"] = np.transpose(POINTS), [[0, 1, 0]]
+        file["X"].attrs["MATLAB_class"] = "double"
 
 
 def workbook(**sheets):
@@ -38,6 +53,13 @@ FORMATS = {
     "a.CSV.GZ": gzip.compress(TEXT),
     "a.csv.bz2": bz2.compress(TEXT),
     "a.csv.xz": lzma.compress(TEXT),
+    "a.zip": zipped(**{"README.txt": "About", "__MACOSX/._a.csv": "", "data/a.csv": TEXT}),
+    "a.feather": saved(pl.DataFrame(POINTS, ["x", "y"], orient="row").write_ipc),
+    "a.mat": saved(
+        lambda stream: scipy.io.savemat(stream, {"y": [[0], [1], [0]], "X": POINTS}, do_compression=True)
+    ),
+    "new.mat": saved(matlab_7_3),
+    "sparse.npz": saved(lambda stream: scipy.sparse.save_npz(stream, scipy.sparse.coo_array(POINTS))),
     "a.parquet": saved(pl.DataFrame(POINTS, ["x", "y"], orient="row").write_parquet),
     "a.npy": saved(lambda stream: np.save(stream, np.asfortranarray(POINTS, ">f8"))),
     "records.npy": saved(lambda stream: np.save(stream, np.rec.fromrecords(POINTS, names="x,y"))),
@@ -50,6 +72,46 @@ FORMATS = {
 @pytest.mark.parametrize("name", FORMATS)
 def test_every_format_gives_every_digit(files, name):
     assert files.points(FORMATS[name], name).values.tolist() == POINTS
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_every_format_is_known_on_standard_input(files, monkeypatch, name):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(FORMATS[name])))
+    assert files.points(Path("-")).values.tolist() == POINTS
+
+
+def test_an_archive_of_several_files_asks_for_one(files):
+    archive = zipped(**{"a.csv": "x\n1\n", "b.xlsx": FORMATS["a.xlsx"]})
+    with pytest.raises(ValueError, match=r"--part with one of: 'a\.csv', 'b\.xlsx'"):
+        files.points(archive)
+    assert files.points(archive, part="b.xlsx").values.tolist() == POINTS
+
+
+def test_arff_measures_its_numbers_and_not_its_categories(files):
+    head = "% note\n@RELATION 'a, b'\n@attribute 'x 1' real\n@attribute y integer\n@attribute kind {0,1}\n"
+    rest = "@attribute day date 'yyyy'\n@data\n0.1234567890123,3,0,2001\n{0 1e-12, 1 -2}\n7, 4.5, 1, 'é, ?'\n"
+    read = files.points(head + rest, "a.arff", ignore=["day"])
+    assert (read.columns, read.values.tolist()) == (["x 1", "y"], POINTS)
+    with pytest.raises(ValueError, match="line 11"):
+        files.points(head + rest + "1,2\n", "a.arff")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(b"\x80\x04K\x01.", "pickle"), (b"1 1:0.5 2:3\n", "LIBSVM"), (b"<html><table>", "HTML")],
+)
+def test_a_format_that_is_not_read_is_named(files, content, cause):
+    with pytest.raises(ValueError, match=cause):
+        files.points(content)
+
+
+def test_the_folders_of_partitioned_parquet_are_columns(files, tmp_path):
+    frame = pl.DataFrame({"u": ["a", "b", "b"], "site": ["n/e", "n/e", "s"]})
+    for (site,), part in frame.partition_by("site", as_dict=True, include_key=False).items():
+        (folder := tmp_path / "run=1" / f"site={site.replace('/', '%2F')}").mkdir(parents=True)
+        part.write_parquet(folder / "0.parquet")
+        (folder / "_SUCCESS").touch()
+    assert files.table(tmp_path / "run=1").to_pandas().to_dict("list") == frame.to_dict(as_series=False)
 
 
 @pytest.mark.parametrize("kept", [0, 0.5, 0.9])
@@ -104,11 +166,19 @@ def test_a_worksheet_keeps_names_and_whole_numbers_apart(files):
 
 
 def test_parquet_from_pandas_keeps_its_types_and_loses_its_index(files):
-    frame = pd.DataFrame(POINTS, [5, 9, 2], ["x", "y"]).assign(
+    frame = pd.DataFrame(POINTS, pd.Index([5, 9, 5], name="batch"), ["x", "y"]).assign(
         kind=pd.Categorical(["a", "b", "a"]), day=pd.date_range("2024", periods=3), tags=[[1], [], [2]]
     )
     read = files.points(saved(frame.to_parquet), "a.parquet")
     assert (read.values.tolist(), read.places["label"].to_list()) == (POINTS, ["a", "b", "a"])
+
+
+def test_no_type_of_column_stops_the_read(files):
+    frame = pd.DataFrame(POINTS, columns=["x", "y"]).assign(
+        wait=pd.to_timedelta([1, 2, 90], "s"), raw=b"\xff"
+    )
+    assert files.points(saved(frame.to_parquet), columns=["x,y"]).values.tolist() == POINTS
+    assert files.points(saved(frame.to_parquet)).values[:, 2].tolist() == [1, 2, 90]
 
 
 def test_an_array_is_measured_as_it_stands(files):

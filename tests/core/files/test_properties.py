@@ -20,7 +20,8 @@ class Style:
 
     def save(self, files, rows):
         def cell(text):
-            needed = any(letter in text for letter in f'{self.separator}"\n')
+            marks = ",; " if self.separator == " " else self.separator  # Else `a b,c` could be read two ways.
+            needed = any(letter in text for letter in f'{marks}"\n')
             inner = '"' + text.replace('"', '""') + '"' if self.quoted or needed else text
             return self.padding + inner + self.padding
 

@@ -26,6 +26,9 @@ def test_ranks_read_their_own_shares_and_decide_alike(mpiexec):
             Path("plain.csv").write_text("Title\r\n" + text.replace("\n", "\r\n"))
             Path("packed.csv.gz").write_bytes(gzip.compress(text.encode()))
             Path("broken.csv").write_text(text.replace("early", '"a' + "\nb" * 200 + '"'))
+            Path("wide.csv").write_text(text, "utf-16")
+            Path("total.csv").write_text(text + f"600,{frame['x'].sum()},{frame['y'].sum()},all\n")
+            Path("times.txt").write_text("".join(f"{9 * n + 900} {n} {n * 7 % 600}\n" for n in range(600)))
             Path("gap.csv").write_text(text + "600,,1,late\n601,1,1,late\n")
             Path("names.txt").write_text("".join(f"v{n} v{(n + 1) % 600}\n" for n in range(600)))
             Path("counts.txt").write_text("600 600\n" + "".join(f"{n} {(n + 1) % 600}\n" for n in range(600)))
@@ -46,7 +49,7 @@ def test_ranks_read_their_own_shares_and_decide_alike(mpiexec):
             assert pl.concat(together.allgather(share.places)).equals(whole.places), names
             assert share.notes == whole.notes, names
 
-        for names in ["plain.csv", "broken.csv", "part2.csv part3.csv"]:
+        for names in ["plain.csv", "broken.csv", "wide.csv", "part2.csv part3.csv"]:
             share, whole = both(tables.read_table, names, bin=["x,y"])
             assert share.states == whole.states and len(whole.states["kind"]) == 2, names
             assert np.array_equal(together.concatenate(share.codes), whole.codes), names
@@ -60,6 +63,8 @@ def test_ranks_read_their_own_shares_and_decide_alike(mpiexec):
             (points.read_points, "part0.csv absent.csv", "absent.csv: No such file"),
             (points.read_points, "part0.csv part0.csv", "would count twice"),
             (points.read_points, "part0.csv a.npy", "a.npy has the columns"),
+            (points.read_points, "total.csv", "line 602 is the sum"),
+            (graphs.read_edges, "times.txt", "--columns 2,3"),
             (graphs.read_edges, "counts.txt", "line 1 may count"),
         ]:
             with pytest.raises(ValueError, match=cause):

@@ -29,6 +29,7 @@ from twinbench.core.ranks import Ranks
 
 _SEPARATORS = ("\t", ";", "|", ",", SPACES)  # The less likely inside a cell, the earlier.
 _LEAST_SHARE = 1 << 20  # Bytes worth a rank's while; the first share must also hold the head.
+_EVEN_SHARE = 0.8  # Tabs that part fewer of the rows alike only align them, as spaces do.
 _HEAD_BYTES = 1 << 16
 _BLOCK = 1 << 16  # Bytes whose masks stay in the cache.
 _NETWORKX_ATTRIBUTES = re.compile(rb" \{(?:'.*)?\}\r?$", re.MULTILINE)
@@ -141,7 +142,8 @@ def _fit(rows: list[Row], separator: str) -> tuple[int, ...]:
     unbroken = not any(
         re.search(r' "[^"]+$', left) and re.match(r'[^"]+"( |$)', right) for left, right in cut
     )
-    return length > 1, unbroken, numeric, numeric or separator != SPACES, len(even)
+    aligning = separator == SPACES or (separator == "\t" and len(even) < _EVEN_SHARE * len(rows))
+    return length > 1, unbroken, numeric, numeric or not aligning, len(even)
 
 
 def _parse(

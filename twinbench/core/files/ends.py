@@ -127,8 +127,8 @@ def _likely_ends(sheet: Sheet, names: list[str], possible: list[str]) -> list[st
     places = ",".join(str(sheet.cells.columns.index(name) + 1) for name in (best + names[::-1])[:2])
     raise ValueError(
         f"{sheet.name}: with the columns {listed(names, 5)} it may be no list of edges, or start with other "
-        f"columns than the ends. Name the two that hold the ends, as in --columns {places}, or pass "
-        "--adjacency matrix or --adjacency lists"
+        f"columns than the ends. Name the two that hold the ends, as in --columns {places} or, if it "
+        "has none, pass --adjacency matrix or --adjacency lists"
     )
 
 

@@ -58,6 +58,8 @@ def _read(source: Source) -> bif.Contents:
         case Format.XMLBIF:
             return _contents(*_read_xmlbif(ElementTree.fromstring(source.read().lstrip())))
         case Format.XDSL:
+            if b"created by pyAgrum" in source.head:
+                raise ValueError("pyAgrum orders the rows of XDSL otherwise than GeNIe does. Save it as BIF")
             return _contents(*_read_xdsl(ElementTree.fromstring(source.read().lstrip())))
         case other:
             raise ValueError(f"it holds {other.value}, where a network with probabilities is needed")
@@ -87,8 +89,10 @@ def _read_net(text: str) -> tuple[Variables, Families]:
     for keyword, head, body in _NET_BLOCK.findall(re.sub(rf"({_STRING})|%.*", r"\1", text)):
         fields, names = dict(_NET_FIELD.findall(body)), re.findall(r"[^\s()|]+", head)
         if keyword == "node" and len(names) == 1:
-            states = re.findall(_STRING, fields.get("states", ""))
-            variables.append((names[0], [re.sub(r'\\(["\\])', r"\1", state[1:-1]) for state in states]))
+            states = re.findall(
+                rf'{_STRING}|[^\s(),"]+', fields.get("states", "")
+            )  # pyAgrum writes no quotes.
+            variables.append((names[0], [re.sub(r'\\(["\\])|"', r"\1", state) for state in states]))
         elif keyword == "potential" and names:
             families.append((names[0], names[1:], re.findall(r"[^\s(),]+", fields.get("data", ""))))
         elif keyword:

@@ -13,8 +13,8 @@ from twinbench.core.files.options import Options
 from twinbench.core.files.sheet import Sheet
 
 _CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|Rs\.?"
-_UNIT = r"(?:[^\W\d_]|[%‰°℃$€£¥₹₩₽/²³]){1,10}[23.]?"
-QUANTITY = rf"^([-+−(]?)({_CURRENCY})?\s*([-−(]?)({DIGITS})\s?({_UNIT}(?: {_UNIT})?)?(\)?)$"
+_UNIT = r"(?:[^\W\d_]|[%‰°℃$€£¥₹₩₽/²³]){1,10}\.?|[ck]?m[23]"
+QUANTITY = rf"^([-+−(]?)({_CURRENCY})?\s*([-−(]?)({DIGITS})\s?((?:{_UNIT})(?: (?:{_UNIT}))?)?(\)?)$"
 """A number that may have a currency before it, in group 2, or a unit after it, in group 5."""
 
 _OTHER = {".": ",", ",": "."}

@@ -28,6 +28,7 @@ _CLASS_NAME = re.compile(
 )
 _TIME_NAME = re.compile(r"(?i)(unix[ _]?)?(time[ _]?stamp|date|date[ _]?time)|unix[ _]?time")
 _MOST_CLASSES = 30
+_MOST_UNNAMED_CLASSES = 10
 _RARE_SHARE = 0.25  # Known outliers are rarer than this. An even split is a property, such as a sex.
 _LEAST_FLAGGED = 20  # Among fewer rows, a measurement may well have two values.
 
@@ -56,11 +57,20 @@ def read_points(paths: Sequence[Path], options: Options, ranks: Ranks) -> Points
     numbers, labels = _measured(sheet, options)
     if sheet.layout:
         doubt_totals(sheet, numbers, options)
-    if (kept := sheet.complete_rows(numbers.select(pl.all().is_null()), options)) is not None:
+
+    def also() -> str:
+        return (
+            ""
+            if options.scale
+            else _mixed_units(sheet, numbers.columns, numbers.drop_nulls().to_numpy(), ". Also, ")
+        )
+
+    if (kept := sheet.complete_rows(numbers.select(pl.all().is_null()), options, also)) is not None:
         numbers = numbers.filter(kept)
     values = numbers.to_numpy(order="c", writable=True)
     if options.scale is None:
-        _refuse_mixed_units(sheet, numbers.columns, values)
+        if complaint := _mixed_units(sheet, numbers.columns, values):
+            raise ValueError(f"{sheet.name}: {complaint}")
     elif options.scale != "none":
         centres, spreads = _by_column(_standard if options.scale == "standard" else _robust, values, ranks)
         values = (values - centres) / np.where(spreads > 0, spreads, 1)
@@ -98,7 +108,7 @@ def _measured(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, list[str]]:
         found = [name for name in dict.fromkeys(found) if name not in asked]
         if len(found) < numbers.width:
             numbers, labels = numbers.drop(found), labels + found
-        _refuse_lone_flag(sheet, numbers, asked)
+        _refuse_lone_class(sheet, numbers, asked)
     if labels:
         sheet.notes.append(f"Not measured, since they label the rows: {listed(labels)}.")
     return numbers, sheet.named("--labels", options.labels) or labels[:1]
@@ -110,22 +120,30 @@ def _class_columns(sheet: Sheet, numbers: pl.DataFrame) -> list[str]:
     return [each.name for each in named if each.len() <= _MOST_CLASSES and (each == each.floor()).all()]
 
 
-def _refuse_lone_flag(sheet: Sheet, numbers: pl.DataFrame, asked: set[str]) -> None:
-    """Refuse a first or last column that alone has two values, one rare: it may mark known outliers."""
+def _refuse_lone_class(sheet: Sheet, numbers: pl.DataFrame, asked: set[str]) -> None:
+    """Refuse a first or last column that alone has few values. Under a name: two, one of them rare."""
     if numbers.width < 2 or sheet.height() < _LEAST_FLAGGED:
         return
+    most = 2 if sheet.headed else _MOST_UNNAMED_CLASSES
+
+    def classes(column: pl.Series) -> int:
+        """The number of its values if they are few and whole, and else 0."""
+        if sheet.top(column.to_frame(), _LEAST_FLAGGED).drop_nulls().n_unique() > most:
+            return 0
+        values = sheet.distinct(column)
+        return values.len() if 1 < values.len() <= most and (values == values.floor()).all() else 0
+
     for name in sheet.cells.columns[-1], sheet.cells.columns[0]:
-        if name in asked or name not in numbers or sheet.top(numbers[[name]], _LEAST_FLAGGED).n_unique() > 3:
+        if name in asked or name not in numbers or not (count := classes(numbers[name])):
             continue
-        values = sheet.distinct(numbers[name])
-        if values.len() != 2 or (values != values.floor()).any():
-            continue
-        share = sheet.tally((numbers[name] == values[0]).to_frame())[name] / sheet.height()
-        alone = all(sheet.distinct(other).len() != 2 for other in numbers.drop(name))
-        if alone and (min(share, 1 - share) <= _RARE_SHARE or name.lower() == "y"):
+        share = (
+            sheet.tally((numbers[name] == sheet.distinct(numbers[name])[0]).to_frame())[name] / sheet.height()
+        )
+        telling = not sheet.headed or name.lower() == "y" or min(share, 1 - share) <= _RARE_SHARE
+        if telling and not any(map(classes, numbers.drop(name))):
             raise ValueError(
-                f"{sheet.name}: the column {name!r} has only {values[0]:g} and {values[1]:g}, and may mark "
-                f"the known outliers. Pass {sheet.option('--labels', [name])} if so, or "
+                f"{sheet.name}: the column {name!r} alone has only {count} values, and may mark classes or "
+                f"known outliers. Pass {sheet.option('--labels', [name])} if so, or "
                 f"{sheet.option('--measure', [name])} if it is a measurement"
             )
 
@@ -143,15 +161,21 @@ def _refuse_split_decimals(sheet: Sheet, options: Options) -> None:
         )
 
 
-def _refuse_mixed_units(sheet: Sheet, names: Sequence[str], values: Floats) -> None:
+def _mixed_units(sheet: Sheet, names: Sequence[str], values: Floats, opening: str = "") -> str:
+    """The complaint about a column that would decide alone, if there is one."""
+    if not sum(sheet.ranks.allgather(len(values))):
+        return ""
     _, spreads = _by_column(_standard, values, sheet.ranks)
     share = 1 / np.square(spreads / spreads.max()).sum() if np.count_nonzero(spreads) > 1 else 0
-    if share > DOMINANT_SHARE:
-        raise ValueError(
-            f"{sheet.name}: the column {names[spreads.argmax()]!r} holds {share:.1%} of the variance, and "
-            "would decide alone. Pass --scale none|standard|robust: none keeps the units, standard divides "
-            "each column by its standard deviation, and robust by its interquartile range"
-        )
+    if share <= DOMINANT_SHARE:
+        return ""
+    name = names[spreads.argmax()]
+    return (
+        f"{opening}the column {name!r} holds {share:.1%} of the variance, and would decide alone. "
+        "Pass --scale none|standard|robust: none keeps the units, standard divides each column by its "
+        "standard deviation, and robust by its interquartile range. "
+        f"If it is no measurement, pass {sheet.option('--labels', [name])}"
+    )
 
 
 def _standard(column: Floats) -> tuple[float, float]:

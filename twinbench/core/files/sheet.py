@@ -21,7 +21,9 @@ from twinbench.core.ranks import Ranks
 UNNAMED = re.compile(r"column \d+")
 """The name of a column that the file does not name."""
 
-_INDEX_NAME = re.compile(r"(?i:id|index|unnamed: 0(\.\d)?|__index_level_\d__|.*[_ .]id)|.*[a-z]I[Dd]")
+_INDEX_NAME = re.compile(
+    r"(?i:id|identifier|index|unnamed: 0(\.\d)?|__index_level_\d__|.*[_ .]id)|.*[a-z]I[Dd]"
+)
 _PLAIN_NAME = re.compile(r"\w[\w .()/%-]*")  # Between quotes, it means the same to Python and to a shell.
 
 
@@ -151,19 +153,31 @@ class Sheet:
         """Whether the column is headed as an index is: ``id`` or the like, or first and blank."""
         return bool(_INDEX_NAME.fullmatch(name)) or (name == "column 1" and self.headed)
 
-    def complete_rows(self, missing: pl.DataFrame, options: Options) -> pl.Series | None:
-        """Drop the rows with a cell true in `missing`, if allowed. Return those kept, or None for all."""
-        if not self.any(missing):
+    def complete_rows(
+        self, missing: pl.DataFrame, options: Options, also: Callable[[], str] = str
+    ) -> pl.Series | None:
+        """Drop the rows with a cell true in `missing`, if allowed. Return those kept, or None for all.
+
+        A refusal ends with ``also()``, so that the user can settle another matter in the same attempt.
+        """
+        gaps = self.tally(missing)
+        if not any(gaps.values()):
             return None
-        if not options.drop_missing:
-            self.refuse(
-                missing, lambda *_: "the value is missing. Pass --drop-missing to leave out such rows"
-            )
         kept = missing.select(~pl.any_horizontal(pl.all())).to_series()
+        sparse = [name for name, count in gaps.items() if 2 * count > self.height()]
+        hint = (
+            f". Pass {self.option('--ignore', sparse)} for columns that are mostly missing" if sparse else ""
+        )
+        if not options.drop_missing:
+            lost = f"{sum(self.tally((~kept).to_frame()).values()):,} of {self.height():,}"
+            advice = (
+                f"the value is missing. Pass --drop-missing to leave out such rows ({lost}){hint}{also()}"
+            )
+            self.refuse(missing, lambda *_: advice)
         before, first = self.height(), self.top(self.places.filter(~kept), 5)["line"]
         self.cells, self.places = self.cells.filter(kept), self.places.filter(kept)
         if not self.height():
-            raise ValueError(f"{self.name}: every row has a missing value")
+            raise ValueError(f"{self.name}: every row has a missing value{hint}")
         self.notes.append(
             f"Left out {before - self.height():,} of {before:,} rows for a missing value, starting with "
             f"{'line' if self.layout else 'row'} {', '.join(map(str, first))}."

@@ -1,0 +1,238 @@
+"""An ambiguous file gets a question whose advice leads to the right answer, and a clean file gets none."""
+
+import argparse
+import re
+import shlex
+from dataclasses import asdict
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from twinbench.cli.reading import add_reading_arguments, options_from
+
+RANDOM = np.random.default_rng(5)
+POINTS = RANDOM.integers(800, 1300, (24, 3))
+STATES = RANDOM.integers(0, 2, (40, 3))
+EDGES = list(nx.karate_club_graph().edges)
+
+
+def text(*rows, separator=","):
+    return "".join(separator.join(map(str, row)) + "\n" for row in rows)
+
+
+def labelled(write=str):
+    return [[f"shop {place}", *map(write, row)] for place, row in enumerate(POINTS)]
+
+
+def followed(read, content, flag):
+    """What `read` gives after one refusal, with the first advice that starts with `flag`, as it stands."""
+    with pytest.raises(ValueError, match=re.escape(flag)) as refusal:
+        read(content)
+    advice = re.search(rf"{re.escape(flag)}(?: '[^']*'| \d[\d,]*)?", str(refusal.value))[0]
+    parser = argparse.ArgumentParser()
+    add_reading_arguments(parser, ["outliers", "bayesnet", "graphs"])
+    return read(content, **asdict(options_from(parser.parse_args(shlex.split(advice)), scale="none")))
+
+
+HEAD, SUMS = ["shop", "a", "b", "c"], POINTS.sum(axis=0)
+DOUBTFUL_POINTS = {
+    "years": (text(["shop", 1990, 2000, 2010], *labelled()), "--header"),
+    "wavelengths": (text([400.5, 401, 401.5], *POINTS), "--header"),
+    "a rounded total": (text(HEAD, *labelled(), ["all", *SUMS + 3]), "--footer"),
+    "a total first": (text(HEAD, ["world", *SUMS], *labelled()), "--drop-lines"),
+    "a subtotal and a mean": (
+        text(HEAD, *labelled()[:9], ["Subtotal", 1, 2, 3], *labelled()[9:], ["Mean", 4, 5, 6]),
+        "--drop-lines",
+    ),
+    "units below the header": (text(HEAD, ["", "kg", "kg", "m"], *labelled()), "--drop-lines"),
+    "two files joined": (text(HEAD, *labelled()[:9], HEAD, *labelled()[9:]), "--drop-lines"),
+    "points for thousands": (
+        text(HEAD, *labelled(lambda value: f"{value:,}".replace(",", ".")), separator="\t"),
+        "--decimal ,",
+    ),
+    "a rare flag": (
+        text([*HEAD, "it's bad"], *([*row, int(row[1] > "95")] for row in labelled())),
+        "--labels",
+    ),
+    "classes with no header": (text(*np.column_stack([POINTS, np.arange(24) // 8])), "--labels"),
+    "one name twice": (text("aab", *POINTS), "--header"),
+    "infinity": (text("abc", *POINTS, [1, "-inf", 2]), "--missing=-inf --drop-missing"),
+}
+
+
+@pytest.mark.parametrize(("content", "flag"), DOUBTFUL_POINTS.values(), ids=DOUBTFUL_POINTS)
+def test_the_advice_leads_to_the_points(files, content, flag):
+    assert followed(files.points, content, flag).values.tolist() == POINTS.tolist()
+
+
+def test_the_other_advice_keeps_what_was_doubted(files):
+    assert followed(files.points, DOUBTFUL_POINTS["a total first"][0], "--keep-lines").values.shape == (25, 3)
+    assert followed(files.points, DOUBTFUL_POINTS["a rare flag"][0], "--measure").values.shape == (24, 4)
+
+
+def test_one_refusal_names_the_gaps_and_the_scale(files):
+    with pytest.raises(ValueError, match=r"--drop-missing .*1 of 25.*'a' holds.*--scale"):
+        files.points(text("abc", *POINTS * [100, 1, 1], [1, "", 1]), scale=None)
+    with pytest.raises(ValueError, match="--ignore 'd' for columns that are mostly missing"):
+        files.points(text("abcd", [1, 2, 3, 4], *([*row, ""] for row in POINTS)))
+
+
+PLAIN_POINTS = {
+    "thousands": text(HEAD, *labelled(lambda value: f'"{value:,.2f}"')),
+    "German thousands": text(HEAD, *labelled(lambda value: f"{value:_},00".replace("_", ".")), separator=";"),
+    "dollars": text(HEAD, *labelled(lambda value: f'"${value:,}.00"')),
+    "euros": text(HEAD, *labelled("{},0 €".format), separator=";"),
+    "percentages": text(HEAD, *labelled("{}%".format)),
+    "units": text(HEAD, *labelled("{} km/h".format)),
+    "units and no header": text(*([f"{value}kg" for value in row] for row in POINTS)),
+    "units as names": text(["400nm", "500nm", "600nm"], *POINTS),
+    "a class": text([*"abc", "is_anomaly"], *np.column_stack([POINTS, np.arange(24) % 2])),
+    "repeated ids": text(["user_id", *"abc"], *np.column_stack([np.arange(24) // 2 * 7, POINTS])),
+    "timestamps": text(["timestamp", *"abc"], *np.column_stack([np.arange(24) * 60, POINTS])),
+    "seats": text(["seat", *"abc"], *([f"{n}{'ABCDEF'[n % 6]}", *row] for n, row in enumerate(POINTS))),
+    "quarters": text(
+        ["term", *"abc"], *([f"{1990 + n // 4}Q{n % 4 + 1}", *row] for n, row in enumerate(POINTS))
+    ),
+    "NumPy's header": "# a b c label\n" + text(*np.column_stack([POINTS, np.arange(24) % 2]), separator=" "),
+    "R's header": '"a" "b" "c"\n'
+    + text(*([f'"{3 * n}"', *row] for n, row in enumerate(POINTS)), separator=" "),
+    "tabs that align": "".join(
+        f"s{n}{chr(9) * (n % 3)} {a}\t{b}  {c}\n" for n, (a, b, c) in enumerate(POINTS)
+    ),
+}
+
+
+@pytest.mark.parametrize("content", PLAIN_POINTS.values(), ids=PLAIN_POINTS)
+def test_points_that_have_one_reading_need_no_option(files, content):
+    assert files.points(content).values.tolist() == POINTS.tolist()
+
+
+def test_an_accountants_brackets_are_a_minus(files):
+    assert files.points('a\n"($1,200.50)"\n-$3\n$7\n').values.tolist() == [[-1200.5], [-3], [7]]
+
+
+NAMES = ["rain", "wet", "wind"]
+DOUBTFUL_TABLES = {
+    "numbers of states": (text(NAMES, [2, 2, 2], *STATES), "--drop-lines"),
+    "two further headers": (text(NAMES, ["Rain?", "Wet?", "Wind?"], "xyz", *STATES), "--drop-lines"),
+    "groups above the header": (text(["sky", "soil", "air"], NAMES, *STATES), "--skip"),
+    "totals": (text(NAMES, *STATES, STATES.sum(axis=0)), "--drop-lines"),
+    "two files joined": (text(NAMES, *STATES[:9], NAMES, *STATES[9:]), "--drop-lines"),
+    "no header": (text(*STATES), "--no-header"),
+    "question marks": (text(NAMES, *STATES[:9], *["???"] * 2, *STATES[9:]), "--drop-missing"),
+    "NA among numbers": (text(NAMES, *STATES, [0, "NA", 1]), "--drop-missing"),
+    "NA among words": (
+        text(NAMES, *np.array(["no", "yes"])[STATES], *[["NA", "NA", "no"]] * 2),
+        "--missing NA --drop-missing",
+    ),
+    "names that repeat": (
+        text(["who", *NAMES], *([f"p{n % 30}", *row] for n, row in enumerate(STATES))),
+        "--ignore",
+    ),
+}
+
+
+@pytest.mark.parametrize(("content", "flag"), DOUBTFUL_TABLES.values(), ids=DOUBTFUL_TABLES)
+def test_the_advice_leads_to_the_table(files, content, flag):
+    assert followed(files.table, content, flag).codes.tolist() == STATES.tolist()
+
+
+@pytest.mark.parametrize("form", ["2024-01-{:02}", "{}/1/2024", "{} Jan 2024", "2024-01-01 10:{:02}:00"])
+def test_dates_label_the_rows_of_a_table(files, form):
+    rows = ([form.format(place % 28 + 1), *row] for place, row in enumerate(STATES))
+    assert list(files.table(text(["day", *NAMES], *rows)).states) == NAMES
+
+
+@pytest.mark.parametrize(
+    ("above", "first"),
+    [
+        ("# of storms,wet,wind\n", "# of storms"),
+        ("# rain,wet,wind\n", "rain"),
+        ("# by, us, today\nrain,wet,wind\n", "rain"),
+    ],
+)
+def test_a_comment_is_the_header_only_if_no_other_follows(files, above, first):
+    table = files.table(above + text(*STATES))
+    assert (list(table.states), table.codes.tolist()) == ([first, "wet", "wind"], STATES.tolist())
+
+
+def test_one_option_bins_every_measured_column_and_the_refusal_names_them_all(files):
+    names = [f"m{place}" for place in range(15)]
+    content = text(
+        [*names, "wet"], *np.column_stack([np.random.default_rng(0).normal(size=(40, 15)), STATES[:, 1]])
+    )
+    with pytest.raises(ValueError, match=f"--ignore '{','.join(names)}'"):
+        files.table(content)
+    assert list(map(len, followed(files.table, content, "--bin").states.values())) == [3] * 15 + [2]
+    assert all(repr(name) in files.points(content).notes[0] for name in names)
+
+
+def edges(row, *header, separator=","):
+    return text(*header, *(row(place, a, b) for place, (a, b) in enumerate(EDGES)), separator=separator)
+
+
+def is_karate(read):
+    return [tuple(int(str(end).lstrip("m")) for end in edge) for edge in read.ends.rows()] == EDGES
+
+
+DOUBTFUL_GRAPHS = {
+    "times first": edges(lambda n, a, b: (10**9 + 37 * n, a, b)),
+    "small times first": edges(lambda n, a, b: (3 * n, a, b)),
+    "weights first": edges(lambda n, a, b: (n % 3 + 1, a, b)),
+    "kinds between": edges(lambda n, a, b: (f"m{a}", ("likes", "knows")[n % 2], f"m{b}"), separator=" "),
+    "contacts": edges(lambda n, a, b: (20 * n + 99, a, b, "AB"[a % 2], "AB"[b % 2])),
+}
+
+
+@pytest.mark.parametrize("content", DOUBTFUL_GRAPHS.values(), ids=DOUBTFUL_GRAPHS)
+def test_the_advice_leads_to_the_ends(files, content):
+    assert is_karate(followed(files.graph, content, "--columns"))
+
+
+PLAIN_GRAPHS = {
+    "arrows": edges(lambda n, a, b: (f"m{a}", "->", f"m{b}"), separator=" "),
+    "numbered names": edges(lambda n, a, b: (f"m{a}", f"m{b}"), ["person_1", "person_2"]),
+    "a named time first": edges(lambda n, a, b: (n % 9, a, b), ["timestamp", "u", "v"]),
+    "a pair of names last": edges(lambda n, a, b: (f"x{n}", a, b), ["note", "user1", "user2"]),
+    "a span last": edges(lambda n, a, b: (a, b, n, n + 1), ["u", "v", "start", "end"]),
+    "roles with a stem": edges(lambda n, a, b: (n % 9, n % 7, a, b, 1), ["p", "q", "from_id", "to_id", "r"]),
+}
+
+
+@pytest.mark.parametrize("content", PLAIN_GRAPHS.values(), ids=PLAIN_GRAPHS)
+def test_edges_that_have_one_reading_need_no_option(files, content):
+    assert is_karate(files.graph(content))
+
+
+def test_lists_of_neighbours_are_never_taken_for_edges(files):
+    for graph in nx.karate_club_graph(), nx.relabel_nodes(nx.diamond_graph(), dict(enumerate("abcd"))):
+        read = followed(files.graph, "\n".join(nx.generate_adjlist(graph)), "--adjacency lists")
+        assert read.ends.rows() == [(str(a), str(b)) for a, b in graph.edges]
+
+
+def test_users_and_films_may_be_numbered_apart(files):
+    content = edges(lambda n, a, b: (a, b, 4.5), ["userId", "movieId", "rating"])
+    assert is_karate(followed(files.graph, content, "--no-two-sided"))
+    graph = nx.Graph(followed(files.graph, content, "--two-sided").ends.rows())
+    assert (nx.is_bipartite(graph), len(graph)) == (
+        True,
+        sum(len(set(side)) for side in zip(*EDGES, strict=True)),
+    )
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_clean_files_get_no_question(files, seed):
+    random = np.random.default_rng(seed)
+    rows, width, separator = random.integers(30, 200), random.integers(2, 7), ",\t "[seed % 3]
+    header = [[f"v{place}" for place in range(width)]]
+    for points in random.normal(size=(rows, width)).round(3), random.integers(0, 99, (rows, width)):
+        assert (
+            files.points(text(*header[: seed % 2], *points, separator=separator)).values.tolist()
+            == points.tolist()
+        )
+    states = random.integers(0, 3, (rows, width))
+    assert files.table(text(*header, *states, separator=separator)).codes.tolist() == states.tolist()
+    pairs = list(nx.barabasi_albert_graph(rows, 3, seed).edges)
+    weighted = np.column_stack([pairs, random.integers(1, 9, (len(pairs), seed // 4))])
+    assert files.edges(text(*weighted, separator=separator)) == pairs
