@@ -89,7 +89,7 @@ def _gains(
         configurations = cells.origin_sizes[: cells.state[CONFIGURATIONS]]
         if rule.kind == BDM:
             if unprepared:
-                fill_priors(priors, sizes, states, rows.widths[child])
+                fill_priors(priors, child, sizes, states, rows.widths[child])
             score, unprepared = mixture_score(priors, sizes, states, configurations, -np.inf), False
         else:
             score = family_score(rule, memo, sizes, configurations, log_q, log_r)

@@ -15,7 +15,7 @@ from twinbench.core.bayesnet.settings import COUNTED_KINDS, MIXTURE_SIZES, MIXTU
 from twinbench.impl.bayesnet.cells import Counts
 from twinbench.impl.bayesnet.intrinsics import log
 from twinbench.impl.bayesnet.records import Record
-from twinbench.impl.bayesnet.terms import SMALL, log_rising
+from twinbench.impl.bayesnet.terms import SMALL, stirling_error
 from twinbench.impl.floats import WIDTH, Lanes, aligned, lane, load, splat, store
 from twinbench.impl.kinds import ZERO, entry, inline, rolled, routine
 
@@ -24,8 +24,8 @@ BDM = COUNTED_KINDS.index("bdm")
 _MOST_TERMS = 4096
 """For one state. More would not stay in the second cache."""
 
-_KEPT_CHARGES = 31
-"""A prime, since numbers of configurations are often multiples of each other."""
+_CHARGES_PER_CHILD = 61
+"""Few families of a child have more configurations than this."""
 
 
 @dataclass(frozen=True)
@@ -39,11 +39,13 @@ class Priors(Record):
     terms: Floats
     """For n up to `large`, whose entry is the part of a larger count's term that does not depend on it."""
     large: int
+    child: Ints
+    """Its number, and its width."""
     alone: Floats
-    """The child's score with no parents, and its number of states."""
+    """Its score with no parents."""
     charges: Floats
-    charged: Ints
-    """A direct-mapped cache of the charges, and the number of configurations that each entry is for."""
+    keys: Ints
+    """A direct-mapped cache of the charges in one table, by child and by number of configurations."""
 
 
 def new_priors(width: int, rows: int, candidates: int) -> Priors:
@@ -51,12 +53,13 @@ def new_priors(width: int, rows: int, candidates: int) -> Priors:
     large = max(SMALL, min(4 * candidates, _MOST_TERMS))
     terms = aligned(min(rows, large * width) + large + 2 * width + 2)
     totals, starts = np.empty((2, width + 1), np.int64)
-    charges, charged = aligned(_KEPT_CHARGES), np.empty(_KEPT_CHARGES, np.int64)
-    return Priors(totals, starts, terms, large, np.empty(2), charges, charged)
+    slots = _CHARGES_PER_CHILD * candidates
+    charges, keys = aligned(slots), np.zeros(slots, np.int64)
+    return Priors(totals, starts, terms, large, np.empty(2, np.int64), np.empty(1), charges, keys)
 
 
 @entry
-def fill_priors(priors: Priors, counts: Counts, states: Counts, width: int) -> None:
+def fill_priors(priors: Priors, child: int, counts: Counts, states: Counts, width: int) -> None:
     """Set the priors of a child, from `counts` of cells that are in these `states` of it."""
     totals, terms, start = priors.totals, priors.terms, 1
     for state in range(width + 1):
@@ -80,9 +83,7 @@ def fill_priors(priors: Priors, counts: Counts, states: Counts, width: int) -> N
         priors.starts[state], start = start, start + length + 2
         term = _term(priors, priors.starts[state], totals[state])
         alone = alone + term if state else alone - term
-    priors.alone[0], priors.alone[1] = _log_mean(alone), width
-    for slot in range(_KEPT_CHARGES):
-        priors.charged[slot] = 0
+    priors.child[0], priors.child[1], priors.alone[0] = child, width, _log_mean(alone)
 
 
 @entry
@@ -93,22 +94,30 @@ def mixture_score(
 
     Each row of `table` has a count for the cells that are in these `states` of the child.
     """
-    scores, seen = splat(0.0), 0
+    scores = splat(0.0)
     for cell in range(len(states)):
         start, entry, part = priors.starts[np.uint64(1 + states[cell])], cell, splat(0.0)
         while entry < len(table):
             part, entry = part + _term(priors, start, table[np.uint64(entry)]), entry + len(states)
         scores = scores + part
     for count in configurations:
-        scores, seen = scores - _term(priors, priors.starts[0], count), seen + (count > 0)
+        scores = scores - _term(priors, priors.starts[0], count)
     best = _largest(scores)
-    if best < floor:
-        return best
+    return best if best < floor else _charged(priors, scores, configurations)
+
+
+@routine
+def _charged(priors: Priors, scores: Lanes, configurations: Counts) -> float:
+    """The score of a family whose likelihoods are `scores`."""
+    child, seen = priors.child[0], 0
+    for count in configurations:
+        seen += count > 0
     if seen == 1:
         return float(priors.alone[0])
-    slot = seen % _KEPT_CHARGES
-    if priors.charged[slot] != seen:
+    slot, key = (child * _CHARGES_PER_CHILD + seen) % len(priors.keys), child << 32 | seen
+    if priors.keys[slot] != key:
         _fill_charges(priors, slot, seen)
+        priors.keys[slot] = key
     return _log_mean(scores - load(priors.charges, slot))
 
 
@@ -119,19 +128,19 @@ def _fill_charges(priors: Priors, slot: int, configurations: int) -> None:
     for prior in range(WIDTH):
         rolled()
         scale, pooled = ((MIXTURE_SIZES[prior] + 1) * dilution - 1) / MIXTURE_SIZES[prior], 0.0
-        for state in range(int(priors.alone[1]) + 1):
+        for state in range(priors.child[1] + 1):
             rolled()
             if priors.totals[state]:
                 term = _centred(scale * priors.terms[priors.starts[state] - 1, prior], priors.totals[state])
                 pooled += term if state else -term
         priors.charges[slot, prior] = max(0.0, pooled - priors.alone[0])
-    priors.charged[slot] = configurations
 
 
 @routine
 def _centred(alpha: float, count: int) -> float:
     """ln [n! P(n)], where P is the negative binomial distribution of shape α and mean n."""
-    return log_rising(alpha, count) - alpha * math.log1p(count / alpha) - count * math.log1p(alpha / count)
+    spread = stirling_error(alpha + count) - stirling_error(alpha) - math.log1p(count / alpha) / 2
+    return count * (math.log(count) - 1) + spread
 
 
 @inline

@@ -23,7 +23,7 @@ def local_score(table: Table, child: Group, parents: Group, scoring: Scoring, ra
     if scoring.kind == "bdm":
         totals, numbers = joint.margin([len(parents)])
         priors, states = new_priors(len(totals), table.rows, 1), numbers.astype(np.int32)
-        fill_priors(priors, counts[0], states, len(totals))
+        fill_priors(priors, 0, counts[0], states, len(totals))
         return mixture_score(priors, counts[0], states, counts[1], -math.inf)
     sizes = _log_states(table, parents), _log_states(table, child)
     return family_score(new_rule(scoring, table.rows), MEMOS.memo, *counts, *sizes)

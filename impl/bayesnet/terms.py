@@ -160,11 +160,11 @@ def rising(alphas: Floats, counts: NDArray[np.int64]) -> float:
 
 
 @routine
-def log_rising(alpha: float, count: int) -> float:
-    """ln [Γ(α + n) / Γ(α)], for an α that is met too seldom to keep its terms."""
-    if alpha < _LARGE_ALPHA:
-        return math.lgamma(alpha + count) - math.lgamma(alpha)
-    return _stirling_rise(alpha, count)
+def stirling_error(x: float) -> float:
+    """lnΓ(x) − (x − ½) ln x + x − ½ ln 2π."""
+    if x >= SMALL:
+        return _stirling_tail(x)
+    return math.lgamma(x) - (x - 0.5) * math.log(x) + x - math.log(math.tau) / 2
 
 
 @routine

@@ -1,5 +1,7 @@
 """The default learner finds no arc where there is none, and finds those that the data show."""
 
+from importlib.util import find_spec
+
 import numpy as np
 import pytest
 
@@ -80,3 +82,12 @@ def test_the_twins_drop_the_same_components(seed):
         [noisy_chain(80, 2, 2, kept, [seed, each]) for each, kept in enumerate([0.4] * 4 + [0.9])]
     )
     assert bayesnet.learn(data, restarts=0).arcs == reference.learn(data, restarts=0).arcs
+
+
+@pytest.mark.parametrize(("name", "most"), [("child", 2), ("alarm", 5), ("insurance", 14), ("hepar2", 55)])
+def test_published_networks_are_learned_with_few_errors(name, most):
+    if not find_spec("pgmpy"):
+        pytest.skip("pgmpy ships the networks")
+    truth = bayesnet.load(name)
+    frame = truth.sample(10_000).sample(frac=1, axis=1, random_state=0)
+    assert bayesnet.shd(bayesnet.learn(frame), truth) <= most
