@@ -51,17 +51,22 @@ def test_an_interrupt_is_raised_from_inside_a_long_kernel(interrupt_after, monke
     assert repr(call(False)) == expected
 
 
+@pytest.mark.usefixtures("interrupt_after")
 @pytest.mark.parametrize(("method", "questions"), [("mmhc", 50), ("pc", 50), ("exact", 22)])
-def test_an_interrupt_is_raised_from_inside_a_learners_kernel(
-    interrupt_after, monkeypatch, method, questions
-):
+def test_an_interrupt_is_raised_from_inside_a_learners_kernel(monkeypatch, method, questions):
+    def interrupt_a_kernel(_signal, frame):
+        """A learner calls many kernels, and a signal between two of them would prove nothing."""
+        if frame.f_code.co_name in ("checkpoint", "_numba_unpickle"):
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+            raise KeyboardInterrupt
+
     monkeypatch.setattr(threads, "count", lambda: 1)
     answers = survey(questions)
     expected = bayesnet.learn(answers[:, :4], method=method).arcs
-    interrupt_after(0.3)
-    with pytest.raises(KeyboardInterrupt) as caught:
+    signal.signal(signal.SIGVTALRM, interrupt_a_kernel)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0.1, 0.01)
+    with pytest.raises(KeyboardInterrupt):
         bayesnet.learn(answers, method=method)
-    assert caught.traceback[-2].name in ("<lambda>", "job")
     assert bayesnet.learn(answers[:, :4], method=method).arcs == expected
 
 
