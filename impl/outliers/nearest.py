@@ -96,11 +96,10 @@ def add_square(total: Lanes, gap: Lanes) -> Lanes:
     return total + gap * gap
 
 
-def padded(rows: int, columns: int) -> Floats:
-    """An empty array of points for `four_squares`, with `SPARE_ROWS` at infinity after its end."""
-    points = np.empty((rows + SPARE_ROWS, columns))
-    points[rows:] = np.inf
-    return points[:rows]
+def padded(room: Floats) -> Floats:
+    """Points for `four_squares`: all of `room` but its last `SPARE_ROWS`, which go to infinity."""
+    room[-SPARE_ROWS:] = np.inf
+    return room[:-SPARE_ROWS]
 
 
 @inline

@@ -5,6 +5,7 @@ a poor split costs time and never correctness.
 """
 
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ from twinbench.impl.floats import (
 )
 from twinbench.impl.kinds import entry, inline, rolled, routine
 from twinbench.impl.lowering import WORD, gives_integer
-from twinbench.impl.outliers.nearest import padded
+from twinbench.impl.outliers.nearest import SPARE_ROWS, padded
 from twinbench.impl.outliers.sharing import GRAIN, share_out
 
 ROOT = 1
@@ -62,11 +63,14 @@ class Tree(NamedTuple):
 def plant(points: Floats, least: int = SMALLEST_LEAF) -> Tree:
     """A tree of one cell, which has no box until it is grown."""
     count, columns = points.shape
-    cells = 2 * (count // least + 1)
-    start, stop, left, parent = np.zeros((4, cells), np.int64)
-    stop[ROOT] = count
-    low, high = np.zeros((2, cells, -(-columns // WIDTH) * WIDTH))
-    copy, (rows, order) = padded(count, columns), np.empty((2, count), np.uint32)
+    cells, width = 2 * (count // least + 1), -(-columns // WIDTH) * WIDTH
+    # An allocator keeps one large block for the next call, where it would hand several back to the system.
+    a, b, c, size = accumulate([2 * cells * width, 4 * cells, count, (count + SPARE_ROWS) * columns])
+    block = np.zeros(size)
+    low, high = block[:a].reshape(2, cells, width)
+    start, stop, left, parent = block[a:b].view(np.int64).reshape(4, cells)
+    rows, order = block[b:c].view(np.uint32).reshape(2, count)
+    copy, stop[ROOT] = padded(block[c:].reshape(-1, columns)), count
 
     def fill(part: slice) -> None:
         copy[part], rows[part] = points[part], np.arange(part.start, part.stop, dtype=np.uint32)
