@@ -59,7 +59,7 @@ def _show(console: "Console", listed: list[dict[str, Any]], properties: bool) ->
         )
         paragraphs = [problem["contract"], f"Contenders: {', '.join(contenders)}"]
         if problem["races"]:
-            paragraphs.append(f"Benchmarks: {', '.join(problem['benchmarks'])}")
+            paragraphs.append(f"Benchmarks: {', '.join(problem['races'])}")
             paragraphs.append(f"Workloads: {', '.join(each['name'] for each in problem['workloads'])}")
         if properties:
             paragraphs += [f"{each['name']}: {each['words']}" for each in problem["properties"]]
