@@ -33,10 +33,15 @@ def verdict(results: Results) -> Cell:
     problems = counted(len({each.problem for each in twins}), "problem")
     trials = sum(check.tried for _, check in checks)
     agreement = f"The twins agree and their theorems hold: {properties} of {problems}, in {trials:,} trials."
+    effort = min((each.effort or 1 for each in twins), default=1)
+    if effort < 1:
+        agreement += f" That was a quick search, at effort {effort:g}: `twinbench verify` goes further."
+    cut_short = [each for each in results.verdicts if each.role is Role.CANDIDATE and each.shortfall]
     facts = {
         changes.tally(results.changes): results.changes,
         agreement: not candidates and any(each.role is Role.TUNED for each in twins),
         f"{counted(candidates, 'candidate')} passed the gate.": candidates,
+        **{f"The search of {each.contender} was cut short: {each.shortfall}.": True for each in cut_short},
         "Some failures were waived.": any(c.status == "waived" for v in results.verdicts for c in v.checks),
         "Every timed answer was checked.": results.comparisons or results.sweeps,
     }

@@ -1,58 +1,124 @@
 """One property on one input: what a child does for the gate, and a failure's script does again."""
 
-from collections.abc import Callable
+import resource
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from twinbench.verification.expect import Mismatch
-from twinbench.verification.problem import Case, Claim, Contender, Input, Mode
+from twinbench.verification.clock import CLOCK
+from twinbench.verification.expect import Inconclusive, Mismatch
+from twinbench.verification.inputs import Inputs, Recipe
+from twinbench.verification.inputs.draw import Data
+from twinbench.verification.problem import Case, Contender, Mode, Problem
 from twinbench.verification.solver import Breach, Solver
 from twinbench.verification.verdict import Failure, Fault
 
-_SINGLE_RANGE = 1e-15, 1e15
-"""Magnitudes whose squares, and sums of those, float32 holds."""
+_SINGLE_RANGE = 1e-10, 1e15
+"""Magnitudes whose differences, squared and summed, float32 holds."""
 
 
 class Attempt(NamedTuple):
-    claim: Claim
-    input: Case | Input
+    property: str
+    input: Case | Recipe | str
+    """The arguments, the recipe for the property's generator, or the name of one of its fixed inputs."""
 
 
-class Skip(NamedTuple):
-    reason: str
+@dataclass
+class Outcome:
+    """What an attempt showed."""
+
+    failure: Failure | None = None
+    declined: str = ""
+    """The contender's reason for skipping the input."""
+    inconclusive: bool = False
+    detectable_bias: float | None = None
+    sizes: Mapping[str, int] = field(default_factory=dict)
+    calls: int = 1
+    seconds: float = 0.0
+    """The contender's time, less any wait for a busy core."""
 
 
 class Subject(NamedTuple):
-    """A contender with the parts of its problem that a child needs."""
+    """A contender with the parts of its problem that a `Solver` needs."""
 
     contender: Contender
     parameters: tuple[str, ...]
     accept: Callable[..., Any]
 
-    def run(self, attempt: Attempt) -> None:
-        """Raise `Mismatch` if the contender breaks the claim."""
-        case = attempt.input.make() if isinstance(attempt.input, Input) else attempt.input
-        if self.contender.mode is not Mode.EXACT:
-            case = tuple(map(_in_single_precision, case))
-        attempt.claim(Solver(*self), *case)
 
-    def outcome(self, attempt: Attempt) -> Failure | Skip | None:
-        """What `run` raises, as a value."""
+class Examiner:
+    """Makes attempts on one contender, in this process."""
+
+    def __init__(self, problem: Problem, contender: Contender, data: Data = ()) -> None:
+        self.properties = {each.name: each for each in problem.properties}
+        self.data = data
+        self._subject = Subject(contender, problem.parameters, problem.accept)
+        self._given: Case = ()
+
+    def build(self, attempt: Attempt) -> tuple[Case, Mapping[str, int]]:
+        """The arguments of the attempt's claim, and their sizes if a generator made them."""
+        claimed, given = self.properties[attempt.property], attempt.input
+        if isinstance(given, str):
+            return {each.name: each for each in claimed.fixed}[given].make(), {}
+        if isinstance(given, Recipe):
+            assert isinstance(claimed.inputs, Inputs)
+            case, draw = claimed.inputs.make(given, self.data)
+            return case, draw.sizes
+        return given, {}
+
+    def check(self, name: str, case: Case) -> float | None:
+        """Raise `Mismatch` if the contender breaks the property `name` on `case`."""
+        if self._subject.contender.mode is not Mode.EXACT:
+            case = tuple(map(_in_single_precision, case))
+        solve = Solver(*self._subject, self._given)
         try:
-            self.run(attempt)
+            return self.properties[name].claim(solve, *case)
+        finally:
+            self._given = solve.given
+
+    def outcome(self, attempt: Attempt) -> Outcome:
+        """What `check` raises or returns, as a value."""
+        case, sizes = self.build(attempt)
+        outcome, share_of_a_core = Outcome(sizes=sizes), _start_watching_the_load()
+        try:
+            outcome.detectable_bias = self.check(attempt.property, case)
         except NotImplementedError as error:
-            return Skip(str(error) or "NotImplementedError")
+            outcome.declined = str(error) or "NotImplementedError"
+        except Inconclusive:
+            outcome.inconclusive = True
         except Mismatch as error:
-            return Failure(error.fault if isinstance(error, Breach) else Fault.WRONG, str(error))
-        return None
+            outcome.failure = Failure(error.fault if isinstance(error, Breach) else Fault.WRONG, str(error))
+        outcome.calls, outcome.seconds = max(1, CLOCK.calls), CLOCK.spent * share_of_a_core()
+        return outcome
+
+
+def _start_watching_the_load() -> Callable[[], float]:
+    """A function that gives the share of the time since now in which this process was not waiting for a core.
+
+    A process that has slept of its own accord is charged for all of its time.
+    """
+
+    def sleeps() -> int:
+        return resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
+
+    slept, worked, started = sleeps(), time.process_time(), time.perf_counter()
+
+    def share() -> float:
+        if sleeps() > slept:
+            return 1.0
+        return min(1.0, (time.process_time() - worked) / (time.perf_counter() - started))
+
+    return share
 
 
 def _in_single_precision(value: Any) -> Any:
     """Round an array to what float32 holds, so that a contender loses nothing by converting it."""
     if not isinstance(value, np.ndarray) or value.dtype != np.float64:
         return value
-    magnitudes = np.abs(value[value != 0])
-    if np.any(magnitudes < _SINGLE_RANGE[0]) or np.any(magnitudes > _SINGLE_RANGE[1]):
-        raise NotImplementedError("beyond the range of single precision")
-    return value.astype(np.float32).astype(np.float64)
+    magnitudes = np.abs(value)
+    if np.any(magnitudes > _SINGLE_RANGE[1]) or 0 < magnitudes.max(initial=0) < _SINGLE_RANGE[0]:
+        raise Inconclusive("beyond the range of single precision")
+    return np.where(magnitudes < _SINGLE_RANGE[0], 0, value).astype(np.float32).astype(np.float64)

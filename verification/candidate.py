@@ -26,13 +26,17 @@ class Named:
     """A checkout. What it holds is imported from there, whatever is installed."""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return _find(self.name, self.tree)(*args, **kwargs, **self.options)
+        return self.function(*args, **kwargs, **self.options)
 
     @property
     def file(self) -> Path | None:
         """Its file, if it is named by one."""
         place = self.name.rpartition(":")[0]
         return Path(place) if place.endswith(".py") else None
+
+    @property
+    def function(self) -> Callable[..., Any]:
+        return _find(self.name, self.tree)
 
     @property
     def __signature__(self) -> inspect.Signature:

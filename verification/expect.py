@@ -12,6 +12,10 @@ class Mismatch(AssertionError):
     """A contender's answer breaks a property."""
 
 
+class Inconclusive(Exception):
+    """No answer to this input could have broken the property, so it does not count as tried."""
+
+
 def expect(holds: object, otherwise: str) -> None:
     """Fail with the words `otherwise` unless `holds` is true."""
     if not holds:

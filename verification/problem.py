@@ -1,21 +1,26 @@
 """The nouns of verification: problems, their properties and inputs, and contenders."""
 
 import inspect
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from enum import StrEnum
-from functools import partial
 from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
+    from twinbench.verification.inputs import Inputs
+
 Case = tuple[Any, ...]
 """The arguments of one call: arrays, numbers, and tuples of them."""
 
-Claim = Callable[..., None]
-"""``claim(solve, *case)`` raises `Mismatch` if the `Solver` breaks it. Reports print its docstring."""
+Claim = Callable[..., float | None]
+"""``claim(solve, *case)`` raises `Mismatch` if the `Solver` breaks it. Reports print its docstring.
+
+A test for bias returns the smallest relative bias that it would have detected. Any claim raises
+`Inconclusive` on an input where it could not have failed.
+"""
 
 
 class Role(StrEnum):
@@ -74,7 +79,7 @@ def known_wrong(name: str, solve: Callable[..., Any], *breaks: Claim, **options:
 
 @dataclass(frozen=True)
 class Input:
-    """A named case that is always tried. It is built only when its turn comes."""
+    """A named case that the search would not reach. It is built only when its turn comes."""
 
     name: str
     make: Callable[[], Case]
@@ -82,23 +87,17 @@ class Input:
     """Running out of time or memory on a large input is no failure."""
 
 
-def changed(inputs: Sequence[Input], change: Callable[[Case], Case], suffix: str = "") -> tuple[Input, ...]:
-    """`inputs`, with `change` made to each case."""
-
-    def make(original: Input) -> Case:
-        return change(original.make())
-
-    return tuple(replace(each, name=each.name + suffix, make=partial(make, each)) for each in inputs)
-
-
 @dataclass(frozen=True)
 class Property:
-    """A claim, and the inputs that try it: `small` ones from hypothesis, then the `fixed` ones in order."""
+    """A claim, and the inputs that try it: from a generator or a hypothesis strategy, and `fixed` ones."""
 
     claim: Claim
-    small: "SearchStrategy[Case] | None" = None
+    inputs: "Inputs | SearchStrategy[Case] | None" = None
     fixed: tuple[Input, ...] = ()
-    examples: int = 50
+    examples: int = 200
+    """How many inputs a hypothesis strategy gives at effort 1."""
+    budget: float = 10e6
+    """The work that a generator's inputs may cost at effort 1, in the units of `Inputs.work`."""
     methods: tuple[str, ...] = ()
     """If given, the claim is made only of contenders with one of these methods."""
     modes: tuple[Mode, ...] = (Mode.EXACT, Mode.SINGLE)

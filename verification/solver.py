@@ -1,6 +1,5 @@
 """A contender as properties call it, held to the parts of the contract that all problems share."""
 
-import copy
 import traceback
 from collections.abc import Callable
 from functools import cached_property
@@ -33,11 +32,21 @@ class Breach(Mismatch):
 class Solver:
     """Calls `contender` on copies of the arguments, and returns its answer in the problem's standard form."""
 
-    def __init__(self, contender: Contender, parameters: tuple[str, ...], accept: Callable[..., Any]) -> None:
+    def __init__(
+        self,
+        contender: Contender,
+        parameters: tuple[str, ...],
+        accept: Callable[..., Any],
+        earlier: tuple[Any, ...] = (),
+    ) -> None:
         self.contender = contender
         self.method = contender.method
         self.tolerance = DOUBLE_TOLERANCE if contender.mode is Mode.EXACT else SINGLE_TOLERANCE
         """The relative error that properties allow."""
+        self.given = earlier
+        """The arguments of the last call. The first call overwrites the arrays of `earlier` that have the
+        right shape, as a caller with one buffer does, which a cache that goes by identity gets wrong."""
+        self._reusable = dict(enumerate(earlier))
         self._parameters = parameters
         self._accept = accept
 
@@ -46,7 +55,9 @@ class Solver:
         return self.contender.random
 
     def __call__(self, *case: Any, seed: int = 0) -> Any:
-        copies = tuple(copy.copy(value) if isinstance(value, np.ndarray) else value for value in case)
+        self.given = copies = tuple(
+            _copy(value, self._reusable.pop(at, None)) for at, value in enumerate(case)
+        )
         answer = self._answer(copies, {"seed": seed} if self.random else {})
         for name, before, after in zip(self._parameters, case, copies, strict=True):
             if isinstance(before, np.ndarray) and not np.array_equal(before, after):
@@ -72,3 +83,13 @@ class Solver:
         except Exception as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
             raise Breach(Fault.RAISED, f"it raised {error!r} in {place.name}, line {place.lineno}") from error
+
+
+def _copy(value: Any, buffer: Any) -> Any:
+    if not isinstance(value, np.ndarray):
+        return value
+    layouts = ((each.shape, each.strides, each.dtype) for each in (value, buffer))
+    if isinstance(buffer, np.ndarray) and buffer.flags.writeable and len(set(layouts)) == 1:
+        buffer[...] = value
+        return buffer
+    return value.copy("K")

@@ -21,6 +21,8 @@ def properties(
     suite: str | Path | None = None,
     mode: str = "exact",
     waive: Mapping[str, str] | None = None,
+    effort: float = 1.0,
+    seed: int = 0,
 ) -> Callable[..., None]:
     """A pytest test with one case for each property of `problem`.
 
@@ -39,12 +41,15 @@ def properties(
     waive
         Properties that are known to fail, by name, and why. Each is an expected failure, which pytest
         reports if it passes.
+    effort, seed
+        Multiply the budget of the search, and search other inputs.
     """
     suites = [suite] if suite else []
     with using(suites):
         found = problem_named(problem)
     contender, waivers = candidate(function, Mode(mode)), waive or {}
     claims = properties_of(found, contender, waivers)
+    terms = Terms(effort=effort, seed=seed)
     skipped: set[str] = set()
     cases = [
         pytest.param(
@@ -57,7 +62,9 @@ def properties(
 
     def test(claim: Property) -> None:
         with using(suites), Child() as child:
-            (check,) = verify(replace(found, properties=(claim,)), contender, Terms(), child).checks
+            verdict = verify(replace(found, properties=(claim,)), contender, terms, child)
+        print(verdict.summary)
+        (check,) = verdict.checks
         if check.failure:
             pytest.fail(check.explanation, pytrace=False)
         if not check.tried:

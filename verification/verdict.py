@@ -1,6 +1,7 @@
 """What the gate finds. These records are stored in results files."""
 
 import textwrap
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -18,6 +19,31 @@ class Fault(StrEnum):
     CRASH = "crash"
     HANG = "out of time"
     MEMORY = "out of memory"
+
+
+EXHAUSTED = Fault.HANG, Fault.MEMORY
+"""These are failures only on a small input."""
+
+
+def in_words(sizes: Mapping[str, int]) -> str:
+    return ", ".join(f"{name} {size:,}" for name, size in sizes.items())
+
+
+def _largest(all_sizes: Iterable[Mapping[str, int]]) -> dict[str, int]:
+    largest: dict[str, int] = {}
+    for sizes in all_sizes:
+        largest |= {name: max(size, largest.get(name, 0)) for name, size in sizes.items()}
+    return largest
+
+
+def _inputs(count: int) -> str:
+    return f"{count:,} input{'s' * (count != 1)}"
+
+
+def _share(value: float | None) -> str:
+    """As a percentage, unless it is tiny."""
+    value = value or 0.0
+    return f"{100 * value:.2g}%" if value >= 1e-4 else f"{value:.1g}"
 
 
 @dataclass
@@ -40,10 +66,24 @@ class Check:
     skipped: int = 0
     skip_reason: str = ""
     unchecked_from: str = ""
-    """The large input on which the contender ran out of time or memory."""
+    """The first large input on which the contender ran out of time or memory."""
     failure: Failure | None = None
     waiver: str = ""
     """The reason why a failure here is allowed."""
+    left_out: int = 0
+    """The inputs of the search that the contender lacked the time or the memory for."""
+    inconclusive: int = 0
+    """The inputs on which it could not have failed. They do not count as tried."""
+    stopped_early: bool = False
+    """Whether the search ended at small inputs, because another property had failed."""
+    largest: dict[str, int] = field(default_factory=dict)
+    """The largest size in each dimension, among the generated inputs that were tried."""
+    largest_of_data: dict[str, int] = field(default_factory=dict)
+    """The same among the parts of the user's data."""
+    least_bias: float | None = None
+    """The smallest relative bias that a test would have detected on any input."""
+    median_bias: float | None = None
+    """The same on the median input."""
 
     @property
     def status(self) -> str:
@@ -68,11 +108,16 @@ class Check:
         remarks = {
             f"waived: {self.waiver}": self.status == "waived",
             f"no longer fails, so drop its waiver ({self.waiver})": self.waiver and self.status == "passed",
-            f"skipped {self.skipped} inputs: {self.skip_reason}": self.skipped,
+            f"skipped {_inputs(self.skipped)}: {self.skip_reason}": self.skipped,
             f"not run: {self.skip_reason}": self.status == "skipped"
             and self.skip_reason
             and not self.skipped,
+            f"left out {_inputs(self.left_out)} for lack of time or memory": self.left_out,
             f"not checked past this size: {self.unchecked_from}": self.unchecked_from,
+            "the search stopped when another property failed": self.stopped_early,
+            f"would have detected a bias of {_share(self.least_bias)} on some input, and of "
+            f"{_share(self.median_bias)} on half of them": self.status == "passed" and self.least_bias,
+            f"could not have failed on a further {_inputs(self.inconclusive)}": self.inconclusive,
         }
         return [remark for remark, applies in remarks.items() if applies]
 
@@ -93,6 +138,8 @@ class Verdict:
     """The end of what it printed."""
     seconds: float = 0.0
     compile_seconds: float = 0.0
+    effort: float | None = None
+    seed: int = 0
 
     @property
     def failed(self) -> list[Check]:
@@ -112,7 +159,6 @@ class Verdict:
     def summary(self) -> str:
         if self.missing:
             return f"not run: {self.missing} is not installed"
-        tried, skipped = sum(c.tried for c in self.checks), sum(c.skipped for c in self.checks)
         if self.failed:
             outcome = f"failed {len(self.failed)} of {len(self.checks)} properties"
         elif self.passed:
@@ -120,4 +166,29 @@ class Verdict:
             outcome = f"passed {kept} of {len(self.checks)} properties"
         else:
             outcome = "no pass: every property was skipped or waived"
-        return f"{outcome} in {self.mode} mode ({tried:,} inputs tried, {skipped:,} skipped)"
+        cut_short = (
+            f", but the search was cut short: {self.shortfall}" if self.shortfall and self.passed else ""
+        )
+        return f"{outcome} in {self.mode} mode{cut_short} ({self.reach})"
+
+    @property
+    def shortfall(self) -> str:
+        """The inputs that the contender's slowness or its skips took from the search, if any."""
+        left_out = sum(check.left_out or bool(check.unchecked_from) for check in self.checks)
+        skipped = sum(check.skipped for check in self.checks)
+        parts = {
+            f"it was too slow or took too much memory for {_inputs(left_out)}": left_out,
+            f"it skipped {_inputs(skipped)}": skipped,
+        }
+        return ", and ".join(part for part, applies in parts.items() if applies)
+
+    @property
+    def reach(self) -> str:
+        """How far the search went."""
+        tried = f"{_inputs(sum(check.tried for check in self.checks))} tried"
+        settings = f" at effort {self.effort:g} with seed {self.seed}" if self.effort else ""
+        largest = {
+            "largest": _largest(check.largest for check in self.checks),
+            "of your data": _largest(check.largest_of_data for check in self.checks),
+        }
+        return "; ".join([tried + settings, *(f"{of}: {in_words(at)}" for of, at in largest.items() if at)])

@@ -11,7 +11,7 @@ from twinbench.core.arrays import Bools, Ints
 from twinbench.core.bayesnet.network import Network
 from twinbench.core.bayesnet.table import read_table
 from twinbench.reference import bayesnet as reference
-from twinbench.verification.bayesnet.strategies import as_test
+from twinbench.verification.bayesnet.inputs import as_test
 
 
 def _task(data: np.ndarray, states: Ints, truth: Bools | None = None) -> Task:

@@ -10,7 +10,7 @@ from twinbench.benchmarks.results import Results
 from twinbench.benchmarks.timing.turns import Plan, children, time_benchmark
 from twinbench.core.arguments import choice
 from twinbench.core.progress import Tell
-from twinbench.verification.panel import Entry
+from twinbench.verification.gate.parallel import Entry
 from twinbench.verification.problem import Contender, Role
 
 

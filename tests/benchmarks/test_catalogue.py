@@ -1,7 +1,8 @@
 import pytest
 
 from twinbench.benchmarks.catalogue import benchmarks
-from twinbench.verification import replay
+from twinbench.verification.attempt import Attempt, Examiner
+from twinbench.verification.gate.script import script
 
 
 @pytest.mark.parametrize(
@@ -11,8 +12,8 @@ from twinbench.verification import replay
 )
 def test_a_failure_script_finds_each_contender_of_a_benchmark(monkeypatch, timed):
     found = []
-    monkeypatch.setattr(replay.Subject, "run", lambda subject, _: found.append(subject.contender))
-    attempt = replay.Attempt(timed.problem.properties[0].claim, ())
+    monkeypatch.setattr(Examiner, "check", lambda examiner, *_: found.append(examiner._subject.contender))
+    attempt = Attempt(timed.problem.properties[0].name, ())
     for contender in timed.contenders:
-        exec(replay.script(timed.problem, contender, [attempt]), {})
+        exec(script(timed.problem, contender, Examiner(timed.problem, contender), [attempt]), {})
     assert [(each.name, each.role) for each in found] == [(each.name, each.role) for each in timed.contenders]

@@ -23,18 +23,16 @@ def alone(problem, claimed):
 
 
 @pytest.mark.parametrize(
-    ("problem", "twin", "claimed"),
+    ("problem", "twin"),
     [
-        pytest.param(problem, twin, claimed, id=f"{problem.name}-{twin.name}-{claimed.name}")
+        pytest.param(problem, twin, id=f"{problem.name}-{twin.name}")
         for problem in PROBLEMS
         for twin in problem.twins
-        for claimed in problem.properties
-        if claimed.applies_to(twin)
     ],
 )
-def test_a_twin_keeps_a_property(problem, twin, claimed, child):
-    (check,) = verify(alone(problem, claimed), twin, Terms(), child).checks
-    assert check.status == "passed", check.explanation
+def test_a_twin_keeps_every_property(problem, twin, child):
+    checks = verify(problem, twin, Terms(effort=0.01, large_seconds=0.5), child).checks
+    assert {check.status for check in checks} == {"passed"}, [check.explanation for check in checks]
 
 
 @pytest.mark.parametrize(

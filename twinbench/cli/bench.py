@@ -1,6 +1,7 @@
 """Time your own functions, the twins and the peers side by side, on workloads or your files."""
 
 import argparse
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -48,6 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Outcome:
     from twinbench.benchmarks.catalogue import benchmarks, leading
     from twinbench.benchmarks.timing import schedule
+    from twinbench.verification.gate import QUICK_EFFORT
 
     named = (benchmarks if arguments.full else leading)(arguments.problem)
     selections = schedule.choose(named, arguments.full, arguments.contender, arguments.workload)
@@ -65,7 +67,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if arguments.seeds:
         selections = [schedule.reseeded(selection, arguments.seeds) for selection in selections]
     entries = [] if arguments.no_gate else schedule.entries(selections)
-    return timing.verify_and_time(arguments, selections, entries, candidates.terms(arguments))
+    terms = replace(candidates.terms(arguments), effort_of_others=QUICK_EFFORT * arguments.effort)
+    return timing.verify_and_time(arguments, selections, entries, terms)
 
 
 def _on_files(selections: "list[Selection]", arguments: argparse.Namespace) -> "list[Selection]":

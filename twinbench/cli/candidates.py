@@ -40,8 +40,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PROPERTY=REASON",
         help="allow a known failure",
     )
-    add("--small-limit", type=positive, default=10.0, metavar="S", help="seconds a call (default: 10)")
-    add("--large-limit", type=positive, default=3.0, metavar="S", help="seconds a large input (default: 3)")
+    add("--effort", type=positive, default=1.0, metavar="X", help="multiplies the gate's budget (default: 1)")
+    add(
+        "--small-limit",
+        type=positive,
+        default=10.0,
+        metavar="S",
+        help="seconds for a call on a small input (default: 10)",
+    )
+    add(
+        "--large-limit",
+        type=positive,
+        default=3.0,
+        metavar="S",
+        help="seconds for a call on a large input (default: 3)",
+    )
     add("--memory", type=positive, default=4.0, metavar="GB", help="memory of a contender (default: 4)")
 
 
@@ -122,7 +135,13 @@ def terms(arguments: argparse.Namespace) -> "Terms":
     from twinbench.verification.gate import Terms
 
     memory = arguments.memory * GIGABYTE
-    return Terms(arguments.small_limit, arguments.large_limit, memory, dict(arguments.waive))
+    return Terms(
+        arguments.small_limit,
+        arguments.large_limit,
+        memory,
+        dict(arguments.waive),
+        effort=arguments.effort,
+    )
 
 
 def _assignment(text: str) -> tuple[str, str]:

@@ -18,7 +18,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     from twinbench.benchmarks.catalogue import benchmarks
     from twinbench.benchmarks.timing import schedule
     from twinbench.verification.catalogue import problems
-    from twinbench.verification.gate import Terms
+    from twinbench.verification.gate import QUICK_EFFORT, Terms
     from twinbench.verification.problem import Role
 
     selections = schedule.choose(
@@ -26,5 +26,5 @@ def run(arguments: argparse.Namespace) -> Outcome:
     )
     twins = [(problem, twin) for problem in problems() for twin in problem.twins]
     peers = [(problem, each) for problem, each in schedule.entries(selections) if each.role is Role.PEER]
-    terms = Terms() if arguments.full else Terms(large_seconds=_QUICK_LARGE_SECONDS)
+    terms = Terms() if arguments.full else Terms(large_seconds=_QUICK_LARGE_SECONDS, effort=QUICK_EFFORT)
     return timing.verify_and_time(arguments, selections, twins + peers, terms)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from twinbench.benchmarks.results import Results
     from twinbench.benchmarks.timing.schedule import Selection
     from twinbench.verification.gate import Terms
-    from twinbench.verification.panel import Entry
+    from twinbench.verification.gate.parallel import Entry
 
 _QUICK_LIMIT, _PATIENT_LIMIT = 4.0, 30.0
 
@@ -57,7 +57,7 @@ def timed(
     from twinbench.benchmarks import store
     from twinbench.benchmarks.timing import schedule
     from twinbench.benchmarks.timing.turns import Plan
-    from twinbench.verification.panel import in_order, verdicts_of
+    from twinbench.verification.gate.parallel import in_order, verdicts_of
 
     patient = arguments.full or getattr(arguments, "data", None)
     plan = Plan(measuring.cores(arguments), arguments.limit or (_PATIENT_LIMIT if patient else _QUICK_LIMIT))

@@ -1,20 +1,27 @@
 """Hold our twins, or your own function, to a problem's properties."""
 
 import argparse
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from twinbench.cli import candidates, launch, suites
+from twinbench.cli.bounds import at_least
+from twinbench.cli.reading import add_reading_arguments
 from twinbench.cli.terminal import Outcome, progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("problem", nargs="?", help="a problem or a family (default: all)")
     candidates.add_arguments(parser)
+    parser.add_argument(
+        "--seed", type=at_least(0), default=0, metavar="N", help="search other inputs (default: 0)"
+    )
+    parser.add_argument("--data", type=Path, metavar="FILE", help="also search this data, and parts of it")
     parser.add_argument("--peers", action="store_true", help="try the peer libraries too")
     parser.add_argument("--wrong", action="store_true", help="try the known-wrong contenders instead")
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the verdicts as JUnit XML")
     suites.add_arguments(parser)
+    add_reading_arguments(parser, ("outliers", "bayesnet", "graphs"))
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
@@ -24,11 +31,16 @@ def run(arguments: argparse.Namespace) -> Outcome:
     from twinbench.core.writing import write_text
     from twinbench.reports.junit import junit
     from twinbench.verification.catalogue import problems
-    from twinbench.verification.panel import in_order, verdicts_of
+    from twinbench.verification.gate.parallel import in_order, verdicts_of
     from twinbench.verification.problem import Role
 
     chosen = problems(arguments.problem)
     theirs = candidates.chosen(arguments, chosen)
+    terms = replace(candidates.terms(arguments), seed=arguments.seed)
+    if arguments.data:
+        from twinbench.cli.own_data import read_for
+
+        terms = replace(terms, data=read_for(chosen, arguments))
     entries = []
     for problem in chosen:
         wrong = [each for each in problem.contenders if each.role is Role.WRONG]
@@ -36,7 +48,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
         entries += [(problem, each) for each in contenders + (peers(problem) if arguments.peers else [])]
     ranks = Ranks(launch.world())
     with progress() as tell, ranks.checking():
-        mine = list(verdicts_of(entries[ranks.rank :: ranks.size], candidates.terms(arguments), tell))
+        mine = list(verdicts_of(entries[ranks.rank :: ranks.size], terms, tell))
     verdicts = in_order([verdict for share in ranks.allgather(mine) for verdict in share], entries)
     if arguments.junit and launch.speaks():
         write_text(arguments.junit, junit(verdicts))

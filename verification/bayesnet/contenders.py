@@ -4,6 +4,7 @@ from types import ModuleType
 from typing import Any
 
 from twinbench.core.arrays import Bools, Ints
+from twinbench.core.bayesnet.api.learning import MOST_EXACT_VARIABLES
 from twinbench.core.bayesnet.twin import Group
 from twinbench.reference import bayesnet as reference
 
@@ -27,4 +28,6 @@ def cpdag(api: ModuleType, dag: Bools) -> Any:
 def learn(api: ModuleType, method: str, data: Ints, states: Ints) -> Any:
     if api is reference and len(data) > _MOST_REFERENCE_ROWS:
         raise NotImplementedError("the reference learners take seconds on so many rows")
+    if method == "exact" and len(states) > MOST_EXACT_VARIABLES:
+        raise NotImplementedError(f"exact search takes at most {MOST_EXACT_VARIABLES} variables")
     return api.learn(data, method=method, states=states).adjacency

@@ -11,18 +11,27 @@ from twinbench import bayesnet as tuned
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.settings import METHODS
 from twinbench.reference import bayesnet as reference
-from twinbench.verification.bayesnet import contenders, inputs, properties, strategies, structures, wrong
-from twinbench.verification.bayesnet.inputs import HARD_FAMILIES, LARGE_FAMILIES, with_ess
+from twinbench.verification.bayesnet import (
+    contenders,
+    learner_inputs,
+    learners,
+    properties,
+    structures,
+    wrong,
+)
+from twinbench.verification.bayesnet.inputs import ONE_TABLE, families, questions, row_by_row, with_ess
+from twinbench.verification.bayesnet.learner_inputs import any_tables
 from twinbench.verification.expect import accept_number, expect
-from twinbench.verification.problem import Claim, Contender, Input, Problem, Property, Role, changed
+from twinbench.verification.inputs import Inputs, dags
+from twinbench.verification.problem import Claim, Contender, Input, Problem, Property, Role
 
 _TABLE = (
     "data is int64 [rows, variables], with at least one row. states is int64 [variables]: the declared "
-    "number of states of each variable, which may exceed what occurs. "
+    "number of states of each variable, at most 2^20, which may exceed what occurs. "
 )
 _FAMILY = (
     f"{_TABLE}child is a column, and parents a tuple of other columns, which may be empty, and may have more "
-    "than 2^64 configurations. "
+    "than 2^64 configurations, though under 2^900. "
 )
 _ESS = "ess is any real number above 0. It is tried from 1e-12 to 1e9; plain differences of lnΓ will do. "
 _FAMILY_PARAMETERS = ("data", "states", "child", "parents")
@@ -58,14 +67,16 @@ def _twins_of_each(solve: Callable[..., Any], methods: tuple[str, ...]) -> tuple
     )
 
 
-def _ess_properties(definition: Claim, large: Claim) -> tuple[Property, ...]:
-    small = strategies.with_ess(strategies.families())
-    extreme = (each for power in range(-12, 9) for each in with_ess(HARD_FAMILIES[1:4], 2.5 * 10.0**power))
+def _score_properties(
+    definition: Claim, large: Claim, extended: Callable[[Inputs], Inputs]
+) -> tuple[Property, ...]:
     return (
-        Property(definition, small, (*with_ess(HARD_FAMILIES, 1.0), *extreme), examples=100),
-        Property(properties.the_order_of_rows_states_and_parents_does_not_matter, small),
-        Property(properties.a_score_depends_on_its_own_columns_alone, fixed=with_ess(inputs.ONE_TABLE, 1.0)),
-        Property(large, fixed=with_ess(LARGE_FAMILIES, 0.7)),
+        Property(definition, extended(row_by_row(families())), budget=1.5e6),
+        Property(
+            properties.the_order_of_rows_states_and_parents_does_not_matter, extended(families()), budget=2e5
+        ),
+        Property(properties.a_score_depends_on_its_own_columns_alone, extended(ONE_TABLE), budget=2e5),
+        Property(large, extended(families()), budget=30e6),
     )
 
 
@@ -77,14 +88,12 @@ BDEU = Problem(
     "marginal likelihood with ess / (r q) in each cell, for r states of the child and q configurations.",
     accept_number,
     (
-        *_ess_properties(
-            properties.bdeu_is_the_product_of_its_predictions, properties.bdeu_agrees_with_the_reference
+        *_score_properties(
+            properties.bdeu_is_the_product_of_its_predictions,
+            properties.bdeu_agrees_with_the_reference,
+            with_ess,
         ),
-        Property(
-            properties.reversing_a_covered_arc_keeps_the_score,
-            strategies.with_ess(strategies.families(1)),
-            with_ess(HARD_FAMILIES, 1.0),
-        ),
+        Property(properties.reversing_a_covered_arc_keeps_the_score, with_ess(families(1)), budget=3e5),
     ),
     (*_twins(contenders.local_score, "bdeu"), *wrong.BDEU),
 )
@@ -96,8 +105,8 @@ BDS = Problem(
     f"{_FAMILY}{_ESS}Return the family's BDs score in natural logs: as BDeu, but "
     "with q the number of the parents' configurations that occur.",
     accept_number,
-    _ess_properties(
-        properties.bds_is_the_product_of_its_predictions, properties.bds_agrees_with_the_reference
+    _score_properties(
+        properties.bds_is_the_product_of_its_predictions, properties.bds_agrees_with_the_reference, with_ess
     ),
     (*_twins(contenders.local_score, "bds"), *wrong.BDS),
 )
@@ -109,11 +118,10 @@ K2 = Problem(
     f"{_FAMILY}Return the family's K2 score in natural logs: the Dirichlet marginal likelihood with 1 in "
     "each cell.",
     accept_number,
-    (
-        Property(properties.k2_is_the_product_of_its_predictions, strategies.families(), HARD_FAMILIES, 100),
-        Property(properties.the_order_of_rows_states_and_parents_does_not_matter, strategies.families()),
-        Property(properties.a_score_depends_on_its_own_columns_alone, fixed=inputs.ONE_TABLE),
-        Property(properties.k2_agrees_with_the_reference, fixed=LARGE_FAMILIES),
+    _score_properties(
+        properties.k2_is_the_product_of_its_predictions,
+        properties.k2_agrees_with_the_reference,
+        lambda inputs: inputs,
     ),
     (*_twins(contenders.local_score, "k2"), *wrong.K2),
 )
@@ -125,12 +133,8 @@ EQUIVALENT_SCORE = Problem(
     f"{_FAMILY}Return any local score whose sum over a DAG's families is the same for equivalent DAGs.",
     accept_number,
     (
-        Property(
-            properties.reversing_a_covered_arc_keeps_the_score,
-            strategies.families(1),
-            (*HARD_FAMILIES, *LARGE_FAMILIES[:2]),
-        ),
-        Property(properties.every_covered_arc_of_one_table_keeps_the_score, fixed=inputs.ONE_TABLE),
+        Property(properties.reversing_a_covered_arc_keeps_the_score, families(1), budget=30e6),
+        Property(properties.every_covered_arc_of_one_table_keeps_the_score, ONE_TABLE, budget=4e5),
     ),
     (*_twins_of_each(contenders.local_score, ("bdeu", "bic", "qnml")), *wrong.EQUIVALENT_SCORE),
 )
@@ -145,15 +149,10 @@ G2_TEST = Problem(
     "down to 1e-200.",
     _test_result,
     (
-        Property(
-            properties.g2_meets_its_definition,
-            strategies.questions(),
-            changed(HARD_FAMILIES, strategies.as_test),
-            100,
-        ),
-        Property(properties.information_is_symmetric_and_obeys_the_chain_rule, strategies.questions(1)),
-        Property(properties.every_test_of_one_table_meets_the_definition, fixed=inputs.WIDER_TABLE),
-        Property(properties.g2_agrees_with_the_reference, fixed=changed(LARGE_FAMILIES, strategies.as_test)),
+        Property(properties.g2_meets_its_definition, row_by_row(questions()), budget=1.5e6),
+        Property(properties.information_is_symmetric_and_obeys_the_chain_rule, questions(1), budget=2e5),
+        Property(properties.every_test_of_one_table_meets_the_definition, row_by_row(ONE_TABLE), budget=3e5),
+        Property(properties.g2_agrees_with_the_reference, questions(), budget=30e6),
     ),
     (*_twins(contenders.ci_test), *wrong.G2_TEST),
 )
@@ -166,17 +165,12 @@ CPDAG = Problem(
     "bool [V, V]: an arc that every equivalent DAG has stays as it is, and any other edge is set both ways.",
     _graph,
     (
-        Property(
-            structures.an_edge_is_undirected_if_covered_reversals_can_turn_it,
-            strategies.dags().map(lambda dag: (dag,)),
-            inputs.HARD_DAGS,
-            examples=150,
-        ),
+        Property(structures.an_edge_is_undirected_if_covered_reversals_can_turn_it, dags(6), budget=3e5),
         Property(
             structures.the_cpdag_is_the_union_of_its_class,
             fixed=(Input("all 543 DAGs of 4 variables", lambda: (4,)),),
         ),
-        Property(structures.the_cpdag_agrees_with_the_reference, fixed=inputs.LARGE_DAGS),
+        Property(structures.the_cpdag_agrees_with_the_reference, dags(), budget=26e6),
     ),
     (*_twins(contenders.cpdag), *wrong.CPDAG),
 )
@@ -186,31 +180,42 @@ STRUCTURE_LEARNER = Problem(
     "bayesnet",
     ("data", "states"),
     f"{_TABLE}Return the graph that you learn as bool [V, V], where [a, b] means a -> b: a DAG, or a CPDAG "
-    "whose undirected edges are set both ways. From thousands of rows in the proportions of a "
-    "distribution, a chain, a fork and independent variables must come back in every order of the columns. "
-    "A collider must come back in some order, and it or the complete graph in all.",
+    "whose undirected edges are set both ways. It has no directed cycle, on any table. From thousands of "
+    "rows in the proportions of a distribution, a chain, a fork and three independent variables must come "
+    "back in every order of the columns, and no edge may join independent groups of variables. A collider "
+    "must come back in some order, and it or the complete graph in all. In a sample of a network where each "
+    "variable has at most one parent, an edge must be found if its dependence, given the other neighbours "
+    "of its ends, is several times what BIC needs, however weak it is in each row and whether or not it is "
+    "monotone.",
     _graph,
     (
+        Property(learners.the_graph_is_well_formed, any_tables(), budget=3e6),
+        Property(learners.no_cycle_closes_along_a_long_path, learner_inputs.LONG_CHAINS, budget=4e6),
         Property(
-            structures.the_graph_is_well_formed, strategies.tables(1, 4), inputs.HARD_TABLES, examples=10
+            learners.a_chain_a_fork_and_independence_are_recovered, learner_inputs.THREE_VARIABLES, budget=1e6
         ),
-        Property(structures.a_chain_a_fork_and_independence_are_recovered, fixed=inputs.THREE_VARIABLES),
-        Property(structures.a_partly_directed_answer_is_a_cpdag, fixed=inputs.TAILED_COLLIDER),
-        Property(structures.a_collider_is_recovered, fixed=inputs.COLLIDERS),
-        Property(structures.the_twins_learn_the_same_graph, fixed=inputs.SAMPLED_TABLES, methods=METHODS),
+        Property(learners.a_partly_directed_answer_is_a_cpdag, fixed=(learner_inputs.COLLIDER_WITH_A_CHILD,)),
+        Property(learners.a_collider_is_recovered, learner_inputs.COLLIDERS, budget=2e5),
+        Property(learners.no_edge_joins_independent_groups, learner_inputs.INDEPENDENT_GROUPS, budget=2e6),
+        Property(learners.an_evident_edge_of_a_forest_is_found, learner_inputs.FORESTS, budget=20e6),
         Property(
-            structures.hill_climbing_ends_at_a_local_optimum,
-            strategies.tables(2, 4),
-            inputs.SAMPLED_TABLES,
-            10,
-            ("hill-climb",),
+            learners.independent_columns_get_no_arc, learner_inputs.NOISE, budget=1e6, methods=("auto",)
         ),
         Property(
-            structures.no_dag_scores_above_the_exact_one,
-            strategies.tables(2, 4),
-            (inputs.PARITY,),
-            10,
-            ("exact",),
+            learners.the_twins_learn_the_same_graph, any_tables(2000, (1, 6), 40), budget=1e5, methods=METHODS
+        ),
+        Property(
+            learners.hill_climbing_ends_at_a_local_optimum,
+            any_tables(2000, (2, 5), 40),
+            budget=1e5,
+            methods=("hill-climb",),
+        ),
+        Property(
+            learners.no_dag_scores_above_the_exact_one,
+            any_tables(2000, (2, 4), 40),
+            (learner_inputs.PARITY,),
+            budget=1e5,
+            methods=("exact",),
         ),
     ),
     (*_twins_of_each(contenders.learn, METHODS), *wrong.STRUCTURE_LEARNER),

@@ -4,14 +4,17 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator
+from types import ModuleType
 
 import numpy as np
 from scipy.special import chdtrc
 
+from twinbench import bayesnet as tuned
 from twinbench.core.arrays import Ints
 from twinbench.core.bayesnet.twin import Group
 from twinbench.reference import bayesnet as reference
 from twinbench.verification.expect import expect, expect_close
+from twinbench.verification.oracle import judge_by_twins
 from twinbench.verification.solver import DOUBLE_TOLERANCE, Solver
 
 _ROUNDING_SHARE = 0.01
@@ -76,27 +79,31 @@ def k2_is_the_product_of_its_predictions(
 def _expect_reference(
     kind: str, solve: Solver, data: Ints, states: Ints, child: int, parents: Group, ess: tuple[float, ...]
 ) -> None:
-    wanted = reference.local_score(data, child, parents, kind=kind, ess=ess[0] if ess else 1, states=states)
     got = solve(data, states, child, parents, *ess)
-    expect_close("the score", got, wanted, solve.tolerance, _scale(solve, len(data), *ess))
+
+    def check(twin: ModuleType) -> None:
+        wanted = twin.local_score(data, child, parents, kind=kind, ess=ess[0] if ess else 1, states=states)
+        expect_close("the score", got, wanted, solve.tolerance, _scale(solve, len(data), *ess))
+
+    judge_by_twins(solve, data.size, check, tuned, reference)
 
 
 def bdeu_agrees_with_the_reference(
     solve: Solver, data: Ints, states: Ints, child: int, parents: Group, ess: float
 ) -> None:
-    """On large tables, BDeu is what the reference gives."""
+    """On tables of any size, BDeu is what the reference gives."""
     _expect_reference("bdeu", solve, data, states, child, parents, (ess,))
 
 
 def bds_agrees_with_the_reference(
     solve: Solver, data: Ints, states: Ints, child: int, parents: Group, ess: float
 ) -> None:
-    """On large tables, BDs is what the reference gives."""
+    """On tables of any size, BDs is what the reference gives."""
     _expect_reference("bds", solve, data, states, child, parents, (ess,))
 
 
 def k2_agrees_with_the_reference(solve: Solver, data: Ints, states: Ints, child: int, parents: Group) -> None:
-    """On large tables, K2 is what the reference gives."""
+    """On tables of any size, K2 is what the reference gives."""
     _expect_reference("k2", solve, data, states, child, parents, ())
 
 
@@ -129,15 +136,15 @@ def reversing_a_covered_arc_keeps_the_score(
 
 
 def every_covered_arc_of_one_table_keeps_the_score(solve: Solver, data: Ints, states: Ints) -> None:
-    """Equivalence holds when all the families of one table are scored in turn, as a search does."""
-    for child, parents in _all_families(len(states)):
+    """Equivalence holds when many families of one table are scored in turn, as a search does."""
+    for child, parents in _many_families(len(states)):
         if parents:
             reversing_a_covered_arc_keeps_the_score(solve, data, states, child, parents)
 
 
 def a_score_depends_on_its_own_columns_alone(solve: Solver, data: Ints, states: Ints, *ess: float) -> None:
-    """When all the families of one table are scored in turn, each scores as it does in a table of its own."""
-    scores = {family: solve(data, states, *family, *ess) for family in _all_families(len(states))}
+    """When many families of one table are scored in turn, each scores as it does in a table of its own."""
+    scores = {family: solve(data, states, *family, *ess) for family in _many_families(len(states))}
     for (child, parents), got in scores.items():
         own = [child, *parents]
         wanted = solve(data.take(own, axis=1), states[own], 0, tuple(range(1, len(own))), *ess)
@@ -152,15 +159,20 @@ def a_score_depends_on_its_own_columns_alone(solve: Solver, data: Ints, states: 
 
 def every_test_of_one_table_meets_the_definition(solve: Solver, data: Ints, states: Ints) -> None:
     """G² is right when the tests of one table are made in turn, as a search with a cache does."""
-    for x, others in _all_families(len(states)):
+    for x, others in _many_families(len(states)):
         for y in (later for later in others if later > x):
             g2_meets_its_definition(solve, data, states, x, y, tuple(z for z in others if z != y))
 
 
-def _all_families(size: int) -> Iterator[tuple[int, Group]]:
-    for child, count in itertools.product(range(size), repeat=2):
-        for parents in itertools.combinations(set(range(size)) - {child}, count):
+def _many_families(size: int) -> Iterator[tuple[int, Group]]:
+    """All the families of six variables. In a wider table, also every single parent of two children."""
+    few = [*range(min(5, size - 1)), size - 1]
+    for child, count in itertools.product(few, range(len(few))):
+        for parents in itertools.combinations([each for each in few if each != child], count):
             yield child, parents
+    for child, parent in itertools.product((0, size - 1), sorted(set(range(size)) - set(few))):
+        yield child, (parent,)
+        yield child, (1, parent)
 
 
 def g2_meets_its_definition(solve: Solver, data: Ints, states: Ints, x: int, y: int, given: Group) -> None:
@@ -175,9 +187,14 @@ def g2_meets_its_definition(solve: Solver, data: Ints, states: Ints, x: int, y: 
 def g2_agrees_with_the_reference(
     solve: Solver, data: Ints, states: Ints, x: int, y: int, given: Group
 ) -> None:
-    """On large tables, the test is what the reference gives."""
-    wanted = reference.ci_test(data, x, y, given, kind="g2", states=states)
-    _expect_test(solve, solve(data, states, x, y, given), wanted.statistic, wanted.dof, len(data))
+    """On tables of any size, the test is what the reference gives."""
+    got = solve(data, states, x, y, given)
+
+    def check(twin: ModuleType) -> None:
+        wanted = twin.ci_test(data, x, y, given, kind="g2", states=states)
+        _expect_test(solve, got, wanted.statistic, wanted.dof, len(data))
+
+    judge_by_twins(solve, data.size, check, tuned, reference)
 
 
 def _expect_test(

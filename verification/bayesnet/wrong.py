@@ -13,7 +13,7 @@ from twinbench.core.arrays import Bools, Ints
 from twinbench.core.bayesnet.twin import Group
 from twinbench.reference import bayesnet as reference
 from twinbench.reference.bayesnet.structure import v_structures
-from twinbench.verification.bayesnet import contenders, structures
+from twinbench.verification.bayesnet import contenders, learners, structures
 from twinbench.verification.bayesnet import properties as claims
 from twinbench.verification.problem import Claim, Contender, known_wrong
 
@@ -58,7 +58,7 @@ def _short_counts(data: Ints) -> Ints:
     _, examples, counts = np.unique(
         data @ 256 ** np.arange(data.shape[1]), return_index=True, return_counts=True
     )
-    return data[examples].repeat(counts % 2**16, axis=0)
+    return data[examples].repeat(np.maximum(1, counts % 2**16), axis=0)
 
 
 def _in_16_bits(solve: Callable[..., Any], data: Ints, *rest: Any) -> Any:
@@ -237,29 +237,44 @@ def _best_parent_of_each(data: Ints, states: Ints) -> Bools:
     return graph
 
 
+def _chain(data: Ints, states: Ints) -> Bools:
+    return np.eye(len(states), k=1, dtype=bool)
+
+
+def _gives_up(data: Ints, states: Ints) -> Bools:
+    return _climb(data, states) if len(states) <= 4 else np.zeros((len(states),) * 2, bool)
+
+
 _tree = partial(_climb, max_parents=1)
 
 STRUCTURE_LEARNER = (
     known_wrong(
-        "a variable as its own best parent", _best_parent_of_each, structures.the_graph_is_well_formed
+        "a variable as its own best parent",
+        _best_parent_of_each,
+        learners.the_graph_is_well_formed,
+        learners.no_cycle_closes_along_a_long_path,
     ),
     known_wrong(
-        "marginal tests only", _marginal_tests, structures.a_chain_a_fork_and_independence_are_recovered
+        "marginal tests only", _marginal_tests, learners.a_chain_a_fork_and_independence_are_recovered
     ),
     known_wrong(
-        "no penalty", partial(_climb, kind="loglik"), structures.a_chain_a_fork_and_independence_are_recovered
+        "no penalty",
+        partial(_climb, kind="loglik"),
+        learners.a_chain_a_fork_and_independence_are_recovered,
+        learners.independent_columns_get_no_arc,
+        method="auto",
     ),
-    known_wrong(
-        "v-structures alone directed", _half_directed, structures.a_partly_directed_answer_is_a_cpdag
-    ),
-    known_wrong("no directions", _skeleton, structures.a_collider_is_recovered),
+    known_wrong("always a spanning chain", _chain, learners.no_edge_joins_independent_groups),
+    known_wrong("nothing above four variables", _gives_up, learners.an_evident_edge_of_a_forest_is_found),
+    known_wrong("v-structures alone directed", _half_directed, learners.a_partly_directed_answer_is_a_cpdag),
+    known_wrong("no directions", _skeleton, learners.a_collider_is_recovered),
     known_wrong(
         "a climb with one parent at most",
         _tree,
-        structures.a_collider_is_recovered,
-        structures.the_twins_learn_the_same_graph,
-        structures.hill_climbing_ends_at_a_local_optimum,
+        learners.a_collider_is_recovered,
+        learners.the_twins_learn_the_same_graph,
+        learners.hill_climbing_ends_at_a_local_optimum,
         method="hill-climb",
     ),
-    known_wrong("a climb called exact", _climb, structures.no_dag_scores_above_the_exact_one, method="exact"),
+    known_wrong("a climb called exact", _climb, learners.no_dag_scores_above_the_exact_one, method="exact"),
 )

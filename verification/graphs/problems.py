@@ -5,16 +5,17 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from hypothesis.strategies import SearchStrategy
 
 from twinbench import graphs as tuned
 from twinbench.core.arrays import Floats
+from twinbench.core.graphs.generators import clique
 from twinbench.reference import graphs as reference
 from twinbench.verification.expect import accept_number, expect
-from twinbench.verification.graphs import contenders, inputs, strategies, wrong
+from twinbench.verification.graphs import closed_forms, contenders, inputs, simulation, wrong
 from twinbench.verification.graphs import properties as claims
-from twinbench.verification.graphs.inputs import BOWTIE, FAN, HARD, WIDE, Known
-from twinbench.verification.problem import Case, Contender, Problem, Property, Role
+from twinbench.verification.graphs.inputs import any_graphs, of, tiny_graphs, with_a_budget, with_p
+from twinbench.verification.graphs.loads import LEAST_KEPT
+from twinbench.verification.problem import Contender, Input, Problem, Property, Role
 
 _EDGES = "int64 [M, 2], a simple graph with each edge once and either end first; it may be empty"
 _IDS = "Every id is in [0, vertices)."
@@ -22,9 +23,8 @@ _MODEL = (
     "Each vertex hides with chance p, 0 ≤ p < 1, and an edge is missing from a sample if both its ends hide."
 )
 _RANDOM = (
-    "A candidate that takes a `seed` gets a statistical test, on tiny graphs and on those whose vertices "
-    "are all alike. Its false alarms are under 1e-6 unless, there, its mean rests on values that come up in "
-    "fewer than 1 draw in 20."
+    "A candidate that takes a `seed` gets a statistical test, which allows for picking vertices or edges "
+    f"uniformly, and for keeping each edge with a chance of {LEAST_KEPT} or more."
 )
 
 
@@ -47,12 +47,14 @@ def _twins(solve: Callable[..., Any], *settings: str, method: str = "") -> tuple
     )
 
 
-def _of(pattern: str, cases: SearchStrategy[Case]) -> SearchStrategy[Case]:
-    return cases.map(lambda case: (*case, pattern))
+def _dense(*arguments: object) -> Input:
+    """No right sampler gives only zeros on so many copies, so at any effort an estimate of 0 fails here."""
+    return Input("a clique of 128 vertices", lambda: (clique(128), 128, *arguments))
 
 
-def _counting(pattern: str, large: tuple[Known, ...]) -> Problem:
-    exhaustive = inputs.every_graph(4, pattern)
+def _counting(pattern: str, *cliques: int) -> Problem:
+    """The `cliques` are too large for the search, and have counts that float32 or 32 bits cannot hold."""
+    named = tuple(closed_forms.named_clique(pattern, size) for size in cliques)
     return Problem(
         f"{pattern}-count",
         "graphs",
@@ -60,28 +62,21 @@ def _counting(pattern: str, large: tuple[Known, ...]) -> Problem:
         f"Return the number of {pattern}s, induced or not. `edges` is {_EDGES}. {_IDS}",
         _whole_number,
         (
+            Property(claims.counts_what_brute_force_counts, of(pattern, tiny_graphs(8)), budget=3e5),
             Property(
-                claims.counts_what_brute_force_counts, _of(pattern, strategies.graphs(9)), exhaustive, 40
+                claims.ignores_labels_order_and_orientation,
+                inputs.with_a_seed(any_graphs(pattern)),
+                budget=2e5,
             ),
-            Property(claims.ignores_labels_order_and_orientation, strategies.relabellings(10), examples=20),
-            Property(
-                claims.matches_closed_forms, fixed=tuple(known.input(pattern) for known in (*HARD, *large))
-            ),
+            Property(claims.matches_closed_forms, closed_forms.generated(pattern), named, budget=2e6),
+            Property(claims.counts_what_the_reference_counts, of(pattern, any_graphs(pattern)), budget=26e6),
         ),
         (*_twins(contenders.count, pattern), *wrong.counters(pattern)),
     )
 
 
 def _estimating(pattern: str) -> Problem:
-    whole = [known.hiding(pattern, 0.0) for known in (*HARD, inputs.clique(300, True), *WIDE)]
-    sampled = [
-        inputs.ring(2_000, 3).hiding(pattern, 0.3),
-        inputs.windmill(2_000).hiding(pattern, 0.7),
-        inputs.book(2_000).hiding(pattern, 0.4),
-        inputs.clique(300, True).hiding(pattern, 0.2),
-        inputs.ring(70_000, 2, True).hiding(pattern, 0.6),
-    ]
-    exact = tuple(inputs.small(edges, 5, p, pattern) for edges in (BOWTIE, FAN) for p in (0.2468, 0.9137))
+    tiny, dense = of(pattern, with_p(tiny_graphs(6))), _dense(0.3, pattern)
     return Problem(
         f"{pattern}-estimator",
         "graphs",
@@ -90,55 +85,50 @@ def _estimating(pattern: str) -> Problem:
         f"`visible` is {_EDGES}. {_IDS} {_RANDOM}",
         accept_number,
         (
-            Property(claims.is_unbiased, _of(pattern, strategies.hidings(6)), exact, 40),
+            Property(claims.is_unbiased, tiny, budget=2e6),
             Property(
                 claims.is_unbiased_on_large_graphs,
-                fixed=tuple(sorted(whole + sampled, key=lambda each: each.large)),
+                of(pattern, inputs.samples(pattern)),
+                (dense,),
+                budget=28e6,
             ),
-            Property(
-                claims.has_the_variance_of_the_formula,
-                _of(pattern, strategies.hidings(5)),
-                exact,
-                10,
-                ("plain",),
-            ),
+            Property(claims.has_the_variance_of_the_formula, tiny, budget=5e5, methods=("plain",)),
         ),
         (*_twins(contenders.plain, pattern, method="plain"), *wrong.estimators(pattern)),
     )
 
 
 def _querying(pattern: str, *more_methods: str) -> Problem:
-    exact = (inputs.small(BOWTIE[:4], 4, 0.3, 1, pattern), inputs.small(FAN, 5, 0.6137, 2, pattern))
-    # Budgets that outlast the vertices with an edge, or the answers that tell anything new.
-    budgets = tuple(
-        inputs.small(edges, 12, p, budget)
-        for edges in ([], [(7, 3), (9, 10)], [(0, leaf) for leaf in range(1, 12)], BOWTIE)
-        for p, budget in ((0.0, 0), (0.0, 2), (0.4, 1), (0.4, 5), (0.9, 7))
-    )
-    large = (
-        *(known.hiding(pattern, 0.0, 5) for known in HARD[:5]),
-        inputs.ring(1_000, 2).hiding(pattern, 0.4, 10),
-        inputs.windmill(1_000).hiding(pattern, 0.7, 4),
-        inputs.windmill(33_000, True).hiding(pattern, 0.0, 3),
-    )
+    tiny = of(pattern, with_a_budget(with_p(tiny_graphs(6, 10)), 7))
+    any_crawls = with_a_budget(with_p(any_graphs(pattern)))
     return Problem(
         f"{pattern}-query-estimator",
         "graphs",
         ("first", "second", "query", "vertices", "p", "budget"),
         f"Return any unbiased estimate of the true graph's {pattern}s from two independent samples. {_MODEL} "
         f"`first` and `second` are each {_EDGES}. `query(v)` returns the true neighbours of v as an "
-        f"int64 array, and may be asked about at most `budget` distinct vertices. {_IDS} {_RANDOM}",
+        f"int64 array, in any order, and may be asked about at most `budget` distinct vertices. "
+        f"{_IDS} {_RANDOM}",
         accept_number,
         (
-            Property(claims.is_unbiased_over_both_samples, _of(pattern, strategies.crawls(4)), exact, 12),
-            Property(claims.keeps_to_its_budget, strategies.crawls(8), budgets, 20),
-            Property(claims.is_unbiased_with_queries_on_large_graphs, fixed=large),
+            Property(claims.is_unbiased_over_both_samples, tiny, budget=8e6),
+            Property(claims.keeps_to_its_budget, any_crawls, budget=2e6),
+            Property(
+                claims.is_exact_when_nothing_hides,
+                of(pattern, inputs.whole_samples(pattern)),
+                (_dense(3, pattern),),
+                budget=12e6,
+            ),
+            Property(
+                claims.is_unbiased_with_queries_on_large_graphs,
+                of(pattern, inputs.crawls(pattern)),
+                budget=10e6,
+            ),
             Property(
                 claims.agrees_with_the_reference,
-                _of(pattern, strategies.crawls(8)),
-                (),
-                10,
-                ("auto", "thesis", "reuse"),
+                of(pattern, any_crawls),
+                budget=1e6,
+                methods=("auto", "thesis", "reuse"),
             ),
         ),
         (
@@ -154,25 +144,34 @@ def _querying(pattern: str, *more_methods: str) -> Problem:
     )
 
 
-TRIANGLE_COUNT = _counting("triangle", inputs.MANY_TRIANGLES)
-SQUARE_COUNT = _counting("square", (inputs.clique(130, True), WIDE[2], inputs.ring(66_000, 2, True)))
-CLIQUE_COUNT = _counting("4-clique", (inputs.ring(600, 12, True), WIDE[3]))
+TRIANGLE_COUNT = _counting("triangle", 515, 2_960)
+SQUARE_COUNT = _counting("square", 445)
+CLIQUE_COUNT = _counting("4-clique", 147, 480)
 EDGE_ESTIMATOR, TRIANGLE_ESTIMATOR = _estimating("edge"), _estimating("triangle")
 EDGE_QUERY_ESTIMATOR, TRIANGLE_QUERY_ESTIMATOR = _querying("edge"), _querying("triangle", "thesis", "reuse")
+
+_RICH_GRAPHS = any_graphs("triangle").narrowed({"degree": (2, 2**12), "vertices": (1, 2**20)})
 
 TRIANGLE_SIMULATION = Problem(
     "triangle-simulation",
     "graphs",
     ("edges", "vertices", "p", "trials"),
     f"Take a `seed`, draw `trials` independent samples, and return for each its visible triangles over the "
-    f"chance that one is visible. {_MODEL} `edges` is {_EDGES}. {_IDS}",
+    f"chance that one is visible. Another seed gives other samples. {_MODEL} `edges` is {_EDGES}. {_IDS}",
     _estimates,
     (
         Property(
-            claims.draws_the_estimates_with_their_chances,
-            strategies.hidings(5),
-            (inputs.small(FAN, 5, 0.6),),
-            4,
+            simulation.draws_the_estimates_with_their_chances, inputs.simulations(_RICH_GRAPHS), budget=14e6
+        ),
+        Property(
+            simulation.hides_each_vertex_with_chance_p,
+            inputs.simulations(inputs.DISJOINT_TRIANGLES, 20),
+            budget=10e6,
+        ),
+        Property(
+            simulation.trials_are_independent,
+            inputs.simulations(inputs.DISJOINT_TRIANGLES, 128, 0.1),
+            budget=10e6,
         ),
     ),
     (*_twins(contenders.simulate), *wrong.simulators()),

@@ -1,19 +1,29 @@
 """What is true of counts and of estimates. A claim that takes a pattern serves a problem for each."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property
+from itertools import chain, permutations, product
 from itertools import count as counter
-from itertools import permutations, product
+from types import ModuleType
 
 import numpy as np
 
+from twinbench import graphs as tuned
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.graphs.generators import shuffled
 from twinbench.core.graphs.patterns import COUNTED
 from twinbench.reference import graphs as reference
 from twinbench.verification.expect import expect, expect_close, expect_equal
-from twinbench.verification.graphs.means import FALSE_ALARM, every_sample, expect_mean, hidden_sets, visible
-from twinbench.verification.solver import Solver
+from twinbench.verification.graphs.loads import loads_of
+from twinbench.verification.graphs.mean_test import expect_mean
+from twinbench.verification.graphs.means import every_sample, seed_of, visible
+from twinbench.verification.oracle import judge_by_twins
+from twinbench.verification.solver import DOUBLE_TOLERANCE, Solver
+
+_FIRST_LOOKS, _LAST_LOOK = (5e3, 1e4, 2e4, 5e4, 2e5), 6e6
+"""The work that a statistical test spends on an input, and on one whose mean looks wrong. Many inputs get a
+short look, which finds a gross bias under a rare condition. Some get a long one, for a slight bias."""
+_FEWEST_DRAWS = 8
 
 SYMMETRIES = {"edge": 2, "wedge": 2, "triangle": 6, "square": 8, "4-clique": 24}
 
@@ -44,31 +54,56 @@ def ignores_labels_order_and_orientation(solve: Solver, edges: Ints, vertices: i
 
 
 def matches_closed_forms(solve: Solver, edges: Ints, vertices: int, count: int) -> None:
-    """Stars, windmills, books, rings, cliques and skewed graphs have the counts of their formulas."""
+    """Cliques, bicliques, windmills, books and rings have the counts of their formulas."""
     expect_equal("count", solve(edges, vertices), count)
 
 
-def is_unbiased(solve: Solver, edges: Ints, vertices: int, p: float, pattern: str) -> None:
+def counts_what_the_reference_counts(solve: Solver, edges: Ints, vertices: int, pattern: str) -> None:
+    """On graphs of any size and shape, the count is the reference's."""
+    got = solve(edges, vertices)
+    _expect_of_the_count(solve, edges, pattern, lambda count: expect_equal(f"{pattern} count", got, count))
+
+
+def _expect_of_the_count(solve: Solver, edges: Ints, pattern: str, check: Callable[[int], None]) -> None:
+    def by(twin: ModuleType) -> None:
+        check(len(edges) if pattern == "edge" else twin.count(edges, pattern))
+
+    judge_by_twins(solve, edges.size, by, tuned, reference)
+
+
+def tolerance_at(solve: Solver, chance: float) -> float:
+    """Near p = 1, a plain formula for a copy's `chance` of being visible cancels, and that is allowed."""
+    rounding = np.finfo(np.float64 if solve.tolerance <= DOUBLE_TOLERANCE else np.float32).eps
+    return solve.tolerance + 16 * float(rounding) / chance
+
+
+def is_unbiased(solve: Solver, edges: Ints, vertices: int, p: float, pattern: str) -> float:
     """Summed over every set of hidden vertices with its chance, the estimate is the true count."""
+    if solve.random:
+        return is_unbiased_on_large_graphs(solve, edges, vertices, p, pattern)
     samples, chances = every_sample(edges, vertices, p)
-    calls = [partial(solve, sample, vertices, p) for sample in samples]
-    _expect_exact_mean(solve, calls, chances, by_brute_force(edges, vertices, pattern))
+    estimates = [solve(sample, vertices, p) for sample in samples]
+    return _expect_exact_mean(solve, estimates, chances, edges, p, pattern)
 
 
-def is_unbiased_on_large_graphs(
-    solve: Solver, edges: Ints, vertices: int, count: int, hubs: Ints, p: float
-) -> None:
-    """Over random samples the mean estimate is the true count, and at p = 0 the estimate is."""
-    rng, seeds = np.random.default_rng(0), counter()
+def is_unbiased_on_large_graphs(solve: Solver, edges: Ints, vertices: int, p: float, pattern: str) -> float:
+    """On any sample, the estimate or its mean over seeds is the visible count over a copy's chance to show.
 
-    def draw() -> float:
-        # Summing over the hubs leaves a near-normal rest.
-        ways = hidden_sets(rng.random(vertices) < p, hubs, p)
-        return float(
-            sum(chance * solve(visible(edges, way), vertices, p, seed=next(seeds)) for way, chance in ways)
+    No other function is unbiased for all graphs. A graph's samples are the graph itself and smaller ones,
+    so the value on the smaller ones settles the value on it.
+    """
+    chance = COUNTED[pattern].whole_chance(p)
+    tolerance = tolerance_at(solve, chance)
+    if solve.random:
+        seeds = counter(seed_of(edges, p))
+        return _test_mean(
+            solve, lambda: solve(edges, vertices, p, seed=next(seeds)), edges, vertices, pattern, p
         )
-
-    _expect_sampled_mean(solve, draw, count, hubs, p)
+    got, what = solve(edges, vertices, p), "the estimate, of which only one value is unbiased"
+    _expect_of_the_count(
+        solve, edges, pattern, lambda seen: expect_close(what, got, seen / chance, tolerance, 1)
+    )
+    return tolerance
 
 
 def has_the_variance_of_the_formula(
@@ -79,7 +114,8 @@ def has_the_variance_of_the_formula(
     count = by_brute_force(edges, vertices, pattern)
     errors = np.array([solve(sample, vertices, p) for sample in samples]) - count
     wanted = plain_variance(edges, vertices, p, pattern)
-    expect_close("variance", chances @ errors**2, wanted, solve.tolerance, scale=count**2)
+    tolerance = tolerance_at(solve, COUNTED[pattern].whole_chance(p))
+    expect_close("variance", chances @ errors**2, wanted, 2 * tolerance, scale=count**2)
 
 
 def plain_variance(edges: Ints, vertices: int, p: float, pattern: str) -> float:
@@ -94,117 +130,125 @@ def plain_variance(edges: Ints, vertices: int, p: float, pattern: str) -> float:
 
 
 class Oracle:
-    """Answers queries about a graph, and remembers them."""
+    """Answers queries about a graph, and remembers them. Neighbours come in the order of their edges."""
 
     def __init__(self, edges: Ints, vertices: int) -> None:
         self.asked: set[int] = set()
         self._edges, self._vertices = edges, vertices
 
+    @cached_property
+    def _arcs(self) -> tuple[Ints, Ints]:
+        order = np.argsort(self._edges.ravel(), kind="stable")
+        return self._edges.ravel()[order], self._edges[:, ::-1].ravel()[order]
+
     def __call__(self, vertex: int) -> Ints:
-        expect(vertex in range(self._vertices), f"it queried {vertex!r}, which is no vertex")
+        is_vertex = isinstance(np.asarray(vertex)[()], np.number) and 0 <= vertex < self._vertices
+        expect(is_vertex and vertex == int(vertex), f"it queried {vertex!r}, which is no vertex")
         self.asked.add(int(vertex))
-        neighbours: Ints = self._edges[:, ::-1][self._edges == vertex]
-        return neighbours
+        sources, targets = self._arcs
+        return targets[slice(*sources.searchsorted((int(vertex), int(vertex) + 1)))].copy()
 
 
 def is_unbiased_over_both_samples(
     solve: Solver, edges: Ints, vertices: int, p: float, budget: int, pattern: str
-) -> None:
+) -> float:
     """Summed over every pair of sets of hidden vertices with its chance, the estimate is the true count."""
+    if solve.random:
+        return is_unbiased_with_queries_on_large_graphs(solve, edges, vertices, p, budget, pattern)
     samples, chances = every_sample(edges, vertices, p)
     oracle = Oracle(edges, vertices)
-    calls = [partial(solve, *pair, oracle, vertices, p, budget) for pair in product(samples, samples)]
-    _expect_exact_mean(
-        solve, calls, np.outer(chances, chances).ravel(), by_brute_force(edges, vertices, pattern)
+    estimates = [solve(*pair, oracle, vertices, p, budget) for pair in product(samples, samples)]
+    return _expect_exact_mean(solve, estimates, np.outer(chances, chances).ravel(), edges, p, pattern)
+
+
+def is_exact_when_nothing_hides(
+    solve: Solver, edges: Ints, vertices: int, budget: int, pattern: str
+) -> float:
+    """At p = 0, on any graph and budget, the estimate or its mean over seeds is the true count."""
+    if solve.random:
+        return is_unbiased_with_queries_on_large_graphs(solve, edges, vertices, 0.0, budget, pattern)
+    got = solve(edges, edges, Oracle(edges, vertices), vertices, 0.0, budget)
+    _expect_of_the_count(
+        solve, edges, pattern, lambda count: expect_close("estimate at p = 0", got, count, solve.tolerance, 1)
     )
+    return solve.tolerance
 
 
 def is_unbiased_with_queries_on_large_graphs(
-    solve: Solver, edges: Ints, vertices: int, count: int, hubs: Ints, p: float, budget: int
-) -> None:
-    """Over random pairs of samples the mean estimate is the true count, and at p = 0 the estimate is."""
-    rng, seeds, oracle = np.random.default_rng(0), counter(), Oracle(edges, vertices)
+    solve: Solver, edges: Ints, vertices: int, p: float, budget: int, pattern: str
+) -> float:
+    """Over random pairs of samples, the mean estimate is the true count."""
+    seed, oracle, sampler = seed_of(edges, p, budget), Oracle(edges, vertices), _Sampler(edges, p)
+    seeds = counter(seed)
 
     def draw() -> float:
-        total = 0.0
-        ways = (hidden_sets(row, hubs, p) for row in rng.random((2, vertices)) < p)
-        for (a, of_a), (b, of_b) in product(*ways):
-            pair = visible(edges, a), visible(edges, b)
-            total += of_a * of_b * solve(*pair, oracle, vertices, p, budget, seed=next(seeds))
-        return total
+        return float(solve(sampler(), sampler(), oracle, vertices, p, budget, seed=next(seeds)))
 
-    _expect_sampled_mean(solve, draw, count, hubs, p)
+    return _test_mean(solve, draw, edges, vertices, pattern, p, sampled=True)
 
 
 def keeps_to_its_budget(solve: Solver, edges: Ints, vertices: int, p: float, budget: int) -> None:
     """No more distinct vertices are queried than the budget allows."""
-    for seed, pair in enumerate(_some_pairs(edges, vertices, p)):
-        oracle = Oracle(edges, vertices)
-        solve(*pair, oracle, vertices, p, budget, seed=seed)
-        expect(
-            len(oracle.asked) <= budget, f"it queried {len(oracle.asked)} vertices on a budget of {budget}"
-        )
+    oracle, sampler = Oracle(edges, vertices), _Sampler(edges, p)
+    solve(sampler(), sampler(), oracle, vertices, p, budget, seed=seed_of(edges, p, budget))
+    expect(len(oracle.asked) <= budget, f"it queried {len(oracle.asked)} vertices on a budget of {budget}")
 
 
 def agrees_with_the_reference(
     solve: Solver, edges: Ints, vertices: int, p: float, budget: int, pattern: str
 ) -> None:
     """Each of our methods gives the estimate that the reference gives by the same method."""
-    oracle = Oracle(edges, vertices)
-    for pair in _some_pairs(edges, vertices, p):
-        wanted = reference.estimate(
-            *pair, p=p, pattern=pattern, query=oracle, budget=budget, method=solve.method, level=None
-        )
-        expect_close(
-            "estimate", solve(*pair, oracle, vertices, p, budget), wanted.value, solve.tolerance, scale=1
-        )
-
-
-def draws_the_estimates_with_their_chances(solve: Solver, edges: Ints, vertices: int, p: float) -> None:
-    """Each trial gives a value that the plain estimate can take, as often as the estimate takes it."""
-    samples, chances = every_sample(edges, vertices, p)
-    counts = np.array([by_brute_force(sample, vertices, "triangle") for sample in samples])
-    drawn = solve(edges, vertices, p, 200) * (1 - p) ** 2 * (1 + 2 * p)
-    expect_close("visible triangles", drawn, np.round(drawn), solve.tolerance)
-    expect(
-        np.isin(np.round(drawn), counts).all(),
-        f"visible triangles: got {drawn}, expected only {np.unique(counts)}",
+    oracle, sampler = Oracle(edges, vertices), _Sampler(edges, p)
+    pair = sampler(), sampler()
+    got = solve(*pair, oracle, vertices, p, budget)
+    wanted = reference.estimate(
+        *pair, p=p, pattern=pattern, query=oracle, budget=budget, method=solve.method, level=None
     )
-    gap = max(abs((np.round(drawn) <= count).mean() - chances[counts <= count].sum()) for count in counts)
-    # Dvoretzky, Kiefer and Wolfowitz: n draws stray by more than e with chance at most 2 exp(−2 n e²).
-    limit = np.sqrt(np.log(2 / FALSE_ALARM) / (2 * len(drawn)))
-    expect(
-        gap <= limit,
-        f"the distribution of the estimates is off by {gap:.2f}, and chance explains {limit:.2f}",
+    expect_close(
+        "estimate", got, wanted.value, tolerance_at(solve, COUNTED[pattern].whole_chance(p)), scale=1
     )
 
 
-def _some_pairs(edges: Ints, vertices: int, p: float) -> list[tuple[Ints, Ints]]:
-    draws = np.random.default_rng(0).random((2, 2, vertices)) < p
-    return [(visible(edges, first), visible(edges, second)) for first, second in draws]
+class _Sampler:
+    """Draws independent samples of a graph."""
+
+    def __init__(self, edges: Ints, p: float) -> None:
+        self._edges, self._p = edges, p
+        self._hidden, self._ids = np.zeros(edges.max(initial=0) + 1, bool), np.unique_counts(edges).values
+        self._rng = np.random.default_rng([seed_of(edges, p), 1])
+
+    def __call__(self) -> Ints:
+        self._hidden[self._ids] = self._rng.random(len(self._ids)) < self._p
+        return visible(self._edges, self._hidden)
 
 
-def _expect_exact_mean(solve: Solver, calls: list[partial[float]], chances: Floats, count: int) -> None:
-    seeds = counter()
-
-    def estimates() -> Floats:
-        return np.array([call(seed=next(seeds)) for call in calls])
-
-    if solve.random:
-        expect_mean(
-            "mean estimate", lambda: float(chances @ estimates()), count, solve.tolerance, random=True
-        )
-    else:
-        values = estimates()
-        expect_close(
-            "mean estimate", chances @ values, count, solve.tolerance, scale=chances @ np.abs(values)
-        )
+def _expect_exact_mean(
+    solve: Solver, estimates: list[float], chances: Floats, edges: Ints, p: float, pattern: str
+) -> float:
+    tolerance, count = tolerance_at(solve, COUNTED[pattern].whole_chance(p)), reference.count(edges, pattern)
+    expect_close(
+        "mean estimate", chances @ estimates, count, tolerance, np.maximum(1, chances @ np.abs(estimates))
+    )
+    return tolerance
 
 
-def _expect_sampled_mean(solve: Solver, draw: Callable[[], float], count: int, hubs: Ints, p: float) -> None:
-    if solve.random and len(hubs):
-        return  # A sampler's mean can rest on its one chance in thousands of drawing the hub.
-    if p == 0 and not solve.random:
-        expect_close("estimate at p = 0", draw(), count, solve.tolerance)
-    else:
-        expect_mean("mean estimate", draw, count, solve.tolerance, solve.random)
+def _test_mean(
+    solve: Solver,
+    draw: Callable[[], float],
+    edges: Ints,
+    vertices: int,
+    pattern: str,
+    p: float,
+    sampled: bool = False,
+) -> float:
+    """Test the draws from samples of `edges` if they are `sampled`, or else from `edges` as a sample."""
+    first = draw()  # A contender that is too slow for this input shows it before the loads are counted.
+    loads, chance = loads_of(edges, pattern), COUNTED[pattern].whole_chance(p)
+    # An estimator from two samples may count only the copies that show in both.
+    wanted, weight = (loads.copies, chance**-2) if sampled else (loads.copies / chance, 1 / chance)
+    rare = loads.rare_values(vertices, weight, sampled and p > 0, solve.random)
+    work = (200 + len(edges) + 0.03 * vertices) * (2 if sampled else 1)
+    first_look = _FIRST_LOOKS[seed_of(edges, p) % len(_FIRST_LOOKS)]
+    draws = max(_FEWEST_DRAWS, int(first_look / work)), int(_LAST_LOOK / work)
+    values = chain([first], iter(draw, None))
+    return expect_mean(values.__next__, wanted, tolerance_at(solve, chance), draws, rare)

@@ -9,7 +9,7 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.core.graphs.estimation import Query
 from twinbench.core.graphs.patterns import COUNTED
 from twinbench.reference import graphs as reference
-from twinbench.verification.graphs import contenders
+from twinbench.verification.graphs import contenders, simulation
 from twinbench.verification.graphs import properties as claims
 from twinbench.verification.graphs.means import visible
 from twinbench.verification.problem import Contender, known_wrong
@@ -22,8 +22,9 @@ def counters(pattern: str) -> tuple[Contender, ...]:
             partial(_trusts_orientation, pattern),
             claims.counts_what_brute_force_counts,
             claims.ignores_labels_order_and_orientation,
+            claims.matches_closed_forms,
         ),
-        known_wrong("16-bit-ids", partial(_short_ids, pattern), claims.matches_closed_forms),
+        known_wrong("16-bit-ids", partial(_short_ids, pattern), claims.counts_what_the_reference_counts),
     )
 
 
@@ -40,6 +41,7 @@ def estimators(pattern: str) -> tuple[Contender, ...]:
         known_wrong(
             "coin-without-weight", partial(_drops_at_random, pattern), claims.is_unbiased_on_large_graphs
         ),
+        known_wrong("always-zero", _zero, claims.is_unbiased_on_large_graphs),
     )
 
 
@@ -62,6 +64,7 @@ def query_estimators(pattern: str) -> tuple[Contender, ...]:
             partial(_union_as_one_sample, pattern),
             claims.is_unbiased_with_queries_on_large_graphs,
         ),
+        known_wrong("always-zero", _zero, claims.is_exact_when_nothing_hides),
     )
     as_printed = known_wrong("thesis-as-printed", thesis_as_printed, claims.is_unbiased_over_both_samples)
     return (*both, as_printed) if pattern == "triangle" else both
@@ -70,9 +73,16 @@ def query_estimators(pattern: str) -> tuple[Contender, ...]:
 def simulators() -> tuple[Contender, ...]:
     return (
         known_wrong(
-            "one-sample-for-all-trials", _never_redraws, claims.draws_the_estimates_with_their_chances
+            "one-sample-for-all-trials", _never_redraws, simulation.draws_the_estimates_with_their_chances
         ),
+        known_wrong("p-in-sixteenths", _coarse_chance, simulation.hides_each_vertex_with_chance_p),
+        known_wrong("each-word-of-trials-alike", _repeats_64_trials, simulation.trials_are_independent),
     )
+
+
+def _zero(*_case: Any, seed: int = 0) -> float:
+    """Its `seed` asks for the benefit of the doubt, as if it waited for a rare hit."""
+    return 0.0
 
 
 def _trusts_orientation(pattern: str, edges: Ints, vertices: int) -> int:
@@ -127,3 +137,13 @@ def thesis_as_printed(first: Ints, second: Ints, query: Query, vertices: int, p:
 def _never_redraws(edges: Ints, vertices: int, p: float, trials: int, seed: int = 0) -> Floats:
     sample = visible(edges, np.random.default_rng(seed).random(vertices) < p)
     return np.full(trials, contenders.plain(reference, "triangle", sample, vertices, p))
+
+
+def _repeats_64_trials(edges: Ints, vertices: int, p: float, trials: int, seed: int = 0) -> Floats:
+    return np.resize(contenders.simulate(reference, edges, vertices, p, min(trials, 64), seed), trials)
+
+
+def _coarse_chance(edges: Ints, vertices: int, p: float, trials: int, seed: int = 0) -> Floats:
+    """Draws four random bits for each vertex."""
+    coarse, chance = int(16 * p) / 16, COUNTED["triangle"].whole_chance
+    return contenders.simulate(reference, edges, vertices, coarse, trials, seed) * chance(coarse) / chance(p)

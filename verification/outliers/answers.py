@@ -61,17 +61,36 @@ def _row_numbers(name: str, given: Any, count: int) -> Ints:
 def nearest_sums(points: Floats, among: Floats, count: int) -> Floats:
     """The sum of each point's `count` least distances to `among`, or infinity if there are too few.
 
-    SciPy's k-d tree takes direct differences, and shares no code with either twin.
+    SciPy's k-d tree takes direct differences, and shares no code with either twin. It would scan all the
+    copies of a row for each of them, so it gets only the copies that can matter, and each point once.
     """
     from scipy.spatial import cKDTree
 
-    tree, step = cKDTree(among), (1 << 22) // count + 1
+    order, copy_number = _by_copies(among)
+    tree = cKDTree(among[order[copy_number < count]], compact_nodes=False)
+    if points is not among:
+        order, copy_number = _by_copies(points)
+    distinct = points[order[copy_number == 0]]
+    # Near points search the same leaves, which then stay in the cache.
+    nearby = np.argsort(distinct[:, 0])
+    step, sums = (1 << 22) // count + 1, np.empty(len(distinct))
     workers = len(usable_cores()) if len(points) * count > 1 << 16 else 1
-    sums = np.empty(len(points))
-    for start in range(0, len(points), step):
-        found, _ = tree.query(points[start : start + step], np.arange(1, count + 1), workers=workers)
-        sums[start : start + step] = found.sum(axis=1)
-    return sums
+    for start in range(0, len(distinct), step):
+        block = nearby[start : start + step]
+        sums[block] = tree.query(distinct[block], np.arange(1, count + 1), workers=workers)[0].sum(axis=1)
+    found = np.empty(len(points))
+    found[order] = sums[np.cumsum(copy_number == 0) - 1]
+    return found
+
+
+def _by_copies(points: Floats) -> tuple[Ints, Ints]:
+    """An order in which equal rows are mostly together, and how many equal ones come just before each."""
+    bits = np.ascontiguousarray(points, np.float64).view(np.uint64)
+    odd = np.arange(1, 2 * points.shape[1], 2, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    order = np.argsort((bits ^ bits >> np.uint64(29)) @ odd)
+    ordered, places = points[order], np.arange(len(points))
+    starts = np.concatenate([[True], (ordered[1:] != ordered[:-1]).any(axis=1)])[: len(points)]
+    return order, places - np.maximum.accumulate(places * starts)
 
 
 def true_weights(points: Floats, k: int) -> Floats:

@@ -5,8 +5,7 @@ from twinbench.verification.outliers import properties as claims
 from twinbench.verification.outliers import wrong
 from twinbench.verification.outliers.answers import accept_solving_set, accept_top
 from twinbench.verification.outliers.contenders import twin
-from twinbench.verification.outliers.inputs import HARD, LARGE, NEAR_TIES, on_nodes
-from twinbench.verification.outliers.strategies import cases, distributed_cases
+from twinbench.verification.outliers.inputs import ANY, FOR_THE_REFERENCE, ON_A_GRID, on_nodes
 from twinbench.verification.problem import Mode, Problem, Property, Role
 
 _POINTS = (
@@ -20,7 +19,6 @@ _SOLVING_SET = (
     "weight with neighbours from the set alone (with fewer than k of them, it weighs infinity)."
 )
 _TWINS = Role.REFERENCE, Role.TUNED
-_SMALL_SHARES = on_nodes(HARD, m=16, nodes=5) + on_nodes(HARD[1:3], m=100, nodes=200)
 
 TOP_OUTLIERS = Problem(
     name="top-outliers",
@@ -30,14 +28,14 @@ TOP_OUTLIERS = Problem(
     + "Return (rows, weights): the n heaviest rows, distinct and heaviest first, with ties in any order.",
     accept=accept_top,
     properties=(
-        Property(claims.reports_the_heaviest_rows, cases(), HARD + NEAR_TIES + LARGE, examples=100),
-        Property(claims.does_not_depend_on_the_seed, cases(), examples=20),
-        Property(claims.follows_a_permutation_of_the_rows, cases(), examples=20),
-        Property(claims.ignores_translation_and_reflection, cases(), examples=20),
-        Property(claims.scales_with_the_data, cases(), examples=20),
-        Property(claims.top_n_is_a_prefix_of_top_n_plus_one, cases(), examples=20),
-        Property(claims.agrees_with_the_reference, cases(), HARD, examples=30, methods=METHODS),
-        Property(claims.never_underweighs_a_row, cases(), HARD + LARGE, modes=(Mode.APPROXIMATE,)),
+        Property(claims.reports_the_heaviest_rows, ANY, budget=32e6),
+        Property(claims.does_not_depend_on_the_seed, ANY, budget=4e5),
+        Property(claims.follows_a_permutation_of_the_rows, ANY, budget=2e5),
+        Property(claims.ignores_translation_and_reflection, ON_A_GRID, budget=2e5),
+        Property(claims.scales_with_the_data, ON_A_GRID, budget=2e5),
+        Property(claims.top_n_is_a_prefix_of_top_n_plus_one, ANY, budget=2e5),
+        Property(claims.agrees_with_the_reference, FOR_THE_REFERENCE, budget=2e6, methods=METHODS),
+        Property(claims.never_underweighs_a_row, ANY, budget=32e6, modes=(Mode.APPROXIMATE,)),
     ),
     contenders=(
         twin(Role.REFERENCE, "nested-loop", "reference"),
@@ -54,11 +52,13 @@ SOLVING_SET = Problem(
     contract=_POINTS + _SOLVING_SET,
     accept=accept_solving_set,
     properties=(
-        Property(claims.reports_the_heaviest_rows, cases(), examples=40),
-        Property(claims.meets_the_definition, cases(), HARD + NEAR_TIES + LARGE, examples=80),
-        Property(claims.predictor_misses_no_outlier, cases(), examples=25),
-        Property(claims.agrees_with_the_reference, cases(), HARD, examples=15, methods=METHODS),
-        Property(claims.finds_the_solving_set_of_the_reference, cases(), HARD, examples=15, methods=METHODS),
+        Property(claims.reports_the_heaviest_rows, ANY, budget=3e5),
+        Property(claims.meets_the_definition, ANY, budget=28e6),
+        Property(claims.predictor_misses_no_outlier, ON_A_GRID, budget=2e5),
+        Property(claims.agrees_with_the_reference, FOR_THE_REFERENCE, budget=1e6, methods=METHODS),
+        Property(
+            claims.finds_the_solving_set_of_the_reference, FOR_THE_REFERENCE, budget=1e6, methods=METHODS
+        ),
     ),
     contenders=(
         twin(Role.REFERENCE, "solving-set", "reference"),
@@ -76,13 +76,14 @@ DISTRIBUTED_SOLVING_SET = Problem(
     + _SOLVING_SET,
     accept=accept_solving_set,
     properties=(
+        Property(claims.reports_the_heaviest_rows, on_nodes(ANY), budget=3e5),
+        Property(claims.meets_the_definition, on_nodes(ANY), budget=28e6),
+        Property(claims.agrees_with_the_reference, on_nodes(FOR_THE_REFERENCE), budget=1e6, methods=METHODS),
         Property(
-            claims.reports_the_heaviest_rows, distributed_cases(), on_nodes(LARGE[4:5], 100, 31), examples=15
-        ),
-        Property(claims.meets_the_definition, distributed_cases(), examples=15),
-        Property(claims.agrees_with_the_reference, None, _SMALL_SHARES, methods=METHODS),
-        Property(
-            claims.finds_the_solving_set_of_the_reference, distributed_cases(), examples=15, methods=METHODS
+            claims.finds_the_solving_set_of_the_reference,
+            on_nodes(FOR_THE_REFERENCE),
+            budget=1e6,
+            methods=METHODS,
         ),
     ),
     contenders=(*(twin(role, method) for role in _TWINS for method in DISTRIBUTED), *wrong.DISTRIBUTED),

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from scipy import stats
 
+from tests.bayesnet_strategies import families
 from twinbench import bayesnet
 from twinbench.reference import bayesnet as reference
-from twinbench.verification.bayesnet.strategies import families
 
 DATA = np.random.default_rng(0).integers([2, 3, 2, 2], size=(90, 4))
 

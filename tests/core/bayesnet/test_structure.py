@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.bayesnet_strategies import dags
 from twinbench import bayesnet
 from twinbench.core.bayesnet.arcs import Arcs
 from twinbench.impl.bayesnet.structure import complete
 from twinbench.reference import bayesnet as reference
 from twinbench.reference.bayesnet.structure import force_dag
-from twinbench.verification.bayesnet.strategies import dags
 from twinbench.verification.bayesnet.structures import all_dags, pattern
 
 twins = st.sampled_from([reference, bayesnet])

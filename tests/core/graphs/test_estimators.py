@@ -7,12 +7,12 @@ import pytest
 from twinbench import graphs as tuned
 from twinbench.core.graphs import generators
 from twinbench.reference import graphs as reference
-from twinbench.verification.graphs.inputs import FAN
 from twinbench.verification.graphs.means import visible
 from twinbench.verification.graphs.properties import Oracle, by_brute_force
 
 PATTERNS = ("edge", "wedge", "triangle", "square", "4-clique")
 DIAMOND = np.array([(0, 1), (2, 0), (1, 2), (3, 1), (2, 3)])
+FAN = [(4, 0), (1, 4), (2, 4), (4, 3), (0, 1), (2, 1), (2, 3)]
 OWN_P = np.array([0.3, 0.8, 0.0, 0.55, 0.1])
 both_twins = pytest.mark.parametrize("graphs", [tuned, reference], ids=["tuned", "reference"])
 

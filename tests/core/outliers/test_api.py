@@ -121,3 +121,8 @@ def test_functions_and_results_pickle(twin):
 def test_only_the_detector_imports_scikit_learn():
     script = "import sys; from twinbench import outliers; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_equal_rows_of_tiny_values_weigh_nothing():
+    points = np.full((3, 2), 2e-149)
+    assert outliers.top(points, n=1, k=1).weights.tolist() == reference.weights(points, 2)[:1].tolist() == [0]

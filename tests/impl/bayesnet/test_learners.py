@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.bayesnet_strategies import dags
 from twinbench import bayesnet
 from twinbench.core.bayesnet.settings import (
     COUNTED_KINDS,
@@ -22,7 +23,6 @@ from twinbench.core.ranks import Ranks
 from twinbench.impl.bayesnet.counter import Counter
 from twinbench.impl.bayesnet.gains import Scorer
 from twinbench.reference import bayesnet as reference
-from twinbench.verification.bayesnet.strategies import dags
 
 
 @pytest.mark.parametrize("kind", COUNTED_KINDS)

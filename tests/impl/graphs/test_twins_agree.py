@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests import graph_strategies as strategies
 from twinbench import graphs as tuned
 from twinbench.core.cores import at_most
 from twinbench.core.graphs import generators
@@ -14,7 +15,6 @@ from twinbench.impl.graphs import simulation, steadying
 from twinbench.impl.graphs import twin as tuned_twin
 from twinbench.reference import graphs as reference
 from twinbench.reference.graphs import twin as reference_twin
-from twinbench.verification.graphs import strategies
 from twinbench.verification.graphs.properties import Oracle
 
 PATTERNS = ("edge", "wedge", "triangle", "square", "4-clique")

@@ -6,11 +6,12 @@ ANSWERS = """
     from twinbench import outliers
     from twinbench.benchmarks.outliers.workloads import sphere
     from twinbench.verification.outliers.answers import accept_solving_set
-    from twinbench.verification.outliers.inputs import HARD
+    from twinbench.verification.gate.plan import examples
+    from twinbench.verification.outliers.inputs import FOR_THE_REFERENCE
     from twinbench.verification.outliers.properties import expect_solving_set
 
     generators = outliers.generators
-    cases = [hard.make() for hard in HARD[comm.size - 1 :: 3]]
+    cases = list(examples(FOR_THE_REFERENCE, 12, 8_000, seed=comm.size))
     cases += [(generators.g3d(12_000), 10, 50), (np.random.default_rng(0).random((8_000, 2)), 10, 5)]
     cases += [(generators.normal(1_500, 40), 10, 20), (generators.normal(50, 2) * 1e-250, 3, 3)]
     for index, (points, n, k) in enumerate(cases):

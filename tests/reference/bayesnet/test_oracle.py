@@ -8,13 +8,13 @@ import networkx as nx
 import numpy as np
 from hypothesis import given
 
+from tests.bayesnet_strategies import dags
 from twinbench.core.bayesnet.settings import read_constraints
 from twinbench.impl.bayesnet import constraint as tuned
 from twinbench.impl.bayesnet import separation
 from twinbench.reference.bayesnet import constraint as plain
 from twinbench.reference.bayesnet.structure import cpdag
 from twinbench.reference.bayesnet.twin import each as plain_each
-from twinbench.verification.bayesnet.strategies import dags
 
 
 def oracle(dag):

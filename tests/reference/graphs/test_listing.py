@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 
+from tests import graph_strategies as strategies
 from twinbench.core.graphs.labels import numbered
 from twinbench.core.graphs.patterns import ESTIMATED
 from twinbench.reference import graphs
 from twinbench.reference.graphs import copies
-from twinbench.verification.graphs import strategies
 from twinbench.verification.graphs.properties import by_brute_force
 
 

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from twinbench.reference import outliers as reference
 from twinbench.verification.expect import Mismatch
+from twinbench.verification.gate.plan import examples
 from twinbench.verification.outliers.answers import accept_solving_set, accept_top, true_weights
-from twinbench.verification.outliers.inputs import HARD, LARGE, NEAR_TIES
+from twinbench.verification.outliers.inputs import FOR_THE_REFERENCE
 
 POINTS = np.array([[0.0], [1], [3], [10]])
 
@@ -33,10 +35,6 @@ def test_a_malformed_answer_is_described(answer, words):
         accept_top(answer, POINTS, 2, 2)
 
 
-@pytest.mark.parametrize("given", HARD + NEAR_TIES + LARGE, ids=lambda given: given.name)
-def test_inputs_keep_the_contract(given):
-    points, n, k = given.make()
-    assert 1 <= k < len(points) >= n >= 1
-    gaps = np.diff(np.sort(points, axis=0), axis=0)
-    assert np.all((gaps == 0) | (gaps >= 1e-150))
-    assert np.ptp(points, axis=0).max() <= 1e150
+def test_true_weights_are_the_references_on_every_shape():
+    for points, _, k in examples(FOR_THE_REFERENCE, 200, 10_000):
+        assert np.allclose(true_weights(points, k), reference.weights(points, k), rtol=1e-12, atol=0)

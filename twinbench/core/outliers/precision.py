@@ -108,7 +108,7 @@ def _scaled_weights(twin: Twin, parts: Sequence[Points], k: int, unrounded: Sequ
             values = _kept_apart(values, unrounded or parts)
         found = twin.weights_among(values[0], values[1], k)
     faint, found = _faint(found, k), np.ldexp(found, exponent)
-    if has_tiny and faint.any():
+    if has_tiny and faint.any() and any((part.values != parts[0].values[0]).any() for part in parts):
         # These rows equal their neighbours in every value that is not tiny. So such values can give way to
         # their ranks, as tiny multiples, and then all can be scaled up.
         both, tiny = np.concatenate([parts[0].values[faint], parts[-1].values]), _tiny(k, exponent)

@@ -21,22 +21,3 @@ def graphs(draw: st.DrawFn, most: int) -> Case:
             edges.setdefault(frozenset((u, v)), (u, v))
     array = np.array(list(edges.values()), np.int64).reshape(-1, 2)
     return array, min(most, int(array.max(initial=0)) + 1 + draw(st.integers(0, 2)))
-
-
-def relabellings(most: int) -> st.SearchStrategy[Case]:
-    """``(edges, vertices, seed)``."""
-    return _followed_by(graphs(most), st.integers(0, 2**16))
-
-
-def hidings(most: int) -> st.SearchStrategy[Case]:
-    """``(edges, vertices, p)``."""
-    return _followed_by(graphs(most), CHANCES)
-
-
-def crawls(most: int) -> st.SearchStrategy[Case]:
-    """``(edges, vertices, p, budget)``."""
-    return _followed_by(graphs(most), CHANCES, st.sampled_from([1, 2, 3, 0, most + 1]))
-
-
-def _followed_by(graph: st.SearchStrategy[Case], *more: st.SearchStrategy[object]) -> st.SearchStrategy[Case]:
-    return st.tuples(graph, *more).map(lambda drawn: (*drawn[0], *drawn[1:]))

@@ -13,7 +13,8 @@ from platformdirs import user_cache_path
 from twinbench.core.cores import usable_cores
 from twinbench.core.progress import Tell, silent
 from twinbench.verification.child import Child
-from twinbench.verification.gate import Terms, verify
+from twinbench.verification.gate.search import verify
+from twinbench.verification.gate.terms import Terms
 from twinbench.verification.problem import Contender, Problem, Role
 from twinbench.verification.verdict import Verdict
 
@@ -60,7 +61,8 @@ def _families_in_turn(entries: Sequence[Entry]) -> list[Entry]:
 def _verify(entry: Entry, terms: Terms, idle: SimpleQueue[Child]) -> Verdict:
     problem, contender = entry
     if contender.role is not Role.CANDIDATE:
-        terms = replace(terms, waivers={}, explain=contender.role is not Role.PEER)
+        effort = terms.effort_of_others or terms.effort
+        terms = replace(terms, waivers={}, explain=contender.role is not Role.PEER, effort=effort)
     child = idle.get()
     # Our twins share a process, which saves loading their kernels again. Outsiders get one to themselves.
     outsider = contender.role in (Role.CANDIDATE, Role.PEER)

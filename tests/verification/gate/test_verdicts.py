@@ -56,7 +56,8 @@ def test_a_wrong_answer_is_shrunk_and_says_what_should_have_come_out(judge):
 
 def test_a_fault_that_needs_a_large_input_is_found_and_named(judge):
     failure = first_failure(judge(lambda values: values[:1500].sum(), SUM_ALONE))
-    assert (failure.input, failure.message) == ("2000 ones", "the total: got 1500, expected 2000")
+    assert failure.message == "the total: got 1500, expected 2000"
+    assert failure.input.startswith("2000 ones\nvalues has the shape (2000,)")
 
 
 def changes_its_argument(values):
@@ -105,7 +106,10 @@ def test_a_candidate_too_slow_for_large_inputs_passes_up_to_that_size(judge):
         lambda values: time.sleep(1000) if len(values) > 1500 else values.sum(), large_seconds=0.5
     )
     assert verdict.passed
-    assert verdict.checks[0].remarks == ["not checked past this size: 2000 ones"]
+    assert verdict.checks[0].remarks == [
+        "left out 1 input for lack of time or memory",
+        "not checked past this size: 2000 ones",
+    ]
 
 
 def test_compiling_is_off_the_clock(judge):

@@ -8,8 +8,6 @@ from hypothesis import strategies as st
 from twinbench.core.arrays import Bools, Ints
 from twinbench.verification.problem import Case
 
-sample_sizes = st.sampled_from([1.0, 10.0, 0.5]) | st.floats(0.01, 100)
-
 
 @st.composite
 def tables(draw: st.DrawFn, least_variables: int = 1, most_variables: int = 5) -> tuple[Ints, Ints]:
@@ -25,21 +23,6 @@ def families(draw: st.DrawFn, least_parents: int = 0) -> Case:
     data, states = draw(tables(least_parents + 1))
     child, *others = draw(st.permutations(range(len(states))))
     return data, states, child, tuple(others[: draw(st.integers(least_parents, len(others)))])
-
-
-def with_ess(cases: st.SearchStrategy[Case]) -> st.SearchStrategy[Case]:
-    return st.builds(lambda case, ess: (*case, ess), cases, sample_sizes)
-
-
-def questions(least_given: int = 0) -> st.SearchStrategy[Case]:
-    """``(data, states, x, y, given)``."""
-    return families(least_given + 1).map(as_test)
-
-
-def as_test(family: Case) -> Case:
-    """The test of a family's child against its first parent, given the others."""
-    data, states, child, parents = family
-    return data, states, child, parents[0], parents[1:]
 
 
 @st.composite

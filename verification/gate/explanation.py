@@ -1,0 +1,70 @@
+"""Turns a failure into one that a person can follow: a small input, and a script that shows it again."""
+
+import bisect
+from dataclasses import replace
+from typing import NamedTuple
+
+from twinbench.verification.attempt import Attempt
+from twinbench.verification.gate.process import Process
+from twinbench.verification.gate.script import describe, script
+from twinbench.verification.gate.shrinking import Shrinker
+from twinbench.verification.inputs import Inputs, Recipe
+from twinbench.verification.problem import Contender, Problem
+from twinbench.verification.verdict import EXHAUSTED, Failure, Fault
+
+_NOT_ALONE = (
+    "A fresh process gets this input right, so the answer depends on earlier calls, or on chance. "
+    "A random candidate must take a `seed`."
+)
+
+
+class Finding(NamedTuple):
+    failure: Failure
+    attempts: list[Attempt]
+    """All that the process was asked. The last one failed."""
+
+
+def smallest(process: Process, found: Finding) -> Finding:
+    """The least that a fresh process must be asked to fail: one shrunk input, or else a few in a row."""
+    *earlier, last = found.attempts
+    inputs = process.examiner.properties[last.property].inputs
+    if isinstance(last.input, Recipe) and isinstance(inputs, Inputs):
+        shrinker = Shrinker(process, last.property, inputs, last.input, found.failure)
+        shrinker.shrink()
+        shrunk = [Attempt(last.property, shrinker.recipe)]
+        if found.failure.fault in EXHAUSTED:
+            return Finding(shrinker.failure, shrunk)
+        if (failure := process.afresh(shrunk)) and failure.fault is found.failure.fault:
+            return Finding(failure, shrunk)
+    if not earlier or found.failure.fault in EXHAUSTED or process.afresh([last]):
+        return Finding(found.failure, [last])
+    if (
+        found.failure.fault is Fault.CRASH
+    ):  # Damage to memory shows when it will, so no search would be sound.
+        return found
+    failure = Failure(Fault.STATE, f"{found.failure.message}. {_NOT_ALONE}")
+    return Finding(failure, [*_needed(process, earlier, last), last])
+
+
+def _needed(process: Process, earlier: list[Attempt], last: Attempt) -> list[Attempt]:
+    """The one call among `earlier` after which `last` fails, or else a short run of the latest ones."""
+    length = 1
+    while not process.afresh([*earlier[-length:], last]):
+        if length >= len(earlier):
+            return earlier
+        length *= 8
+    lengths = range(length // 8 + 1, min(length, len(earlier)))
+    length = lengths.start + bisect.bisect_left(
+        lengths, True, key=lambda count: bool(process.afresh([*earlier[-count:], last]))
+    )
+    culprit = earlier[-length]
+    return [culprit] if length == 1 or process.afresh([culprit, last]) else earlier[-length:]
+
+
+def written_out(process: Process, problem: Problem, contender: Contender, found: Finding) -> Failure:
+    """The failure, with its input and its script."""
+    return replace(
+        found.failure,
+        input=describe(process.examiner, found.attempts[-1]),
+        script=script(problem, contender, process.examiner, found.attempts),
+    )

@@ -1,0 +1,133 @@
+"""Writes a failing input out: in words for a person, and as a script that runs from any folder."""
+
+import hashlib
+import inspect
+import re
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from twinbench.verification.attempt import Attempt, Examiner
+from twinbench.verification.candidate import Named
+from twinbench.verification.catalogue import suite_of
+from twinbench.verification.inputs import Recipe
+from twinbench.verification.inputs.draw import Data
+from twinbench.verification.problem import Contender, Mode, Problem, Role
+
+_SHOWN_CELLS = 200
+"""Larger arrays are abridged in words, and a script builds them from their recipe."""
+_SPELLED_ATTEMPTS = 4
+
+
+def describe(examiner: Examiner, attempt: Attempt) -> str:
+    """The arguments of the attempt's claim, with the shapes of those that are not plain to see."""
+    case, _ = examiner.build(attempt)
+    signature = inspect.signature(examiner.properties[attempt.property].claim)
+    _solve, *named = signature.bind(None, *case).arguments.items()
+    with np.printoptions(floatmode="unique", threshold=_SHOWN_CELLS, legacy="1.25"):
+        lines = [
+            f"{name} = {textwrap.indent(str(value), ' ' * (len(name) + 3)).lstrip()}" for name, value in named
+        ]
+    shapes = [
+        f"{name} has the shape {value.shape}"
+        for name, value in named
+        if isinstance(value, np.ndarray) and (value.ndim > 1 or value.size > _SHOWN_CELLS)
+    ]
+    title = [attempt.input] if isinstance(attempt.input, str) else []
+    return "\n".join(title + shapes + lines)
+
+
+def script(problem: Problem, contender: Contender, examiner: Examiner, attempts: Sequence[Attempt]) -> str:
+    """Python that makes `attempts` again."""
+    spelled = [_spelled_out(examiner, each) for each in attempts[-_SPELLED_ATTEMPTS:]]
+    attempts = [*attempts[:-_SPELLED_ATTEMPTS], *spelled]
+    recipes = [each.input for each in attempts if isinstance(each.input, Recipe)]
+    preamble, who, options = _contender(problem, contender)
+    arguments = [
+        repr(problem.name),
+        who,
+        *(f"({name!r}, {_literal(given)})" for name, given in attempts),
+        *([f"mode={str(contender.mode)!r}"] if contender.mode is not Mode.EXACT else []),
+        *(f"{name}={value!r}" for name, value in options.items()),
+    ]
+    if any(each.from_data for each in recipes):
+        arguments.append(f"own_data=np.load({str(_saved(examiner.data))!r}).values()")
+    call = "".join(f"    {argument},\n" for argument in arguments)
+    imports = [
+        "import numpy as np",
+        *["from numpy import inf, nan"] * bool(re.search(r"\b(inf|nan)\b", call)),
+        *["from twinbench.verification.inputs import Recipe"] * bool(recipes),
+        "from twinbench.verification.replay import replay",
+    ]
+    return "\n".join([*imports, *preamble, *_suite_of(problem), "", f"replay(\n{call})\n"])
+
+
+def _suite_of(problem: Problem) -> list[str]:
+    """The lines that let a script find a problem which is not one of ours."""
+    suite = suite_of(problem.name)
+    if suite is None or suite.source.startswith("twinbench."):
+        return []
+    return ["from twinbench.verification.catalogue import use", "", f"use([{suite.source!r}])"]
+
+
+def _contender(problem: Problem, contender: Contender) -> tuple[list[str], str, dict[str, Any]]:
+    """The lines that let a script find `contender`, the expression for it, and its options."""
+    if contender.role is not Role.CANDIDATE:
+        if any(each.name == contender.name for each in problem.contenders):
+            return [], repr(contender.name), {}
+        return (
+            ["from twinbench.benchmarks.catalogue import peer"],
+            f"peer({problem.name!r}, {contender.name!r})",
+            {},
+        )
+    named = contender.solve if isinstance(contender.solve, Named) else Named(_address(contender))
+    if named.file:
+        file = ((named.tree or Path()) / named.file).resolve()
+        return [], repr(f"{file}:{named.name.rpartition(':')[2]}"), dict(named.options)
+    return ["import sys", "", f"sys.path.append({str(Path.cwd())!r})"], repr(named.name), dict(named.options)
+
+
+def _address(contender: Contender) -> str:
+    """Of a candidate that was given as a function."""
+    file = getattr(inspect.getmodule(contender.solve), "__file__", None) or ""
+    return f"{file}:{contender.name.rpartition(':')[2]}" if file.endswith(".py") else contender.name
+
+
+def _spelled_out(examiner: Examiner, attempt: Attempt) -> Attempt:
+    if not isinstance(attempt.input, Recipe):
+        return attempt
+    case, _ = examiner.build(attempt)
+    return Attempt(attempt.property, case) if _cells(case) <= _SHOWN_CELLS else attempt
+
+
+def _cells(value: Any) -> float:
+    """Infinite for what has no literal."""
+    if isinstance(value, tuple | list):
+        return sum(map(_cells, value))
+    if isinstance(value, np.ndarray):
+        return value.size
+    return 1 if value is None or isinstance(value, int | float | str | np.generic) else np.inf
+
+
+def _saved(data: Data) -> Path:
+    """Keep the arrays of a user's data where only that user can read them."""
+    folder = user_cache_path("twinbench") / "data-of-failures"
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    path = folder / f"{hashlib.sha256(b''.join(each.tobytes() for each in data)).hexdigest()[:16]}.npz"
+    np.savez(path, *data)
+    return path
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        values = f"array({value.tolist()}" if value.size else f"empty({value.shape}"
+        return f"np.{values}, dtype={value.dtype.name!r})"
+    if isinstance(value, tuple):
+        return "(" + ", ".join(map(_literal, value)) + ("," if len(value) == 1 else "") + ")"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_literal, value)) + "]"
+    return repr(value)

@@ -1,0 +1,266 @@
+"""Takes one contender through all the properties of a problem, from the cheapest inputs to the costliest."""
+
+import math
+import statistics
+import time
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from twinbench.core.arguments import choice
+from twinbench.verification.attempt import Attempt, Outcome
+from twinbench.verification.candidate import expect_to_load
+from twinbench.verification.child import Child
+from twinbench.verification.gate import explanation, plan
+from twinbench.verification.gate.explanation import Finding
+from twinbench.verification.gate.process import Process
+from twinbench.verification.gate.strategy_search import smallest_failure
+from twinbench.verification.gate.terms import Terms
+from twinbench.verification.gate.time_budget import TimeBudget
+from twinbench.verification.inputs import Inputs, Recipe
+from twinbench.verification.problem import Contender, Input, Problem, Property, Role
+from twinbench.verification.verdict import EXHAUSTED, Check, Fault, Verdict, in_words
+
+_EARLY_SHARE = 0.2
+"""This share of each round comes before the rest of any, so that a fault of large inputs shows early."""
+_SHARE_FOR_DATA = 0.4
+"""Parts of a user's data get this share of a property's budget, on top of it."""
+_EFFORT_FOR_LARGE_NAMED = 0.5
+"""Named large inputs cost more than any that the search draws, so a quick search does without them."""
+_AFTER_A_FAILURE = 100
+"""The verdict is settled then. Each other property gets this many small inputs, to show what else fails."""
+_MOST_OWED_WORK = 5e4
+"""A round's first inputs are tried whatever its budget, unless their many calls cost this much."""
+_TRIVIAL_WORK = 30_000
+"""A contender that runs out of time on an input of less work may be stuck, and not just slow."""
+
+
+def verify(problem: Problem, contender: Contender, terms: Terms, child: Child) -> Verdict:
+    """Try every property of `problem` that applies to `contender`, in `child`."""
+    start = time.perf_counter()
+    verdict = Verdict(problem.family, problem.name, contender.name, contender.role, contender.mode)
+    verdict.missing = contender.missing
+    if verdict.missing:
+        return verdict
+    properties = properties_of(problem, contender, terms.waivers)
+    child.printed = b""
+    expect_to_load(contender, problem.parameters, child)
+    process = Process(problem, contender, terms, child)
+    verdict.checks = _Search(problem, contender, properties, terms, process).run()
+    verdict.effort, verdict.seed = terms.effort, terms.seed
+    verdict.printed = child.printed.decode(errors="replace") if contender.role is Role.CANDIDATE else ""
+    verdict.seconds, verdict.compile_seconds = time.perf_counter() - start, process.compiling
+    return verdict
+
+
+def properties_of(problem: Problem, contender: Contender, waivers: Collection[str]) -> list[Property]:
+    """The properties that apply to `contender`. Each of `waivers` must name one."""
+    properties = [each for each in problem.properties if each.applies_to(contender)]
+    if not properties:
+        raise ValueError(f"{problem.name} has no {contender.mode} mode")
+    for name in waivers:
+        choice("a waived property", name, [each.name for each in properties])
+    return properties
+
+
+class _Step(NamedTuple):
+    """A part of the search of one property."""
+
+    property: str
+    is_early: bool
+    cost: float
+    """Of its costliest input, or 0 for small ones."""
+    run: Callable[[Check], None]
+
+
+@dataclass
+class _Progress:
+    """Of one round."""
+
+    share: float = 0.0
+    series: int = 0
+    work: float = 0.0
+    calls: int = 1
+    """That its last input took. One that has to wait is charged as many."""
+
+
+class _Search:
+    def __init__(
+        self,
+        problem: Problem,
+        contender: Contender,
+        properties: list[Property],
+        terms: Terms,
+        process: Process,
+    ) -> None:
+        self._problem, self._contender, self._terms, self._process = problem, contender, terms, process
+        self._checks = {
+            each.name: Check(each.name, each.words, waiver=terms.waivers.get(each.name, ""))
+            for each in properties
+        }
+        self._biases: dict[str, list[float]] = defaultdict(list)
+        self._waiting: list[tuple[Check, Inputs, plan.Series]] = []
+        self._planned_work = 0.0
+        constants = process.constants()
+        steps = (step for each in properties for step in self._steps(each, constants))
+        self._steps_in_order = sorted(steps, key=lambda step: (not step.is_early, step.cost))
+        self._time = TimeBudget(terms, self._planned_work)
+
+    def run(self) -> list[Check]:
+        for step in self._steps_in_order:
+            check = self._checks[step.property]
+            if self._failures & set(EXHAUSTED):
+                check.skip_reason = (
+                    check.skip_reason or "it had already run out of time or memory on a small input"
+                )
+            elif self._failures and (step.cost or not step.is_early):
+                check.stopped_early = not check.failure
+            elif not check.failure:
+                step.run(check)
+        for check, inputs, series in sorted(self._waiting, key=lambda each: each[1].work(each[2][0].sizes)):
+            if not self._failures and not check.failure:
+                self._try_series(check, inputs, series)
+        for name, biases in self._biases.items():
+            self._checks[name].least_bias, self._checks[name].median_bias = (
+                min(biases),
+                statistics.median(biases),
+            )
+        return list(self._checks.values())
+
+    @property
+    def _failures(self) -> set[str]:
+        """The faults so far that no waiver allows."""
+        return {each.failure.fault for each in self._checks.values() if each.failure and not each.waiver}
+
+    def _steps(self, claimed: Property, constants: tuple[float, ...]) -> Iterator[_Step]:
+        if isinstance(claimed.inputs, Inputs):
+            for inputs, each in self._rounds(claimed, claimed.inputs, constants):
+                self._planned_work += each.budget
+                run = partial(self._try_round, inputs, each, _Progress())
+                if each.allowance <= _EARLY_SHARE * each.budget:
+                    yield _Step(claimed.name, True, each.allowance, partial(run, _EARLY_SHARE))
+                yield _Step(claimed.name, False, each.allowance, partial(run, 1.0))
+        elif claimed.inputs is not None:
+            yield _Step(claimed.name, True, 0, partial(self._try_strategy, claimed))
+        for named in claimed.fixed:
+            if not named.large or self._terms.effort >= _EFFORT_FOR_LARGE_NAMED:
+                cost = math.inf if named.large else 0
+                yield _Step(claimed.name, not named.large, cost, partial(self._try_named, named))
+
+    def _rounds(
+        self, claimed: Property, inputs: Inputs, constants: tuple[float, ...]
+    ) -> Iterator[tuple[Inputs, plan.Round]]:
+        seed, budget = f"{self._terms.seed} {claimed.name}", claimed.budget * self._terms.effort
+        for each in plan.Planner(inputs, seed, constants).rounds(budget):
+            yield inputs, each
+        if inputs.source and inputs.can_take(self._terms.data):
+            parts = inputs.narrowed(inputs.source.bounds(self._terms.data))
+            for each in plan.Planner(parts, seed, constants, from_data=True).rounds(_SHARE_FOR_DATA * budget):
+                yield parts, each
+
+    def _try_round(
+        self, inputs: Inputs, planned: plan.Round, done: _Progress, share: float, check: Check
+    ) -> None:
+        """Go on with a round until `share` of its budget is spent."""
+        self._time.grant((share - done.share) * planned.budget)
+        done.share = share
+        while not check.failure and not (self._failures and done.series >= _AFTER_A_FAILURE):
+            owed = done.series < planned.fewest and done.work < _MOST_OWED_WORK
+            if (done.work >= share * planned.budget and not owed) or not (
+                series := next(planned.series, None)
+            ):
+                return
+            if owed and not planned.allowance:
+                done.calls = self._try_series(check, inputs, series, at_any_cost=True)
+            elif self._time.should_wait(check.name, series[0].sizes):
+                self._waiting.append((check, inputs, series))
+            else:
+                done.calls = self._try_series(check, inputs, series)
+            done.series += 1
+            done.work += sum(plan.charge(inputs, recipe, done.calls) for recipe in series)
+
+    def _try_series(
+        self, check: Check, inputs: Inputs, series: plan.Series, at_any_cost: bool = False
+    ) -> int:
+        """Return the mean number of calls that an input took."""
+        calls = []
+        for recipe in series:
+            if not at_any_cost and (self._time.is_spent or self._time.is_hopeless(check.name, recipe.sizes)):
+                check.left_out += 1
+            elif not check.failure:
+                calls.append(self._try_recipe(check, inputs, recipe))
+        return round(statistics.fmean(calls or [1]))
+
+    def _try_recipe(self, check: Check, inputs: Inputs, recipe: Recipe) -> int:
+        attempt, small = Attempt(check.name, recipe), inputs.is_small(recipe.sizes)
+        outcome = self._process.attempt(attempt, small)
+        if not small and self._seems_stuck(check, inputs, recipe, outcome):
+            outcome, small = self._process.attempt(attempt, small=True), True
+        if _is_exhausted(outcome) and not small:
+            self._leave_out(check, in_words(recipe.sizes))
+            self._time.record_exhaustion(check.name, recipe.sizes, outcome.seconds)
+        else:
+            # A process's first call imports libraries, which says nothing of the contender's speed.
+            self._time.record_answer(
+                check.name, recipe.sizes, outcome.seconds * (len(self._process.history) > 1)
+            )
+            self._conclude(check, self._count(check, outcome, recipe.from_data))
+        return outcome.calls
+
+    def _seems_stuck(self, check: Check, inputs: Inputs, recipe: Recipe, outcome: Outcome) -> bool:
+        hung = outcome.failure is not None and outcome.failure.fault is Fault.HANG
+        trivial = inputs.work(recipe.sizes) <= _TRIVIAL_WORK
+        return hung and trivial and self._time.was_brisk_on_larger(check.name, recipe.sizes)
+
+    def _try_named(self, named: Input, check: Check) -> None:
+        if named.large and self._time.is_spent:
+            self._leave_out(check, named.name)
+            return
+        outcome = self._process.attempt(Attempt(check.name, named.name))
+        if named.large and _is_exhausted(outcome):
+            self._leave_out(check, named.name)
+            self._time.record_exhaustion(check.name, {}, outcome.seconds)
+        else:
+            self._conclude(check, self._count(check, outcome))
+
+    def _try_strategy(self, claimed: Property, check: Check) -> None:
+        assert claimed.inputs is not None
+        assert not isinstance(claimed.inputs, Inputs)
+
+        def attempt(case: tuple[object, ...]) -> Finding | None:
+            return self._count(check, self._process.attempt(Attempt(check.name, case)))
+
+        self._conclude(check, smallest_failure(claimed.inputs, claimed.examples, self._terms, attempt))
+
+    @staticmethod
+    def _leave_out(check: Check, described: str) -> None:
+        check.left_out += 1
+        check.unchecked_from = check.unchecked_from or described
+
+    def _count(self, check: Check, outcome: Outcome, from_data: bool = False) -> Finding | None:
+        if outcome.declined:
+            check.skipped += 1
+            check.skip_reason = check.skip_reason or outcome.declined
+        elif outcome.inconclusive:
+            check.inconclusive += 1
+        else:
+            check.tried += 1
+            largest = check.largest_of_data if from_data else check.largest
+            largest.update({name: max(size, largest.get(name, 0)) for name, size in outcome.sizes.items()})
+            if outcome.detectable_bias is not None:
+                self._biases[check.name].append(outcome.detectable_bias)
+        return Finding(outcome.failure, self._process.history.copy()) if outcome.failure else None
+
+    def _conclude(self, check: Check, found: Finding | None) -> None:
+        if found:
+            if self._terms.explain:
+                found = explanation.smallest(self._process, found)
+            else:
+                found = found._replace(attempts=found.attempts[-1:])
+            check.failure = explanation.written_out(self._process, self._problem, self._contender, found)
+
+
+def _is_exhausted(outcome: Outcome) -> bool:
+    return outcome.failure is not None and outcome.failure.fault in EXHAUSTED

@@ -1,0 +1,76 @@
+"""How a pattern's copies are spread over a graph, which says what rare values a right estimator may give."""
+
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+
+from twinbench.core.arrays import Ints
+from twinbench.core.graphs.labels import Graph, numbered
+from twinbench.core.graphs.patterns import COUNTED, TRIANGLE
+from twinbench.reference.graphs.copies import DENSE, Walker
+from twinbench.verification.graphs.mean_test import RareValues
+
+LEAST_KEPT = 0.01
+"""A random candidate may thin the graph, keeping each edge with this chance or more."""
+_HEAVY = 4
+"""A vertex or an edge is heavy if it has this many times the mean number of copies."""
+
+
+class Loads(NamedTuple):
+    """The copies at each vertex that has an edge, and at each edge."""
+
+    pattern: str
+    at_vertices: Ints
+    at_edges: Ints
+
+    @property
+    def copies(self) -> int:
+        return int(self.at_vertices.sum()) // COUNTED[self.pattern].size
+
+    def rare_values(self, vertices: int, weight: float, hiding: bool, random: bool) -> RareValues:
+        """For an estimator that gives a copy up to `weight`, if the `hiding` or the estimator is `random`."""
+        shape = COUNTED[self.pattern]
+        one_vertex = weight * self.at_vertices.max(initial=0) if hiding else 0.0
+        if not random:
+            return RareValues(one_vertex)
+        isolated = vertices > len(self.at_vertices)
+        uneven = (
+            vertices * _range(np.append(self.at_vertices, [0] * isolated)) / shape.size,
+            len(self.at_edges) * _range(self.at_edges) / len(shape.edges),
+        )
+        heavy = _heavy_sum(self.at_vertices), _heavy_sum(self.at_edges)
+        return RareValues(
+            always=max(one_vertex, 1.0),  # It may round at random.
+            among_equal_draws=weight * max(uneven),
+            among_zeros=weight * max(comb(vertices, shape.size), LEAST_KEPT ** -len(shape.edges)),
+            missable_mass=(1.0 if hiding else weight) * min(self.copies, max(heavy)),
+        )
+
+
+def loads_of(edges: Ints, pattern: str) -> Loads:
+    _, graph = numbered(edges)
+    if pattern == "edge":
+        return Loads(pattern, graph.degrees, np.ones(len(edges), np.int64))
+    at_edges = _triangles_at_edges(graph)
+    at_vertices = np.bincount(graph.edges.ravel(), at_edges.repeat(2), graph.vertices).astype(np.int64) // 2
+    return Loads(pattern, at_vertices, at_edges)
+
+
+def _triangles_at_edges(graph: Graph) -> Ints:
+    if graph.vertices**2 <= DENSE * len(graph.edges):
+        joined = np.zeros((graph.vertices, graph.vertices), np.float32)
+        joined[graph.edges, graph.edges[:, ::-1]] = 1
+        return np.asarray((joined @ joined)[tuple(graph.edges.T)], np.int64)
+    walker, at_edges = Walker(graph), np.zeros(len(graph.edges), np.int64)
+    for block in walker.copies(TRIANGLE):
+        np.add.at(at_edges, walker.edge_ids(*block[TRIANGLE.ends]).ravel(), 1)
+    return at_edges
+
+
+def _range(values: Ints) -> float:
+    return float(np.ptp(values)) if len(values) else 0.0
+
+
+def _heavy_sum(values: Ints) -> float:
+    return float(values[values * len(values) > _HEAVY * values.sum()].sum())
