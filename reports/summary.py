@@ -41,9 +41,9 @@ def verdict(results: Results) -> Cell:
         changes.tally(results.changes): results.changes,
         agreement: not candidates and any(each.role is Role.TUNED for each in twins),
         f"{counted(candidates, 'candidate')} passed the gate.": candidates,
-        **{f"The search of {each.contender} was cut short: {each.shortfall}.": True for each in cut_short},
         "Some failures were waived.": any(c.status == "waived" for v in results.verdicts for c in v.checks),
         "Every timed answer was checked.": results.comparisons or results.sweeps,
+        **{f"The search of {each.contender} was cut short: {each.shortfall}.": True for each in cut_short},
     }
     return Cell(" ".join(["Passed.", *(fact for fact, applies in facts.items() if applies)]), Tone.GOOD)
 

@@ -119,9 +119,7 @@ class _Search:
                 check.stopped_early = not check.failure
             elif not check.failure:
                 step.run(check)
-        for check, inputs, series in sorted(self._waiting, key=lambda each: each[1].work(each[2][0].sizes)):
-            if not self._failures and not check.failure:
-                self._try_series(check, inputs, series)
+        self._try_waiting()
         for name, biases in self._biases.items():
             self._checks[name].least_bias, self._checks[name].median_bias = (
                 min(biases),
@@ -180,6 +178,17 @@ class _Search:
                 done.calls = self._try_series(check, inputs, series)
             done.series += 1
             done.work += sum(plan.charge(inputs, recipe, done.calls) for recipe in series)
+
+    def _try_waiting(self) -> None:
+        def risk(waiting: tuple[Check, Inputs, plan.Series]) -> tuple[float, float]:
+            check, inputs, (recipe, *_) = waiting
+            return self._time.suspicion(check.name, recipe.sizes), inputs.work(recipe.sizes)
+
+        for check, inputs, series in sorted(self._waiting, key=risk):
+            if self._failures:
+                check.stopped_early = not check.failure
+            elif not check.failure:
+                self._try_series(check, inputs, series)
 
     def _try_series(
         self, check: Check, inputs: Inputs, series: plan.Series, at_any_cost: bool = False

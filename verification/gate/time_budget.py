@@ -58,8 +58,14 @@ class TimeBudget:
 
     def should_wait(self, name: str, sizes: Sizes) -> bool:
         """Whether to put the input off until the end, so that other rounds and sizes get a turn."""
-        suspected = any(value >= self._suspect.get((name, size), value + 1) for size, value in sizes.items())
-        return suspected or self._answering > self._granted
+        return bool(self.suspicion(name, sizes)) or self._answering > self._granted
+
+    def suspicion(self, name: str, sizes: Sizes) -> float:
+        """How many times the input passes a suspected size, or 0. Those that pass it least go first."""
+        ratio = max(
+            value / max(1, self._suspect.get((name, size), math.inf)) for size, value in sizes.items()
+        )
+        return ratio if ratio >= 1 else 0.0
 
     def was_brisk_on_larger(self, name: str, sizes: Sizes) -> bool:
         """Whether it took no time on an input that is at least as large: then it is stuck, and not slow."""
