@@ -84,3 +84,18 @@ def test_vertices_of_a_matrix_hide_though_they_have_no_edge():
     loops = np.repeat(np.arange(10**5), 2).reshape(-1, 2)
     ours, wanted = (graphs.hide(each, 0.5, return_hidden=True)[1] for each in (three_edges(10**5), loops))
     assert np.array_equal(ours, wanted)
+
+
+def test_ranks_count_the_vertices_of_a_large_matrix_with_those_of_other_shares(mpiexec):
+    mpiexec(
+        2,
+        """
+        from mpi4py.MPI import COMM_WORLD as comm
+        from scipy import sparse
+        from twinbench import graphs
+
+        matrix = sparse.coo_array(([1], ([0], [1])), shape=(10**8, 10**8))
+        for other, beyond in ([], 0), ([(-1, 10**7), (10**8, 0)], 2), ([("a", 10**7)], 1):
+            assert graphs.count(other if comm.rank else matrix, "vertex", comm=comm) == 10**8 + beyond
+        """,
+    )
