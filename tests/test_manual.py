@@ -22,7 +22,7 @@ def without_annotations(function):
     return str(inspect.Signature(parameters))
 
 
-@pytest.mark.parametrize("module", [*FAMILIES, "verification"])
+@pytest.mark.parametrize("module", [*FAMILIES, "verification", "suite"])
 def test_the_reference_page_has_the_true_signatures(module):
     calls = re.findall(r"(?m)^\| `([\w.]+)(\(.*?\))` \|", SECTIONS[module])
     assert calls
@@ -30,7 +30,7 @@ def test_the_reference_page_has_the_true_signatures(module):
         assert signature == without_annotations(pkgutil.resolve_name(f"twinbench.{module}.{name}"))
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", [*FAMILIES, "suite"])
 def test_the_reference_page_has_every_public_name(family):
     public = importlib.import_module(f"twinbench.{family}").__all__
     assert not set(public) - set(re.findall(r"`(\w+)", SECTIONS[family]))

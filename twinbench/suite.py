@@ -3,7 +3,7 @@
 A suite is a module. Commands find each `Problem`, `Benchmark` and `Addition` that it assigns to a name.
 """
 
-from twinbench.benchmarks.benchmark import Benchmark, Judge, Measure, Task, Workload
+from twinbench.benchmarks.benchmark import Benchmark, Judge, Measure, Scaling, Task, Workload
 from twinbench.benchmarks.catalogue import Addition
 from twinbench.benchmarks.declaring import Problem, peer
 from twinbench.benchmarks.history.asv_benchmarks import asv_benchmarks
@@ -11,6 +11,6 @@ from twinbench.verification.expect import expect, expect_close, expect_equal
 from twinbench.verification.problem import Input, Property
 
 __all__ = [
-    "Addition", "Benchmark", "Input", "Judge", "Measure", "Problem", "Property", "Task", "Workload",
+    "Addition", "Benchmark", "Input", "Judge", "Measure", "Problem", "Property", "Scaling", "Task", "Workload",
     "asv_benchmarks", "expect", "expect_close", "expect_equal", "peer",
 ]  # fmt: skip

@@ -14,7 +14,7 @@ def pattern() -> str:
         if benchmark.main:
             names += [rf"{trial.name}\." for trial in quick]
         else:
-            one = [trial for trial in quick if trial.workload.large][:1] or quick[:1]
+            one = [trial for trial in quick if trial.workload.large][:1] or quick[-1:]
             names += [rf"{trial.name}\.time" for trial in one]
     return rf"^twins\.({'|'.join(names)})"
 
