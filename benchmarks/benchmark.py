@@ -10,6 +10,7 @@ import numpy as np
 from twinbench.benchmarks.history.changes import Goal
 from twinbench.benchmarks.scaling.records import Link, Split
 from twinbench.core.arguments import choice
+from twinbench.verification.catalogue import Member
 from twinbench.verification.problem import Case, Contender, Mode, Problem, Role
 from twinbench.verification.solver import DOUBLE_TOLERANCE, SINGLE_TOLERANCE
 
@@ -102,7 +103,7 @@ class Scaling:
 
 
 @dataclass(frozen=True)
-class Benchmark:
+class Benchmark(Member):
     """Contenders of one problem, and the workloads that they are timed on.
 
     Benchmarks that share a name are parts of one, which are chosen and shown together.

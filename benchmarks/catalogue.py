@@ -5,12 +5,12 @@ from dataclasses import KW_ONLY, dataclass, replace
 
 from twinbench.benchmarks.benchmark import Benchmark, Measure, Workload
 from twinbench.core.arguments import choice
-from twinbench.verification.catalogue import problem_named, suite_of, suites
+from twinbench.verification.catalogue import Member, problem_named, suite_of, suites
 from twinbench.verification.problem import Contender, Problem, Role
 
 
 @dataclass(frozen=True)
-class Addition:
+class Addition(Member):
     """Further workloads, peers and measures for the benchmarks of a problem that another suite has."""
 
     problem: str

@@ -12,7 +12,7 @@ import numpy as np
 from twinbench.benchmarks.benchmark import Benchmark, Judge, Measure, Task, Workload
 from twinbench.verification import problem as gate
 from twinbench.verification.agreement import accept_finished, expect_same
-from twinbench.verification.catalogue import Declaration
+from twinbench.verification.catalogue import Member
 from twinbench.verification.expect import Mismatch, expect
 from twinbench.verification.problem import Case, Claim, Contender, Mode, Property, Role
 from twinbench.verification.solver import Breach, Solver
@@ -35,7 +35,7 @@ def peer(
 
 
 @dataclass(frozen=True)
-class Problem(Declaration):
+class Problem(Member):
     """A problem of your own. Assign it to a name in your suite's file.
 
     Parameters
@@ -96,7 +96,7 @@ class Problem(Declaration):
             if each.kind <= each.POSITIONAL_OR_KEYWORD and each.default is each.empty and each.name != "seed"
         )
 
-    def members(self, suite: str) -> Iterator[object]:
+    def parts(self, suite: str) -> Iterator[object]:
         twins = [Contender("reference", Role.REFERENCE, self.reference)]
         twins += [Contender("tuned", Role.TUNED, self.tuned)] if self.tuned else []
         answers = _Answers(self.name, self.parameters, twins[0], self.accept, self.check)

@@ -9,12 +9,12 @@ import os
 import sys
 import tomllib
 import traceback
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 from importlib import import_module, metadata
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar
 
 from twinbench.core.arguments import choice
@@ -22,19 +22,19 @@ from twinbench.core.families import FAMILIES
 from twinbench.verification.problem import Problem
 from twinbench.verification.suite_files import module_name
 
-Member = TypeVar("Member")
+Kind = TypeVar("Kind")
 
 SUITES_VARIABLE = "TWINBENCH_SUITES"
 """Lists further suites, as ``PATH`` lists folders. Child processes and ranks inherit it."""
 ENTRY_POINTS = "twinbench.suites"
 
 
-class Declaration(ABC):
-    """A short form for some members of a suite."""
+class Member:
+    """What a suite can hold, beside problems."""
 
-    @abstractmethod
-    def members(self, suite: str) -> Iterable[object]:
-        """Those members, as part of the suite so named."""
+    def parts(self, suite: str) -> Iterable[object]:
+        """What the registry lists for it in the suite so named. A short form stands for several things."""
+        return [self]
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Suite:
     """The absolute path of its file, or the name of its module."""
     members: tuple[object, ...]
 
-    def of(self, kind: type[Member]) -> list[Member]:
+    def of(self, kind: type[Kind]) -> list[Kind]:
         return [each for each in self.members if isinstance(each, kind)]
 
 
@@ -81,6 +81,12 @@ def problems(name: str | None = None) -> list[Problem]:
         return [problem for _, problem in found]
     own = [problem for suite, problem in found if suite == name]
     return own if own and all(problem.name != name for _, problem in found) else [problem_named(name)]
+
+
+def problems_in(sources: Iterable[str | Path]) -> list[Problem]:
+    """The problems of some suites that are in use."""
+    wanted = set(map(_source, sources))
+    return [problem for suite in suites() if suite.source in wanted for problem in suite.of(Problem)]
 
 
 def problem_named(name: str) -> Problem:
@@ -141,27 +147,31 @@ def _loaded(sources: tuple[str, ...]) -> tuple[Suite, ...]:
 
 @functools.cache
 def _load(source: str) -> Suite:
-    is_file = source.endswith(".py")
+    is_file, is_ours = source.endswith(".py"), source.startswith("twinbench.")
     *folders, last = Path(source).with_suffix("").parts if is_file else source.split(".")
     name = folders[-1] if last in ("suite", "__init__") and folders else last
+    if name in FAMILIES and not is_ours:
+        name = f"my-{name}"
     try:
         with redirect_stdout(sys.stderr):  # Standard output may be for --json.
             module = import_module(module_name(Path(source)) if is_file else source)
-        members = list[object]()
-        for public in getattr(module, "__all__", [each for each in vars(module) if not each.startswith("_")]):
-            value = getattr(module, public)
-            for each in value if type(value) in (list, tuple) else [value]:
-                members += each.members(name) if isinstance(each, Declaration) else [each]
+        members = tuple(_members(module, name))
     except (Exception, SystemExit) as error:
-        lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == source
-        ]
+        lines = [each.lineno for each in traceback.extract_tb(error.__traceback__) if each.filename == source]
         place = f"{source}, line {lines[-1]}" if lines else source
         raise ValueError(f"cannot load the suite {place}: {type(error).__name__}: {error}") from None
-    title = FAMILIES.get(name) if source.startswith("twinbench.") else None
-    return Suite(
-        name,
-        title or (module.__doc__ or "").strip().partition("\n")[0].rstrip(".") or name,
-        source,
-        tuple(members),
-    )
+    if not members:
+        raise ValueError(f"the suite {source} declares nothing: assign a Problem to a name in it")
+    first_line = (module.__doc__ or "").strip().partition("\n")[0].rstrip(".")
+    return Suite(name, FAMILIES.get(name) or first_line or name, source, members)
+
+
+def _members(module: ModuleType, suite: str) -> Iterator[object]:
+    public = getattr(module, "__all__", [name for name in vars(module) if not name.startswith("_")])
+    values = (getattr(module, name) for name in public)
+    listed = (each for value in values for each in (value if type(value) in (list, tuple) else [value]))
+    for each in {id(each): each for each in listed}.values():
+        if isinstance(each, Member):
+            yield from each.parts(suite)
+        elif isinstance(each, Problem):
+            yield each

@@ -6,7 +6,6 @@ import shlex
 import textwrap
 from pathlib import Path
 
-from twinbench.cli import suites
 from twinbench.cli.starters import render
 from twinbench.cli.terminal import Outcome
 
@@ -14,23 +13,27 @@ from twinbench.cli.terminal import Outcome
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("problem", nargs="?", help="one of those that `twinbench list` shows")
     parser.add_argument("--out", type=Path, metavar="FILE", help="default: my_PROBLEM.py")
-    suites.add_arguments(parser, "the problem's suite; without a problem, the starter suite to write")
+    explanation = "the problem's suite; without a problem, the starter suite to write"
+    parser.add_argument(
+        "--suite", dest="suites", action="append", default=[], metavar="FILE", help=explanation
+    )
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
     if arguments.problem:
         return _candidate(arguments)
-    if len(arguments.suite) != 1 or arguments.out:
+    if len(arguments.suites) != 1 or arguments.out:
         raise ValueError(
             "name a problem, for a starter candidate, or give --suite NAME.py, for a starter suite"
         )
-    return _suite(Path(arguments.suite[0]))
+    return _suite(Path(arguments.suites[0]))
 
 
 def _candidate(arguments: argparse.Namespace) -> Outcome:
-    from twinbench.verification.catalogue import problem_named
+    from twinbench.verification.catalogue import problem_named, using
 
-    problem = problem_named(arguments.problem)
+    with using(arguments.suites):
+        problem = problem_named(arguments.problem)
     path = arguments.out or Path(f"my_{re.sub(r'[^A-Za-z0-9]', '_', problem.name)}.py")
     contract = (
         textwrap.fill(problem.contract, 92, subsequent_indent="    ")
@@ -41,12 +44,16 @@ def _candidate(arguments: argparse.Namespace) -> Outcome:
         "candidate.py", problem=problem.name, parameters=", ".join(problem.parameters), contract=contract
     )
     candidate = f"{path}:solve"
-    options = [word for suite in arguments.suite for word in ("--suite", suite)]
+    options = [word for suite in arguments.suites for word in ("--suite", suite)]
     return _write(path, text, [problem.name, *options, "--candidate", candidate], candidate=candidate)
 
 
 def _suite(path: Path) -> Outcome:
+    from twinbench.verification.catalogue import problems
+
     name = "-".join(re.findall(r"[^\W_]+", path.stem)) or "mine"
+    if any(name in (problem.name, problem.family) for problem in problems()):
+        name = f"my-{name}"
     return _write(path, render("suite.py", problem=name), [name, "--suite", str(path)], problem=name)
 
 

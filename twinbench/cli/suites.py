@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 
 
-def add_arguments(parser: argparse.ArgumentParser, explanation: str = "") -> None:
-    explanation = explanation or "a suite of your own, as a .py file or a module; may be repeated"
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    explanation = "a suite of your own, as a .py file or a module; may be repeated"
     parser.add_argument("--suite", action="append", default=[], metavar="FILE", help=explanation)
 
 
