@@ -29,7 +29,7 @@ def changes_table(changes: Sequence[Change]) -> Table:
     rows: list[list[Cell | str]] = []
     for change in changes:
         old, new, p = change.old_seconds, change.new_seconds, change.p_value
-        times = [duration(old), duration(new), f"{new / old:.2f}"] if old and new else [""] * 3
+        times = [duration(old), duration(new), figure(new / old)] if old and new else [""] * 3
         differing = [each for each in change.measures if each.old != each.new]
         quality = "; ".join(map(_from_to, differing)) or ("the same" if change.measures else "")
         finding = ": ".join(filter(None, [change.finding, change.note]))

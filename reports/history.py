@@ -70,7 +70,7 @@ def _benchmark_blocks(benchmark: str, runs: Sequence[str], series: _Series) -> I
         if sum(other[:2] == (contender, workload) for other in series) > 1:
             workload = f"{workload} (input {digest[:4]})"
         rows += [
-            [contender, workload, runs[number], time_cell(timing, list(timing.quality)[:1])]
+            [timing.contender, workload, runs[number], time_cell(timing, list(timing.quality)[:1])]
             for number, timing in timings.items()
         ]
         if timed := {number: timing for number, timing in timings.items() if timing.timed}:

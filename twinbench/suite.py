@@ -11,6 +11,6 @@ from twinbench.verification.expect import expect, expect_close, expect_equal
 from twinbench.verification.problem import Input, Property
 
 __all__ = [
-    "Addition", "Benchmark", "Input", "Judge", "Measure", "Problem", "Property", "Scaling", "Task", "Workload",
-    "asv_benchmarks", "expect", "expect_close", "expect_equal", "peer",
+    "Addition", "Benchmark", "Input", "Judge", "Measure", "Problem", "Property", "Scaling", "Task",
+    "Workload", "asv_benchmarks", "expect", "expect_close", "expect_equal", "peer",
 ]  # fmt: skip

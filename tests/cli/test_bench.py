@@ -5,6 +5,8 @@ import pytest
 
 from tests.runs import run
 from twinbench.benchmarks import store
+from twinbench.benchmarks.results import Timing
+from twinbench.verification.problem import Role
 
 COUNTER = """
 import numpy as np
@@ -106,6 +108,16 @@ def test_compare_fails_on_a_regression_and_only_then(ask):
     assert ask("compare", "old", "new", status=1)["changes"][0]["finding"] == "slower"
     assert ask("compare", "new", "old")["changes"][0]["finding"] == "faster"
     assert ask("compare", "old", "old/results.json")["passed"]
+
+
+def test_our_twin_alone_is_no_pass_for_candidates_that_cannot_be_paired(ask):
+    for age in "old", "new":
+        results = run()
+        results.comparisons[0].timings += [
+            Timing(age + each, Role.CANDIDATE, seconds=[1, 1]) for each in "ab"
+        ]
+        store.save(results, Path(age))
+    assert "only one run has it" in ask("compare", "old", "new", status=2)["error"]
 
 
 def test_two_checkouts_of_one_library_do_not_mix_when_compared(ask):

@@ -129,7 +129,8 @@ def test_a_suite_adds_to_one_of_our_problems():
         "from twinbench.verification.graphs.problems import TRIANGLE_COUNT\n"
         "one = Workload('one', lambda seed: (np.array([[0, 1], [1, 2], [2, 0]]), 3))\n"
         "share = Measure('per vertex', lambda count, edges, vertices: count / vertices, better='higher')\n"
-        "MORE = Addition('triangle-count', workloads=[one], peers=[peer('1', lambda *_: 1)], measures=[share])"
+        "MORE = Addition('triangle-count', workloads=[one], measures=[share],"
+        " peers=[peer('1', lambda *_: 1)])"
     )
     with catalogue.using(["more.py"]):
         (benchmark,) = timed.benchmarks("triangle-count")

@@ -14,6 +14,7 @@ from twinbench.cli.terminal import SILENCE, Outcome, progress
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from twinbench.benchmarks.history.changes import Change
     from twinbench.benchmarks.results import Results
     from twinbench.verification.problem import Contender
 
@@ -45,7 +46,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    from twinbench.benchmarks.history.changes import Finding
     from twinbench.cli.tables import show_table
     from twinbench.cli.verdicts import failures, show_verdicts
     from twinbench.reports import formats, summary
@@ -61,9 +61,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
         return SILENCE
     results = (_in_turns if arguments.problem else _stored)(arguments, 1 + arguments.margin / 100)
     changes = results.changes
-    if results.passed and all(change.finding is Finding.NOT_COMPARABLE for change in changes):
-        reasons = "; ".join(dict.fromkeys(change.note for change in changes)) or "they hold no times"
-        raise ValueError(f"not comparable: {reasons}")
+    if results.passed:
+        _expect_a_finding(changes)
     cautions = summary.cautions(results)
     data = {
         "passed": results.passed,
@@ -85,6 +84,14 @@ def run(arguments: argparse.Namespace) -> Outcome:
     return Outcome(data, show, 0 if results.passed else 1)
 
 
+def _expect_a_finding(changes: "list[Change]") -> None:
+    from twinbench.benchmarks.history.changes import Finding
+
+    if all(change.finding is Finding.NOT_COMPARABLE for change in changes):
+        reasons = "; ".join(dict.fromkeys(change.note for change in changes)) or "they hold no times"
+        raise ValueError(f"not comparable: {reasons}")
+
+
 def _stored(arguments: argparse.Namespace, margin: float) -> "Results":
     """The new run, with what has changed in the place of its own verdicts."""
     from twinbench.benchmarks import store
@@ -98,6 +105,8 @@ def _stored(arguments: argparse.Namespace, margin: float) -> "Results":
                 (each.goals for each in benchmarks() if each.name == comparison.benchmark), {}
             )
     changes = between_runs(old, new, margin)
+    if old.candidates and new.candidates and not any(change.regression for change in changes):
+        _expect_a_finding([change for change in changes if change.contender in new.candidates])
     conditions = [replace(each, timings=[]) for each in new.comparisons]
     return replace(new, changes=changes, comparisons=conditions, verdicts=[], sweeps=[], finished=True)
 
