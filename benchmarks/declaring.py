@@ -8,12 +8,14 @@ from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
+from hypothesis.strategies import SearchStrategy
 
 from twinbench.benchmarks.benchmark import Benchmark, Judge, Measure, Task, Workload
 from twinbench.verification import problem as gate
 from twinbench.verification.agreement import accept_finished, expect_same
 from twinbench.verification.catalogue import Member
 from twinbench.verification.expect import Mismatch, expect
+from twinbench.verification.inputs import Inputs
 from twinbench.verification.problem import Case, Claim, Contender, Mode, Property, Role
 from twinbench.verification.solver import Breach, Solver
 
@@ -60,12 +62,15 @@ class Problem(Member):
         Your own fast solution, to be verified and timed as our tuned twins are.
     peers, measures
         Made by `peer` and `Measure`.
+    from_data
+        Gives the arguments for the file of ``bench --data``: from its points, table or edges if `inputs`
+        generates such, and otherwise from its path. A generator with no further arguments needs none.
     """
 
     name: str
     _: KW_ONLY
     reference: Callable[..., Any]
-    inputs: Any
+    inputs: "Inputs | SearchStrategy[Case]"
     workloads: Sequence[Workload] = ()
     check: Callable[..., Any] | None = None
     properties: Sequence[Callable[..., Any] | Property] = ()
@@ -73,10 +78,13 @@ class Problem(Member):
     tuned: Callable[..., Any] | None = None
     peers: Sequence[Contender] = ()
     measures: Sequence[Measure] = ()
+    from_data: Callable[[Any], Task | Case] | None = None
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.+-]*", self.name):
             raise ValueError(f"a problem's name is made of letters, digits and . _ + -, unlike {self.name!r}")
+        if not isinstance(self.inputs, Inputs | SearchStrategy):
+            raise TypeError("inputs must be a generator such as inputs.graphs(), or a hypothesis strategy")
         if not self.parameters:
             raise ValueError(f"the reference of {self.name} needs a named parameter for each argument")
         for field, kind in ("workloads", Workload), ("peers", Contender), ("measures", Measure):
@@ -101,10 +109,13 @@ class Problem(Member):
         twins += [Contender("tuned", Role.TUNED, self.tuned)] if self.tuned else []
         answers = _Answers(self.name, self.parameters, twins[0], self.accept, self.check)
         own = [each if isinstance(each, Property) else Property(each) for each in self.properties]
-        properties = [replace(each, claim=_strict(each.claim)) for each in own]
-        properties = [Property(answers.claim()), *properties]
-        properties = [
-            Property(each.claim, self.inputs) if each == Property(each.claim) else each for each in properties
+        properties = [Property(answers.claim(), self.inputs)] + [
+            replace(
+                each,
+                claim=_strict(each.claim),
+                inputs=self.inputs if each.inputs is None and not each.fixed else each.inputs,
+            )
+            for each in own
         ]
         if len({each.name for each in properties}) < len(properties):
             raise ValueError(f"each property of {self.name} must be a function with a name of its own")
@@ -121,8 +132,29 @@ class Problem(Member):
             tuple(self.workloads),
             answers.judge,
             tuple(self.measures),
+            from_data=self._task_from if self.from_data or getattr(self.inputs, "source", None) else None,
             main=True,
         )
+
+    def _task_from(self, read: Any) -> Task:
+        if self.from_data:
+            made = self.from_data(read)
+            return made if isinstance(made, Task) else Task(made)
+        assert isinstance(self.inputs, Inputs)
+        assert self.inputs.source
+        case: Case = self.inputs.source.arrays(read)
+        if self.inputs.source.kind == "graph":
+            case = _simple_graph(*case)
+        if len(case) != len(self.parameters):
+            raise ValueError(f"a file does not give all the arguments of {self.name}: give it a `from_data`")
+        return Task(case)
+
+
+def _simple_graph(edges: np.ndarray) -> Case:
+    """Each edge once and no loop, on vertices from 0."""
+    labels, ends = np.unique(edges, return_inverse=True)
+    ends = np.sort(ends.reshape(-1, 2))
+    return np.unique(ends[ends[:, 0] < ends[:, 1]], axis=0), len(labels)
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,11 @@ from twinbench.benchmarks.benchmark import Benchmark, Judge, Measure, Scaling, T
 from twinbench.benchmarks.catalogue import Addition
 from twinbench.benchmarks.declaring import Problem, peer
 from twinbench.benchmarks.history.asv_benchmarks import asv_benchmarks
+from twinbench.verification import inputs
 from twinbench.verification.expect import expect, expect_close, expect_equal
 from twinbench.verification.problem import Input, Property
 
 __all__ = [
     "Addition", "Benchmark", "Input", "Judge", "Measure", "Problem", "Property", "Scaling", "Task",
-    "Workload", "asv_benchmarks", "expect", "expect_close", "expect_equal", "peer",
+    "Workload", "asv_benchmarks", "expect", "expect_close", "expect_equal", "inputs", "peer",
 ]  # fmt: skip

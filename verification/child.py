@@ -45,6 +45,8 @@ class Limits:
     """Seconds for all of its calls."""
     memory: float = 4 * GIGABYTE
     """Resident bytes of the process."""
+    excuse_waiting: bool = True
+    """Whether time spent waiting for a busy core is left out."""
 
 
 class Lost(Exception):
@@ -74,7 +76,7 @@ class _Meter:
     def enforce(self, limits: Limits) -> None:
         with self._process.oneshot():
             spent, worked = self._clock.spent, sum(self._process.cpu_times()[:2])
-            if self._last and self._process.status() == psutil.STATUS_RUNNING:
+            if limits.excuse_waiting and self._last and self._process.status() == psutil.STATUS_RUNNING:
                 self._excused = max(0.0, self._excused + (spent - self._last[0]) - (worked - self._last[1]))
             self._last = spent, worked
             if self._clock.running_for - self._excused > limits.call or spent - self._excused > limits.total:

@@ -1,5 +1,6 @@
 """A contender as properties call it, held to the parts of the contract that all problems share."""
 
+import copy
 import traceback
 from collections.abc import Callable
 from functools import cached_property
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from twinbench.verification.agreement import expect_same
 from twinbench.verification.clock import CLOCK
 from twinbench.verification.expect import Mismatch
 from twinbench.verification.problem import Contender, Mode
@@ -56,11 +58,11 @@ class Solver:
 
     def __call__(self, *case: Any, seed: int = 0) -> Any:
         self.given = copies = tuple(
-            _copy(value, self._reusable.pop(at, None)) for at, value in enumerate(case)
+            copy_of(value, self._reusable.pop(at, None)) for at, value in enumerate(case)
         )
         answer = self._answer(copies, {"seed": seed} if self.random else {})
         for name, before, after in zip(self._parameters, case, copies, strict=True):
-            if isinstance(before, np.ndarray) and not np.array_equal(before, after):
+            if _differs(before, after):
                 raise Breach(Fault.CHANGED, f"it changed its argument `{name}`")
         try:
             return self._accept(answer, *case)
@@ -85,9 +87,26 @@ class Solver:
             raise Breach(Fault.RAISED, f"it raised {error!r} in {place.name}, line {place.lineno}") from error
 
 
-def _copy(value: Any, buffer: Any) -> Any:
+def _differs(before: Any, after: Any) -> bool:
+    if isinstance(before, np.ndarray):
+        return not np.array_equal(before, after) and (before.shape, before.tobytes()) != (
+            after.shape,
+            after.tobytes(),
+        )
+    if isinstance(before, list | dict | set):
+        try:
+            expect_same("", after, before, 0)
+        except Mismatch:
+            return True
+        except TypeError:  # It holds objects that cannot be compared.
+            pass
+    return False
+
+
+def copy_of(value: Any, buffer: Any = None) -> Any:
+    """An argument that a contender may spoil. An array is written into `buffer`, if that is like it."""
     if not isinstance(value, np.ndarray):
-        return value
+        return value if callable(value) or isinstance(value, int | float | tuple) else copy.deepcopy(value)
     layouts = ((each.shape, each.strides, each.dtype) for each in (value, buffer))
     if isinstance(buffer, np.ndarray) and buffer.flags.writeable and len(set(layouts)) == 1:
         buffer[...] = value

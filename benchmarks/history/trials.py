@@ -1,17 +1,15 @@
 """One contender on one workload, as a call in this process: what asv and pytest-benchmark time."""
 
-import copy
 import re
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from twinbench.benchmarks.benchmark import Benchmark, Judge, Workload
 from twinbench.benchmarks.catalogue import benchmarks, leading
 from twinbench.benchmarks.results import NOT_INSTALLED
 from twinbench.verification.problem import Contender, Role, missing
+from twinbench.verification.solver import copy_of
 
 
 def identifier(*names: str) -> str:
@@ -40,10 +38,7 @@ class Prepared:
     def fresh_call(self) -> Callable[[], Any]:
         """All that is on the clock: the contender, on a copy of the input."""
         _, contender, workload = self._trial
-        case = [
-            copy.deepcopy(each) if isinstance(each, np.ndarray | list | dict | set) else each
-            for each in self._task.case
-        ]
+        case = map(copy_of, self._task.case)
         seed = {"seed": workload.seed} if contender.random else {}
         return partial(contender.solve, *(contender.prepare(*case) if contender.prepare else case), **seed)
 

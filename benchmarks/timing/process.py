@@ -2,6 +2,7 @@
 
 import gc
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import psutil
@@ -13,8 +14,8 @@ from twinbench.verification.expect import Mismatch
 from twinbench.verification.problem import Case, Contender, Problem
 from twinbench.verification.solver import Solver
 
-_STARTING_LIMIT = 120.0
-"""Seconds for a process's first call, which imports the contender's libraries."""
+_STARTING_LIMITS = Limits(call=120)
+"""For a process's first call, which imports the contender's libraries."""
 _SHARE_OF_MEMORY = 0.6
 _BRIEF = 0.02
 """A call shorter than this is made again at once and timed then, when the process has woken fully."""
@@ -42,21 +43,21 @@ class ContenderProcess:
     def load(self, case: Case) -> None:
         self.compile_seconds = 0.0
         if self._child.fresh or not self._warmed:
-            self._ask(_STARTING_LIMIT, _warm, self._subject, self._warm_up)
+            self._ask(_STARTING_LIMITS, _warm, self._subject, self._warm_up)
             self._warmed = True
-        self._ask(_STARTING_LIMIT, _hold, case)
+        self._ask(_STARTING_LIMITS, _hold, case)
 
     def call(self, limit: float, seed: int) -> TimedAnswer:
         """One call on the loaded case. One that took over `limit` seconds has no time."""
-        timed: TimedAnswer = self._ask(limit, _call, self._subject, seed)
+        timed: TimedAnswer = self._ask(Limits(limit, excuse_waiting=False), _call, self._subject, seed)
         if timed.seconds > limit:
             raise OutOfTime(f"it gave no answer in {limit:g} s")
         return timed
 
-    def _ask(self, limit: float, *request: Any) -> Any:
+    def _ask(self, limits: Limits, *request: Any) -> Any:
         with self._child.alone():
             try:
-                return self._child.ask(Limits(call=limit, memory=self._memory), *request)
+                return self._child.ask(replace(limits, memory=self._memory), *request)
             finally:
                 self.compile_seconds += self._child.clock.compiling
 

@@ -65,7 +65,7 @@ def test_a_wrong_candidate_gets_a_script_that_runs_from_any_folder(ask, tmp_path
 
 def test_a_starter_is_timed_on_a_file_and_reported_without_the_suite(ask):
     starter = ask("new", "colouring", *SUITE, "--out", "starter.py")["candidate"]
-    Path("edges.txt").write_text("10 20\n20 30\n30 10\n")
+    Path("edges.txt").write_text("10 20\n20 30\n30 10\n20 10\n30 30\n")
     words = "--candidate", f"Mine={starter}", "--data", "edges.txt", "--contender", "reference"
     answer = ask("bench", "colouring", *SUITE, *BRIEFLY, *words, "--out", "results")
     assert [(each["contender"], each["peer"]) for each in answer["ratios"]] == [("Mine", "reference")]
@@ -74,6 +74,16 @@ def test_a_starter_is_timed_on_a_file_and_reported_without_the_suite(ask):
     report = Path(ask("report", "results", "--format", "markdown")["files"][0]).read_text()
     assert "- Mine on colouring:" in report
     assert "## Colouring graphs" in report
+
+
+def test_run_verifies_and_times_the_suite_alone(ask):
+    Path("sorting.py").write_text(SORTING.replace("reference=ordered", "reference=ordered, tuned=ordered"))
+    results = store.load(Path(ask("run", "--suite", "sorting.py")["results"]))
+    assert [(each.problem, each.contender) for each in results.verdicts] == [
+        ("sorting", "reference"),
+        ("sorting", "tuned"),
+    ]
+    assert [each.timed for each in results.comparisons[0].timings] == [True, True]
 
 
 def test_compare_holds_a_candidate_to_the_suites_measure(ask):

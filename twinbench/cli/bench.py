@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from twinbench.cli import candidates, suites, timing
 from twinbench.cli.bounds import at_least
-from twinbench.cli.reading import add_reading_arguments, read_data
+from twinbench.cli.reading import add_reading_arguments
 from twinbench.cli.terminal import Outcome
+from twinbench.core.families import FAMILIES
 
 if TYPE_CHECKING:
     from twinbench.benchmarks.benchmark import Task
@@ -47,11 +48,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    from twinbench.benchmarks.catalogue import benchmarks, leading
+    from twinbench.benchmarks.catalogue import benchmarks, benchmarks_on, leading
     from twinbench.benchmarks.timing import schedule
     from twinbench.verification.gate import QUICK_EFFORT
 
     named = (benchmarks if arguments.full else leading)(arguments.problem)
+    if own := suites.own_problems(arguments):
+        named = [each for problem in own for each in benchmarks_on(problem)] or benchmarks(own[0].name)
     selections = schedule.choose(named, arguments.full, arguments.contender, arguments.workload)
     problems = {benchmark.problem.name: benchmark.problem for benchmark in named}
     theirs = candidates.chosen(arguments, list(problems.values()), load=True)
@@ -75,9 +78,11 @@ def _on_files(selections: "list[Selection]", arguments: argparse.Namespace) -> "
     """The selections that can be timed on a file, with a workload for each of the user's files."""
     from twinbench.benchmarks.benchmark import Workload
     from twinbench.benchmarks.timing.turns import digest
+    from twinbench.cli.own_data import read_to_time
 
-    families = {selection.benchmark.problem.family for selection in selections}
-    if len(families) > 1 or arguments.workload:
+    problems = [selection.benchmark.problem for selection in selections]
+    kinds = {each.family if each.family in FAMILIES else each.name for each in problems}
+    if len(kinds) > 1 or arguments.workload:
         raise ValueError("--data needs the name of one problem, and takes the place of --workload")
     builders = [
         (each, each.benchmark.from_data, list[Workload]()) for each in selections if each.benchmark.from_data
@@ -87,7 +92,7 @@ def _on_files(selections: "list[Selection]", arguments: argparse.Namespace) -> "
     paths, cases = list(dict.fromkeys(arguments.data)), list[object]()
     names_differ = len({path.name for path in paths}) == len(paths)
     for path in paths:
-        data, notes = read_data(next(iter(families)), path, arguments)
+        data, notes = read_to_time(problems[0], path, arguments)
         name, source = path.name if names_differ else str(path), " ".join(["Your file.", *notes])
         for _, build, workloads in builders:
             task = build(data)

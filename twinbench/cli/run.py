@@ -15,16 +15,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    from twinbench.benchmarks.catalogue import benchmarks
+    from twinbench.benchmarks.catalogue import benchmarks, benchmarks_on
     from twinbench.benchmarks.timing import schedule
     from twinbench.verification.catalogue import problems
     from twinbench.verification.gate import QUICK_EFFORT, Terms
     from twinbench.verification.problem import Role
 
-    selections = schedule.choose(
-        [benchmark for benchmark in benchmarks() if benchmark.main or arguments.full], arguments.full
-    )
-    twins = [(problem, twin) for problem in problems() for twin in problem.twins]
+    own = suites.own_problems(arguments)
+    timed = [each for problem in own for each in benchmarks_on(problem)] if own else benchmarks()
+    selections = schedule.choose([each for each in timed if each.main or arguments.full], arguments.full)
+    twins = [(problem, twin) for problem in own or problems() for twin in problem.twins]
     peers = [(problem, each) for problem, each in schedule.entries(selections) if each.role is Role.PEER]
     terms = Terms() if arguments.full else Terms(large_seconds=_QUICK_LARGE_SECONDS, effort=QUICK_EFFORT)
-    return timing.verify_and_time(arguments, selections, twins + peers, terms)
+    return timing.verify_and_time(arguments, selections, twins + peers, terms, draw_answers=not own)

@@ -4,6 +4,10 @@ import argparse
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from twinbench.verification.problem import Problem
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,3 +25,10 @@ def in_use(arguments: argparse.Namespace) -> Iterator[None]:
 
     with using(arguments.suite), redirect_stdout(sys.stderr):
         yield
+
+
+def own_problems(arguments: argparse.Namespace) -> "list[Problem]":
+    """The problems of the command's suites, unless it names a problem itself."""
+    from twinbench.verification.catalogue import problems_in
+
+    return [] if getattr(arguments, "problem", None) else problems_in(arguments.suite)

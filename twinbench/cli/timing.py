@@ -34,12 +34,13 @@ def verify_and_time(
     selections: "Sequence[Selection]",
     entries: "Sequence[Entry]",
     terms: "Terms",
+    draw_answers: bool = False,
 ) -> Outcome:
     """Timing needs the cores to itself, so under a launcher the first rank works and the others sleep."""
     if not launch.speaks():
         return SILENCE
     with timed(arguments, selections, entries, terms) as results:
-        if arguments.command == "run" and results.passed:
+        if draw_answers and results.passed:
             from twinbench.benchmarks.answers import answers
 
             results.answers = answers()

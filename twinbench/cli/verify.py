@@ -11,7 +11,7 @@ from twinbench.cli.terminal import Outcome, progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("problem", nargs="?", help="a problem or a family (default: all)")
+    parser.add_argument("problem", nargs="?", help="a problem or a suite (default: those of --suite, or all)")
     candidates.add_arguments(parser)
     parser.add_argument(
         "--seed", type=at_least(0), default=0, metavar="N", help="search other inputs (default: 0)"
@@ -34,7 +34,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     from twinbench.verification.gate.parallel import in_order, verdicts_of
     from twinbench.verification.problem import Role
 
-    chosen = problems(arguments.problem)
+    chosen = suites.own_problems(arguments) or problems(arguments.problem)
     theirs = candidates.chosen(arguments, chosen)
     terms = replace(candidates.terms(arguments), seed=arguments.seed)
     if arguments.data:

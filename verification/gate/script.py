@@ -86,7 +86,7 @@ def _contender(problem: Problem, contender: Contender) -> tuple[list[str], str, 
         )
     named = contender.solve if isinstance(contender.solve, Named) else Named(_address(contender))
     if named.file:
-        file = ((named.tree or Path()) / named.file).resolve()
+        file = named.file.resolve()  # Not in a checkout of one commit, which does not last.
         return [], repr(f"{file}:{named.name.rpartition(':')[2]}"), dict(named.options)
     return ["import sys", "", f"sys.path.append({str(Path.cwd())!r})"], repr(named.name), dict(named.options)
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from twinbench.verification.inputs.draw import Data, Draw, Recipe, Sizes
 
 Bounds = int | tuple[int, int]
@@ -40,6 +42,13 @@ class Source(NamedTuple):
     """``points``, ``table`` or ``graph``."""
     bounds: Callable[[Data], Mapping[str, tuple[int, int]]]
     """The least and the most of each size, in parts of the data."""
+
+    def arrays(self, read: Any) -> Data:
+        """The data in what a file reader returns: points, a DataFrame of categories, or edges."""
+        if self.kind != "table":
+            return (np.ascontiguousarray(read),)
+        codes = np.column_stack([column.cat.codes for _, column in read.items()]).astype(np.int64)
+        return codes, np.array([len(column.cat.categories) for _, column in read.items()], np.int64)
 
 
 @dataclass(frozen=True)
