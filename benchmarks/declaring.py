@@ -144,17 +144,10 @@ class Problem(Member):
         assert self.inputs.source
         case: Case = self.inputs.source.arrays(read)
         if self.inputs.source.kind == "graph":
-            case = _simple_graph(*case)
+            case = *case, int(case[0].max(initial=0)) + 1
         if len(case) != len(self.parameters):
             raise ValueError(f"a file does not give all the arguments of {self.name}: give it a `from_data`")
         return Task(case)
-
-
-def _simple_graph(edges: np.ndarray) -> Case:
-    """Each edge once and no loop, on vertices from 0."""
-    labels, ends = np.unique(edges, return_inverse=True)
-    ends = np.sort(ends.reshape(-1, 2))
-    return np.unique(ends[ends[:, 0] < ends[:, 1]], axis=0), len(labels)
 
 
 @dataclass(frozen=True)

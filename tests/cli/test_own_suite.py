@@ -76,6 +76,11 @@ def test_a_starter_is_timed_on_a_file_and_reported_without_the_suite(ask):
     assert "## Colouring graphs" in report
 
 
+def test_the_gate_takes_an_untidy_graph_file_as_a_simple_graph(ask):
+    Path("edges.txt").write_text("10 20\n20 10\n20 20\n20 9000000000000\n")
+    assert ask("verify", *SUITE, *BRIEFLY, "--data", "edges.txt")["passed"]
+
+
 def test_run_verifies_and_times_the_suite_alone(ask):
     Path("sorting.py").write_text(SORTING.replace("reference=ordered", "reference=ordered, tuned=ordered"))
     results = store.load(Path(ask("run", "--suite", "sorting.py")["results"]))

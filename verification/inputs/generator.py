@@ -45,8 +45,12 @@ class Source(NamedTuple):
 
     def arrays(self, read: Any) -> Data:
         """The data in what a file reader returns: points, a DataFrame of categories, or edges."""
-        if self.kind != "table":
+        if self.kind == "points":
             return (np.ascontiguousarray(read),)
+        if self.kind == "graph":  # The contracts take each edge once and no loop, on vertices from 0.
+            ends = np.unique(read, return_inverse=True)[1].reshape(-1, 2)
+            ends = ends[ends[:, 0] != ends[:, 1]]
+            return (ends[np.sort(np.unique(np.sort(ends), axis=0, return_index=True)[1])],)
         codes = np.column_stack([column.cat.codes for _, column in read.items()]).astype(np.int64)
         return codes, np.array([len(column.cat.categories) for _, column in read.items()], np.int64)
 
