@@ -195,6 +195,7 @@ PLAIN_GRAPHS = {
     "numbered names": edges(lambda n, a, b: (f"m{a}", f"m{b}"), ["person_1", "person_2"]),
     "a named time first": edges(lambda n, a, b: (n % 9, a, b), ["timestamp", "u", "v"]),
     "a pair of names last": edges(lambda n, a, b: (f"x{n}", a, b), ["note", "user1", "user2"]),
+    "groups above": edges(lambda n, a, b: (f"m{a}", f"m{b}", 0.5), ["Ends", "", "More"], ["from", "to", "w"]),
     "a span last": edges(lambda n, a, b: (a, b, n, n + 1), ["u", "v", "start", "end"]),
     "roles with a stem": edges(lambda n, a, b: (n % 9, n % 7, a, b, 1), ["p", "q", "from_id", "to_id", "r"]),
 }
@@ -203,6 +204,13 @@ PLAIN_GRAPHS = {
 @pytest.mark.parametrize("content", PLAIN_GRAPHS.values(), ids=PLAIN_GRAPHS)
 def test_edges_that_have_one_reading_need_no_option(files, content):
     assert is_karate(files.graph(content))
+
+
+def test_a_total_is_no_edge(files):
+    content = (
+        "Calls of May\n" + edges(lambda n, a, b: (60 * n, a, b), ["time", "a", "b"]) + "Total,900,2000\n"
+    )
+    assert is_karate(followed(files.graph, content, "--drop-lines"))
 
 
 def test_lists_of_neighbours_are_never_taken_for_edges(files):

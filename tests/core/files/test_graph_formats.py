@@ -72,6 +72,7 @@ PAWS = {
     "names-twice.csv": "\n".join(
         [",a,b,c,d,e", *(f"{a},{row}" for a, row in zip("abcde", ROWS, strict=True))]
     ),
+    "from-R.csv": "\n".join([",X1,X2,X3,X4,X5", *(f"{a},{row}" for a, row in enumerate(ROWS, 1))]),
     "a.tar.bz2": tarred(**{"README.paw": "About it", "paw.col": "p tw 5 4\n" + PAIRS}),
 }
 

@@ -39,7 +39,7 @@ _NAMES = re.compile(
     re.MULTILINE,
 )
 _SPACED_NAME = re.compile(
-    r'^variable +[^\s"{]+ +[^\s{]|\]\s*+\{(?=[^"{},]*+,)[^"{}]*?[^\s,"{}] ++[^\s,"{}]', re.MULTILINE
+    r'^variable +[^\s"{]+ +[^\s{]|\]\s*+\{(?=[^"{},]*+,)[^"{}]*?[^\s,"{}][ \xa0]++[^\s,"{}]', re.MULTILINE
 )
 """A space inside a variable's name, or inside a state where commas part the states, as pgmpy writes them."""
 
@@ -164,7 +164,7 @@ def _with_quotes(found: re.Match[str]) -> str:
     """A list of names between commas, with quotes around each that has a space in it."""
     if found[0].startswith('"'):
         return found[0]
-    return re.sub(r"[^\s,|]++(?: ++[^\s,|]++)++", lambda name: json.dumps(name[0]), found[0])
+    return re.sub(r"[^\s,|]++(?:[ \xa0]++[^\s,|]++)++", lambda name: json.dumps(name[0]), found[0])
 
 
 def _tokens(text: str) -> list[str]:

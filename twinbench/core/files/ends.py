@@ -57,7 +57,8 @@ def heads_edges(rows: Sequence[Row]) -> bool:
 
 def role_pairs(names: Sequence[str]) -> list[tuple[str, str]]:
     """The pairs of `names` such as ``source`` and ``target``, or ``from_id`` and ``to_id``."""
-    return _named_pairs([name for name in names if re.search("|".join(_ROLES), name.lower())], [_ROLES])
+    with_roles = [name for name in names if re.search("|".join(_ROLES), name.lower())]
+    return _named_pairs(with_roles[: 2 * _MOST_COMPARED], [_ROLES])
 
 
 def _named_pairs(names: Sequence[str], patterns: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
@@ -145,7 +146,7 @@ def may_have_two_sides(ends: Sequence[str]) -> bool:
 
 def evident_matrix(sheet: Sheet, names: list[str]) -> Matrix | None:
     """The table as an adjacency matrix, if it is one that could not well be a list of edges."""
-    matrix = _as_matrix(sheet, names)
+    matrix = _as_matrix(sheet, names, asked=False)
     if matrix is None or role_pairs(names):
         return None
     entries, order = matrix.entries, len(matrix.rows)
@@ -156,15 +157,15 @@ def evident_matrix(sheet: Sheet, names: list[str]) -> Matrix | None:
 
 def required_matrix(sheet: Sheet, names: list[str]) -> Matrix:
     """The table as an adjacency matrix, which it must be."""
-    if matrix := _as_matrix(sheet, names):
+    if matrix := _as_matrix(sheet, names, asked=True):
         return matrix
     raise ValueError(
-        f"{sheet.name}: an adjacency matrix is a square of numbers with the same labels down and across, "
-        f"and this has {sheet.height():,} rows of {len(names):,} cells"
+        f"{sheet.name}: an adjacency matrix is a square of numbers with a label for each vertex or with none. "
+        f"This is not: it has {sheet.height():,} rows of {len(names):,} cells"
     )
 
 
-def _as_matrix(sheet: Sheet, names: list[str]) -> Matrix | None:
+def _as_matrix(sheet: Sheet, names: list[str], *, asked: bool) -> Matrix | None:
     """The table as a square of numbers, with labels above it, beside it, both or neither."""
     headed = sheet.headed
     height, width = sheet.height() + headed, len(names)
@@ -179,6 +180,11 @@ def _as_matrix(sheet: Sheet, names: list[str]) -> Matrix | None:
     order, entries = body.width, body.fill_null("0").cast(pl.Float64, strict=False).to_numpy()
     columns = top[beside:] if above else left if beside else [str(place + 1) for place in range(order)]
     rows = left[above:] if beside else columns
-    square = entries.shape == (order, order) and not np.isnan(entries).any()
-    labelled_alike = len(set(rows) - {None}) == order and set(rows) == set(columns)
-    return Matrix(entries, rows, columns) if square and labelled_alike else None
+    square = entries.shape == (order, order) and np.isfinite(entries).all()
+    if not square or len(set(columns) - {None}) < order:
+        return None
+    if set(rows) == set(columns):
+        return Matrix(entries, rows, columns)
+    # R writes X1 above 1. Labels that differ may also be those of two sides, or of a list of edges.
+    in_order = asked or (order > 2 and (entries == entries.T).all() and not entries.diagonal().any())
+    return Matrix(entries, columns, columns) if in_order else None

@@ -4,6 +4,7 @@ networkx reads GML. It misses the nested graphs of GraphML, and most sections of
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,7 +24,7 @@ MOST_MARKUP_BYTES = 256 << 20
 
 _METIS_SUFFIXES = (".graph", ".metis", ".chaco")
 _MOST_VERTICES = 2**62
-_WORD = r'"[^"]*"|[^\s,;|]*[^\s,;|:]'  # In a list of neighbours, a colon may follow the vertex.
+_WORD = r'"[^"]*"|[^\s,;|:]+(?::+[^\s,;|:]+)*'  # In a list of neighbours, a colon may follow the vertex.
 _NAME = r'"[^"]*"|[^\s,;|:](?:[^\t,;|:]*[^\s,;|:])?'
 _WORDS = pl.col("words").list
 _FIRST_TWO = _WORDS.get(0, null_on_oob=True).alias("a"), _WORDS.get(1, null_on_oob=True).alias("b")
@@ -233,6 +234,9 @@ def _word_pattern(lines: Sequence[str]) -> str:
 
 def _may_list_neighbours(rows: list[list[str]]) -> bool:
     """Whether `rows` differ in length, each start with a vertex of their own, and end in further vertices."""
+    seen = Counter(word for row in rows for word in set(row))
+    # The words of a title or a header do not recur.
+    rows = [row for row in rows if 2 * sum(seen[word] > 1 or word.isdecimal() for word in row) > len(row)]
     widths, extra = set(map(len, rows)), [word for row in rows for word in row[2:]]
     if len(widths) < 2 or not extra or len({row[0] for row in rows}) < len(rows):
         return False

@@ -27,6 +27,7 @@ from twinbench.core.files.options import Options
 from twinbench.core.files.sheet import Sheet
 from twinbench.core.files.source import naming
 from twinbench.core.files.spellings import both, meaning
+from twinbench.core.files.totals import doubt_totals
 from twinbench.core.graphs.labels import PLAIN, Numbering, by_hashes
 from twinbench.core.ranks import Ranks
 
@@ -61,6 +62,8 @@ def read_edges(paths: Sequence[Path], options: Options, ranks: Ranks) -> Labelle
     ends = _labels(sheet, names, options)
     if options.header is None and sheet.layout and not sheet.layout.headed:
         _refuse_doubtful_first_edge(sheet, ends, sheet.layout.first.line)
+    if sheet.cells.columns[0] not in names:
+        doubt_totals(sheet, ends, options, summable=False)
     if options.two_sided:
         ends = _two_sides(sheet, ends)
     elif options.two_sided is None and may_have_two_sides(names):

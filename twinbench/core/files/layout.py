@@ -104,6 +104,7 @@ def find_layout(head: Sequence[Row], separator: str, options: Options, is_header
             for place, row in enumerate(rows)
             if row.width == width or (row.width > width and len(row.cells) == length)
         )
+        start += options.header is None and _are_groups(rows[start:], is_header)
     # Files that were joined end to end repeat their header, which must not look like data for that.
     body = [rows[start], *(row for row in rows[start + 1 :] if row.cells != rows[start].cells)]
     headed = is_header(body if len(body) > 1 else rows[start:]) if options.header is None else options.header
@@ -119,6 +120,13 @@ def find_layout(head: Sequence[Row], separator: str, options: Options, is_header
                 f"{rows[start].line}. If the first of them is no part of the table, pass --skip {row.line}"
             )
     return Layout(rows[start], headed, start > 0, separator)
+
+
+def _are_groups(rows: Sequence[Row], is_header: HeaderRule) -> bool:
+    """Whether the first of `rows` names groups of columns, with gaps between, above the header."""
+    if len(rows) < 3 or all(rows[0].cells[1 : rows[0].width]) or any(map(is_numeral, rows[0].cells)):
+        return False
+    return all(map(is_word, rows[1].cells[: rows[0].width])) and is_header(rows[1:])
 
 
 def _odd_header(row: Row, table: Sequence[Row], separator: str) -> Row | None:

@@ -55,8 +55,7 @@ def read_points(paths: Sequence[Path], options: Options, ranks: Ranks) -> Points
     sheet = read_sheet(open_sources(paths, options, ranks), options, heads_numbers, ranks)
     _refuse_split_decimals(sheet, options)
     numbers, labels = _measured(sheet, options)
-    if sheet.layout:
-        doubt_totals(sheet, numbers, options)
+    doubt_totals(sheet, numbers, options)
 
     def also() -> str:
         return (

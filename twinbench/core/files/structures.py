@@ -18,11 +18,13 @@ from twinbench.core.files.loading import read_sheet
 from twinbench.core.files.options import Options
 from twinbench.core.files.sheet import UNNAMED
 from twinbench.core.files.source import Source, naming, open_source
+from twinbench.core.files.spellings import meaning
 from twinbench.core.ranks import Ranks
 from twinbench.core.writing import inert, legible
 
 _TETRAD_EDGE = re.compile(r"(?m)^[ \t]*\d+\.[ \t]+(\S+)[ \t]+(\S+)[ \t]+(\S+)")
 _EITHER_WAY = ("either", "---", "--")
+_MOST_ARC_COLUMNS = 3  # Of numbers: a parent, a child and a weight.
 _ARROWS = ("->", "-->", "→")
 
 
@@ -39,12 +41,10 @@ class Structure:
 
     def arranged(self, names: Sequence[str]) -> Bools:
         """The adjacency matrix in the order of `names`, which may be spelled as `learn` writes them."""
-        places = {
-            spell(name): place
-            for spell in (portable, legible, inert, str)
-            for place, name in enumerate(names)
-        }
+        spellings = meaning, portable, legible, inert, str  # A later one prevails.
+        places = {spell(name): place for spell in spellings for place, name in enumerate(names)}
         named = {*(self.variables or ()), *(end for arc in self.arcs for end in arc)}
+        places |= {name: places[meaning(name)] for name in named - places.keys() if meaning(name) in places}
         absent = set(range(len(names))) - set(map(places.get, named)) if self.variables else set()
         if unmatched := [name for name in named if name not in places] + [names[place] for place in absent]:
             raise ValueError(
@@ -101,25 +101,23 @@ def _read_cells(source: Source, names: Sequence[str]) -> Structure:
         first = rows[0].cells
         if rows[0].commented:
             return False
-        if first[0] in names or first[-1] in names:  # Either an arc, or the labels above a matrix.
-            return (
-                len(rows) > len(names)
-                and all(is_numeral(row.cells[-1]) for row in rows[1:])
-                and set(names) <= set(first)
-            )
-        return any(map(is_word, first)) or not first[0]
+        if not set(first) & set(names):
+            return any(map(is_word, first)) or not first[0]
+        # Either an arc, or the labels above a matrix.
+        entries = len(rows) > 1 and all(is_numeral(cell) for row in rows[1:] for cell in row.cells[1:2])
+        return entries and (any(map(is_word, first[1:2])) or set(names) <= set(first))
 
     sheet = read_sheet([source], Options(), is_header, Ranks())
     columns = sheet.choose(Options())
-    square = sheet.cells.height == len(names) and len(columns) - len(names) in (0, 1)
     cells = sheet.cells[columns].cast(pl.String)
-    if square and not cells[:, -len(names) :].cast(pl.Float64, strict=False).null_count().to_numpy().any():
+    numeric = not cells[:, 1:].cast(pl.Float64, strict=False).null_count().to_numpy().any()
+    if numeric and (len(columns) > _MOST_ARC_COLUMNS or cells.height == len(names) <= len(columns)):
         matrix = required_matrix(sheet, columns)
-        if (matrix.entries * matrix.entries.T < 0).any():
+        if ((matrix.entries > 0) & (matrix.entries.T < 0)).any():
             raise ValueError(
                 f"{source.path}: it marks the ends of edges by signs. Write 1 at [a, b] for a → b"
             )
-        labelled = sheet.headed or len(columns) > len(names)
+        labelled = sheet.headed or len(columns) > cells.height or cells.height != len(names)
         down, across = (matrix.rows, matrix.columns) if labelled else (names, names)
         return Structure([(down[a], across[b]) for a, b in np.argwhere(matrix.entries)], down)
     if len(columns) > 2 and sheet.is_index(columns[0]):

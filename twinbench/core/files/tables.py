@@ -34,7 +34,7 @@ MOST_NAMED_STATES = 256
 
 _ROLES = "label", "measured", "free text"
 _ROWS_PER_WORD = 3  # Many words with fewer rows each than this name the rows, more than they class them.
-_MISSING = {"?", "nan", "#n/a", "<na>", "\\n"}
+_MISSING = {"?", "nan", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "<na>", "\\n"}
 _MISSING_OR_STATE = {"na", "n/a", "null"}  # Not applicable, North America, or a null allele.
 _MISSING_AMONG_NUMBERS = {*_MISSING_OR_STATE, "-", "."}
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -111,7 +111,9 @@ def _role(sheet: Sheet, name: str, options: Options) -> str | None:
     text, many = values.cast(pl.String), values.len() > MOST_NUMBERED_STATES
     plain = numerals.plain_numbers(sheet, [name])
     if numerals.word_columns(sheet, plain):
-        is_label = values.len() == sheet.height() or (many and text.str.contains(_DATE).all())
+        is_label = values.len() == sheet.height() or (
+            many and 2 * text.str.contains(_DATE).sum() > text.len()
+        )
         thin = many and sheet.height() < _ROWS_PER_WORD * values.len()
         role = "free text" if thin or values.len() > MOST_NAMED_STATES else None
     else:

@@ -1,4 +1,4 @@
-"""Finds rows of totals among points. Left in, one of them would always be the first outlier."""
+"""Finds rows of totals. Left in, one would be the first outlier, or an edge."""
 
 import numpy as np
 import polars as pl
@@ -17,13 +17,15 @@ _EXACTLY = 1e-4
 _OUTSIZE = 2  # A sum that is not this many times the largest of its terms may be one of them.
 
 
-def doubt_totals(sheet: Sheet, numbers: pl.DataFrame, options: Options) -> None:
-    """Ask about rows that are labelled as a total or a mean, or that sum the others."""
-    if sheet.height() <= _LEAST_TOTALLED:
+def doubt_totals(sheet: Sheet, numbers: pl.DataFrame, options: Options, *, summable: bool = True) -> None:
+    """Ask about rows that are labelled as a total or a mean, or that sum `summable` numbers."""
+    if not sheet.layout or sheet.height() <= _LEAST_TOTALLED:
         return
     last = sheet.gathered(sheet.places.tail(1)).tail(1)
     at_end = sheet.places["row"] == last["row"].item()
-    marks = _labelled(sheet, numbers) | _sums(sheet, numbers, at_end)
+    marks = _labelled(sheet, numbers)
+    if summable:
+        marks |= _sums(sheet, numbers, at_end)
     places = sheet.gathered(sheet.places.filter(marks if options.footer != 0 else marks & ~at_end))
     footer = "; --footer 1 leaves it out too" if places.equals(last) and not options.footer else ""
     sheet.doubt_rows(places, options, "is the sum or the mean of other rows, or is labelled so", footer)
