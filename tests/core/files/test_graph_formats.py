@@ -129,3 +129,8 @@ def test_konect_numbers_each_side_of_a_bipartite_graph_on_its_own(files):
     graph = graph_of(files.graph("% bip weighted\n% 4 3 3\n" + pairs))
     assert nx.is_isomorphic(graph, nx.disjoint_union(nx.path_graph(4), nx.path_graph(2)))
     assert files.edges("% sym weighted\n" + pairs) == [(1, 2), (2, 3), (3, 1), (1, 1)]
+
+
+def test_an_array_of_two_long_rows_has_an_edge_in_each_column(files):
+    ring = list(nx.cycle_graph(5).edges)
+    assert files.edges(saved(lambda stream: np.save(stream, np.transpose(ring)))) == ring

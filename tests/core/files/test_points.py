@@ -163,3 +163,8 @@ def test_scaling_gives_unit_spread_and_leaves_a_constant_at_zero(files):
     np.testing.assert_allclose(standard[0], np.array([-40, -30, -20, -10, 100]) / np.sqrt(2600))
     assert robust.tolist() == [[-1, -0.5, 0, 0.5, 6], [0] * 5, [0, 0, 0, 0, 2.5]]
     assert not standard[1].any()
+
+
+def test_integers_that_a_float_would_round_keep_their_differences(files):
+    text = "ns,y\n" + "".join(f"{17 * 10**17 + step},1e30\n" for step in (10, 0, 70))
+    assert files.points(text).values.tolist() == [[10, 1e30], [0, 1e30], [70, 1e30]]

@@ -164,7 +164,9 @@ def _with_quotes(found: re.Match[str]) -> str:
     """A list of names between commas, with quotes around each that has a space in it."""
     if found[0].startswith('"'):
         return found[0]
-    return re.sub(r"[^\s,|]++(?:[ \xa0]++[^\s,|]++)++", lambda name: json.dumps(name[0]), found[0])
+    return re.sub(
+        r"(?<![^\s,|])[^\s,|]++(?:[ \xa0]++[^\s,|]++)++", lambda name: json.dumps(name[0]), found[0]
+    )
 
 
 def _tokens(text: str) -> list[str]:

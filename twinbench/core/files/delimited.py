@@ -138,7 +138,7 @@ def _fit(rows: list[Row], separator: str) -> tuple[int, ...]:
     length = mode(len(row.cells) for row in reversed(rows))
     even = [row for row in rows if len(row.cells) == length]
     numeric = all(is_numeral(cell) for row in even[len(even) // 2 :] for cell in row.cells if cell)
-    cut = (pair for row in even for pair in pairwise(row.cells))
+    cut = (pair for row in even for pair in pairwise(row.cells) if '"' in pair[0])
     unbroken = not any(
         re.search(r' "[^"]+$', left) and re.match(r'[^"]+"( |$)', right) for left, right in cut
     )

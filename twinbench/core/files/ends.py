@@ -14,6 +14,9 @@ from twinbench.core.files.options import Options
 from twinbench.core.files.sheet import Sheet
 from twinbench.core.files.source import listed
 
+MOST_EDGE_COLUMNS = 4
+"""Two ends, a weight and a time. More is a matrix, or lists of neighbours."""
+
 _ROLES = (
     "source|src|from|tail|origin|parent|cause|sender",
     "target|dst|to|head|dest(ination)?|child|effect|receiver",
@@ -25,9 +28,9 @@ _ATTRIBUTE = re.compile(
 )
 _ITEM = re.compile(r"(?i)(item|movie|film|product|book|song|track|artist|business|group|tag|paper)[ _]?(id)?")
 _ARROW = r"^[-<>=→↔:|]+$"
-_MOST_COLUMNS = 4  # Two ends, a weight and a time. More is a matrix, or lists of neighbours.
 _MOST_COMPARED = 12  # Columns among which to look for a better pair.
 _SAMPLED = 100_000  # Rows in which the two ends of a graph of any size that we read share some labels.
+_LEAST_OVERLAP = 0.12  # The two ends share more of their labels than this, even in most trees.
 _BETTER = 2  # Times the overlap of the first two columns, at which another pair is as likely to be the ends.
 
 
@@ -103,18 +106,20 @@ def _likely_ends(sheet: Sheet, names: list[str], possible: list[str]) -> list[st
     first = list(labels)[:2]
     shared = {(a, b): int(labels[a].is_in(labels[b].implode()).sum()) for a, b in combinations(labels, 2)}
 
-    def overlap(pair: tuple[str, str]) -> float:
-        return shared[pair] / max(1, labels[pair[0]].len() + labels[pair[1]].len() - shared[pair])
+    def union(pair: tuple[str, str]) -> int:
+        return max(1, labels[pair[0]].len() + labels[pair[1]].len() - shared[pair])
+
+    def rivals(other: tuple[str, str], pair: tuple[str, str]) -> bool:
+        """Small weights share their values with small labels, but add none to them."""
+        overlap = shared[pair] / union(pair)
+        better = shared[other] / union(other) > _BETTER * overlap and _BETTER * shared[other] >= shared[pair]
+        return better and (overlap < _LEAST_OVERLAP or union(other) > union(pair))
 
     best = first
     if len(first) == 2:
         pair = first[0], first[1]
-        rivals = [
-            other
-            for other in shared
-            if overlap(other) > _BETTER * overlap(pair) and _BETTER * shared[other] >= shared[pair]
-        ]
-        best = list(max(rivals, key=shared.__getitem__, default=pair))
+        others = [other for other in shared if rivals(other, pair)]
+        best = list(max(others, key=shared.__getitem__, default=pair))
         if shared[best[0], best[1]] and _named_pairs(best, _PLACES):
             return best
         numbers = top[list(labels)].cast(pl.Float64, strict=False).to_numpy()
@@ -123,9 +128,9 @@ def _likely_ends(sheet: Sheet, names: list[str], possible: list[str]) -> list[st
         if len(labels) > 2 and len(steps) > 1 and (steps == 1).all(axis=0).tolist() == [True, False]:
             best = list(labels)[1:3]  # The first column may count the rows.
         plausible = shared[pair] or len(labels) == 2 or two_named_sides
-        if best == first and plausible and len(possible) <= _MOST_COLUMNS:
+        if best == first and plausible and len(possible) <= MOST_EDGE_COLUMNS:
             return first
-    places = ",".join(str(sheet.cells.columns.index(name) + 1) for name in (best + names[::-1])[:2])
+    places = ",".join(str(sheet.cells.columns.index(name) + 1) for name in [*dict.fromkeys(best + names)][:2])
     raise ValueError(
         f"{sheet.name}: with the columns {listed(names, 5)} it may be no list of edges, or start with other "
         f"columns than the ends. Name the two that hold the ends, as in --columns {places} or, if it "
@@ -150,7 +155,7 @@ def evident_matrix(sheet: Sheet, names: list[str]) -> Matrix | None:
     if matrix is None or role_pairs(names):
         return None
     entries, order = matrix.entries, len(matrix.rows)
-    hollow = not entries.diagonal().any() and (order > _MOST_COLUMNS or (entries == entries.T).all())
+    hollow = not entries.diagonal().any() and (order > MOST_EDGE_COLUMNS or (entries == entries.T).all())
     labelled_twice = len(names) > order and sheet.height() + sheet.headed > order
     return matrix if labelled_twice or (order > 2 and (hollow or np.isin(entries, (0, 1)).all())) else None
 
@@ -160,8 +165,8 @@ def required_matrix(sheet: Sheet, names: list[str]) -> Matrix:
     if matrix := _as_matrix(sheet, names, asked=True):
         return matrix
     raise ValueError(
-        f"{sheet.name}: an adjacency matrix is a square of numbers with a label for each vertex or with none. "
-        f"This is not: it has {sheet.height():,} rows of {len(names):,} cells"
+        f"{sheet.name}: its {sheet.height():,} rows of {len(names):,} cells are no adjacency matrix, which "
+        "is a square of finite numbers, with a label for each vertex or with none"
     )
 
 

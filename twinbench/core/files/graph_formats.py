@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 import polars as pl
 
 from twinbench.core.files.arrays import is_sparse, is_symmetric, read_array
+from twinbench.core.files.ends import MOST_EDGE_COLUMNS
 from twinbench.core.files.formats import ARRAYS, Format, recognise, rough_head
 from twinbench.core.files.layout import HEAD_ROWS
 from twinbench.core.files.options import Options
@@ -52,11 +53,19 @@ def read_whole_graph(source: Source, options: Options) -> Labelled | None:
     kind = recognise(source)
     if kind is Format.TEXT:
         return None if options.columns or options.adjacency == "matrix" else _read_unmarked(source, options)
-    if kind in ARRAYS and kind is not Format.NPY:
-        matrix, notes = read_array(source, kind, options)
-        mirrored = kind is Format.MATRIX_MARKET and is_symmetric(rough_head(source))
-        is_graph = is_sparse(matrix) or kind is Format.MATRIX_MARKET
-        return _from_matrix(matrix, notes, mirrored=mirrored) if is_graph else None
+    if kind in ARRAYS:
+        array, notes = read_array(source, kind, options)
+        if is_sparse(array) or kind is Format.MATRIX_MARKET:
+            mirrored = kind is Format.MATRIX_MARKET and is_symmetric(rough_head(source))
+            return _from_matrix(array, notes, mirrored=mirrored)
+        if (
+            array.ndim == 2
+            and array.dtype.kind == "i"
+            and len(array) == 2
+            and array.shape[1] > MOST_EDGE_COLUMNS
+        ):
+            ends = pl.DataFrame(dict(zip("ab", array.astype("i8"), strict=True)))  # As in PyTorch Geometric.
+            return Labelled(ends, [f"Read {ends.height:,} pairs of vertices from two rows.", *notes])
     if kind in (Format.GRAPHML, Format.GEXF):
         return _read_xml(source, kind)
     if kind is Format.GML:

@@ -23,6 +23,7 @@ from twinbench.core.files.formats import rough_head
 from twinbench.core.files.graph_formats import Labelled, declared_graph, read_whole_graph
 from twinbench.core.files.layout import undecided
 from twinbench.core.files.loading import open_sources, read_sheet
+from twinbench.core.files.numerals import EXACT_IN_FLOAT
 from twinbench.core.files.options import Options
 from twinbench.core.files.sheet import Sheet
 from twinbench.core.files.source import naming
@@ -34,7 +35,6 @@ from twinbench.core.ranks import Ranks
 _KONECT = re.compile(r"\s*% *(sym|asym|bip)\b")
 _LIST_NAME = re.compile(r"(?i)(hidden)?[ _]?(nodes?|vertex|vertices)?[ _]?(ids?|name)?")
 _NUMBERED_SHARE = 0.8  # With this share of numbers, a word is more likely a slip than a name.
-_EXACT_IN_FLOAT = 2**53
 
 
 def read_edges(paths: Sequence[Path], options: Options, ranks: Ranks) -> Labelled:
@@ -180,7 +180,7 @@ def _whole_numbers(sheet: Sheet, cells: pl.DataFrame) -> pl.DataFrame | None:
     cells = cells.cast(pl.String)
     value = pl.all().cast(pl.Float64, strict=False)
     digits = pl.all().str.contains(r"^-?\d+$")  # Past 64 bits, these are exact as names.
-    whole = (value == value.floor()) & (value.abs() < _EXACT_IN_FLOAT)
+    whole = (value == value.floor()) & (value.abs() < EXACT_IN_FLOAT)
     numerals = sum(sheet.tally(cells.select(value.is_finite())).values())
     if numerals >= _NUMBERED_SHARE * cells.width * sheet.height():
         sheet.refuse(

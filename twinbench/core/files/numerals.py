@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,9 @@ import polars.selectors as cs
 from twinbench.core.files.layout import DIGITS, NO_NUMBER, NUMERAL, is_numeral
 from twinbench.core.files.options import Options
 from twinbench.core.files.sheet import Sheet
+
+EXACT_IN_FLOAT = 2**53
+"""Below this, a float holds every whole number."""
 
 _CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|Rs\.?"
 _UNIT = r"(?:[^\W\d_]|[%‰°℃$€£¥₹₩₽/²³]){1,10}\.?|[ck]?m[23]"
@@ -48,8 +52,10 @@ def word_columns(sheet: Sheet, plain: pl.DataFrame) -> set[str]:
 def read_numbers(sheet: Sheet, plain: pl.DataFrame, options: Options) -> pl.DataFrame:
     """The columns of `plain` as finite floats, null where missing. Any other cell is refused."""
     bare = pl.DataFrame([_without_unit(sheet, column) for column in _not_plain(sheet, plain)])
-    sheet = replace(sheet, cells=sheet.cells.with_columns(bare))
-    numbers = plain.with_columns(bare.cast(pl.Float64, strict=False))
+    numbers = plain
+    if bare.width:
+        sheet = replace(sheet, cells=sheet.cells.with_columns(bare))
+        numbers = plain.with_columns(bare.cast(pl.Float64, strict=False))
     text = sheet.only(plain.columns).select(cs.string())
     mark = options.decimal or _decimal_mark(sheet, text)
     if mark == ",":
@@ -74,6 +80,17 @@ def read_numbers(sheet: Sheet, plain: pl.DataFrame, options: Options) -> pl.Data
         ),
     )
     return numbers.with_columns(odd.fill_nan(None))
+
+
+def counted_from_least(sheet: Sheet, numbers: pl.DataFrame) -> pl.DataFrame:
+    """`numbers`, with each column of integers that floats would round shifted to 0. Distances stay."""
+    for name in compress(numbers.columns, np.abs(sheet.extremes(numbers)).max(axis=0) >= EXACT_IN_FLOAT):
+        exact = sheet.cells[name].cast(pl.String).cast(pl.Int128, strict=False)
+        if not sheet.any((exact.is_null() & numbers[name].is_not_null()).to_frame()):
+            least = sheet.gathered(exact.to_frame().min()).min().to_series()
+            numbers = numbers.with_columns((exact - least).cast(pl.Float64))
+            sheet.notes.append(f"Subtracted {least.item()} from {name!r}, to keep its last digits.")
+    return numbers
 
 
 def index_columns(sheet: Sheet, numbers: pl.DataFrame, *, repeats: bool = False) -> list[str]:
@@ -144,7 +161,7 @@ def _decimal_mark(sheet: Sheet, text: pl.DataFrame) -> str:
     if not text.width:
         return "."
     for part in sheet.top(text, _SAMPLED // text.width + 1), text:
-        cells = pl.concat(part.get_columns())
+        cells = pl.concat(part.get_columns(), rechunk=True)
         marked = cells.filter(cells.str.contains_any(list(_OTHER))).to_frame()
         point, comma = (_grouped_or_not(pl.all(), mark).is_not_null() for mark in _OTHER)
         settling = sheet.tally(marked.select(points=point & ~comma, commas=comma & ~point))

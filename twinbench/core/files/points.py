@@ -56,6 +56,7 @@ def read_points(paths: Sequence[Path], options: Options, ranks: Ranks) -> Points
     _refuse_split_decimals(sheet, options)
     numbers, labels = _measured(sheet, options)
     doubt_totals(sheet, numbers, options)
+    numbers = numerals.counted_from_least(sheet, numbers)
 
     def also() -> str:
         return (

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from twinbench.core.arrays import Floats
 from twinbench.core.files.layout import Layout
 from twinbench.core.files.options import Options
 from twinbench.core.files.source import listed
@@ -69,6 +70,12 @@ class Sheet:
     def any(self, marks: pl.DataFrame) -> bool:
         """Whether any cell of `marks` is true, on any rank."""
         return any(self.tally(marks).values())
+
+    def extremes(self, numbers: pl.DataFrame) -> Floats:
+        """The least and the largest of each column on any rank, in two rows. NaN stands for none."""
+        mine = np.array([[column.min(), column.max()] for column in numbers], np.float64)
+        least, largest = np.transpose(self.ranks.allgather(mine))
+        return np.array([np.fmin.reduce(least, axis=1), np.fmax.reduce(largest, axis=1)])
 
     def distinct(self, column: pl.Series) -> pl.Series:
         """The values that `column` takes on any rank, in order."""

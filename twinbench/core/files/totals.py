@@ -44,10 +44,10 @@ def _labelled(sheet: Sheet, numbers: pl.DataFrame) -> pl.Series:
 
 def _sums(sheet: Sheet, numbers: pl.DataFrame, at_end: pl.Series) -> pl.Series:
     """The rows that dwarf the others and sum them in half of the columns, and a last row that sums all."""
-    sums = sheet.ranks.sum(np.array(numbers.sum().row(0), np.float64))
-    last = sheet.gathered(numbers.filter(at_end)).to_numpy()[0]
+    sums = sheet.ranks.sum(np.array([column.sum() for column in numbers], np.float64))
+    last = np.array(sheet.gathered(numbers.tail(1)).row(-1), np.float64)
     marks = at_end & bool(np.abs(last).sum() > 0 and np.allclose(sums - last, last, _EXACTLY, 0))
-    largest = sheet.gathered(numbers.max()).max().to_numpy()[0]
+    largest = sheet.extremes(numbers)[1]
     votes = pl.zeros(numbers.height, pl.Int64, eager=True)
     for place in np.flatnonzero(np.isclose(sums - largest, largest, _ROUNDING, 0) & (largest > 0)):
         outsize = (_OUTSIZE * numbers.to_series(int(place)).abs() >= largest[place]).fill_null(False)
