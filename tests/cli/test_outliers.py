@@ -1,3 +1,4 @@
+import contextlib
 import csv
 import json
 import os
@@ -49,6 +50,13 @@ def test_labels_stay_text_on_the_terminal_and_in_files(data, tmp_path, capsys):
         ["0", "4", "'=cmd()", "7.0"],
     ]
     assert "$\\oops$" in picture.read_text()
+
+
+def test_a_label_is_shown_in_an_ascii_locale(tmp_path):
+    (tmp_path / "a.csv").write_text("name,x\ncafé,9\nb,0\nc,1\n", encoding="utf-8")
+    with (tmp_path / "shown").open("w", encoding="ascii") as stream, contextlib.redirect_stdout(stream):
+        assert main(["outliers", str(tmp_path / "a.csv"), "-n", "1", "-k", "1"]) == 0
+    assert "caf\\xe9" in (tmp_path / "shown").read_text()
 
 
 def test_many_columns_are_drawn_on_their_principal_components(ask, tmp_path):

@@ -3,6 +3,7 @@
 import argparse
 import atexit
 import gc
+import io
 import json
 import logging
 import os
@@ -33,6 +34,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     arguments = _parser().parse_args(words, argparse.Namespace(argv=words))
     _log_to_standard_error()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A label may have letters that the locale lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         outcome, complaint = _attempt(arguments)
     except KeyboardInterrupt:

@@ -56,6 +56,7 @@ DOUBTFUL_POINTS = {
         "--labels",
     ),
     "classes with no header": (text(*np.column_stack([POINTS, np.arange(24) // 8])), "--labels"),
+    "sorted classes": (text([*"abc", "kind"], *np.column_stack([POINTS, np.arange(24) // 8])), "--labels"),
     "one name twice": (text("aab", *POINTS), "--header"),
     "infinity": (text("abc", *POINTS, [1, "-inf", 2]), "--missing=-inf --drop-missing"),
 }

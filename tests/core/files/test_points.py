@@ -26,6 +26,7 @@ SAME = {
     "title and gaps": "Batch 7 of 12,\n,\n" + CLEAN.replace("7,", "\n  \n,\n7,") + ",\n,\n",
     "title with no separator": "Batch 7\n" + ROWS,
     "comments": "# made, by, us\n% twice\n" + CLEAN.replace("7,", '# half " way\n7,'),
+    "rules": "```\n=======\nx y\n------ ------\n" + ROWS.replace(",", " ") + "------ ------\n```\n",
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators below the header": "x,y\n" + ROWS.replace("\n", ",\n"),
     "typographic minus": CLEAN.replace("-", "−"),

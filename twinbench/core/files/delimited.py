@@ -14,6 +14,7 @@ import polars as pl
 from twinbench.core.files.layout import (
     COMMENT,
     HEAD_ROWS,
+    RULES,
     SPACES,
     Block,
     HeaderRule,
@@ -170,7 +171,7 @@ def _parse(
         cells = trimmed(cells)
 
     too_long = cells.to_series(width).is_not_null()
-    if b"#" in text or b"%" in text:
+    if any(mark[0].encode() in text and mark.encode() in text for mark in ("#", "%", *RULES)):
         # Unless spaces part it, a full row that starts like a comment is data: "# 4" may be its label.
         unlike_data = too_long | cells.to_series(width - 1).is_null() | (separator == SPACES)
         kept = ~(cells.to_series(0).str.contains(COMMENT).fill_null(False) & unlike_data)

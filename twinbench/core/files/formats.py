@@ -73,8 +73,13 @@ _BY_TEXT: dict[str, Format | str] = {
     r'\s*+(?:\{\s*+"[^"]*+"\s*+:|\[\s*+[\[{])': "JSON",
     _GAP + r"[-+\d.]++(?: \d++:[-+\d.e]++){2,}+ *+[\r\n]": "LIBSVM's own format",
 }
-_BY_SUFFIX = {".arff": Format.ARFF, ".gml": Format.GML, ".bif": Format.BIF}
-"""For a file whose start is unusual, so that its own reader can say what is wrong."""
+_BY_SUFFIX: dict[str, Format | str] = {
+    ".arff": Format.ARFF,
+    ".gml": Format.GML,
+    ".bif": Format.BIF,
+    ".lgl": "LGL's own format",
+}
+"""For a file whose start says nothing, or is unusual: its own reader can then say what is wrong."""
 
 
 def recognise(source: Source) -> Format:

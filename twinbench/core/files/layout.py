@@ -27,7 +27,10 @@ _NUMERAL = re.compile(NUMERAL)
 NO_NUMBER = ("na", "n/a", "#n/a", "nan", "null", "none", "?", "-")
 """Words that stand for a missing number. As states and as vertices they are words like any other."""
 
-COMMENT = r"^[#%]([#%\s]|$)"
+RULES = "-----", "=====", "```"
+"""How a line starts that only frames a table."""
+
+COMMENT = rf"^([#%]([#%\s]|$)|{'|'.join(RULES)})"
 """A comment's mark stands apart, unlike those of ``#N/A`` and ``#hashtag``."""
 
 
@@ -135,10 +138,14 @@ def _odd_header(row: Row, table: Sequence[Row], separator: str) -> Row | None:
     NumPy writes its header as a comment, and R writes no name above the names of the rows.
     """
     cells, width = row.cells, len(table[0].cells)
-    if row.commented:
+    if row.commented and row.opening in "#%":
         bare = cells[0] if re.match(r"# of |% ", cells[0]) else cells[0].lstrip("#% ")
         cells = cells[1:] if separator == SPACES else [bare, *cells[1:]]
-    elif (separator != SPACES or row.opening == '"') and len({row.cells[0] for row in table}) == len(table):
+    elif (
+        not row.commented
+        and (separator != SPACES or row.opening == '"')
+        and len({row.cells[0] for row in table}) == len(table)
+    ):
         cells = ["", *cells] if len(cells) > 1 else []
     else:
         return None

@@ -84,7 +84,7 @@ def read_numbers(sheet: Sheet, plain: pl.DataFrame, options: Options) -> pl.Data
 
 def counted_from_least(sheet: Sheet, numbers: pl.DataFrame) -> pl.DataFrame:
     """`numbers`, with each column of integers that floats would round shifted to 0. Distances stay."""
-    for name in compress(numbers.columns, np.abs(sheet.extremes(numbers)).max(axis=0) >= EXACT_IN_FLOAT):
+    for name in compress(numbers.columns, np.abs(sheet.extremes(numbers)).min(axis=0) >= EXACT_IN_FLOAT):
         exact = sheet.cells[name].cast(pl.String).cast(pl.Int128, strict=False)
         if not sheet.any((exact.is_null() & numbers[name].is_not_null()).to_frame()):
             least = sheet.gathered(exact.to_frame().min()).min().to_series()

@@ -121,26 +121,32 @@ def _class_columns(sheet: Sheet, numbers: pl.DataFrame) -> list[str]:
 
 
 def _refuse_lone_class(sheet: Sheet, numbers: pl.DataFrame, asked: set[str]) -> None:
-    """Refuse a first or last column that alone has few values. Under a name: two, one of them rare."""
+    """Refuse a first or last column that alone has few values."""
     if numbers.width < 2 or sheet.height() < _LEAST_FLAGGED:
         return
-    most = 2 if sheet.headed else _MOST_UNNAMED_CLASSES
 
     def classes(column: pl.Series) -> int:
         """The number of its values if they are few and whole, and else 0."""
-        if sheet.top(column.to_frame(), _LEAST_FLAGGED).drop_nulls().n_unique() > most:
+        if sheet.top(column.to_frame(), _LEAST_FLAGGED).drop_nulls().n_unique() > _MOST_UNNAMED_CLASSES:
             return 0
         values = sheet.distinct(column)
-        return values.len() if 1 < values.len() <= most and (values == values.floor()).all() else 0
+        return (
+            values.len()
+            if 1 < values.len() <= _MOST_UNNAMED_CLASSES and (values == values.floor()).all()
+            else 0
+        )
 
     for name in sheet.cells.columns[-1], sheet.cells.columns[0]:
         if name in asked or name not in numbers or not (count := classes(numbers[name])):
             continue
-        share = (
-            sheet.tally((numbers[name] == sheet.distinct(numbers[name])[0]).to_frame())[name] / sheet.height()
-        )
-        telling = not sheet.headed or name.lower() == "y" or min(share, 1 - share) <= _RARE_SHARE
-        if telling and not any(map(classes, numbers.drop(name))):
+        column = sheet.gathered(numbers[[name]]).to_series()
+        share = (column == column.min()).sum() / column.len()
+        flag = count == 2 and (name.lower() == "y" or min(share, 1 - share) <= _RARE_SHARE)
+        in_blocks = name == sheet.cells.columns[-1] and column.is_sorted()
+        # Under a name of its own, such a column is more often a measurement.
+        telling = not sheet.headed or flag or in_blocks
+        most = 2 if sheet.headed and flag else _MOST_UNNAMED_CLASSES
+        if telling and not any(0 < classes(other) <= most for other in numbers.drop(name)):
             raise ValueError(
                 f"{sheet.name}: the column {name!r} alone has only {count} values, and may mark classes or "
                 f"known outliers. Pass {sheet.option('--labels', [name])} if so, or "
