@@ -40,6 +40,7 @@ DOUBTFUL_POINTS = {
     "years": (text(["shop", 1990, 2000, 2010], *labelled()), "--header"),
     "wavelengths": (text([400.5, 401, 401.5], *POINTS), "--header"),
     "a rounded total": (text(HEAD, *labelled(), ["all", *SUMS + 3]), "--footer"),
+    "one sum and two means": (text(HEAD, *labelled(), ["all", SUMS[0], 999, 999]), "--footer"),
     "a total first": (text(HEAD, ["world", *SUMS], *labelled()), "--drop-lines"),
     "a subtotal and a mean": (
         text(HEAD, *labelled()[:9], ["Subtotal", 1, 2, 3], *labelled()[9:], ["Mean", 4, 5, 6]),
@@ -86,6 +87,7 @@ PLAIN_POINTS = {
     "euros": text(HEAD, *labelled("{},0 €".format), separator=";"),
     "percentages": text(HEAD, *labelled("{}%".format)),
     "units": text(HEAD, *labelled("{} km/h".format)),
+    "compound units": text(HEAD, *labelled("{} mg/100ml".format)),
     "units and no header": text(*([f"{value}kg" for value in row] for row in POINTS)),
     "units as names": text(["400nm", "500nm", "600nm"], *POINTS),
     "a class": text([*"abc", "is_anomaly"], *np.column_stack([POINTS, np.arange(24) % 2])),
@@ -107,6 +109,11 @@ PLAIN_POINTS = {
 @pytest.mark.parametrize("content", PLAIN_POINTS.values(), ids=PLAIN_POINTS)
 def test_points_that_have_one_reading_need_no_option(files, content):
     assert files.points(content).values.tolist() == POINTS.tolist()
+
+
+def test_whole_numbers_above_fractions_may_be_names_unless_they_are_the_origin(files):
+    assert followed(files.points, text([901, 17, 55], *POINTS + 0.5), "--header").values.shape == (24, 3)
+    assert files.points(text([0, 0, 0], *POINTS + 0.5)).values.shape == (25, 3)
 
 
 def test_an_accountants_brackets_are_a_minus(files):
@@ -139,7 +146,7 @@ def test_the_advice_leads_to_the_table(files, content, flag):
     assert followed(files.table, content, flag).codes.tolist() == STATES.tolist()
 
 
-@pytest.mark.parametrize("form", ["2024-01-{:02}", "{}/1/2024", "{} Jan 2024", "2024-01-01 10:{:02}:00"])
+@pytest.mark.parametrize("form", ["2024-01-{:02}", "{}/1/2024", "Mon {} Jan 2024", "2024-01-01 10:{:02}:00"])
 def test_dates_label_the_rows_of_a_table(files, form):
     rows = ([form.format(place % 28 + 1), *row] for place, row in enumerate(STATES))
     assert list(files.table(text(["day", *NAMES], *rows)).states) == NAMES
@@ -156,6 +163,10 @@ def test_dates_label_the_rows_of_a_table(files, form):
 def test_a_comment_is_the_header_only_if_no_other_follows(files, above, first):
     table = files.table(above + text(*STATES))
     assert (list(table.states), table.codes.tolist()) == ([first, "wet", "wind"], STATES.tolist())
+
+
+def test_a_dash_beside_a_plus_is_a_state(files):
+    assert files.table(text(NAMES, *np.array(["+", "-"])[STATES])).codes.tolist() == STATES.tolist()
 
 
 def test_one_option_bins_every_measured_column_and_the_refusal_names_them_all(files):
@@ -193,6 +204,8 @@ def test_the_advice_leads_to_the_ends(files, content):
 
 PLAIN_GRAPHS = {
     "arrows": edges(lambda n, a, b: (f"m{a}", "->", f"m{b}"), separator=" "),
+    "tuples": edges(lambda n, a, b: (f"({a}", f" {b})")),
+    "colons": edges(lambda n, a, b: (f"m{a}:", f"m{b}"), separator=" "),
     "numbered names": edges(lambda n, a, b: (f"m{a}", f"m{b}"), ["person_1", "person_2"]),
     "a named time first": edges(lambda n, a, b: (n % 9, a, b), ["timestamp", "u", "v"]),
     "a pair of names last": edges(lambda n, a, b: (f"x{n}", a, b), ["note", "user1", "user2"]),

@@ -89,9 +89,14 @@ def test_a_format_is_known_by_its_content(files, name, encoding):
     assert nx.is_isomorphic(graph_of(files.graph(content, "download")), PAW)
 
 
-@pytest.mark.parametrize("name", ["no-line-end.mtx", "a.graph"])
+@pytest.mark.parametrize("name", ["no-line-end.mtx", "a.graph", "a.npz", "names-twice.csv"])
 def test_a_format_that_implies_both_directions_repeats_no_edge(files, name):
     assert len(files.edges(PAWS[name], name)) == 4
+
+
+def test_a_wide_matrix_with_names_is_no_list_of_neighbours(files):
+    ring = nx.relabel_nodes(nx.cycle_graph(250), "v{}".format)
+    assert nx.utils.edges_equal(files.edges(nx.to_pandas_adjacency(ring, dtype=int).to_csv()), ring.edges)
 
 
 def test_a_cycle_in_metis_is_no_list_of_edges_and_a_list_of_edges_is_no_metis(files):
@@ -113,6 +118,7 @@ def test_a_cycle_in_metis_is_no_list_of_edges_and_a_list_of_edges_is_no_metis(fi
         ("a.graphml", NESTED.replace("</graph></graphml>", "<hyperedge/></graph></graphml>"), "hyperedges"),
         ("a.graphml", NESTED.replace("</graphml>", '<graph id="b"/></graphml>'), "--part .*'1', 'b'"),
         ("a.gml", PAWS["a.gml"][:-20], "expected"),
+        ("a.adjlist", "\n".join(nx.generate_multiline_adjlist(PAW)), "write_adjlist"),
         ("a.txt", "graph {\n a -- b;\n}\n", "Graphviz"),
         ("a.txt", '{"nodes": [], "links": []}', "JSON"),
         ("a.txt", "network n {\n}\n", "Bayesian network"),

@@ -34,11 +34,6 @@ def read_array(source: Source, kind: Format, options: Options) -> tuple[Array, l
     return array, [f"Read the array {name!r}."] if name else []
 
 
-def is_symmetric(banner: str) -> bool:
-    """Whether a Matrix Market file that starts so lists only one of two mirrored entries."""
-    return "general" not in banner.lower().split()[:6]
-
-
 def _pick(source: Source, shapes: Mapping[str, tuple[int, ...]]) -> str:
     """The array that the user names, or one of a usual name, or the only matrix."""
     names = list(shapes)
@@ -91,7 +86,7 @@ def _read_matrix_market(text: str) -> Array:
     from scipy.io import mminfo, mmread
 
     # SciPy needs the banner to the letter, and reads past the end of a last line that has no line feed.
-    content = (re.sub(r"(?i)\A\s*%+ ?MatrixMarket", "%%MatrixMarket", text).rstrip() + "\n").encode()
+    content = (re.sub(r"(?i)\A\s*%+ ?MatrixMarket", "%%MatrixMarket", text, count=1).rstrip() + "\n").encode()
     require_room(len(content), mminfo(io.BytesIO(content))[2], 2)
     return mmread(io.BytesIO(content))
 

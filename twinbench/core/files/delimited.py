@@ -25,13 +25,12 @@ from twinbench.core.files.layout import (
     trimmed,
 )
 from twinbench.core.files.options import Options
-from twinbench.core.files.source import UTF8, Source, as_utf8, encoding_of, naming, require_room
+from twinbench.core.files.source import HEAD_BYTES, UTF8, Source, as_utf8, encoding_of, naming, require_room
 from twinbench.core.ranks import Ranks
 
 _SEPARATORS = ("\t", ";", "|", ",", SPACES)  # The less likely inside a cell, the earlier.
 _LEAST_SHARE = 1 << 20  # Bytes worth a rank's while; the first share must also hold the head.
 _EVEN_SHARE = 0.8  # Tabs that part fewer of the rows alike only align them, as spaces do.
-_HEAD_BYTES = 1 << 16
 _BLOCK = 1 << 16  # Bytes whose masks stay in the cache.
 _NETWORKX_ATTRIBUTES = re.compile(rb" \{(?:'.*)?\}\r?$", re.MULTILINE)
 
@@ -96,7 +95,7 @@ def _sniff(text: bytes, options: Options, is_header: HeaderRule) -> Layout:
     skip = options.skip or 0
     stream = io.BytesIO(text)
     stream.seek(_past_lines(text, skip))
-    head = [line.decode() for line in stream.readlines(_HEAD_BYTES) + list(islice(stream, 10))]
+    head = [line.decode() for line in stream.readlines(HEAD_BYTES) + list(islice(stream, 10))]
 
     separator = options.separator
     if head and (declared := re.match(r'"?sep=(.)"?\W*$', head[0], re.IGNORECASE)):

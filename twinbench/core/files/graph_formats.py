@@ -13,12 +13,12 @@ from xml.etree import ElementTree
 
 import polars as pl
 
-from twinbench.core.files.arrays import is_sparse, is_symmetric, read_array
+from twinbench.core.files.arrays import is_sparse, read_array
 from twinbench.core.files.ends import MOST_EDGE_COLUMNS
 from twinbench.core.files.formats import ARRAYS, Format, recognise, rough_head
 from twinbench.core.files.layout import HEAD_ROWS
 from twinbench.core.files.options import Options
-from twinbench.core.files.source import Source, chosen
+from twinbench.core.files.source import HEAD_BYTES, Source, chosen
 
 MOST_MARKUP_BYTES = 256 << 20
 """Less than for other formats, since every element of GraphML, GEXF or GML becomes a Python object."""
@@ -56,8 +56,7 @@ def read_whole_graph(source: Source, options: Options) -> Labelled | None:
     if kind in ARRAYS:
         array, notes = read_array(source, kind, options)
         if is_sparse(array) or kind is Format.MATRIX_MARKET:
-            mirrored = kind is Format.MATRIX_MARKET and is_symmetric(rough_head(source))
-            return _from_matrix(array, notes, mirrored=mirrored)
+            return _from_matrix(array, notes)
         if (
             array.ndim == 2
             and array.dtype.kind == "i"
@@ -70,10 +69,10 @@ def read_whole_graph(source: Source, options: Options) -> Labelled | None:
         return _read_xml(source, kind)
     if kind is Format.GML:
         graph = parse_gml(source.text(options.encoding, MOST_MARKUP_BYTES), label=None)
-        return declared_graph(_pairs([(str(a), str(b)) for a, b in graph.edges()]), len(graph), kind.value)
+        return _declared(_pairs([(str(a), str(b)) for a, b in graph.edges()]), len(graph), kind.value)
     if kind in (Format.PAJEK, Format.DIMACS):
         read = _read_pajek if kind is Format.PAJEK else _read_dimacs
-        return declared_graph(*read(source.text(options.encoding)), kind.value)
+        return _declared(*read(source.text(options.encoding)), kind.value)
     return None
 
 
@@ -85,7 +84,7 @@ def parse_gml(text: str, label: str | None) -> Any:
     return nx.parse_gml(text.encode("ascii", "xmlcharrefreplace").decode(), label=label)
 
 
-def declared_graph(ends: pl.DataFrame, vertices: int, what: str, notes: Sequence[str] = ()) -> Labelled:
+def _declared(ends: pl.DataFrame, vertices: int, what: str, notes: Sequence[str] = ()) -> Labelled:
     """The graph of a file that declares so many `vertices`."""
     named = pl.concat(ends.get_columns()).n_unique()
     if named > vertices:
@@ -94,19 +93,27 @@ def declared_graph(ends: pl.DataFrame, vertices: int, what: str, notes: Sequence
     return Labelled(ends, [note, *notes], vertices - named, declared=True)
 
 
+def matrix_graph(entries: pl.DataFrame, order: int, notes: Sequence[str]) -> Labelled:
+    """The graph of the nonzero `entries`, at row ``a`` and column ``b``. If symmetric, half will do."""
+    below, above = entries.filter(pl.col("a") > pl.col("b")), entries.filter(pl.col("a") < pl.col("b"))
+    # Equal sums of 64-bit hashes tell symmetry far sooner than a join.
+    symmetric = below.hash_rows().sum() == above.select(a="b", b="a").hash_rows().sum()
+    ends = entries.filter(pl.col("a") >= pl.col("b")) if symmetric else entries
+    return _declared(ends, order, f"an adjacency matrix of order {order:,}", notes)
+
+
 def _pairs(pairs: list[tuple[str, str]]) -> pl.DataFrame:
     return pl.DataFrame(pairs, {"a": pl.String, "b": pl.String}, orient="row")
 
 
-def _from_matrix(array: Any, notes: list[str], *, mirrored: bool) -> Labelled:
+def _from_matrix(array: Any, notes: list[str]) -> Labelled:
     from scipy.sparse import coo_array
 
     matrix = coo_array(array)
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
         raise ValueError(f"a graph's matrix is square, and this one has the shape {matrix.shape}")
-    kept = (matrix.data != 0) & (matrix.row >= matrix.col if mirrored else True)
-    ends = pl.DataFrame({"a": matrix.row, "b": matrix.col}).filter(kept).cast(pl.Int64) + 1
-    return declared_graph(ends, matrix.shape[0], f"a matrix of order {matrix.shape[0]:,}", notes)
+    ends = pl.DataFrame({"a": matrix.row, "b": matrix.col}).filter(matrix.data != 0).cast(pl.Int64) + 1
+    return matrix_graph(ends, matrix.shape[0], notes)
 
 
 def _read_xml(source: Source, kind: Format) -> Labelled:
@@ -122,7 +129,7 @@ def _read_xml(source: Source, kind: Format) -> Labelled:
         nodes = {node.attrib["id"] for node in graph.iter(f"{space}node")}
     except KeyError as error:
         raise ValueError(f"a node or an edge lacks its attribute {error}") from None
-    return declared_graph(_pairs(pairs), len(nodes.union(*pairs)), kind.value)
+    return _declared(_pairs(pairs), len(nodes.union(*pairs)), kind.value)
 
 
 def _lines(text: str, comment: str, word: str = _WORD) -> pl.DataFrame:
@@ -213,7 +220,8 @@ def _read_unmarked(source: Source, options: Options) -> Labelled | None:
     """The formats that have no mark of their own. Their counts must add up, or else the user must say."""
     if options.adjacency == "lists" or source.suffix == ".adjlist":
         return _read_lists(source.text(options.encoding), options)
-    lines = rough_head(source).splitlines()[options.skip :][:HEAD_ROWS]
+    lines = rough_head(source).splitlines()
+    lines = lines[options.skip : -1 if len(source.head) == HEAD_BYTES else None][:HEAD_ROWS]  # Whole lines.
     word = _word_pattern(lines)
     rows = [row for line in lines if (row := re.findall(word, line)) and row[0][0] not in "#%"]
     if not rows:
@@ -223,9 +231,10 @@ def _read_unmarked(source: Source, options: Options) -> Labelled | None:
         if source.suffix == ".mtx" and (graph := _read_counted(source.text(options.encoding))):
             return graph
         named = source.suffix in _METIS_SUFFIXES
-        if named or rows[0][0] == rows[0][1] or len(set(map(len, rows))) > 1:
+        unlike_edges = rows[0][0] == rows[0][1] or len(set(map(len, rows))) > 1
+        if named or (unlike_edges and float(rows[0][0]) >= len(rows) - 1):
             with suppress(*([] if named and ragged else [ValueError])):
-                return declared_graph(*_read_metis(source.text(options.encoding)), "a graph in METIS format")
+                return _declared(*_read_metis(source.text(options.encoding)), "a graph in METIS format")
     if _may_list_neighbours(rows):
         raise ValueError(
             "its lines differ in length, so it is no list of edges. Pass --adjacency lists if each has a "
@@ -256,10 +265,12 @@ def _may_list_neighbours(rows: list[list[str]]) -> bool:
 
 def _read_lists(text: str, options: Options) -> Labelled:
     """A line for each vertex, which names it and then its neighbours."""
+    if re.search(r"(?m) \{('.*)?\}$", text):
+        raise ValueError("it has networkx's lists on several lines. Save it with write_adjlist")
     lines = _lines(text, r"[#%]|$", _word_pattern(text.split("\n", HEAD_ROWS)[options.skip : HEAD_ROWS]))
     lines = lines.filter(pl.col("line") > (options.skip or 0), _WORDS.len() > 0)
     vertices = lines["words"].explode().drop_nulls().n_unique()
-    return declared_graph(_neighbours(lines).drop("line"), vertices, "lists of neighbours")
+    return _declared(_neighbours(lines).drop("line"), vertices, "lists of neighbours")
 
 
 def _read_counted(text: str) -> Labelled | None:
@@ -270,7 +281,7 @@ def _read_counted(text: str) -> Labelled | None:
     if sizes == [vertices, entries] or sizes == [entries]:
         ends = _numbered(lines[1:].select("line", *_FIRST_TWO), _MOST_VERTICES)
         if not (ends["a"] > vertices).any() and not (ends["b"] > vertices).any():
-            return declared_graph(ends, vertices, f"the entries of a matrix of order {vertices:,}")
+            return _declared(ends, vertices, f"the entries of a matrix of order {vertices:,}")
     if len(sizes) == 2 and sizes[0] == vertices and sizes[1] > entries:
         raise ValueError(f"it declares {sizes[1]:,} entries, and only {entries:,} follow")
     return None

@@ -20,8 +20,8 @@ from twinbench.core.files.ends import (
     required_matrix,
 )
 from twinbench.core.files.formats import rough_head
-from twinbench.core.files.graph_formats import Labelled, declared_graph, read_whole_graph
-from twinbench.core.files.layout import undecided
+from twinbench.core.files.graph_formats import Labelled, matrix_graph, read_whole_graph
+from twinbench.core.files.layout import HEAD_ROWS, undecided
 from twinbench.core.files.loading import open_sources, read_sheet
 from twinbench.core.files.numerals import EXACT_IN_FLOAT
 from twinbench.core.files.options import Options
@@ -34,6 +34,7 @@ from twinbench.core.ranks import Ranks
 
 _KONECT = re.compile(r"\s*% *(sym|asym|bip)\b")
 _LIST_NAME = re.compile(r"(?i)(hidden)?[ _]?(nodes?|vertex|vertices)?[ _]?(ids?|name)?")
+_OPENING, _CLOSING = r"^[(\[{][^)\]}]*$|:$", r"^[^(\[{]*[)\]}][,;]?$"
 _NUMBERED_SHARE = 0.8  # With this share of numbers, a word is more likely a slip than a name.
 
 
@@ -57,8 +58,9 @@ def read_edges(paths: Sequence[Path], options: Options, ranks: Ranks) -> Labelle
     if matrix := required_matrix(sheet, names) if options.adjacency == "matrix" else matrix:
         rows, columns = np.nonzero(matrix.entries)
         ends = pl.DataFrame({"a": pl.Series(matrix.rows)[rows], "b": pl.Series(matrix.columns)[columns]})
-        return _share_of(declared_graph(ends, len(matrix.rows), "an adjacency matrix", sheet.notes), ranks)
+        return _share_of(matrix_graph(ends, len(matrix.rows), sheet.notes), ranks)
     names = end_columns(sheet, names, options)
+    _strip_punctuation(sheet, names)
     ends = _labels(sheet, names, options)
     if options.header is None and sheet.layout and not sheet.layout.headed:
         _refuse_doubtful_first_edge(sheet, ends, sheet.layout.first.line)
@@ -135,6 +137,15 @@ def _distinct(names: pl.Series, twin: Numbering, seed: int = 0) -> tuple[pl.Seri
     examples, places = by_hashes(names.hash(seed).to_numpy(), twin)
     found = names.gather(examples)
     return (found, places) if found.gather(places).equals(names) else _distinct(names, twin, seed + 1)
+
+
+def _strip_punctuation(sheet: Sheet, names: list[str]) -> None:
+    """Take away what is left on the ends of edges that are written like ``(a, b)`` or ``a: b``."""
+    first, second = sheet.top(sheet.cells[names], HEAD_ROWS).cast(pl.String)
+    if first.str.contains(_OPENING).all(ignore_nulls=False) or second.str.contains(_CLOSING).all(
+        ignore_nulls=False
+    ):
+        sheet.cells = sheet.cells.with_columns(pl.col(names).cast(pl.String).str.strip_chars("()[]{}:;,' "))
 
 
 def _two_sides(sheet: Sheet, ends: pl.DataFrame) -> pl.DataFrame:

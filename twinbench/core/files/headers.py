@@ -17,6 +17,7 @@ from twinbench.core.files.totals import SUMMARY
 
 _YEARS = 1800, 2100
 _LEAST_BELOW = 5  # Fewer rows say nothing of a column's range.
+_FRACTIONAL_SHARE = 0.8  # Of numbers with one decimal, nine in ten have a fraction.
 _ROWS_PER_STATE = 5  # With this many, a row of values that never recur is no accident.
 _LONE_SHARE = 2 / 3  # Of the columns. One or two cells of a second header may happen to be states.
 _HEADER_REACH = 10  # Rows in which a header may lie below details of the export.
@@ -86,12 +87,12 @@ def _is_an_axis(values: Floats) -> bool:
         outside = ~(below <= top).any(axis=0) | ~(below >= top).any(axis=0)
         if years[0] and 2 * years[1:].sum() < len(below):
             return bool((len(top) > 1 and in_order[0]) or outside.all())
-        if not in_order[0] or len(top) < 2 or len(below) < _LEAST_BELOW:
+        if len(set(top)) < max(2, len(top)) or len(below) < _LEAST_BELOW:
             return False
-        whole_above_fractions = (top % 1 == 0) & ((below % 1 > 0).mean(axis=0) > 0.8)
+        whole_above_fractions = (top % 1 == 0) & ((below % 1 > 0).mean(axis=0) > _FRACTIONAL_SHARE)
         if whole_above_fractions.all() and (len(top) > 2 or outside.all() or top.tolist() == [1, 2]):
             return True
-        if len(top) < 3 or 2 * in_order[1:].sum() > len(below):
+        if len(top) < 3 or not in_order[0] or 2 * in_order[1:].sum() > len(below):
             return False
         return bool(outside.all() or (np.allclose(steps[0], steps[0, 0]) and outside.mean() >= 0.5))
 

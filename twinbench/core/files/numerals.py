@@ -17,7 +17,7 @@ EXACT_IN_FLOAT = 2**53
 """Below this, a float holds every whole number."""
 
 _CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|Rs\.?"
-_UNIT = r"(?:[^\W\d_]|[%‰°℃$€£¥₹₩₽/²³]){1,10}\.?|[ck]?m[23]"
+_UNIT = r"(?:[^\W\d_]|[%‰°℃$€£¥₹₩₽/²³]){1,10}(?:[/^]\w{1,8}){0,2}\.?|[ck]?m[23]"
 QUANTITY = rf"^([-+−(]?)({_CURRENCY})?\s*([-−(]?)({DIGITS})\s?((?:{_UNIT})(?: (?:{_UNIT}))?)?(\)?)$"
 """A number that may have a currency before it, in group 2, or a unit after it, in group 5."""
 

@@ -59,11 +59,10 @@ def read_points(paths: Sequence[Path], options: Options, ranks: Ranks) -> Points
     numbers = numerals.counted_from_least(sheet, numbers)
 
     def also() -> str:
-        return (
-            ""
-            if options.scale
-            else _mixed_units(sheet, numbers.columns, numbers.drop_nulls().to_numpy(), ". Also, ")
+        complaint = options.scale is None and _mixed_units(
+            sheet, numbers.columns, numbers.drop_nulls().to_numpy()
         )
+        return f". Also, {complaint}" if complaint else ""
 
     if (kept := sheet.complete_rows(numbers.select(pl.all().is_null()), options, also)) is not None:
         numbers = numbers.filter(kept)
@@ -130,11 +129,8 @@ def _refuse_lone_class(sheet: Sheet, numbers: pl.DataFrame, asked: set[str]) -> 
         if sheet.top(column.to_frame(), _LEAST_FLAGGED).drop_nulls().n_unique() > _MOST_UNNAMED_CLASSES:
             return 0
         values = sheet.distinct(column)
-        return (
-            values.len()
-            if 1 < values.len() <= _MOST_UNNAMED_CLASSES and (values == values.floor()).all()
-            else 0
-        )
+        few = 1 < values.len() <= _MOST_UNNAMED_CLASSES
+        return values.len() if few and (values == values.floor()).all() else 0
 
     for name in sheet.cells.columns[-1], sheet.cells.columns[0]:
         if name in asked or name not in numbers or not (count := classes(numbers[name])):
@@ -167,7 +163,7 @@ def _refuse_split_decimals(sheet: Sheet, options: Options) -> None:
         )
 
 
-def _mixed_units(sheet: Sheet, names: Sequence[str], values: Floats, opening: str = "") -> str:
+def _mixed_units(sheet: Sheet, names: Sequence[str], values: Floats) -> str:
     """The complaint about a column that would decide alone, if there is one."""
     if not sum(sheet.ranks.allgather(len(values))):
         return ""
@@ -177,7 +173,7 @@ def _mixed_units(sheet: Sheet, names: Sequence[str], values: Floats, opening: st
         return ""
     name = names[spreads.argmax()]
     return (
-        f"{opening}the column {name!r} holds {share:.1%} of the variance, and would decide alone. "
+        f"the column {name!r} holds {share:.1%} of the variance, and would decide alone. "
         "Pass --scale none|standard|robust: none keeps the units, standard divides each column by its "
         "standard deviation, and robust by its interquartile range. "
         f"If it is no measurement, pass {sheet.option('--labels', [name])}"

@@ -26,6 +26,9 @@ MOST_BYTES = 4 << 30
 """Unpacked bytes that one rank reads from one file: about 300 million edges, or 200 million numbers."""
 MOST_COLUMNS = 100_000
 
+HEAD_BYTES = 1 << 16
+"""From the start of a file. They tell its format and its layout."""
+
 STANDARD_INPUT = Path("-")
 UTF8 = "utf-8"
 
@@ -41,7 +44,6 @@ _COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
 }
 _MOST_LAYERS = 4  # An archive can be made to hold itself.
 _NO_DATA = re.compile(r"(?i)(.*/)?(__MACOSX/.*|\.[^/]*|(readme|licen[cs]e|meta\.)[^/]*)")
-_HEAD_BYTES = 1 << 16
 _CHUNK = 16 << 20
 
 
@@ -79,7 +81,7 @@ class Source:
     def head(self) -> bytes:
         """The first bytes, which tell the format."""
         with self.open() as stream:
-            return stream.read(_HEAD_BYTES)
+            return stream.read(HEAD_BYTES)
 
     def read(self, most: int = MOST_BYTES) -> bytes:
         """The whole content, unless that is over `most` bytes."""

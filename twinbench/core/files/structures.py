@@ -22,7 +22,7 @@ from twinbench.core.files.spellings import meaning
 from twinbench.core.ranks import Ranks
 from twinbench.core.writing import inert, legible
 
-_TETRAD_EDGE = re.compile(r"(?m)^[ \t]*\d+\.[ \t]+(\S+)[ \t]+(\S+)[ \t]+(\S+)")
+_TETRAD_EDGE = re.compile(r"(?m)^[ \t]*\d+\.[ \t]+(\S*)[ \t]*(\S*)[ \t]*(\S*)")
 _EITHER_WAY = ("either", "---", "--")
 _MOST_ARC_COLUMNS = 3  # Of numbers: a parent, a child and a weight.
 _ARROWS = ("->", "-->", "→")

@@ -1,5 +1,6 @@
 """A table for learning a network: each column of a sheet as states, or cut into ranges."""
 
+import shlex
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -35,11 +36,11 @@ MOST_NAMED_STATES = 256
 _ROLES = "label", "measured", "free text"
 _ROWS_PER_WORD = 3  # Many words with fewer rows each than this name the rows, more than they class them.
 _MISSING = {"?", "nan", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "<na>", "\\n"}
-_MISSING_OR_STATE = {"na", "n/a", "null"}  # Not applicable, North America, or a null allele.
-_MISSING_AMONG_NUMBERS = {*_MISSING_OR_STATE, "-", "."}
+_MISSING_OR_STATE = {"na", "n/a", "null", "missing", "-", ".", "*"}
+"""Among words, NA may be North America, and null an allele. Among numbers, all are missing."""
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
-    rf"(?i)^(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|\d{{4}}-\d\d|\d\d?:\d\d|\d\d?[ .-]+{_MONTH}|{_MONTH}[ -]\d+)"
+    rf"(?i)^([a-z]+,? )?(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|\d{{4}}-\d\d|\d\d?[ .-]+{_MONTH}|{_MONTH}[ -]\d+)"
     r"([T ,:-].*)?$"
 )
 
@@ -111,10 +112,8 @@ def _role(sheet: Sheet, name: str, options: Options) -> str | None:
     text, many = values.cast(pl.String), values.len() > MOST_NUMBERED_STATES
     plain = numerals.plain_numbers(sheet, [name])
     if numerals.word_columns(sheet, plain):
-        is_label = values.len() == sheet.height() or (
-            many and 2 * text.str.contains(_DATE).sum() > text.len()
-        )
-        thin = many and sheet.height() < _ROWS_PER_WORD * values.len()
+        is_label = values.len() == sheet.height() or (2 * text.str.contains(_DATE).sum() > text.len())
+        thin = many and (sheet.is_index(name) or sheet.height() < _ROWS_PER_WORD * values.len())
         role = "free text" if thin or values.len() > MOST_NAMED_STATES else None
     else:
         is_label = bool(numerals.index_columns(sheet, plain)) or (many and name.startswith("__index_level_"))
@@ -142,7 +141,8 @@ def _empty_missing_cells(sheet: Sheet, states: dict[str, set[str]]) -> None:
     """Empty the cells that say that a value is missing. Ask where such a word may be a state."""
     missing, doubtful = {}, {}
     for name, own in states.items():
-        words = {state for state in own if state.lower() in _MISSING | _MISSING_AMONG_NUMBERS}
+        words = {state for state in own if state.lower() in _MISSING | _MISSING_OR_STATE}
+        words -= {"-"} if "+" in own else set()
         if not words:
             continue
         rest = pl.Series(list(own - words), dtype=pl.String)
@@ -153,10 +153,11 @@ def _empty_missing_cells(sheet: Sheet, states: dict[str, set[str]]) -> None:
     # In one column, such a state does no harm. In several, it joins them by the rows that lack data.
     if len(doubtful) > 1:
         words = {word for some in doubtful.values() for word in some}
+        naming = " ".join(f"--missing {shlex.quote(word)}" for word in sorted(words))
         raise ValueError(
             f"{sheet.name}: {listed(sorted(words))} in the columns {listed(list(doubtful))} may be a state "
             f"or a missing value. Pass {sheet.option('--states', list(doubtful))} for the first, or "
-            f"{' '.join(f'--missing {word}' for word in sorted(words))} --drop-missing for the second"
+            f"{naming} --drop-missing for the second"
         )
     sheet.cells = sheet.cells.with_columns(
         pl.when(~pl.col(name).is_in(words)).then(pl.col(name)) for name, words in missing.items() if words
@@ -170,12 +171,11 @@ def _binned(sheet: Sheet, column: pl.Series, options: Options) -> Coded:
     if cuts[-1] == whole.max():  # The largest value is common: it gets a range of its own.
         cuts = np.unique(np.append(cuts[:-1], np.unique(whole)[-2:-1]))
     tops = [np.format_float_positional(top, trim="-") for top in [whole.min(), *cuts, whole.max()]]
-    ranges = [f"{'(' if place else '['}{low}, {high}]" for place, (low, high) in enumerate(pairwise(tops))]
+    spans = list(enumerate(pairwise(tops)))
+    ranges = [f"{'(' if place else '['}{low}, {high}]" for place, (low, high) in spans]
     sheet.notes.append(f"Cut {column.name!r} into {', '.join(ranges)}.")
     # Other programs read no bracket, comma or space in the name of a state.
-    states = [
-        f"{'over' if place else 'from'}_{low}_to_{high}" for place, (low, high) in enumerate(pairwise(tops))
-    ]
+    states = [f"{'over' if place else 'from'}_{low}_to_{high}" for place, (low, high) in spans]
     return np.searchsorted(cuts, column.to_numpy()), states
 
 

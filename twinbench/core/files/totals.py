@@ -9,11 +9,12 @@ from twinbench.core.files.sheet import Sheet
 
 SUMMARY = (
     r"(?i)^((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|somme|gesamt|insgesamt|итого|合计|合計"
-    r"|average|mean|median)\s?:?$"
+    r"|average|mean|median)\s?(:|\(.*\))?$"
 )
 _LEAST_TOTALLED = 5  # Among fewer rows, one may be the sum of the others by chance.
 _ROUNDING = 0.01  # A total is often taken before its terms are rounded, or leaves out a few of them.
 _EXACTLY = 1e-4
+_COLUMNS_PER_SUM = 20  # A last row may sum a few of its columns, and average the others.
 _OUTSIZE = 2  # A sum that is not this many times the largest of its terms may be one of them.
 
 
@@ -43,7 +44,7 @@ def _labelled(sheet: Sheet, numbers: pl.DataFrame) -> pl.Series:
 
 
 def _sums(sheet: Sheet, numbers: pl.DataFrame, at_end: pl.Series) -> pl.Series:
-    """The rows that dwarf the others and sum them in half of the columns, and a last row that sums all."""
+    """The rows that dwarf and sum the others in half of the columns. Of the last row, less is asked."""
     sums = sheet.ranks.sum(np.array([column.sum() for column in numbers], np.float64))
     last = np.array(sheet.gathered(numbers.tail(1)).row(-1), np.float64)
     marks = at_end & bool(np.abs(last).sum() > 0 and np.allclose(sums - last, last, _EXACTLY, 0))
@@ -53,4 +54,5 @@ def _sums(sheet: Sheet, numbers: pl.DataFrame, at_end: pl.Series) -> pl.Series:
         outsize = (_OUTSIZE * numbers.to_series(int(place)).abs() >= largest[place]).fill_null(False)
         if sum(sheet.tally(outsize.to_frame()).values()) == 1:
             votes += outsize
-    return marks | (2 * votes >= numbers.width)
+    needed = (numbers.width + 1) // 2
+    return marks | (votes >= needed) | (at_end & (votes >= numbers.width / _COLUMNS_PER_SUM))
