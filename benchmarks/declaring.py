@@ -14,10 +14,17 @@ from twinbench.benchmarks.benchmark import Benchmark, Judge, Measure, Task, Work
 from twinbench.verification import problem as gate
 from twinbench.verification.agreement import accept_finished, expect_same
 from twinbench.verification.catalogue import Member
+from twinbench.verification.clock import CLOCK
 from twinbench.verification.expect import Mismatch, expect
 from twinbench.verification.inputs import Inputs
 from twinbench.verification.problem import Case, Claim, Contender, Mode, Property, Role
 from twinbench.verification.solver import Breach, Solver
+
+_BUDGET = 26e6
+"""For the property that judges answers: about what the gate spends on that of one of our own problems."""
+_SHARE_OF_THE_REFERENCE = 0.25
+"""Of its time, against the seconds that the gate allows. A reference may be plain Python, and charging all of
+it would cut the search short for a fast candidate. Charging none would leave the search with no bound."""
 
 
 def peer(
@@ -109,7 +116,7 @@ class Problem(Member):
         twins += [Contender("tuned", Role.TUNED, self.tuned)] if self.tuned else []
         answers = _Answers(self.name, self.parameters, twins[0], self.accept, self.check)
         own = [each if isinstance(each, Property) else Property(each) for each in self.properties]
-        properties = [Property(answers.claim(), self.inputs)] + [
+        properties = [Property(answers.claim(), self.inputs, budget=_BUDGET)] + [
             replace(
                 each,
                 claim=_strict(each.claim),
@@ -194,9 +201,9 @@ class _Answers:
         return claim
 
     def _of_reference(self, case: Case) -> Any:
-        """This is on the gate's clock, which so leaves out an input that is too large for the reference."""
         try:
-            return Solver(self.reference, self.parameters, self.accept)(*case)
+            with CLOCK.aside(_SHARE_OF_THE_REFERENCE):
+                return Solver(self.reference, self.parameters, self.accept)(*case)
         except Breach as breach:
             given = ", ".join(
                 f"{name} = {value!r:.200}" for name, value in zip(self.parameters, case, strict=False)

@@ -6,7 +6,8 @@ neither compiling nor the work of our own checks counts against a contender.
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
@@ -37,6 +38,16 @@ class Clock:
         finally:
             self.last = time.perf_counter() - start
             self._stop()
+
+    @contextmanager
+    def aside(self, share: float) -> Iterator[None]:
+        """Calls within this block are not the contender's. Each is held to the limit for a call, but only
+        `share` of their time is added to what has been spent."""
+        spent, calls = self.readings[[_SPENT, _CALLS]]
+        try:
+            yield
+        finally:
+            self.readings[[_SPENT, _CALLS]] = spent + share * (self.readings[_SPENT] - spent), calls
 
     def reset(self) -> None:
         self.readings[:] = 0
