@@ -21,6 +21,8 @@ from twinbench.verification.problem import Case, Contender, Mode, Role, missing
 
 _WARM_ENOUGH = 0.5
 """A first call on a workload counts if it is this long: cold caches are then a small part of it."""
+_SETTLING = 0.002
+"""Seconds for the yardstick's threads to start. Their waits for each other would look like a busy machine."""
 _CLOSE = 2.0
 """A peer within this factor of the fastest might decide the ratio."""
 _LEAST_OURS, _LEAST_DECIDING, _LEAST_OTHER = 5, 3, 2
@@ -191,14 +193,16 @@ def _yardstick(cores: frozenset[int]) -> tuple[float, float]:
     """The seconds of a fixed job on every core, and the least share of its time that a thread ran."""
     values = np.sin(np.arange(2**17))
 
-    def work(core: int) -> float:
+    def work(core: int) -> tuple[float, float]:
         if hasattr(os, "sched_setaffinity"):
             os.sched_setaffinity(0, {core})  # Of this thread alone.
+        time.sleep(_SETTLING)
         start, used = time.perf_counter(), time.thread_time()
         np.sort(values, kind="stable")
-        return (time.thread_time() - used) / (time.perf_counter() - start)
+        seconds = time.perf_counter() - start
+        return seconds, (time.thread_time() - used) / seconds
 
     with ThreadPoolExecutor(len(cores)) as pool:
-        start = time.perf_counter()
-        on_core = min(pool.map(work, cores))
-        return time.perf_counter() - start, round(max(on_core, 0.01), 2)
+        jobs = pool.map(work, cores)
+    seconds, shares = zip(*jobs, strict=True)
+    return max(seconds), round(max(min(shares), 0.01), 2)
