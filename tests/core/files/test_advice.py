@@ -191,6 +191,7 @@ def is_karate(read):
 DOUBTFUL_GRAPHS = {
     "times first": edges(lambda n, a, b: (10**9 + 37 * n, a, b)),
     "small times first": edges(lambda n, a, b: (3 * n, a, b)),
+    "row numbers first": edges(lambda n, a, b: (n, a, b)),
     "weights first": edges(lambda n, a, b: (n % 3 + 1, a, b)),
     "kinds between": edges(lambda n, a, b: (f"m{a}", ("likes", "knows")[n % 2], f"m{b}"), separator=" "),
     "contacts": edges(lambda n, a, b: (20 * n + 99, a, b, "AB"[a % 2], "AB"[b % 2])),

@@ -120,7 +120,7 @@ def _likely_ends(sheet: Sheet, names: list[str], possible: list[str]) -> list[st
         pair = first[0], first[1]
         others = [other for other in shared if rivals(other, pair)]
         best = list(max(others, key=shared.__getitem__, default=pair))
-        if shared[best[0], best[1]] and _named_pairs(best, _PLACES):
+        if sheet.headed and shared[best[0], best[1]] and _named_pairs(best, _PLACES):
             return best
         numbers = top[list(labels)].cast(pl.Float64, strict=False).to_numpy()
         two_named_sides = np.isnan(numbers[:, :2]).all() and not np.isnan(numbers[:, 2:]).any()
