@@ -124,7 +124,7 @@ def _likely_ends(sheet: Sheet, names: list[str], possible: list[str]) -> list[st
             return best
         numbers = top[list(labels)].cast(pl.Float64, strict=False).to_numpy()
         two_named_sides = np.isnan(numbers[:, :2]).all() and not np.isnan(numbers[:, 2:]).any()
-        steps = np.diff(numbers[:, :2], axis=0)
+        steps = np.diff(np.nan_to_num(numbers[:, :2], posinf=0, neginf=0), axis=0)
         if len(labels) > 2 and len(steps) > 1 and (steps == 1).all(axis=0).tolist() == [True, False]:
             best = list(labels)[1:3]  # The first column may count the rows.
         plausible = shared[pair] or len(labels) == 2 or two_named_sides

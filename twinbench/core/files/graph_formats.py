@@ -220,7 +220,7 @@ def _read_unmarked(source: Source, options: Options) -> Labelled | None:
     """The formats that have no mark of their own. Their counts must add up, or else the user must say."""
     if options.adjacency == "lists" or source.suffix == ".adjlist":
         return _read_lists(source.text(options.encoding), options)
-    lines = rough_head(source).splitlines()
+    lines = re.split(r"\r\n?|\n", rough_head(source))
     lines = lines[options.skip : -1 if len(source.head) == HEAD_BYTES else None][:HEAD_ROWS]  # Whole lines.
     word = _word_pattern(lines)
     rows = [row for line in lines if (row := re.findall(word, line)) and row[0][0] not in "#%"]
