@@ -6,7 +6,7 @@ from collections import defaultdict
 from twinbench.verification.gate.terms import Terms
 from twinbench.verification.inputs.draw import Sizes
 
-_SECONDS_PER_UNIT = 0.4e-6
+_SECONDS_PER_UNIT = 0.33e-6
 """A contender may take this long for each unit of the budget, at the default limit for a large input. A plain
 NumPy solution takes under half of it."""
 _RESTART_SECONDS = 1.0

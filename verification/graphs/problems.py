@@ -49,7 +49,7 @@ def _twins(solve: Callable[..., Any], *settings: str, method: str = "") -> tuple
 
 def _dense(*arguments: object) -> Input:
     """No right sampler gives only zeros on so many copies, so at any effort an estimate of 0 fails here."""
-    return Input("a clique of 128 vertices", lambda: (clique(128), 128, *arguments))
+    return Input("a clique of 200 vertices", lambda: (clique(200), 200, *arguments))
 
 
 def _counting(pattern: str, *cliques: int) -> Problem:

@@ -20,9 +20,11 @@ from twinbench.verification.graphs.means import every_sample, seed_of, visible
 from twinbench.verification.oracle import judge_by_twins
 from twinbench.verification.solver import DOUBLE_TOLERANCE, Solver
 
-_FIRST_LOOKS, _LAST_LOOK = (5e3, 1e4, 2e4, 5e4, 2e5), 6e6
-"""The work that a statistical test spends on an input, and on one whose mean looks wrong. Many inputs get a
-short look, which finds a gross bias under a rare condition. Some get a long one, for a slight bias."""
+_FIRST_LOOKS = {False: (0, 0, 0, 0, 0, 5e3, 1e4, 6e4), True: (5e3, 1e4, 2e4, 4e4, 1.5e5)}
+"""The work that a statistical test may spend on an input, by whether vertices hide at random. Many inputs get
+a short look, which finds a gross bias under a rare condition. Some get a long one, for a slight bias."""
+_LAST_LOOK = 4e6
+"""The work for an input whose mean looks wrong."""
 _FEWEST_DRAWS = 8
 
 SYMMETRIES = {"edge": 2, "wedge": 2, "triangle": 6, "square": 8, "4-clique": 24}
@@ -248,7 +250,8 @@ def _test_mean(
     wanted, weight = (loads.copies, chance**-2) if sampled else (loads.copies / chance, 1 / chance)
     rare = loads.rare_values(vertices, weight, sampled and p > 0, solve.random)
     work = (200 + len(edges) + 0.03 * vertices) * (2 if sampled else 1)
-    first_look = _FIRST_LOOKS[seed_of(edges, p) % len(_FIRST_LOOKS)]
+    looks = _FIRST_LOOKS[sampled and p > 0]
+    first_look = looks[seed_of(edges, p) % len(looks)]
     draws = max(_FEWEST_DRAWS, int(first_look / work)), int(_LAST_LOOK / work)
     values = chain([first], iter(draw, None))
     return expect_mean(values.__next__, wanted, tolerance_at(solve, chance), draws, rare)
