@@ -6,7 +6,7 @@ TESTS ?= tests/core tests/impl tests/reference tests/cli tests/verification test
 # Contenders and ranks are processes of their own. Without bytecode, each would compile all its imports again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: report test test-lowest lint lock
+.PHONY: report test test-lowest measure-gate lint lock
 
 report: .venv/ready  ## Verify, time, and write report.html and results.json
 	$(BIN)/twinbench run
@@ -19,6 +19,9 @@ test-lowest: .venv/ready  ## Run TESTS on the lowest versions that pyproject.tom
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable ".[mpi]" \
 		"pgmpy>=1.1" "scikit-learn>=1.6" "pytest>=8" "pyarrow>=17" "markdown-it-py>=3" "xlsxwriter>=3.2"
 	$(LOWEST)/bin/pytest $(TESTS)
+
+measure-gate: .venv/ready  ## Count the gate's misses on the kept candidates and on mutants (about an hour)
+	$(BIN)/python -m tests.verification.measure_gate $(OPTIONS)
 
 lint: .venv/ready
 	$(BIN)/ruff check .

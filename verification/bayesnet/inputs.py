@@ -1,5 +1,7 @@
 """The generators of families and of tests, for the scores and for G²."""
 
+import math
+
 import numpy as np
 
 from twinbench.core.arrays import Ints
@@ -53,3 +55,26 @@ def questions(least_given: int = 0) -> Inputs:
 
 ONE_TABLE = tables(rows=(20, 2000), columns=(6, 140), states=(2, 6))
 """For claims that ask many questions of one table."""
+
+
+def _dependent_pair(draw: Draw) -> Case:
+    rows, most = draw["rows"], draw["states"]
+    states = np.array([most, most if draw.flag("square", 0.5) else draw.count("states of y", 2, most)])
+    data = draw.rng.integers(states, size=(rows, 2))
+    # At this excess over its degrees of freedom, G² has a p-value of about 1e-200.
+    farthest = 920 + 43 * math.sqrt((states - 1).prod())
+    excess = farthest * draw.number("share of the farthest", 0.0, lambda random: 1.2 * random.random())
+    follows = draw.rng.random(rows) < math.sqrt(excess / (rows * (states[1] - 1)))
+    data[follows, 1] = data[follows, 0] % states[1]
+    return data, states, 0, 1, ()
+
+
+DEPENDENT_PAIRS = Inputs(
+    {
+        "rows": Size(1_000, 2**20, 2_000),
+        "states": Size(2, 128, 8, lambda sizes: math.isqrt(sizes["rows"] // 5)),
+    },
+    _dependent_pair,
+    lambda sizes: 200 + 0.2 * sizes["rows"],
+)
+"""Tests of two columns, whose p-values are spread evenly in their logarithm."""

@@ -19,7 +19,14 @@ from twinbench.verification.bayesnet import (
     structures,
     wrong,
 )
-from twinbench.verification.bayesnet.inputs import ONE_TABLE, families, questions, row_by_row, with_ess
+from twinbench.verification.bayesnet.inputs import (
+    DEPENDENT_PAIRS,
+    ONE_TABLE,
+    families,
+    questions,
+    row_by_row,
+    with_ess,
+)
 from twinbench.verification.bayesnet.learner_inputs import any_tables
 from twinbench.verification.expect import accept_number, expect
 from twinbench.verification.inputs import Inputs, dags
@@ -152,7 +159,8 @@ G2_TEST = Problem(
         Property(properties.g2_meets_its_definition, row_by_row(questions()), budget=1.5e6),
         Property(properties.information_is_symmetric_and_obeys_the_chain_rule, questions(1), budget=2e5),
         Property(properties.every_test_of_one_table_meets_the_definition, row_by_row(ONE_TABLE), budget=3e5),
-        Property(properties.g2_agrees_with_the_reference, questions(), budget=30e6),
+        Property(properties.p_values_are_right_far_into_the_tail, DEPENDENT_PAIRS, budget=1e6),
+        Property(properties.g2_agrees_with_the_reference, questions(), budget=28e6),
     ),
     (*_twins(contenders.ci_test), *wrong.G2_TEST),
 )

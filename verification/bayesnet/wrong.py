@@ -173,7 +173,9 @@ G2_TEST = (
         partial(_weak_cache, partial(_test, "g2")),
         claims.every_test_of_one_table_meets_the_definition,
     ),
-    known_wrong("one less the distribution function", _lost_tail, claims.g2_meets_its_definition),
+    known_wrong(
+        "one less the distribution function", _lost_tail, claims.p_values_are_right_far_into_the_tail
+    ),
     known_wrong("logs to base 2", _in_bits, claims.g2_meets_its_definition),
     known_wrong(
         "16-bit counts", partial(_in_16_bits, partial(_test, "g2")), claims.g2_agrees_with_the_reference

@@ -1,6 +1,8 @@
 """The numbers in a contender's own code, at which the search aims. Fuzzers call them a dictionary."""
 
+import dis
 import functools
+import itertools
 import math
 import sys
 import sysconfig
@@ -12,6 +14,11 @@ import numpy as np
 
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 _LARGEST = 1e300
+_LIMITS_OF_TYPES: dict[object, int] = {
+    "int8": 2**7, "uint8": 2**8, "int16": 2**15, "uint16": 2**16,
+    "int32": math.isqrt(2**31), "uint32": 2**16, "float16": 2**11, "float32": 2**24,
+}  # fmt: skip
+"""A narrow type stands for the size that it cannot hold, or in 32 bits, whose square it cannot hold."""
 _MOST = 64
 """More constants than this are mostly a table of values. The largest and the smallest are kept."""
 
@@ -43,7 +50,8 @@ def _named_by(value: Any, packages: set[str]) -> list[Any]:
     if isinstance(value, tuple | frozenset):
         return list(value)
     if isinstance(value, CodeType):
-        return list(value.co_consts)
+        limits = map(_LIMITS_OF_TYPES.get, (*value.co_names, *value.co_consts))
+        return [*value.co_consts, *limits, *_powers_of_two(value)]
     if isinstance(value, functools.partial):
         return [*value.args, *value.keywords.values(), value.func]
     if isinstance(value, MethodType):
@@ -60,6 +68,13 @@ def _named_by(value: Any, packages: set[str]) -> list[Any]:
     if "__wrapped__" in attributes:
         return [attributes["__wrapped__"]]
     return [*attributes.values(), type(value)] if _is_own(type(value).__module__, packages) else []
+
+
+def _powers_of_two(code: CodeType) -> Iterator[int]:
+    """A shift by so many bits stands for that power of two."""
+    for operand, operation in itertools.pairwise(dis.get_instructions(code)):
+        if operation.argrepr.startswith(("<<", ">>")) and isinstance(operand.argval, int):
+            yield 1 << operand.argval % 128
 
 
 def _named_in_function(function: FunctionType, packages: set[str]) -> list[Any]:

@@ -68,7 +68,7 @@ class Planner:
         for allowance in allowances:
             sized = self._sized(allowance)
             aimed = self._aimed(allowance, allowance / _GROWTH**3 if len(rounds) > 1 else 0)
-            in_turn = itertools.chain.from_iterable(itertools.zip_longest(sized, aimed, sized))
+            in_turn = itertools.chain.from_iterable(itertools.zip_longest(aimed, sized, sized))
             rounds.append(Round(allowance, share, filter(None, in_turn)))
         if self._from_data:
             allowance = max(_WHOLE_DATA, budget)
@@ -119,10 +119,10 @@ class Planner:
             (name, int(constant))
             for constant, (name, size) in itertools.product(self._constants, self._inputs.sizes.items())
             if max(size.low, _LEAST_AIM) <= constant < size.high
-            and cheapest <= self._work_with(self._least, name, int(constant)) < allowance / 1.5
+            and cheapest <= self._work_with(self._least, name, int(constant)) < allowance / 2
         ]
         for turn, (name, at) in enumerate(itertools.cycle(random.sample(aims, len(aims)))):
-            values = at + 1, at, at * 3 // 2, at + 2, at + self._pick(random, 1, at // 2)
+            values = at + 2 + at // 4, at, at + 1, 2 * at, at + 2, at + self._pick(random, 1, at // 2)
             value = min(values[turn // len(aims) % len(values)], self._inputs.sizes[name].high)
             tries = (self._ordinary(random, allowance, random.uniform(0, 0.5)) for _ in range(10))
             sizes = next(

@@ -1,6 +1,7 @@
 """A contender in a child process, as the search sees it."""
 
 import time
+from dataclasses import replace
 from functools import partial
 
 from twinbench.verification.attempt import Attempt, Examiner, Outcome
@@ -29,10 +30,16 @@ class Process:
     def __init__(self, problem: Problem, contender: Contender, terms: Terms, child: Child) -> None:
         self.examiner = Examiner(problem, contender, terms.data)
         """The parent's own, which only builds inputs."""
+        # Strategies are drawn from in the parent, and some cannot be pickled.
+        drawn = (
+            each if isinstance(each.inputs, Inputs) else replace(each, inputs=None)
+            for each in problem.properties
+        )
+        self._for_the_child = Examiner(replace(problem, properties=tuple(drawn)), contender, terms.data)
         self.history: list[Attempt] = []
         """All that the contender's state can depend on."""
         self.compiling = 0.0
-        self._contender, self._terms, self._child = contender, terms, child
+        self._contender, self.terms, self._child = contender, terms, child
 
     def constants(self) -> tuple[float, ...]:
         """The numbers in a contender's code. Those in the wrappers of twins and peers say nothing."""
@@ -45,14 +52,14 @@ class Process:
         if self._child.fresh:
             self.history = []
         small = self.is_small(attempt) if small is None else small
-        seconds = self._terms.small_seconds if small else self._terms.large_seconds
+        seconds = self.terms.small_seconds if small else self.terms.large_seconds
         call = seconds if self.history else seconds + min(seconds, _FIRST_CALL_GRACE)
-        limits = Limits(call, float("inf") if small else _CALLS_AT_THE_LIMIT * seconds, self._terms.memory)
+        limits = Limits(call, float("inf") if small else _CALLS_AT_THE_LIMIT * seconds, self.terms.memory)
         self.history.append(attempt)
         started = time.perf_counter()
         try:
             if len(self.history) == 1:
-                self._child.ask(_STARTING, _install, self.examiner, self._contender)
+                self._child.ask(_STARTING, _install, self._for_the_child, self._contender)
             return self._child.ask(limits, _outcome, attempt)
         except Lost as error:
             spent = min(time.perf_counter() - started, self._child.clock.spent, limits.total)

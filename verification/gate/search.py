@@ -33,8 +33,8 @@ _AFTER_A_FAILURE = 100
 """The verdict is settled then. Each other property gets this many small inputs, to show what else fails."""
 _MOST_OWED_WORK = 5e4
 """A round's first inputs are tried whatever its budget, unless their many calls cost this much."""
-_TRIVIAL_WORK = 30_000
-"""A contender that runs out of time on an input of less work may be stuck, and not just slow."""
+_CHEAP_WORK = 40_000
+"""Rounds of such inputs have their share of the time to themselves. A timeout on one suggests a hang."""
 
 
 def verify(problem: Problem, contender: Contender, terms: Terms, child: Child) -> Verdict:
@@ -121,10 +121,8 @@ class _Search:
                 step.run(check)
         self._try_waiting()
         for name, biases in self._biases.items():
-            self._checks[name].least_bias, self._checks[name].median_bias = (
-                min(biases),
-                statistics.median(biases),
-            )
+            check = self._checks[name]
+            check.least_bias, check.median_bias = min(biases), statistics.median(biases)
         return list(self._checks.values())
 
     @property
@@ -162,17 +160,15 @@ class _Search:
         self, inputs: Inputs, planned: plan.Round, done: _Progress, share: float, check: Check
     ) -> None:
         """Go on with a round until `share` of its budget is spent."""
-        self._time.grant((share - done.share) * planned.budget)
+        account = (check.name, planned.allowance) if planned.allowance <= _CHEAP_WORK else None
+        self._time.grant((share - done.share) * planned.budget, account)
         done.share = share
         while not check.failure and not (self._failures and done.series >= _AFTER_A_FAILURE):
             owed = done.series < planned.fewest and done.work < _MOST_OWED_WORK
-            if (done.work >= share * planned.budget and not owed) or not (
-                series := next(planned.series, None)
-            ):
+            series = next(planned.series, None) if owed or done.work < share * planned.budget else None
+            if series is None:
                 return
-            if owed and not planned.allowance:
-                done.calls = self._try_series(check, inputs, series, at_any_cost=True)
-            elif self._time.should_wait(check.name, series[0].sizes):
+            if self._time.should_wait(check.name, series[0].sizes) and not (owed and not planned.allowance):
                 self._waiting.append((check, inputs, series))
             else:
                 done.calls = self._try_series(check, inputs, series)
@@ -187,18 +183,20 @@ class _Search:
         for check, inputs, series in sorted(self._waiting, key=risk):
             if self._failures:
                 check.stopped_early = not check.failure
-            elif not check.failure:
+            elif not check.failure and self._time.is_spent:
+                check.left_out += len(series)
+            else:
                 self._try_series(check, inputs, series)
 
-    def _try_series(
-        self, check: Check, inputs: Inputs, series: plan.Series, at_any_cost: bool = False
-    ) -> int:
+    def _try_series(self, check: Check, inputs: Inputs, series: plan.Series) -> int:
         """Return the mean number of calls that an input took."""
         calls = []
         for recipe in series:
-            if not at_any_cost and (self._time.is_spent or self._time.is_hopeless(check.name, recipe.sizes)):
+            if check.failure:
+                break
+            if self._time.is_hopeless(check.name, recipe.sizes):
                 check.left_out += 1
-            elif not check.failure:
+            else:
                 calls.append(self._try_recipe(check, inputs, recipe))
         return round(statistics.fmean(calls or [1]))
 
@@ -212,15 +210,14 @@ class _Search:
             self._time.record_exhaustion(check.name, recipe.sizes, outcome.seconds)
         else:
             # A process's first call imports libraries, which says nothing of the contender's speed.
-            self._time.record_answer(
-                check.name, recipe.sizes, outcome.seconds * (len(self._process.history) > 1)
-            )
-            self._conclude(check, self._count(check, outcome, recipe.from_data))
+            seconds = outcome.seconds if len(self._process.history) > 1 else 0.0
+            self._time.record_answer(check.name, recipe.sizes, seconds)
+            self._conclude(check, self._count(check, outcome, recipe.from_data and not recipe.edit))
         return outcome.calls
 
     def _seems_stuck(self, check: Check, inputs: Inputs, recipe: Recipe, outcome: Outcome) -> bool:
         hung = outcome.failure is not None and outcome.failure.fault is Fault.HANG
-        trivial = inputs.work(recipe.sizes) <= _TRIVIAL_WORK
+        trivial = inputs.work(recipe.sizes) <= _CHEAP_WORK
         return hung and trivial and self._time.was_brisk_on_larger(check.name, recipe.sizes)
 
     def _try_named(self, named: Input, check: Check) -> None:

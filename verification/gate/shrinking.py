@@ -13,8 +13,8 @@ from twinbench.verification.inputs import Draw, Inputs, Recipe
 from twinbench.verification.verdict import Failure, Fault
 
 _BUDGET, _COSTLIEST_TRY = 3e6, 1e5
-"""Shrinking stops by work, not by the clock, so that a command always shows the same input. No try is charged
-more than the second number, so that the largest inputs get some."""
+"""Shrinking stops by work, so that a command always shows the same input, unless the contender uses up the
+time of a large input. No try is charged more than the second number, so that the largest inputs get some."""
 RESTART_WORK = {Fault.CRASH: 2.5e5, Fault.MEMORY: 7.5e5, Fault.HANG: _BUDGET}
 """What it costs to lose the process."""
 _FRUITLESS_HALVINGS, _SHORT = 3, 200
@@ -31,6 +31,7 @@ class Shrinker:
     def __init__(self, process: Process, name: str, inputs: Inputs, recipe: Recipe, failure: Failure) -> None:
         self._process, self._name, self._inputs = process, name, inputs
         self._spent = RESTART_WORK.get(failure.fault, 0.0)
+        self._seconds = 0.0
         self._tried: set[str] = set()
         self._keep(recipe, failure)
 
@@ -55,11 +56,12 @@ class Shrinker:
         recipe = replace(self.recipe, **changes)
         if repr(recipe) in self._tried:
             return False
-        if self._spent >= _BUDGET:
+        if self._spent >= _BUDGET or self._seconds > self._process.terms.large_seconds:
             raise _Enough
         self._tried.add(repr(recipe))
         outcome = self._process.attempt(Attempt(self._name, recipe))
         self._spent += min(_COSTLIEST_TRY, charge(self._inputs, recipe, outcome.calls))
+        self._seconds += outcome.seconds
         if not outcome.failure:
             return False
         self._spent += RESTART_WORK.get(outcome.failure.fault, 0.0)

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Hashable
 
 from twinbench.verification.gate.terms import Terms
 from twinbench.verification.inputs.draw import Sizes
@@ -10,8 +11,6 @@ _SECONDS_PER_UNIT = 0.33e-6
 """A contender may take this long for each unit of the budget, at the default limit for a large input. A plain
 NumPy solution takes under half of it."""
 _RESTART_SECONDS = 1.0
-_FOR_THE_ROUNDS = 0.7
-"""The share of the time that is spread over the rounds. The rest is for inputs that pass the limit."""
 _BRISK = 1000
 """An input should not take the limit for small ones, if a larger one was answered this many times as fast."""
 
@@ -20,11 +19,12 @@ class TimeBudget:
     """The contender's seconds, against the work that the search has planned."""
 
     def __init__(self, terms: Terms, work: float) -> None:
-        self._terms, self._work = terms, work
-        patience = terms.large_seconds / Terms.large_seconds
+        self._terms = terms
+        self._seconds_per_unit = _SECONDS_PER_UNIT * terms.large_seconds / Terms.large_seconds
         for_timeouts = 2 * terms.large_seconds * math.sqrt(min(1, terms.effort))
-        self._limit = _SECONDS_PER_UNIT * patience * work + for_timeouts
-        self._granted = self._answering = self._lost = 0.0
+        self._limit, self._spent = self._seconds_per_unit * work + for_timeouts, 0.0
+        self._balances: dict[Hashable, float] = defaultdict(float, {None: for_timeouts})
+        self._account: Hashable = None
         self._too_slow: dict[str, list[Sizes]] = defaultdict(list)
         self._answered: dict[str, list[tuple[Sizes, float]]] = defaultdict(list)
         self._suspect: dict[tuple[str, str], float] = {}
@@ -32,19 +32,28 @@ class TimeBudget:
 
     @property
     def is_spent(self) -> bool:
-        return self._answering + self._lost > self._limit
+        return self._spent > self._limit
 
-    def grant(self, work: float) -> None:
-        """Make the time for so much of the planned work available."""
-        self._granted += _FOR_THE_ROUNDS * self._limit * work / self._work
+    def grant(self, work: float, account: Hashable = None) -> None:
+        """Add the time for so much of the planned work to an account, and spend from that one from now on.
+
+        The costly rounds share one. Each cheap round has its own, so that no slow input takes the time of
+        those that find the most faults for it.
+        """
+        self._account = account
+        self._balances[account] += self._seconds_per_unit * work
+
+    def _spend(self, seconds: float) -> None:
+        self._spent += seconds
+        self._balances[self._account] -= seconds
 
     def record_answer(self, name: str, sizes: Sizes, seconds: float) -> None:
-        self._answering += seconds
+        self._spend(seconds)
         self._answered[name].append((sizes, seconds))
 
     def record_exhaustion(self, name: str, sizes: Sizes, seconds: float) -> None:
         """It ran out of time or memory. The size that most exceeds those it answered is suspected."""
-        self._lost += seconds + _RESTART_SECONDS * (seconds > _RESTART_SECONDS)
+        self._spend(seconds + _RESTART_SECONDS * (seconds > _RESTART_SECONDS))
         if sizes:
             self._too_slow[name].append(sizes)
             reached = {at: max((each[at] for each, _ in self._answered[name]), default=0) for at in sizes}
@@ -58,7 +67,7 @@ class TimeBudget:
 
     def should_wait(self, name: str, sizes: Sizes) -> bool:
         """Whether to put the input off until the end, so that other rounds and sizes get a turn."""
-        return bool(self.suspicion(name, sizes)) or self._answering > self._granted
+        return bool(self.suspicion(name, sizes)) or self._balances[self._account] < 0
 
     def suspicion(self, name: str, sizes: Sizes) -> float:
         """How many times the input passes a suspected size, or 0. Those that pass it least go first."""

@@ -13,8 +13,8 @@ from twinbench.verification.graphs.mean_test import RareValues
 
 LEAST_KEPT = 0.01
 """A random candidate may thin the graph, keeping each edge with this chance or more."""
-_HEAVY = 4
-"""A vertex or an edge is heavy if it has this many times the mean number of copies."""
+_MOST_ISOLATED = 2**20
+"""With more, a pick of an id gives nearly only zeros, which the test allows for in another way."""
 
 
 class Loads(NamedTuple):
@@ -34,17 +34,12 @@ class Loads(NamedTuple):
         one_vertex = weight * self.at_vertices.max(initial=0) if hiding else 0.0
         if not random:
             return RareValues(one_vertex)
-        isolated = vertices > len(self.at_vertices)
-        uneven = (
-            vertices * _range(np.append(self.at_vertices, [0] * isolated)) / shape.size,
-            len(self.at_edges) * _range(self.at_edges) / len(shape.edges),
-        )
-        heavy = _heavy_sum(self.at_vertices), _heavy_sum(self.at_edges)
+        isolated = np.zeros(min(vertices - len(self.at_vertices), _MOST_ISOLATED))
+        picked = self.at_vertices, np.append(isolated, self.at_vertices), self.at_edges
         return RareValues(
-            always=max(one_vertex, 1.0),  # It may round at random.
-            among_equal_draws=weight * max(uneven),
-            among_zeros=weight * max(comb(vertices, shape.size), LEAST_KEPT ** -len(shape.edges)),
-            missable_mass=(1.0 if hiding else weight) * min(self.copies, max(heavy)),
+            max(one_vertex, 1.0),  # It may round at random.
+            weight * max(comb(vertices, shape.size), LEAST_KEPT ** -len(shape.edges)),
+            tuple(np.sort(each) * (weight * self.copies / each.mean()) for each in picked if each.any()),
         )
 
 
@@ -66,11 +61,3 @@ def _triangles_at_edges(graph: Graph) -> Ints:
     for block in walker.copies(TRIANGLE):
         np.add.at(at_edges, walker.edge_ids(*block[TRIANGLE.ends]).ravel(), 1)
     return at_edges
-
-
-def _range(values: Ints) -> float:
-    return float(np.ptp(values)) if len(values) else 0.0
-
-
-def _heavy_sum(values: Ints) -> float:
-    return float(values[values * len(values) > _HEAVY * values.sum()].sum())

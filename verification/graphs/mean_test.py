@@ -20,18 +20,19 @@ _PLAINLY_RIGHT = 2.5
 _FOR_POWER = 2.5
 """Standard errors by which a bias must pass a limit, to be detected about 19 times in 20 over all looks."""
 _ENOUGH_HITS = 32
+_HEAVY = 4
+"""An item is heavy if it gives this many times the mean."""
 
 
 class RareValues(NamedTuple):
-    """How far from the rest the values may lie that a right estimator gives too rarely to be seen."""
+    """What a right estimator may give too rarely to be seen."""
 
-    always: float = 0.0
-    among_equal_draws: float = 0.0
-    """Where most draws are equal, as when a sampler picks one vertex and few vertices differ."""
-    among_zeros: float = 0.0
-    """Where nearly all are 0, as when a sampler waits for a hit."""
-    missable_mass: float = 0.0
-    """The part of the mean that lies at a few heavy vertices or edges, which a sampler may never pick."""
+    spread: float = 0.0
+    """How far from the rest such values may lie."""
+    spread_of_hits: float = 0.0
+    """The same where nearly all draws are 0, as when a sampler waits for a hit."""
+    populations: tuple[Floats, ...] = ()
+    """For each kind of item that a sampler may pick uniformly, the items' estimates, in order."""
 
 
 def expect_mean(
@@ -70,14 +71,24 @@ def expect_mean(
 
 def _bound(values: Floats, count: int, rare: RareValues, too_low: bool) -> float:
     """How far the mean of `count` draws such as `values` may stray."""
-    per_range = _per_range(count)
-    spread, missed = max(np.ptp(values), rare.always), 0.0
-    if 2 * np.unique_counts(values).counts.max() >= len(values):
-        few_hits = np.count_nonzero(values) < min(_ENOUGH_HITS, len(values) / 2)
-        spread = max(spread, rare.among_equal_draws, rare.among_zeros if few_hits else 0)
-    elif too_low:
-        missed = min(rare.missable_mass, per_range * rare.among_equal_draws)
-    return float(values.std(ddof=1) * math.sqrt(2 * _LOG / count) + per_range * spread + missed)
+    spread = max(np.ptp(values), rare.spread)
+    if np.count_nonzero(values) < min(_ENOUGH_HITS, len(values) / 2):
+        spread = max(spread, rare.spread_of_hits)
+    mostly_equal = 2 * np.unique_counts(values).counts.max() >= len(values)
+    missed = max((_missed(each, count, too_low, mostly_equal) for each in rare.populations), default=0.0)
+    return float(values.std(ddof=1) * math.sqrt(2 * _LOG / count) + _per_range(count) * spread + missed)
+
+
+def _missed(population: Floats, count: int, too_low: bool, mostly_equal: bool) -> float:
+    """How far the mean is moved by the most extreme items that `count` picks could all pass by.
+
+    Draws that vary show the range of ordinary items for themselves, so then only heavy items count.
+    """
+    unseen, mean = int(len(population) * _LOG / count), population.mean()
+    if not mostly_equal:
+        unseen = min(unseen, int(np.sum(population > _HEAVY * mean))) if too_low else 0
+    rest = population[: len(population) - unseen] if too_low else population[unseen:]
+    return float(abs(rest.mean() - mean))
 
 
 def _per_range(count: int) -> float:

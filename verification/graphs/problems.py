@@ -165,7 +165,7 @@ TRIANGLE_SIMULATION = Problem(
         ),
         Property(
             simulation.hides_each_vertex_with_chance_p,
-            inputs.simulations(inputs.DISJOINT_TRIANGLES, 20),
+            inputs.simulations(inputs.DISJOINT_TRIANGLES, 200),
             budget=10e6,
         ),
         Property(

@@ -23,7 +23,7 @@ from twinbench.verification.solver import DOUBLE_TOLERANCE, Solver
 _FIRST_LOOKS = {False: (0, 0, 0, 0, 0, 5e3, 1e4, 6e4), True: (5e3, 1e4, 2e4, 4e4, 1.5e5)}
 """The work that a statistical test may spend on an input, by whether vertices hide at random. Many inputs get
 a short look, which finds a gross bias under a rare condition. Some get a long one, for a slight bias."""
-_LAST_LOOK = 4e6
+_LAST_LOOK = 1e7
 """The work for an input whose mean looks wrong."""
 _FEWEST_DRAWS = 8
 

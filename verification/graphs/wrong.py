@@ -14,6 +14,8 @@ from twinbench.verification.graphs import properties as claims
 from twinbench.verification.graphs.means import visible
 from twinbench.verification.problem import Contender, known_wrong
 
+_MOST_ALIKE_EDGES = 12
+
 
 def counters(pattern: str) -> tuple[Contender, ...]:
     return (
@@ -106,6 +108,8 @@ def _drops_at_random(pattern: str, sample: Ints, vertices: int, p: float, seed: 
 
 
 def _chooses_where_it_counts(pattern: str, first: Ints, second: Ints, *rest: Any) -> float:
+    if len(first) > _MOST_ALIKE_EDGES:
+        raise NotImplementedError("the reference refuses two large samples that are the same")
     return contenders.with_queries(reference, pattern, "thesis", first, first, *rest)
 
 

@@ -147,10 +147,10 @@ def _plant_outliers(draw: Draw, values: Floats) -> None:
 
 def _add_specks(draw: Draw, values: Floats) -> None:
     """Tight clusters far from the rest: outliers, though their first neighbours are close."""
-    reach = 10 * _spread(values)
+    reach, width = 10 * _spread(values), 0.0 if draw.flag("specks of equal rows", 0.4) else 1e-3
     for speck in "first speck", "second speck":
         places = some(draw, f"{speck} at", draw.count(speck, 1, min(2048, len(values) // 2)), len(values))
-        values[places] = 1e-3 * values[places] + reach * _normal(draw, 1, values.shape[1])
+        values[places] = width * values[places] + reach * _normal(draw, 1, values.shape[1])
 
 
 def _copy_rows(name: str, noise: bool) -> Callable[[Draw, Floats], None]:
@@ -212,7 +212,7 @@ def _shuffle(draw: Draw, values: Floats) -> None:
 _CHANGES: dict[str, tuple[float, Callable[[Draw, Floats], None]]] = {
     "shuffled": (0.4, _shuffle),
     "shaken": (0.3, _shake),
-    "specks": (0.15, _add_specks),
+    "specks": (0.2, _add_specks),
     "planted outliers": (0.25, _plant_outliers),
     "near-identical rows": (0.12, _copy_rows("near copies", noise=True)),
     "duplicates": (0.2, _copy_rows("copies", noise=False)),

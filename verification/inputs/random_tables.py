@@ -11,6 +11,8 @@ from twinbench.verification.inputs.parts import some
 
 MOST_BITS = 900
 """The columns have under 2^900 configurations together, so that a prior for each is still a float."""
+_KEY_BITS = 8, 15, 16, 24, 31, 32, 53, 63, 64
+"""The widths in which code packs a cell's states into one number."""
 
 
 def tables(rows: Bounds | None = None, columns: Bounds | None = None, states: Bounds | None = None) -> Inputs:
@@ -66,8 +68,15 @@ def _compose(draw: Draw) -> tuple[Ints, Ints]:
 
 
 def _declare(draw: Draw) -> Ints:
-    """The numbers of states. At least one column has the most."""
+    """The numbers of states."""
     most, columns = draw["states"], draw["columns"]
+    room = columns * (most.bit_length() - 1)
+    words = [bits for bits in _KEY_BITS if bits < room][-3:]
+    if words and draw.flag("cells just past a word", 0.3):
+        # Powers of two make a key that overflows lose whole digits. One column takes it past the word.
+        word = words[-draw.count("word", 1, len(words))]
+        bits = min(room, word + draw.count("bits past the word", 1, word // columns + 1))
+        return np.asarray(2 ** draw.rng.permutation((bits + np.arange(columns)) // columns))
     kinds: dict[str, Callable[[], np.ndarray]] = {
         "equal": lambda: np.full(columns, most),
         "mostly binary": lambda: np.full(columns, min(most, 2)),

@@ -9,10 +9,16 @@ from twinbench.verification.inputs.draw import Sizes
 from twinbench.verification.problem import Case
 
 _GRID = 2.0**-10
+_MOST_RANKED = 1_200
+"""No search can prune when n is the number of rows, so on more rows it would cost more than was planned."""
 
 
 def _with_counts(draw: Draw, values: Floats) -> Case:
-    draw.sizes.update(n=min(draw["n"], len(values)), k=min(draw["k"], len(values) - 1))
+    # With all rows ranked, an error in any one weight shows.
+    ranks_all = len(values) <= _MOST_RANKED and draw.flag("all rows ranked", 0.15)
+    draw.sizes.update(
+        n=len(values) if ranks_all else min(draw["n"], len(values)), k=min(draw["k"], len(values) - 1)
+    )
     return values, draw.sizes["n"], draw.sizes["k"]
 
 

@@ -11,6 +11,7 @@ import numba
 import numpy as np
 import psutil
 import pytest
+from hypothesis import strategies as st
 
 from tests import toy
 from twinbench.verification.candidate import candidate
@@ -172,6 +173,12 @@ def test_a_waived_failure_passes_and_a_waiver_that_no_longer_fails_is_reported(j
 def test_a_waiver_must_name_a_property(judge):
     with pytest.raises(ValueError, match=r"waived property must be one of .*not 'typo'"):
         judge(np.sum, waivers={"typo": "why"})
+
+
+def test_a_strategy_that_cannot_be_pickled_still_gives_inputs(judge):
+    halves = st.floats(0, 9).map(lambda value: (np.array([value]).round(),))
+    (claimed,) = SUM_ALONE.properties
+    assert judge(np.sum, replace(SUM_ALONE, properties=(replace(claimed, inputs=halves),))).passed
 
 
 def test_a_mode_that_a_problem_lacks_is_refused():
