@@ -1,10 +1,12 @@
 """The nouns of timing: workloads, measures, and the benchmarks that put contenders side by side."""
 
+import hashlib
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal
 
+import cloudpickle
 import numpy as np
 
 from twinbench.benchmarks.history.changes import Goal
@@ -25,6 +27,19 @@ class Task:
     truth: Any = None
     tolerance: float = DOUBLE_TOLERANCE
     """The relative error that a judge allows for rounding."""
+
+
+def digest(case: Case) -> str:
+    """A hash that is equal for equal inputs."""
+    hasher = hashlib.sha256()
+    for value in case:
+        if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+            hasher.update(f"{value.dtype}{value.shape}".encode() + value.tobytes())
+        elif all(map(np.isscalar, value if isinstance(value, tuple) else [value])):
+            hasher.update(repr(value).encode())
+        else:  # The text of other objects may be cut short, or hold their address.
+            hasher.update(cloudpickle.dumps(value))
+    return hasher.hexdigest()[:16]
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from twinbench.verification.clock import CLOCK
 from twinbench.verification.expect import Mismatch, expect
 from twinbench.verification.inputs import Inputs
 from twinbench.verification.problem import Case, Claim, Contender, Mode, Property, Role
-from twinbench.verification.solver import Breach, Solver
+from twinbench.verification.solver import Breach, Solver, copy_of
 
 _BUDGET = 26e6
 """For the property that judges answers: about what the gate spends on that of one of our own problems."""
@@ -65,6 +65,9 @@ class Problem(Member):
         is what reports print. ``Property(claim, inputs)`` gives one other inputs.
     accept
         ``accept(answer, *arguments)`` puts any answer into the form that is compared, checked and measured.
+    scale
+        For answers in which terms cancel: the size of those terms, or ``scale(*arguments)``, which gives it.
+        It is one number, or has the form of the answer. Without it, each number is its own scale.
     tuned
         Your own fast solution, to be verified and timed as our tuned twins are.
     peers, measures
@@ -82,6 +85,7 @@ class Problem(Member):
     check: Callable[..., Any] | None = None
     properties: Sequence[Callable[..., Any] | Property] = ()
     accept: Callable[..., Any] = accept_finished
+    scale: Any = None
     tuned: Callable[..., Any] | None = None
     peers: Sequence[Contender] = ()
     measures: Sequence[Measure] = ()
@@ -92,6 +96,8 @@ class Problem(Member):
             raise ValueError(f"a problem's name is made of letters, digits and . _ + -, unlike {self.name!r}")
         if not isinstance(self.inputs, Inputs | SearchStrategy):
             raise TypeError("inputs must be a generator such as inputs.graphs(), or a hypothesis strategy")
+        if self.check and self.scale is not None:
+            raise ValueError("a `check` replaces agreement with the reference, so it takes no `scale`")
         if not self.parameters:
             raise ValueError(f"the reference of {self.name} needs a named parameter for each argument")
         for field, kind in ("workloads", Workload), ("peers", Contender), ("measures", Measure):
@@ -114,15 +120,15 @@ class Problem(Member):
     def parts(self, suite: str) -> Iterator[object]:
         twins = [Contender("reference", Role.REFERENCE, self.reference)]
         twins += [Contender("tuned", Role.TUNED, self.tuned)] if self.tuned else []
-        answers = _Answers(self.name, self.parameters, twins[0], self.accept, self.check)
+        answers = _Answers(self.name, self.parameters, twins[0], self.accept, self.check, self.scale)
         own = [each if isinstance(each, Property) else Property(each) for each in self.properties]
         properties = [Property(answers.claim(), self.inputs, budget=_BUDGET)] + [
             replace(
                 each,
-                claim=_strict(each.claim),
+                claim=_strict(each.claim, f"property_{number}"),
                 inputs=self.inputs if each.inputs is None and not each.fixed else each.inputs,
             )
-            for each in own
+            for number, each in enumerate(own, 1)
         ]
         if len({each.name for each in properties}) < len(properties):
             raise ValueError(f"each property of {self.name} must be a function with a name of its own")
@@ -166,15 +172,17 @@ class _Answers:
     reference: Contender
     accept: Callable[..., Any]
     check: Callable[..., Any] | None
+    scale: Any
 
     def judge(self, task: Task) -> Judge:
         wanted = None if self.check else self._of_reference(task.case)
+        scale = self.scale(*map(copy_of, task.case)) if callable(self.scale) else self.scale
 
         def judge(answer: Any) -> dict[str, float]:
             if self.check:
                 _expect_to_pass(self.check, answer, task.case)
             else:
-                expect_same("the answer", answer, wanted, task.tolerance)
+                expect_same("the answer", answer, wanted, task.tolerance, scale)
             return {}
 
         return judge
@@ -211,31 +219,41 @@ class _Answers:
             raise ValueError(f"the reference of {self.problem} is at fault on {given}: {breach}") from None
 
 
-def _holds(outcome: Any) -> bool:
-    return outcome is None or bool(np.all(outcome))
+def _holds(source: str, outcome: Any) -> bool:
+    """Only truth values count: a generator, a message or a count of faults is true whatever it says."""
+    if outcome is None:
+        return True
+    if isinstance(outcome, list | tuple):
+        return all(each is not None and _holds(source, each) for each in outcome)
+    if (values := np.asarray(outcome)).dtype != bool:
+        advice = ": put all(...) around it" * isinstance(outcome, Iterator)
+        raise ValueError(f"{source} must return True, False or nothing, but returned {outcome!r:.80}{advice}")
+    return bool(values.all())
 
 
 def _expect_to_pass(check: Callable[..., Any], answer: Any, case: Case) -> None:
     try:
-        holds = _holds(check(answer, *case))
+        outcome = check(answer, *case)
     except (Mismatch, MemoryError):
         raise
     except Exception as error:  # A malformed answer may raise anything.
         raise Mismatch(f"the check raised {error!r} at {answer!r:.80}") from error
-    expect(holds, f"the check refused {answer!r:.80}")
+    expect(_holds("the check", outcome), f"the check refused {answer!r:.80}")
 
 
-def _strict(claim: Callable[..., Any]) -> Claim:
-    """`claim`, which now fails by `Mismatch` whether it asserts or returns False."""
+def _strict(claim: Callable[..., Any], name: str) -> Claim:
+    """`claim`, which fails by `Mismatch` whether it asserts or returns False. A lambda is called `name`."""
 
     @functools.wraps(claim)
     def strict(solve: Solver, *case: Any) -> None:
         try:
-            holds = _holds(claim(solve, *case))
+            outcome = claim(solve, *case)
         except Mismatch:
             raise
         except AssertionError as error:
             raise Mismatch(str(error) or "an assertion of the property failed") from error
-        expect(holds, "the property returned False")
+        expect(_holds(f"the property {strict.__name__}", outcome), "the property returned False")
 
+    if not getattr(claim, "__name__", "").isidentifier():
+        strict.__name__ = name
     return strict

@@ -25,6 +25,8 @@ NOT_INSTALLED = "{} is not installed"
 """The note for a contender or a workload whose packages are missing."""
 OUTGROWN = "out of time on the smaller {}"
 """The note for a contender that is spared a workload."""
+CACHED = "it keeps results from earlier calls, so a repeated call is no measure of it: turn its cache off"
+"""The note for a contender whose times were those of cache hits."""
 
 
 class Status(StrEnum):
@@ -66,7 +68,7 @@ class Timing:
     @property
     def declined(self) -> bool:
         """Whether it was asked, but skipped the input or ran out of memory."""
-        return not self.ran and not self.absent and not self.note.startswith(OUTGROWN.format(""))
+        return not self.ran and not self.absent and not self.note.startswith((OUTGROWN.format(""), CACHED))
 
     @property
     def median(self) -> float:

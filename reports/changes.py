@@ -46,13 +46,12 @@ def changes_table(changes: Sequence[Change]) -> Table:
 
 
 def _clause(change: Change) -> str:
-    if change.finding is Finding.WORSE:
-        worse = next(each for each in change.measures if each.worse)
-        return f"{change.contender} gives worse answers on {change.workload} ({_from_to(worse)})"
-    if change.finding is Finding.SLOWER and change.old_seconds and change.new_seconds:
-        factor = figure(change.new_seconds / change.old_seconds)
-        return f"{change.contender} is slower on {change.workload} ({factor} times as long)"
-    return f"{change.contender} {change.finding} on {change.workload}"
+    old, new, faults = change.old_seconds, change.new_seconds, []
+    if change.finding in (Finding.SLOWER, Finding.SLOWER_AND_WORSE) and old and new:
+        faults.append(f"is slower on {change.workload} ({figure(new / old)} times as long)")
+    if worse := next((each for each in change.measures if each.worse), None):
+        faults.append(f"gives worse answers on {change.workload} ({_from_to(worse)})")
+    return f"{change.contender} {' and '.join(faults) or f'{change.finding} on {change.workload}'}"
 
 
 def _from_to(measure: MeasureChange) -> str:

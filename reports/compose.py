@@ -36,9 +36,8 @@ def compose(runs: Sequence[Results], draw_answers: Callable[[Answers], Block] | 
     blocks, judged = list(_run_blocks(newest, draw_answers)), newest
     if earlier:
         changes = [] if newest.changes else latest_changes(runs)
-        if any(change.regression for change in changes):
-            judged = replace(newest, changes=changes)
-        blocks.insert(0, history_section(runs, changes))
+        judged = replace(newest, changes=changes) if changes else newest
+        blocks.insert(0, history_section([*earlier, judged], changes))
         blocks += [
             Section(f"Run of {when(run)}", [verdict(run).text, *_run_blocks(run, draw_answers)], folded=True)
             for run in reversed(earlier)

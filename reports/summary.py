@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from twinbench.benchmarks.history.regression import measure_changes
-from twinbench.benchmarks.results import Comparison, Results, mean_ratio
+from twinbench.benchmarks.results import CACHED, Comparison, Results, mean_ratio
 from twinbench.reports import changes, scaling
 from twinbench.reports.document import Cell, Headline, Tone
 from twinbench.reports.wording import busy, counted, figure, times
@@ -43,6 +43,8 @@ def verdict(results: Results) -> Cell:
         f"{counted(candidates, 'candidate')} passed the gate.": candidates,
         "Some failures were waived.": any(c.status == "waived" for v in results.verdicts for c in v.checks),
         "Every timed answer was checked.": results.comparisons or results.sweeps,
+        "This verdict does not cover regressions against other runs.": results.comparisons
+        and not results.changes,
         **{f"The search of {each.contender} was cut short: {each.shortfall}.": True for each in cut_short},
     }
     return Cell(" ".join(["Passed.", *(fact for fact, applies in facts.items() if applies)]), Tone.GOOD)
@@ -50,13 +52,20 @@ def verdict(results: Results) -> Cell:
 
 def cautions(results: Results) -> list[str]:
     """Why the times of a run's workloads may mislead."""
+    cached = {
+        timing.contender: 0
+        for each in results.comparisons
+        for timing in each.timings
+        if timing.note == CACHED
+    }
+    found = [f"Times of {name} are left out, since {CACHED}." for name in cached]
     spoilt = {each.label: share for each in results.comparisons if (share := each.share_when_busy)}
     if not spoilt:
-        return []
+        return found
     where = (
         next(iter(spoilt)) if len(spoilt) == 1 else f"{len(spoilt)} of {len(results.comparisons)} workloads"
     )
-    return [busy(f"during {where}, a job on every core", min(spoilt.values()))]
+    return [*found, busy(f"during {where}, a job on every core", min(spoilt.values()))]
 
 
 def headlines(results: Results) -> list[Headline]:
@@ -80,6 +89,8 @@ def _headline(results: Results, subject: str, comparisons: Sequence[Comparison],
     gate = results.verdict(comparisons[0].problem, name)
     if (gate and gate.blocks) or any(timing.contender == name for _, timing in results.wrong_timings):
         return Headline(subject, "wrong", "(so it has no speed-up)")
+    if any((own := each.timing(name)) and own.note == CACHED for each in comparisons):
+        return Headline(subject, "no ratio", "(it keeps results from earlier calls)")
     ratios = [(each, ratio) for each in comparisons if (ratio := each.ratio(name))]
     ratios = [(each, ratio) for each, ratio in ratios if each.large] or ratios
     counting = [each for each, _ in ratios]

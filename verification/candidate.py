@@ -17,6 +17,15 @@ _IMPORT_LIMITS = Limits(call=60)
 
 
 @dataclass(frozen=True)
+class Commit:
+    """What a temporary checkout was made from, so that a failure's script can make it again."""
+
+    project: Path
+    hash: str
+    build: bool | None = None
+
+
+@dataclass(frozen=True)
 class Named:
     """The function that `name` points to, with `options` as further keyword arguments."""
 
@@ -24,6 +33,7 @@ class Named:
     options: Mapping[str, Any] = field(default_factory=dict)
     tree: Path | None = None
     """A checkout. What it holds is imported from there, whatever is installed."""
+    commit: Commit | None = None
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.function(*args, **kwargs, **self.options)
@@ -52,6 +62,7 @@ def candidate(
     mode: Mode = Mode.EXACT,
     options: Mapping[str, Any] | None = None,
     tree: Path | None = None,
+    commit: Commit | None = None,
 ) -> Contender:
     """A contender for `function`, or for the one named ``module:function`` or ``file.py:function``.
 
@@ -60,7 +71,8 @@ def candidate(
     if isinstance(function, str):
         label, name = split_label(function)
         return with_options(
-            Contender(label or name, Role.CANDIDATE, Named(name, tree=tree), mode=mode), options or {}
+            Contender(label or name, Role.CANDIDATE, Named(name, tree=tree, commit=commit), mode=mode),
+            options or {},
         )
     name = f"{function.__module__}:{getattr(function, '__qualname__', type(function).__name__)}"
     return Contender(name, Role.CANDIDATE, function, mode=mode)

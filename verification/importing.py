@@ -116,13 +116,18 @@ def import_roots(tree: Path) -> list[Path]:
 
 
 def import_place(place: str, tree: Path | None = None) -> ModuleType:
-    """Import a module or a ``.py`` file. With `tree`, all that this checkout holds comes from there."""
+    """Import a module or a ``.py`` file. With `tree`, all that this checkout holds comes from there.
+
+    Without it, a module that is not installed is sought in the working folder and its ``src``.
+    """
     for root in reversed(import_roots(tree)) if tree else ():
         _prefer(root)
     if place.endswith(".py"):
         return _import_file((tree or Path()) / place)
     if tree:
         _prefer(_root_in(tree, place), place.partition(".")[0])
+    else:
+        sys.path.extend(root for root in map(str, import_roots(Path.cwd())) if root not in sys.path)
     return import_module(place)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ def replay(
     *attempts: tuple[str, Case | Recipe | str],
     mode: str = Mode.EXACT,
     own_data: Iterable[np.ndarray] = (),
+    in_checkout: str | Path | None = None,
     **options: Any,
 ) -> None:
     """Try properties in this process, where a debugger can follow, and raise `Mismatch` if the last fails.
@@ -36,11 +38,14 @@ def replay(
         The candidate's mode, and further keyword arguments for it.
     own_data
         The arrays of the user's data, for recipes that take a part of it.
+    in_checkout
+        The folder from which the candidate and all else that it holds are imported.
     """
     found = problem_named(problem)
     if isinstance(contender, str):
         ours = {each.name: each for each in found.contenders}
-        contender = ours.get(contender) or candidate(contender, Mode(mode), options)
+        tree = Path(in_checkout) if in_checkout else None
+        contender = ours.get(contender) or candidate(contender, Mode(mode), options, tree)
     examiner = Examiner(found, contender, tuple(own_data))
     *earlier, last = (Attempt(*attempt) for attempt in attempts)
     for attempt in earlier:

@@ -12,7 +12,7 @@ from typing import Any
 from twinbench.benchmarks.history.checkouts import CHECKOUT_VARIABLE
 from twinbench.benchmarks.history.trials import Prepared, Trial, identifier, trials_of
 from twinbench.verification import catalogue
-from twinbench.verification.candidate import Named, candidate
+from twinbench.verification.candidate import Commit, Named, candidate
 from twinbench.verification.child import Child
 from twinbench.verification.expect import expect
 from twinbench.verification.problem import Contender, Mode, Problem
@@ -50,7 +50,9 @@ def asv_benchmarks(
     project = Path(os.environ.get("ASV_CONF_DIR", ""))  # asv runs each benchmark in an empty folder.
     catalogue.use([*catalogue.listed_in(project), *filter(None, [suite])])
     checkout = os.environ.get(CHECKOUT_VARIABLE)
-    contender = candidate(function, Mode(mode), tree=Path(checkout) if checkout else None)
+    tree, commit = Path(checkout) if checkout else None, os.environ.get("ASV_COMMIT")
+    origin = Commit(project.resolve(), commit) if tree and commit else None
+    contender = candidate(function, Mode(mode), tree=tree, commit=origin)
     assert isinstance(contender.solve, Named)
     if contender.solve.file and (not checkout or contender.solve.file.is_absolute()):
         raise ValueError(f"{function} is one file, whichever commit asv times: write it as module:function")

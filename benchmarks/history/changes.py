@@ -11,6 +11,7 @@ class Finding(StrEnum):
     SLOWER = "slower"
     BROKEN = "no longer finishes with a right answer"
     WORSE = "worse answers"
+    SLOWER_AND_WORSE = "slower, with worse answers"
     FASTER = "faster"
     FIXED = "now finishes with a right answer"
     SAME = "no change shown"
@@ -54,4 +55,4 @@ class Change:
 
     @property
     def regression(self) -> bool:
-        return self.finding in (Finding.SLOWER, Finding.BROKEN, Finding.WORSE)
+        return self.finding in (Finding.SLOWER, Finding.BROKEN, Finding.WORSE, Finding.SLOWER_AND_WORSE)

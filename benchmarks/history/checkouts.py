@@ -43,17 +43,17 @@ def commit_named(revision: str) -> str:
 
 
 @contextmanager
-def checked_out(commit: str) -> Iterator[Path]:
-    """The working folder as it is in `commit`, in a temporary place. The user's own files are left alone."""
+def checked_out(commit: str, project: Path = Path()) -> Iterator[Path]:
+    """`project` as it is in `commit`, in a temporary place. The user's own files are left alone."""
     with tempfile.TemporaryDirectory(prefix="twinbench-") as folder:
         tree = Path(folder, commit[:7]).resolve()
-        git("-c", "core.hooksPath=/dev/null", "worktree", "add", "--detach", tree, commit)
+        git("-c", "core.hooksPath=/dev/null", "worktree", "add", "--detach", tree, commit, folder=project)
         try:
             if (tree / ".gitmodules").exists():
                 git("submodule", "update", "--init", "--recursive", folder=tree)
-            yield tree / git("rev-parse", "--show-prefix")
+            yield tree / git("rev-parse", "--show-prefix", folder=project)
         finally:
-            git("worktree", "remove", "--force", tree)
+            git("worktree", "remove", "--force", tree, folder=project)
 
 
 def needs_building(project: Path) -> bool:

@@ -108,7 +108,7 @@ def _change(pair: _Pair, margin: float, level: float) -> Change:
         _compare_times(change, old, new, margin, drift, level)
         change.measures = measure_changes(comparison, old, new)
         if any(each.worse for each in change.measures):
-            change.finding = Finding.WORSE
+            change.finding = Finding.SLOWER_AND_WORSE if change.finding is Finding.SLOWER else Finding.WORSE
     else:
         change.note = old.note or new.note
     return change

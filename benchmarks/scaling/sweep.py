@@ -10,11 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import psutil
 
-from twinbench.benchmarks.benchmark import Benchmark, Task
+from twinbench.benchmarks.benchmark import Benchmark, Task, digest
 from twinbench.benchmarks.scaling import hosting, stopwatch, trend
 from twinbench.benchmarks.scaling.records import Basis, Point, Split, Sweep
 from twinbench.benchmarks.scaling.workers import Workers
-from twinbench.benchmarks.timing.turns import digest
 from twinbench.core.cores import at_most
 from twinbench.core.progress import Tell
 from twinbench.verification.expect import Mismatch

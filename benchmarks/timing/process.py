@@ -54,6 +54,13 @@ class ContenderProcess:
             raise OutOfTime(f"it gave no answer in {limit:g} s")
         return timed
 
+    def first_and_repeat(self, case: Case, limit: float, seed: int, other: Case) -> tuple[float, float]:
+        """The seconds of a first call on `other` and of a repeat, in a process that is warm on `case`."""
+        if self._child.fresh:
+            self.load(case)
+        times: tuple[float, float] = self._ask(Limits(limit), _first_and_repeat, self._subject, other, seed)
+        return times
+
     def _ask(self, limits: Limits, *request: Any) -> Any:
         with self._child.alone():
             try:
@@ -79,3 +86,18 @@ def _call(subject: Subject, seed: int) -> TimedAnswer:
     if CLOCK.last < _BRIEF or CLOCK.compiling:
         answer = solve(*_held, seed=seed)
     return TimedAnswer(answer, CLOCK.last)
+
+
+def _first_and_repeat(subject: Subject, other: Case, seed: int) -> tuple[float, float]:
+    solve = Solver(*subject)
+
+    def seconds(case: Case) -> float:
+        solve(*case, seed=seed)
+        return CLOCK.last
+
+    seconds(_held)  # The process wakes.
+    compiled, first = CLOCK.compiling, seconds(other)
+    if CLOCK.compiling > compiled:
+        raise NotImplementedError("it compiled for this input")
+    repeat = seconds(other)
+    return first, min(repeat, seconds(other)) if repeat < _BRIEF else repeat

@@ -1,6 +1,5 @@
 """Times contenders side by side: warmed, interleaved, repeated, and every answer checked."""
 
-import hashlib
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -9,15 +8,16 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 
-import cloudpickle
 import numpy as np
 
-from twinbench.benchmarks.benchmark import Benchmark, Judge, Task, Workload
-from twinbench.benchmarks.results import NOT_INSTALLED, OUTGROWN, Comparison, Status, Timing
+from twinbench.benchmarks.benchmark import Benchmark, Judge, Task, Workload, digest
+from twinbench.benchmarks.results import CACHED, NOT_INSTALLED, OUTGROWN, Comparison, Status, Timing
+from twinbench.benchmarks.timing import caching
 from twinbench.benchmarks.timing.process import ContenderProcess
+from twinbench.core.families import FAMILIES
 from twinbench.verification.child import Child, Lost, OutOfMemory, OutOfTime
 from twinbench.verification.expect import Mismatch
-from twinbench.verification.problem import Case, Contender, Mode, Role, missing
+from twinbench.verification.problem import Contender, Mode, Role, missing
 
 _WARM_ENOUGH = 0.5
 """A first call on a workload counts if it is this long: cold caches are then a small part of it."""
@@ -64,7 +64,12 @@ def time_benchmark(
             comparison.timings = [
                 _timing(each, outgrown.get((workload.series, each.name))) for each in contenders
             ]
-            yield from _rounds(benchmark, workload.build(), processes, comparison, plan)
+            task = workload.build()
+            yield from _rounds(benchmark, task, processes, comparison, plan)
+            for process, timing in zip(processes, comparison.timings, strict=True):
+                times = partial(process.first_and_repeat, task.case, plan.limit, workload.seed)
+                if _may_be_cached(timing, comparison) and caching.keeps_results(times, workload, task.case):
+                    timing.status, timing.note, timing.seconds = Status.NOT_RUN, CACHED, []
         for timing in comparison.timings:
             if workload.series and timing.status is Status.OUT_OF_TIME:
                 outgrown[workload.series, timing.contender] = workload.name
@@ -142,6 +147,13 @@ def _rounds(
             yield comparison
 
 
+def _may_be_cached(timing: Timing, comparison: Comparison) -> bool:
+    """Whether this is a user's code. A first call that is long is among the times, so they can clear it."""
+    if not timing.timed or (timing.role is not Role.CANDIDATE and comparison.family in FAMILIES):
+        return False
+    return min(timing.seconds) < max(_WARM_ENOUGH, timing.seconds[0] / caching.FACTOR)
+
+
 def _run(
     process: ContenderProcess, timing: Timing, judges: Callable[[Mode], Judge], comparison: Comparison
 ) -> None:
@@ -174,19 +186,6 @@ def _is_due(timing: Timing, comparison: Comparison, plan: Plan) -> bool:
     elif timing.competes and runs and fastest and timing.median < _CLOSE * fastest.median:
         least = _LEAST_DECIDING
     return not timing.note and runs < most and (runs < least or sum(timing.seconds) < plan.budget)
-
-
-def digest(case: Case) -> str:
-    """A hash that is equal for equal inputs."""
-    hasher = hashlib.sha256()
-    for value in case:
-        if isinstance(value, np.ndarray) and not value.dtype.hasobject:
-            hasher.update(f"{value.dtype}{value.shape}".encode() + value.tobytes())
-        elif all(map(np.isscalar, value if isinstance(value, tuple) else [value])):
-            hasher.update(repr(value).encode())
-        else:  # The text of other objects may be cut short, or hold their address.
-            hasher.update(cloudpickle.dumps(value))
-    return hasher.hexdigest()[:16]
 
 
 def _yardstick(cores: frozenset[int]) -> tuple[float, float]:

@@ -77,6 +77,11 @@ def asv(library, tmp_path_factory):
     return run
 
 
+def last_line_of(script, folder):
+    done = subprocess.run([sys.executable, "-c", script], cwd=folder, capture_output=True, text=True)
+    return done.stderr.splitlines()[-1]
+
+
 def test_the_pytest_file_checks_the_working_copy_from_any_folder(library, tmp_path):
     command = [sys.executable, "-m", "pytest", "-q", library / "tests"]
     alone = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
@@ -111,7 +116,7 @@ def test_compare_finds_the_slow_commit_and_its_report_names_it(library, ask):
     assert len(git("worktree", "list").splitlines()) == 1
 
 
-def test_the_workflows_command_finds_the_wrong_commit(library, ask):
+def test_the_workflows_command_finds_the_wrong_commit_and_its_script_shows_it(library, ask, tmp_path):
     workflow = yaml.safe_load(Path(".github/workflows/twinbench-distinct.yml").read_text())
     assert Path(workflow["jobs"]["gate"]["steps"][-1]["run"].split()[1]).exists()
     step = workflow["jobs"]["compare"]["steps"][-1]["run"].replace("\\\n", "").replace("$BASE", "first")
@@ -120,6 +125,17 @@ def test_the_workflows_command_finds_the_wrong_commit(library, ask):
     assert [change["finding"] for change in answer["changes"]] == ["no longer finishes with a right answer"]
     assert "got 0, expected 1" in answer["failures"][0]["message"]
     assert "got 9, expected 10" in answer["markdown"]
+    assert "got 0, expected 1" in last_line_of(answer["failures"][0]["script"], tmp_path)
+    assert len(git("worktree", "list").splitlines()) == 1
+
+
+def test_verify_and_its_script_find_a_module_in_src(tmp_path, monkeypatch, ask):
+    (tmp_path / "src").mkdir()
+    (tmp_path / "src/miscount.py").write_text("def count(values):\n    return -1\n")
+    (tmp_path / "suite.py").write_text(SUITE)
+    monkeypatch.chdir(tmp_path)
+    (failure,) = ask("verify", "--suite", "suite.py", "--candidate", "miscount:count", status=1)["failures"]
+    assert "got -1, expected 0" in last_line_of(failure["script"], tmp_path.parent)
 
 
 def test_init_overwrites_nothing(library, ask):

@@ -76,8 +76,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
 
 def _on_files(selections: "list[Selection]", arguments: argparse.Namespace) -> "list[Selection]":
     """The selections that can be timed on a file, with a workload for each of the user's files."""
-    from twinbench.benchmarks.benchmark import Workload
-    from twinbench.benchmarks.timing.turns import digest
+    from twinbench.benchmarks.benchmark import Workload, digest
     from twinbench.cli.own_data import read_to_time
 
     problems = [selection.benchmark.problem for selection in selections]

@@ -156,7 +156,7 @@ def _functions(arguments: argparse.Namespace) -> "Iterator[list[Contender]]":
 @contextmanager
 def _commits(arguments: argparse.Namespace) -> "Iterator[list[Contender]]":
     from twinbench.benchmarks.history import checkouts
-    from twinbench.verification.candidate import candidate
+    from twinbench.verification.candidate import Commit, candidate
     from twinbench.verification.problem import Mode
 
     arguments.commits = list(map(checkouts.commit_named, arguments.commits))  # Only these can resume the run.
@@ -167,6 +167,7 @@ def _commits(arguments: argparse.Namespace) -> "Iterator[list[Contender]]":
                 tell(f"checking out {commit[:7]}")
                 tree = stack.enter_context(checkouts.checked_out(commit))
                 checkouts.build(tree, arguments.build)
-                contender = candidate(text, Mode(arguments.mode), tree=tree)
+                origin = Commit(Path.cwd(), commit, arguments.build)
+                contender = candidate(text, Mode(arguments.mode), tree=tree, commit=origin)
                 both.append(replace(contender, name=f"{contender.name} at {commit[:7]}"))
         yield both

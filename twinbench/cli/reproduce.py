@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if not launch.speaks():
         return SILENCE
     from twinbench.benchmarks import store
-    from twinbench.benchmarks.timing.turns import digest
+    from twinbench.benchmarks.benchmark import digest
     from twinbench.core.arguments import choice
     from twinbench.reports.papers import catalogue
     from twinbench.reports.papers.experiment import Request

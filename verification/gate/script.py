@@ -14,6 +14,7 @@ from platformdirs import user_cache_path
 from twinbench.verification.attempt import Attempt, Examiner
 from twinbench.verification.candidate import Named
 from twinbench.verification.catalogue import suite_of
+from twinbench.verification.importing import import_roots
 from twinbench.verification.inputs import Recipe
 from twinbench.verification.inputs.draw import Data
 from twinbench.verification.problem import Contender, Mode, Problem, Role
@@ -56,14 +57,28 @@ def script(problem: Problem, contender: Contender, examiner: Examiner, attempts:
     ]
     if any(each.from_data for each in recipes):
         arguments.append(f"own_data=np.load({str(_saved(examiner.data))!r}).values()")
-    call = "".join(f"    {argument},\n" for argument in arguments)
+    call = _call(contender, arguments)
     imports = [
         "import numpy as np",
         *["from numpy import inf, nan"] * bool(re.search(r"\b(inf|nan)\b", call)),
         *["from twinbench.verification.inputs import Recipe"] * bool(recipes),
         "from twinbench.verification.replay import replay",
     ]
-    return "\n".join([*imports, *preamble, *_suite_of(problem), "", f"replay(\n{call})\n"])
+    return "\n".join([*imports, *preamble, *_suite_of(problem), "", call])
+
+
+def _call(contender: Contender, arguments: Sequence[str]) -> str:
+    """The call of `replay`, in the candidate's checkout if it has one."""
+    named = contender.solve if isinstance(contender.solve, Named) else Named("")
+    if named.tree:
+        arguments = [*arguments, f"in_checkout={'tree' if named.commit else repr(str(named.tree))}"]
+    call = "replay(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")\n"
+    if not named.commit:
+        return call
+    return (
+        f"with checked_out({named.commit.hash!r}, Path({str(named.commit.project)!r})) as tree:\n"
+        + textwrap.indent(f"build(tree, {named.commit.build})\n{call}", "    ")
+    )
 
 
 def _suite_of(problem: Problem) -> list[str]:
@@ -85,10 +100,17 @@ def _contender(problem: Problem, contender: Contender) -> tuple[list[str], str, 
             {},
         )
     named = contender.solve if isinstance(contender.solve, Named) else Named(_address(contender))
+    if named.tree:
+        imports = [
+            "from pathlib import Path",
+            "from twinbench.benchmarks.history.checkouts import build, checked_out",
+        ]
+        return imports if named.commit else [], repr(named.name), dict(named.options)
     if named.file:
-        file = named.file.resolve()  # Not in a checkout of one commit, which does not last.
+        file = named.file.resolve()
         return [], repr(f"{file}:{named.name.rpartition(':')[2]}"), dict(named.options)
-    return ["import sys", "", f"sys.path.append({str(Path.cwd())!r})"], repr(named.name), dict(named.options)
+    roots = [str(root) for root in import_roots(Path.cwd())]
+    return ["import sys", "", f"sys.path.extend({roots!r})"], repr(named.name), dict(named.options)
 
 
 def _address(contender: Contender) -> str:

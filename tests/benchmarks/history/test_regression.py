@@ -7,6 +7,8 @@ from tests.runs import run
 from twinbench.benchmarks.history.changes import Finding, Goal
 from twinbench.benchmarks.history.regression import between_runs
 from twinbench.benchmarks.results import Status, Timing
+from twinbench.reports.compose import compose
+from twinbench.reports.summary import verdict
 from twinbench.verification.problem import Role
 from twinbench.verification.verdict import Failure, Fault
 
@@ -75,6 +77,17 @@ def test_a_worse_answer_is_a_regression_however_fast(better, old, new, wanted):
         results.comparisons[0].goals = {"SHD": Goal(better, 0.1)}
         results.comparisons[0].timings[0].quality = {"SHD": value}
     assert finding(*runs) is wanted
+
+
+def test_a_slowdown_with_worse_answers_is_named_as_both_and_no_verdict_hides_it():
+    old, new = run(), run([1.0, 1.01, 1.02], started="2027-01-02T00:00:00+00:00")
+    new.comparisons[0].goals = {"ours": Goal("lower", 0.1)}
+    new.comparisons[0].timings[0].quality = {"ours": 2.0}
+    assert finding(old, new) is Finding.SLOWER_AND_WORSE
+    assert "does not cover regressions" in verdict(new).text
+    document = compose([old, new])
+    assert "is slower on ours (91.8 times as long) and gives worse answers" in document.verdict.text
+    assert document.blocks[0].blocks[0].rows[-1][-1] == document.verdict
 
 
 def test_a_fix_is_no_regression():
