@@ -78,6 +78,7 @@ class _Checked:
 
     trial: Trial
     prepared: Prepared | None = None
+    timed = False
     timeout = _TIMEOUT
     number = 1
 
@@ -85,19 +86,22 @@ class _Checked:
         self.answers: list[Any] = []
         if not self.prepared:
             self.prepared = Prepared(self.trial)
-            self.answers.append(self.prepared.fresh_call()())  # Compiles, off the clock.
+            self.answers.append(self.prepared.first_answer())
         self.call = self.prepared.fresh_call()
 
     def teardown(self) -> None:
         """Checking comes last, so that its memory is no part of the peak."""
         while self.prepared and self.answers:
             self.prepared.quality(self.answers.pop())
+        if self.prepared and self.timed:
+            self.prepared.expect_no_cache()
 
 
 def _benchmark(trial: Trial) -> type:
-    def calling() -> Callable[[_Checked], None]:
+    def calling(timed: bool) -> Callable[[_Checked], None]:
         def call(self: _Checked) -> None:
             self.answers.append(self.call())
+            self.timed = timed
 
         return call
 
@@ -109,7 +113,7 @@ def _benchmark(trial: Trial) -> type:
         vars(quality)["unit"] = measure
         return quality
 
-    methods: dict[str, Any] = {"time_call": calling(), "peakmem_call": calling()}
+    methods: dict[str, Any] = {"time_call": calling(True), "peakmem_call": calling(False)}
     for measure in trial.benchmark.measures:
         if measure.tracked:
             methods[f"track_{'_'.join(measure.name.replace('.', ' ').split())}"] = tracking(measure.name)

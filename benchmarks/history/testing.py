@@ -30,12 +30,13 @@ def speed(
 
 
 def timing(trials: Sequence[Trial]) -> Callable[..., None]:
-    """A test that times each of `trials`, unless its first answer is wrong."""
+    """A test that times each of `trials`, unless its first answer is wrong or it keeps results."""
 
     def test(benchmark: Any, trial: Trial) -> None:
         try:
             prepared = Prepared(trial)
-            prepared.quality(prepared.fresh_call()())  # This also compiles, off the clock.
+            prepared.quality(prepared.first_answer())
+            prepared.expect_no_cache()
         except NotImplementedError as reason:
             pytest.skip(str(reason))
         benchmark.group = f"{trial.benchmark.name}: {trial.workload.name}"

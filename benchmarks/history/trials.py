@@ -1,15 +1,23 @@
 """One contender on one workload, as a call in this process: what asv and pytest-benchmark time."""
 
 import re
+import time
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from twinbench.benchmarks.benchmark import Benchmark, Judge, Workload
 from twinbench.benchmarks.catalogue import benchmarks, leading
-from twinbench.benchmarks.results import NOT_INSTALLED
+from twinbench.benchmarks.results import CACHED, NOT_INSTALLED
+from twinbench.benchmarks.timing import caching
+from twinbench.benchmarks.timing.process import ContenderProcess
+from twinbench.verification.child import Child
+from twinbench.verification.expect import expect
 from twinbench.verification.problem import Contender, Role, missing
 from twinbench.verification.solver import copy_of
+
+_CACHE_LIMIT = 60.0
+"""Seconds for a call in the search for a cache."""
 
 
 def identifier(*names: str) -> str:
@@ -34,6 +42,7 @@ class Prepared:
         if absent := missing(trial.workload.packages):
             raise NotImplementedError(NOT_INSTALLED.format(absent))
         self._trial, self._task = trial, trial.workload.build()
+        self._first_seconds = 0.0
 
     def fresh_call(self) -> Callable[[], Any]:
         """All that is on the clock: the contender, on a copy of the input."""
@@ -41,6 +50,30 @@ class Prepared:
         case = map(copy_of, self._task.case)
         seed = {"seed": workload.seed} if contender.random else {}
         return partial(contender.solve, *(contender.prepare(*case) if contender.prepare else case), **seed)
+
+    def first_answer(self) -> Any:
+        """This call compiles, and is no part of the times."""
+        answer, self._first_seconds = self._timed()
+        return answer
+
+    @cached_property
+    def _keeps_results(self) -> bool:
+        """Only a candidate whose first call was far slower is searched, in a process that it may crash."""
+        benchmark, contender, workload = self._trial
+        if contender.role is not Role.CANDIDATE or self._first_seconds < caching.FACTOR * self._timed()[1]:
+            return False
+        with Child() as child:
+            process = ContenderProcess(benchmark.problem, contender, self._task.case, child)
+            times = partial(process.first_and_repeat, self._task.case, _CACHE_LIMIT, workload.seed)
+            return caching.keeps_results(times, workload, self._task.case)
+
+    def expect_no_cache(self) -> None:
+        """Raise `Mismatch` if the calls after `first_answer` are cache hits."""
+        expect(not self._keeps_results, CACHED)
+
+    def _timed(self) -> tuple[Any, float]:
+        call, start = self.fresh_call(), time.perf_counter()
+        return call(), time.perf_counter() - start
 
     def quality(self, answer: Any) -> Mapping[str, float]:
         """The measures of an answer. A wrong one raises `Mismatch`."""

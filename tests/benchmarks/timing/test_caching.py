@@ -7,7 +7,9 @@ import pytest
 from tests import toy
 from tests.runs import run
 from twinbench.benchmarks.benchmark import Workload, digest
+from twinbench.benchmarks.history.asv_benchmarks import benchmark_classes
 from twinbench.benchmarks.history.regression import between_runs
+from twinbench.benchmarks.history.trials import Trial
 from twinbench.benchmarks.results import CACHED
 from twinbench.benchmarks.timing.caching import keeps_results
 from twinbench.benchmarks.timing.turns import Plan, children, time_benchmark
@@ -42,16 +44,17 @@ def test_a_cache_is_found_whatever_the_arguments_and_even_if_they_must_be_sorted
     assert not keeps_results(lambda _: next(noisy), Workload("w", make), make(0))
 
 
+def pausing_once_for(key):
+    def solve(values):
+        if key(values) not in (seen := vars(toy).setdefault("seen", set())):
+            seen.add(key(values))
+            time.sleep(0.1)
+        return values.sum()
+
+    return solve
+
+
 def test_a_cache_hit_is_no_speed_up_but_a_slow_first_call_keeps_its_times():
-    def pausing_once_for(key):
-        def solve(values):
-            if key(values) not in (seen := vars(toy).setdefault("seen", set())):
-                seen.add(key(values))
-                time.sleep(0.1)
-            return values.sum()
-
-        return solve
-
     contenders = [
         Contender("memo", Role.CANDIDATE, pausing_once_for(np.ndarray.tobytes)),
         Contender("lazy", Role.CANDIDATE, pausing_once_for(lambda values: len(values) > 3)),
@@ -66,3 +69,14 @@ def test_a_cache_hit_is_no_speed_up_but_a_slow_first_call_keeps_its_times():
     assert "Times of memo" in cautions(results)[0]
     before = replace(timed, timings=[replace(timed.timing("lazy"), contender="memo")])
     assert not any(each.regression for each in between_runs(replace(results, comparisons=[before]), results))
+
+
+def test_asv_keeps_no_time_of_a_cache_hit(monkeypatch):
+    monkeypatch.setattr(toy, "seen", set(), raising=False)
+    memo = Contender("memo", Role.CANDIDATE, pausing_once_for(np.ndarray.tobytes))
+    (made,) = benchmark_classes([Trial(toy.BENCHMARK, memo, toy.workload(50))]).values()
+    benchmark = made()
+    benchmark.setup()
+    benchmark.time_call()
+    with pytest.raises(Mismatch, match="keeps results"):
+        benchmark.teardown()
