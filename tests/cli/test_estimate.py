@@ -77,3 +77,24 @@ def test_a_copy_of_a_sample_is_refused(ask):
     np.savetxt("first.txt", sample, "v%d")
     np.savetxt("copy.txt", sample[::-1], "v%d")
     assert "too alike" in ask("estimate", "first.txt", "copy.txt", "--p", 0.5, status=2)["error"]
+
+
+def write_numbered_graphml(graph, path):
+    nx.write_graphml(nx.convert_node_labels_to_integers(graph, label_attribute="name"), path)
+
+
+@pytest.mark.parametrize("write", [nx.write_gml, nx.write_pajek, write_numbered_graphml])
+@pytest.mark.parametrize("prefix", ["m", ""])
+def test_files_that_number_their_vertices_are_matched_by_label(ask, write, prefix):
+    def relabelled(labels):
+        return np.char.replace(labels.astype(str), "m", prefix)
+
+    for number in (0, 1):
+        write(nx.Graph(relabelled(SAMPLES[number]).tolist()), f"graph{number}")
+        rows = (f"{row},{label}\n" for row, label in enumerate(relabelled(HIDDEN[number])))
+        Path(f"indexed{number}").write_text(",who\n" + "".join(rows))
+    both = ask("estimate", "graph0", "graph1", "--p", 0.4)
+    assert both["triangles"]["value"] == pytest.approx(graphs.estimate(*SAMPLES, p=0.4).value)
+    one = ask("estimate", "graph0", "--p", 0.4, "--hidden", "indexed0", "--method", "plain")
+    expected = graphs.estimate(SAMPLES[0], p=0.4, hidden=HIDDEN[0], method="plain")
+    assert one["triangles"]["value"] == pytest.approx(expected.value)

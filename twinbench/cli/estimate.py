@@ -98,13 +98,14 @@ def _check(arguments: argparse.Namespace) -> None:
 
 def _read(arguments: argparse.Namespace, ranks: "Ranks") -> "dict[Path, Labelled]":
     from twinbench.core.files.graphs import read_edges, read_vertices
+    from twinbench.core.files.matching import matched
 
     options = options_from(arguments)
     read = {path: read_edges([path], options, ranks) for path in arguments.files}
     read |= {path: read_vertices(path, options, ranks) for path in arguments.hidden}
     if arguments.query:
         read[arguments.query] = read_edges([arguments.query], options, ranks)
-    return read
+    return matched(read, ranks)
 
 
 def _estimates(

@@ -51,11 +51,14 @@ def add_reading_arguments(parser: argparse.ArgumentParser, families: Collection[
         add("--bin", text, action="append", nargs="?", const=ALL_MEASURED, metavar="COLUMNS")
         add("--bins", f"how many ranges (default: {Options.bins})", type=at_least(2), metavar="N")
         add_columns("--states", "take each value of these as a state, however many there are")
+        add("--counts", "this says how often each row occurs", metavar="COLUMN")
     if {"bayesnet", "graphs"} & set(families):
         add("--spellings", "whether yes and Yes are one state or vertex", choices=("merge", "keep"))
     if "graphs" in families:
         add("--vertex-names", "take every label as a name, even if most are numbers", action="store_true")
-        add("--adjacency", "each row has a vertex's entries, or its neighbours", choices=("matrix", "lists"))
+        text = "each row has a vertex's entries, or its neighbours, or one end of every edge"
+        add("--adjacency", text, choices=("matrix", "lists", "ends"))
+        add("--weights", "a row with 0 in this column is no edge", metavar="COLUMN")
         text = "whether each end has labels of its own, as users and films do"
         add("--two-sided", text, action=argparse.BooleanOptionalAction)
     add("--header", "whether the table's first row names its columns", action=argparse.BooleanOptionalAction)

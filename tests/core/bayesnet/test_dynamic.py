@@ -91,16 +91,28 @@ EVEN_STEPS = {
     "months": pd.date_range("2024-01-01", periods=12, freq="MS"),
     "days around a change of the clocks": pd.date_range("2024-03-25", periods=12, tz="Europe/Rome"),
     "dates": pd.date_range("2024-01-01", periods=12).date,
+    "ISO dates as text": pd.date_range("2024-01-25", periods=12).strftime("%Y-%m-%d"),
     "periods": pd.period_range("2024Q1", periods=12, freq="Q"),
     "ordered categories": pd.Categorical(NAMED_STEPS, NAMED_STEPS, ordered=True),
 }
 
 
 @pytest.mark.parametrize(
-    "steps", [NAMED_STEPS, NAMED_STEPS[::-1], pd.Categorical(NAMED_STEPS), list("qwertyuiopas")]
+    "steps",
+    [NAMED_STEPS, [f"t{step}" for step in range(-12, 0)], pd.Categorical(NAMED_STEPS), list("qwertyuiopas")],
 )
 def test_steps_that_are_text_keep_the_order_given(steps):
     assert transitions(indexed(steps)) == [(count, count + 1) for count in range(11)]
+
+
+@pytest.mark.parametrize("steps", [NAMED_STEPS, list("qwertyuiopas")])
+def test_text_steps_that_are_out_of_order_are_refused(steps):
+    frame = indexed(steps)
+    for rows in frame.sample(frac=1, random_state=0), frame.iloc[[*range(0, 24, 2), *range(23, 0, -2)]]:
+        with pytest.raises(ValueError, match=r"has the step .* before .* ordered Categorical"):
+            transitions(rows)
+    with pytest.raises(ValueError, match="t12 before t11, against their numbers"):
+        transitions(indexed(NAMED_STEPS[::-1]))
 
 
 @pytest.mark.parametrize("steps", EVEN_STEPS)

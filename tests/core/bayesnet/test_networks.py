@@ -94,6 +94,16 @@ def test_an_intractable_kl_is_sampled(twin, monkeypatch):
     assert 0 < abs(sampled - exact) < 5 * sampled.stderr < 0.1
 
 
+@pytest.mark.parametrize("cells", [1, 4], ids=["no family is tractable", "the family is"])
+def test_a_sampled_kl_is_infinite_however_rare_the_case_that_q_rules_out(twin, monkeypatch, cells):
+    dag, rows = [[0, 0, 1], [0, 0, 1], [0, 0, 0]], [[0, 0, 0], [0, 1, 1], [0, 1, 0]]
+    rare, never = (twin.fit(rows, dag, ess=ess, states=[2] * 3) for ess in (1e-9, 0))
+    loose = twin.fit(rows, np.zeros((3, 3)), ess=0, states=[2] * 3)
+    monkeypatch.setattr(f"{twin.twin.marginals.__module__}.MOST_CELLS", cells)
+    assert twin.kl(rare, loose, samples=200) == math.inf
+    assert 0 < twin.kl(never, loose, samples=200).stderr < 1
+
+
 @pytest.mark.parametrize("name", ["network.bif", "network.bif.gz"])
 def test_saving_and_loading_keeps_every_bit_and_any_name(tmp_path, name):
     labels = ["", 'a "b"', "}; //", "é\n\\", "table", "None"]

@@ -14,6 +14,7 @@ from twinbench.cli.reading import add_reading_arguments, options_from
 RANDOM = np.random.default_rng(5)
 POINTS = RANDOM.integers(800, 1300, (24, 3))
 STATES = RANDOM.integers(0, 2, (40, 3))
+SHUFFLED = RANDOM.permutation(24) + 100
 EDGES = list(nx.karate_club_graph().edges)
 
 
@@ -58,6 +59,19 @@ DOUBTFUL_POINTS = {
     ),
     "classes with no header": (text(*np.column_stack([POINTS, np.arange(24) // 8])), "--labels"),
     "sorted classes": (text([*"abc", "kind"], *np.column_stack([POINTS, np.arange(24) // 8])), "--labels"),
+    "a last row of deviations": (text(HEAD, *labelled(), ["spread", *POINTS.std(axis=0)]), "--footer"),
+    "named statistics": (
+        text(
+            HEAD,
+            ["Max", *POINTS.max(axis=0)],
+            *labelled(),
+            ["Count", 24, 24, 24],
+            ["Variance", *POINTS.var(axis=0)],
+        ),
+        "--drop-lines",
+    ),
+    "shuffled numbers": (text(["lot", *"abc"], *np.column_stack([SHUFFLED, POINTS])), "--labels"),
+    "sparse serials": (text(["SKU", *"abc"], *np.column_stack([SHUFFLED**3, POINTS])), "--labels"),
     "one name twice": (text("aab", *POINTS), "--header"),
     "infinity": (text("abc", *POINTS, [1, "-inf", 2]), "--missing=-inf --drop-missing"),
 }
@@ -92,6 +106,8 @@ PLAIN_POINTS = {
     "units as names": text(["400nm", "500nm", "600nm"], *POINTS),
     "a class": text([*"abc", "is_anomaly"], *np.column_stack([POINTS, np.arange(24) % 2])),
     "repeated ids": text(["user_id", *"abc"], *np.column_stack([np.arange(24) // 2 * 7, POINTS])),
+    "shuffled serials": text(["sample_no", *"abc"], *np.column_stack([SHUFFLED, POINTS])),
+    "Max and SD as names": text(HEAD, *labelled()[:-2], ["Max", *POINTS[-2]], ["SD", *POINTS[-1]]),
     "timestamps": text(["timestamp", *"abc"], *np.column_stack([np.arange(24) * 60, POINTS])),
     "seats": text(["seat", *"abc"], *([f"{n}{'ABCDEF'[n % 6]}", *row] for n, row in enumerate(POINTS))),
     "quarters": text(
@@ -116,6 +132,10 @@ def test_whole_numbers_above_fractions_may_be_names_unless_they_are_the_origin(f
     assert files.points(text([0, 0, 0], *POINTS + 0.5)).values.shape == (25, 3)
 
 
+def test_a_label_that_recurs_is_a_category_and_no_statistic(files):
+    assert len(files.points(text(HEAD, *labelled(), *[["N", *POINTS.mean(axis=0)]] * 2)).values) == 26
+
+
 def test_an_accountants_brackets_are_a_minus(files):
     assert files.points('a\n"($1,200.50)"\n-$3\n$7\n').values.tolist() == [[-1200.5], [-3], [7]]
 
@@ -130,6 +150,17 @@ DOUBTFUL_TABLES = {
     "no header": (text(*STATES), "--no-header"),
     "question marks": (text(NAMES, *STATES[:9], *["???"] * 2, *STATES[9:]), "--drop-missing"),
     "NA among numbers": (text(NAMES, *STATES, [0, "NA", 1]), "--drop-missing"),
+    **{
+        f"{mark} among numbers": (
+            text(NAMES, *STATES[:20], *[[0, mark, 1]] * 2, *STATES[20:]),
+            "--drop-missing",
+        )
+        for mark in ("#NULL!", "n.a.", "--")
+    },
+    "a word in two columns of numbers": (
+        text(NAMES, *STATES, *[[0, "k.A.", "k.A."]] * 2),
+        "--missing k.A. --drop-missing",
+    ),
     "NA among words": (
         text(NAMES, *np.array(["no", "yes"])[STATES], *[["NA", "NA", "no"]] * 2),
         "--missing NA --drop-missing",
@@ -192,6 +223,8 @@ DOUBTFUL_GRAPHS = {
     "times first": edges(lambda n, a, b: (10**9 + 37 * n, a, b)),
     "small times first": edges(lambda n, a, b: (3 * n, a, b)),
     "row numbers first": edges(lambda n, a, b: (n, a, b)),
+    "steps first": edges(lambda n, a, b: (n // 3, a, b)),
+    "rounds first": edges(lambda n, a, b: (n // 3 + 1, a, b), ["round", "white", "black"]),
     "weights first": edges(lambda n, a, b: (n % 3 + 1, a, b)),
     "kinds between": edges(lambda n, a, b: (f"m{a}", ("likes", "knows")[n % 2], f"m{b}"), separator=" "),
     "contacts": edges(lambda n, a, b: (20 * n + 99, a, b, "AB"[a % 2], "AB"[b % 2])),
@@ -211,6 +244,10 @@ PLAIN_GRAPHS = {
     "a named time first": edges(lambda n, a, b: (n % 9, a, b), ["timestamp", "u", "v"]),
     "a pair of names last": edges(lambda n, a, b: (f"x{n}", a, b), ["note", "user1", "user2"]),
     "groups above": edges(lambda n, a, b: (f"m{a}", f"m{b}", 0.5), ["Ends", "", "More"], ["from", "to", "w"]),
+    "weeks first": edges(lambda n, a, b: (n // 3, a, b), ["week", "player1", "player2"]),
+    "a few weights of 0": edges(lambda n, a, b: (a, b, n % 9), ["from", "to", "weight"]),
+    "keys of one table": edges(lambda n, a, b: (a, b), ["employee_id", "manager_id"]),
+    "parts in a game": edges(lambda n, a, b: (a, b), ["winner", "loser"]),
     "a span last": edges(lambda n, a, b: (a, b, n, n + 1), ["u", "v", "start", "end"]),
     "roles with a stem": edges(lambda n, a, b: (n % 9, n % 7, a, b, 1), ["p", "q", "from_id", "to_id", "r"]),
 }
@@ -234,8 +271,62 @@ def test_lists_of_neighbours_are_never_taken_for_edges(files):
         assert read.ends.rows() == [(str(a), str(b)) for a, b in graph.edges]
 
 
-def test_users_and_films_may_be_numbered_apart(files):
-    content = edges(lambda n, a, b: (a, b, 4.5), ["userId", "movieId", "rating"])
+def test_lists_of_neighbours_may_have_a_header(files):
+    graph = nx.relabel_nodes(nx.karate_club_graph(), "m{}".format)
+    content = "person,friends\n" + "\n".join(nx.generate_adjlist(graph, ","))
+    assert is_karate(followed(files.graph, content, "--adjacency lists --header"))
+    with pytest.raises(ValueError, match="line 1 has words that occur nowhere else"):
+        files.graph(content, adjacency="lists")
+
+
+def test_edges_may_run_across_two_rows(files):
+    assert is_karate(followed(files.graph, text(*np.transpose(EDGES)), "--adjacency ends"))
+
+
+@pytest.mark.parametrize("names", [["bee0", "bee1", "bee2"], ["bee", "fly", "ant"]])
+@pytest.mark.parametrize("corner", ["", "plant"])
+def test_a_table_of_0_and_1_may_join_its_rows_to_its_columns(files, names, corner):
+    content = text([corner, *names], *([f"p{n}", *row] for n, row in enumerate(STATES)))
+    read = followed(files.graph, content, "--adjacency matrix --two-sided")
+    assert read.ends.rows() == [(f"1:p{row}", f"2:{names[column]}") for row, column in np.argwhere(STATES)]
+    assert read.isolated == (~STATES.any(axis=1)).sum() > 0
+
+
+def test_a_zero_in_a_stacked_matrix_is_no_edge(files):
+    rows = [(a, b, int((a, b) in EDGES)) for a in range(35) for b in range(35)]
+    read = files.graph(text(["from", "to", "weight"], *rows))
+    assert (is_karate(read), read.isolated) == (True, 1)
+    for content in text(["u", "v", "met"], *rows), text(["u", "v", "weight"], *rows[1:]):
+        assert is_karate(followed(files.graph, content, "--weights"))
+        assert followed(files.graph, content, "--columns").ends.height >= 35 * 35 - 1
+
+
+@pytest.mark.parametrize("name", ["n", "people"])
+def test_a_frequency_table_gives_the_rows_that_it_counts(files, name):
+    cases = np.unique(STATES, axis=0).repeat(range(2, 10), axis=0)
+    rows = np.column_stack([range(8), *np.unique(cases, axis=0, return_counts=True)])
+    content = text(["", *NAMES, name], *rows)
+    assert followed(files.table, content, "--counts").codes.tolist() == cases.tolist()
+    assert name in followed(files.table, content, "--states").states
+    assert files.table(text(["a", "b", name], *STATES)).codes.tolist() == STATES.tolist()
+
+
+def test_one_column_may_have_decimal_commas(files):
+    def read(content, **options):
+        return files.points(content, **options | {"scale": None}).values.ravel().tolist()
+
+    for above in "", "Weight, kg\n":
+        for values, flag in (
+            (POINTS[:, 0] + 0.05, "--separator"),
+            (POINTS[:, 0] + 0.5 + STATES[:24, 0] / 4, "--decimal ,"),
+        ):
+            content = above + "".join(f"{value:.2f}\n" for value in values).replace(".", ",")
+            assert followed(read, content, flag) == read(content, decimal=",") == pytest.approx(values)
+
+
+@pytest.mark.parametrize("names", [("userId", "movieId"), ("student", "course"), ("vet_id", "horse_id")])
+def test_users_and_films_may_be_numbered_apart(files, names):
+    content = edges(lambda n, a, b: (a, b, 4.5), [*names, "rating"])
     assert is_karate(followed(files.graph, content, "--no-two-sided"))
     graph = nx.Graph(followed(files.graph, content, "--two-sided").ends.rows())
     assert (nx.is_bipartite(graph), len(graph)) == (

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 from twinbench.core.files.graphs import as_arrays, read_vertices
+from twinbench.core.files.matching import matched
 from twinbench.core.files.options import Options
 from twinbench.core.ranks import Ranks
 
@@ -119,3 +120,21 @@ def test_names_whose_hashes_collide_stay_apart(files, monkeypatch):
     graph, hashes = files.graph("from,to\nb,a\nc,b\n"), pl.Series.hash
     monkeypatch.setattr(pl.Series, "hash", lambda names, seed: hashes(names, seed) * min(seed, 1))
     assert as_arrays([graph], Ranks())[0].tolist() == [[1, 0], [2, 1]]
+
+
+def test_ids_stay_unless_the_files_disagree_on_them(files):
+    def ends(*labels):
+        texts = (f"*Vertices 3\n1 {a}\n2 {b}\n3 {c}\n*Edges\n1 2\n" for a, b, c in labels)
+        read = {place: files.graph(text) for place, text in enumerate(texts)} | {9: files.graph("1 3\n")}
+        return [graph.ends.row(0) for graph in matched(read, Ranks()).values()][:-1]
+
+    assert ends("xxy", "xxy") == ends("abc", "abc") == [(1, 2), (1, 2)]
+    assert ends("abc", "cba") == [("a", "b"), ("c", "b")]
+    with pytest.raises(ValueError, match="a label of its own"):
+        ends("xxy", "yxx")
+
+
+@pytest.mark.parametrize("above", ["nodedef>name,label\n1,a\nedgedef>node1,node2\n", "10 a\n20 b\n30 c\n#\n"])
+def test_a_list_of_vertices_above_the_edges_is_refused_by_its_format(files, above):
+    with pytest.raises(ValueError, match=r"(GDF|Trivial Graph Format), which is not read"):
+        files.graph(above + CLEAN)

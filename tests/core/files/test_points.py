@@ -27,6 +27,11 @@ SAME = {
     "title with no separator": "Batch 7\n" + ROWS,
     "comments": "# made, by, us\n% twice\n" + CLEAN.replace("7,", '# half " way\n7,'),
     "rules": "```\n=======\nx y\n------ ------\n" + ROWS.replace(",", " ") + "------ ------\n```\n",
+    "Markdown": "| x | y |\n|--:|:--|\n" + "".join(f"| {x} | {y} |\n" for x, y in POINTS),
+    "psql": "+--+--+\n| x| y|\n|--+--|\n"
+    + "".join(f"|{x}|{y}|\n" for x, y in POINTS)
+    + "+--+--+\n(4 rows)\n",
+    "Fortran": "".join(f"{x:.4E} {y:.4E}\n" for x, y in POINTS).replace("E", "D"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "trailing separators below the header": "x,y\n" + ROWS.replace("\n", ",\n"),
     "typographic minus": CLEAN.replace("-", "−"),

@@ -99,3 +99,14 @@ def test_ranks_count_the_vertices_of_a_large_matrix_with_those_of_other_shares(m
             assert graphs.count(other if comm.rank else matrix, "vertex", comm=comm) == 10**8 + beyond
         """,
     )
+
+
+@twins
+def test_a_number_beside_its_own_digits_is_refused(twin):
+    columns = {"a": [0, 1, 0], "b": ["1", "2", "2"]}
+    in_parts = pd.DataFrame([(0, 1), (1, 2), ("0", "2")])  # As pandas reads a long file with one word in it.
+    for graph in pd.DataFrame(columns), pl.DataFrame(columns), pd.DataFrame(columns).to_numpy(), in_parts:
+        with pytest.raises(ValueError, match=r"both the number . and the text"):
+            twin.count(graph)
+    assert twin.count(in_parts.astype(str)) == twin.count([(1, "1"), ("1", 2), (2, 1)]) == 1
+    assert twin.count(pd.DataFrame({"a": [0, 1], "b": ["x", "x"]}), "vertex") == 3

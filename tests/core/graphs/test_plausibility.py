@@ -102,3 +102,21 @@ def test_the_bound_holds_over_all_sets_of_hidden_vertices(seed):
     bounds = np.exp([log_chance_of_losing(edges, row[edges].all(axis=1), p) for row in hides])
     assert bounds.min() < 0.9
     assert all(chances[bounds <= bound].sum() <= bound * (1 + 1e-12) for bound in bounds)
+
+
+@twins
+def test_samples_with_too_little_in_common_are_refused(twin):
+    samples = [twin.hide(SKEWED, 0.5, seed=seed) for seed in (0, 1)]
+    for p in 0, 0.1, 0.3, np.full(2000, 0.3):
+        with pytest.raises(ValueError, match=r"too little in common .* p is too low"):
+            twin.estimate(*samples, p=p, **ONLY_VALUE)
+    assert twin.estimate(*samples, p=None, **ONLY_VALUE).p == pytest.approx(0.5, abs=0.1)
+    with pytest.raises(ValueError, match="name its vertices alike"):
+        twin.estimate(samples[0], samples[1] + 2000, p=0.5, **ONLY_VALUE)
+
+
+def test_a_hub_that_hides_is_no_sign_of_a_wrong_p():
+    hubs = KINDS["hubs"]
+    hides = np.bincount(hubs.ravel()) > 4
+    hides[np.flatnonzero(~hides)[::10]] = True  # Ten times the edges that are expected go with them.
+    assert graphs.estimate(hubs, visible(hubs, hides), p=0.1, **ONLY_VALUE).value > 0

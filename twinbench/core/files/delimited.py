@@ -33,6 +33,8 @@ _LEAST_SHARE = 1 << 20  # Bytes worth a rank's while; the first share must also 
 _EVEN_SHARE = 0.8  # Tabs that part fewer of the rows alike only align them, as spaces do.
 _BLOCK = 1 << 16  # Bytes whose masks stay in the cache.
 _NETWORKX_ATTRIBUTES = re.compile(rb" \{(?:'.*)?\}\r?$", re.MULTILINE)
+_FRAME = re.compile(rb"^(?=[^\n]*(?:--|==))(?=[^\n]*[|+])[-=+|: ]+\r?$|^\(\d+ rows?\)\r?$", re.MULTILINE)
+"""The rules of a table in Markdown or from psql, and the latter's count of rows."""
 
 
 def read_delimited(source: Source, options: Options, is_header: HeaderRule, ranks: Ranks) -> Block:
@@ -64,10 +66,12 @@ def read_delimited(source: Source, options: Options, is_header: HeaderRule, rank
 
 
 def _plain_lines(text: bytes) -> bytes:
-    """`text` with line ends that polars takes, and without the attributes that networkx writes."""
+    """`text` with line ends that polars takes, and without the attributes that networkx writes or a frame."""
     # polars takes CRLF as it is, except inside quotes.
     if b"\r" in text and (b'"' in text or text.count(b"\r") > text.count(b"\r\n")):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"|" in text and (b"--" in text or b"==" in text):
+        text = _FRAME.sub(b"", text)
     return _NETWORKX_ATTRIBUTES.sub(b"", text) if b"{" in text else text
 
 
@@ -109,6 +113,11 @@ def _sniff(text: bytes, options: Options, is_header: HeaderRule) -> Layout:
     head = ["" if place in comments else line for place, line in enumerate(head)]
     separator = separator or max(_SEPARATORS, key=lambda mark: _fit(_split(head, mark, skip), mark))
     rows = _split(head, separator, skip)
+    lone_commas = (
+        separator == "," and all(len(row.cells) <= 2 for row in rows) and '"' not in "".join(head[1:])
+    )
+    if options.decimal == "," and lone_commas and not options.separator:  # One column, then.
+        separator, rows = ";", _split(head, ";", skip)
     for place, line in comments.items():
         rows += [row._replace(commented=True) for row in _split([line], separator, skip + place)]
     return find_layout(sorted(rows), separator, options, is_header)

@@ -26,11 +26,12 @@ _PLACES = [("start", "end"), ("0$", "1$"), ("1$", "2$"), (r"(?<=[\W_])a$", r"(?<
 _ATTRIBUTE = re.compile(
     r"(?i)(.*[\W_])?(weight|time(stamp)?|date(time)?|year|valid|rating|count|sign|cost|distance)([\W_].*)?"
 )
-_ITEM = re.compile(r"(?i)(item|movie|film|product|book|song|track|artist|business|group|tag|paper)[ _]?(id)?")
+_PERIOD = re.compile(r"(?i)t|(time[ _]?)?(step|day|week|month|season|round|period|wave|frame|snapshot|layer)")
 _ARROW = r"^[-<>=→↔:|]+$"
 _MOST_COMPARED = 12  # Columns among which to look for a better pair.
 _SAMPLED = 100_000  # Rows in which the two ends of a graph of any size that we read share some labels.
 _LEAST_OVERLAP = 0.12  # The two ends share more of their labels than this, even in most trees.
+_LEAST_ORDERED = 20  # Fewer rows than this may be in order, or have no loop, by chance.
 _BETTER = 2  # Times the overlap of the first two columns, at which another pair is as likely to be the ends.
 
 
@@ -120,7 +121,12 @@ def _likely_ends(sheet: Sheet, names: list[str], possible: list[str]) -> list[st
         pair = first[0], first[1]
         others = [other for other in shared if rivals(other, pair)]
         best = list(max(others, key=shared.__getitem__, default=pair))
-        if sheet.headed and shared[best[0], best[1]] and _named_pairs(best, _PLACES):
+        later = tuple(labels)[1:3]
+        if best == first and len(later) == 2 and not _belong_together(first, names):
+            overlap, rival = (shared[each] / union(each) for each in (pair, later))
+            if _belong_together(later, names) or _starts_with_times(sample[list(labels)[:3]], overlap, rival):
+                best = list(later)
+        if sheet.headed and shared[best[0], best[1]] and _belong_together(best, names):
             return best
         numbers = top[list(labels)].cast(pl.Float64, strict=False).to_numpy()
         two_named_sides = np.isnan(numbers[:, :2]).all() and not np.isnan(numbers[:, 2:]).any()
@@ -128,25 +134,52 @@ def _likely_ends(sheet: Sheet, names: list[str], possible: list[str]) -> list[st
         if len(labels) > 2 and len(steps) > 1 and (steps == 1).all(axis=0).tolist() == [True, False]:
             best = list(labels)[1:3]  # The first column may count the rows.
         plausible = shared[pair] or len(labels) == 2 or two_named_sides
-        if best == first and plausible and len(possible) <= MOST_EDGE_COLUMNS:
+        # Past its first column, a table of 0 and 1 holds entries of a matrix.
+        entries = min(len(names), len(sample)) > 2 and all(
+            labels[name].len() == 2 and set(labels[name]) == {"0", "1"} for name in list(labels)[1:]
+        )
+        if best == first and plausible and not entries and len(possible) <= MOST_EDGE_COLUMNS:
             return first
     places = ",".join(str(sheet.cells.columns.index(name) + 1) for name in [*dict.fromkeys(best + names)][:2])
+    across = sheet.height() == 2 and len(names) > MOST_EDGE_COLUMNS
     raise ValueError(
         f"{sheet.name}: with the columns {listed(names, 5)} it may be no list of edges, or start with other "
-        f"columns than the ends. Name the two that hold the ends, as in --columns {places} or, if it "
-        "has none, pass --adjacency matrix or --adjacency lists"
+        "columns than the ends. "
+        + "Pass --adjacency ends if each of its two rows holds one end of every edge. "
+        * across
+        + f"If each row is an edge, name the two columns that hold the ends, as in --columns {places}. "
+        "Otherwise pass --adjacency matrix --two-sided if the rows and the columns are different vertices, "
+        "--adjacency matrix if they are the same, or --adjacency lists"
     )
+
+
+def _belong_together(pair: Sequence[str], names: Sequence[str]) -> bool:
+    """Whether `pair` is named like ``user1`` and ``user2``, and is no part of a longer series in `names`."""
+    stems = [name.rstrip("0123456789") for name in names]
+    return bool(_named_pairs(pair, _PLACES)) and stems.count(stems[names.index(pair[0])]) <= 2
+
+
+def _starts_with_times(three: pl.DataFrame, overlap: float, rival: float) -> bool:
+    """Whether the first of `three` columns may count weeks or steps, which look like small labels.
+
+    The first two share the part `overlap` of their labels, and the last two the part `rival`. A time or a
+    weight now and then equals the label beside it, and two ends seldom do.
+    """
+    first, second, third = three.cast(pl.String)
+    if _PERIOD.fullmatch(first.name):
+        return rival > 0
+    if three.height < _LEAST_ORDERED or (second == third).any() or _BETTER * rival <= overlap:
+        return False
+    times, beside = (column.cast(pl.Float64, strict=False) for column in (first, second))
+    in_order = not times.has_nulls() and times.is_sorted()
+    # A sorted list of edges is in order too, but most often has the same one of its ends the lower.
+    return (first == second).any() or (rival > overlap and in_order and (times < beside).n_unique() > 1)
 
 
 def _is_attribute(column: pl.Series) -> bool:
     """Whether a later column is constant or has fractions, and so holds no vertices."""
     numbers = column.cast(pl.Float64, strict=False)
     return column.n_unique() == 1 or bool((numbers != numbers.floor()).any())
-
-
-def may_have_two_sides(ends: Sequence[str]) -> bool:
-    """Whether the ends are headed like ``user`` and ``movie``, each of which may be numbered on its own."""
-    return sum(bool(_ITEM.fullmatch(name)) for name in ends) == 1
 
 
 def evident_matrix(sheet: Sheet, names: list[str]) -> Matrix | None:

@@ -38,6 +38,8 @@ _XML = r"\s*+(?:(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)\s*+)*
 _GAP = r"(?:\s|(?:[%#]|//)[^\r\n]*+|/\*.*?\*/)*+"
 """Spaces, and comments of any of these formats."""
 
+_TGF = "the Trivial Graph Format"
+
 # A name in place of a format is that of one which we know, and do not read.
 _BY_BYTES: dict[bytes, Format | str] = {
     rb"PAR1[\0-\x1f]": Format.PARQUET,
@@ -70,6 +72,8 @@ _BY_TEXT: dict[str, Format | str] = {
     _GAP + r'(?:network|variable)\s++(?:"[^"]*+"|[^{\r\n",;]*+)' + _GAP + r"\{": Format.BIF,
     _GAP + r"(?:strict\s++)?(?:di)?graph\b[^{\r\n,;]*+\s*+\{": "Graphviz's DOT",
     r"\s*+(?:dl[\s,]++(?:n|nr|nm)\s*=|LEDA\.GRAPH)": "UCINET's or LEDA's own format",
+    r"\s*+nodedef>": "GUESS's GDF",
+    r"(?:\d++(?:[ \t]++[^\d\s][^\r\n]*+)?\r?\n){3,}+#[ \t]*+\r?\n\d++[ \t]++\d": _TGF,
     r'\s*+(?:\{\s*+"[^"]*+"\s*+:|\[\s*+[\[{])': "JSON",
     _GAP + r"[-+\d.]++(?: \d++:[-+\d.e]++){2,}+ *+[\r\n]": "LIBSVM's own format",
 }
@@ -78,6 +82,7 @@ _BY_SUFFIX: dict[str, Format | str] = {
     ".gml": Format.GML,
     ".bif": Format.BIF,
     ".lgl": "LGL's own format",
+    ".tgf": _TGF,
 }
 """For a file whose start says nothing, or is unusual: its own reader can then say what is wrong."""
 

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 from xml.etree import ElementTree
 
@@ -16,7 +16,7 @@ import polars as pl
 from twinbench.core.files.arrays import is_sparse, read_array
 from twinbench.core.files.ends import MOST_EDGE_COLUMNS
 from twinbench.core.files.formats import ARRAYS, Format, recognise, rough_head
-from twinbench.core.files.layout import HEAD_ROWS
+from twinbench.core.files.layout import HEAD_ROWS, is_word, undecided
 from twinbench.core.files.options import Options
 from twinbench.core.files.source import HEAD_BYTES, Source, chosen
 
@@ -41,6 +41,8 @@ class Labelled:
     """Vertices that the file declares and no edge names."""
     declared: bool = False
     """Whether the file declares its vertices, so that ``a`` and ``A`` are two."""
+    captions: pl.DataFrame | None = None
+    """Where the file only numbers its vertices in `ends`: each one's ``id``, and its ``label`` if any."""
 
     @property
     def named(self) -> bool:
@@ -52,7 +54,11 @@ def read_whole_graph(source: Source, options: Options) -> Labelled | None:
     """The graph in `source`, or None if that is a table of cells."""
     kind = recognise(source)
     if kind is Format.TEXT:
-        return None if options.columns or options.adjacency == "matrix" else _read_unmarked(source, options)
+        return (
+            None
+            if options.columns or options.adjacency in ("matrix", "ends")
+            else _read_unmarked(source, options)
+        )
     if kind in ARRAYS:
         array, notes = read_array(source, kind, options)
         if is_sparse(array) or kind is Format.MATRIX_MARKET:
@@ -69,10 +75,12 @@ def read_whole_graph(source: Source, options: Options) -> Labelled | None:
         return _read_xml(source, kind)
     if kind is Format.GML:
         graph = parse_gml(source.text(options.encoding, MOST_MARKUP_BYTES), label=None)
-        return _declared(_pairs([(str(a), str(b)) for a, b in graph.edges()]), len(graph), kind.value)
-    if kind in (Format.PAJEK, Format.DIMACS):
-        read = _read_pajek if kind is Format.PAJEK else _read_dimacs
-        return _declared(*read(source.text(options.encoding)), kind.value)
+        read = _declared(_pairs([(str(a), str(b)) for a, b in graph.edges()]), len(graph), kind.value)
+        return _captioned(read, {str(node): _caption(data) for node, data in graph.nodes(data=True)})
+    if kind is Format.PAJEK:
+        return _read_pajek(source.text(options.encoding))
+    if kind is Format.DIMACS:
+        return _declared(*_read_dimacs(source.text(options.encoding)), kind.value)
     return None
 
 
@@ -91,6 +99,22 @@ def _declared(ends: pl.DataFrame, vertices: int, what: str, notes: Sequence[str]
         raise ValueError(f"it declares {vertices:,} vertices, and its edges name {named:,}")
     note = f"Read {what}, with {ends.height:,} pairs of vertices."
     return Labelled(ends, [note, *notes], vertices - named, declared=True)
+
+
+def _caption(attributes: dict[str, Any]) -> str | None:
+    """What a vertex is called. igraph writes its ``name``, and most other programs its ``label``."""
+    caption = attributes.get("name", attributes.get("label"))
+    return None if caption is None else str(caption)
+
+
+def _captioned(graph: Labelled, labels: dict[str, str | None]) -> Labelled:
+    """`graph` with the `labels` of its ids, if those only count the vertices, as 1, 2, 3 or n0, n1, n2 do."""
+    captions = pl.DataFrame(
+        [list(labels), list(labels.values())], dict.fromkeys(("id", "label"), pl.String), orient="col"
+    )
+    numbers = captions["id"].str.strip_prefix("n").cast(pl.Int64, strict=False)
+    counted = (numbers.sort().diff()[1:] == 1).all(ignore_nulls=False)
+    return replace(graph, captions=captions) if counted and captions["label"].count() else graph
 
 
 def matrix_graph(entries: pl.DataFrame, order: int, notes: Sequence[str]) -> Labelled:
@@ -124,12 +148,18 @@ def _read_xml(source: Source, kind: Format) -> Labelled:
     graph = graphs[chosen("graph", list(graphs), [source.part] if source.part else list(graphs))]
     if graph.find(f".//{space}hyperedge") is not None:
         raise ValueError("it has hyperedges, and an edge here has two ends")
+    keys = {key.get("id", ""): key.get("attr.name", "").lower() for key in root.findall(f"{space}key")}
+
+    def caption(node: ElementTree.Element) -> str | None:
+        data = {keys.get(each.get("key", ""), ""): each.text for each in node.findall(f"{space}data")}
+        return _caption(node.attrib | data)
+
     try:
         pairs = [(edge.attrib["source"], edge.attrib["target"]) for edge in graph.iter(f"{space}edge")]
-        nodes = {node.attrib["id"] for node in graph.iter(f"{space}node")}
+        nodes = {node.attrib["id"]: caption(node) for node in graph.iter(f"{space}node")}
     except KeyError as error:
         raise ValueError(f"a node or an edge lacks its attribute {error}") from None
-    return _declared(_pairs(pairs), len(nodes.union(*pairs)), kind.value)
+    return _captioned(_declared(_pairs(pairs), len(set(nodes).union(*pairs)), kind.value), nodes)
 
 
 def _lines(text: str, comment: str, word: str = _WORD) -> pl.DataFrame:
@@ -173,11 +203,12 @@ def _read_dimacs(text: str) -> tuple[pl.DataFrame, int]:
     return ends, vertices
 
 
-def _read_pajek(text: str) -> tuple[pl.DataFrame, int]:
+def _read_pajek(text: str) -> Labelled:
     """``*Vertices N``, then any number of sections that list edges, neighbours or a matrix."""
     lines = _lines(text, r"[%#]|$").filter(_WORDS.len() > 0)
     starts = lines.select(_WORDS.first().str.starts_with("*")).to_series().arg_true().to_list()
     sizes: list[int] = []
+    captions = None
     parts = [_pairs([]).cast(pl.Int64)]
     for start, end in zip(starts, [*starts[1:], lines.height], strict=True):
         (line, (keyword, *_)), body = lines.row(start), lines[start + 1 : end]
@@ -186,6 +217,7 @@ def _read_pajek(text: str) -> tuple[pl.DataFrame, int]:
                 pass
             case "*vertices", False:
                 sizes = _counts(lines.row(start), 1, slice(1, 3))
+                captions = body.select(id=_FIRST_TWO[0], label=_FIRST_TWO[1].str.strip_chars('"'))
             case "*edges" | "*arcs", True:
                 parts.append(_numbered(body.select("line", *_FIRST_TWO), sizes[0]))
             case "*edgeslist" | "*arcslist", True:
@@ -202,7 +234,8 @@ def _read_pajek(text: str) -> tuple[pl.DataFrame, int]:
                 )
     if not sizes:
         raise ValueError("it has no line *Vertices")
-    return pl.concat(parts), sizes[0]
+    graph = _declared(pl.concat(parts), sizes[0], Format.PAJEK.value)
+    return replace(graph, captions=captions) if captions is not None and captions["label"].count() else graph
 
 
 def _pajek_matrix(line: int, body: pl.DataFrame, vertices: int, left: int = 0) -> pl.DataFrame:
@@ -236,8 +269,10 @@ def _read_unmarked(source: Source, options: Options) -> Labelled | None:
             with suppress(*([] if named and ragged else [ValueError])):
                 return _declared(*_read_metis(source.text(options.encoding)), "a graph in METIS format")
     if _may_list_neighbours(rows):
+        headed = _may_head_lists(rows[0], pl.Series([word for row in rows[1:] for word in row]))
         raise ValueError(
-            "its lines differ in length, so it is no list of edges. Pass --adjacency lists if each has a "
+            "its lines differ in length, so it is no list of edges. "
+            f"Pass --adjacency lists{' --header' * headed} if each{' but the first' * headed} has a "
             "vertex and then its neighbours, or else give every line the same number of cells"
         )
     return None
@@ -263,12 +298,21 @@ def _may_list_neighbours(rows: list[list[str]]) -> bool:
     return numbered or 2 * sum(word in ends for word in extra) >= len(extra)
 
 
+def _may_head_lists(first: Sequence[str], below: pl.Series) -> bool:
+    """Whether the `first` line has only words, none of which is a vertex `below` it."""
+    return len(first) > 1 and all(map(is_word, first)) and below.len() > 0 and not below.is_in(first).any()
+
+
 def _read_lists(text: str, options: Options) -> Labelled:
     """A line for each vertex, which names it and then its neighbours."""
     if re.search(r"(?m) \{('.*)?\}$", text):
         raise ValueError("it has networkx's lists on several lines. Save it with write_adjlist")
     lines = _lines(text, r"[#%]|$", _word_pattern(text.split("\n", HEAD_ROWS)[options.skip : HEAD_ROWS]))
     lines = lines.filter(pl.col("line") > (options.skip or 0), _WORDS.len() > 0)
+    lines = lines.filter(~pl.col("line").is_in(options.drop_lines))[bool(options.header) :]
+    for line, first in lines.head(options.header is None).rows():
+        if _may_head_lists(first, lines["words"][1:].explode()):
+            raise ValueError(undecided(line, "has words that occur nowhere else"))
     vertices = lines["words"].explode().drop_nulls().n_unique()
     return _declared(_neighbours(lines).drop("line"), vertices, "lists of neighbours")
 

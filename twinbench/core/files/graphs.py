@@ -16,19 +16,20 @@ from twinbench.core.files.ends import (
     end_columns,
     evident_matrix,
     heads_edges,
-    may_have_two_sides,
     required_matrix,
 )
 from twinbench.core.files.formats import rough_head
 from twinbench.core.files.graph_formats import Labelled, matrix_graph, read_whole_graph
-from twinbench.core.files.layout import HEAD_ROWS, undecided
+from twinbench.core.files.layout import HEAD_ROWS, Row, undecided
 from twinbench.core.files.loading import open_sources, read_sheet
 from twinbench.core.files.numerals import EXACT_IN_FLOAT
 from twinbench.core.files.options import Options
 from twinbench.core.files.sheet import Sheet
+from twinbench.core.files.sides import may_have_two_sides, refuse_shared_labels, two_sided_matrix, two_sides
 from twinbench.core.files.source import naming
 from twinbench.core.files.spellings import both, meaning
 from twinbench.core.files.totals import doubt_totals
+from twinbench.core.files.weights import absent_edges
 from twinbench.core.graphs.labels import PLAIN, Numbering, by_hashes
 from twinbench.core.ranks import Ranks
 
@@ -54,12 +55,16 @@ def read_edges(paths: Sequence[Path], options: Options, ranks: Ranks) -> Labelle
             return _share_of(graph, ranks)
     sheet = read_sheet(sources, options, heads_edges, ranks)
     names = sheet.choose(options)
+    if options.adjacency == "ends":
+        return _share_of(_from_two_rows(sheet, names), ranks)
     matrix = None if options.columns else evident_matrix(sheet, names)
+    if options.two_sided and options.adjacency == "matrix":
+        return _share_of(two_sided_matrix(sheet, names), ranks)
     if matrix := required_matrix(sheet, names) if options.adjacency == "matrix" else matrix:
         rows, columns = np.nonzero(matrix.entries)
         ends = pl.DataFrame({"a": pl.Series(matrix.rows)[rows], "b": pl.Series(matrix.columns)[columns]})
         return _share_of(matrix_graph(ends, len(matrix.rows), sheet.notes), ranks)
-    names = end_columns(sheet, names, options)
+    chosen, names = names, end_columns(sheet, names, options)
     _strip_punctuation(sheet, names)
     ends = _labels(sheet, names, options)
     if options.header is None and sheet.layout and not sheet.layout.headed:
@@ -67,11 +72,29 @@ def read_edges(paths: Sequence[Path], options: Options, ranks: Ranks) -> Labelle
     if sheet.cells.columns[0] not in names:
         doubt_totals(sheet, ends, options, summable=False)
     if options.two_sided:
-        ends = _two_sides(sheet, ends)
-    elif options.two_sided is None and may_have_two_sides(names):
-        _refuse_shared_labels(sheet, ends)
+        ends = two_sides(sheet, ends)
+    elif options.two_sided is None and may_have_two_sides(ends):
+        refuse_shared_labels(sheet, ends)
+    isolated = 0
+    if (
+        absent := absent_edges(sheet, ends, [name for name in chosen if name not in names], options)
+    ) is not None:
+        before, after = (
+            sheet.distinct(pl.concat(each.get_columns())) for each in (ends, ends.filter(~absent))
+        )
+        ends, isolated = ends.filter(~absent), before.len() - after.len()
     note = f"Read {sheet.height():,} pairs of vertices from {names[0]!r} and {names[1]!r}."
-    return Labelled(ends, [note, *sheet.notes])
+    return Labelled(ends, [note, *sheet.notes], isolated)
+
+
+def _from_two_rows(sheet: Sheet, names: list[str]) -> Labelled:
+    """The whole graph of a table that has a column for each edge."""
+    cells = sheet.only(names[sheet.is_index(names[0]) :]).cast(pl.String)
+    if sheet.height() != 2:
+        raise ValueError(f"{sheet.name}: --adjacency ends needs two rows, and it has {sheet.height():,}")
+    sheet.refuse(cells.select(pl.all().is_null()), lambda *_: "the end is missing")
+    ends = sheet.gathered(cells).transpose(column_names=["a", "b"])
+    return Labelled(ends, [f"Read {ends.height:,} pairs of vertices from two rows.", *sheet.notes])
 
 
 def _share_of(graph: Labelled, ranks: Ranks) -> Labelled:
@@ -84,12 +107,19 @@ def read_vertices(path: Path, options: Options, ranks: Ranks) -> Labelled:
     sources = open_sources([path], plain, ranks)
     if not sources[0].head.strip():
         return Labelled(pl.DataFrame(schema={"vertex": pl.Int64}), ["Read no vertices."])
-    sheet = read_sheet(sources, plain, lambda rows: bool(_LIST_NAME.fullmatch(rows[0].cells[0])), ranks)
+    sheet = read_sheet(sources, plain, _heads_vertices, ranks)
     names = sheet.choose(plain)
+    if len(names) == 2 and names[0] == "column 1" and sheet.headed:  # An index, as pandas and R write it.
+        names = names[1:]
     if len(names) != 1:
         raise ValueError(f"{path}: list one vertex to a line, not {len(names)}, and quote a name with spaces")
     vertices = _labels(sheet, names, plain)
     return Labelled(vertices, [f"Read {sheet.height():,} vertices.", *sheet.notes])
+
+
+def _heads_vertices(rows: Sequence[Row]) -> bool:
+    """A header has a usual name for vertices, or an index's blank."""
+    return bool(_LIST_NAME.fullmatch(rows[0].cells[0]))
 
 
 def as_arrays(
@@ -146,25 +176,6 @@ def _strip_punctuation(sheet: Sheet, names: list[str]) -> None:
         ignore_nulls=False
     ):
         sheet.cells = sheet.cells.with_columns(pl.col(names).cast(pl.String).str.strip_chars("()[]{}:;,' "))
-
-
-def _two_sides(sheet: Sheet, ends: pl.DataFrame) -> pl.DataFrame:
-    """`ends` with labels of its own for each column."""
-    sheet.notes.append("Read each end as a side of its own, so that one label may be two vertices.")
-    if ends.dtypes[0] == pl.Int64 and not sheet.any(ends.select(pl.all() < 0)):
-        return ends.with_columns((-1 - ends.to_series(1)).alias(ends.columns[1]))
-    return pl.DataFrame(
-        [f"{side}:" + column.cast(pl.String) for side, column in enumerate(ends, 1)], ends.columns
-    )
-
-
-def _refuse_shared_labels(sheet: Sheet, ends: pl.DataFrame) -> None:
-    left, right = map(sheet.distinct, ends)
-    for label in left.filter(left.is_in(right.implode())).head(1):
-        raise ValueError(
-            f"{sheet.name}: {label!r} is in both {left.name!r} and {right.name!r}. "
-            "Pass --two-sided if it stands for two vertices, or --no-two-sided if for one"
-        )
 
 
 def _labels(sheet: Sheet, names: list[str], options: Options) -> pl.DataFrame:

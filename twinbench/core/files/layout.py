@@ -16,8 +16,8 @@ HEAD_ROWS = 200
 SPACES = " "
 """As a separator, any run of spaces and tabs."""
 
-DIGITS = r"(?:\d+(?:[.,'’\s]\d{3})*(?:\.\d*|,\d+)?|[.,]\d+)(?:[eE][-+]?\d+)?"
-"""A number with no sign, under either decimal mark."""
+DIGITS = r"(?:\d+(?:[.,'’\s]\d{3})*(?:\.\d*|,\d+)?|[.,]\d+)(?:[eE][-+]?\d+|[dD][-+]\d+)?"
+"""A number with no sign, under either decimal mark. Fortran marks its exponent with a D."""
 
 NUMERAL = rf"(?i)^[<>≤≥~]?\s?[-+−(]?[$€£]?\s?({DIGITS}|inf|infinity)\s?[-)%$€£]?$"
 """What a person would take for a number. A column of these is never labels, even if we cannot read them."""
@@ -156,7 +156,7 @@ def _is_title(row: Row, *, may_have_cells: bool) -> bool:
     """Whether a row of the wrong width above the table can be neither its header nor a damaged row."""
     filled = [cell for cell in row.cells if cell]
     text = " ".join(filled)
-    if re.search(r"\d", text) and not any(map(str.isalpha, re.sub(r"\d[eE]", "", text))):
+    if re.search(r"\d", text) and not any(map(str.isalpha, re.sub(r"\d[eE]|\d[dD][-+]", "", text))):
         return len(row.cells) == 1 and text.isdigit()  # A count of what follows.
     return may_have_cells or len(filled) == 1
 

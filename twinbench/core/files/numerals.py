@@ -199,6 +199,6 @@ def _ungrouped(text: pl.Expr, mark: str) -> pl.Expr:
 
 def _grouped_or_not(text: pl.Expr, mark: str) -> pl.Expr:
     """The same, but slower: thousands may be set apart, and a minus be a typographer's or an accountant's."""
-    text = text.str.replace(r"^−(.*)$|^\((.*)\)$", "-${1}${2}")
+    text = text.str.replace(r"^−(.*)$|^\((.*)\)$", "-${1}${2}").str.replace(r"[dD]([-+]\d+)$", "e${1}")
     closed = text.str.replace_all(rf"[{_OTHER[mark]}'’\s]", "")
     return _ungrouped(pl.when(text.str.contains(_GROUPED[mark])).then(closed).otherwise(text), mark)

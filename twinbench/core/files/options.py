@@ -38,9 +38,11 @@ class Options:
     bin: Sequence[str] = ()
     bins: int = 3
     states: Sequence[str] = ()
+    counts: str | None = None
     spellings: Literal["merge", "keep"] | None = None
 
     # Graphs.
     vertex_names: bool = False
-    adjacency: Literal["matrix", "lists"] | None = None
+    adjacency: Literal["matrix", "lists", "ends"] | None = None
+    weights: str | None = None
     two_sided: bool | None = None

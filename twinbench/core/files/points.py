@@ -11,6 +11,7 @@ import polars as pl
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.files import numerals
 from twinbench.core.files.headers import heads_numbers
+from twinbench.core.files.layout import HEAD_ROWS
 from twinbench.core.files.loading import open_sources, read_sheet
 from twinbench.core.files.options import Options
 from twinbench.core.files.sheet import Sheet
@@ -27,6 +28,8 @@ _CLASS_NAME = re.compile(
     r"[ _.]?(label|flag)?s?"
 )
 _TIME_NAME = re.compile(r"(?i)(unix[ _]?)?(time[ _]?stamp|date|date[ _]?time)|unix[ _]?time")
+_SERIAL_NAME = re.compile(r"(?i)(.*[_ .-])?(no|nr|sku|serial|subject|participant|code|key|#)\.?|.*nummer")
+_MISSED_TIES = 14  # Where measurements would tie so often, they all differ less than once in a million times.
 _MOST_CLASSES = 30
 _MOST_UNNAMED_CLASSES = 10
 _RARE_SHARE = 0.25  # Known outliers are rarer than this. An even split is a property, such as a sex.
@@ -53,7 +56,18 @@ class Points:
 def read_points(paths: Sequence[Path], options: Options, ranks: Ranks) -> Points:
     """This rank's share of the points in `paths`, scaled as the options say."""
     sheet = read_sheet(open_sources(paths, options, ranks), options, heads_numbers, ranks)
-    _refuse_split_decimals(sheet, options)
+    if not _may_be_split_decimals(sheet, options):
+        return _points(sheet, options)
+    _refuse_split_decimals(sheet)
+    try:
+        return _points(sheet, options)
+    except ValueError as error:
+        raise ValueError(
+            f"{error}. But if each line holds one number with a decimal comma, pass only --decimal ,"
+        ) from None
+
+
+def _points(sheet: Sheet, options: Options) -> Points:
     numbers, labels = _measured(sheet, options)
     doubt_totals(sheet, numbers, options)
     numbers = numerals.counted_from_least(sheet, numbers)
@@ -71,7 +85,9 @@ def read_points(paths: Sequence[Path], options: Options, ranks: Ranks) -> Points
         if complaint := _mixed_units(sheet, numbers.columns, values):
             raise ValueError(f"{sheet.name}: {complaint}")
     elif options.scale != "none":
-        centres, spreads = _by_column(_standard if options.scale == "standard" else _robust, values, ranks)
+        centres, spreads = _by_column(
+            _standard if options.scale == "standard" else _robust, values, sheet.ranks
+        )
         values = (values - centres) / np.where(spreads > 0, spreads, 1)
         sheet.notes.append(f"Scaled each column ({options.scale}).")
 
@@ -107,6 +123,8 @@ def _measured(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, list[str]]:
         found = [name for name in dict.fromkeys(found) if name not in asked]
         if len(found) < numbers.width:
             numbers, labels = numbers.drop(found), labels + found
+        serial = _serial_columns(sheet, numbers, asked)
+        numbers, labels = numbers.drop(serial), labels + serial
         _refuse_lone_class(sheet, numbers, asked)
     if labels:
         sheet.notes.append(f"Not measured, since they label the rows: {listed(labels)}.")
@@ -117,6 +135,34 @@ def _class_columns(sheet: Sheet, numbers: pl.DataFrame) -> list[str]:
     """The columns that are headed like ``anomaly`` or ``class``, and have a few whole numbers."""
     named = (sheet.distinct(column) for column in numbers if _CLASS_NAME.fullmatch(column.name))
     return [each.name for each in named if each.len() <= _MOST_CLASSES and (each == each.floor()).all()]
+
+
+def _serial_columns(sheet: Sheet, numbers: pl.DataFrame, asked: set[str]) -> list[str]:
+    """The columns that number the rows in any order: whole numbers that all differ.
+
+    They are headed like ``sample_no``, and lie too close to differ by chance. With one sign alone, it asks.
+    """
+    rows, signs = sheet.height(), {}
+    for top in sheet.top(numbers.drop(asked, strict=False), _LEAST_FLAGGED):
+        if top.n_unique() < _LEAST_FLAGGED or not (top == top.floor()).all():
+            continue
+        column = numbers[top.name]
+        least, largest = sheet.extremes(column.to_frame()).ravel()
+        named, close = bool(_SERIAL_NAME.fullmatch(top.name)), rows**2 / 2 > _MISSED_TIES * (largest - least)
+        close |= largest - least + 1 == rows
+        if named or (close and top.diff().drop_nulls().n_unique() > 1):  # A coordinate has even steps.
+            values = sheet.distinct(column)
+            if values.len() == rows and (values == values.floor()).all():
+                signs[top.name] = named and close
+    if len(signs) == numbers.width:
+        return []
+    if doubtful := [name for name, both in signs.items() if not both]:
+        raise ValueError(
+            f"{sheet.name}: every row has a whole number of its own in {listed(doubtful)}. Pass "
+            f"{sheet.option('--labels', doubtful)} if that only names the row, or "
+            f"{sheet.option('--measure', doubtful)} if it is a measurement"
+        )
+    return list(signs)
 
 
 def _refuse_lone_class(sheet: Sheet, numbers: pl.DataFrame, asked: set[str]) -> None:
@@ -150,16 +196,22 @@ def _refuse_lone_class(sheet: Sheet, numbers: pl.DataFrame, asked: set[str]) -> 
             )
 
 
-def _refuse_split_decimals(sheet: Sheet, options: Options) -> None:
-    """Refuse one heading above pairs of digits: so a spreadsheet saves one column with decimal commas."""
-    layout = sheet.layout
-    if not layout or layout.headed or not layout.titled or layout.separator != "," or options.separator:
-        return
-    fractions = sheet.tally(sheet.cells.select(pl.all().str.contains(".", literal=True)))
-    if len(fractions) == 2 and not any(fractions.values()):
+def _may_be_split_decimals(sheet: Sheet, options: Options) -> bool:
+    """Whether each row is two runs of digits around a comma, as one column with decimal commas is."""
+    if not sheet.layout or sheet.layout.separator != "," or options.separator or sheet.cells.width != 2:
+        return False
+    whole, fraction = sheet.top(sheet.cells, HEAD_ROWS)
+    return whole.str.contains(r"^-?(0|[1-9]\d*)$").all() and fraction.str.contains(r"^\d+$").all()
+
+
+def _refuse_split_decimals(sheet: Sheet) -> None:
+    """Refuse such rows under one heading, or if a second run starts with a 0 that no whole number has."""
+    assert sheet.layout
+    padded = sheet.any(sheet.cells[:, 1:].select(pl.all().str.contains(r"^0\d")))
+    if padded or (sheet.layout.titled and not sheet.layout.headed):
         raise ValueError(
-            f"{sheet.name}: line {layout.first.line} may hold one number with a decimal comma, or two "
-            "numbers. Pass --separator ';' for one, or --separator , for two"
+            f"{sheet.name}: line {sheet.top(sheet.places)['line'].item()} may hold one number with a decimal "
+            "comma, or two numbers. Pass --separator ';' for one, or --separator , for two"
         )
 
 

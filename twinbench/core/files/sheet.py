@@ -140,6 +140,13 @@ class Sheet:
                 found.append(name if name in names else names[int(name) - 1])
         return list(dict.fromkeys(found))
 
+    def named_one(self, option: str, wanted: str) -> str:
+        """The one column that `option` names."""
+        name, *others = self.named(option, [wanted])
+        if others:
+            raise ValueError(f"{self.name}: {option} takes one column, not {wanted!r}")
+        return name
+
     def choose(self, options: Options) -> list[str]:
         """The columns that the options leave, less those of a text or a worksheet that are empty."""
         left_out = {*self.named("--ignore", options.ignore), *self.named("--labels", options.labels)}

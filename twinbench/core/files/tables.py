@@ -1,7 +1,9 @@
 """A table for learning a network: each column of a sheet as states, or cut into ranges."""
 
+import re
 import shlex
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,7 +15,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from twinbench.core.files import numerals
+from twinbench.core.files.frequencies import doubt_counts, repeat_rows
 from twinbench.core.files.headers import doubt_first_states, doubt_lone_rows, heads_states
+from twinbench.core.files.layout import is_numeral
 from twinbench.core.files.loading import open_sources, read_sheet
 from twinbench.core.files.options import ALL_MEASURED, Options
 from twinbench.core.files.sheet import Sheet
@@ -35,8 +39,8 @@ MOST_NAMED_STATES = 256
 
 _ROLES = "label", "measured", "free text"
 _ROWS_PER_WORD = 3  # Many words with fewer rows each than this name the rows, more than they class them.
-_MISSING = {"?", "nan", "#n/a", "#div/0!", "#value!", "#ref!", "#num!", "<na>", "\\n"}
-_MISSING_OR_STATE = {"na", "n/a", "null", "missing", "-", ".", "*"}
+_MISSING = re.compile(r"(?i)\?|nan|#n/a|#(div/0|value|ref|num|null|name|spill|calc)[!?]|<na>|\\n")
+_MISSING_OR_STATE = re.compile(r"(?i)n[./]? ?a\.?|[(<\[]?(null|missing|blank)[)>\]]?|[-–—]+|\.+|_+|\*|\?+")
 """Among words, NA may be North America, and null an allele. Among numbers, all are missing."""
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
@@ -68,6 +72,9 @@ def read_table(paths: Sequence[Path], options: Options, ranks: Ranks) -> Table:
     sheet = read_sheet(open_sources(paths, options, ranks), options, heads_states, ranks)
     names = sheet.choose(options)
     doubt_first_states(sheet, names, options)
+    counts = options.counts and sheet.named_one("--counts", options.counts)
+    if counts:
+        names = [name for name in names if name != counts and (options.columns or not sheet.is_index(name))]
     doubt_lone_rows(sheet, names, options)
     asked = sheet.named("--bin", [entry for entry in options.bin if entry != ALL_MEASURED])
     binned = [name for name in asked if name in names]
@@ -76,6 +83,8 @@ def read_table(paths: Sequence[Path], options: Options, ranks: Ranks) -> Table:
     many = [name for name in seen if len(seen[name]) > MOST_NUMBERED_STATES // 2]
     roles = {name: _role(sheet, name, options) for name in many}
     labels, measured, free = ([name for name in many if roles[name] == role] for role in _ROLES)
+    if not counts:
+        doubt_counts(sheet, [name for name in names if name not in labels], settled)
     if ALL_MEASURED in options.bin:
         binned, measured = binned + measured, []
     _refuse_too_many_states(sheet, measured, free)
@@ -89,6 +98,8 @@ def read_table(paths: Sequence[Path], options: Options, ranks: Ranks) -> Table:
     numbers = numerals.read_numbers(sheet, numerals.plain_numbers(sheet, binned), options) if binned else ()
     sheet.cells = sheet.cells.with_columns(numbers)
     sheet.complete_rows(sheet.cells[names].select(pl.all().is_null()), options)
+    if counts:
+        repeat_rows(sheet, counts, options)
     codes = np.empty((sheet.cells.height, len(names)), np.int32, order="F")
     states, spelled = {}, _spelled(sheet, [name for name in names if name not in binned], options)
     for place, name in enumerate(names):
@@ -139,17 +150,22 @@ def _refuse_too_many_states(sheet: Sheet, measured: list[str], free: list[str]) 
 
 def _empty_missing_cells(sheet: Sheet, states: dict[str, set[str]]) -> None:
     """Empty the cells that say that a value is missing. Ask where such a word may be a state."""
-    missing, doubtful = {}, {}
+    missing, doubtful, strays = {}, {}, {}
     for name, own in states.items():
-        words = {state for state in own if state.lower() in _MISSING | _MISSING_OR_STATE}
-        words -= {"-"} if "+" in own else set()
-        if not words:
-            continue
-        rest = pl.Series(list(own - words), dtype=pl.String)
-        numbered = rest.len() > 0 and not rest.cast(pl.Float64, strict=False).has_nulls()
-        missing[name] = [word for word in words if numbered or word.lower() in _MISSING]
-        if unsure := [word for word in words if word.lower() in _MISSING_OR_STATE and not numbered]:
+        words = {state for state in own if _MISSING.fullmatch(state) or _MISSING_OR_STATE.fullmatch(state)}
+        words -= {"-", "--", "---"} if "+" in own else set()
+        rest = [state for state in own - words if not is_numeral(state)]
+        numbered = not rest and len(own) > len(words)
+        missing[name] = [word for word in words if numbered or _MISSING.fullmatch(word)]
+        if unsure := sorted(words.difference(missing[name])):
             doubtful[name] = unsure
+        # One word among numbers may mark a gap in any language. None is an amount.
+        if len(rest) == 1 < len(own - words) - 1 and not re.search(r"(?i)\d|^none$", rest[0]):
+            strays[name] = rest[0]
+    recurring = Counter(strays.values())
+    for name, word in strays.items():
+        if recurring[word] > 1:
+            doubtful.setdefault(name, []).append(word)
     # In one column, such a state does no harm. In several, it joins them by the rows that lack data.
     if len(doubtful) > 1:
         words = {word for some in doubtful.values() for word in some}

@@ -66,6 +66,7 @@ class Estimator:
         plausibility.check_independent(crawl, np.maximum(each_p - _SURE * p_stderr, 0))
         if p_given:
             plausibility.check_hidden(crawl, each_p)
+            plausibility.check_overlap(crawl, each_p)
         if only_counted and common is not None:
             return self._from_count(crawl.graph.edges, common, len(samples))
         answers: dict[Hashable, Labels] = {}

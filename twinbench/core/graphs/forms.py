@@ -77,13 +77,29 @@ def read_graph(name: str, graph: Any, twin: Numbering) -> Edges:
     if _is_matrix(graph):
         return Edges(_from_matrix(name, graph))
     if hasattr(graph, "__array__"):
-        return _from_array(name, _as_table(name, graph), twin)
+        edges = _from_array(name, _as_table(name, graph), twin)
+        return _of_one_type(name, edges, anywhere=frames.is_frame(graph))
     if isinstance(graph, str | bytes) or not isinstance(graph, Iterable):
         raise TypeError(
             f"{name} must be an array [edges, 2], a networkx graph or a sparse matrix, "
             f"not {type(graph).__name__}"
         )
-    return _from_pairs(name, graph if isinstance(graph, list) else list(graph))
+    return _of_one_type(name, _from_pairs(name, graph if isinstance(graph, list) else list(graph)))
+
+
+def _of_one_type(name: str, edges: Edges, *, anywhere: bool = False) -> Edges:
+    """Refuse 7 beside ``"7"`` if one end is all text and the other has none, or in a DataFrame `anywhere`."""
+    if edges.names is None or len(kinds := set(map(type, edges.names))) < 2 or str not in kinds:
+        return edges
+    words = {label for label in edges.names if isinstance(label, str)}
+    twice = [label for label in edges.names if isinstance(label, Integral) and str(label) in words]
+    is_text = np.array([isinstance(label, str) for label in edges.names])[edges.ends]
+    if twice and (anywhere or ((is_text == is_text[0]).all() and is_text[0].sum() == 1)):
+        raise ValueError(
+            f"{name} has both the number {twice[0]} and the text '{twice[0]}'. Give all labels one type if "
+            "they are one vertex, as astype(str) does, or else different names"
+        )
+    return edges
 
 
 def matrix_order(graph: Any) -> int:

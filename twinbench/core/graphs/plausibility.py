@@ -1,10 +1,11 @@
 """Refuses samples, and lists of hidden vertices, that the model could hardly have given.
 
 Each test rests on a bound that holds for every true graph, so honest input is refused with a chance under
-`FALSE_REFUSAL`. Neither refuses a graph of up to 24 vertices, whose every outcome a caller may sum over.
+`FALSE_REFUSAL`. None refuses a graph of up to 24 vertices, whose every outcome a caller may sum over.
 """
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from twinbench.core.graphs.crawl import Crawl
 from twinbench.core.stream import draw
 
 FALSE_REFUSAL = 1e-9
-"""For a whole call. Each of the two tests has half of it."""
+"""For a whole call. Each of the three tests has a third of it."""
 
 GREATEST_P = 0.75
 """Likeness is judged as if no p were above this, which can only excuse it. Luck at one vertex then counts for
@@ -21,6 +22,11 @@ a factor of 4 at most, so a few hubs that all show are never refused, nor a grap
 
 ORDINARY_LOSS = 0.9
 """A sample that lacks this share of the edges that it should, or more, is spared the costly bounds."""
+
+SUSPECT_LOSS = 1.2
+"""So is one that lacks at most so many times the edges that it should."""
+
+_MATCHING_ROUNDS = 3  # Further rounds add few edges to a matching.
 
 LEAST_EXCESS = 24
 """The number that hide must be off by more than so many vertices."""
@@ -34,17 +40,12 @@ def check_independent(crawl: Crawl, p: Floats) -> None:
     samples = len(crawl.seen)
     if samples < 2:
         return
-    limit = math.log(FALSE_REFUSAL / 2 / (samples * (samples - 1)))
+    limit = math.log(FALSE_REFUSAL / 3 / (samples * (samples - 1)))
     p = np.minimum(p, GREATEST_P)
     if crawl.graph.vertices * math.log1p(-p.max()) > limit:  # Even for no vertex to hide is likelier.
         return
-    both_hide = p[0] ** 2 if len(p) == 1 else p[crawl.graph.edges[:, 0]] * p[crawl.graph.edges[:, 1]]
-    bits = np.packbits(crawl.seen, axis=1)
-    for one, seen in enumerate(crawl.seen):
-        losses = np.bitwise_count(bits[one] & ~bits).sum(axis=1, dtype=np.float64)
-        losses[one] = np.inf
-        other = int(losses.argmin())
-        expected = both_hide * np.count_nonzero(seen) if len(p) == 1 else both_hide.compress(seen).sum()
+    for one, seen, losses, expected in _losses(crawl, p):
+        other = int(np.nanargmin(losses))
         if losses[other] >= ORDINARY_LOSS * expected:
             continue
         edges, lost = crawl.graph.only(seen).edges, ~crawl.seen[other].compress(seen)
@@ -55,6 +56,17 @@ def check_independent(crawl: Crawl, p: Floats) -> None:
                 f"sample {one + 1}, where {expected:,.0f} or more are expected. Pass a sample only once, and "
                 "draw each with a seed of its own. If they are independent, p is too high."
             )
+
+
+def _losses(crawl: Crawl, p: Floats) -> Iterator[tuple[int, Bools, Floats, float]]:
+    """For each sample: its place, its edges, how many of them each other lacks, and how many it should."""
+    both_hide = p[0] ** 2 if len(p) == 1 else p[crawl.graph.edges[:, 0]] * p[crawl.graph.edges[:, 1]]
+    bits = np.packbits(crawl.seen, axis=1)
+    for one, seen in enumerate(crawl.seen):
+        losses = np.bitwise_count(bits[one] & ~bits).sum(axis=1, dtype=np.float64)
+        losses[one] = np.nan
+        expected = both_hide * np.count_nonzero(seen) if len(p) == 1 else both_hide.compress(seen).sum()
+        yield one, seen, losses, float(expected)
 
 
 def log_chance_of_losing(edges: Ints, lost: Bools, p: Floats) -> float:
@@ -70,12 +82,59 @@ def log_chance_of_losing(edges: Ints, lost: Bools, p: Floats) -> float:
     weights = 1 / (1 + (hiding_near[u] - at_v) + (hiding_near[v] - at_u))
     mean, found = float((weights * at_u * at_v).sum()), float(weights[lost].sum())
     if found:
-        return found - mean + found * math.log(mean / found) if found < mean else 0.0
+        return _log_poisson_tail(found, mean) if found < mean else 0.0
     degrees = np.bincount(edges.ravel())
     one_side, other_side = degrees[v] * np.log1p(-at_u), degrees[u] * np.log1p(-at_v)
     either_side = np.logaddexp(one_side, other_side)
     either_side += np.log1p(-np.exp(one_side + other_side - either_side))
     return min(-mean, float((either_side / (degrees[u] * degrees[v])).sum()))
+
+
+def check_overlap(crawl: Crawl, p: Floats) -> None:
+    """Refuse a sample that lacks too many edges of another.
+
+    Edges with no end in common hide independently. So the number that one sample lacks, of a matching in
+    another, has an upper tail that is at most Poisson's (Chernoff 1952).
+    """
+    samples, vertices = len(crawl.seen), crawl.graph.vertices
+    if samples < 2 or vertices <= LEAST_EXCESS:
+        return
+    limit = math.log(FALSE_REFUSAL / 3 / (samples * (samples - 1)))
+    for one, seen, losses, expected in _losses(crawl, p):
+        other = int(np.nanargmax(losses))
+        if losses[other] <= SUSPECT_LOSS * expected:
+            continue
+        edges = crawl.graph.only(seen).edges
+        apart = _matching(edges, vertices)
+        mean = float(np.broadcast_to(p, vertices)[edges[apart]].prod(axis=1).sum())
+        found = int(np.count_nonzero(~crawl.seen[other].compress(seen)[apart]))
+        if 2 * (found - mean) > LEAST_EXCESS and (not mean or _log_poisson_tail(found, mean) < limit):
+            raise ValueError(
+                f"samples {min(one, other) + 1} and {max(one, other) + 1} have too little in common for this "
+                f"p: sample {other + 1} lacks {losses[other]:,.0f} of the {len(edges):,} edges of sample "
+                f"{one + 1}, where {expected:,.0f} are expected. Check that both are of one graph and name "
+                "its vertices alike. If so, p is too low: pass p=None, or --p unknown, to estimate it."
+            )
+
+
+def _matching(edges: Ints, vertices: int) -> Ints:
+    """The places of edges with no end in common. Each round takes those that draw less than all they meet."""
+    left, taken = np.arange(len(edges)), []
+    for turn in range(_MATCHING_ROUNDS):
+        lots = draw(np.full(1, turn, np.uint64), left.astype(np.uint64)).argsort()  # No two are equal.
+        ends, least = edges[left], np.full(vertices, len(edges))
+        np.minimum.at(least, ends.ravel(), lots.repeat(2))
+        wins = (least[ends] == lots[:, None]).all(axis=1)
+        taken.append(left[wins])
+        used = np.zeros(vertices, bool)
+        used[ends[wins]] = True
+        left = left[~used[ends].any(axis=1)]
+    return np.concatenate(taken)
+
+
+def _log_poisson_tail(found: float, mean: float) -> float:
+    """Chernoff's bound on the log chance of a count as far from its `mean` as `found`, on that side."""
+    return found - mean + found * math.log(mean / found)
 
 
 def check_hidden(crawl: Crawl, p: Floats) -> None:
@@ -87,7 +146,7 @@ def check_hidden(crawl: Crawl, p: Floats) -> None:
     """
     if crawl.hidden is None or crawl.graph.vertices <= LEAST_EXCESS:
         return
-    limit = math.log(2 * len(crawl.hidden) * len(_TILTS) / (FALSE_REFUSAL / 2))
+    limit = math.log(2 * len(crawl.hidden) * len(_TILTS) / (FALSE_REFUSAL / 3))
     turns = draw(np.zeros(1, np.uint64), np.arange(crawl.graph.vertices, dtype=np.uint64))
     u, v = crawl.graph.edges.T
     in_order = turns[u] < turns[v]

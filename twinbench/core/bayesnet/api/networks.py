@@ -125,9 +125,25 @@ class Networks(Facade[Twin]):
             return Divergence(max(0.0, _expected_log(own, p) - _expected_log(cross, q)))
         codes = self.twin.sample(p, samples, seed)
         ratios = self.twin.log_probabilities(p, codes) - self.twin.log_probabilities(q, codes)
-        if np.isinf(ratios).any():
+        if np.isinf(ratios).any() or self._rules_out(p, q, samples, seed):
             return Divergence(math.inf)
         return Divergence(ratios.mean(), float(ratios.std(ddof=1)) / math.sqrt(samples))
+
+    def _rules_out(self, p: Model, q: Model, samples: int, seed: int) -> bool:
+        """Whether `q` has a 0 where `p` has none. That is often too rare for a sample of `p` to meet."""
+        allowed = [table > 0 for table in p.tables]
+        even = Model(p.parents, tuple(cells / cells.sum(axis=1, keepdims=True) for cells in allowed))
+        undecided = False
+        for child, table in enumerate(q.tables):
+            if table.all() or (p.parents[child] == q.parents[child] and table[allowed[child]].all()):
+                continue
+            joint = self.twin.marginals(even, [(*q.parents[child], child)])
+            if joint is not None and joint[0][q.factor(child) == 0].any():
+                return True
+            undecided |= joint is None
+        return undecided and bool(
+            np.isinf(self.twin.log_probabilities(q, self.twin.sample(even, samples, seed))).any()
+        )
 
 
 def _expected_log(joints: Sequence[Floats], model: Model) -> float:
