@@ -150,7 +150,7 @@ G2_TEST = Problem(
     "g2-test",
     "bayesnet",
     ("data", "states", "x", "y", "given"),
-    f"{_TABLE}x and y are columns, and given a tuple of other columns, which may be empty. Return "
+    f"{_TABLE}x and y are two columns, and given a tuple of other columns, which may be empty. Return "
     "(statistic, dof, p_value) of the G² test of their independence. The degrees of freedom count declared "
     "states, and may pass 2^64; at 0 degrees the p-value is 1. A small p-value must be right to 6 digits, "
     "down to 1e-200.",

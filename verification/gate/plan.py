@@ -30,7 +30,7 @@ _LEAST_AIM = 8
 """The round of small inputs passes smaller constants often."""
 _WHOLE_DATA = 20e6
 """The work that all of a user's data may cost, at effort 1 or less."""
-_FOLLOWED = 0.2
+_FOLLOWED = 0.25
 """The share of the inputs that are followed at once by near copies, which caches get wrong."""
 _FEWEST_SMALL, _SMALL_SHARE = 20, 0.6
 """The round of small inputs gets this share of another round's budget, which buys a thousand or so."""
@@ -190,24 +190,24 @@ class Planner:
         return sizes[name] + max(0, affordable - 1)
 
     def _series(self, random: Random, sizes: Sizes, allowance: float) -> Series:
-        """An input, and at times the same with one cell changed, or with other further arguments."""
+        """An input, and at times more with one cell changed, other arguments, or only the same sizes."""
         first = Recipe(random.getrandbits(31), sizes, self._constants, from_data=self._from_data)
         series = [first]
         if random.random() < _FOLLOWED:
             cheap = self._inputs.work(sizes) < 10 * _FIRST_ALLOWANCE
             for turn in range(1, 1 + (random.randint(1, 6) if cheap else 1)):
-                if self._inputs.further and random.random() < 0.5:
-                    series.append(
-                        replace(first, sizes=self._asked_anew(random, sizes, allowance), question=turn)
-                    )
-                else:
-                    series.append(replace(first, edit=turn))
+                near_copies = (
+                    *[replace(first, edit=turn)] * 2,
+                    replace(first, seed=random.getrandbits(31)),
+                    *[replace(first, sizes=self._asked_anew(random, sizes, allowance), question=turn)] * 2,
+                )
+                series.append(random.choice(near_copies))
         return series
 
     def _asked_anew(self, random: Random, sizes: Sizes, allowance: float) -> Sizes:
-        name = random.choice(self._inputs.further)
-        if random.random() < 0.3:
+        if not self._inputs.further or random.random() < 0.5:
             return sizes
+        name = random.choice(self._inputs.further)
         most = self._most(sizes, name, allowance) if allowance else sizes[name]
         return self._inputs.capped({**sizes, name: self._pick(random, self._least[name], most)})
 

@@ -18,6 +18,9 @@ _WORK_PER_EDGE = {
     "4-clique": (1, 0.02, 0.001),
 }
 """The coefficients of a polynomial in the degree."""
+_USUAL_MARGIN = 1e-4
+NEAREST_P = {"edge": 1e-13, "triangle": 1e-7}
+"""Nearer to 1, a plain formula for the chance that a copy shows has no digit left."""
 _TELLING_MARGIN = 0.02
 """Nearer to 0 or 1, a few hundred samples say nothing of a bias."""
 
@@ -48,8 +51,13 @@ def with_a_seed(inputs: Inputs) -> Inputs:
     return inputs.then(lambda draw, *case: (*case, draw.count("seed", 0, 2**16)))
 
 
-def with_p(inputs: Inputs, margin: float = 1e-6) -> Inputs:
-    return inputs.then(lambda draw, *case: (*case, draw.chance("p", margin)))
+def with_p(inputs: Inputs, nearest: float = _USUAL_MARGIN) -> Inputs:
+    """Now and then p is as little as `nearest` from 0 or 1."""
+
+    def extend(draw: Draw, *case: object) -> Case:
+        return *case, draw.chance("p", nearest if draw.flag("extreme p", 0.3) else _USUAL_MARGIN)
+
+    return inputs.then(extend)
 
 
 def with_a_budget(inputs: Inputs, most: int = 2**17) -> Inputs:
@@ -72,7 +80,7 @@ def samples(pattern: str) -> Inputs:
             draw.sizes["edges"] = len(edges)
         return edges, vertices, p
 
-    return with_p(any_graphs(pattern)).then(hide)
+    return with_p(any_graphs(pattern), NEAREST_P[pattern]).then(hide)
 
 
 def whole_samples(pattern: str) -> Inputs:

@@ -18,7 +18,7 @@ from twinbench.verification.graphs.loads import LEAST_KEPT
 from twinbench.verification.problem import Contender, Input, Problem, Property, Role
 
 _EDGES = "int64 [M, 2], a simple graph with each edge once and either end first; it may be empty"
-_IDS = "Every id is in [0, vertices)."
+_IDS = "Every id is in [0, vertices), and `vertices` is tried up to 2^25."
 _MODEL = (
     "Each vertex hides with chance p, 0 ≤ p < 1, and an edge is missing from a sample if both its ends hide."
 )
@@ -99,7 +99,7 @@ def _estimating(pattern: str) -> Problem:
 
 
 def _querying(pattern: str, *more_methods: str) -> Problem:
-    tiny = of(pattern, with_a_budget(with_p(tiny_graphs(6, 10)), 7))
+    tiny = of(pattern, with_a_budget(with_p(tiny_graphs(6, 10), 1e-6), 7))
     any_crawls = with_a_budget(with_p(any_graphs(pattern)))
     return Problem(
         f"{pattern}-query-estimator",

@@ -67,7 +67,7 @@ class Draw:
     @cached_property
     def rng(self) -> np.random.Generator:
         """For filling arrays."""
-        return np.random.default_rng([self.recipe.seed, self._question])
+        return np.random.default_rng([self.recipe.seed, self._salt("arrays") or min(1, self._question)])
 
     @property
     def editing(self) -> np.random.Generator | None:
@@ -138,6 +138,11 @@ class Draw:
         self.sizes[name] = self.lengths[name] = length if index is None else len(index)
         return slice(None) if index is None else index
 
+    def _salt(self, name: str) -> int:
+        """Another question redraws half of the further arguments, so that a cache meets near misses."""
+        anew = self._question > 1 and Random(f"{self.recipe.seed} {self._question} {name}").random() < 0.5
+        return self._question if anew else 0
+
     def _choose(
         self, name: str, simplest: Any, pick: Callable[[Random], Any], simpler: Callable[[Any], Sequence[Any]]
     ) -> Any:
@@ -147,9 +152,7 @@ class Draw:
         if self.recipe.choices is not None:
             value = self.recipe.choices.get(name, simplest)
         else:
-            # Another question redraws half of the further arguments, so that a cache meets near misses.
-            anew = self._question > 1 and Random(f"{self._question} {name}").random() < 0.5
-            value = pick(Random(f"{self.recipe.seed} {name} {self._question if anew else 0}"))
+            value = pick(Random(f"{self.recipe.seed} {name} {self._salt(name)}"))
         if value != simplest:
             self.chosen[name], self.simpler[name] = value, simpler(value)
         return value
