@@ -102,6 +102,20 @@ FORESTS = _with_states_up_to(
 )
 
 
+def _weak_pair(draw: Draw) -> Case:
+    """As `_forest`, with one edge that is little more than evident, however many rows there are."""
+    rows, states = draw["rows"], _numbers_of_states(draw, draw["columns"])
+    data = draw.rng.integers(states, size=(rows, len(states)))
+    first, second = draw.rng.permutation(len(states))[:2].tolist()
+    needed = 60 + 4 * (states[first] - 1) * (states[second] - 1) * states.max() * math.log(rows)
+    follows = draw.rng.random(rows) < math.sqrt(1.5 * needed / rows / (states[[first, second]].min() - 1))
+    data[follows, second] = data[follows, first] % states[second]
+    return data, states, np.array([[first, second]])
+
+
+WEAK_PAIRS = _generator(_weak_pair, 4_000, Size(2, 3), 3)
+
+
 def _long_chain(draw: Draw) -> Case:
     """``(data, states)``. The chain's ends still agree, so an arc that closes it would score."""
     rows, columns, states = draw["rows"], draw["columns"], draw["states"]

@@ -243,6 +243,10 @@ def _chain(data: Ints, states: Ints) -> Bools:
     return np.eye(len(states), k=1, dtype=bool)
 
 
+def _on_some_rows(data: Ints, states: Ints) -> Bools:
+    return _climb(data[:2_000], states)
+
+
 def _gives_up(data: Ints, states: Ints) -> Bools:
     return _climb(data, states) if len(states) <= 4 else np.zeros((len(states),) * 2, bool)
 
@@ -266,6 +270,7 @@ STRUCTURE_LEARNER = (
         learners.independent_columns_get_no_arc,
         method="auto",
     ),
+    known_wrong("the first 2,000 rows", _on_some_rows, learners.a_weak_edge_is_found_in_enough_rows),
     known_wrong("always a spanning chain", _chain, learners.no_edge_joins_independent_groups),
     known_wrong("nothing above four variables", _gives_up, learners.an_evident_edge_of_a_forest_is_found),
     known_wrong("v-structures alone directed", _half_directed, learners.a_partly_directed_answer_is_a_cpdag),

@@ -27,6 +27,7 @@ def constants_in(function: Callable[..., Any]) -> tuple[float, ...]:
     """The positive numbers that `function` can reach, but for 1 and 2, which every search tries anyway."""
     values = (each.item() if isinstance(each, np.generic) else each for each in reachable(function))
     found = {float(abs(each)) for each in values if isinstance(each, int | float) and abs(each) < _LARGEST}
+    found |= {1 - each for each in found if 0.5 < each < 1}  # A share near 1 is a threshold on the rest.
     telling = sorted(found - {0, 1, 2}, key=lambda value: (-abs(math.log(value)), value))
     return tuple(sorted(telling[:_MOST]))
 

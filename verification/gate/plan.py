@@ -41,7 +41,7 @@ Series = list[Recipe]
 
 class Round(NamedTuple):
     allowance: float
-    """The work of its costliest input, or 0 for the round of small inputs."""
+    """About the work of its costliest input, or 0 for the round of small inputs. Cheaper rounds go first."""
     budget: float
     series: Iterator[Series]
     fewest: int = 1
@@ -74,7 +74,7 @@ class Planner:
             allowance = max(_WHOLE_DATA, budget)
             return [*rounds, Round(allowance, share, self._whole(allowance))]
         past_constants = self._aimed(_STRETCH * costliest, costliest / _GROWTH**2)
-        return [*rounds, Round(_STRETCH * costliest, 1.5 * share, past_constants, 0)]
+        return [*rounds, Round(costliest / 2, 1.5 * share, past_constants, 0)]
 
     def _small(self) -> Iterator[Series]:
         """They start tiny, so that a plain fault shows on an input that is easy to read."""
@@ -124,13 +124,16 @@ class Planner:
         for turn, (name, at) in enumerate(itertools.cycle(random.sample(aims, len(aims)))):
             values = at + 2 + at // 4, at, at + 1, 2 * at, at + 2, at + self._pick(random, 1, at // 2)
             value = min(values[turn // len(aims) % len(values)], self._inputs.sizes[name].high)
-            tries = (self._ordinary(random, allowance, random.uniform(0, 0.5)) for _ in range(10))
-            sizes = next(
-                (each for each in tries if self._work_with(each, name, value) <= allowance), self._least
+            # Little is spent beyond what the constant takes, so that even a slow contender meets many.
+            room = min(
+                allowance, _GROWTH * self._work_with(self._least, name, value) + _GROWTH * _FIRST_ALLOWANCE
             )
+            tries = (self._ordinary(random, room, random.uniform(0, 0.5)) for _ in range(10))
+            sizes = next((each for each in tries if self._work_with(each, name, value) <= room), self._least)
             sizes, first = self._with_room({**sizes, name: value}), next(iter(sizes))
             if name != first:
-                sizes[first] = self._pick(random, sizes[first], self._most(sizes, first, allowance))
+                most = self._most(sizes, first, room)
+                sizes[first] = self._pick(random, max(sizes[first], math.isqrt(most) // 4), most)
             yield self._series(random, sizes, allowance)
 
     def _whole(self, allowance: float) -> Iterator[Series]:

@@ -18,6 +18,8 @@ _WORK_PER_EDGE = {
     "4-clique": (1, 0.02, 0.001),
 }
 """The coefficients of a polynomial in the degree."""
+_MOST_CRAWLED_EDGES = 600
+"""On more, querying much of the graph would cost more than was planned."""
 _USUAL_MARGIN = 1e-4
 NEAREST_P = {"edge": 1e-13, "triangle": 1e-7}
 """Nearer to 1, a plain formula for the chance that a copy shows has no digit left."""
@@ -27,7 +29,7 @@ _TELLING_MARGIN = 0.02
 
 def counting_work(pattern: str, sizes: Sizes) -> float:
     per_edge = sum(factor * sizes["degree"] ** power for power, factor in enumerate(_WORK_PER_EDGE[pattern]))
-    return 100 + sizes["edges"] * per_edge + 0.01 * sizes.get("vertices", 0)
+    return 100 + sizes["edges"] * per_edge + 0.004 * sizes.get("vertices", 0)
 
 
 def of(pattern: str, inputs: Inputs) -> Inputs:
@@ -66,8 +68,13 @@ def with_a_budget(inputs: Inputs, most: int = 2**17) -> Inputs:
     def work(sizes: Sizes) -> float:
         return 2.5 * inputs.work(sizes) + 6 * min(sizes["budget"], 2 * sizes["edges"] + sizes["vertices"])
 
+    def extend(draw: Draw, edges: Ints, *rest: object) -> Case:
+        if len(edges) <= _MOST_CRAWLED_EDGES and draw.flag("a budget for much of the graph", 0.3):
+            draw.sizes["budget"] = min(most, round(len(np.unique(edges)) * draw.real("share", 0.25, 2)))
+        return edges, *rest, draw.sizes["budget"]
+
     size = Size(0, most, 30, lambda sizes: 4 * (sizes["edges"] + 2))
-    return inputs.then(lambda draw, *case: (*case, draw["budget"]), budget=size).costing(work)
+    return inputs.then(extend, budget=size).costing(work)
 
 
 def samples(pattern: str) -> Inputs:

@@ -23,6 +23,7 @@ _MODEL = (
     "Each vertex hides with chance p, 0 ≤ p < 1, and an edge is missing from a sample if both its ends hide."
 )
 _RANDOM = (
+    "Near p = 1, any plain formula for a copy's chance of being visible will do. "
     "A candidate that takes a `seed` gets a statistical test, which allows for picking vertices or edges "
     f"uniformly, and for keeping each edge with a chance of {LEAST_KEPT} or more."
 )
@@ -122,7 +123,7 @@ def _querying(pattern: str, *more_methods: str) -> Problem:
             Property(
                 claims.is_unbiased_with_queries_on_large_graphs,
                 of(pattern, inputs.crawls(pattern)),
-                budget=10e6,
+                budget=14e6,
             ),
             Property(
                 claims.agrees_with_the_reference,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import takewhile
 from random import Random
 from typing import Any, TypeVar
 
@@ -87,9 +88,9 @@ class Draw:
         """One of `options`, which are listed from the simplest."""
         keys = list(options)
         key = self._choose(
-            name, keys[0], lambda random: random.choice(keys), lambda at: keys[: keys.index(at)]
+            name, keys[0], lambda random: random.choice(keys), lambda at: list(takewhile(at.__ne__, keys))
         )
-        return options[key]
+        return options.get(key, options[keys[0]])
 
     def count(self, name: str, low: int, high: int) -> int:
         """A whole number from `low` to `high` (or `low`, if that is more), aimed at thresholds."""
@@ -110,8 +111,7 @@ class Draw:
         """A probability that is 0, or else at least `margin` from both 0 and 1."""
 
         def pick(random: Random) -> float:
-            mirrored = [1 - each for each in self.recipe.constants]
-            near_an_end = real_number(random, min(margin, 0.5), 0.5, [*self.recipe.constants, *mirrored])
+            near_an_end = real_number(random, min(margin, 0.5), 0.5, self.recipe.constants)
             anywhere = random.random()
             return random.choice((0.0, round(anywhere, 1), *[anywhere, near_an_end, 1 - near_an_end] * 3))
 

@@ -29,7 +29,7 @@ def graphs(edges: int | None = None, vertices: int | None = None, degree: int | 
     return Inputs(
         sizes,
         lambda draw: _build(draw, sizes["edges"].high, vertices),
-        lambda sizes: sizes["edges"] * (0.6 + 0.004 * sizes["degree"]) + 0.01 * sizes["vertices"],
+        lambda sizes: sizes["edges"] * (0.6 + 0.004 * sizes["degree"]) + 0.004 * sizes["vertices"],
         Source("graph", _bounds),
     )
 
@@ -56,7 +56,10 @@ def _build(draw: Draw, most_edges: int, most_vertices: int | None) -> tuple[Ints
     vertices = max(len(degrees), draw["vertices"] * has_unused_ids)
     draw.sizes.update(vertices=vertices, degree=int(degrees.max()))
     if vertices > len(degrees):
-        edges = draw.one_of("used ids", _USED_IDS)(edges, len(degrees), vertices)
+        places = {
+            name: place for name, place in _USED_IDS.items() if name != "lowest" or vertices <= _MANY_IDS
+        }
+        edges = draw.one_of("used ids", places)(edges, len(degrees), vertices)
     return np.ascontiguousarray(edges), vertices
 
 
@@ -130,6 +133,12 @@ def _cliques(draw: Draw, count: int, degree: int) -> Ints:
     return ((degree + 1) * np.arange(-(-count // len(clique)))[:, None, None] + clique).reshape(-1, 2)
 
 
+def _dense_blocks(draw: Draw, count: int, degree: int) -> Ints:
+    """Cliques that lack anything from an edge or two to half of them."""
+    cliques = _cliques(draw, count, degree)
+    return cliques[draw.rng.random(len(cliques)) >= draw.real("lacking", min(0.5, 2 / degree**2), 0.5, 0.5)]
+
+
 def _ring(draw: Draw, count: int, degree: int) -> Ints:
     reach = (degree + 1) // 2
     size = max(3, -(-count // reach))
@@ -162,6 +171,7 @@ def _tree(draw: Draw, count: int, degree: int) -> Ints:
 
 _BASES: dict[str, Callable[[Draw, int, int], Ints]] = {
     "cliques": _cliques,
+    "dense blocks": _dense_blocks,
     "uniform": _uniform,
     "ring": _ring,
     "local": _local,

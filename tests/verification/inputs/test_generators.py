@@ -89,7 +89,9 @@ def test_an_edit_keeps_the_shapes_and_mostly_changes_the_values(generator):
 
 
 def test_another_question_keeps_the_table():
-    recipes = [Recipe(7, {"rows": 30, "columns": 9, "states": 4, "parents": 2}, question=q) for q in range(12)]
+    recipes = [
+        Recipe(7, {"rows": 30, "columns": 9, "states": 4, "parents": 2}, question=q) for q in range(12)
+    ]
     cases = [families().make(recipe)[0] for recipe in recipes]
     assert all(same(case[:2], cases[0][:2]) for case in cases)
     assert len({case[2:] for case in cases}) > 3
