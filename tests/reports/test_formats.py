@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from dataclasses import replace
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -90,6 +91,28 @@ def test_junit_counts_failures_and_survives_control_characters():
     assert suite.get("errors") == "0"
     assert (suite.get("tests"), suite.get("failures")) == ("1", "1")
     assert "values = [2]" in suite.find("testcase/failure").text
+
+
+def test_junit_has_what_the_schema_of_ant_requires():
+    root = ElementTree.fromstring(junit(failing().verdicts))
+    suite = root[0]
+    assert not root.attrib
+    assert set(suite.attrib) == {
+        "name",
+        "package",
+        "id",
+        "timestamp",
+        "hostname",
+        "time",
+        "tests",
+        "failures",
+        "errors",
+        "skipped",
+    }
+    assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d", suite.get("timestamp"))
+    assert [child.tag for child in suite] == ["properties", "testcase", "system-out", "system-err"]
+    assert set(suite.find("testcase").attrib) == {"name", "classname", "time"}
+    assert set(suite.find("testcase/failure").attrib) == {"type", "message"}
 
 
 def test_the_headline_is_the_ratio_of_medians():
