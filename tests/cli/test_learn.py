@@ -2,6 +2,7 @@ import argparse
 import itertools
 
 import networkx as nx
+import numpy as np
 import pytest
 
 from twinbench import bayesnet
@@ -119,3 +120,9 @@ def test_public_tables_and_files_as_people_save_them(ask, shared):
     for name, words in {"mixed-case": ["'yes'", "'Yes'"], "measured-column": ["--bin 'weight'"]}.items():
         error = ask("learn", shared / f"awkward/table-{name}.csv", status=2)["error"]
         assert all(word in error for word in words)
+
+
+def test_without_a_kind_ess_is_for_the_saved_probabilities_alone(ask, data, tmp_path):
+    assert "bdeu or bds" in ask("learn", data, "--ess", 1, status=2)["error"]
+    assert ask("learn", data, "--ess", 1e9, "--out", tmp_path / "a.bif")["arcs"] == ask("learn", data)["arcs"]
+    assert np.ptp(bayesnet.load(tmp_path / "a.bif").model.tables[0]) < 1e-3

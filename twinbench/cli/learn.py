@@ -19,7 +19,7 @@ _SETTINGS = {
     "method": (str, "auto (the default), hill-climb, pc, grow-shrink, mmhc, blanket-lm or exact"),
     "max_parents": (int, "the most parents that a variable may have"),
     "kind": (str, "the score to maximise: bdeu, bds, bdm, k2, loglik, bic, aic or qnml"),
-    "ess": (float, "the equivalent sample size of the prior, for the score and a BIF file (default: 1)"),
+    "ess": (float, "the equivalent sample size of the prior, for bdeu, bds and a BIF file (default: 1)"),
     "penalty": (float, "nats charged for each arc"),
     "alpha": (float, "the level of the tests of independence (default: 0.05)"),
     "max_given": (int, "the largest set that a test is conditioned on"),
@@ -58,6 +58,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
 
     spare_inputs(arguments, [*arguments.files, arguments.truth and Path(arguments.truth)])
     ranks = Ranks(world())
+    writes_bif = arguments.out and arguments.out.suffix.lower() == ".bif"
     with progress() as tell:
         tell("Reading")
         table = read_table(arguments.files, options_from(arguments), ranks)
@@ -68,9 +69,12 @@ def run(arguments: argparse.Namespace) -> Outcome:
         truth = _truth(arguments.truth, names) if arguments.truth else None
         tell("Learning")
         constraints = given(arguments, "required", "forbidden")
+        settings = given(arguments, *_SETTINGS)
+        if writes_bif and settings.get("method", "auto") == "auto" and "kind" not in settings:
+            settings.pop("ess", None)  # The default score has none, so it is for the probabilities alone.
         learned = bayesnet.learn(
             table.to_pandas() if constraints else table.codes,  # pandas takes long to import.
-            **given(arguments, *_SETTINGS),
+            **settings,
             **constraints,
             comm=world(),
         )
@@ -89,7 +93,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if truth is not None:
         data["shd"] = bayesnet.shd(cpdag, truth)
         notes.append(f"Edges that differ from the truth (the structural Hamming distance): {data['shd']}.")
-    if arguments.out and arguments.out.suffix.lower() == ".bif":
+    if writes_bif:
         table = replace(table, codes=ranks.concatenate(table.codes))
 
     def draw(pictures: Any) -> Any:

@@ -43,6 +43,7 @@ VALUE_ERRORS = {
     "not equivalent": lambda: bn.covered_reversals(EMPTY, np.triu(CYCLE)),
     "no DAG extends": lambda: bn.extend(nx.cycle_graph(4).to_directed()),
     "ess must be positive": lambda: bn.score(CODES, EMPTY, ess=0),
+    "auto has no ess": lambda: bn.learn(CODES, ess=1),
     "ess must be finite": lambda: bn.fit(CODES, EMPTY, ess=np.nan),
     "kind must be one of": lambda: bn.score(CODES, EMPTY, kind="bge"),
     "alpha is needed": lambda: bn.score(CODES, EMPTY, kind="bd"),

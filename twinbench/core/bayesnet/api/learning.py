@@ -32,9 +32,6 @@ MOST_STATES = 2**16 - 1
 MOST_TABLE_CELLS = 2**31 - 1
 """A search holds codes in 16 bits, and may count every row against every state of one variable in 32."""
 
-AUTO_BDS = Scoring("bds", penalty=3.0)
-"""What ``auto`` maximises if it is given an ess and no kind, since its own score has no ess."""
-
 AUTO_LEAST_GAIN = 2.0
 """With ln V, what a connected component must gain under the default score. A lone arc then needs a Bayes
 factor of e³ V². By Markov's inequality, one of the V² arcs among independent columns has that with a chance
@@ -84,7 +81,7 @@ class Learning(Facade[Twin]):
         max_parents : the most parents that a variable may have
         kind, ess, penalty : the score to maximise, any but ``bd`` and ``bde``, less `penalty` nats for each
             arc. By default ``bdeu``, 1 and 0. With no `kind`, ``auto`` takes ``bdm`` less 1 + ln(variables)
-            nats, or if `ess` is given, ``bds`` less 3. With none of the three, it also drops each connected
+            nats, and refuses an `ess`. With none of the three, it also drops each connected
             component that gains less than 2 + ln(variables) nats, so independent columns get no arc.
         alpha : the level of the G² tests in ``pc``, ``grow-shrink``, ``mmhc`` and ``blanket-lm``
         max_given : the largest set that is tried as a separator of two variables; None for no limit
@@ -142,8 +139,13 @@ def _scoring(
     method: str, variables: int, kind: str | None, ess: float | None, penalty: float | None
 ) -> Scoring:
     usual = Scoring()
-    if method == "auto" and kind is None:  # The prior odds of an arc fall as its rivals grow in number.
-        usual = Scoring("bdm", penalty=1 + math.log(variables)) if ess is None else AUTO_BDS
+    if method == "auto" and kind is None:
+        if ess is not None:
+            raise ValueError(
+                "the default score of auto has no ess. Leave ess out, or give the kind bdeu or bds"
+            )
+        # The prior odds of an arc fall as its rivals grow in number.
+        usual = Scoring("bdm", penalty=1 + math.log(variables))
     kinds = EQUIVALENT_KINDS if method == "exact" else COUNTED_KINDS
     return Scoring(
         usual.kind if kind is None else arguments.choice(f"the kind of score for {method}", kind, kinds),
