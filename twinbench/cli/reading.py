@@ -43,9 +43,14 @@ def add_reading_arguments(parser: argparse.ArgumentParser, families: Collection[
     if {"outliers", "bayesnet"} & set(families):
         add_columns("--labels", "these name the rows, and are no data")
         add("--decimal", "the decimal mark: . or ,", choices=(".", ","), metavar="MARK")
+        add(
+            "--transpose",
+            "whether an array has a column for each case",
+            action=argparse.BooleanOptionalAction,
+        )
     if "outliers" in families:
         add("--scale", "put the columns on one scale, or not", choices=("none", "standard", "robust"))
-        add_columns("--measure", "measure these, though they look like labels")
+        add_columns("--measure", "measure these as they are, though they look like labels or hold -999")
     if "bayesnet" in families:
         text = "cut these columns, or else all measured ones, into ranges with about equally many rows"
         add("--bin", text, action="append", nargs="?", const=ALL_MEASURED, metavar="COLUMNS")

@@ -8,7 +8,9 @@ from dataclasses import asdict
 import networkx as nx
 import numpy as np
 import pytest
+import scipy.io
 
+from tests.core.files.conftest import saved
 from twinbench.cli.reading import add_reading_arguments, options_from
 
 RANDOM = np.random.default_rng(5)
@@ -72,6 +74,10 @@ DOUBTFUL_POINTS = {
     ),
     "shuffled numbers": (text(["lot", *"abc"], *np.column_stack([SHUFFLED, POINTS])), "--labels"),
     "sparse serials": (text(["SKU", *"abc"], *np.column_stack([SHUFFLED**3, POINTS])), "--labels"),
+    "a last row of means": (text(*POINTS, POINTS.mean(axis=0).round(1)), "--footer"),
+    "a last row of whole means": (text(HEAD, *labelled(), ["", *POINTS.mean(axis=0).round()]), "--footer"),
+    "a mark for missing": (text("abc", *POINTS, [900, -999, 900]), "--missing=-999 --drop-missing"),
+    "a high mark for missing": (text("abc", [9999, 900, 9999], *POINTS), "--missing=9999 --drop-missing"),
     "one name twice": (text("aab", *POINTS), "--header"),
     "infinity": (text("abc", *POINTS, [1, "-inf", 2]), "--missing=-inf --drop-missing"),
 }
@@ -350,3 +356,58 @@ def test_clean_files_get_no_question(files, seed):
     pairs = list(nx.barabasi_albert_graph(rows, 3, seed).edges)
     weighted = np.column_stack([pairs, random.integers(1, 9, (len(pairs), seed // 4))])
     assert files.edges(text(*weighted, separator=separator)) == pairs
+
+
+@pytest.mark.parametrize("cell", ['="{}"', '"=""{}"""'])
+def test_a_text_formula_is_its_text_unless_it_is_a_code(files, cell):
+    rows = [[f"00{place}", *row] for place, row in enumerate(POINTS / 4)]
+    points = files.points(text(*(map(cell.format, row) for row in [HEAD, *rows])))
+    assert (points.columns, points.values.tolist()) == (HEAD[1:], (POINTS / 4).tolist())
+
+
+def test_a_target_may_be_measured(files):
+    content = text(["target", "b", "c"], *POINTS)
+    assert followed(files.points, content, "--measure").values.tolist() == POINTS.tolist()
+    assert followed(files.points, content, "--labels").columns == ["b", "c"]
+    classes = np.column_stack([POINTS, np.arange(24) % 3])
+    assert files.points(text([*"abc", "target"], *classes)).values.tolist() == POINTS.tolist()
+
+
+def test_only_a_conventional_mark_far_from_the_rest_is_questioned(files):
+    for outlier in -998, 9000, 999:
+        assert files.points(text(*POINTS, [900, outlier, 900])).values[-1, 1] == outlier
+    assert files.points(text(*POINTS % 500 + 490, [900, 999, 900])).values[-1, 1] == 999
+    kept = followed(files.points, text(*POINTS, [-999, 9999, 900]), "--measure")
+    assert kept.values[-1].tolist() == [-999, 9999, 900]
+
+
+@pytest.mark.parametrize("shift", [0, -50])
+def test_a_last_row_of_sums_is_questioned_whatever_its_signs_and_format(files, shift):
+    points = np.random.default_rng(0).normal(shift, 1, (40, 3))
+    rows = np.vstack([points, points.sum(axis=0)]).round(3)
+    for content in text(*rows), saved(lambda stream: np.save(stream, rows)):
+        assert followed(files.points, content, "--footer").values.tolist() == rows[:-1].tolist()
+        assert followed(files.points, content, "--keep-lines").values.tolist() == rows.tolist()
+
+
+def test_a_last_row_may_match_coarse_means_by_chance(files):
+    assert len(files.points(text("abc", *POINTS % 5, [2, 2, 2])).values) == 25
+
+
+@pytest.mark.parametrize("version", "45")
+def test_an_array_may_be_transposed(files, version):
+    def matlab(array):
+        return saved(lambda stream: scipy.io.savemat(stream, {"data": array}, format=version))
+
+    cases = np.tile(STATES[:, :2], (2, 1))
+    assert followed(files.table, matlab(cases.T), "--transpose").codes.tolist() == cases.tolist()
+    assert followed(files.points, matlab(cases.T), "--transpose").values.tolist() == cases.tolist()
+    assert followed(files.points, matlab(cases.T), "--no-transpose").values.tolist() == cases.T.tolist()
+    assert files.points(matlab(POINTS.T)).values.tolist() == POINTS.T.tolist()
+    with pytest.raises(ValueError, match="only for an array"):
+        files.points(text(*POINTS), transpose=True)
+
+
+def test_matlab_4_may_be_big_endian(files):
+    header = np.array([1000, *POINTS.shape, 0, 2], ">i4").tobytes() + b"X\0"
+    assert files.points(header + POINTS.astype(">f8").tobytes("F")).values.tolist() == POINTS.tolist()

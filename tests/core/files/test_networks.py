@@ -120,3 +120,8 @@ def test_a_structure_is_the_same_however_it_was_saved(files, text):
 def test_a_structure_that_does_not_fit_is_refused(files, text, cause):
     with pytest.raises(ValueError, match=cause):
         read_structure(files.save(text), NAMES).arranged(NAMES)
+
+
+def test_the_header_of_a_matrix_is_no_arc(files):
+    with pytest.raises(ValueError, match="no rows of a matrix"):
+        read_structure(files.save(",".join(NAMES)), NAMES)

@@ -54,7 +54,8 @@ def test_points_come_back_to_the_last_digit(files, points, style, commas):
     commas = commas and style.separator == ";"
     rows = [[f"{x:.17e}".replace(".", "," if commas else ".") for x in point] for point in points]
     path = style.save(files, [["a", "b", "c"], *rows])
-    assert list(map(tuple, files.points(path, columns=["a,b,c"], footer=0).values.tolist())) == points
+    read = files.points(path, columns=["a,b,c"], measure=["a,b,c"], footer=0)
+    assert list(map(tuple, read.values.tolist())) == points
 
 
 @given(st.lists(st.tuples(words, words), min_size=1, max_size=8), styles)

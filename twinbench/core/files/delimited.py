@@ -35,6 +35,8 @@ _BLOCK = 1 << 16  # Bytes whose masks stay in the cache.
 _NETWORKX_ATTRIBUTES = re.compile(rb" \{(?:'.*)?\}\r?$", re.MULTILINE)
 _FRAME = re.compile(rb"^(?=[^\n]*(?:--|==))(?=[^\n]*[|+])[-=+|: ]+\r?$|^\(\d+ rows?\)\r?$", re.MULTILINE)
 """The rules of a table in Markdown or from psql, and the latter's count of rows."""
+_TEXT_FORMULA = re.compile(rb'(?<![^\n,;\t|])("?)="\1(?!0\d+"|\d{12,}")([^"\n]*)"\1\1(?![^\n,;\t|])')
+"""A cell such as ``="1.5"``, which Excel leaves as written. Codes such as ``="007"`` stay words."""
 
 
 def read_delimited(source: Source, options: Options, is_header: HeaderRule, ranks: Ranks) -> Block:
@@ -66,12 +68,14 @@ def read_delimited(source: Source, options: Options, is_header: HeaderRule, rank
 
 
 def _plain_lines(text: bytes) -> bytes:
-    """`text` with line ends that polars takes, and without the attributes that networkx writes or a frame."""
+    """`text` with line ends that polars takes, and no frame, text formulas or networkx's attributes."""
     # polars takes CRLF as it is, except inside quotes.
     if b"\r" in text and (b'"' in text or text.count(b"\r") > text.count(b"\r\n")):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"|" in text and (b"--" in text or b"==" in text):
         text = _FRAME.sub(b"", text)
+    if b"=" in text and b'="' in text:
+        text = _TEXT_FORMULA.sub(rb'"\2"', text)
     return _NETWORKX_ATTRIBUTES.sub(b"", text) if b"{" in text else text
 
 

@@ -48,6 +48,9 @@ _BY_BYTES: dict[bytes, Format | str] = {
     rb"\xd0\xcf\x11\xe0": Format.WORKBOOK,
     rb"(?:.{512})?\x89HDF\r\n": Format.HDF5,
     rb"MATLAB 5\.0 MAT-file": Format.MATLAB,
+    # Version 4 has no signature. Five integers, in either byte order, come before the first name.
+    rb"[\0-\x34]\0{3}.{8}[\0\1]\0{3}[\2-\x40]\0{3}[A-Za-z]\w*\0": Format.MATLAB,
+    rb"\0\0[\3\4].{9}\0{3}[\0\1]\0{3}[\2-\x40][A-Za-z]\w*\0": Format.MATLAB,
     rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a": "an archive other than zip, tar, gzip, bzip2 or xz",
     rb"\x80[\2-\5]": "a Python pickle",
     rb"RD[AX][23]\n|X\n\0\0\0": "R's own format",

@@ -27,6 +27,8 @@ signal.siginterrupt(signal.SIGINT, True)
 _SELECTOR = re.compile(r"(?s)\A(\*|\^.*\$)\Z")  # Names that polars takes for patterns, unless quoted.
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _ROWS_PER_HEADER = 5  # A first row that recurs more often than this is data, and no header of a joined file.
+_USUAL_ROWS = 40  # Wide data, such as spectra or genes, seldom have fewer cases than this.
+_COLUMNS_PER_ROW = 20  # A table that was saved sideways seldom has fewer cases for each variable.
 
 
 def open_sources(paths: Sequence[Path], options: Options, ranks: Ranks) -> list[Source]:
@@ -56,6 +58,17 @@ def read_sheet(sources: Sequence[Source], options: Options, is_header: HeaderRul
     _doubt_repeated_header(sheet, options)
     before = sum(ranks.allgather(sheet.cells.height)[: ranks.rank])
     return replace(sheet, places=sheet.places.with_columns(row=pl.int_range(before, before + pl.len())))
+
+
+def doubt_transposed(sheet: Sheet, options: Options) -> None:
+    """Ask about a bare array of few rows and far more columns."""
+    rows, columns = sheet.height(), sheet.cells.width
+    bare = not sheet.layout and not sheet.headed
+    if bare and options.transpose is None and rows < _USUAL_ROWS and columns >= _COLUMNS_PER_ROW * rows:
+        raise ValueError(
+            f"{sheet.name}: its array has only {rows} rows, and {columns:,} columns. "
+            "Pass --transpose if each column is a case, or --no-transpose if each row is"
+        )
 
 
 def _read_files(sources: Sequence[Source], options: Options, is_header: HeaderRule, ranks: Ranks) -> Sheet:
@@ -124,10 +137,13 @@ def _read_file(source: Source, options: Options, is_header: HeaderRule, ranks: R
 def _read_block(source: Source, options: Options, is_header: HeaderRule, ranks: Ranks) -> Block:
     with ranks.checking(), naming(source.path):
         kind = recognise(source)
+        if kind in ARRAYS:
+            array, notes = read_array(source, kind, options)
+            return containers.array_block(array.T if options.transpose else array, notes, ranks)
+        if options.transpose:
+            raise ValueError(f"it holds {kind.value}, and --transpose is only for an array")
         if kind in (Format.PARQUET, Format.FEATHER):
             return containers.read_columnar(source, kind, ranks)
-        if kind in ARRAYS:
-            return containers.array_block(*read_array(source, kind, options), ranks)
         if kind is Format.WORKBOOK:
             return containers.read_worksheet(source, options, is_header, ranks)
         if kind is Format.ARFF:

@@ -18,6 +18,7 @@ class Options:
     separator: str | None = None
     skip: int | None = None
     header: bool | None = None
+    transpose: bool | None = None
     footer: int | None = None
     drop_lines: Sequence[int] = ()
     keep_lines: Sequence[int] = ()

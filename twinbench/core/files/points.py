@@ -12,11 +12,12 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.core.files import numerals
 from twinbench.core.files.headers import heads_numbers
 from twinbench.core.files.layout import HEAD_ROWS
-from twinbench.core.files.loading import open_sources, read_sheet
+from twinbench.core.files.loading import doubt_transposed, open_sources, read_sheet
+from twinbench.core.files.missing_marks import doubt_missing_marks
 from twinbench.core.files.options import Options
 from twinbench.core.files.sheet import Sheet
 from twinbench.core.files.source import listed
-from twinbench.core.files.totals import doubt_totals
+from twinbench.core.files.totals import doubt_last_row, doubt_totals
 from twinbench.core.ranks import Ranks
 
 DOMINANT_SHARE = 0.95
@@ -56,6 +57,7 @@ class Points:
 def read_points(paths: Sequence[Path], options: Options, ranks: Ranks) -> Points:
     """This rank's share of the points in `paths`, scaled as the options say."""
     sheet = read_sheet(open_sources(paths, options, ranks), options, heads_numbers, ranks)
+    doubt_transposed(sheet, options)
     if not _may_be_split_decimals(sheet, options):
         return _points(sheet, options)
     _refuse_split_decimals(sheet)
@@ -69,7 +71,9 @@ def read_points(paths: Sequence[Path], options: Options, ranks: Ranks) -> Points
 
 def _points(sheet: Sheet, options: Options) -> Points:
     numbers, labels = _measured(sheet, options)
+    doubt_missing_marks(sheet, numbers, options)
     doubt_totals(sheet, numbers, options)
+    doubt_last_row(sheet, numbers, options)
     numbers = numerals.counted_from_least(sheet, numbers)
 
     def also() -> str:
@@ -119,7 +123,7 @@ def _measured(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, list[str]]:
     numbers = numerals.read_numbers(sheet, plain.drop(words), options)
     labels = [name for name in names if name in words]
     if not options.columns and (sheet.layout or sheet.headed):  # A bare array has no index and no classes.
-        found = numerals.index_columns(sheet, numbers, repeats=True) + _class_columns(sheet, numbers)
+        found = numerals.index_columns(sheet, numbers, repeats=True) + _class_columns(sheet, numbers, asked)
         found = [name for name in dict.fromkeys(found) if name not in asked]
         if len(found) < numbers.width:
             numbers, labels = numbers.drop(found), labels + found
@@ -131,10 +135,30 @@ def _measured(sheet: Sheet, options: Options) -> tuple[pl.DataFrame, list[str]]:
     return numbers, sheet.named("--labels", options.labels) or labels[:1]
 
 
-def _class_columns(sheet: Sheet, numbers: pl.DataFrame) -> list[str]:
-    """The columns that are headed like ``anomaly`` or ``class``, and have a few whole numbers."""
+def _class_columns(sheet: Sheet, numbers: pl.DataFrame, asked: set[str]) -> list[str]:
+    """The columns that are headed like ``anomaly`` or ``class``, and have a few whole numbers.
+
+    A ``target`` may as well be measured, so it asks unless the numbers are very few and recur.
+    """
     named = (sheet.distinct(column) for column in numbers if _CLASS_NAME.fullmatch(column.name))
-    return [each.name for each in named if each.len() <= _MOST_CLASSES and (each == each.floor()).all()]
+    few = {
+        each.name: each.len()
+        for each in named
+        if each.len() <= _MOST_CLASSES and (each == each.floor()).all()
+    }
+    for name, count in few.items():
+        evident = count <= max(2, min(_MOST_UNNAMED_CLASSES, sheet.height() / 2))
+        if not evident and name not in asked and re.search("(?i)(target|truth)s?$", name):
+            raise _class_or_measurement(sheet, name, f"has {count} different whole numbers")
+    return list(few)
+
+
+def _class_or_measurement(sheet: Sheet, name: str, sign: str) -> ValueError:
+    return ValueError(
+        f"{sheet.name}: the column {name!r} {sign}, and may mark classes or known outliers. "
+        f"Pass {sheet.option('--labels', [name])} if so, "
+        f"or {sheet.option('--measure', [name])} if it is a measurement"
+    )
 
 
 def _serial_columns(sheet: Sheet, numbers: pl.DataFrame, asked: set[str]) -> list[str]:
@@ -189,11 +213,7 @@ def _refuse_lone_class(sheet: Sheet, numbers: pl.DataFrame, asked: set[str]) -> 
         telling = not sheet.headed or flag or in_blocks
         most = 2 if sheet.headed and flag else _MOST_UNNAMED_CLASSES
         if telling and not any(0 < classes(other) <= most for other in numbers.drop(name)):
-            raise ValueError(
-                f"{sheet.name}: the column {name!r} alone has only {count} values, and may mark classes or "
-                f"known outliers. Pass {sheet.option('--labels', [name])} if so, or "
-                f"{sheet.option('--measure', [name])} if it is a measurement"
-            )
+            raise _class_or_measurement(sheet, name, f"alone has only {count} values")
 
 
 def _may_be_split_decimals(sheet: Sheet, options: Options) -> bool:

@@ -125,6 +125,8 @@ def _read_cells(source: Source, names: Sequence[str]) -> Structure:
     ends = [name for name in columns if not cells[name].is_in([*_EITHER_WAY[1:], *_ARROWS]).all()]
     if len(ends) < 2:
         raise ValueError(f"{source.path}: an arc needs two columns, for a parent and a child")
+    if cells.height == 1 and sum(cell in names and is_word(cell) for cell in cells.row(0)) > 2:
+        raise ValueError(f"{source.path}: it names the variables, and has no rows of a matrix below them")
     ends = list(next(iter(role_pairs(ends)), ends[:2]))
     sheet.refuse(cells[ends].select(pl.all().is_null()), lambda *_: "the variable is missing")
     structure = Structure()

@@ -18,7 +18,7 @@ from twinbench.core.files import numerals
 from twinbench.core.files.frequencies import doubt_counts, repeat_rows
 from twinbench.core.files.headers import doubt_first_states, doubt_lone_rows, heads_states
 from twinbench.core.files.layout import is_numeral
-from twinbench.core.files.loading import open_sources, read_sheet
+from twinbench.core.files.loading import doubt_transposed, open_sources, read_sheet
 from twinbench.core.files.options import ALL_MEASURED, Options
 from twinbench.core.files.sheet import Sheet
 from twinbench.core.files.source import listed
@@ -70,6 +70,7 @@ class Table:
 def read_table(paths: Sequence[Path], options: Options, ranks: Ranks) -> Table:
     """This rank's share of the table in `paths`."""
     sheet = read_sheet(open_sources(paths, options, ranks), options, heads_states, ranks)
+    doubt_transposed(sheet, options)
     names = sheet.choose(options)
     doubt_first_states(sheet, names, options)
     counts = options.counts and sheet.named_one("--counts", options.counts)

@@ -23,14 +23,15 @@ _ROUNDING = 0.01  # A total is often taken before its terms are rounded, or leav
 _EXACTLY = 1e-4
 _COLUMNS_PER_SUM = 20  # A last row may sum a few of its columns, and average the others.
 _OUTSIZE = 2  # A sum that is not this many times the largest of its terms may be one of them.
+_SINGLE_PRECISION = 1e-6
+_COINCIDENCE = 1e-3  # A row of data may match a mean. It is questioned only if that is less likely than this.
 
 
 def doubt_totals(sheet: Sheet, numbers: pl.DataFrame, options: Options, *, summable: bool = True) -> None:
     """Ask about rows that are labelled as a total or a mean, or that sum `summable` numbers."""
     if not sheet.layout or sheet.height() <= _LEAST_TOTALLED:
         return
-    last = sheet.gathered(sheet.places.tail(1)).tail(1)
-    at_end = sheet.places["row"] == last["row"].item()
+    at_end = _at_end(sheet)
     marks = _labelled(sheet, numbers, SUMMARY)
     if summable:
         extremes = sheet.extremes(numbers)
@@ -42,7 +43,45 @@ def doubt_totals(sheet: Sheet, numbers: pl.DataFrame, options: Options, *, summa
         if _may_end_in_statistic(sheet, numbers, extremes):
             marks |= _statistics(sheet, numbers, at_end, numbers.filter(~at_end), numbers.width, named=False)
         marks |= _sums(sheet, numbers, at_end, extremes[1])
-    places = sheet.gathered(sheet.places.filter(marks if options.footer != 0 else marks & ~at_end))
+    _doubt(sheet, marks, options)
+
+
+def doubt_last_row(sheet: Sheet, numbers: pl.DataFrame, options: Options) -> None:
+    """Ask about a last row in which every number is the mean or the sum of those above, to its last digit.
+
+    It is data if another row is alike, or if the numbers are so coarse that they may match by chance.
+    """
+    if sheet.height() <= _LEAST_TOTALLED:
+        return
+    last = np.array(sheet.gathered(numbers.tail(1)).row(-1), np.float64)
+    sums, counts = sheet.ranks.sum(np.array([[each.sum(), each.count()] for each in numbers], np.float64)).T
+    decimals = [len(np.format_float_positional(value).partition(".")[2]) for value in last]
+    with np.errstate(all="ignore"):
+        sums, counts = sums - last, counts - 1
+        means = sums / counts
+        slack = np.maximum(0.1 ** np.array(decimals), _SINGLE_PRECISION * np.abs(last))
+        slack = np.maximum(slack, np.spacing(np.abs(sheet.extremes(numbers)).max(axis=0)) * counts)
+        is_mean = np.abs(last - means) <= slack
+        slack = np.where(
+            is_mean, slack, slack * np.sqrt(counts)
+        )  # A sum's terms may have been rounded since.
+        if (~is_mean & (np.abs(last - sums) > slack)).any():
+            return
+        values = numbers.to_numpy()
+        alike = sum(sheet.ranks.allgather((~(np.abs(values - last) > slack).any(axis=1)).sum()))
+        squares = sheet.ranks.sum(np.nansum(np.square(values - means), axis=0))
+        chances = 2 * slack / np.maximum(np.sqrt(squares / counts), np.abs(last - means))
+    if alike == 1 and np.fmin(chances, 1).prod() < _COINCIDENCE:
+        _doubt(sheet, _at_end(sheet), options)
+
+
+def _at_end(sheet: Sheet) -> pl.Series:
+    return sheet.places["row"] == int(sheet.gathered(sheet.places.tail(1))["row"][-1])
+
+
+def _doubt(sheet: Sheet, marks: pl.Series, options: Options) -> None:
+    places = sheet.gathered(sheet.places.filter(marks if options.footer != 0 else marks & ~_at_end(sheet)))
+    last = sheet.gathered(sheet.places.tail(1)).tail(1)
     footer = "; --footer 1 leaves it out too" if places.equals(last) and not options.footer else ""
     sheet.doubt_rows(
         places, options, "is the sum, the mean or a like summary of other rows, or is labelled so", footer
