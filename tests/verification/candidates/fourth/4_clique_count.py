@@ -1,10 +1,9 @@
 import math
 
 import numpy as np
+from _fourth_graphs import forward, matrix
 from numba import njit
 from scipy import sparse
-
-from _fourth_graphs import forward, matrix
 
 
 @njit

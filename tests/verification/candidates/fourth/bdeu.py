@@ -1,9 +1,8 @@
 import math
 
 import numpy as np
-from scipy.special import gammaln
-
 from _fourth_tables import configurations, dirichlet, family, log_rising, tallies
+from scipy.special import gammaln
 
 _TABLES = {}
 

@@ -2,7 +2,6 @@ import math
 from collections import Counter
 
 import numpy as np
-
 from _fourth_tables import dirichlet, family, labels, log_rising, tallies
 
 

@@ -1,7 +1,6 @@
 import math
 
 import numpy as np
-
 from _fourth_points import rounds
 
 

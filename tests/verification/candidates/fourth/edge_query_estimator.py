@@ -1,5 +1,4 @@
 import numpy as np
-
 from _fourth_graphs import edge_chance, hubs
 
 

@@ -3,9 +3,8 @@ from collections import Counter
 from decimal import Decimal, localcontext
 
 import numpy as np
-from scipy.special import chdtrc, ndtr
-
 from _fourth_tables import configurations, labels
+from scipy.special import chdtrc, ndtr
 
 
 def _cells(data, x, y, given):

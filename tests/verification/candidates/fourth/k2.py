@@ -2,9 +2,8 @@ import math
 from collections import Counter
 
 import numpy as np
-from scipy.special import gammaln
-
 from _fourth_tables import dirichlet, family, labels, tallies
+from scipy.special import gammaln
 
 
 def right_sequential(data, states, child, parents):

@@ -1,7 +1,6 @@
 import numpy as np
-from scipy.spatial.distance import cdist
-
 from _fourth_points import heaviest, nearest, rounds
+from scipy.spatial.distance import cdist
 
 
 def _cover(points, k, rows, cut, index, order):

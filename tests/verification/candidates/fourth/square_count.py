@@ -2,9 +2,8 @@ import math
 from collections import Counter
 
 import numpy as np
-from scipy import sparse
-
 from _fourth_graphs import adjacency, matrix
+from scipy import sparse
 
 
 def _wedges(edges):

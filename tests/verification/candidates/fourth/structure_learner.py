@@ -4,7 +4,6 @@ from itertools import combinations
 
 import networkx as nx
 import numpy as np
-
 from _fourth_tables import configurations, likelihood
 
 

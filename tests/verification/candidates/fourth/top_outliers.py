@@ -1,8 +1,7 @@
 import numpy as np
+from _fourth_points import heaviest, nearest
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
-
-from _fourth_points import heaviest, nearest
 
 _WEIGHTS = {}
 

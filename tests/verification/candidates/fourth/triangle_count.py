@@ -3,9 +3,8 @@ from collections import defaultdict
 from itertools import combinations
 
 import numpy as np
-from scipy import sparse
-
 from _fourth_graphs import compact, count_triangles, forward, matrix
+from scipy import sparse
 
 
 def right_sparse_product(edges, vertices):

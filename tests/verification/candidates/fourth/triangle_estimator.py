@@ -1,5 +1,4 @@
 import numpy as np
-
 from _fourth_graphs import count_triangles, triangle_chance
 
 

@@ -1,5 +1,4 @@
 import numpy as np
-
 from _fourth_graphs import adjacency, count_triangles, edge_chance, hubs, triangle_chance
 
 

@@ -1,5 +1,4 @@
 import numpy as np
-
 from _fourth_graphs import compact, triangle_chance, triangles
 
 
