@@ -1,5 +1,6 @@
 """Bayesian networks: scores, tests, equivalence and learners, on the tuned twin."""
 
+from twinbench.core.bayesnet.api.accuracy import Accuracy
 from twinbench.core.bayesnet.api.dynamic import Dynamics
 from twinbench.core.bayesnet.api.information import Information
 from twinbench.core.bayesnet.api.learning import Learning
@@ -13,6 +14,7 @@ from twinbench.impl.bayesnet import twin
 __all__ = [
     "Learned",
     "Network",
+    "accuracy",
     "ci_test",
     "covered_reversals",
     "cpdag",
@@ -23,6 +25,7 @@ __all__ = [
     "expected_entropy",
     "extend",
     "fit",
+    "held_out_log_likelihood",
     "kl",
     "learn",
     "load",
@@ -37,6 +40,10 @@ __all__ = [
 ]
 
 dynamic = Dynamics(twin)
+
+_accuracy = Accuracy(twin)
+accuracy = _accuracy.accuracy
+held_out_log_likelihood = _accuracy.held_out_log_likelihood
 
 _information = Information(twin)
 ci_test = _information.ci_test
