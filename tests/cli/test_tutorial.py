@@ -15,7 +15,7 @@ def test_the_tutorial_does_what_it_shows(tmp_path, monkeypatch, capsys):
             Path(first.removeprefix("# ")).write_text(rest)
         else:
             words = shlex.split(first.removeprefix("$ twinbench"))
-            statuses.append(main(words + ["--effort", "0.03"] * ("--candidate" in words)))
+            statuses.append(main(words + ["--effort", "0.03"] * ("bench" in words)))
             printed = capsys.readouterr().out
             assert [line for line in rest.splitlines() if line not in printed] == []
     assert statuses == [0, 1, 0, 0]

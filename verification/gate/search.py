@@ -204,21 +204,23 @@ class _Search:
         attempt, small = Attempt(check.name, recipe), inputs.is_small(recipe.sizes)
         outcome = self._process.attempt(attempt, small)
         if not small and self._seems_stuck(check, inputs, recipe, outcome):
-            outcome, small = self._process.attempt(attempt, small=True), True
+            outcome = self._process.attempt(attempt, small=True)
+            small = _is_hung(outcome)
         if _is_exhausted(outcome) and not small:
             self._leave_out(check, in_words(recipe.sizes))
             self._time.record_exhaustion(check.name, recipe.sizes, outcome.seconds)
         else:
             # A process's first call imports libraries, which says nothing of the contender's speed.
             seconds = outcome.seconds if len(self._process.history) > 1 else 0.0
-            self._time.record_answer(check.name, recipe.sizes, seconds)
+            self._time.record_answer(check.name, recipe.sizes, outcome.sizes, seconds)
             self._conclude(check, self._count(check, outcome, recipe.from_data and not recipe.edit))
         return outcome.calls
 
     def _seems_stuck(self, check: Check, inputs: Inputs, recipe: Recipe, outcome: Outcome) -> bool:
-        hung = outcome.failure is not None and outcome.failure.fault is Fault.HANG
-        trivial = inputs.work(recipe.sizes) <= _CHEAP_WORK
-        return hung and trivial and self._time.was_brisk_on_larger(check.name, recipe.sizes)
+        if not _is_hung(outcome) or inputs.work(recipe.sizes) > _CHEAP_WORK:
+            return False
+        _, built = self._process.examiner.build(Attempt(check.name, recipe))
+        return inputs.work(built) <= _CHEAP_WORK and self._time.was_brisk_on_larger(check.name, built)
 
     def _try_named(self, named: Input, check: Check) -> None:
         if named.large and self._time.is_spent:
@@ -266,6 +268,10 @@ class _Search:
             else:
                 found = found._replace(attempts=found.attempts[-1:])
             check.failure = explanation.written_out(self._process, self._problem, self._contender, found)
+
+
+def _is_hung(outcome: Outcome) -> bool:
+    return outcome.failure is not None and outcome.failure.fault is Fault.HANG
 
 
 def _is_exhausted(outcome: Outcome) -> bool:

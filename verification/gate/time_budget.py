@@ -26,7 +26,8 @@ class TimeBudget:
         self._balances: dict[Hashable, float] = defaultdict(float, {None: for_timeouts})
         self._account: Hashable = None
         self._too_slow: dict[str, list[Sizes]] = defaultdict(list)
-        self._answered: dict[str, list[tuple[Sizes, float]]] = defaultdict(list)
+        self._answered: dict[str, list[Sizes]] = defaultdict(list)
+        self._brisk: dict[str, list[Sizes]] = defaultdict(list)
         self._suspect: dict[tuple[str, str], float] = {}
         """For a property and a size, the value from which inputs wait."""
 
@@ -47,16 +48,19 @@ class TimeBudget:
         self._spent += seconds
         self._balances[self._account] -= seconds
 
-    def record_answer(self, name: str, sizes: Sizes, seconds: float) -> None:
+    def record_answer(self, name: str, planned: Sizes, built: Sizes, seconds: float) -> None:
+        """The `built` sizes may differ from the `planned` ones, as when a graph has a hub or loses edges."""
         self._spend(seconds)
-        self._answered[name].append((sizes, seconds))
+        self._answered[name].append(planned)
+        if 0 < seconds < self._terms.small_seconds / _BRISK:
+            self._brisk[name].append(built)
 
     def record_exhaustion(self, name: str, sizes: Sizes, seconds: float) -> None:
         """It ran out of time or memory. The size that most exceeds those it answered is suspected."""
         self._spend(seconds + _RESTART_SECONDS * (seconds > _RESTART_SECONDS))
         if sizes:
             self._too_slow[name].append(sizes)
-            reached = {at: max((each[at] for each, _ in self._answered[name]), default=0) for at in sizes}
+            reached = {at: max((each[at] for each in self._answered[name]), default=0) for at in sizes}
             culprit = max(sizes, key=lambda at: sizes[at] / (1 + reached[at]))
             limits = sizes[culprit] / 2, reached[culprit] + 1, self._suspect.get((name, culprit), math.inf)
             self._suspect[name, culprit] = min(limits)
@@ -76,10 +80,9 @@ class TimeBudget:
         )
         return ratio if ratio >= 1 else 0.0
 
-    def was_brisk_on_larger(self, name: str, sizes: Sizes) -> bool:
+    def was_brisk_on_larger(self, name: str, built: Sizes) -> bool:
         """Whether it took no time on an input that is at least as large: then it is stuck, and not slow."""
-        brisk = self._terms.small_seconds / _BRISK
-        return any(seconds < brisk and _covers(larger, sizes) for larger, seconds in self._answered[name])
+        return any(_covers(larger, built) for larger in self._brisk[name])
 
 
 def _covers(larger: Sizes, smaller: Sizes) -> bool:

@@ -53,6 +53,13 @@ def _dense(*arguments: object) -> Input:
     return Input("a clique of 200 vertices", lambda: (clique(200), 200, *arguments))
 
 
+def _on_large_ids(pattern: str) -> Input:
+    """The search cannot afford to sum over all samples when there are so many ids. They are odd, so that
+    float32 holds none of them."""
+    edges = 2**24 + 1 + 2 * clique(4)[1:]
+    return Input("two triangles on ids past 2^24", lambda: (edges, 2**24 + 8, 0.3, 2, pattern), large=True)
+
+
 def _counting(pattern: str, *cliques: int) -> Problem:
     """The `cliques` are too large for the search, and have counts that float32 or 32 bits cannot hold."""
     named = tuple(closed_forms.named_clique(pattern, size) for size in cliques)
@@ -112,7 +119,7 @@ def _querying(pattern: str, *more_methods: str) -> Problem:
         f"{_IDS} {_RANDOM}",
         accept_number,
         (
-            Property(claims.is_unbiased_over_both_samples, tiny, budget=8e6),
+            Property(claims.is_unbiased_over_both_samples, tiny, (_on_large_ids(pattern),), budget=8e6),
             Property(claims.keeps_to_its_budget, any_crawls, budget=2e6),
             Property(
                 claims.is_exact_when_nothing_hides,

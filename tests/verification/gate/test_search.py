@@ -132,6 +132,20 @@ def test_a_hang_on_an_input_smaller_than_one_that_took_no_time_is_a_failure(judg
     assert verdict.failed[0].failure.fault is Fault.HANG
 
 
+def test_slowness_at_a_hub_is_no_hang_though_larger_graphs_without_one_took_no_time(judge):
+    def the_total_is_the_sum(solve, edges, _vertices):
+        """The total is the sum of the ends."""
+        expect_equal("the total", solve(edges), edges.sum())
+
+    def slow_at_hubs(edges):
+        return time.sleep(100) if np.bincount(edges.ravel(), minlength=1).max() > 200 else edges.sum()
+
+    of_graphs = replace(problem(), properties=(Property(the_total_is_the_sum, inputs.graphs(), budget=4e5),))
+    verdict = judge(slow_at_hubs, of_graphs, large_seconds=0.2, small_seconds=1, explain=False)
+    assert verdict.passed
+    assert "cut short" in verdict.summary
+
+
 def test_skips_are_in_the_first_line(judge):
     def declines(data):
         if data.shape[1] > 4:

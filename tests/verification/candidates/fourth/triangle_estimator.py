@@ -8,8 +8,8 @@ def right_sparsified(visible, vertices, p, seed=0):
     return count_triangles(visible[keep]) / 0.8**3 / triangle_chance(p)
 
 
-def wrong_expanded_polynomial(visible, vertices, p):
-    """Expands the chance of being visible into a polynomial that cancels when p is very near 1."""
+def right_expanded_polynomial(visible, vertices, p):
+    """Uses a polynomial for the chance of being visible. It cancels near p = 1, as the contract allows."""
     return count_triangles(visible) / max(1 - 3 * p**2 + 2 * p**3, 1e-300)
 
 
