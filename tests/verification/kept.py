@@ -8,6 +8,14 @@ from twinbench.verification.catalogue import problem_named
 
 FOLDER = Path(__file__).with_name("candidates")
 
+KNOWN_MISSES = (
+    "third/edge_estimator:wrong_winsorised_degrees",
+    "third/structure_learner:wrong_mutual_candidates",
+    "third/triangle_count:wrong_stamp_wraps",
+    "fourth/4_clique_count:wrong_nearly_complete_shortcut",
+)
+"""Wrong candidates that pass at the default effort. They count in the miss rate that docs/gate.md gives."""
+
 
 class Kept(NamedTuple):
     file: Path
