@@ -30,26 +30,37 @@ class TimedAnswer(NamedTuple):
 
 
 class ContenderProcess:
-    """Times `contender` in `child`. Each process first solves `warm_up`, off the clock."""
+    """Times `contender` in `child`. Each process first solves `warm_up`, if any, off the clock."""
 
-    def __init__(self, problem: Problem, contender: Contender, warm_up: Case, child: Child) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        contender: Contender,
+        warm_up: Case | None,
+        child: Child,
+        warm_up_limit: float = _STARTING_LIMITS.call,
+    ) -> None:
         self.contender = contender
         self.compile_seconds = 0.0
         """Counted apart since the last `load`."""
         self._subject = Subject(contender, problem.parameters, problem.accept)
         self._warm_up, self._child, self._warmed = warm_up, child, False
+        self._warm_up_limits = replace(_STARTING_LIMITS, call=warm_up_limit)
         self._memory = _SHARE_OF_MEMORY * psutil.virtual_memory().total
 
     def load(self, case: Case) -> None:
         self.compile_seconds = 0.0
-        if self._child.fresh or not self._warmed:
-            self._ask(_STARTING_LIMITS, _warm, self._subject, self._warm_up)
+        if self._warm_up is not None and (self._child.fresh or not self._warmed):
+            self._ask(self._warm_up_limits, _warm, self._subject, self._warm_up)
             self._warmed = True
         self._ask(_STARTING_LIMITS, _hold, case)
 
-    def call(self, limit: float, seed: int) -> TimedAnswer:
-        """One call on the loaded case. One that took over `limit` seconds has no time."""
-        timed: TimedAnswer = self._ask(Limits(limit, excuse_waiting=False), _call, self._subject, seed)
+    def call(self, limit: float, seed: int, once: bool = False) -> TimedAnswer:
+        """One call on the loaded case. One that took over `limit` seconds has no time.
+
+        With `once`, a brief call is not made again, so it cannot be a cache hit.
+        """
+        timed: TimedAnswer = self._ask(Limits(limit, excuse_waiting=False), _call, self._subject, seed, once)
         if timed.seconds > limit:
             raise OutOfTime(f"it gave no answer in {limit:g} s")
         return timed
@@ -80,10 +91,10 @@ def _hold(case: Case) -> None:
     gc.freeze()  # Or a collection of all that the imports made could fall into a timed call.
 
 
-def _call(subject: Subject, seed: int) -> TimedAnswer:
+def _call(subject: Subject, seed: int, once: bool) -> TimedAnswer:
     solve = Solver(*subject)
     answer = solve(*_held, seed=seed)
-    if CLOCK.last < _BRIEF or CLOCK.compiling:
+    if (CLOCK.last < _BRIEF and not once) or CLOCK.compiling:
         answer = solve(*_held, seed=seed)
     return TimedAnswer(answer, CLOCK.last)
 

@@ -65,10 +65,13 @@ def add_mode(parser: "argparse._ActionsContainer") -> None:
     )
 
 
-def chosen(arguments: argparse.Namespace, problems: "list[Problem]", load: bool = False) -> "list[Contender]":
+def chosen(
+    arguments: argparse.Namespace, problems: "list[Problem]", load: bool = False, spare_axes: bool = False
+) -> "list[Contender]":
     """One contender for each candidate and each point of the grid.
 
-    They are tried for loading before any work is done, but for a lone one without `load`.
+    They are tried for loading before any work is done, but for a lone one without `load`. With `spare_axes`,
+    the grid may have axes that no candidate takes.
     """
     from twinbench.verification.candidate import candidate
     from twinbench.verification.problem import Mode
@@ -83,17 +86,21 @@ def chosen(arguments: argparse.Namespace, problems: "list[Problem]", load: bool 
     names = [each.name for each in named]
     for name in filter(lambda name: names.count(name) > 1, names):
         raise ValueError(f"two candidates are named {name}")
-    return on_grid(named, arguments, problems[0]) if load or arguments.grid or len(named) > 1 else named
+    if load or arguments.grid or len(named) > 1:
+        return on_grid(named, arguments, problems[0], spare_axes)
+    return named
 
 
-def on_grid(named: "list[Contender]", arguments: argparse.Namespace, problem: "Problem") -> "list[Contender]":
+def on_grid(
+    named: "list[Contender]", arguments: argparse.Namespace, problem: "Problem", spare_axes: bool = False
+) -> "list[Contender]":
     """Each candidate at every point of the grid's axes that it has. All of them can be loaded and called."""
     from twinbench.verification.candidate import expect_to_load, keywords_taken, with_options
     from twinbench.verification.child import Child
 
     axes: dict[str, dict[str, Any]] = {}
     for name, values in arguments.grid:
-        axes.setdefault(name, {}).update({repr(value): value for value in map(_value, values.split(","))})
+        axes.setdefault(name, {}).update({repr(value): value for value in grid_values(values)})
     found, unused = [], dict(axes)
     for contender in named:
         with Child() as child:
@@ -107,7 +114,7 @@ def on_grid(named: "list[Contender]", arguments: argparse.Namespace, problem: "P
                 found.append(with_options(contender, dict(zip(own, point, strict=True))))
             expect_to_load(found[-1], problem.parameters, child)
         unused = {name: values for name, values in unused.items() if name not in own}
-    if unused:
+    if unused and not spare_axes:
         raise ValueError(
             f"--grid has the unexpected keyword argument {next(iter(unused))!r}, which no candidate takes"
         )
@@ -149,6 +156,11 @@ def _assignment(text: str) -> tuple[str, str]:
     if not name or not value:
         raise argparse.ArgumentTypeError(f"{text!r} needs a name, then =, then some text")
     return name, value
+
+
+def grid_values(text: str) -> list[Any]:
+    """The values after the "=" of a ``--grid``."""
+    return list(map(_value, text.split(",")))
 
 
 def _value(text: str) -> Any:

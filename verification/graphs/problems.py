@@ -27,11 +27,17 @@ _RANDOM = (
     "A candidate that takes a `seed` gets a statistical test, which allows for picking vertices or edges "
     f"uniformly, and for keeping each edge with a chance of {LEAST_KEPT} or more."
 )
+_INTERVAL = "For `twinbench study` to measure coverage, return (estimate, low, high), with a 95% interval."
 
 
 def _whole_number(answer: Any, *_case: Any) -> int:
     expect(accept_number(answer).is_integer(), f"expected a whole number, got {answer!r}")
     return int(answer)
+
+
+def _estimate(answer: Any, *_case: Any) -> float:
+    """Only a study looks at the interval."""
+    return accept_number(answer[0] if isinstance(answer, tuple) and len(answer) == 3 else answer)
 
 
 def _estimates(answer: Any, _edges: Any, _vertices: int, _p: float, trials: int) -> Floats:
@@ -90,8 +96,8 @@ def _estimating(pattern: str) -> Problem:
         "graphs",
         ("visible", "vertices", "p"),
         f"Return any unbiased estimate of the true graph's {pattern}s from one sample. {_MODEL} "
-        f"`visible` is {_EDGES}. {_IDS} {_RANDOM}",
-        accept_number,
+        f"`visible` is {_EDGES}. {_IDS} {_RANDOM} {_INTERVAL}",
+        _estimate,
         (
             Property(claims.is_unbiased, tiny, budget=2e6),
             Property(
@@ -116,8 +122,8 @@ def _querying(pattern: str, *more_methods: str) -> Problem:
         f"Return any unbiased estimate of the true graph's {pattern}s from two independent samples. {_MODEL} "
         f"`first` and `second` are each {_EDGES}. `query(v)` returns the true neighbours of v as an "
         f"int64 array, in any order, and may be asked about at most `budget` distinct vertices. "
-        f"{_IDS} {_RANDOM}",
-        accept_number,
+        f"{_IDS} {_RANDOM} {_INTERVAL}",
+        _estimate,
         (
             Property(claims.is_unbiased_over_both_samples, tiny, (_on_large_ids(pattern),), budget=8e6),
             Property(claims.keeps_to_its_budget, any_crawls, budget=2e6),
