@@ -13,8 +13,9 @@ from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.bayesnet.dags import parents_of
 from twinbench.core.bayesnet.settings import STEP_GRID
 from twinbench.impl.bayesnet.gains import Scorer
-from twinbench.impl.bayesnet.records import Record
-from twinbench.impl.kinds import entry, rolled, routine
+from twinbench.impl.jit.decorators import jit_only, py_callable
+from twinbench.impl.jit.hints import no_unroll
+from twinbench.impl.jit.structs import Struct
 
 Family = tuple[int, tuple[int, ...]]
 
@@ -23,7 +24,7 @@ _PASSES = 4
 
 
 @dataclass(frozen=True)
-class Steps(Record):
+class Steps(Struct):
     """The graph. Node v is the variable v with its required parents alone."""
 
     scores: Floats
@@ -88,14 +89,14 @@ class Atlas:
         return child, parents, gains, self._scorer.gains(child, parents, gains, alone=alone, least_gain=0.0)
 
 
-@entry
+@py_callable
 def _file(
     steps: Steps, node: int, start: int, child: int, parents: Bools, gains: Floats, score: float, tie: float
 ) -> int:
     """Write a node's entries from `start`, and return where they end."""
     end = start
     for variable in range(len(parents)):
-        rolled()
+        no_unroll()
         steps.entries[end, 0] = variable
         end += parents[variable]
     middle = end
@@ -109,7 +110,7 @@ def _file(
             end += 1
     _sort(steps.entries, middle, end)
     for slot in range(middle, end):
-        rolled()
+        no_unroll()
         variable = steps.entries[slot, 0]
         steps.entries[slot, 0], steps.entries[slot, 1] = ~variable if parents[variable] else variable, -1
     steps.scores[node], steps.spans[node, 0], steps.spans[node, 1], steps.spans[node, 2] = (
@@ -121,7 +122,7 @@ def _file(
     return end
 
 
-@routine
+@jit_only
 def _sort(pairs: Ints, start: int, stop: int) -> None:
     """Shell's sort of rows (variable, gain), by falling gain and then by variable."""
     gap = stop - start
@@ -135,7 +136,7 @@ def _sort(pairs: Ints, start: int, stop: int) -> None:
             pairs[place, 0], pairs[place, 1] = variable, gain
 
 
-@routine
+@jit_only
 def select(steps: Steps, places: Ints, child: int, before: int, mover: int, place: int) -> int:
     """The node for `child`, from the variables placed `before`, as if `mover` stood at `place`.
 

@@ -17,7 +17,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats, Ints, Words
-from twinbench.impl import lanes
 from twinbench.impl.bayesnet.census import Census, read, take
 from twinbench.impl.bayesnet.intrinsics import (
     DIGITS,
@@ -28,10 +27,12 @@ from twinbench.impl.bayesnet.intrinsics import (
     store_four,
     times,
 )
-from twinbench.impl.bayesnet.records import Record
-from twinbench.impl.interrupts import checkpoint
-from twinbench.impl.kinds import ZERO, inline, pasted, rolled, routine
-from twinbench.impl.lowering import FEATURES
+from twinbench.impl.jit import lanes
+from twinbench.impl.jit.decorators import force_inlined, inlined, jit_only
+from twinbench.impl.jit.hints import ZERO, no_unroll
+from twinbench.impl.jit.interrupts import checkpoint
+from twinbench.impl.jit.processor import FEATURES
+from twinbench.impl.jit.structs import Struct
 
 Counts = NDArray[np.int32]
 Numbers = NDArray[np.uint32]
@@ -64,7 +65,7 @@ class NoRoomError(Exception):
 
 
 @dataclass(frozen=True)
-class Rows(Record):
+class Rows(Struct):
     """This rank's rows, which all threads share."""
 
     codes: NDArray[np.uint16]
@@ -84,7 +85,7 @@ class Rows(Record):
 
 
 @dataclass(frozen=True)
-class Cells(Record):
+class Cells(Struct):
     """One thread's split of the rows, and its room to count."""
 
     state: Ints
@@ -111,13 +112,13 @@ class Cells(Record):
     rows: Rows
 
 
-@inline
+@force_inlined
 def stride(state: Ints) -> int:
     """The length of a row of a table. Cells are counted four at a time."""
     return int(state[COUNT] + 3) & -4
 
 
-@pasted
+@inlined
 def group(cells: Cells, variables: Ints, count: int, without: int) -> None:
     """Split the rows by the first `count` of `variables`.
 
@@ -135,7 +136,7 @@ def group(cells: Cells, variables: Ints, count: int, without: int) -> None:
             split(cells, variables[place], (without < 0) | (place + 1 < count))
 
 
-@routine
+@jit_only
 def split(cells: Cells, variable: int, with_rows: bool) -> None:
     """Split every cell by the state of `variable`, just tabulated, and drop the parts that are empty."""
     rows, old, step = cells.rows, cells.state[COUNT], stride(cells.state)
@@ -143,14 +144,14 @@ def split(cells: Cells, variable: int, with_rows: bool) -> None:
     for cell in range(old):
         total = 0
         for state in range(width):
-            rolled()
+            no_unroll()
             at, part = np.uint64(state * step + cell), np.uint64(new)
             size, cells.table[at] = cells.table[at], new
             cells.sizes[part], cells.origins[part], cells.states[part] = size, cell, state
             new, total = new + (size > 0), total + size
         cells.origin_sizes[cell] = total
     for cell in range(new, new + 3):
-        rolled()
+        no_unroll()
         cells.sizes[cell] = cells.states[cell] = 0
     cells.state[COUNT], cells.state[CONFIGURATIONS] = new, old
     if new == old or not with_rows:  # If the variable follows from those before it, no row moves.
@@ -160,7 +161,7 @@ def split(cells: Cells, variable: int, with_rows: bool) -> None:
         for cell in range(new - 1, -1, -1):  # Backwards, since a cell's parts never come before it.
             origin, plane = cells.origins[np.uint64(cell)], first + cells.states[np.uint64(cell)]
             for word in range(0, words, lanes.WORDS):
-                rolled()
+                no_unroll()
                 both = lanes.load(cells.masks, origin * words + word) & lanes.load(
                     rows.planes, plane * words + word
                 )
@@ -174,7 +175,7 @@ def split(cells: Cells, variable: int, with_rows: bool) -> None:
         cells.state[MASKED] = False
 
 
-@pasted
+@inlined
 def survey(cells: Cells, candidates: Ints, count: int) -> None:
     """Get ready to `tabulate` the first `count` of `candidates`, and no others: take a census, if it pays."""
     rows, census, step = cells.rows, cells.census, stride(cells.state)
@@ -183,7 +184,7 @@ def survey(cells: Cells, candidates: Ints, count: int) -> None:
         return
     first, stop, marks, passes = census.starts[-1], ZERO, 0, 0.0
     for variable in candidates[:count]:
-        rolled()
+        no_unroll()
         start, end = census.starts[variable], census.starts[variable + 1]
         if start < end:
             first, stop, marks = min(first, start), max(stop, end), marks + end - start
@@ -199,7 +200,7 @@ def survey(cells: Cells, candidates: Ints, count: int) -> None:
         take(census, rows.codes, rows.blocks, cells.numbers, step)
 
 
-@routine
+@jit_only
 def tabulate(cells: Cells, candidates: Ints, start: int, stop: int) -> int:
     """Count a batch of ``candidates[start:stop]`` against the cells. Returns where the batch ends."""
     rows, count, step = cells.rows, cells.state[COUNT], stride(cells.state)
@@ -215,7 +216,7 @@ def tabulate(cells: Cells, candidates: Ints, start: int, stop: int) -> int:
             read(cells.census, variable, step, cells.table[length:])
         elif width <= widest:
             for state in range(width - 1):
-                rolled()
+                no_unroll()
                 cells.plan[planned, 0] = rows.first_plane[variable] + state
                 cells.plan[planned, 1] = length + state * step
                 planned += 1
@@ -229,7 +230,7 @@ def tabulate(cells: Cells, candidates: Ints, start: int, stop: int) -> int:
         call_back(rows.merge, length)
     at = ZERO
     for place in range(start, end):
-        rolled()
+        no_unroll()
         width = rows.widths[candidates[place]]
         if width <= widest or rows.merge:  # Some rank may have skipped the last state.
             _fill_last_state(cells.sizes, cells.table, at, width, step)
@@ -237,7 +238,7 @@ def tabulate(cells: Cells, candidates: Ints, start: int, stop: int) -> int:
     return end
 
 
-@inline
+@force_inlined
 def sum_out_last(cells: Cells, at: int, width: int) -> int:
     """Fill `margin` from the table at `at`, by undoing the last split. Returns its length."""
     count, origins, step = cells.state[COUNT], cells.state[CONFIGURATIONS], stride(cells.state)
@@ -250,7 +251,7 @@ def sum_out_last(cells: Cells, at: int, width: int) -> int:
     return int(width * origins)
 
 
-@inline
+@force_inlined
 def _count_bits(masks: Words, rows: Rows, plan: Ints, table: Counts) -> None:
     """Four masks at a time stay in the first cache while all the planes pass by."""
     for block in range(len(rows.blocks)):
@@ -262,19 +263,19 @@ def _count_bits(masks: Words, rows: Rows, plan: Ints, table: Counts) -> None:
                 store_four(table, at, four + load_four(table, at) if block else four)
 
 
-@inline
+@force_inlined
 def _fill_last_state(sizes: Counts, table: Counts, at: int, width: int, step: int) -> None:
     """It has what the other states leave."""
     for cell in range(0, step, 4):
-        rolled()
+        no_unroll()
         rest = load_four(sizes, cell)
         for state in range(width - 1):
-            rolled()
+            no_unroll()
             rest = rest - load_four(table, at + state * step + cell)
         store_four(table, at + (width - 1) * step + cell, rest)
 
 
-@routine
+@jit_only
 def _tally(cells: Cells, codes: NDArray[np.uint16], step: int, table: Counts) -> None:
     """Count the rows into ``table[state, cell]``. Apart from the counting, the keys vectorise."""
     for entry in range(len(table)):
@@ -290,7 +291,7 @@ def _tally(cells: Cells, codes: NDArray[np.uint16], step: int, table: Counts) ->
                 table[keys[row]] += copies
 
 
-@routine
+@jit_only
 def _number(cells: Cells, count: int) -> None:
     """Write each row's cell, unless that is done already. A binary digit is the union of some masks."""
     if cells.state[NUMBERED]:

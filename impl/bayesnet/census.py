@@ -13,11 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Ints, Words
-from twinbench.impl.alignment import on_cache_line
 from twinbench.impl.bayesnet.intrinsics import add_bits
 from twinbench.impl.bayesnet.joint import BLOCK_ROWS
-from twinbench.impl.bayesnet.records import Record
-from twinbench.impl.kinds import ZERO, inline, pasted, rolled
+from twinbench.impl.jit.alignment import on_cache_line
+from twinbench.impl.jit.decorators import force_inlined, inlined
+from twinbench.impl.jit.hints import ZERO, no_unroll
+from twinbench.impl.jit.structs import Struct
 
 _MOST_COUNTS = 2**20
 """More would leave the cache."""
@@ -27,7 +28,7 @@ _LEAST_CODES = 2**15
 
 
 @dataclass(frozen=True)
-class Census(Record):
+class Census(Struct):
     """The marks, which all threads share, and one thread's room to count."""
 
     starts: Ints
@@ -75,7 +76,7 @@ def _room(starts: Ints, marks: Words, cells: int) -> Census:
 _NONE = _sharing_marks(np.empty(0, np.int64), 0)(0)
 
 
-@pasted
+@inlined
 def take(
     census: Census, codes: NDArray[np.uint16], blocks: Ints, numbers: NDArray[np.uint32], cells: int
 ) -> None:
@@ -97,38 +98,38 @@ def take(
                     start = stop
 
 
-@inline
+@force_inlined
 def _sort(census: Census, numbers: NDArray[np.uint32], cells: int) -> None:
     ends, total = census.ends, 0
     for cell in range(cells):
-        rolled()
+        no_unroll()
         ends[cell] = 0
     for row in range(len(numbers)):
-        rolled()
+        no_unroll()
         ends[numbers[row]] += 1
     for cell in range(cells):
-        rolled()
+        no_unroll()
         ends[cell], total = total, total + ends[cell]
     for row in range(len(numbers)):
-        rolled()
+        no_unroll()
         place = ends[numbers[row]]
         census.order[place], ends[numbers[row]] = row, place + 1
 
 
-@inline
+@force_inlined
 def read(census: Census, variable: int, cells: int, table: NDArray[np.int32]) -> None:
     """Fill ``table[state, cell]``, but for the last state."""
     first = census.starts[variable]
     for state in range(census.starts[variable + 1] - first):
-        rolled()
+        no_unroll()
         mark = first + state
         at = np.uint64(((mark >> 6) - census.span[0]) * cells * 64 + (mark & 63))
         for entry in range(np.uint64(state * cells), np.uint64((state + 1) * cells)):
-            rolled()
+            no_unroll()
             table[entry], at = census.counts[at], at + np.uint64(64)
 
 
-@inline
+@force_inlined
 def _mark(census: Census, codes: NDArray[np.uint16], word: int) -> None:
     for start in range(0, codes.shape[1], len(census.draft)):
         draft, marks = census.draft[: codes.shape[1] - start], census.marks[word, start:]
@@ -145,6 +146,6 @@ def _mark(census: Census, codes: NDArray[np.uint16], word: int) -> None:
                     bit = np.uint64(first + states[row])
                     draft[row] |= np.uint64(bit < np.uint64(stop)) << (bit & np.uint64(63))
         for row in range(len(draft)):
-            rolled()
+            no_unroll()
             marks[row] = draft[row]
     census.marked[word] = True

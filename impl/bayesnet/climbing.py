@@ -14,15 +14,15 @@ from numpy.typing import NDArray
 from twinbench.core.arrays import Bools, Floats, Ints, Words
 from twinbench.core.bayesnet.settings import RESTART_DROPS, Search
 from twinbench.impl.bayesnet.gains import Scorer
-from twinbench.impl.bayesnet.records import Record
-from twinbench.impl.bits import lowest_bit
-from twinbench.impl.kinds import entry, routine
+from twinbench.impl.jit.bits import lowest_bit
+from twinbench.impl.jit.decorators import jit_only, py_callable
+from twinbench.impl.jit.structs import Struct
 
 _ONE = np.uint64(1)
 
 
 @dataclass(frozen=True)
-class Position(Record):
+class Position(Struct):
     """A DAG and its moves. Matrices are ``[child, parent]``."""
 
     parents: Bools
@@ -119,14 +119,14 @@ class _Climber:
             self._rescore(sorted({end for move in since_best for end in move[: 1 + move[2]]}))
 
 
-@entry
+@py_callable
 def _bar(at: Position, a: int, b: int, times: int) -> None:
     at.barred[a, b] += times
     at.barred[b, a] += times
     at.bounds[a] = at.bounds[b] = np.inf
 
 
-@entry
+@py_callable
 def _lift(at: Position, changed: int) -> None:
     """Let the bounds allow for the new gains of `changed`, which also count in reversing an arc out of it."""
     at.bounds[changed] = np.inf
@@ -135,7 +135,7 @@ def _lift(at: Position, changed: int) -> None:
             at.bounds[child] = max(at.bounds[child], at.gains[child, changed] + at.gains[changed, child])
 
 
-@entry
+@py_callable
 def _best_move(at: Position, tie: float) -> tuple[int, int, bool, float]:
     """The first move within `tie` of the best: its child, its parent, whether it reverses, and its gain."""
     best = -np.inf
@@ -150,7 +150,7 @@ def _best_move(at: Position, tie: float) -> tuple[int, int, bool, float]:
     return -1, -1, False, 0.0
 
 
-@routine
+@jit_only
 def _first_move(at: Position, child: int, enough: float) -> tuple[int, bool, float]:
     """The first legal move into `child` that gains `enough`, or failing that the best gain."""
     best, gains, parents = -np.inf, at.gains[child], at.parents[child]
@@ -174,7 +174,7 @@ def _first_move(at: Position, child: int, enough: float) -> tuple[int, bool, flo
     return -1, False, best
 
 
-@routine
+@jit_only
 def _has_detour(parents: Words, ancestors: Words, parent: int) -> bool:
     """Whether `parent` leads to another of `parents`."""
     for word, bits in enumerate(parents):
@@ -186,17 +186,17 @@ def _has_detour(parents: Words, ancestors: Words, parent: int) -> bool:
     return False
 
 
-@routine
+@jit_only
 def _has(bits: Words, variable: int) -> bool:
     return bool(bits[np.uint64(variable >> 6)] >> np.uint64(variable & 63) & _ONE)
 
 
-@routine
+@jit_only
 def _flip(bits: Words, variable: int) -> None:
     bits[variable >> 6] ^= _ONE << np.uint64(variable & 63)
 
 
-@entry
+@py_callable
 def _move(at: Position, child: int, parent: int, reverse: bool) -> None:
     """Flip the arc. Where a path is gone, new moves may be legal, so those bounds are lifted."""
     added = at.parents[child, parent] = not at.parents[child, parent]
@@ -215,7 +215,7 @@ def _move(at: Position, child: int, parent: int, reverse: bool) -> None:
         _find_ancestors(at.parent_bits, at.ancestors, at.queue[0], at.queue[1])
 
 
-@entry
+@py_callable
 def _survey(at: Position) -> None:
     """Work out all else from `parents`."""
     for child in range(len(at.bounds)):
@@ -228,7 +228,7 @@ def _survey(at: Position) -> None:
     _find_ancestors(at.parent_bits, at.ancestors, at.queue[0], at.queue[1])
 
 
-@routine
+@jit_only
 def _find_ancestors(parent_bits: Words, ancestors: Words, stack: Ints, done: Ints) -> None:
     """Depth first: a variable is done once all its parents are."""
     size, words = ancestors.shape

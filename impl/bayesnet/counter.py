@@ -13,8 +13,6 @@ from numpy.typing import NDArray
 from twinbench.core.arrays import Ints
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.ranks import Ranks
-from twinbench.impl import lanes, threads
-from twinbench.impl.alignment import on_cache_line
 from twinbench.impl.bayesnet.cells import (
     BATCH_CELLS,
     BLOCK_WORDS,
@@ -30,10 +28,13 @@ from twinbench.impl.bayesnet.census import Census, censuses
 from twinbench.impl.bayesnet.intrinsics import DIGITS, matches
 from twinbench.impl.bayesnet.joint import BLOCK_ROWS
 from twinbench.impl.bayesnet.mixture import Priors, new_priors
-from twinbench.impl.bayesnet.records import Record
 from twinbench.impl.bayesnet.repeats import Runs, runs_for
 from twinbench.impl.bayesnet.terms import MEMOS, Memo
-from twinbench.impl.kinds import entry, rolled
+from twinbench.impl.jit import lanes, threads
+from twinbench.impl.jit.alignment import on_cache_line
+from twinbench.impl.jit.decorators import py_callable
+from twinbench.impl.jit.hints import no_unroll
+from twinbench.impl.jit.structs import Struct
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -51,7 +52,7 @@ def largest_table(rows: int) -> int:
 
 
 @dataclass(frozen=True)
-class Tools(Record):
+class Tools(Struct):
     """All that one thread needs to count and score."""
 
     cells: Cells
@@ -145,7 +146,7 @@ def _blocks(runs: Runs) -> Ints:
     return np.array(blocks)
 
 
-@entry
+@py_callable
 def _pack(rows: Rows, start: int, stop: int) -> None:
     """Set the bit planes of a span of variables, which start out 0."""
     share = rows.codes.shape[1]
@@ -153,12 +154,12 @@ def _pack(rows: Rows, start: int, stop: int) -> None:
         first, width = rows.first_plane[variable], rows.widths[variable]
         if width <= MOST_PLANES:
             for word in range(share // 64):
-                rolled()
+                no_unroll()
                 for state in range(width):
-                    rolled()
+                    no_unroll()
                     rows.planes[first + state, word] = matches(rows.codes, variable, word * 64, state)
             for row in range(share // 64 * 64, share):
-                rolled()
+                no_unroll()
                 rows.planes[first + rows.codes[variable, row], row // 64] |= np.uint64(1) << np.uint64(
                     row % 64
                 )

@@ -13,7 +13,7 @@ from twinbench.impl.bayesnet.cells import COUNT, NUMBERED, STATE, Counts, Number
 from twinbench.impl.bayesnet.counter import Tools
 from twinbench.impl.bayesnet.gains import Scorer
 from twinbench.impl.bayesnet.terms import Rule, family_score
-from twinbench.impl.kinds import entry, routine
+from twinbench.impl.jit.decorators import jit_only, py_callable
 
 _JOB_VARIABLES = 13
 """A job scores the subsets of this many variables, so that there are jobs enough to share among threads."""
@@ -75,7 +75,7 @@ def _set_scores(scorer: Scorer) -> Floats:
     return scores
 
 
-@entry
+@py_callable
 def _score_sets(
     tools: Tools, levels: Levels, rule: Rule, variables: Ints, fixed: int, most: int, scores: Floats
 ) -> None:
@@ -121,7 +121,7 @@ def _score_sets(
         path[depth] = place + 1
 
 
-@routine
+@jit_only
 def _copy(
     state: Ints, numbers: Numbers, sizes: Counts, to_state: Ints, to_numbers: Numbers, to_sizes: Counts
 ) -> None:
@@ -153,7 +153,7 @@ def _best_families(scorer: Scorer, set_scores: Floats) -> Floats:
     return best
 
 
-@entry
+@py_callable
 def _spread(scores: Floats) -> None:
     """Replace each subset's score by the best among its own subsets."""
     bit = 1
@@ -163,7 +163,7 @@ def _spread(scores: Floats) -> None:
         bit *= 2
 
 
-@entry
+@py_callable
 def _best_networks(best: Floats, totals: Floats) -> None:
     """The best score of a DAG on each subset: one of its variables is a sink."""
     for subset in range(1, len(totals)):
@@ -175,7 +175,7 @@ def _best_networks(best: Floats, totals: Floats) -> None:
                 )
 
 
-@entry
+@py_callable
 def _without(subset: int, variable: int) -> int:
     """`subset` as a mask over the other variables."""
     return subset & ((1 << variable) - 1) | subset >> (variable + 1) << variable

@@ -8,7 +8,8 @@ from twinbench.impl.bayesnet.cells import CONFIGURATIONS, group, stride, sum_out
 from twinbench.impl.bayesnet.counter import Counter, Tools
 from twinbench.impl.bayesnet.mixture import BDM, fill_priors, mixture_score
 from twinbench.impl.bayesnet.terms import Rule, family_score, new_rule
-from twinbench.impl.kinds import ZERO, entry, rolled
+from twinbench.impl.jit.decorators import py_callable
+from twinbench.impl.jit.hints import ZERO, no_unroll
 
 _THREADED_GRAIN = 2**20
 """Cells of the table that a thread needs, for its part of one child's gains to outlast its waking."""
@@ -49,7 +50,7 @@ class Scorer:
         return self.counter.each(fill, self._spans)[0]
 
 
-@entry
+@py_callable
 def _gains(
     tools: Tools,
     rule: Rule,
@@ -65,12 +66,12 @@ def _gains(
     cells, memo, priors, lists = tools.cells, tools.memo, tools.priors, tools.lists
     rows, family, candidates, size, wanted = cells.rows, lists[0], lists[1], ZERO, ZERO
     for variable in range(len(parents)):
-        rolled()
+        no_unroll()
         family[size] = variable
         size += parents[variable]
     family[size] = child
     for variable in range(start, stop):
-        rolled()
+        no_unroll()
         gains[variable] = -np.inf
         candidates[wanted] = variable
         if free[variable] and not parents[variable] and size < max_parents:
@@ -83,7 +84,7 @@ def _gains(
         group(cells, family, size + 1, left_out if left_out < size else -1)
         log_q = 0.0
         for place in range(size):
-            rolled()
+            no_unroll()
             log_q += rows.log_states[family[place]] * (place != left_out)
         sizes, states = cells.sizes[: stride(cells.state)], cells.states[: stride(cells.state)]
         configurations = cells.origin_sizes[: cells.state[CONFIGURATIONS]]
@@ -111,6 +112,6 @@ def _gains(
             at += len(table)
         first = end
     for variable in range(start, stop):
-        rolled()
+        no_unroll()
         gains[variable] -= score
     return float(score - rule.penalty * size)

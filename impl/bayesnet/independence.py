@@ -27,12 +27,13 @@ from twinbench.impl.bayesnet.cells import (
     tabulate,
 )
 from twinbench.impl.bayesnet.counter import Counter, Tools
-from twinbench.impl.bayesnet.records import Record
 from twinbench.impl.bayesnet.terms import N_LOG_N, Memo, sum_terms
-from twinbench.impl.bits import draw
-from twinbench.impl.kinds import ZERO, inline, pasted, rolled, routine
+from twinbench.impl.jit.decorators import force_inlined, inlined, jit_only
+from twinbench.impl.jit.hints import ZERO, no_unroll
+from twinbench.impl.jit.stream import draw
+from twinbench.impl.jit.structs import Struct
 
-_normal_score = routine(significance.normal_score)
+_normal_score = jit_only(significance.normal_score)
 
 _MOST_SETS = 2**14
 """The sets that a thread keeps. They fit the second cache."""
@@ -42,7 +43,7 @@ _BRACKETED_DEGREES = 1024
 
 
 @dataclass(frozen=True)
-class Tests(Record):
+class Tests(Struct):
     """One thread's means to test one table, at one level."""
 
     tools: Tools
@@ -68,7 +69,7 @@ class Tester(threading.local):
         )
 
 
-@pasted
+@inlined
 def test(tests: Tests, x: int, given: Ints, candidates: Ints, weakest: Floats, ranked: bool) -> None:
     """Test `x` against each candidate y, given all of `given` but its last place, which is for x.
 
@@ -78,7 +79,7 @@ def test(tests: Tests, x: int, given: Ints, candidates: Ints, weakest: Floats, r
     rows, size = cells.rows, len(given) - 1
     given[size], key, span, wanted = x, _key(x, x), float(rows.widths[x]), ZERO
     for member in given[:size]:
-        rolled()
+        no_unroll()
         key, span = key + _key(x, member), span * rows.widths[member]
     for y in candidates:
         if span * rows.widths[y] > tests.most_cells:
@@ -115,23 +116,23 @@ def test(tests: Tests, x: int, given: Ints, candidates: Ints, weakest: Floats, r
         first = end
 
 
-@inline
+@force_inlined
 def _key(x: int, member: int) -> np.uint64:
     return draw(np.uint64(x), np.uint64(member))
 
 
-@routine
+@jit_only
 def _sum(memo: Memo, counts: Counts) -> float:
     return sum_terms(memo, counts, N_LOG_N)
 
 
-@inline
+@force_inlined
 def _keep(tests: Tests, key: np.uint64, fit: float, freedom: int) -> None:
     slot = key & np.uint64(len(tests.keys) - 1)
     tests.keys[slot], tests.fits[slot, 0], tests.fits[slot, 1] = key, fit, freedom
 
 
-@inline
+@force_inlined
 def _surely_dependent(tests: Tests, smaller: np.uint64, larger: np.uint64, width: int) -> bool:
     before, after = smaller & np.uint64(len(tests.keys) - 1), larger & np.uint64(len(tests.keys) - 1)
     if tests.keys[before] != smaller or tests.keys[after] != larger:
@@ -142,7 +143,7 @@ def _surely_dependent(tests: Tests, smaller: np.uint64, larger: np.uint64, width
     )
 
 
-@inline
+@force_inlined
 def _degrees(cells: Cells, width: int) -> tuple[int, int]:
     """Σ (x's states − 1)(y's states − 1), of those seen in each configuration; and the margin's cells."""
     configurations, dof, occurring, states, last = cells.state[CONFIGURATIONS], 0, 0, 0, -1
@@ -152,13 +153,13 @@ def _degrees(cells: Cells, width: int) -> tuple[int, int]:
         else:
             states, last = 0, origin
             for state in range(width):
-                rolled()
+                no_unroll()
                 states += cells.margin[np.uint64(state * configurations + origin)] > 0
             occurring += states
     return dof, occurring
 
 
-@inline
+@force_inlined
 def _dependent(brackets: Floats, statistic: float, dof: int, rows: int, alpha: float) -> bool:
     """The verdict. Each p-value narrows the bracket around a critical value, so few are ever needed."""
     if dof == 0 or statistic <= dof - 1 or rows < ROWS_PER_DEGREE * dof:
@@ -170,7 +171,7 @@ def _dependent(brackets: Floats, statistic: float, dof: int, rows: int, alpha: f
     return bool(statistic >= brackets[dof, 1])
 
 
-@routine
+@jit_only
 def _tail(statistic: float, dof: int) -> float:
     """The χ² tail is a finite series for whole degrees, summed here from its largest term."""
     half, shape = statistic / 2, dof / 2

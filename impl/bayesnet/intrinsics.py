@@ -9,9 +9,9 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 
-from twinbench.impl.floats import WIDTH, gives_lanes
-from twinbench.impl.lanes import VECTOR, WORDS
-from twinbench.impl.lowering import (
+from twinbench.impl.jit.floats import WIDTH, gives_lanes
+from twinbench.impl.jit.lanes import VECTOR, WORDS
+from twinbench.impl.jit.lowering import (
     INT,
     WORD,
     Emit,

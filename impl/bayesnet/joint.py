@@ -9,7 +9,7 @@ from twinbench.core.arrays import Ints
 from twinbench.core.bayesnet.table import Codes, Table
 from twinbench.core.bayesnet.twin import Group
 from twinbench.core.ranks import Ranks
-from twinbench.impl.kinds import entry, routine
+from twinbench.impl.jit.decorators import jit_only, py_callable
 
 _DENSE_CELLS = 2**12
 """A table of this many cells, or of as many as there are rows, is filled directly. Larger ones are sorted."""
@@ -82,7 +82,7 @@ def _numbers(codes: np.ndarray, widths: list[int]) -> Ints:
     return np.unique(keys, return_inverse=True)[1]
 
 
-@routine
+@jit_only
 def block_keys(codes: np.ndarray, variables: Ints, widths: Ints, start: int, keys: np.ndarray) -> None:
     """The configuration of `variables` in each of a block of rows, with the last changing fastest."""
     for row in range(len(keys)):
@@ -93,7 +93,7 @@ def block_keys(codes: np.ndarray, variables: Ints, widths: Ints, start: int, key
             keys[row] = keys[row] * width + column[row]
 
 
-@entry
+@py_callable
 def _fill(codes: Codes, variables: Ints, widths: Ints, room: np.ndarray, counts: Ints) -> None:
     for start in range(0, codes.shape[1], len(room)):
         keys = room[: codes.shape[1] - start]

@@ -14,10 +14,11 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.core.bayesnet.settings import COUNTED_KINDS, MIXTURE_SIZES, MIXTURE_TILTS
 from twinbench.impl.bayesnet.cells import Counts
 from twinbench.impl.bayesnet.intrinsics import log
-from twinbench.impl.bayesnet.records import Record
 from twinbench.impl.bayesnet.terms import SMALL, stirling_error
-from twinbench.impl.floats import WIDTH, Lanes, aligned, lane, load, splat, store
-from twinbench.impl.kinds import ZERO, entry, inline, rolled, routine
+from twinbench.impl.jit.decorators import force_inlined, jit_only, py_callable
+from twinbench.impl.jit.floats import WIDTH, Lanes, aligned, lane, load, splat, store
+from twinbench.impl.jit.hints import ZERO, no_unroll
+from twinbench.impl.jit.structs import Struct
 
 BDM = COUNTED_KINDS.index("bdm")
 
@@ -29,7 +30,7 @@ _CHARGES_PER_CHILD = 61
 
 
 @dataclass(frozen=True)
-class Priors(Record):
+class Priors(Struct):
     """The terms ln [Γ(α + n) / Γ(α)] of one child: for the configurations, and then for each state."""
 
     totals: Ints
@@ -58,14 +59,14 @@ def new_priors(width: int, rows: int, candidates: int) -> Priors:
     return Priors(totals, starts, terms, large, np.empty(2, np.int64), np.empty(1), charges, keys)
 
 
-@entry
+@py_callable
 def fill_priors(priors: Priors, child: int, counts: Counts, states: Counts, width: int) -> None:
     """Set the priors of a child, from `counts` of cells that are in these `states` of it."""
     totals, terms, start = priors.totals, priors.terms, 1
     for state in range(width + 1):
         totals[state] = 0
     for cell in range(len(counts)):
-        rolled()
+        no_unroll()
         totals[1 + states[cell]] += counts[cell]
         totals[0] += counts[cell]
     weights = alone = splat(0.0)
@@ -86,7 +87,7 @@ def fill_priors(priors: Priors, child: int, counts: Counts, states: Counts, widt
     priors.child[0], priors.child[1], priors.alone[0] = child, width, _log_mean(alone)
 
 
-@entry
+@py_callable
 def mixture_score(
     priors: Priors, table: Counts, states: Counts, configurations: Counts, floor: float
 ) -> float:
@@ -106,7 +107,7 @@ def mixture_score(
     return best if best < floor else _charged(priors, scores, configurations)
 
 
-@routine
+@jit_only
 def _charged(priors: Priors, scores: Lanes, configurations: Counts) -> float:
     """The score of a family whose likelihoods are `scores`."""
     child, seen = priors.child[0], 0
@@ -121,29 +122,29 @@ def _charged(priors: Priors, scores: Lanes, configurations: Counts) -> float:
     return _log_mean(scores - load(priors.charges, slot))
 
 
-@routine
+@jit_only
 def _fill_charges(priors: Priors, slot: int, configurations: int) -> None:
     rows = priors.totals[0]
     dilution = configurations * (rows - 1) / max(rows - configurations, 1)
     for prior in range(WIDTH):
-        rolled()
+        no_unroll()
         scale, pooled = ((MIXTURE_SIZES[prior] + 1) * dilution - 1) / MIXTURE_SIZES[prior], 0.0
         for state in range(priors.child[1] + 1):
-            rolled()
+            no_unroll()
             if priors.totals[state]:
                 term = _centred(scale * priors.terms[priors.starts[state] - 1, prior], priors.totals[state])
                 pooled += term if state else -term
         priors.charges[slot, prior] = max(0.0, pooled - priors.alone[0])
 
 
-@routine
+@jit_only
 def _centred(alpha: float, count: int) -> float:
     """ln [n! P(n)], where P is the negative binomial distribution of shape α and mean n."""
     spread = stirling_error(alpha + count) - stirling_error(alpha) - math.log1p(count / alpha) / 2
     return count * (math.log(count) - 1) + spread
 
 
-@inline
+@force_inlined
 def _largest(scores: Lanes) -> float:
     best = -np.inf
     for prior in range(WIDTH):
@@ -151,7 +152,7 @@ def _largest(scores: Lanes) -> float:
     return best
 
 
-@inline
+@force_inlined
 def _log_mean(scores: Lanes) -> float:
     """ln of the mean of e^scores."""
     best, total = _largest(scores), 0.0
@@ -160,14 +161,14 @@ def _log_mean(scores: Lanes) -> float:
     return best + math.log(total / WIDTH)
 
 
-@inline
+@force_inlined
 def _weights(count: int, room: Floats, row: int) -> Lanes:
     for prior in range(WIDTH):
         room[row, prior] = count ** MIXTURE_TILTS[prior] if count else 0.0
     return load(room, row)
 
 
-@inline
+@force_inlined
 def _term(priors: Priors, start: int, count: int) -> Lanes:
     if count < priors.large:
         return load(priors.terms, start + count)
@@ -176,7 +177,7 @@ def _term(priors: Priors, start: int, count: int) -> Lanes:
     )
 
 
-@inline
+@force_inlined
 def _stirling(x: Lanes) -> Lanes:
     """lnΓ(x), less a constant."""
     inverse = splat(1.0) / x

@@ -13,10 +13,10 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.core.bayesnet.dags import causal_order
 from twinbench.core.bayesnet.network import MOST_CELLS, Model
 from twinbench.core.bayesnet.twin import Group
-from twinbench.impl import threads
 from twinbench.impl.bayesnet.joint import BLOCK_ROWS, block_keys
-from twinbench.impl.bits import draw
-from twinbench.impl.kinds import entry
+from twinbench.impl.jit import threads
+from twinbench.impl.jit.decorators import py_callable
+from twinbench.impl.jit.stream import draw
 
 _THREADED_ROWS = 2**15
 """Rows that a thread needs, for a variable's kernel to outlast its call."""
@@ -59,7 +59,7 @@ def log_probabilities(model: Model, codes: NDArray[np.int32]) -> Floats:
     return total
 
 
-@entry
+@py_callable
 def _draw(
     codes: NDArray[np.int32],
     states: Ints,
@@ -86,7 +86,7 @@ def _draw(
                 drawn[row] += ends[state, keys[row]] <= uniform[row]
 
 
-@entry
+@py_callable
 def _add_entries(
     codes: NDArray[np.int32],
     states: Ints,

@@ -14,13 +14,14 @@ from twinbench.core.bayesnet.dags import adjacency_of, causal_order, parents_of
 from twinbench.core.bayesnet.settings import MOST_SCATTERED_CHILDREN, Search
 from twinbench.impl.bayesnet.atlas import Atlas, Steps, select
 from twinbench.impl.bayesnet.gains import Scorer
-from twinbench.impl.bayesnet.records import Record
-from twinbench.impl.interrupts import checkpoint
-from twinbench.impl.kinds import ZERO, entry, rolled, routine
+from twinbench.impl.jit.decorators import jit_only, py_callable
+from twinbench.impl.jit.hints import ZERO, no_unroll
+from twinbench.impl.jit.interrupts import checkpoint
+from twinbench.impl.jit.structs import Struct
 
 
 @dataclass(frozen=True)
-class Order(Record):
+class Order(Struct):
     """An order, and the family that it gives each variable. The arrays are rows of one, for quick copies."""
 
     variables: Ints
@@ -63,7 +64,7 @@ def _components(arcs: Bools) -> Ints:
     return labels
 
 
-@entry
+@py_callable
 def _settle(steps: Steps, order: Order, tie: float) -> bool:
     """Move the first unsettled variable to its best place until none is left, or a step is untaken."""
     size, mover, refresh = len(order.variables), ZERO, True
@@ -91,19 +92,19 @@ def _settle(steps: Steps, order: Order, tie: float) -> bool:
     return True
 
 
-@routine
+@jit_only
 def _adopt(steps: Steps, order: Order, child: int, node: int) -> None:
     """Give `child` its node. If that is new, the old and the new family are unsettled."""
     if node != order.nodes[child]:
         order.unsettled[child] = True
         for family in (order.nodes[child], node):
             for slot in range(steps.spans[family, 0], steps.spans[family, 1]):
-                rolled()
+                no_unroll()
                 order.unsettled[steps.entries[slot, 0]] = True
     order.nodes[child], order.stale[child] = node, False
 
 
-@routine
+@jit_only
 def _best_place(steps: Steps, order: Order, mover: int, tie: float) -> int:
     """Slide `mover` to the front, then to the back, but not past a required arc. The first best wins."""
     home, best, best_place = order.places[mover], 0.0, order.places[mover]
@@ -121,11 +122,11 @@ def _best_place(steps: Steps, order: Order, mover: int, tie: float) -> int:
     return int(best_place)
 
 
-@routine
+@jit_only
 def _move(steps: Steps, order: Order, mover: int, place: int) -> None:
     way = 1 if place > order.places[mover] else -1
     for vacant in range(order.places[mover], place, way):
-        rolled()
+        no_unroll()
         passed = order.variables[vacant + way]
         order.variables[vacant], order.places[passed] = passed, vacant
         order.stale[passed] |= steps.offered[mover, passed]
@@ -133,17 +134,17 @@ def _move(steps: Steps, order: Order, mover: int, place: int) -> None:
     order.variables[place], order.places[mover] = mover, place
 
 
-@entry
+@py_callable
 def _shake(steps: Steps, order: Order, uniform: Floats, near: Ints, children: Ints) -> None:
     """Move a random variable, its parents and its children each to a random place, but for hubs."""
     size = len(order.variables)
     centre = int(uniform[size] * size)
     for variable in range(size):
-        rolled()
+        no_unroll()
         near[variable], children[variable] = variable == centre, 0
     for child, node in enumerate(order.nodes):
         for slot in range(steps.spans[node, 0], steps.spans[node, 1]):
-            rolled()
+            no_unroll()
             near[child] |= steps.entries[slot, 0] == centre
             near[steps.entries[slot, 0]] |= child == centre
             children[steps.entries[slot, 0]] += 1

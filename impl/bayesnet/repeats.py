@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.bayesnet.table import Codes, Table
-from twinbench.impl import lanes
 from twinbench.impl.bayesnet.joint import distinct
+from twinbench.impl.jit import lanes
 
 _LEAST = {
     "auto": (2**13, 7),

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.impl.bayesnet.independence import Tests, test
-from twinbench.impl.bayesnet.records import Record
-from twinbench.impl.interrupts import checkpoint
-from twinbench.impl.kinds import ZERO, entry, pasted, rolled, routine
+from twinbench.impl.jit.decorators import inlined, jit_only, py_callable
+from twinbench.impl.jit.hints import ZERO, no_unroll
+from twinbench.impl.jit.interrupts import checkpoint
+from twinbench.impl.jit.structs import Struct
 
 PAIRS, CUTS, BLANKETS, NEIGHBOURS = range(4)
 """The searches."""
@@ -22,7 +23,7 @@ _STRENGTHS, _VERDICTS = cast(bool, np.True_), cast(bool, np.False_)
 
 
 @dataclass(frozen=True)
-class Job(Record):
+class Job(Struct):
     """What a search is told, and what it finds. Row x of each matrix belongs to the variable x."""
 
     search: int
@@ -52,7 +53,7 @@ class Sets(NamedTuple):
     """Whether the strengths of the tests matter, or only their verdicts."""
 
 
-@entry
+@py_callable
 def search(tests: Tests, job: Job, variables: Ints) -> None:
     """Run the job's search for each of `variables`. All share a kernel, to compile the tests once."""
     first, second, third = tests.tools.lists[0], tests.tools.lists[1], tests.tools.lists[2]
@@ -68,7 +69,7 @@ def search(tests: Tests, job: Job, variables: Ints) -> None:
         _shrink(tests, job, x, members, second)
 
 
-@pasted
+@inlined
 def _grow(tests: Tests, job: Job, x: int, members: Ints) -> Ints:
     """Go round the other variables, and admit each that depends on x given the members, until none does."""
     ring, size, start, turned_down, few = job.orders[x], ZERO, ZERO, 0, _FIRST_FEW
@@ -76,7 +77,7 @@ def _grow(tests: Tests, job: Job, x: int, members: Ints) -> Ints:
         start %= len(ring)
         batch = ring[start : start + min(few, len(ring) - turned_down)]
         for y in batch:
-            rolled()
+            no_unroll()
             job.weakest[x, y] = 1
         _screen(tests, job, x, batch, Sets(members[:size], size, size, ZERO, _VERDICTS))
         turned_down, few = turned_down + len(batch), min(4 * few, len(ring))
@@ -89,7 +90,7 @@ def _grow(tests: Tests, job: Job, x: int, members: Ints) -> Ints:
     return members[:size]
 
 
-@pasted
+@inlined
 def _admit(tests: Tests, job: Job, x: int, members: Ints, candidates: Ints, met: Ints) -> Ints:
     """Admit the candidate whose weakest test is strongest, until none is left.
 
@@ -98,12 +99,12 @@ def _admit(tests: Tests, job: Job, x: int, members: Ints, candidates: Ints, met:
     """
     weakest, size, left = job.weakest[x], ZERO, candidates[: _list(job.asked[x], candidates)]
     for y in left:
-        rolled()
+        no_unroll()
         met[y] = 0
     while len(left):
         best = ZERO
         for place in range(len(left)):
-            rolled()
+            no_unroll()
             if weakest[left[place]] > weakest[left[best]]:
                 best = place
         y = left[best]
@@ -126,14 +127,14 @@ def _admit(tests: Tests, job: Job, x: int, members: Ints, candidates: Ints, met:
     return members[:size]
 
 
-@pasted
+@inlined
 def _shrink(tests: Tests, job: Job, x: int, members: Ints, room: Ints) -> None:
     """Drop, in turn, each member that the others separate from x. A neighbour has met the earlier ones."""
     place = ZERO
     while place < len(members):
         y, others = members[place], room[: len(members) - 1]
         for other in range(len(others)):
-            rolled()
+            no_unroll()
             others[other] = members[other + (other >= place)]
         sets = Sets(others, ZERO + 1, job.most, place, _VERDICTS)
         if job.search == BLANKETS:
@@ -146,20 +147,20 @@ def _shrink(tests: Tests, job: Job, x: int, members: Ints, room: Ints) -> None:
             members = members[: _drop(members, place)]
 
 
-@routine
+@jit_only
 def _screen(tests: Tests, job: Job, x: int, candidates: Ints, sets: Sets) -> None:
     """Test x against each candidate, given each of `sets` by size and then in lexicographic order."""
     chosen, given, wanted = tests.tools.lists[3], tests.tools.lists[4], tests.tools.lists[5]
     for size in range(sets.least, min(sets.most, len(sets.pool)) + 1):
         for member in range(size):
-            rolled()
+            no_unroll()
             chosen[member] = member
         more = True
         while more:
             checkpoint()
             if size == 0 or chosen[size - 1] >= sets.met:
                 for member in range(size):
-                    rolled()
+                    no_unroll()
                     given[member] = sets.pool[chosen[member]]
                 count = _choose(job, x, candidates, given[:size], wanted)
                 if count < 0:
@@ -167,12 +168,12 @@ def _screen(tests: Tests, job: Job, x: int, candidates: Ints, sets: Sets) -> Non
                 test(tests, x, given[: size + 1], wanted[:count], job.weakest[x], sets.ranked)
                 for y in wanted[:count]:
                     for member in range(size * (job.search == CUTS and job.weakest[x, y] == 0)):
-                        rolled()
+                        no_unroll()
                         job.separators[member, x, y] = 1 + given[member]
             more = _next_subset(chosen[:size], len(sets.pool))
 
 
-@routine
+@jit_only
 def _choose(job: Job, x: int, candidates: Ints, given: Ints, wanted: Ints) -> int:
     """List the candidates to test given this set, and return how many; or −1 if all are separated.
 
@@ -184,40 +185,40 @@ def _choose(job: Job, x: int, candidates: Ints, given: Ints, wanted: Ints) -> in
         shared, inside = job.search == CUTS and y < x and job.asked[y, x], False
         if job.weakest[x, y] and not (shared and job.weakest[y, x] == 0):
             for z in given:
-                rolled()
+                no_unroll()
                 shared, inside = shared & job.pools[y, z], inside | (z == y)
             wanted[count], count, settled = y, count + (not (shared or inside)), False
     return -1 if settled else count
 
 
-@routine
+@jit_only
 def _next_subset(chosen: Ints, choices: int) -> bool:
     """Step to the next subset in lexicographic order, if there is one."""
     for member in range(len(chosen) - 1, -1, -1):
         if chosen[member] < choices - len(chosen) + member:
             chosen[member] += 1
             for later in range(member + 1, len(chosen)):
-                rolled()
+                no_unroll()
                 chosen[later] = chosen[later - 1] + 1
             return True
     return False
 
 
-@routine
+@jit_only
 def _list(flags: Bools, room: Ints) -> int:
     """List the variables whose flag is set, and return how many."""
     count = 0
     for variable in range(len(flags)):
-        rolled()
+        no_unroll()
         room[count] = variable
         count += flags[variable]
     return count
 
 
-@routine
+@jit_only
 def _drop(variables: Ints, place: int) -> int:
     """Close the gap at `place`, and return the new length."""
     for later in range(place + 1, len(variables)):
-        rolled()
+        no_unroll()
         variables[later - 1] = variables[later]
     return len(variables) - 1

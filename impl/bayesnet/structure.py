@@ -8,8 +8,8 @@ import numpy as np
 from twinbench.core.arrays import Bools, Ints
 from twinbench.core.bayesnet.arcs import Arcs
 from twinbench.core.bayesnet.twin import Group
-from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import entry, rolled, routine
+from twinbench.impl.jit.decorators import jit_only, kernel, py_callable
+from twinbench.impl.jit.hints import no_unroll
 
 
 def complete(pdag: Arcs) -> tuple[Arcs, bool]:
@@ -49,7 +49,7 @@ def _take_sinks(pdag: Arcs, arcs: Arcs, edges: Arcs, firsts: Ints, children: Int
                 sink += 1
         turns[sink] = turn
         for arc in range(arcs.starts[sink], arcs.starts[sink + 1]):
-            rolled()
+            no_unroll()
             children[arcs.parents[arc]] -= 1
         for arc in range(pdag.starts[sink], pdag.starts[sink + 1]):
             other = pdag.parents[arc]
@@ -58,7 +58,7 @@ def _take_sinks(pdag: Arcs, arcs: Arcs, edges: Arcs, firsts: Ints, children: Int
     return faithful
 
 
-@routine
+@jit_only
 def _is_clean(pdag: Arcs, arcs: Arcs, edges: Arcs, firsts: Ints, turns: Ints, sink: int) -> bool:
     """Whether the other end of each edge that `sink` has left is adjacent to all its other neighbours.
 
@@ -79,12 +79,12 @@ def _is_clean(pdag: Arcs, arcs: Arcs, edges: Arcs, firsts: Ints, turns: Ints, si
     return True
 
 
-@routine
+@jit_only
 def _adjacent(graph: Arcs, a: int, b: int) -> bool:
     return _find(graph, a, b) >= 0 or _find(graph, b, a) >= 0
 
 
-@routine
+@jit_only
 def _find(graph: Arcs, parent: int, child: int) -> int:
     """The index of an arc, or −1. By hand, since ``np.searchsorted`` is slow to compile."""
     low, high = int(graph.starts[child]), int(graph.starts[child + 1])
@@ -105,7 +105,7 @@ def cpdag(dag: Arcs) -> Arcs:
     return Arcs.between(np.concatenate(parents), np.concatenate(children), dag.size)
 
 
-@entry
+@py_callable
 def _label(dag: Arcs, order: Ints, turns: Ints, compelled: Ints, reversible: Bools) -> None:
     """`compelled` counts such arcs into each variable. All are, until they are found `reversible`.
 

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from twinbench.core.arrays import Floats
 from twinbench.core.bayesnet.settings import COUNTED_KINDS, Scoring
 from twinbench.impl.bayesnet.cells import Counts
-from twinbench.impl.bayesnet.records import Record
-from twinbench.impl.kinds import entry, inline, routine
+from twinbench.impl.jit.decorators import force_inlined, jit_only, py_callable
+from twinbench.impl.jit.structs import Struct
 
 BDEU, AIC, BIC, QNML, BDS, K2 = map(COUNTED_KINDS.index, ("bdeu", "aic", "bic", "qnml", "bds", "k2"))
 
@@ -45,7 +45,7 @@ _LOG_COUNTLESS = 100.0
 
 
 @dataclass(frozen=True)
-class Memo(Record):
+class Memo(Struct):
     """Direct-mapped caches, of the terms for each ln α and of the regret for each ln K."""
 
     terms: Floats
@@ -54,7 +54,7 @@ class Memo(Record):
 
 
 @dataclass(frozen=True)
-class Rule(Record):
+class Rule(Struct):
     """A `Scoring` for kernels."""
 
     kind: int
@@ -78,7 +78,7 @@ def new_rule(scoring: Scoring, rows: int) -> Rule:
     return Rule(COUNTED_KINDS.index(scoring.kind), math.log(scoring.ess), float(scoring.penalty), rows)
 
 
-@entry
+@py_callable
 def family_score(
     rule: Rule, memo: Memo, cells: Counts, configurations: Counts, log_q: float, log_r: float
 ) -> float:
@@ -103,7 +103,7 @@ def family_score(
     return fit
 
 
-@inline
+@force_inlined
 def sum_terms(memo: Memo, counts: Counts, log_alpha: float) -> float:
     """The sum over `counts` of ln [Γ(α + n) / Γ(α)], or of n ln n."""
     terms = memo.terms[_slot(log_alpha)]
@@ -119,7 +119,7 @@ def sum_terms(memo: Memo, counts: Counts, log_alpha: float) -> float:
     return one + other
 
 
-@routine
+@jit_only
 def _start_terms(terms: Floats, log_alpha: float) -> None:
     alpha, total = math.exp(log_alpha), 0.0
     for n in range(SMALL):
@@ -132,7 +132,7 @@ def _start_terms(terms: Floats, log_alpha: float) -> None:
     terms[_OFFSET] = total - (_stirling(alpha + SMALL) if alpha < _LARGE_ALPHA else 0.0)
 
 
-@routine
+@jit_only
 def _new_term(terms: Floats, count: int) -> float:
     if terms[_ALPHA] < _LARGE_ALPHA:
         term = terms[_OFFSET] + _stirling(terms[_ALPHA] + count)
@@ -147,7 +147,7 @@ def _new_term(terms: Floats, count: int) -> float:
     return float(term)
 
 
-@entry
+@py_callable
 def rising(alphas: Floats, counts: NDArray[np.int64]) -> float:
     """The sum of ln [Γ(α + n) / Γ(α)], where each count has its own α."""
     total = 0.0
@@ -159,7 +159,7 @@ def rising(alphas: Floats, counts: NDArray[np.int64]) -> float:
     return total
 
 
-@routine
+@jit_only
 def stirling_error(x: float) -> float:
     """lnΓ(x) − (x − ½) ln x + x − ½ ln 2π."""
     if x >= SMALL:
@@ -167,13 +167,13 @@ def stirling_error(x: float) -> float:
     return math.lgamma(x) - (x - 0.5) * math.log(x) + x - math.log(math.tau) / 2
 
 
-@routine
+@jit_only
 def _stirling(x: float) -> float:
     """lnΓ(x), less a constant."""
     return (x - 0.5) * math.log(x) - x + _stirling_tail(x)
 
 
-@routine
+@jit_only
 def _stirling_rise(start: float, steps: int) -> float:
     """lnΓ(start + steps) − lnΓ(start), in a form that keeps its digits when `start` is huge."""
     end = start + steps
@@ -181,13 +181,13 @@ def _stirling_rise(start: float, steps: int) -> float:
     return leading + (_stirling_tail(end) - _stirling_tail(start))
 
 
-@routine
+@jit_only
 def _stirling_tail(x: float) -> float:
     inverse = 1 / x
     return inverse * (1 / 12 - inverse * inverse * (1 / 360))
 
 
-@routine
+@jit_only
 def _regret(memo: Memo, log_states: float, rows: int) -> float:
     """ln of the multinomial NML normaliser, by the series of Mononen and Myllymäki (2008)."""
     slot = memo.regrets[_slot(log_states)]
@@ -206,6 +206,6 @@ def _regret(memo: Memo, log_states: float, rows: int) -> float:
     return float(slot[2])
 
 
-@routine
+@jit_only
 def _slot(key: float) -> np.uint64:
     return (np.float64(key).view(np.uint64) * _HASH) >> np.uint64(64 - _SLOT_BITS)

@@ -13,7 +13,7 @@ from twinbench.impl.bayesnet.scores import (
     pearson,
 )
 from twinbench.impl.bayesnet.structure import covered_reversals, cpdag, d_separated, extend, markov_blanket
-from twinbench.impl.threads import each
+from twinbench.impl.jit.threads import each
 
 __all__ = [
     "association",

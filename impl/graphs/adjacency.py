@@ -9,9 +9,8 @@ import numpy as np
 from twinbench.core.arrays import Ints
 from twinbench.core.graphs.labels import Graph
 from twinbench.impl.graphs.indices import Ids
-from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import rolled
-from twinbench.impl.lowering import prefetch
+from twinbench.impl.jit.decorators import kernel
+from twinbench.impl.jit.hints import no_unroll, prefetch
 
 _AHEAD = 24
 """Places in the lists are fetched so many edges early."""
@@ -78,7 +77,7 @@ def _fill(edges: Ints, lists: Adjacency, ends: Ints, unsorted: Ids) -> None:
     for u in range(len(starts) - 1):
         lists.middles[u] = ends[u]
         for place in range(starts[u], starts[u + 1]):
-            rolled()
+            no_unroll()
             prefetch(ends, unsorted[min(place + 2 * _AHEAD, len(unsorted) - 1), 0])
             soon = ends[unsorted[min(place + _AHEAD, len(unsorted) - 1), 0]]
             prefetch(lists.targets, soon)

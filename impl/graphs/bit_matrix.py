@@ -8,14 +8,13 @@ import functools
 import operator
 
 from twinbench.core.arrays import Ints, Words
-from twinbench.impl import lanes
-from twinbench.impl.bits import lowest_bit
 from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.indices import AHEAD, unsigned
 from twinbench.impl.graphs.numbering import Raw
-from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import either, rolled
-from twinbench.impl.lowering import prefetch
+from twinbench.impl.jit import lanes
+from twinbench.impl.jit.bits import lowest_bit
+from twinbench.impl.jit.decorators import jitable, kernel
+from twinbench.impl.jit.hints import no_unroll, prefetch
 
 MOST_VERTICES = 8192
 """Longer rows take more time to AND than ordering the vertices by degree would save."""
@@ -24,19 +23,19 @@ CELLS_PER_EDGE = 256
 """Clearing and scanning this many bits costs about as much as sorting one edge into a list."""
 
 
-@either
+@jitable
 def suits(vertices: int, edges: int) -> bool:
     return vertices <= lanes.BITS or (
         vertices <= MOST_VERTICES and vertices * vertices <= CELLS_PER_EDGE * edges
     )
 
 
-@either
+@jitable
 def empty(vertices: int) -> Words:
     return lanes.cleared(row_of(vertices))
 
 
-@either
+@jitable
 def filled(raw: Raw, first: int, last: int) -> Words:
     """With the edges in ``range(first, last)``."""
     rows = empty(raw.span)
@@ -71,7 +70,7 @@ def join(rows: Words, row: int, v: int, bit: bool) -> None:
 @kernel
 def _fill(ends: Ints, lowest: int, rows: Words) -> None:
     for i in range(len(ends) // 2):
-        rolled()
+        no_unroll()
         prefetch(ends, 2 * i + 8 * AHEAD)
         a, b = ends[unsigned(2 * i)] - lowest, ends[unsigned(2 * i + 1)] - lowest
         join(rows, row_of(max(a, b)), min(a, b), a != b)
@@ -86,10 +85,10 @@ def triangles_from(rows: Words, first: int, last: int) -> int:
         for word in range((u >> 6) + 1):
             rest = rows[unsigned(row + word)]
             while rest:
-                rolled()
+                no_unroll()
                 theirs, at = row_of(64 * word + lowest_bit(rest)), 0
                 while at <= word:
-                    rolled()
+                    no_unroll()
                     shared += lanes.popcounts(lanes.load(rows, row + at) & lanes.load(rows, theirs + at))
                     at += lanes.WORDS
                 rest &= rest - unsigned(1)

@@ -12,10 +12,9 @@ import numpy as np
 from twinbench.core.graphs.patterns import CLIQUE, EDGE, SQUARE, TRIANGLE, WEDGE, Pattern
 from twinbench.impl.graphs.adjacency import Adjacency, first_from
 from twinbench.impl.graphs.indices import Ids
-from twinbench.impl.interrupts import checkpoint
-from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import rolled
-from twinbench.impl.lowering import prefetch
+from twinbench.impl.jit.decorators import kernel
+from twinbench.impl.jit.hints import no_unroll, prefetch
+from twinbench.impl.jit.interrupts import checkpoint
 
 BLOCK = 1 << 13
 
@@ -105,12 +104,12 @@ def _grow(
         prefetch(targets, soon)
         prefetch(edges, soon)
         for i in range(step.also):
-            rolled()
+            no_unroll()
             u = rows[row, i]
             if places[i, -1] != u:
                 places[i, -1] = u
                 for place in range(starts[u], middles[u] if step.climbs else starts[u + 1]):
-                    rolled()
+                    no_unroll()
                     places[i, targets[place]] = place
         origin = rows[row, step.origin]
         start, stop = starts[origin], middles[origin] if step.climbs else starts[origin + 1]
@@ -119,7 +118,7 @@ def _grow(
         first = rows[row, 0]
         lowest, span = np.uint64(starts[first]), np.uint64(starts[first + 1] - starts[first])
         for place in range(start, stop):
-            rolled()
+            no_unroll()
             x = targets[np.uint64(place)]
             if step.also and places[0, x] - lowest >= span:
                 continue
@@ -129,7 +128,7 @@ def _grow(
                 out[made, column] = rows[row, column]
             out[made, vertex] = x
             for i in range(step.also):
-                rolled()
+                no_unroll()
                 out[made, edge + i] = edges[places[i, x]]
             out[made, edge + step.also] = edges[place]
             made += 1

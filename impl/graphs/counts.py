@@ -9,7 +9,6 @@ from twinbench.core.arrays import Ints, Words
 from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.patterns import EDGE, SQUARE, TRIANGLE, VERTEX, WEDGE, Pattern
 from twinbench.core.ranks import Ranks
-from twinbench.impl.bits import lowest_bit, popcount
 from twinbench.impl.graphs import bit_matrix
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.crew import Crew
@@ -18,9 +17,10 @@ from twinbench.impl.graphs.long_lists import hubs_of, triangles_from_long
 from twinbench.impl.graphs.numbering import Raw, are_dense, compact, extremes, vertices_of
 from twinbench.impl.graphs.orient import Oriented, orient, orient_alone
 from twinbench.impl.graphs.triangles import triangles, triangles_from_short
-from twinbench.impl.interrupts import checkpoint
-from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import entry, rolled
+from twinbench.impl.jit.bits import lowest_bit, popcount
+from twinbench.impl.jit.decorators import kernel, py_callable
+from twinbench.impl.jit.hints import no_unroll
+from twinbench.impl.jit.interrupts import checkpoint
 
 BUILDING_GRAIN, COUNTING_GRAIN = 1 << 18, 1 << 16
 """The fewest edges for a thread. Waking it takes up to 0.3 ms, and building wakes it four times."""
@@ -107,7 +107,7 @@ def _wedges(graph: Oriented, degrees: Ids) -> int:
     """`degrees` comes with the lengths of the lists."""
     for u in range(len(degrees)):
         for place in range(graph.bounds[u].start, graph.bounds[u].stop):
-            rolled()
+            no_unroll()
             degrees[graph.targets[place]] += 1
     found = 0
     for u in range(len(degrees)):
@@ -115,7 +115,7 @@ def _wedges(graph: Oriented, degrees: Ids) -> int:
     return found
 
 
-@entry
+@py_callable
 def _squares(lists: Adjacency, first: int, last: int, paths: Ids) -> int:
     """Pairs of paths u, v, w with the same ends, u of the highest degree (Chiba and Nishizeki 1985)."""
     starts, middles, targets = lists.starts, lists.middles, lists.targets
@@ -124,7 +124,7 @@ def _squares(lists: Adjacency, first: int, last: int, paths: Ids) -> int:
         checkpoint()
         for counting in (1, 0):
             for place in range(middles[u], starts[u + 1]):
-                rolled()
+                no_unroll()
                 other = starts[targets[place] + 1] - 1
                 while targets[other] != u:
                     w = targets[other]
@@ -134,7 +134,7 @@ def _squares(lists: Adjacency, first: int, last: int, paths: Ids) -> int:
     return found
 
 
-@entry
+@py_callable
 def _cliques(graph: Oriented, first: int, last: int, slots: Ids, rows: Words) -> int:
     """The 4-cliques that end in u are the triangles within its list, which fits in a bit matrix."""
     bounds, targets = graph

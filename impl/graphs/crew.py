@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from twinbench.core.ranks import Ranks
-from twinbench.impl import threads
+from twinbench.impl.jit import threads
 
 Result = TypeVar("Result")
 

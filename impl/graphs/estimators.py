@@ -19,9 +19,8 @@ from twinbench.core.graphs.weights import Evidence, Rule, weights
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.copies import ROWS_AHEAD, VERTICES, copies
 from twinbench.impl.graphs.indices import Ids
-from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import rolled
-from twinbench.impl.lowering import prefetch
+from twinbench.impl.jit.decorators import kernel
+from twinbench.impl.jit.hints import no_unroll, prefetch
 
 Codes = NDArray[np.uint8]
 
@@ -115,10 +114,10 @@ def _classify(
     for row in range(len(rows)):
         code, soon = 0, min(row + ROWS_AHEAD, len(rows) - 1)
         for i in range(size):
-            rolled()
+            no_unroll()
             code = code << _VERTEX_BITS | vertex_codes[rows[row, i]]
         for i in range(edges):
-            rolled()
+            no_unroll()
             prefetch(edge_codes, rows[soon, VERTICES + i])
             code = code << _EDGE_BITS | edge_codes[rows[row, VERTICES + i]]
         if not numbers[code]:
@@ -137,12 +136,12 @@ def _scatter(
     for row in range(len(rows)):
         kind, soon = np.uint64(kinds[row]), min(row + ROWS_AHEAD, len(rows) - 1)
         for i in range(size):
-            rolled()
+            no_unroll()
             prefetch(at_vertices, 2 * rows[soon, i])
             at_vertices[rows[row, i], 0] += values[kind, i, 0]
             at_vertices[rows[row, i], 1] += values[kind, i, 1]
         for i in range(last - size):
-            rolled()
+            no_unroll()
             prefetch(at_edges, 2 * rows[soon, VERTICES + i])
             at_edges[rows[row, VERTICES + i], 0] += values[kind, size + i, 0]
             at_edges[rows[row, VERTICES + i], 1] += values[kind, size + i, 1]

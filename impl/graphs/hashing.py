@@ -7,11 +7,10 @@ times slower than this table, whose slots are fetched ahead.
 import numpy as np
 
 from twinbench.core.arrays import Ints
-from twinbench.impl.bits import draw
 from twinbench.impl.graphs.indices import AHEAD, flat, signed, unsigned
-from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import rolled
-from twinbench.impl.lowering import prefetch
+from twinbench.impl.jit.decorators import kernel
+from twinbench.impl.jit.hints import no_unroll, prefetch
+from twinbench.impl.jit.stream import draw
 
 FIRST_SLOTS = 1 << 12
 
@@ -43,7 +42,7 @@ def _enter(labels: Ints, table: Ints, known: Ints, found: int, places: Ints) -> 
         prefetch(table, signed(draw(key, unsigned(labels[unsigned(min(i + AHEAD, len(labels) - 1))]))) & mask)
         slot = signed(draw(key, unsigned(labels[i]))) & mask
         while table[unsigned(slot)] != labels[i] and table[unsigned(slot + 1)]:
-            rolled()
+            no_unroll()
             slot = slot + 2 & mask
         if not table[unsigned(slot + 1)]:
             if found == len(known):

@@ -7,8 +7,8 @@ half of the trials that are still open, so a few draws settle all of them, and a
 import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Words
-from twinbench.impl.bits import draw
-from twinbench.impl.kernels import kernel
+from twinbench.impl.jit.decorators import kernel
+from twinbench.impl.jit.stream import draw
 
 _ALL = np.uint64(2**64 - 1)
 

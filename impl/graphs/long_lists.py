@@ -10,16 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Words
-from twinbench.impl import lanes
-from twinbench.impl.bits import popcount
 from twinbench.impl.graphs import bit_matrix
 from twinbench.impl.graphs.indices import Ids, signed, unsigned
 from twinbench.impl.graphs.orient import Oriented
 from twinbench.impl.graphs.windows import WINDOW
-from twinbench.impl.interrupts import checkpoint
-from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import either, rolled
-from twinbench.impl.lowering import prefetch
+from twinbench.impl.jit import lanes
+from twinbench.impl.jit.bits import popcount
+from twinbench.impl.jit.decorators import jitable, kernel
+from twinbench.impl.jit.hints import no_unroll, prefetch
+from twinbench.impl.jit.interrupts import checkpoint
 
 SPARSEST_HUBS = 48
 """Rows of bits beat lists while at least one pair of hubs in this many is an edge."""
@@ -54,7 +53,7 @@ class _Room(NamedTuple):
     """The marked vertices that are no hubs."""
 
 
-@either
+@jitable
 def hubs_of(graph: Oriented) -> Hubs:
     size = _dense_part(graph)
     hubs = Hubs(size, bit_matrix.empty(size))
@@ -62,7 +61,7 @@ def hubs_of(graph: Oriented) -> Hubs:
     return hubs
 
 
-@either
+@jitable
 def triangles_from_long(graph: Oriented, hubs: Hubs, vertices: Ids, first: int, last: int) -> int:
     """The triangles whose last vertex is in ``vertices[first:last]``, where near ones stand together."""
     listed = signed(vertices[first:last].max()) + 1 if first < last else 0
@@ -80,7 +79,7 @@ def triangles_from_long(graph: Oriented, hubs: Hubs, vertices: Ids, first: int, 
 def _dense_part(graph: Oriented) -> int:
     best = size = 0
     while size < min(MOST_HUBS, len(graph.bounds)):
-        rolled()
+        no_unroll()
         size = min(size + lanes.BITS, len(graph.bounds))
         if graph.bounds[size - 1].stop * SPARSEST_HUBS >= size * size // 2:
             best = size
@@ -92,7 +91,7 @@ def _fill(graph: Oriented, hubs: Hubs) -> None:
     for u in range(hubs.size):
         row = bit_matrix.row_of(u)
         for place in range(graph.bounds[u].start, graph.bounds[u].stop):
-            rolled()
+            no_unroll()
             bit_matrix.join(hubs.rows, row, signed(graph.targets[place]), True)
 
 
@@ -113,20 +112,20 @@ def _count(graph: Oriented, hubs: Hubs, vertices: Ids, room: _Room) -> int:
                 continue
             among_hubs = 0
             for v in listed:
-                rolled()
+                no_unroll()
                 room.others[unsigned(others)] = room.hubs[unsigned(among_hubs)] = v
                 others += (v >= hubs.size) & (room.marks[v] == 0)
                 among_hubs += v < hubs.size
                 room.marks[v] |= unsigned(1) << unsigned(member)
             for i in range(among_hubs):
-                rolled()
+                no_unroll()
                 bit_matrix.join(room.row, 0, signed(room.hubs[i]), True)
             found += _through_hubs(room.row, room.hubs[:among_hubs], hubs.rows, room.vectors)
             room.row[:] = 0
         found += _through_marks(graph, room.others[:others], room.marks)
         for u in group:
             for place in range(bounds[u].start, bounds[u].stop if u >= hubs.size else bounds[u].start):
-                rolled()
+                no_unroll()
                 room.marks[targets[place]] = 0
     return found
 
@@ -138,13 +137,13 @@ def _through_hubs(row: Words, hubs: Ids, rows: Words, vectors: Words) -> int:
     for i in range(len(hubs)):
         first, count, done = bit_matrix.row_of(signed(hubs[i])), signed(hubs[i]) // lanes.BITS + 1, 0
         while done < count:
-            rolled()
+            no_unroll()
             lanes.store(vectors, queued + done, lanes.steps(first + done * _NEXT_VECTOR, _NEXT_VECTOR))
             done += lanes.WORDS
         queued += count
     shared = lanes.zeros()
     for i in range(queued):
-        rolled()
+        no_unroll()
         prefetch(rows, np.uint32(vectors[unsigned(i + _VECTORS_AHEAD)]))
         ours, theirs = vectors[i] >> unsigned(32), np.uint32(vectors[i])
         shared += lanes.popcounts(lanes.load(row, ours) & lanes.load(rows, theirs))
@@ -164,11 +163,11 @@ def _through_marks(graph: Oriented, vertices: Ids, marks: Words) -> int:
         v = vertices[i]
         place, stop, ours = unsigned(bounds[v].start), unsigned(bounds[v].stop), marks[v]
         while place + _RUN <= stop:  # LLVM would turn one loop into gathers, which are slower than loads.
-            rolled()
+            no_unroll()
             for step in range(_RUN):
                 found += popcount(ours & marks[targets[place + step]])
             place += _RUN
         for rest in range(place, stop):
-            rolled()
+            no_unroll()
             found += popcount(ours & marks[targets[rest]])
     return found

@@ -12,14 +12,13 @@ import numpy as np
 
 from twinbench.core.arrays import Ints, Words
 from twinbench.core.ranks import Ranks
-from twinbench.impl.bits import popcount
 from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.hashing import factorize
 from twinbench.impl.graphs.indices import AHEAD, Ids, flat, signed, unsigned
 from twinbench.impl.graphs.windows import WINDOW
-from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import either, rolled
-from twinbench.impl.lowering import prefetch
+from twinbench.impl.jit.bits import popcount
+from twinbench.impl.jit.decorators import jitable, kernel
+from twinbench.impl.jit.hints import no_unroll, prefetch
 
 SPARE_LABELS = 1 << 15
 """Labels serve as numbers while they span no more than this, and two for each edge."""
@@ -52,7 +51,7 @@ class Raw(NamedTuple):
     span: int
 
 
-@either
+@jitable
 def are_dense(lowest: int, highest: int, edges: int) -> bool:
     """Whether labels can serve as numbers. Their difference may not fit in 64 bits."""
     return float(highest) - float(lowest) < 2.0**62 and highest - lowest < 2 * edges + SPARE_LABELS
@@ -103,7 +102,7 @@ def hubs_first(raw: Raw, crew: Crew) -> Ids:
     return _by_hits(crew.ranks.sum(hits), crew.edges)
 
 
-@either
+@jitable
 def hubs_first_alone(raw: Raw) -> Ids:
     """`hubs_first` without a crew."""
     edges = len(raw.ends) // 2
@@ -112,7 +111,7 @@ def hubs_first_alone(raw: Raw) -> Ids:
     return _by_hits(_hits(raw, signed(0), edges), edges)
 
 
-@either
+@jitable
 def _pilot(raw: Raw, edges: int) -> Ids:
     """The ends of some of this rank's edges, of `edges` in all."""
     bits = 0
@@ -123,14 +122,14 @@ def _pilot(raw: Raw, edges: int) -> Ids:
     return pilot
 
 
-@either
+@jitable
 def _shows_hubs(pilot: Ids, vertices: int, edges: int) -> bool:
     """Whether the end of an edge has, on average, a window of neighbours more than twice a vertex's."""
     equal = _equal_pairs(pilot, np.zeros(vertices, np.uint32))
     return 2.0 * edges * equal * vertices > len(pilot) * len(pilot) * (4.0 * edges + WINDOW * vertices)
 
 
-@either
+@jitable
 def _hits(raw: Raw, first: int, last: int) -> Ids:
     """How often each label occurs in a sample of the edges in ``range(first, last)``."""
     hits = np.zeros(raw.span, np.uint32)
@@ -138,7 +137,7 @@ def _hits(raw: Raw, first: int, last: int) -> Ids:
     return hits
 
 
-@either
+@jitable
 def _by_hits(hits: Ids, edges: int) -> Ids:
     _number(
         hits, np.empty(len(hits), np.uint32), np.zeros(min(MOST_HITS, edges >> SAMPLE_BITS) + 2, np.uint32)
@@ -157,7 +156,7 @@ def extremes(ends: Ints) -> tuple[int, int]:
 @kernel
 def _mark(raw: Raw, occurs: Words) -> None:
     for i in range(len(raw.ends)):
-        rolled()
+        no_unroll()
         prefetch(raw.ends, i + 8 * AHEAD)
         label = raw.ends[i] - raw.lowest
         occurs[unsigned(label >> 6)] |= unsigned(1) << unsigned(label & 63)
@@ -166,7 +165,7 @@ def _mark(raw: Raw, occurs: Words) -> None:
 @kernel
 def _renumber(raw: Raw, occurs: Words, before: Ints, numbers: Ints) -> None:
     for i in range(len(raw.ends)):
-        rolled()
+        no_unroll()
         label = raw.ends[i] - raw.lowest
         below = occurs[unsigned(label >> 6)] & (unsigned(1) << unsigned(label & 63)) - unsigned(1)
         numbers[i] = before[unsigned(label >> 6)] + popcount(below)
@@ -182,7 +181,7 @@ def _sampled(run: int, bits: int) -> int:
 @kernel
 def _take(ends: Ints, lowest: int, bits: int, pilot: Ids) -> None:
     for run in range(len(pilot) // 2):
-        rolled()
+        no_unroll()
         prefetch(ends, _sampled(run + AHEAD, bits))
         end = _sampled(run, bits)
         pilot[2 * run], pilot[2 * run + 1] = ends[end] - lowest, ends[end + 1] - lowest
@@ -193,7 +192,7 @@ def _equal_pairs(pilot: Ids, hits: Ids) -> int:
     """How many ordered pairs of entries are equal."""
     pairs = 0
     for label in pilot:
-        rolled()
+        no_unroll()
         pairs += 2 * signed(hits[label])
         hits[label] += 1
     return pairs
@@ -203,7 +202,7 @@ def _equal_pairs(pilot: Ids, hits: Ids) -> int:
 def _tally(ends: Ints, lowest: int, hits: Ids) -> None:
     runs = len(ends) >> SAMPLE_BITS + 1
     for run in range(runs):
-        rolled()
+        no_unroll()
         prefetch(ends, _sampled(run + AHEAD, SAMPLE_BITS))
         soon = unsigned(_sampled(min(run + AHEAD // 4, runs - 1), SAMPLE_BITS))
         prefetch(hits, ends[soon] - lowest)
@@ -218,20 +217,20 @@ def _number(hits: Ids, hubs: Ids, places: Ids) -> None:
     """Replace `hits` by numbers: a counting sort of the hubs from the front, and the rest from the back."""
     found, top = 0, len(places) - 1
     for label in range(len(hits)):
-        rolled()
+        no_unroll()
         hubs[unsigned(found)] = label
         is_hub = hits[label] >= FEWEST_HITS
         hits[label] = min(hits[label], top) if is_hub else len(hits) - 1 - label + found
         found += is_hub
     for i in range(found):
-        rolled()
+        no_unroll()
         places[hits[hubs[i]]] += 1
     before = 0
     for times in range(top, -1, -1):
-        rolled()
+        no_unroll()
         places[times], before = before, before + places[times]
     for i in range(found):
-        rolled()
+        no_unroll()
         times = hits[hubs[i]]
         hits[hubs[i]] = places[times]
         places[times] += 1

@@ -13,16 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Ints, Words
-from twinbench.impl import lanes
-from twinbench.impl.alignment import aligned
 from twinbench.impl.graphs import windows
 from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.indices import AHEAD, Ids, signed, unsigned
 from twinbench.impl.graphs.numbering import Raw, hubs_first, hubs_first_alone
 from twinbench.impl.graphs.windows import PROBES, SHORT, WINDOW
-from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import either, rolled
-from twinbench.impl.lowering import prefetch
+from twinbench.impl.jit import lanes
+from twinbench.impl.jit.alignment import aligned
+from twinbench.impl.jit.decorators import jitable, kernel
+from twinbench.impl.jit.hints import no_unroll, prefetch
 
 CHUNK = 1 << 15
 """Edges grouped at a time: with their copy they fill half of a 1 MB cache."""
@@ -66,7 +65,7 @@ def orient(raw: Raw, crew: Crew) -> Oriented:
     return graph
 
 
-@either
+@jitable
 def orient_alone(raw: Raw) -> Oriented:
     """For a graph that fits in the cache, and so in a single bucket."""
     edges, cuts = len(raw.ends) // 2, np.zeros((1, 2), np.int64)
@@ -79,7 +78,7 @@ def orient_alone(raw: Raw) -> Oriented:
     return graph
 
 
-@either
+@jitable
 def _room(vertices: int, edges: int) -> tuple[Oriented, Words]:
     """For the lists and the pairs, in one block, which is large enough for huge pages sooner."""
     lists = edges // 2 + WINDOW
@@ -152,7 +151,7 @@ def _group_chunks(
             prefetch(pairs, before + i)
             stops[packed[i] >> to_bucket] += 1
         for bucket in range(len(stops)):
-            rolled()
+            no_unroll()
             stops[bucket], before = before, before + stops[bucket]
         for i in range(edges):
             pair = packed[i]
@@ -168,7 +167,7 @@ def _sort_buckets(grouped: Grouped, first: int, last: int, seen_by: Ids, graph: 
     bounds, targets = graph
     before = 0
     for chunk in range(len(cuts)):
-        rolled()
+        no_unroll()
         before += cuts[chunk, first] - cuts[chunk, 0]
     for bucket in range(first, last):
         sources = range(unsigned(bucket << shift), unsigned(min((bucket + 1) << shift, len(bounds))))
@@ -180,7 +179,7 @@ def _sort_buckets(grouped: Grouped, first: int, last: int, seen_by: Ids, graph: 
                 prefetch(pairs, signed(i) + ahead)
                 bounds[pairs[i] >> _HALF].stop += 1
         for u in sources:
-            rolled()
+            no_unroll()
             length = bounds[u].stop
             bounds[u].start = bounds[u].stop = before
             before += length
@@ -204,7 +203,7 @@ def _is_simple(targets: Ids, start: int, length: int, u: int) -> bool:
     while done < length and not found:
         found = windows.repeats(windows.padded(targets, start + done, length - done), u)
         for probe in range(start, start + done, PROBES):
-            rolled()
+            no_unroll()
             found |= windows.first_bits(windows.matches(targets, start + done, targets, probe), length - done)
         done += WINDOW
     return not found
@@ -216,7 +215,7 @@ def _simplify(targets: Ids, start: int, stop: int, u: int, seen_by: Ids) -> int:
     stamp = seen_by[u] = np.uint32(u + 1)
     kept = start
     for place in range(start, stop):
-        rolled()
+        no_unroll()
         v = targets[unsigned(kept)] = targets[unsigned(place)]
         kept += seen_by[v] != stamp
         seen_by[v] = stamp

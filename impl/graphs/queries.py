@@ -12,9 +12,9 @@ from twinbench.core.arrays import Bools, Ints
 from twinbench.core.graphs.labels import Graph
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency, by_degree, joined
 from twinbench.impl.graphs.indices import signed
-from twinbench.impl.interrupts import checkpoint
-from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import rolled
+from twinbench.impl.jit.decorators import kernel
+from twinbench.impl.jit.hints import no_unroll
+from twinbench.impl.jit.interrupts import checkpoint
 
 LONG = 256
 """A list of this length is searched for each candidate in less time than it is read."""
@@ -101,7 +101,7 @@ def _pairs_from(
         candidates = 0
         for place in range(unread, starts[u + 1]):
             for other in range(starts[targets[place]], starts[targets[place] + 1]):
-                rolled()
+                no_unroll()
                 w = targets[other]
                 if starts[w + 1] - starts[w] < least:
                     break
@@ -109,7 +109,7 @@ def _pairs_from(
                 candidates += common[w] == 0
                 common[w] += 1
         for w in touched[:candidates]:
-            rolled()
+            no_unroll()
             shared, common[w] = common[w], 0
             if turns[w] > turns[u] and eligible[w] and shared + unread - starts[u] >= least:
                 for place in range(starts[u], unread):

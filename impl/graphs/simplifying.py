@@ -4,7 +4,8 @@ import numpy as np
 
 from twinbench.core.arrays import Ints
 from twinbench.impl.graphs.indices import flat, unsigned
-from twinbench.impl.kinds import entry, rolled
+from twinbench.impl.jit.decorators import py_callable
+from twinbench.impl.jit.hints import no_unroll
 
 
 def simple(edges: Ints) -> Ints:
@@ -15,18 +16,18 @@ def simple(edges: Ints) -> Ints:
     return kept[:count] if 2 * count > len(kept) else kept[:count].copy()
 
 
-@entry
+@py_callable
 def _pack(ends: Ints, keys: Ints) -> None:
     for edge in range(len(keys)):
         a, b = ends[unsigned(2 * edge)], ends[unsigned(2 * edge + 1)]
         keys[edge] = min(a, b) << 32 | max(a, b)
 
 
-@entry
+@py_callable
 def _unpack(keys: Ints, ends: Ints) -> int:
     count, last = 0, -1
     for key in keys:
-        rolled()
+        no_unroll()
         a, b = key >> 32, key & 0xFFFFFFFF
         ends[unsigned(2 * count)], ends[unsigned(2 * count + 1)] = a, b
         count, last = count + ((key != last) & (a != b)), key

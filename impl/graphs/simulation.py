@@ -17,15 +17,14 @@ from twinbench.core.graphs.patterns import Pattern
 from twinbench.core.graphs.twin import Experiment
 from twinbench.core.graphs.weights import Evidence, Rule, weights
 from twinbench.core.ranks import Ranks
-from twinbench.impl import lanes, threads
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.copies import VERTICES, copies
 from twinbench.impl.graphs.hiding import hidden_words
 from twinbench.impl.graphs.spending import settled_words
 from twinbench.impl.graphs.steadying import Luck, steady
 from twinbench.impl.graphs.tally import Classes, tally
-from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import pasted
+from twinbench.impl.jit import lanes, threads
+from twinbench.impl.jit.decorators import inlined, kernel
 
 BATCH_BYTES = 1 << 24
 """Of one plane for all vertices in a batch. Each batch lists the copies anew, so it should not be small."""
@@ -98,7 +97,7 @@ def _planes(rule: Rule, first: Words, second: Words, settled: Words) -> Words:
     return planes
 
 
-@pasted
+@inlined
 def _chunk_of(words: Words, vertex: int, chunk: int) -> Any:
     return lanes.load(words, min(vertex, len(words) - 1) * words.shape[1] + chunk * lanes.WORDS)
 

@@ -9,8 +9,8 @@ from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.legs import Leg
 from twinbench.impl.graphs.adjacency import Adjacency, joined
 from twinbench.impl.graphs.queries import choose
-from twinbench.impl.interrupts import checkpoint
-from twinbench.impl.kernels import kernel
+from twinbench.impl.jit.decorators import kernel
+from twinbench.impl.jit.interrupts import checkpoint
 
 _ONE = np.uint64(1)
 

@@ -12,7 +12,7 @@ from twinbench.core.graphs.weights import Rule
 from twinbench.impl.graphs.adjacency import Adjacency
 from twinbench.impl.graphs.copies import copies
 from twinbench.impl.graphs.indices import Ids
-from twinbench.impl.kernels import kernel
+from twinbench.impl.jit.decorators import kernel
 
 Counts = NDArray[np.uint32]
 

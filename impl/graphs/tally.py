@@ -11,12 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints, Words
-from twinbench.impl import lanes
 from twinbench.impl.graphs.indices import Ids
-from twinbench.impl.interrupts import checkpoint
-from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import pasted, rolled
-from twinbench.impl.lowering import prefetch
+from twinbench.impl.jit import lanes
+from twinbench.impl.jit.decorators import inlined, kernel
+from twinbench.impl.jit.hints import no_unroll, prefetch
+from twinbench.impl.jit.interrupts import checkpoint
 
 _RUN = 15
 """Copies counted in four registers before they are added to the counter in memory."""
@@ -47,7 +46,7 @@ def tally(planes: Words, rows: Ids, classes: Classes, weights: Floats, totals: F
     add(planes, rows, classes, weights, counter, totals)
 
 
-@pasted
+@inlined
 def _trials_in(planes: Words, base: int, rows: Ids, row: int, classes: Classes, first: int, stop: int) -> Any:
     """The trials in which a copy has one of the outcomes from `first` to `stop`."""
     stride, outcomes = planes.shape[2] * lanes.WORDS, classes.outcomes
@@ -100,7 +99,7 @@ def _fetch(planes: Words, base: int, rows: Ids, last: int) -> None:
     stride = planes.shape[2] * lanes.WORDS
     for row in range(len(rows)):
         for state in range(0, stride, lanes.WORDS):
-            rolled()
+            no_unroll()
             prefetch(planes, base + stride * rows[row, last] + state)
             prefetch(planes, base + stride * rows[row, last - 1] + state)
 

@@ -13,17 +13,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Words
-from twinbench.impl.alignment import aligned
-from twinbench.impl.bits import popcount
 from twinbench.impl.graphs import windows
 from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.indices import AHEAD, Ids, signed, unsigned
 from twinbench.impl.graphs.long_lists import Hubs, hubs_of, triangles_from_long
 from twinbench.impl.graphs.orient import BOUNDS, Bounds, Oriented
 from twinbench.impl.graphs.windows import PROBES, SHORT, WINDOW
-from twinbench.impl.kernels import kernel
-from twinbench.impl.kinds import either, rolled
-from twinbench.impl.lowering import prefetch
+from twinbench.impl.jit.alignment import aligned
+from twinbench.impl.jit.bits import popcount
+from twinbench.impl.jit.decorators import jitable, kernel
+from twinbench.impl.jit.hints import no_unroll, prefetch
 
 CLOSE_KNIT, SHORT_IF_CLOSE = 8, 3 * WINDOW
 """From this many triangles for each edge, `long_lists` is faster for all lists above this length."""
@@ -58,7 +57,7 @@ def triangles(graph: Oriented, crew: Crew) -> int:
     return int(sum(found)) + crew.total(partial(triangles_from_long, graph, hubs, vertices), cuts)
 
 
-@either
+@jitable
 def triangles_from_short(graph: Oriented, hubs: Hubs, first: int, last: int) -> tuple[int, Words]:
     """The triangles from the vertices with short lists in ``range(first, last)``, and the other vertices.
 
@@ -95,7 +94,7 @@ def _from_short(graph: Oriented, hubs: int, u: int, last: int, queue: _Queue, lo
                 left += 1
             elif length <= short:
                 for done in range(0, length, WINDOW):
-                    rolled()
+                    no_unroll()
                     window = windows.padded(targets, start + done, length - done)
                     _enqueue(window, queue, probe + done, edges + done, stop << 16 | probe)
                 edges, probe = edges + length, stop
@@ -134,7 +133,7 @@ def _drain(graph: Oriented, queue: _Queue, edges: int) -> int:
     found = 0
     while edges:
         for edge in range(min(edges, AHEAD)):
-            rolled()
+            no_unroll()
             prefetch(targets, unread[edge].start)
         kept = unsigned(0)
         for edge in range(edges):
@@ -143,7 +142,7 @@ def _drain(graph: Oriented, queue: _Queue, edges: int) -> int:
             line, probe = start & -WINDOW, source & 0xFFFF
             hits = windows.matches(targets, line, probes, probe)
             while probe + PROBES < source >> 16:
-                rolled()
+                no_unroll()
                 probe += PROBES
                 hits |= windows.matches(targets, line, probes, probe)
             found += popcount(windows.first_bits(hits >> (start - line), stop - start))

@@ -9,10 +9,8 @@ from typing import Any
 
 from llvmlite import ir
 
-from twinbench.impl.lowering import (
-    FEATURES,
+from twinbench.impl.jit.lowering import (
     INT,
-    PROCESSOR,
     WORD,
     address,
     call,
@@ -23,6 +21,7 @@ from twinbench.impl.lowering import (
     repeat,
     vector_type,
 )
+from twinbench.impl.jit.processor import FEATURES, PROCESSOR
 
 WINDOW = 16
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.floats import WIDTH, lane, load, splat, sqrt, store, where_less
-from twinbench.impl.kinds import rolled, routine
+from twinbench.impl.jit.decorators import jit_only
+from twinbench.impl.jit.floats import WIDTH, lane, load, splat, sqrt, store, where_less
+from twinbench.impl.jit.hints import no_unroll
 from twinbench.impl.outliers.lists import weigh
 
 
@@ -25,7 +26,7 @@ class Answers(NamedTuple):
         return cls(np.zeros(count), np.empty((count, listed)), np.empty(count, np.int64))
 
 
-@routine
+@jit_only
 def record(answers: Answers, first: int, nearest: Floats, wanted: np.uint64) -> None:
     """Enter the results of the tile of queries from `first` on, in the lanes whose bits are `wanted`.
 
@@ -34,11 +35,11 @@ def record(answers: Answers, first: int, nearest: Floats, wanted: np.uint64) -> 
     zero, last = splat(0.0), len(nearest) - 1
     total = weigh(nearest[:last]) + where_less(zero, load(nearest, 0), zero, sqrt(load(nearest, last)))
     for index in range(answers.lists.shape[1]):
-        rolled()
+        no_unroll()
         store(nearest, index, sqrt(load(nearest, index)))
     for place in range(min(WIDTH, len(answers.weights) - first)):
         if wanted >> np.uint64(place) & np.uint64(1):
             answers.weights[first + place] = lane(total, place)
             for index in range(answers.lists.shape[1]):
-                rolled()
+                no_unroll()
                 answers.lists[np.uint64(first + place), index] = nearest[index, place]

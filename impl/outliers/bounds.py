@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.floats import WIDTH, aligned, load, load_columns, splat, store, sum_across
-from twinbench.impl.kinds import entry, inline, routine
+from twinbench.impl.jit.decorators import force_inlined, jit_only, py_callable
+from twinbench.impl.jit.floats import WIDTH, aligned, load, load_columns, splat, store, sum_across
 from twinbench.impl.outliers.tree import Tree, over_cells
 
 _ROUNDING = 8 * float(np.finfo(np.float64).eps)
@@ -55,7 +55,7 @@ def heavy_rows(tree: Tree, summaries: Summaries, leaves: Ints, cutoff: float) ->
     return places[:count], bounds[:count]
 
 
-@inline
+@force_inlined
 def _squared_radius(tree: Tree, summaries: Summaries, cell: int, start: int, row: int) -> float:
     vectors, total = summaries.centroid.shape[1], splat(0.0)
     for vector in range(vectors):
@@ -67,7 +67,7 @@ def _squared_radius(tree: Tree, summaries: Summaries, cell: int, start: int, row
     return sum_across(total)
 
 
-@routine
+@jit_only
 def _factor(tree: Tree, cell: int, k: int) -> float:
     """What the root of |p − c|² + v is multiplied by."""
     size = tree.stop[cell] - tree.start[cell]
@@ -76,7 +76,7 @@ def _factor(tree: Tree, cell: int, k: int) -> float:
     )
 
 
-@entry
+@py_callable
 def _summarise(tree: Tree, summaries: Summaries, leaves: Ints) -> None:
     vectors = summaries.centroid.shape[1]
     for cell in leaves:
@@ -99,7 +99,7 @@ def _summarise(tree: Tree, summaries: Summaries, leaves: Ints) -> None:
         summaries.bound[cell] = _factor(tree, cell, summaries.k) * np.sqrt(farthest + variance)
 
 
-@entry
+@py_callable
 def _collect(
     tree: Tree, summaries: Summaries, leaves: Ints, cutoff: float, places: Ints, bounds: Floats
 ) -> int:

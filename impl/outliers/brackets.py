@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.floats import BROAD, Singles, any_less, broad, lane, load, store
-from twinbench.impl.interrupts import checkpoint
-from twinbench.impl.kinds import ZERO, entry, inline, rolled
+from twinbench.impl.jit.decorators import force_inlined, py_callable
+from twinbench.impl.jit.floats import BROAD, Singles, any_less, broad, lane, load, store
+from twinbench.impl.jit.hints import ZERO, no_unroll
+from twinbench.impl.jit.interrupts import checkpoint
 from twinbench.impl.outliers.coded import FINE, CodeIndex
 from twinbench.impl.outliers.codes import Codes
 from twinbench.impl.outliers.lists import clear, merge
@@ -94,7 +95,7 @@ def _placed(place: int, values: Floats) -> float:
     return float(np.partition(values, -place)[-place]) if 0 < place <= len(values) else -np.inf
 
 
-@inline
+@force_inlined
 def _meet(brackets: _Brackets, tile: int, candidates: Codes, buffer: Singles) -> None:
     nearest, count, waiting = brackets.nearest[tile], len(candidates.terms), ZERO
     norms, steps = load(brackets.terms[tile], 0), load(brackets.terms[tile], 1) * single(-2.0)
@@ -111,7 +112,7 @@ def _meet(brackets: _Brackets, tile: int, candidates: Codes, buffer: Singles) ->
             waiting = ZERO
 
 
-@entry
+@py_callable
 def _narrow(
     brackets: _Brackets, start: int, stop: int, shown: Round, codes: Codes, candidates: Codes, buffer: Singles
 ) -> int:
@@ -121,7 +122,7 @@ def _narrow(
         first, heaviest = tile * BROAD, INACTIVE
         bounds, floors = brackets.bounds[first : first + BROAD], brackets.floors[first:]
         for place in range(len(bounds)):
-            rolled()
+            no_unroll()
             heaviest = max(heaviest, bounds[place])
         if heaviest == INACTIVE:
             continue
@@ -133,7 +134,7 @@ def _narrow(
         _meet(brackets, tile, candidates, buffer)
         low, high = bracket(brackets.nearest[tile], margin_for(load(brackets.terms[tile], 0), codes.error))
         for place in range(len(bounds)):
-            rolled()
+            no_unroll()
             bound = lane(high, place) * brackets.unit
             active = (bounds[place] != INACTIVE) & (bound >= shown.cutoff)
             bounds[place], floors[place] = bound if active else INACTIVE, lane(low, place) * brackets.unit

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.floats import BROAD
+from twinbench.impl.jit.floats import BROAD
 from twinbench.impl.outliers import sparse
 from twinbench.impl.outliers.answers import Answers
 from twinbench.impl.outliers.codes import DIRECTIONS, SAMPLE, Codes, Frame, encode

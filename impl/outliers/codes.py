@@ -15,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats
-from twinbench.impl.floats import (
+from twinbench.impl.jit.decorators import force_inlined, py_callable
+from twinbench.impl.jit.floats import (
     WIDTH,
     Singles,
     aligned,
@@ -28,8 +29,7 @@ from twinbench.impl.floats import (
     store,
     sum_across,
 )
-from twinbench.impl.kinds import entry, inline, rolled
-from twinbench.impl.lowering import prefetch
+from twinbench.impl.jit.hints import no_unroll, prefetch
 from twinbench.impl.outliers.nearest import add_square
 from twinbench.impl.outliers.products import BLOCK, block_products, rounded_off, store_code
 from twinbench.impl.outliers.sharing import share_out
@@ -156,18 +156,18 @@ def encode(points: Floats, frame: Frame) -> Codes:
     return codes._replace(error=max(share_out(fill, count, 2 * points.size, BLOCK)))
 
 
-@inline
+@force_inlined
 def _is_whole(points: Floats, row: int) -> bool:
     fractions = splat(0.0)
     for column in range(0, points.shape[1], WIDTH):
-        rolled()
+        no_unroll()
         values = load_columns(points, row, column)
         gaps = values - rounded_off(values)
         fractions = maximum(fractions, maximum(gaps, splat(0.0) - gaps))
     return not any_less(splat(0.0), fractions)
 
 
-@inline
+@force_inlined
 def _is_flags(points: Floats, row: int, flags: Floats) -> bool:
     matches = 0
     for column in range(points.shape[1]):
@@ -175,7 +175,7 @@ def _is_flags(points: Floats, row: int, flags: Floats) -> bool:
     return bool(matches == points.shape[1])
 
 
-@inline
+@force_inlined
 def _encode_row(frame: Frame, codes: Codes, row: int) -> float:
     """Returns the squared relative error. The sketch is left holding the step and the squared length."""
     points, centre = codes.points, frame.centre
@@ -202,7 +202,7 @@ def _encode_row(frame: Frame, codes: Codes, row: int) -> float:
     return 0.0 if whole else max(sum_across(error) / (radius * radius), _INEXACT)
 
 
-@entry
+@py_callable
 def _encode(frame: Frame, codes: Codes, start: int, stop: int, products: NDArray[np.int32]) -> float:
     """Returns the greatest relative error."""
     worst = 0.0

@@ -3,9 +3,9 @@
 import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
-from twinbench.impl.floats import WIDTH, lane, splat, where_less
-from twinbench.impl.interrupts import checkpoint
-from twinbench.impl.kinds import entry
+from twinbench.impl.jit.decorators import py_callable
+from twinbench.impl.jit.floats import WIDTH, lane, splat, where_less
+from twinbench.impl.jit.interrupts import checkpoint
 from twinbench.impl.outliers.nearest import fill_tile, four_squares
 from twinbench.impl.outliers.sharing import share_out
 from twinbench.impl.outliers.tree import Tree
@@ -26,7 +26,7 @@ def crowded(tree: Tree, points: Floats, k: int, cutoff: float, scanned: Ints) ->
     return light
 
 
-@entry
+@py_callable
 def _count(
     tree: Tree, walk: Walk, points: Floats, k: float, reach: float, light: Bools, scanned: Ints
 ) -> None:

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.bits import lowest_bit, popcount
-from twinbench.impl.floats import (
+from twinbench.impl.jit.bits import lowest_bit, popcount
+from twinbench.impl.jit.decorators import force_inlined, jit_only
+from twinbench.impl.jit.floats import (
     BROAD,
     WIDTH,
     Lanes,
@@ -27,8 +28,8 @@ from twinbench.impl.floats import (
     transposed,
     whole_columns,
 )
-from twinbench.impl.kinds import inline, rolled, routine
-from twinbench.impl.lowering import WORD, Emit, address, prefetch
+from twinbench.impl.jit.hints import no_unroll, prefetch
+from twinbench.impl.jit.lowering import WORD, Emit, address
 
 Rows = NDArray[np.uint32]
 
@@ -63,14 +64,14 @@ def pairs_for(points: int, columns: int) -> Pairs:
     return Pairs(aligned(BROAD, vectors).reshape(BROAD, -1), ours, theirs, *room)
 
 
-@inline
+@force_inlined
 def set_other(pairs: Pairs, other: int, points: Floats, row: int) -> None:
     for column in range(0, points.shape[1], WIDTH):
-        rolled()
+        no_unroll()
         store(pairs.others[other], column // WIDTH, load_columns(points, row, column))
 
 
-@inline
+@force_inlined
 def add_pairs(pairs: Pairs, count: int, row: int, lanes: np.uint64) -> int:
     """Pair `row` with the others whose bits are in `lanes`, and return the new `count`.
 
@@ -108,7 +109,7 @@ def _adding(read: Emit) -> Callable[..., Lanes]:
 _add_whole, _add_last = _adding(whole_columns), _adding(last_columns)
 
 
-@routine
+@jit_only
 def measure(pairs: Pairs, count: int, points: Floats) -> None:
     """Deal the squared distance of each pair to the list of its query."""
     columns, others, partial = points.shape[1], pairs.others, pairs.partial
@@ -127,14 +128,14 @@ def measure(pairs: Pairs, count: int, points: Floats) -> None:
                 total = _add_last(total, points, others, ours, theirs, column)
             store(partial, pair >> 3, total)
     for pair in range(np.uint64(count)):
-        rolled()
+        no_unroll()
         owner = np.uint64(pairs.theirs[pair])
         group, place = divmod(owner, np.uint64(WIDTH))
         pairs.squares[group, np.uint64(pairs.counts[owner]), place] = partial[divmod(pair, np.uint64(WIDTH))]
         pairs.counts[owner] += 1
 
 
-@routine
+@jit_only
 def close(pairs: Pairs, group: int) -> int:
     """Pad a group of lists with infinity to one length, and return it. They then start anew."""
     counts, longest = pairs.counts[group * WIDTH :], 0
@@ -142,7 +143,7 @@ def close(pairs: Pairs, group: int) -> int:
         longest = max(longest, counts[place])
     for place in range(WIDTH):
         for step in range(np.uint64(counts[place]), np.uint64(longest)):
-            rolled()
+            no_unroll()
             pairs.squares[group, step, place] = np.inf
         counts[place] = 0
     return longest

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from twinbench.impl.floats import Lanes, Vectors, load, maximum, minimum, splat_for, sqrt, store
-from twinbench.impl.kinds import ZERO, inline, rolled, routine
+from twinbench.impl.jit.decorators import force_inlined, jit_only
+from twinbench.impl.jit.floats import Lanes, Vectors, load, maximum, minimum, splat_for, sqrt, store
+from twinbench.impl.jit.hints import ZERO, no_unroll
 
 
-@inline
+@force_inlined
 def _fetch(vectors: Vectors, index: int, stop: int) -> Lanes:
     """A list is padded with minus infinity before its start, and with infinity from `stop` on."""
     if index < 0:
@@ -14,14 +15,14 @@ def _fetch(vectors: Vectors, index: int, stop: int) -> Lanes:
     return load(vectors, index) if index < stop else splat_for(vectors, np.inf)
 
 
-@inline
+@force_inlined
 def _sorted(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     a, b, c, d = minimum(a, c), minimum(b, d), maximum(a, c), maximum(b, d)
     a, b, c, d = minimum(a, b), maximum(a, b), minimum(c, d), maximum(c, d)
     return a, minimum(b, c), maximum(b, c), d
 
 
-@routine
+@jit_only
 def _sort_fours(vectors: Vectors, start: int, stop: int, stride: int, flip: int) -> None:
     """Two layers of the network at once: sort each place, the one `stride` on, and their images by `flip`."""
     place, mirrored = 0, flip & stride
@@ -45,7 +46,7 @@ def _sort_fours(vectors: Vectors, start: int, stop: int, stride: int, flip: int)
         place = ((place | 3 * stride) + 1) & ~(3 * stride)
 
 
-@routine
+@jit_only
 def _sort_bitonic(vectors: Vectors, start: int, stop: int, run: int) -> None:
     """Sort each `run` of places, a power of two, that rises and then falls."""
     while run > 1:
@@ -53,7 +54,7 @@ def _sort_bitonic(vectors: Vectors, start: int, stop: int, run: int) -> None:
         _sort_fours(vectors, start, stop, run, 2 * run)
 
 
-@routine
+@jit_only
 def merge(nearest: Vectors, buffer: Vectors, waiting: int) -> None:
     """Sort the buffer, and keep in `nearest` the least of both."""
     run = 2
@@ -63,7 +64,7 @@ def merge(nearest: Vectors, buffer: Vectors, waiting: int) -> None:
         _sort_bitonic(buffer, ZERO, waiting, run // 4)
     keep = len(nearest)
     for index in range(min(keep, waiting)):
-        rolled()
+        no_unroll()
         store(nearest, keep - 1 - index, minimum(load(nearest, keep - 1 - index), load(buffer, index)))
     # Each lane now rises and then falls, which the last stage of a bitonic sort puts in order.
     padded = 4
@@ -72,18 +73,18 @@ def merge(nearest: Vectors, buffer: Vectors, waiting: int) -> None:
     _sort_bitonic(nearest, keep - padded, keep, padded)
 
 
-@inline
+@force_inlined
 def weigh(nearest: Vectors) -> Lanes:
     """The sum of the distances, from the nearest up: the one way in which every method computes a weight."""
     total = splat_for(nearest, 0.0)
     for index in range(len(nearest)):
-        rolled()
+        no_unroll()
         total = total + sqrt(load(nearest, index))
     return total
 
 
-@inline
+@force_inlined
 def clear(nearest: Vectors) -> None:
     for index in range(len(nearest)):
-        rolled()
+        no_unroll()
         store(nearest, index, splat_for(nearest, np.inf))

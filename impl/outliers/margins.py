@@ -13,8 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twinbench.impl.floats import Lanes, Singles, load, maximum, splat, splat_at, sqrt, where_less
-from twinbench.impl.kinds import inline, rolled
+from twinbench.impl.jit.decorators import force_inlined
+from twinbench.impl.jit.floats import Lanes, Singles, load, maximum, splat, splat_at, sqrt, where_less
+from twinbench.impl.jit.hints import no_unroll
 from twinbench.impl.outliers.codes import LONGEST, SHORTEST, Codes
 from twinbench.impl.outliers.lists import weigh
 from twinbench.impl.outliers.products import as_floats, multiply_add
@@ -37,19 +38,19 @@ class Margin(NamedTuple):
     """No code that is nearer than this has been cut."""
 
 
-@inline
+@force_inlined
 def single(value: float) -> Lanes:
     return splat(np.float32(value))
 
 
-@inline
+@force_inlined
 def code_squares(sums: Lanes, codes: Codes, row: int, norms: Lanes, steps: Lanes) -> Lanes:
     """From a tile to a row, given the tile's products with it, squared lengths, and `steps` times −2."""
     products = as_floats(sums) * splat_at(codes.terms, row, 1)
     return multiply_add(products, steps, norms + splat_at(codes.terms, row, 0))
 
 
-@inline
+@force_inlined
 def margin_for(norms: Lanes, error: float) -> Margin:
     """For queries whose codes have the squared lengths `norms`. δ / (1 − δ) of a length is at least δρ."""
     factor, lengths = 1 / (1 - error - _SLACK), sqrt(norms)
@@ -58,30 +59,30 @@ def margin_for(norms: Lanes, error: float) -> Margin:
     return Margin(blur, offset, single(factor), single(LONGEST / 2) - lengths)
 
 
-@inline
+@force_inlined
 def above(total: Lanes, count: int, margin: Margin) -> Lanes:
     """A bound on the sum of `count` true distances, from the `total` of those between codes."""
     bound = (total + single(count) * margin.offset) * margin.factor
     return where_less(total, margin.inside, bound, single(np.inf))
 
 
-@inline
+@force_inlined
 def _rounding(count: int) -> Lanes:
     return single(1 + 2 * EPSILON * (count + 4))
 
 
-@inline
+@force_inlined
 def weight_bounds(nearest: Singles, margin: Margin) -> Lanes:
     """Bounds on the weights, with room for the rounding of their sums."""
     return above(weigh(nearest), len(nearest), margin) * _rounding(len(nearest))
 
 
-@inline
+@force_inlined
 def bracket(nearest: Singles, margin: Margin) -> tuple[Lanes, Lanes]:
     """The least and the most that the weights can be, from all the least squares between codes, unblurred."""
     low = high = zero = single(0.0)
     for index in range(len(nearest)):
-        rolled()
+        no_unroll()
         squares = load(nearest, index)
         low, high = low + sqrt(maximum(squares - margin.blur, zero)), high + sqrt(squares + margin.blur)
     rounding = _rounding(len(nearest))
@@ -89,7 +90,7 @@ def bracket(nearest: Singles, margin: Margin) -> tuple[Lanes, Lanes]:
     return floor, above(high, len(nearest), margin) * rounding
 
 
-@inline
+@force_inlined
 def doubt(square: Lanes, margin: Margin) -> Lanes:
     """The squared distance between codes past which no row is as near as one at `square`."""
     distance = (above(sqrt(square), 1, margin) + margin.offset) * margin.factor

@@ -15,7 +15,8 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.core.outliers.results import Search
 from twinbench.core.outliers.stats import SUPERVISOR, Ledger
 from twinbench.core.ranks import Ranks
-from twinbench.impl.kinds import entry, rolled
+from twinbench.impl.jit.decorators import py_callable
+from twinbench.impl.jit.hints import no_unroll
 
 
 class _Reply(NamedTuple):
@@ -100,7 +101,7 @@ def _owners(search: Search, hosts: Ints, rank: int, count: int) -> _Owners:
     return _Owners(runs, parties, starts, sizes / len(ours))
 
 
-@entry
+@py_callable
 def _ask_again(merged: Floats, counts: Ints, last: Floats, asked: Ints) -> None:
     """Ask each node that may have nearer distances for an even share of the uncertain ones, and one more."""
     for candidate in range(len(merged)):
@@ -114,7 +115,7 @@ def _ask_again(merged: Floats, counts: Ints, last: Floats, asked: Ints) -> None:
         for index in range(merged.shape[1]):
             unknown += merged[candidate, index] > certain
         for node in range(len(asked)):
-            rolled()
+            no_unroll()
             if asked[node, candidate]:
                 asked[node, candidate] = (unknown + useful - 1) // useful + 1
 
@@ -125,7 +126,7 @@ def _reply(lists: Floats, sent: Ints, wanted: Ints, limits: Floats, start: int, 
     return _Reply(reply.counts, reply.distances[: _fill(reply, lists, sent, wanted, limits, start)])
 
 
-@entry
+@py_callable
 def _fill(reply: _Reply, lists: Floats, sent: Ints, wanted: Ints, limits: Floats, start: int) -> int:
     size = 0
     for node in range(len(lists)):
@@ -139,7 +140,7 @@ def _fill(reply: _Reply, lists: Floats, sent: Ints, wanted: Ints, limits: Floats
     return size
 
 
-@entry
+@py_callable
 def _absorb(reply: _Reply, merged: Floats, last: Floats) -> None:
     """Merge a reply into the rising rows of `merged`, and note the `last` distance that each node sent."""
     start, k = 0, merged.shape[1]

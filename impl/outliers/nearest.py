@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats
-from twinbench.impl.floats import (
+from twinbench.impl.jit.decorators import force_inlined, jit_only
+from twinbench.impl.jit.floats import (
     Lanes,
     Vectors,
     aligned,
@@ -24,7 +25,7 @@ from twinbench.impl.floats import (
     store,
     where_less,
 )
-from twinbench.impl.kinds import inline, rolled, routine
+from twinbench.impl.jit.hints import no_unroll
 from twinbench.impl.outliers.lists import merge, weigh
 
 DEPTH = 4
@@ -56,13 +57,13 @@ def buffer_for(keep: int) -> Floats:
     return aligned(max(2 * DEPTH, 1 << keep.bit_length() - 1))
 
 
-@inline
+@force_inlined
 def empty_sieve(reach: Lanes) -> Sieve:
     far = splat(np.inf)
     return Sieve(far, far, far, far, reach, 0, False)
 
 
-@inline
+@force_inlined
 def spill(sieve: Sieve, nearest: Floats, buffer: Floats, finish: bool) -> Sieve:
     """Empty the sieve into the buffer, and that into `nearest` if it is full or we `finish`."""
     reach, waiting = sieve.reach, sieve.waiting
@@ -76,7 +77,7 @@ def spill(sieve: Sieve, nearest: Floats, buffer: Floats, finish: bool) -> Sieve:
     return Sieve(far, far, far, far, reach, waiting, True)
 
 
-@inline
+@force_inlined
 def admit(sieve: Sieve, squares: Lanes, nearest: Floats, buffer: Floats) -> Sieve:
     """Offer each lane one squared distance."""
     sieve = Sieve(
@@ -91,7 +92,7 @@ def admit(sieve: Sieve, squares: Lanes, nearest: Floats, buffer: Floats) -> Siev
     return spill(sieve, nearest, buffer, False) if any_less(sieve.fourth, sieve.reach) else sieve
 
 
-@inline
+@force_inlined
 def add_square(total: Lanes, gap: Lanes) -> Lanes:
     return total + gap * gap
 
@@ -102,12 +103,12 @@ def padded(room: Floats) -> Floats:
     return room[:-SPARE_ROWS]
 
 
-@inline
+@force_inlined
 def four_squares(tile: Floats, points: Floats, row: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """The squared distances from `tile` to four rows of `padded` points at once, to hide latency."""
     a = b = c = d = splat(0.0)
     for column in range(len(tile)):
-        rolled()
+        no_unroll()
         ours = load(tile, column)
         a = add_square(a, ours - splat_at(points, row, column))
         b = add_square(b, ours - splat_at(points, row + 1, column))
@@ -116,12 +117,12 @@ def four_squares(tile: Floats, points: Floats, row: int) -> tuple[Lanes, Lanes, 
     return a, b, c, d
 
 
-@inline
+@force_inlined
 def _insert(nearest: Floats, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Lanes:
     """Let four distances sink through a short list, and return its new last."""
     kept = a
     for index in range(len(nearest)):
-        rolled()
+        no_unroll()
         kept = load(nearest, index)
         kept, a = minimum(kept, a), maximum(kept, a)
         kept, b = minimum(kept, b), maximum(kept, b)
@@ -131,7 +132,7 @@ def _insert(nearest: Floats, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Lanes:
     return kept
 
 
-@routine
+@jit_only
 def scan(sieve: Sieve, tile: Floats, points: Floats, nearest: Floats, buffer: Floats) -> Sieve:
     """Offer the `tile`, ``[columns, WIDTH]``, its distances to `points`, which are `padded`."""
     far = splat(np.inf)
@@ -146,13 +147,13 @@ def scan(sieve: Sieve, tile: Floats, points: Floats, nearest: Floats, buffer: Fl
             sieve = Sieve(far, far, far, far, reach, 0, True)
         else:
             for _ in range(4):
-                rolled()
+                no_unroll()
                 sieve = admit(sieve, a, nearest, buffer)
                 a, b, c = b, c, d
     return sieve
 
 
-@routine
+@jit_only
 def review(sieve: Sieve, cutoff: Lanes, nearest: Floats, buffer: Floats) -> Sieve:
     """Bring `nearest` up to date, and finish the lanes that now weigh less than `cutoff`."""
     reach = spill(sieve, nearest, buffer, True).reach
@@ -161,11 +162,11 @@ def review(sieve: Sieve, cutoff: Lanes, nearest: Floats, buffer: Floats) -> Siev
     return empty_sieve(reach)
 
 
-@inline
+@force_inlined
 def fill_tile(tile: Vectors, points: Vectors, first: int) -> None:
     """Set the lanes of `tile` to the rows from `first` on, repeating the last row if they run out."""
     for place in range(tile.shape[1]):
         row = min(first + place, len(points) - 1)
         for column in range(len(tile)):
-            rolled()
+            no_unroll()
             tile[column, place] = points[row, column]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.floats import WIDTH, aligned
+from twinbench.impl.jit.floats import WIDTH, aligned
 from twinbench.impl.outliers.brackets import Bracketer
 from twinbench.impl.outliers.coded import CodeIndex
 from twinbench.impl.outliers.codes import encode

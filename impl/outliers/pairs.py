@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats
-from twinbench.impl.floats import BROAD, Singles, broad, lane, load, minimum, store
-from twinbench.impl.interrupts import checkpoint
-from twinbench.impl.kinds import entry, inline, rolled
+from twinbench.impl.jit.decorators import force_inlined, py_callable
+from twinbench.impl.jit.floats import BROAD, Singles, broad, lane, load, minimum, store
+from twinbench.impl.jit.hints import no_unroll
+from twinbench.impl.jit.interrupts import checkpoint
 from twinbench.impl.outliers.codes import Codes
 from twinbench.impl.outliers.lists import clear, merge
 from twinbench.impl.outliers.margins import code_squares, margin_for, single, weight_bounds
@@ -67,7 +68,7 @@ def bound_by_pairs(codes: Codes, keep: int) -> Floats:
     return tables.bounds
 
 
-@inline
+@force_inlined
 def _meet_earlier(codes: Codes, room: _Room, mirror: Singles, first: int, stop: int) -> None:
     """Compare the tile of rows from `first` to `stop` with all rows before `stop`."""
     norms, steps, buffer = load(room.terms, 0), load(room.terms, 1) * single(-2.0), room.buffer
@@ -82,7 +83,7 @@ def _meet_earlier(codes: Codes, room: _Room, mirror: Singles, first: int, stop: 
             row += 1
 
 
-@entry
+@py_callable
 def _meet(codes: Codes, tables: _Tables, start: int, stop: int, room: _Room) -> None:
     """Play the hands from `start` to `stop`."""
     count = len(codes.terms)
@@ -95,7 +96,7 @@ def _meet(codes: Codes, tables: _Tables, start: int, stop: int, room: _Room) -> 
             fill_tile(room.terms, codes.terms, first)
             # Spare lanes repeat the last row, which must count once in a mirror.
             for place in range(end - first, BROAD):
-                rolled()
+                no_unroll()
                 room.terms[0, place] = np.inf
             clear(room.buffer)
             _meet_earlier(codes, room, tables.mirrors[hand], first, end)
@@ -103,7 +104,7 @@ def _meet(codes: Codes, tables: _Tables, start: int, stop: int, room: _Room) -> 
             merge(nearest, room.buffer, min(end, len(room.buffer)))
 
 
-@entry
+@py_callable
 def _finish(codes: Codes, tables: _Tables, start: int, stop: int, room: _Room) -> None:
     """Merge the mirrors of the rows from `start` to `stop` into their lists, and bound their weights."""
     for first in range(start, stop, BROAD):
@@ -114,9 +115,9 @@ def _finish(codes: Codes, tables: _Tables, start: int, stop: int, room: _Room) -
         fill_tile(room.terms, codes.terms, first)
         margin = margin_for(load(room.terms, 0), codes.error)
         for index in range(len(nearest)):
-            rolled()
+            no_unroll()
             store(nearest, index, load(nearest, index) + margin.blur)
         bounds = weight_bounds(nearest, margin)
         for place in range(min(BROAD, stop - first)):
-            rolled()
+            no_unroll()
             tables.bounds[first + place] = lane(bounds, place)

@@ -7,27 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from twinbench.impl.floats import (
-    BROAD,
-    WIDTH,
-    Lanes,
-    Singles,
-    gives_lanes,
-    intrinsic,
-    load,
-    splat,
-)
-from twinbench.impl.kinds import inline
-from twinbench.impl.lowering import (
-    FEATURES,
-    WORD,
-    address,
-    gives_nothing,
-    integers,
-    operation,
-    prefetch,
-    repeat,
-)
+from twinbench.impl.jit.decorators import force_inlined
+from twinbench.impl.jit.floats import BROAD, WIDTH, Lanes, Singles, gives_lanes, intrinsic, load, splat
+from twinbench.impl.jit.hints import prefetch
+from twinbench.impl.jit.lowering import WORD, address, gives_nothing, integers, operation, repeat
+from twinbench.impl.jit.processor import FEATURES
 
 BLOCK = 4 if "+avx512bw" in FEATURES else 2
 """Eight registers of sums hide the latency of a product. Without AVX-512, more would spill to memory."""
@@ -77,7 +61,7 @@ def multiply_add(builder: Any, left: Any, right: Any, total: Any) -> Any:
     return intrinsic(builder, "fmuladd", left, right, total)
 
 
-@inline
+@force_inlined
 def block_products(tile: Singles, words: Singles, row: int) -> tuple[Lanes, ...]:
     """The sums of products of a tile of codes with the `BLOCK` codes from `row` on."""
     zero, ahead = splat(np.float32(0)), (row + AHEAD) * words.shape[1]

@@ -14,7 +14,7 @@ import numpy as np
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.outliers.results import Search, Top
 from twinbench.core.ranks import Ranks
-from twinbench.impl.floats import BROAD
+from twinbench.impl.jit.floats import BROAD
 from twinbench.impl.outliers import bounds, pairs
 from twinbench.impl.outliers.coded import CodeIndex
 from twinbench.impl.outliers.index import MANY_COLUMNS, Index, code_index, index_for

@@ -3,9 +3,9 @@
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.floats import WIDTH, aligned, splat
-from twinbench.impl.interrupts import checkpoint
-from twinbench.impl.kinds import entry
+from twinbench.impl.jit.decorators import py_callable
+from twinbench.impl.jit.floats import WIDTH, aligned, splat
+from twinbench.impl.jit.interrupts import checkpoint
 from twinbench.impl.outliers.answers import Answers, record
 from twinbench.impl.outliers.crowding import crowded
 from twinbench.impl.outliers.lists import clear
@@ -61,7 +61,7 @@ class TreeIndex:
         return answers
 
 
-@entry
+@py_callable
 def _answer(
     tree: Tree,
     points: Floats,

@@ -12,8 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.bits import popcount
-from twinbench.impl.floats import (
+from twinbench.impl.jit.bits import popcount
+from twinbench.impl.jit.decorators import force_inlined, jit_only, py_callable
+from twinbench.impl.jit.floats import (
     BROAD,
     WIDTH,
     Lanes,
@@ -28,8 +29,8 @@ from twinbench.impl.floats import (
     where_less,
     which_less,
 )
-from twinbench.impl.interrupts import checkpoint
-from twinbench.impl.kinds import ZERO, entry, inline, rolled, routine
+from twinbench.impl.jit.hints import ZERO, no_unroll
+from twinbench.impl.jit.interrupts import checkpoint
 from twinbench.impl.outliers.answers import Answers
 from twinbench.impl.outliers.codes import Codes
 from twinbench.impl.outliers.lists import clear, merge
@@ -96,7 +97,7 @@ def room_for(tree: Tree, points: Floats, keep: int) -> Room:
     return Room(walk_for(tree), words, broad(2), broad(keep), buffer, shortlist_for(count, columns, keep))
 
 
-@inline
+@force_inlined
 def _fill_tiles(room: Room, job: Job, first: int, stop: int) -> None:
     """Take up the queries from `first` on, repeating the last if they run out."""
     queries = job.queries
@@ -105,13 +106,13 @@ def _fill_tiles(room: Room, job: Job, first: int, stop: int) -> None:
         room.shortlist.asking[place] = queries.rows[row]
         room.terms[0, place], room.terms[1, place] = queries.terms[row, 0], -2 * queries.terms[row, 1]
         for word in range(len(room.words)):
-            rolled()
+            no_unroll()
             room.words[word, place] = queries.words[row, word]
         for column in range(WIDTH):
             room.walk.tile[column, place] = queries.sketches[row, column]
 
 
-@routine
+@jit_only
 def _scan(codes: Codes, room: Room, start: int, stop: int, slot: int, reach: Lanes, listed: int) -> int:
     """Compare the tile with the codes from `start` to `stop`; return the new length of the shortlist."""
     norms, steps, shortlist = load(room.terms, 0), load(room.terms, 1), room.shortlist
@@ -129,7 +130,7 @@ def _scan(codes: Codes, room: Room, start: int, stop: int, slot: int, reach: Lan
     return listed
 
 
-@routine
+@jit_only
 def _search(tree: Tree, codes: Codes, room: Room, margin: Margin, job: Job) -> tuple[Lanes, int, int]:
     """Returns the reach, negative in lanes given up; the length of the shortlist; and the rows scanned."""
     nearest, buffer, light = room.nearest, room.buffer, single(job.cutoff / job.unit * (1 - 2 * EPSILON))
@@ -156,7 +157,7 @@ def _search(tree: Tree, codes: Codes, room: Room, margin: Margin, job: Job) -> t
     return reach, listed, scanned
 
 
-@entry
+@py_callable
 def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room) -> int:
     """Answer the queries from `start` to `stop`: first with bounds, then exactly where those are heavy.
 
@@ -171,13 +172,13 @@ def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room
         reach, listed, scanned = _search(tree, codes, room, margin, job)
         used, bounds = min(BROAD, stop - first), weight_bounds(nearest, margin)
         for place in range(used):
-            rolled()
+            no_unroll()
             answers.weights[first + place] = lane(bounds, place) * job.unit
             answers.scanned[first + place] = scanned
         for index in range(answers.lists.shape[1]):
             bounds = above(sqrt(load(nearest, index)), 1, margin)
             for place in range(used):
-                rolled()
+                no_unroll()
                 answers.lists[first + place, index] = lane(bounds, place) * job.unit
         wanted = which_less(single(0.0), reach) & np.uint64((1 << used) - 1)
         if job.stragglers or not wanted:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
-from twinbench.impl import threads
+from twinbench.impl.jit import threads
 
 Result = TypeVar("Result")
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats
-from twinbench.impl.bits import popcount
-from twinbench.impl.floats import (
+from twinbench.impl.jit.bits import popcount
+from twinbench.impl.jit.decorators import jit_only
+from twinbench.impl.jit.floats import (
     BROAD,
     WIDTH,
     Lanes,
@@ -18,7 +19,7 @@ from twinbench.impl.floats import (
     store,
     which_less,
 )
-from twinbench.impl.kinds import ZERO, rolled, routine
+from twinbench.impl.jit.hints import ZERO, no_unroll
 from twinbench.impl.outliers.answers import Answers, record
 from twinbench.impl.outliers.codes import Codes
 from twinbench.impl.outliers.differences import (
@@ -53,19 +54,19 @@ def shortlist_for(count: int, columns: int, keep: int) -> Shortlist:
     return Shortlist(np.empty(BROAD, np.uint32), places, broad(count), lanes, pairs, aligned(keep))
 
 
-@routine
+@jit_only
 def sift(shortlist: Shortlist, listed: int, reach: Lanes, used: int) -> tuple[int, int]:
     """Keep those of the `listed` within the `reach` of the first `used` lanes; count them and their pairs."""
     wanted, kept, pairs = np.uint64((1 << used) - 1), ZERO, 0
     for index in range(listed):
-        rolled()
+        no_unroll()
         lanes, at = which_less(load(shortlist.coded, index), reach) & wanted, np.uint64(kept)
         shortlist.places[at], shortlist.lanes[at] = shortlist.places[index], lanes
         kept, pairs = kept + (lanes != 0), pairs + popcount(lanes)
     return kept, pairs
 
 
-@routine
+@jit_only
 def measure_doubtful(shortlist: Shortlist, kept: int, used: int, codes: Codes, queries: Floats) -> None:
     """Give the first `used` lanes their true distances to the rows that `sift` has `kept` for them."""
     pairs, count = shortlist.pairs, ZERO
@@ -80,7 +81,7 @@ def measure_doubtful(shortlist: Shortlist, kept: int, used: int, codes: Codes, q
             count = ZERO
 
 
-@routine
+@jit_only
 def settle(shortlist: Shortlist, answers: Answers, first: int, wanted: np.uint64) -> None:
     """Enter the answers, from `first` on, of the `wanted` lanes, which have been given their distances."""
     for group in range(BROAD // WIDTH):
@@ -91,22 +92,22 @@ def settle(shortlist: Shortlist, answers: Answers, first: int, wanted: np.uint64
             record(answers, first + group * WIDTH, shortlist.nearest, wanted >> np.uint64(group * WIDTH))
 
 
-@routine
+@jit_only
 def restore_lost(shortlist: Shortlist, listed: int, nearest: Singles) -> None:
     """Make `nearest` the very least of exact codes: all that are under its last, and then ties with that."""
     last, kept = load(nearest, len(nearest) - 1), ZERO
     for index in range(listed):
-        rolled()
+        no_unroll()
         squares = load(shortlist.coded, index)
         store(shortlist.coded, kept, squares)
         kept += any_less(squares, last)
     for index in range(len(nearest)):
-        rolled()
+        no_unroll()
         store(nearest, index, last)
     merge(nearest, shortlist.coded, kept)
 
 
-@routine
+@jit_only
 def settle_whole(
     shortlist: Shortlist,
     nearest: Singles,
@@ -119,11 +120,11 @@ def settle_whole(
     """As `settle`, from the `nearest` of exact codes."""
     for lanes in range(0, BROAD, WIDTH):
         for index in range(len(nearest)):
-            rolled()
+            no_unroll()
             for place in range(WIDTH):
                 shortlist.nearest[index, place] = nearest[index, lanes + place] * (unit * unit)
             for place in range(WIDTH if len(flag_squares) else 0):
-                rolled()
+                no_unroll()
                 differing = min(
                     shortlist.nearest[index, place] / flag_squares[1] + 0.5, len(flag_squares) - 1
                 )

@@ -12,7 +12,7 @@ from twinbench.core.cores import thread_cap
 from twinbench.core.outliers.results import Search, Top
 from twinbench.core.outliers.stats import Ledger
 from twinbench.core.ranks import Ranks
-from twinbench.impl import threads
+from twinbench.impl.jit import threads
 from twinbench.impl.outliers.merging import Merger
 from twinbench.impl.outliers.nearest import SPARE_ROWS
 from twinbench.impl.outliers.node import Node, Offer

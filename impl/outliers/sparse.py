@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.floats import WIDTH, Lanes, aligned, any_less, load, splat, splat_at, store
-from twinbench.impl.interrupts import checkpoint
-from twinbench.impl.kinds import ZERO, entry, inline
+from twinbench.impl.jit.decorators import force_inlined, py_callable
+from twinbench.impl.jit.floats import WIDTH, Lanes, aligned, any_less, load, splat, splat_at, store
+from twinbench.impl.jit.hints import ZERO
+from twinbench.impl.jit.interrupts import checkpoint
 from twinbench.impl.outliers.answers import Answers, record
 from twinbench.impl.outliers.codes import SAMPLE, Codes, sample_of
 from twinbench.impl.outliers.differences import Rows
@@ -78,7 +79,7 @@ def _bundled(points: Floats, rows: Rows, usual: Floats) -> _Bundles:
     return _Bundles(width + keys.searchsorted(bundles * (width + 1)), listed, values, len(rows))
 
 
-@inline
+@force_inlined
 def _squares(queries: _Bundles, ours: np.uint64, rows: _Bundles, theirs: np.uint64) -> tuple[Lanes, ...]:
     """From the bundle of queries that starts at `ours` to each row of the one that starts at `theirs`."""
     a = b = c = d = e = f = g = h = splat(0.0)
@@ -100,7 +101,7 @@ def _squares(queries: _Bundles, ours: np.uint64, rows: _Bundles, theirs: np.uint
         ours, theirs = ours + np.uint64(in_ours), theirs + np.uint64(in_theirs)
 
 
-@entry
+@py_callable
 def _answer(
     rows: _Bundles,
     queries: _Bundles,

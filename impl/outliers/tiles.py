@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats
-from twinbench.impl.floats import WIDTH, aligned, any_less, load, splat, store, where_less
-from twinbench.impl.interrupts import checkpoint
-from twinbench.impl.kinds import entry
+from twinbench.impl.jit.decorators import py_callable
+from twinbench.impl.jit.floats import WIDTH, aligned, any_less, load, splat, store, where_less
+from twinbench.impl.jit.interrupts import checkpoint
 from twinbench.impl.outliers.lists import clear, weigh
 from twinbench.impl.outliers.nearest import empty_sieve, fill_tile, review, scan
 
@@ -46,7 +46,7 @@ def tiles_for(points: Floats, numbers: Floats, bounds: Floats, k: int) -> Tiles:
     return Tiles(points, lanes[0], lanes[1], lanes[2], aligned(count, k))
 
 
-@entry
+@py_callable
 def tighten(
     tiles: Tiles, start: int, stop: int, shown: Round, members: Floats, tile: Floats, buffer: Floats
 ) -> int:

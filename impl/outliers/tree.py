@@ -12,19 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl import threads
-from twinbench.impl.floats import (
-    WIDTH,
-    lane,
-    load,
-    load_columns,
-    maximum,
-    minimum,
-    splat,
-    store,
-)
-from twinbench.impl.kinds import entry, inline, rolled, routine
-from twinbench.impl.lowering import WORD, gives_integer
+from twinbench.impl.jit import threads
+from twinbench.impl.jit.decorators import force_inlined, jit_only, py_callable
+from twinbench.impl.jit.floats import WIDTH, lane, load, load_columns, maximum, minimum, splat, store
+from twinbench.impl.jit.hints import no_unroll
+from twinbench.impl.jit.lowering import WORD, gives_integer
 from twinbench.impl.outliers.nearest import SPARE_ROWS, padded
 from twinbench.impl.outliers.sharing import GRAIN, share_out
 
@@ -123,13 +115,13 @@ def _claim_two(builder: Any, used: Any) -> Any:
     return builder.atomic_rmw("add", used.data, WORD(2), "monotonic")
 
 
-@inline
+@force_inlined
 def _sampled(start: int, stop: int, draw: int) -> int:
     turn = draw * _GOLDEN
     return start + int((turn - int(turn)) * (stop - start))
 
 
-@routine
+@jit_only
 def _widest_column(points: Floats, start: int, stop: int) -> tuple[int, float]:
     """The column in which a sample of the rows varies most, and its mean there."""
     widest, pivot, most = 0, points[start, 0], 0.0
@@ -147,7 +139,7 @@ def _widest_column(points: Floats, start: int, stop: int) -> tuple[int, float]:
     return widest, pivot
 
 
-@routine
+@jit_only
 def _partition(tree: Tree, start: int, stop: int, column: int, pivot: float) -> int:
     """Move the rows below `pivot` to the front, and return where they end. No branch depends on a row."""
     points, rows, order = tree.points, tree.rows, tree.order
@@ -164,12 +156,12 @@ def _partition(tree: Tree, start: int, stop: int, column: int, pivot: float) -> 
             break
         rows[one], rows[other] = rows[other], rows[one]
         for place in range(points.shape[1]):
-            rolled()
+            no_unroll()
             points[one, place], points[other, place] = points[other, place], points[one, place]
     return middle
 
 
-@routine
+@jit_only
 def _split(tree: Tree, cell: int) -> None:
     start, stop = tree.start[cell], tree.stop[cell]
     column, pivot = _widest_column(tree.points, start, stop)
@@ -182,7 +174,7 @@ def _split(tree: Tree, cell: int) -> None:
     tree.start[left + 1], tree.stop[left + 1], tree.parent[left + 1] = middle, stop, cell
 
 
-@routine
+@jit_only
 def _enclose(tree: Tree, cell: int) -> None:
     """Measure a box: a leaf's from its rows, and any other's from its children's."""
     vectors, left = tree.low.shape[1] // WIDTH, tree.left[cell]
@@ -200,13 +192,13 @@ def _enclose(tree: Tree, cell: int) -> None:
         store(tree.high, cell * vectors + vector, high)
 
 
-@entry
+@py_callable
 def _split_each(tree: Tree, cells: Ints) -> None:
     for cell in cells:
         _split(tree, cell)
 
 
-@entry
+@py_callable
 def _grow_each(tree: Tree, tops: Ints, largest: int) -> None:
     """Grow and enclose each of `tops`, depth first, which keeps its rows in the cache."""
     for top in tops:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.floats import (
+from twinbench.impl.jit.decorators import force_inlined, jit_only
+from twinbench.impl.jit.floats import (
     Lanes,
     Vectors,
     aligned,
@@ -19,7 +20,7 @@ from twinbench.impl.floats import (
     store,
     where_less,
 )
-from twinbench.impl.kinds import inline, rolled, routine
+from twinbench.impl.jit.hints import no_unroll
 from twinbench.impl.outliers.nearest import add_square
 from twinbench.impl.outliers.tree import ROOT, Tree
 
@@ -42,13 +43,13 @@ def walk_for(tree: Tree) -> Walk:
     return Walk(vectors(tree.points.shape[1]), np.empty(cells, np.int64), np.empty(cells), vectors(cells))
 
 
-@inline
+@force_inlined
 def begin(walk: Walk) -> None:
     walk.cells[0], walk.cells[1], walk.keys[1] = 1, ROOT, 0.0
     store(walk.gaps, ROOT, splat_for(walk.tile, 0.0))
 
 
-@routine
+@jit_only
 def next_leaf(tree: Tree, walk: Walk, reach: Lanes) -> tuple[int, int]:
     """The span of rows in the next leaf that is within `reach`; an empty one at the end.
 
@@ -72,18 +73,18 @@ def next_leaf(tree: Tree, walk: Walk, reach: Lanes) -> tuple[int, int]:
     return 0, 0
 
 
-@inline
+@force_inlined
 def _gap(tree: Tree, cell: int, column: int, ours: Lanes) -> Lanes:
     below, above = splat_at(tree.low, cell, column) - ours, ours - splat_at(tree.high, cell, column)
     return maximum(maximum(below, above), splat_for(tree.low, 0.0))
 
 
-@inline
+@force_inlined
 def _measure_gaps(tree: Tree, walk: Walk, left: int) -> tuple[Lanes, Lanes]:
     """A gap is summed like a distance, so it rounds to no more than that of any row in the box."""
     first = second = splat_for(walk.tile, 0.0)
     for column in range(len(walk.tile)):
-        rolled()
+        no_unroll()
         ours = load(walk.tile, column)
         first = add_square(first, _gap(tree, left, column, ours))
         second = add_square(second, _gap(tree, left + 1, column, ours))
@@ -92,7 +93,7 @@ def _measure_gaps(tree: Tree, walk: Walk, left: int) -> tuple[Lanes, Lanes]:
     return first, second
 
 
-@inline
+@force_inlined
 def _raise(walk: Walk, place: int, key: float, cell: int) -> None:
     """Put a cell in the heap's vacant `place`, or as far above it as it belongs."""
     while place > 1 and key < walk.keys[place >> 1]:
@@ -101,7 +102,7 @@ def _raise(walk: Walk, place: int, key: float, cell: int) -> None:
     walk.keys[place], walk.cells[place] = key, cell
 
 
-@inline
+@force_inlined
 def _pop(walk: Walk) -> int:
     size, nearest, hole = walk.cells[0], walk.cells[1], 1
     while 2 * hole < size:

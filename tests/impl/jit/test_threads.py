@@ -3,7 +3,7 @@ import multiprocessing
 import pytest
 
 from twinbench.core.cores import at_most
-from twinbench.impl import threads
+from twinbench.impl.jit import threads
 
 
 def test_results_keep_the_order_of_the_items():

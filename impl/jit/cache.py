@@ -86,7 +86,7 @@ def _say_once(level: int, message: str) -> None:
 @functools.cache
 def _folder(module: str) -> Path:
     digest = hashlib.sha256(numba.__version__.encode())
-    pending = ["twinbench.impl.kernels", module]
+    pending = ["twinbench.impl.jit.decorators", module]
     reached = set(pending)
     while pending:
         source, imports = _read(pending.pop())

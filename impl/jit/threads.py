@@ -16,7 +16,7 @@ from typing import TypeVar
 import numba
 
 from twinbench.core.cores import thread_cap
-from twinbench.impl.interrupts import callers_gave_up
+from twinbench.impl.jit.interrupts import callers_gave_up
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

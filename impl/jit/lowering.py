@@ -12,16 +12,12 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 Emit = Callable[..., Any]
 """``emit(builder, *values)`` writes instructions, and returns the value that they give, if any."""
 
 BYTE, INT, WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
-
-_, PROCESSOR, FEATURES = cpu_target.target_context.codegen().magic_tuple()
-"""What kernels are compiled for, by LLVM's names, such as ``znver5`` and ``+avx2,+fma``."""
 
 
 def integers(bits: int, count: int) -> Any:
@@ -110,11 +106,3 @@ def address(builder: Any, array: Any, *place: Any, to: Any = None) -> Any:
         index = builder.add(builder.mul(row[0], builder.extract_value(array.shape, 1)), index)
     pointer = builder.gep(array.data, [index])
     return pointer if to is None else builder.bitcast(pointer, to.as_pointer())
-
-
-@gives_nothing
-def prefetch(builder: Any, array: Any, index: Any) -> None:
-    """Start to bring the entry at a flat index into the cache. It need not exist."""
-    for_reading, into_every_cache, as_data = INT(0), INT(3), INT(1)
-    pointer = address(builder, array, index, to=BYTE)
-    call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, for_reading, into_every_cache, as_data)

@@ -18,7 +18,7 @@ def test_a_threaded_call_leaves_the_process_as_it_was():
     program = """
         import gc, multiprocessing, os, signal
         import numba, numpy as np, pytest, threadpoolctl
-        from twinbench.impl import threads
+        from twinbench.impl.jit import threads
 
         def settings():
             pools = [each["num_threads"] for each in threadpoolctl.threadpool_info()][:1]

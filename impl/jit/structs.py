@@ -16,20 +16,20 @@ from numba import from_dtype, types
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import NativeValue, infer_getattr, lower_getattr_generic, models, register_model, unbox
 
-from twinbench.impl.lowering import WORD
+from twinbench.impl.jit.lowering import WORD
 
 _SLOT = 4
 """The words of a field: a number, or an address and up to three lengths."""
 
 
 @dataclass(frozen=True, eq=False)
-class Record:
-    """The base of a frozen dataclass of ints, floats, C-ordered arrays and other records."""
+class Struct:
+    """The base of a frozen dataclass of ints, floats, C-ordered arrays and other structs."""
 
     def __post_init__(self) -> None:
         fields = vars(self)
         kinds, slots = zip(*map(_describe, fields.values()), strict=True)
-        kind, memory = _record_type(type(self).__name__, tuple(fields), kinds), array("q", chain(*slots))
+        kind, memory = _struct_type(type(self).__name__, tuple(fields), kinds), array("q", chain(*slots))
         fields.update(_numba_type_=kind, _memory=memory, _address=memory.buffer_info()[0])
 
 
@@ -37,14 +37,14 @@ def _describe(value: Any) -> tuple[Any, tuple[int, ...]]:
     if isinstance(value, np.ndarray):
         assert value.flags.c_contiguous
         return (value.dtype, value.ndim), (value.ctypes.data, *value.shape, 0, 0)[:_SLOT]
-    if isinstance(value, Record):
+    if isinstance(value, Struct):
         return vars(value)["_numba_type_"], (vars(value)["_address"], 0, 0, 0)
     if isinstance(value, float):
         return types.float64, (int(np.float64(value).view(np.int64)), 0, 0, 0)
     return types.int64, (value, 0, 0, 0)
 
 
-class _RecordType(types.Type):  # type: ignore[misc]
+class _StructType(types.Type):  # type: ignore[misc]
     def __init__(self, name: str, fields: dict[str, Any]) -> None:
         self.fields, self._title = fields, name
         super().__init__(f"{name}{fields}")
@@ -55,27 +55,27 @@ class _RecordType(types.Type):  # type: ignore[misc]
 
 
 @functools.cache
-def _record_type(name: str, fields: tuple[str, ...], kinds: tuple[Any, ...]) -> _RecordType:
+def _struct_type(name: str, fields: tuple[str, ...], kinds: tuple[Any, ...]) -> _StructType:
     typed = (types.Array(from_dtype(k[0]), k[1], "C") if isinstance(k, tuple) else k for k in kinds)
-    return _RecordType(name, dict(zip(fields, typed, strict=True)))
+    return _StructType(name, dict(zip(fields, typed, strict=True)))
 
 
 class _Fields(AttributeTemplate):  # type: ignore[misc]
-    key = _RecordType
+    key = _StructType
 
-    def generic_resolve(self, record: _RecordType, name: str) -> Any:
-        return record.fields.get(name)
+    def generic_resolve(self, struct: _StructType, name: str) -> Any:
+        return struct.fields.get(name)
 
 
-def _unbox(_kind: _RecordType, record: Any, context: Any) -> Any:
-    number = context.pyapi.object_getattr_string(record, "_address")
+def _unbox(_kind: _StructType, struct: Any, context: Any) -> Any:
+    number = context.pyapi.object_getattr_string(struct, "_address")
     pointer = context.builder.bitcast(context.pyapi.long_as_voidptr(number), WORD.as_pointer())
     context.pyapi.decref(number)
     return NativeValue(pointer)
 
 
-def _read(target: Any, builder: Any, record: _RecordType, pointer: Any, name: str) -> Any:
-    kind, slot = record.fields[name], _SLOT * list(record.fields).index(name)
+def _read(target: Any, builder: Any, struct: _StructType, pointer: Any, name: str) -> Any:
+    kind, slot = struct.fields[name], _SLOT * list(struct.fields).index(name)
 
     def word(offset: int, form: Any = WORD) -> Any:
         """Marked as never changing, so that loops keep it in a register."""
@@ -94,7 +94,7 @@ def _read(target: Any, builder: Any, record: _RecordType, pointer: Any, name: st
     return view._getvalue()
 
 
-register_model(_RecordType)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD.as_pointer()))
+register_model(_StructType)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD.as_pointer()))
 infer_getattr(_Fields)
-unbox(_RecordType)(_unbox)
-lower_getattr_generic(_RecordType)(_read)
+unbox(_StructType)(_unbox)
+lower_getattr_generic(_StructType)(_read)

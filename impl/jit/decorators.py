@@ -1,4 +1,4 @@
-"""The decorator that compiles every kernel."""
+"""The decorators that compile kernels."""
 
 import functools
 import gc
@@ -8,9 +8,12 @@ from typing import Any, NoReturn, TypeVar, overload
 
 import numba
 from numba.core.compiler_lock import global_compiler_lock
+from numba.extending import register_jitable
 
-from twinbench.impl.cache import KernelCache
-from twinbench.impl.interrupts import checkpoint
+from twinbench.impl.jit.cache import KernelCache
+from twinbench.impl.jit.interrupts import checkpoint
+
+__all__ = ["force_inlined", "inlined", "jit_only", "jitable", "kernel", "py_callable"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -55,3 +58,20 @@ def _uncollected() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+py_callable = kernel(_nrt=False, no_cfunc_wrapper=True, forceinline=False)
+"""For a kernel that Python calls. It cannot allocate, and so counts no references: threads would contend."""
+
+jit_only = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=False)
+"""The same for one that only kernels call. To save compile time, it has no wrapper for Python."""
+
+force_inlined = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)
+"""`jit_only`, and LLVM inlines it. For where passing the arrays would take as long as the work."""
+
+inlined = kernel(inline="always")
+"""numba inlines its source. For a part that, compiled apart, would compile its own callees again."""
+
+jitable: Callable[[Function], Function] = register_jitable
+"""For a function that allocates. Called from Python it stays Python, and gets NumPy's lazy and huge pages;
+called from a kernel it is compiled."""

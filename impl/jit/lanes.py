@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from twinbench.core.arrays import Words
-from twinbench.impl.alignment import aligned
-from twinbench.impl.kinds import either
-from twinbench.impl.lowering import (
+from twinbench.impl.jit.alignment import aligned
+from twinbench.impl.jit.decorators import jitable
+from twinbench.impl.jit.lowering import (
     WORD,
     address,
     call,
@@ -76,7 +76,7 @@ def steps(builder: Any, first: Any, step: Any) -> Any:
     )
 
 
-@either
+@jitable
 def cleared(words: int) -> Words:
     """Zeroed words that are `aligned`."""
     return aligned(np.zeros(words + WORDS, np.uint64))

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from twinbench import bayesnet, graphs, outliers
-from twinbench.impl import threads
-from twinbench.impl.interrupts import Abandoned, checkpoint
+from twinbench.impl.jit import threads
+from twinbench.impl.jit.interrupts import Abandoned, checkpoint
 
 
 def clique(vertices):

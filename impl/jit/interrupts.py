@@ -16,7 +16,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from twinbench.impl.lowering import INT, WORD, call
+from twinbench.impl.jit.lowering import INT, WORD, call
 
 callers_gave_up: ContextVar[tuple[Event, ...]] = ContextVar("callers_gave_up", default=())
 """An event for each of the nested calls that this thread helps."""

@@ -4,9 +4,7 @@ from typing import Any
 
 from llvmlite import ir
 
-from twinbench.core import stream
-from twinbench.impl.kernels import kernel
-from twinbench.impl.lowering import gives_integer
+from twinbench.impl.jit.lowering import gives_integer
 
 
 @gives_integer
@@ -19,7 +17,3 @@ def popcount(builder: Any, word: Any) -> Any:
 def lowest_bit(builder: Any, word: Any) -> Any:
     """The position of the lowest set bit, or 64 if there is none."""
     return builder.cttz(word, ir.IntType(1)(0))
-
-
-draw = kernel(stream.draw)
-"""`twinbench.core.stream.draw`, compiled."""

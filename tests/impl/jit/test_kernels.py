@@ -9,8 +9,9 @@ import pytest
 
 import twinbench
 from twinbench.core import stream
-from twinbench.impl import bits, cache
-from twinbench.impl.kernels import kernel
+from twinbench.impl.jit import cache
+from twinbench.impl.jit.decorators import kernel
+from twinbench.impl.jit.stream import draw
 
 SPLITMIX64_FROM_ZERO = [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4, 0x06C45D188009454F]
 
@@ -18,14 +19,14 @@ SPLITMIX64_FROM_ZERO = [0xE220A8397B1DCDAF, 0x6E789E6AA1B965F4, 0x06C45D18800945
 def test_the_stream_is_splitmix64_on_arrays_and_in_kernels():
     indices = np.arange(3, dtype=np.uint64)
     assert stream.draw(np.zeros(1, np.uint64), indices).tolist() == SPLITMIX64_FROM_ZERO
-    assert [bits.draw(np.uint64(0), index) for index in indices] == SPLITMIX64_FROM_ZERO
+    assert [draw(np.uint64(0), index) for index in indices] == SPLITMIX64_FROM_ZERO
 
 
 def test_the_cache_notices_a_change_in_another_file(tmp_path):
     package = tmp_path / "twinbench"
     shutil.copytree(Path(twinbench.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
     (package / "impl/outer.py").write_text(
-        "from twinbench.impl.inner import STEP\nfrom twinbench.impl.kernels import kernel\n"
+        "from twinbench.impl.inner import STEP\nfrom twinbench.impl.jit.decorators import kernel\n"
         "@kernel\ndef step():\n    return STEP\n"
     )
 
@@ -42,7 +43,7 @@ def test_the_cache_notices_a_change_in_another_file(tmp_path):
 
 def test_compiling_is_announced_and_loading_needs_no_compiler(tmp_path):
     program = (
-        "import logging, sys; import numpy as np; from twinbench.impl.bits import draw; "
+        "import logging, sys; import numpy as np; from twinbench.impl.jit.stream import draw; "
         "logging.basicConfig(stream=sys.stdout, format='%(message)s'); "
         "logging.getLogger('twinbench').setLevel('INFO'); "
         "print(draw(np.uint64(0), np.uint64(0)), 'numba.np.arraymath' in sys.modules)"

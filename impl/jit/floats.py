@@ -15,8 +15,8 @@ from numba import types
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats
-from twinbench.impl.alignment import on_cache_line
-from twinbench.impl.lowering import (
+from twinbench.impl.jit.alignment import on_cache_line
+from twinbench.impl.jit.lowering import (
     INT,
     WORD,
     Emit,
