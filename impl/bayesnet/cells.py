@@ -17,22 +17,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats, Ints, Words
+from twinbench.impl.bayesnet.bit_counts import DIGITS, overlaps, spell
 from twinbench.impl.bayesnet.census import Census, read, take
-from twinbench.impl.bayesnet.intrinsics import (
-    DIGITS,
-    call_back,
-    load_four,
-    overlaps,
-    spell,
-    store_four,
-    times,
-)
-from twinbench.impl.jit import lanes
 from twinbench.impl.jit.decorators import force_inlined, inlined, jit_only
 from twinbench.impl.jit.hints import ZERO, no_unroll
 from twinbench.impl.jit.interrupts import checkpoint
+from twinbench.impl.jit.pointers import call_back
 from twinbench.impl.jit.processor import FEATURES
 from twinbench.impl.jit.structs import Struct
+from twinbench.impl.jit.vectors import BITS, LANES, load_at, splat, store_at
 
 Counts = NDArray[np.int32]
 Numbers = NDArray[np.uint32]
@@ -160,12 +153,12 @@ def split(cells: Cells, variable: int, with_rows: bool) -> None:
         first, words = rows.first_plane[variable], cells.masks.shape[1]
         for cell in range(new - 1, -1, -1):  # Backwards, since a cell's parts never come before it.
             origin, plane = cells.origins[np.uint64(cell)], first + cells.states[np.uint64(cell)]
-            for word in range(0, words, lanes.WORDS):
+            for word in range(0, words, LANES):
                 no_unroll()
-                both = lanes.load(cells.masks, origin * words + word) & lanes.load(
+                both = load_at(cells.masks, origin * words + word) & load_at(
                     rows.planes, plane * words + word
                 )
-                lanes.store(cells.masks, cell * words + word, both)
+                store_at(cells.masks, cell * words + word, both)
         cells.state[NUMBERED] = False
     else:
         _number(cells, old)
@@ -179,7 +172,7 @@ def split(cells: Cells, variable: int, with_rows: bool) -> None:
 def survey(cells: Cells, candidates: Ints, count: int) -> None:
     """Get ready to `tabulate` the first `count` of `candidates`, and no others: take a census, if it pays."""
     rows, census, step = cells.rows, cells.census, stride(cells.state)
-    per_mark = step * ROWS_PER_VECTOR / lanes.BITS if cells.state[MASKED] else 1.0
+    per_mark = step * ROWS_PER_VECTOR / BITS if cells.state[MASKED] else 1.0
     if per_mark * census.starts[-1] < _CENSUS_ROW:
         return
     first, stop, marks, passes = census.starts[-1], ZERO, 0, 0.0
@@ -258,9 +251,9 @@ def _count_bits(masks: Words, rows: Rows, plan: Ints, table: Counts) -> None:
         start, stop, copies = rows.blocks[block, 0], rows.blocks[block, 1], rows.blocks[block, 2]
         for cell in range(0, len(masks), 4):
             for step in range(len(plan)):
-                four = times(overlaps(masks, cell, rows.planes, plan[step, 0], start, stop), copies)
+                four = overlaps(masks, cell, rows.planes, plan[step, 0], start, stop) * copies
                 at = plan[step, 1] + cell
-                store_four(table, at, four + load_four(table, at) if block else four)
+                store_at(table, at, four + load_at(table, at, 4) if block else four)
 
 
 @force_inlined
@@ -268,11 +261,11 @@ def _fill_last_state(sizes: Counts, table: Counts, at: int, width: int, step: in
     """It has what the other states leave."""
     for cell in range(0, step, 4):
         no_unroll()
-        rest = load_four(sizes, cell)
+        rest = load_at(sizes, cell, 4)
         for state in range(width - 1):
             no_unroll()
-            rest = rest - load_four(table, at + state * step + cell)
-        store_four(table, at + (width - 1) * step + cell, rest)
+            rest = rest - load_at(table, at + state * step + cell, 4)
+        store_at(table, at + (width - 1) * step + cell, rest)
 
 
 @jit_only
@@ -297,12 +290,12 @@ def _number(cells: Cells, count: int) -> None:
     if cells.state[NUMBERED]:
         return
     masks, digits, words = cells.masks, cells.masks[-DIGITS:], cells.masks.shape[1]
-    for start in range(0, words, lanes.WORDS):
+    for start in range(0, words, LANES):
         for digit in range(DIGITS):
-            cell, union = 1 << digit, lanes.zeros()
+            cell, union = 1 << digit, splat(np.uint64(0))
             while cell < count:
-                cell, union = (cell + 1) | 1 << digit, union | lanes.load(masks, cell * words + start)
-            lanes.store(digits, digit * words, union)
-        for word in range(lanes.WORDS):
+                cell, union = (cell + 1) | 1 << digit, union | load_at(masks, cell * words + start)
+            store_at(digits, digit * words, union)
+        for word in range(LANES):
             spell(digits, word, cells.numbers, (start + word) * 64)
     cells.state[NUMBERED] = True

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Ints, Words
-from twinbench.impl.bayesnet.intrinsics import add_bits
+from twinbench.impl.bayesnet.bit_counts import add_bits
 from twinbench.impl.bayesnet.joint import BLOCK_ROWS
 from twinbench.impl.jit.alignment import on_cache_line
 from twinbench.impl.jit.decorators import force_inlined, inlined

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from twinbench.core.arrays import Ints
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.ranks import Ranks
+from twinbench.impl.bayesnet.bit_counts import DIGITS
 from twinbench.impl.bayesnet.cells import (
     BATCH_CELLS,
     BLOCK_WORDS,
@@ -25,22 +26,22 @@ from twinbench.impl.bayesnet.cells import (
     Rows,
 )
 from twinbench.impl.bayesnet.census import Census, censuses
-from twinbench.impl.bayesnet.intrinsics import DIGITS, matches
 from twinbench.impl.bayesnet.joint import BLOCK_ROWS
 from twinbench.impl.bayesnet.mixture import Priors, new_priors
 from twinbench.impl.bayesnet.repeats import Runs, runs_for
 from twinbench.impl.bayesnet.terms import MEMOS, Memo
-from twinbench.impl.jit import lanes, threads
 from twinbench.impl.jit.alignment import on_cache_line
 from twinbench.impl.jit.decorators import py_callable
 from twinbench.impl.jit.hints import no_unroll
+from twinbench.impl.jit.partition import WorkPartition
 from twinbench.impl.jit.structs import Struct
+from twinbench.impl.jit.vectors import BITS, LANES, load_at, to_bits
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_THREADED_CELLS = 20_000_000
-"""Counting fewer cells of the table, over all passes, ends before a thread has woken."""
+_THREADED_CELLS = 10_000_000
+"""The cells of the table, over all passes, that a thread must count to repay its waking."""
 
 
 _TABLE_CELLS, _TABLE_CELLS_PER_ROW = 2**26, 128
@@ -98,7 +99,7 @@ class Counter:
         runs = runs_for(table, method)
         self.variables, share = runs.codes.shape
         self._alone = ranks.size == 1
-        words = (share // lanes.BITS + 1) * lanes.WORDS
+        words = (share // BITS + 1) * LANES
 
         def merge(length: int) -> None:
             room.tools.cells.table[:length] = ranks.sum(room.tools.cells.table[:length])
@@ -113,34 +114,33 @@ class Counter:
             on_cache_line(np.zeros, np.uint64, int(planes.sum()), words),
             planes.cumsum() - planes,
             table.rows,
-            int(share / (words // lanes.WORDS * ROWS_PER_VECTOR + ROWS_PER_COUNT)),
+            int(share / (words // LANES * ROWS_PER_VECTOR + ROWS_PER_COUNT)),
             0 if self._merge is None else ctypes.cast(self._merge, ctypes.c_void_p).value or 0,
         )
         room = self.room = Room(table, self.rows, censuses(np.maximum(planes, 1), share))
         self.each(lambda span: _pack(self.rows, *span), self.spans(2**21))
 
     def each(
-        self, work: Callable[[Item], Result], items: Sequence[Item], passes: float = math.inf
+        self, work: Callable[[Item], Result], items: Sequence[Item], passes: float | None = None
     ) -> list[Result]:
-        """`threads.each`, if the items take enough `passes` over a column in all.
+        """`work` on each item, on as many threads as the `passes` over a column repay, or else on all.
 
         Under MPI it is one thread, since all ranks must count in the same order.
         """
-        threaded = self._alone and len(items) > 1 and passes * self.rows.total >= _THREADED_CELLS
-        return threads.each(work, items) if threaded else [work(item) for item in items]
+        cells = len(items) * _THREADED_CELLS if passes is None else int(passes * self.rows.total)
+        return WorkPartition(cells if self._alone else 0, _THREADED_CELLS).each(work, items)
 
     def spans(self, grain: int) -> list[tuple[int, int]]:
         """The variables in a span for each thread, of at least `grain` cells."""
-        if not self._alone or self.rows.codes.size < 2 * grain:
-            return [(0, self.variables)]
-        return threads.spans(self.variables, max(1, grain // self.rows.total))
+        partition = WorkPartition(self.rows.codes.size if self._alone else 0, grain)
+        return partition.spans(self.variables, partition.threads)
 
 
 def _blocks(runs: Runs) -> Ints:
     blocks, start = [], 0
     for length, copies in zip(runs.lengths, runs.copies, strict=True):
         # The last run ends with the planes, whose final vector is never full.
-        stop = start + (length // lanes.BITS + (copies == 1)) * lanes.WORDS
+        stop = start + (length // BITS + (copies == 1)) * LANES
         blocks += [(word, min(word + BLOCK_WORDS, stop), copies) for word in range(start, stop, BLOCK_WORDS)]
         start = stop
     return np.array(blocks)
@@ -157,7 +157,9 @@ def _pack(rows: Rows, start: int, stop: int) -> None:
                 no_unroll()
                 for state in range(width):
                     no_unroll()
-                    rows.planes[first + state, word] = matches(rows.codes, variable, word * 64, state)
+                    rows.planes[first + state, word] = to_bits(
+                        load_at(rows.codes, (variable, word * 64), 64) == state
+                    )
             for row in range(share // 64 * 64, share):
                 no_unroll()
                 rows.planes[first + rows.codes[variable, row], row // 64] |= np.uint64(1) << np.uint64(

@@ -13,12 +13,12 @@ import numpy as np
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.bayesnet.settings import COUNTED_KINDS, MIXTURE_SIZES, MIXTURE_TILTS
 from twinbench.impl.bayesnet.cells import Counts
-from twinbench.impl.bayesnet.intrinsics import log
 from twinbench.impl.bayesnet.terms import SMALL, stirling_error
 from twinbench.impl.jit.decorators import force_inlined, jit_only, py_callable
-from twinbench.impl.jit.floats import WIDTH, Lanes, aligned, lane, load, splat, store
 from twinbench.impl.jit.hints import ZERO, no_unroll
+from twinbench.impl.jit.logarithm import log
 from twinbench.impl.jit.structs import Struct
+from twinbench.impl.jit.vectors import LANES, Vector, empty_doubles, lane, load, splat, store
 
 BDM = COUNTED_KINDS.index("bdm")
 
@@ -52,10 +52,10 @@ class Priors(Struct):
 def new_priors(width: int, rows: int, candidates: int) -> Priors:
     """Room for a child of up to `width` states. More terms pay if more candidates share them."""
     large = max(SMALL, min(4 * candidates, _MOST_TERMS))
-    terms = aligned(min(rows, large * width) + large + 2 * width + 2)
+    terms = empty_doubles(min(rows, large * width) + large + 2 * width + 2)
     totals, starts = np.empty((2, width + 1), np.int64)
     slots = _CHARGES_PER_CHILD * candidates
-    charges, keys = aligned(slots), np.zeros(slots, np.int64)
+    charges, keys = empty_doubles(slots), np.zeros(slots, np.int64)
     return Priors(totals, starts, terms, large, np.empty(2, np.int64), np.empty(1), charges, keys)
 
 
@@ -74,7 +74,7 @@ def fill_priors(priors: Priors, child: int, counts: Counts, states: Counts, widt
         weights = weights + _weights(totals[state], terms, ZERO)
     for state in range(width + 1):
         alpha = _weights(totals[state], terms, start - 1) / weights if state else splat(1.0)
-        for prior in range(WIDTH):
+        for prior in range(LANES):
             terms[start - 1, prior] = MIXTURE_SIZES[prior] * lane(alpha, prior)
         alpha, term, length = load(terms, start - 1), splat(0.0), min(totals[state], priors.large)
         store(terms, start, term)
@@ -108,7 +108,7 @@ def mixture_score(
 
 
 @jit_only
-def _charged(priors: Priors, scores: Lanes, configurations: Counts) -> float:
+def _charged(priors: Priors, scores: Vector, configurations: Counts) -> float:
     """The score of a family whose likelihoods are `scores`."""
     child, seen = priors.child[0], 0
     for count in configurations:
@@ -126,7 +126,7 @@ def _charged(priors: Priors, scores: Lanes, configurations: Counts) -> float:
 def _fill_charges(priors: Priors, slot: int, configurations: int) -> None:
     rows = priors.totals[0]
     dilution = configurations * (rows - 1) / max(rows - configurations, 1)
-    for prior in range(WIDTH):
+    for prior in range(LANES):
         no_unroll()
         scale, pooled = ((MIXTURE_SIZES[prior] + 1) * dilution - 1) / MIXTURE_SIZES[prior], 0.0
         for state in range(priors.child[1] + 1):
@@ -145,31 +145,31 @@ def _centred(alpha: float, count: int) -> float:
 
 
 @force_inlined
-def _largest(scores: Lanes) -> float:
+def _largest(scores: Vector) -> float:
     best = -np.inf
-    for prior in range(WIDTH):
+    for prior in range(LANES):
         best = max(best, lane(scores, prior))
     return best
 
 
 @force_inlined
-def _log_mean(scores: Lanes) -> float:
+def _log_mean(scores: Vector) -> float:
     """ln of the mean of e^scores."""
     best, total = _largest(scores), 0.0
-    for prior in range(WIDTH):
+    for prior in range(LANES):
         total += math.exp(lane(scores, prior) - best)
-    return best + math.log(total / WIDTH)
+    return best + math.log(total / LANES)
 
 
 @force_inlined
-def _weights(count: int, room: Floats, row: int) -> Lanes:
-    for prior in range(WIDTH):
+def _weights(count: int, room: Floats, row: int) -> Vector:
+    for prior in range(LANES):
         room[row, prior] = count ** MIXTURE_TILTS[prior] if count else 0.0
     return load(room, row)
 
 
 @force_inlined
-def _term(priors: Priors, start: int, count: int) -> Lanes:
+def _term(priors: Priors, start: int, count: int) -> Vector:
     if count < priors.large:
         return load(priors.terms, start + count)
     return load(priors.terms, start + priors.large) + _stirling(
@@ -178,7 +178,7 @@ def _term(priors: Priors, start: int, count: int) -> Lanes:
 
 
 @force_inlined
-def _stirling(x: Lanes) -> Lanes:
+def _stirling(x: Vector) -> Vector:
     """lnΓ(x), less a constant."""
     inverse = splat(1.0) / x
     return (x - splat(0.5)) * log(x) - x + inverse * (splat(1 / 12) - inverse * inverse * splat(1 / 360))

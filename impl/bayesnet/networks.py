@@ -14,8 +14,8 @@ from twinbench.core.bayesnet.dags import causal_order
 from twinbench.core.bayesnet.network import MOST_CELLS, Model
 from twinbench.core.bayesnet.twin import Group
 from twinbench.impl.bayesnet.joint import BLOCK_ROWS, block_keys
-from twinbench.impl.jit import threads
 from twinbench.impl.jit.decorators import py_callable
+from twinbench.impl.jit.partition import WorkPartition
 from twinbench.impl.jit.stream import draw
 
 _THREADED_ROWS = 2**15
@@ -41,12 +41,13 @@ def sample(model: Model, rows: int, seed: int) -> NDArray[np.int32]:
         ends = np.cumsum(model.tables[variable], axis=1)
         steps.append((variable, np.array(model.parents[variable], np.int64), (ends / ends[:, -1:]).T.copy()))
 
-    def fill(span: tuple[int, int]) -> None:
+    def fill(start: int, stop: int) -> None:
         room = np.empty(BLOCK_ROWS, np.uint32), np.empty(BLOCK_ROWS)
         for step in steps:
-            _draw(codes, states, *step, np.uint64(seed), span, *room)
+            _draw(codes, states, *step, np.uint64(seed), (start, stop), *room)
 
-    threads.each(fill, threads.spans(rows, _THREADED_ROWS))
+    partition = WorkPartition(rows, _THREADED_ROWS)
+    partition.split(fill, rows, partition.threads)
     return codes
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from twinbench.core.bayesnet.table import Codes, Table
 from twinbench.impl.bayesnet.joint import distinct
-from twinbench.impl.jit import lanes
+from twinbench.impl.jit.vectors import BITS
 
 _LEAST = {
     "auto": (2**13, 7),
@@ -51,7 +51,7 @@ def _folded(codes: Codes, widths: list[int]) -> Runs:
     (examples, left), runs = distinct(codes, widths), {}
     for copies in (_BASE**power for power in range(int(np.emath.logn(_BASE, left.max())), 0, -1)):
         run = np.repeat(np.arange(len(left)), left // copies)
-        if whole := len(run) // lanes.BITS * lanes.BITS:
+        if whole := len(run) // BITS * BITS:
             runs[copies] = run[:whole]
             np.subtract.at(left, runs[copies], copies)
     runs[1] = np.repeat(np.arange(len(left)), left)

@@ -7,14 +7,16 @@ goes straight into one, with no lists to build.
 import functools
 import operator
 
+import numpy as np
+
 from twinbench.core.arrays import Ints, Words
-from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.indices import AHEAD, unsigned
 from twinbench.impl.graphs.numbering import Raw
-from twinbench.impl.jit import lanes
 from twinbench.impl.jit.bits import lowest_bit
 from twinbench.impl.jit.decorators import jitable, kernel
 from twinbench.impl.jit.hints import no_unroll, prefetch
+from twinbench.impl.jit.partition import WorkPartition
+from twinbench.impl.jit.vectors import BITS, LANES, load_at, popcounts, splat, sum_across, zeroed_words
 
 MOST_VERTICES = 8192
 """Longer rows take more time to AND than ordering the vertices by degree would save."""
@@ -25,14 +27,12 @@ CELLS_PER_EDGE = 256
 
 @jitable
 def suits(vertices: int, edges: int) -> bool:
-    return vertices <= lanes.BITS or (
-        vertices <= MOST_VERTICES and vertices * vertices <= CELLS_PER_EDGE * edges
-    )
+    return vertices <= BITS or (vertices <= MOST_VERTICES and vertices * vertices <= CELLS_PER_EDGE * edges)
 
 
 @jitable
 def empty(vertices: int) -> Words:
-    return lanes.cleared(row_of(vertices))
+    return zeroed_words(row_of(vertices))
 
 
 @jitable
@@ -43,13 +43,13 @@ def filled(raw: Raw, first: int, last: int) -> Words:
     return rows
 
 
-def of(raw: Raw, crew: Crew) -> Words:
+def of(raw: Raw, partition: WorkPartition) -> Words:
     """Each thread of each rank fills a matrix of its own."""
 
     rows = functools.reduce(
-        operator.ior, crew.split(functools.partial(filled, raw), len(raw.ends) // 2, crew.threads)
+        operator.ior, partition.split(functools.partial(filled, raw), len(raw.ends) // 2, partition.threads)
     )
-    for theirs in crew.ranks.allgather(rows):
+    for theirs in partition.ranks.allgather(rows):
         if theirs is not rows:
             rows |= theirs
     return rows
@@ -58,8 +58,8 @@ def of(raw: Raw, crew: Crew) -> Words:
 @kernel
 def row_of(u: int) -> int:
     """The word at which the row of `u` begins."""
-    band = u // lanes.BITS
-    return lanes.WORDS * (band + 1) * (u - band * (lanes.BITS // 2))
+    band = u // BITS
+    return LANES * (band + 1) * (u - band * (BITS // 2))
 
 
 @kernel
@@ -79,7 +79,7 @@ def _fill(ends: Ints, lowest: int, rows: Words) -> None:
 @kernel
 def triangles_from(rows: Words, first: int, last: int) -> int:
     """The triangles whose last vertex is in ``range(first, last)``."""
-    shared = lanes.zeros()
+    shared = splat(np.uint64(0))
     for u in range(first, last):
         row = row_of(u)
         for word in range((u >> 6) + 1):
@@ -89,7 +89,7 @@ def triangles_from(rows: Words, first: int, last: int) -> int:
                 theirs, at = row_of(64 * word + lowest_bit(rest)), 0
                 while at <= word:
                     no_unroll()
-                    shared += lanes.popcounts(lanes.load(rows, row + at) & lanes.load(rows, theirs + at))
-                    at += lanes.WORDS
+                    shared += popcounts(load_at(rows, row + at) & load_at(rows, theirs + at))
+                    at += LANES
                 rest &= rest - unsigned(1)
-    return lanes.total(shared)
+    return int(sum_across(shared))

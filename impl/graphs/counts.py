@@ -11,7 +11,6 @@ from twinbench.core.graphs.patterns import EDGE, SQUARE, TRIANGLE, VERTEX, WEDGE
 from twinbench.core.ranks import Ranks
 from twinbench.impl.graphs import bit_matrix
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency
-from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.indices import Ids, signed
 from twinbench.impl.graphs.long_lists import hubs_of, triangles_from_long
 from twinbench.impl.graphs.numbering import Raw, are_dense, compact, extremes, vertices_of
@@ -21,6 +20,7 @@ from twinbench.impl.jit.bits import lowest_bit, popcount
 from twinbench.impl.jit.decorators import kernel, py_callable
 from twinbench.impl.jit.hints import no_unroll
 from twinbench.impl.jit.interrupts import checkpoint
+from twinbench.impl.jit.partition import WorkPartition
 
 BUILDING_GRAIN, COUNTING_GRAIN = 1 << 18, 1 << 16
 """The fewest edges for a thread. Waking it takes up to 0.3 ms, and building wakes it four times."""
@@ -35,10 +35,14 @@ def counts(edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
         found = _triangles_alone(edges if edges.flags.carray else edges.copy())
         if found >= 0:
             return [found]
-    builders, counters = Crew(ranks, len(edges), BUILDING_GRAIN), Crew(ranks, len(edges), COUNTING_GRAIN)
+    builders, counters = (
+        WorkPartition(len(edges), grain, ranks) for grain in (BUILDING_GRAIN, COUNTING_GRAIN)
+    )
     raw = compact(edges, builders)
-    if only_triangles and bit_matrix.suits(raw.span, builders.edges):
-        cuts = [int(raw.span * (part / counters.parts) ** 0.5) for part in range(counters.parts + 1)]
+    if only_triangles and bit_matrix.suits(raw.span, builders.size):
+        cuts = [
+            int(raw.span * (part / counters.all_chunks) ** 0.5) for part in range(counters.all_chunks + 1)
+        ]
         return [counters.total(partial(bit_matrix.triangles_from, bit_matrix.of(raw, builders)), cuts)]
     graph = orient(raw, builders)
     return [
@@ -47,17 +51,17 @@ def counts(edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
     ]
 
 
-def _count(graph: Oriented, pattern: Pattern, crew: Crew) -> int:
+def _count(graph: Oriented, pattern: Pattern, partition: WorkPartition) -> int:
     if pattern == TRIANGLE:
-        return triangles(graph, crew)
+        return triangles(graph, partition)
     if pattern == EDGE:
         return int(graph.lengths.sum())
     if pattern == WEDGE:
         return _wedges(graph, graph.lengths)
     if pattern == SQUARE:
         lists = adjacency(_simple(graph))
-        return crew.total(partial(_squares_from, lists), crew.cuts(lists.starts[:-1]))
-    return crew.total(partial(_cliques_from, graph), crew.cuts(graph.bounds["start"]))
+        return partition.total(partial(_squares_from, lists), partition.cuts(lists.starts[:-1]))
+    return partition.total(partial(_cliques_from, graph), partition.cuts(graph.bounds["start"]))
 
 
 def _squares_from(lists: Adjacency, first: int, last: int) -> int:

@@ -14,11 +14,21 @@ from twinbench.impl.graphs import bit_matrix
 from twinbench.impl.graphs.indices import Ids, signed, unsigned
 from twinbench.impl.graphs.orient import Oriented
 from twinbench.impl.graphs.windows import WINDOW
-from twinbench.impl.jit import lanes
 from twinbench.impl.jit.bits import popcount
 from twinbench.impl.jit.decorators import jitable, kernel
 from twinbench.impl.jit.hints import no_unroll, prefetch
 from twinbench.impl.jit.interrupts import checkpoint
+from twinbench.impl.jit.vectors import (
+    BITS,
+    LANES,
+    lane_numbers,
+    load_at,
+    popcounts,
+    splat,
+    store_at,
+    sum_across,
+    zeroed_words,
+)
 
 SPARSEST_HUBS = 48
 """Rows of bits beat lists while at least one pair of hubs in this many is an edge."""
@@ -29,7 +39,7 @@ MOST_HUBS = 1 << 15
 _VECTORS_AHEAD, _LISTS_AHEAD = 32, 8
 """How far ahead to fetch. Both are read many times, and so come from a cache, sooner than from memory."""
 
-_NEXT_VECTOR = lanes.WORDS << 32 | lanes.WORDS
+_NEXT_VECTOR = LANES << 32 | LANES
 _RUN = unsigned(8)
 
 
@@ -66,9 +76,9 @@ def triangles_from_long(graph: Oriented, hubs: Hubs, vertices: Ids, first: int, 
     """The triangles whose last vertex is in ``vertices[first:last]``, where near ones stand together."""
     listed = signed(vertices[first:last].max()) + 1 if first < last else 0
     room = _Room(
-        lanes.cleared(hubs.size // 64 + lanes.WORDS),
+        zeroed_words(hubs.size // 64 + LANES),
         np.empty(hubs.size + 1, np.uint32),
-        np.empty(len(hubs.rows) // lanes.WORDS + _VECTORS_AHEAD, np.uint64),
+        np.empty(len(hubs.rows) // LANES + _VECTORS_AHEAD, np.uint64),
         np.zeros(listed, np.uint64),
         np.empty(listed, np.uint32),
     )
@@ -80,7 +90,7 @@ def _dense_part(graph: Oriented) -> int:
     best = size = 0
     while size < min(MOST_HUBS, len(graph.bounds)):
         no_unroll()
-        size = min(size + lanes.BITS, len(graph.bounds))
+        size = min(size + BITS, len(graph.bounds))
         if graph.bounds[size - 1].stop * SPARSEST_HUBS >= size * size // 2:
             best = size
     return best
@@ -135,19 +145,19 @@ def _through_hubs(row: Words, hubs: Ids, rows: Words, vectors: Words) -> int:
     """The bits that `row` shares with those of `hubs`. Rows differ in length, so their vectors are queued."""
     queued = 0
     for i in range(len(hubs)):
-        first, count, done = bit_matrix.row_of(signed(hubs[i])), signed(hubs[i]) // lanes.BITS + 1, 0
+        first, count, done = bit_matrix.row_of(signed(hubs[i])), signed(hubs[i]) // BITS + 1, 0
         while done < count:
             no_unroll()
-            lanes.store(vectors, queued + done, lanes.steps(first + done * _NEXT_VECTOR, _NEXT_VECTOR))
-            done += lanes.WORDS
+            store_at(vectors, queued + done, (lane_numbers(np.uint64) + done) * _NEXT_VECTOR + first)
+            done += LANES
         queued += count
-    shared = lanes.zeros()
+    shared = splat(np.uint64(0))
     for i in range(queued):
         no_unroll()
         prefetch(rows, np.uint32(vectors[unsigned(i + _VECTORS_AHEAD)]))
         ours, theirs = vectors[i] >> unsigned(32), np.uint32(vectors[i])
-        shared += lanes.popcounts(lanes.load(row, ours) & lanes.load(rows, theirs))
-    return lanes.total(shared)
+        shared += popcounts(load_at(row, ours) & load_at(rows, theirs))
+    return int(sum_across(shared))
 
 
 @kernel

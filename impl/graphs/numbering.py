@@ -12,13 +12,13 @@ import numpy as np
 
 from twinbench.core.arrays import Ints, Words
 from twinbench.core.ranks import Ranks
-from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.hashing import factorize
 from twinbench.impl.graphs.indices import AHEAD, Ids, flat, signed, unsigned
 from twinbench.impl.graphs.windows import WINDOW
 from twinbench.impl.jit.bits import popcount
 from twinbench.impl.jit.decorators import jitable, kernel
 from twinbench.impl.jit.hints import no_unroll, prefetch
+from twinbench.impl.jit.partition import WorkPartition
 
 SPARE_LABELS = 1 << 15
 """Labels serve as numbers while they span no more than this, and two for each edge."""
@@ -57,27 +57,27 @@ def are_dense(lowest: int, highest: int, edges: int) -> bool:
     return float(highest) - float(lowest) < 2.0**62 and highest - lowest < 2 * edges + SPARE_LABELS
 
 
-def compact(edges: Ints, crew: Crew) -> Raw:
+def compact(edges: Ints, partition: WorkPartition) -> Raw:
     """`edges` as they are, or renumbered if their labels are sparse."""
     ends = flat(edges)
-    if not crew.edges:
+    if not partition.size:
         return Raw(ends, 0, 0)
-    mine = crew.split(lambda start, stop: extremes(ends[start:stop]), len(ends), crew.stretches)
-    lows, highs = zip(*(pair for theirs in crew.ranks.allgather(mine) for pair in theirs), strict=True)
+    mine = partition.split(lambda start, stop: extremes(ends[start:stop]), len(ends), partition.chunks)
+    lows, highs = zip(*(pair for theirs in partition.ranks.allgather(mine) for pair in theirs), strict=True)
     lowest, highest = min(lows), max(highs)
     raw = Raw(ends, lowest, highest - lowest + 1)
-    if are_dense(lowest, highest, crew.edges):
+    if are_dense(lowest, highest, partition.size):
         return raw
-    if raw.span <= BITS_PER_EDGE * crew.edges:
-        occurs, numbers = _occurring(raw, crew.ranks), np.empty(len(ends), np.int64)
+    if raw.span <= BITS_PER_EDGE * partition.size:
+        occurs, numbers = _occurring(raw, partition.ranks), np.empty(len(ends), np.int64)
         before = np.cumsum(np.append(0, np.bitwise_count(occurs)), dtype=np.int64)
         _renumber(raw, occurs, before, numbers)
         return Raw(flat(numbers), 0, int(before[-1]))
     labels, numbers = factorize(ends)
-    if crew.ranks.size > 1:
-        everyones = crew.ranks.allgather(labels)
+    if partition.ranks.size > 1:
+        everyones = partition.ranks.allgather(labels)
         labels, shared = factorize(np.concatenate(everyones))
-        numbers = shared[sum(map(len, everyones[: crew.ranks.rank])) :][numbers]
+        numbers = shared[sum(map(len, everyones[: partition.ranks.rank])) :][numbers]
     return Raw(flat(numbers), 0, len(labels))
 
 
@@ -92,19 +92,20 @@ def _occurring(raw: Raw, ranks: Ranks) -> Words:
     return functools.reduce(np.bitwise_or, ranks.allgather(occurs))
 
 
-def hubs_first(raw: Raw, crew: Crew) -> Ids:
+def hubs_first(raw: Raw, partition: WorkPartition) -> Ids:
     """The number of each label less `raw.lowest`; or nothing, if that is its number."""
-    if not _shows_hubs(crew.ranks.concatenate(_pilot(raw, crew.edges)), raw.span, crew.edges):
+    if not _shows_hubs(partition.ranks.concatenate(_pilot(raw, partition.size)), raw.span, partition.size):
         return np.empty(0, np.uint32)
     edges = len(raw.ends) // 2
-    parts = crew.threads if edges >> SAMPLE_BITS > raw.span else 1  # Or the tables cost more than the sample.
-    hits = functools.reduce(operator.iadd, crew.split(functools.partial(_hits, raw), edges, parts))
-    return _by_hits(crew.ranks.sum(hits), crew.edges)
+    # On a smaller sample, each thread's table would cost more than its share.
+    parts = partition.threads if edges >> SAMPLE_BITS > raw.span else 1
+    hits = functools.reduce(operator.iadd, partition.split(functools.partial(_hits, raw), edges, parts))
+    return _by_hits(partition.ranks.sum(hits), partition.size)
 
 
 @jitable
 def hubs_first_alone(raw: Raw) -> Ids:
-    """`hubs_first` without a crew."""
+    """`hubs_first` without a partition."""
     edges = len(raw.ends) // 2
     if not _shows_hubs(_pilot(raw, edges), raw.span, edges):
         return np.empty(0, np.uint32)

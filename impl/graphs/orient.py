@@ -14,14 +14,15 @@ from numpy.typing import NDArray
 
 from twinbench.core.arrays import Ints, Words
 from twinbench.impl.graphs import windows
-from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.indices import AHEAD, Ids, signed, unsigned
 from twinbench.impl.graphs.numbering import Raw, hubs_first, hubs_first_alone
-from twinbench.impl.graphs.windows import PROBES, SHORT, WINDOW
-from twinbench.impl.jit import lanes
+from twinbench.impl.graphs.windows import SHORT, WINDOW
 from twinbench.impl.jit.alignment import aligned
 from twinbench.impl.jit.decorators import jitable, kernel
 from twinbench.impl.jit.hints import no_unroll, prefetch
+from twinbench.impl.jit.intersections import PROBES
+from twinbench.impl.jit.partition import WorkPartition
+from twinbench.impl.jit.vectors import LANES
 
 CHUNK = 1 << 15
 """Edges grouped at a time: with their copy they fill half of a 1 MB cache."""
@@ -59,9 +60,9 @@ class Grouped(NamedTuple):
     shift: int
 
 
-def orient(raw: Raw, crew: Crew) -> Oriented:
-    graph, pairs = _room(raw.span, crew.edges)
-    _sort(_group(raw, crew, pairs), crew, graph)
+def orient(raw: Raw, partition: WorkPartition) -> Oriented:
+    graph, pairs = _room(raw.span, partition.size)
+    _sort(_group(raw, partition, pairs), partition, graph)
     return graph
 
 
@@ -82,36 +83,38 @@ def orient_alone(raw: Raw) -> Oriented:
 def _room(vertices: int, edges: int) -> tuple[Oriented, Words]:
     """For the lists and the pairs, in one block, which is large enough for huge pages sooner."""
     lists = edges // 2 + WINDOW
-    block = aligned(np.empty(lists + vertices + edges + lanes.WORDS, np.uint64))
+    block = aligned(np.empty(lists + vertices + edges + LANES, np.uint64))
     graph = Oriented(block[lists : lists + vertices].view(BOUNDS), block[:lists].view(np.uint32))
     return graph, block[lists + vertices :]
 
 
-def _group(raw: Raw, crew: Crew, pairs: Words) -> Grouped:
-    numbers, ranks = hubs_first(raw, crew), crew.ranks
+def _group(raw: Raw, partition: WorkPartition, pairs: Words) -> Grouped:
+    numbers, ranks = hubs_first(raw, partition), partition.ranks
     shift = max(0, raw.span.bit_length() - BUCKET_BITS)
     cuts = np.zeros((-(-len(raw.ends) // (2 * CHUNK)), (raw.span >> shift) + 2), np.int64)
     mine = Grouped(pairs, cuts, shift)
 
     def group(first: int, last: int) -> None:
-        _group_chunks(raw, numbers, crew.shares[ranks.rank], first, last, np.empty(CHUNK, np.uint64), mine)
+        _group_chunks(
+            raw, numbers, partition.offsets[ranks.rank], first, last, np.empty(CHUNK, np.uint64), mine
+        )
 
-    crew.split(group, len(cuts), crew.stretches)
-    ranks.pool(pairs, crew.shares)
+    partition.split(group, len(cuts), partition.chunks)
+    ranks.pool(pairs, partition.offsets)
     return Grouped(pairs, ranks.concatenate(cuts), shift)
 
 
-def _sort(grouped: Grouped, crew: Crew, graph: Oriented) -> None:
-    vertices, ranks = len(graph.bounds), crew.ranks
+def _sort(grouped: Grouped, partition: WorkPartition, graph: Oriented) -> None:
+    vertices, ranks = len(graph.bounds), partition.ranks
 
     def sort(first: int, last: int) -> None:
         _sort_buckets(grouped, first, last, np.zeros(vertices, np.uint32), graph)
 
     starts = (grouped.cuts - grouped.cuts[:, :1]).sum(axis=0)
     work = starts + (np.arange(len(starts)) << grouped.shift)
-    firsts = work.searchsorted(work[-1] * np.arange(crew.parts + 1) // crew.parts)
-    each = crew.parts // ranks.size
-    crew.each(sort, list(pairwise(firsts.tolist()))[ranks.rank * each :][:each])
+    firsts = work.searchsorted(work[-1] * np.arange(partition.all_chunks + 1) // partition.all_chunks)
+    each = partition.all_chunks // ranks.size
+    partition.each(lambda span: sort(*span), list(pairwise(firsts.tolist()))[ranks.rank * each :][:each])
     ranks.pool(graph.targets, starts[firsts[::each]].tolist())
     ranks.pool(graph.bounds, np.minimum(firsts[::each] << grouped.shift, vertices).tolist())
 

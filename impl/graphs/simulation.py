@@ -23,8 +23,9 @@ from twinbench.impl.graphs.hiding import hidden_words
 from twinbench.impl.graphs.spending import settled_words
 from twinbench.impl.graphs.steadying import Luck, steady
 from twinbench.impl.graphs.tally import Classes, tally
-from twinbench.impl.jit import lanes, threads
 from twinbench.impl.jit.decorators import inlined, kernel
+from twinbench.impl.jit.partition import WorkPartition
+from twinbench.impl.jit.vectors import BITS, LANES, load_at, store_at, zeroed_words
 
 BATCH_BYTES = 1 << 24
 """Of one plane for all vertices in a batch. Each batch lists the copies anew, so it should not be small."""
@@ -48,23 +49,24 @@ def simulate(graph: Graph, experiment: Experiment, trials: int, ranks: Ranks) ->
     lists = adjacency(graph)
     p = experiment.p[:, lists.names] if experiment.p.shape[1] > 1 else experiment.p
     experiment = experiment._replace(p=p, keys=experiment.keys[lists.names])
-    chunks = -(-trials // lanes.BITS)
+    chunks = -(-trials // BITS)
     mine = range(chunks * ranks.rank // ranks.size, chunks * (ranks.rank + 1) // ranks.size)
-    largest = max(1, BATCH_BYTES // (lanes.BITS // 8 * max(1, graph.vertices)))
-    spans = threads.spans(len(mine), 1, per_thread=-(-len(mine) // (largest * threads.count())))
+    largest = max(1, BATCH_BYTES // (BITS // 8 * max(1, graph.vertices)))
+    partition = WorkPartition(len(mine), grain=1)
+    spans = partition.spans(len(mine), partition.threads * -(-len(mine) // (largest * partition.threads)))
     batches = [mine[start:stop] for start, stop in spans if stop > start]
-    estimates = threads.each(partial(_batch, graph, lists, experiment, trials), batches)
+    estimates = partition.each(partial(_batch, graph, lists, experiment, trials), batches)
     return ranks.concatenate(np.concatenate([np.empty(0), *estimates]))[:trials]
 
 
 def _batch(graph: Graph, lists: Adjacency, experiment: Experiment, trials: int, chunks: range) -> Floats:
     pattern, legs, told, p, keys, seed = experiment
-    words = range(chunks.start * lanes.WORDS, chunks.stop * lanes.WORDS)
+    words = range(chunks.start * LANES, chunks.stop * LANES)
     nobody = np.zeros((1, len(words)), np.uint64)  # One row stands for all, which saves most of the memory.
     hidden = [
         ~nobody if np.all(p[half] == 1) else hidden_words(keys, p[half], seed, half, words) for half in (0, 1)
     ]
-    totals, lucks = np.zeros((len(chunks), lanes.BITS)), []
+    totals, lucks = np.zeros((len(chunks), BITS)), []
     for leg in legs:
         order = -1 if leg.swapped else 1
         first, second = hidden[::order]
@@ -91,15 +93,15 @@ def _planes(rule: Rule, first: Words, second: Words, settled: Words) -> Words:
     state_of = np.zeros(_SETTLED + 1, np.int64)
     for state, fates in enumerate(_STATES[rule]):
         state_of[fates] = state
-    shape = second.shape[1] // lanes.WORDS, len(second), len(_STATES[rule]), lanes.WORDS
-    planes = lanes.cleared(int(np.prod(shape))).reshape(shape)
-    _sort_fates(first, second, settled, state_of, np.full(lanes.WORDS, 2**64 - 1, np.uint64), planes)
+    shape = second.shape[1] // LANES, len(second), len(_STATES[rule]), LANES
+    planes = zeroed_words(int(np.prod(shape))).reshape(shape)
+    _sort_fates(first, second, settled, state_of, np.full(LANES, 2**64 - 1, np.uint64), planes)
     return planes
 
 
 @inlined
 def _chunk_of(words: Words, vertex: int, chunk: int) -> Any:
-    return lanes.load(words, min(vertex, len(words) - 1) * words.shape[1] + chunk * lanes.WORDS)
+    return load_at(words, min(vertex, len(words) - 1) * words.shape[1] + chunk * LANES)
 
 
 @kernel
@@ -110,7 +112,7 @@ def _sort_fates(
     for vertex in range(vertices):
         for chunk in range(chunks):
             a, b = _chunk_of(first, vertex, chunk), _chunk_of(second, vertex, chunk)
-            known, every = _chunk_of(settled, vertex, chunk), lanes.load(ones, 0)
+            known, every = _chunk_of(settled, vertex, chunk), load_at(ones, 0)
             for fate in range(_SETTLED + 1):
                 trials = known
                 if fate != _SETTLED:
@@ -119,8 +121,8 @@ def _sort_fates(
                         & (a if fate & _FIRST else a ^ every)
                         & (b if fate & _SECOND else b ^ every)
                     )
-                to = ((chunk * vertices + vertex) * states + state_of[fate]) * lanes.WORDS
-                lanes.store(planes, to, lanes.load(planes, to) | trials)
+                to = ((chunk * vertices + vertex) * states + state_of[fate]) * LANES
+                store_at(planes, to, load_at(planes, to) | trials)
 
 
 def _classes(leg: Leg, pattern: Pattern, told: bool, p: Floats) -> tuple[Classes, Ints, Floats]:
@@ -139,7 +141,7 @@ def _classes(leg: Leg, pattern: Pattern, told: bool, p: Floats) -> tuple[Classes
     starts = np.flatnonzero(np.diff(rounded[order], prepend=np.nan, append=np.nan) != 0)
     padded = np.pad(outcomes[order], ((0, 0), (0, VERTICES - pattern.size)), mode="edge")
     firsts = order[starts[:-1]]
-    return Classes(padded * lanes.WORDS, starts, pattern.size - 1), fates[:, firsts], weight[firsts, None]
+    return Classes(padded * LANES, starts, pattern.size - 1), fates[:, firsts], weight[firsts, None]
 
 
 def _weights(rule: Rule, pattern: Pattern, told: bool, fates: Ints, p: Floats) -> Floats:

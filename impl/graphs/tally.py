@@ -12,10 +12,10 @@ import numpy as np
 
 from twinbench.core.arrays import Floats, Ints, Words
 from twinbench.impl.graphs.indices import Ids
-from twinbench.impl.jit import lanes
 from twinbench.impl.jit.decorators import inlined, kernel
 from twinbench.impl.jit.hints import no_unroll, prefetch
 from twinbench.impl.jit.interrupts import checkpoint
+from twinbench.impl.jit.vectors import LANES, load_at, splat, store_at, zeroed_words
 
 _RUN = 15
 """Copies counted in four registers before they are added to the counter in memory."""
@@ -29,7 +29,7 @@ _DIGITS = 33
 
 class Classes(NamedTuple):
     outcomes: Ints
-    """``[outcome, 4]``: the states, times `lanes.WORDS`. A pattern of fewer vertices repeats its last."""
+    """``[outcome, 4]``: the states, times `LANES`. A pattern of fewer vertices repeats its last."""
     starts: Ints
     """Class c is ``outcomes[starts[c] : starts[c + 1]]``."""
     last: int
@@ -41,7 +41,7 @@ def tally(planes: Words, rows: Ids, classes: Classes, weights: Floats, totals: F
 
     `planes` is ``[chunk, vertex, state, word]``. `weights` is ``[class, copy]``, or has one column for all.
     """
-    counter = lanes.cleared(len(weights) * _DIGITS * lanes.WORDS)
+    counter = zeroed_words(len(weights) * _DIGITS * LANES)
     add = _add_counts if weights.shape[1] == 1 else _add_each
     add(planes, rows, classes, weights, counter, totals)
 
@@ -49,16 +49,14 @@ def tally(planes: Words, rows: Ids, classes: Classes, weights: Floats, totals: F
 @inlined
 def _trials_in(planes: Words, base: int, rows: Ids, row: int, classes: Classes, first: int, stop: int) -> Any:
     """The trials in which a copy has one of the outcomes from `first` to `stop`."""
-    stride, outcomes = planes.shape[2] * lanes.WORDS, classes.outcomes
+    stride, outcomes = planes.shape[2] * LANES, classes.outcomes
     at = np.uint64(row)
     a, b = base + stride * rows[at, 0], base + stride * rows[at, 1]
     c, d = base + stride * rows[at, min(2, classes.last)], base + stride * rows[at, np.uint64(classes.last)]
-    found = lanes.zeros()
+    found = splat(np.uint64(0))
     for outcome in range(np.uint64(first), np.uint64(stop)):
-        two = lanes.load(planes, a + outcomes[outcome, 0]) & lanes.load(planes, b + outcomes[outcome, 1])
-        found |= (
-            two & lanes.load(planes, c + outcomes[outcome, 2]) & lanes.load(planes, d + outcomes[outcome, 3])
-        )
+        two = load_at(planes, a + outcomes[outcome, 0]) & load_at(planes, b + outcomes[outcome, 1])
+        found |= two & load_at(planes, c + outcomes[outcome, 2]) & load_at(planes, d + outcomes[outcome, 3])
     return found
 
 
@@ -77,28 +75,28 @@ def _add_counts(
                 _fetch(planes, base, rows[run + _RUN : run + 2 * _RUN], classes.last)
             for kind in range(len(weights)):
                 first, stop = classes.starts[kind], classes.starts[kind + 1]
-                ones = twos = fours = eights = carry = lanes.zeros()
+                ones = twos = fours = eights = carry = splat(np.uint64(0))
                 for row in range(run, min(run + _RUN, len(rows))):
                     found = _trials_in(planes, base, rows, row, classes, first, stop)
                     ones, found = ones ^ found, ones & found
                     twos, found = twos ^ found, twos & found
                     fours, eights = fours ^ found, eights | (fours & found)
                 for digit in range(kind * digits, (kind + 1) * digits):
-                    old = lanes.load(counter, digit * lanes.WORDS)
-                    lanes.store(counter, digit * lanes.WORDS, old ^ ones ^ carry)
+                    old = load_at(counter, digit * LANES)
+                    store_at(counter, digit * LANES, old ^ ones ^ carry)
                     carry = (old & ones) | ((old ^ ones) & carry)
-                    ones, twos, fours, eights = twos, fours, eights, lanes.zeros()
+                    ones, twos, fours, eights = twos, fours, eights, splat(np.uint64(0))
         for digit in range(len(weights) * digits):
             weight = weights[digit // digits, 0] * (1 << digit % digits)
-            _add_where(counter, digit * lanes.WORDS, weight, totals[chunk])
-            lanes.store(counter, digit * lanes.WORDS, lanes.zeros())
+            _add_where(counter, digit * LANES, weight, totals[chunk])
+            store_at(counter, digit * LANES, splat(np.uint64(0)))
 
 
 @kernel
 def _fetch(planes: Words, base: int, rows: Ids, last: int) -> None:
-    stride = planes.shape[2] * lanes.WORDS
+    stride = planes.shape[2] * LANES
     for row in range(len(rows)):
-        for state in range(0, stride, lanes.WORDS):
+        for state in range(0, stride, LANES):
             no_unroll()
             prefetch(planes, base + stride * rows[row, last] + state)
             prefetch(planes, base + stride * rows[row, last - 1] + state)
@@ -114,13 +112,13 @@ def _add_each(
         for kind in range(len(weights)):
             first, stop = classes.starts[kind], classes.starts[kind + 1]
             for row in range(len(rows)):
-                lanes.store(found, 0, _trials_in(planes, base, rows, row, classes, first, stop))
+                store_at(found, 0, _trials_in(planes, base, rows, row, classes, first, stop))
                 _add_where(found, 0, weights[kind, row], totals[chunk])
 
 
 @kernel
 def _add_where(bits: Words, first: int, weight: float, totals: Floats) -> None:
-    for word in range(lanes.WORDS):
+    for word in range(LANES):
         marks = bits[first + word]
         for trial in range(64):
             totals[np.uint64(64 * word + trial)] += (

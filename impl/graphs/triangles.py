@@ -8,21 +8,23 @@ and drain.
 
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from twinbench.core.arrays import Words
 from twinbench.impl.graphs import windows
-from twinbench.impl.graphs.crew import Crew
 from twinbench.impl.graphs.indices import AHEAD, Ids, signed, unsigned
 from twinbench.impl.graphs.long_lists import Hubs, hubs_of, triangles_from_long
 from twinbench.impl.graphs.orient import BOUNDS, Bounds, Oriented
-from twinbench.impl.graphs.windows import PROBES, SHORT, WINDOW
+from twinbench.impl.graphs.windows import SHORT, WINDOW
 from twinbench.impl.jit.alignment import aligned
 from twinbench.impl.jit.bits import popcount
 from twinbench.impl.jit.decorators import jitable, kernel
 from twinbench.impl.jit.hints import no_unroll, prefetch
+from twinbench.impl.jit.intersections import PROBES
+from twinbench.impl.jit.partition import WorkPartition
+from twinbench.impl.jit.vectors import Vector, splat, store_at
 
 CLOSE_KNIT, SHORT_IF_CLOSE = 8, 3 * WINDOW
 """From this many triangles for each edge, `long_lists` is faster for all lists above this length."""
@@ -46,15 +48,17 @@ class _Queue(NamedTuple):
     """For each edge, what is left of the list of v."""
 
 
-def triangles(graph: Oriented, crew: Crew) -> int:
-    hubs, ranks = hubs_of(graph), crew.ranks
-    mine = crew.in_turns(partial(triangles_from_short, graph, hubs), crew.cuts(graph.bounds["start"]))
+def triangles(graph: Oriented, partition: WorkPartition) -> int:
+    hubs, ranks = hubs_of(graph), partition.ranks
+    mine = partition.in_turns(
+        partial(triangles_from_short, graph, hubs), partition.cuts(graph.bounds["start"])
+    )
     found, long = zip(*chain.from_iterable(ranks.allgather(mine)), strict=True)
     vertices = np.sort(np.concatenate(long)).astype(np.uint32)
     if not len(vertices):
         return int(sum(found))
-    cuts = crew.cuts(np.cumsum(graph.lengths[vertices]))
-    return int(sum(found)) + crew.total(partial(triangles_from_long, graph, hubs, vertices), cuts)
+    cuts = partition.cuts(np.cumsum(graph.lengths[vertices]))
+    return int(sum(found)) + partition.total(partial(triangles_from_long, graph, hubs, vertices), cuts)
 
 
 @jitable
@@ -116,10 +120,10 @@ def _least(listed: Ids) -> np.uint32:
 
 
 @kernel
-def _enqueue(window: Any, queue: _Queue, probe: int, edge: int, source: int) -> None:
-    windows.store(queue.probes, probe, window)
-    windows.store(queue.targets, edge, window)
-    windows.store(queue.sources, edge, windows.everywhere(source))
+def _enqueue(window: Vector, queue: _Queue, probe: int, edge: int, source: int) -> None:
+    store_at(queue.probes, probe, window)
+    store_at(queue.targets, edge, window)
+    store_at(queue.sources, edge, splat(np.uint32(source)))
 
 
 @kernel

@@ -1,16 +1,15 @@
-"""Runs kernels side by side on a pool of threads.
+"""The pool of threads on which kernels run side by side. `partition` decides how to split a job among them.
 
 Kernels release the GIL, so plain threads serve. Unlike ``prange`` they add no compile time, survive a
 ``fork``, may be called from several threads, and sleep while they wait, which matters when the cores are
-shared. Waking one can take 0.25 ms, so small jobs should stay on the caller's thread.
+shared.
 """
 
 import functools
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
-from threading import Event
+from threading import Event, get_ident
 from typing import TypeVar
 
 import numba
@@ -35,12 +34,13 @@ def count() -> int:
     return min(threads, thread_cap.get() or threads)
 
 
-def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+def each(work: Callable[[Item], Result], items: Sequence[Item], most: int | None = None) -> list[Result]:
     """``[work(item) for item in items]``, with each thread taking the next item as it comes free.
 
-    If the caller is interrupted, the other threads stop at their next `interrupts.checkpoint`.
+    It uses `most` threads, or else all. If the caller is interrupted, the other threads stop at their next
+    `interrupts.checkpoint`.
     """
-    helpers = min(count(), len(items)) - 1
+    helpers = min(most or count(), len(items)) - 1
     if helpers < 1:
         return [work(item) for item in items]
     pending = iter(range(len(items)))
@@ -71,10 +71,15 @@ def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     return [results[index] for index in range(len(items))]
 
 
-def spans(length: int, grain: int, per_thread: int = 1) -> list[tuple[int, int]]:
-    """Cut ``range(length)`` into even ``(start, stop)`` spans, `per_thread` a thread, of at least `grain`."""
-    parts = max(1, min(count() * per_thread, length // grain))
-    return list(pairwise(length * part // parts for part in range(parts + 1)))
+def per_thread(make: Callable[[int], Result]) -> Callable[[int], Result]:
+    """`make`, which each thread calls once for each argument: scratch space that outlives a chunk of work."""
+    made: dict[tuple[int, int], Result] = {}
+
+    def own(argument: int) -> Result:
+        key = get_ident(), argument
+        return made[key] if key in made else made.setdefault(key, make(argument))
+
+    return own
 
 
 @functools.cache

@@ -6,8 +6,8 @@ import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.jit.decorators import jit_only
-from twinbench.impl.jit.floats import WIDTH, lane, load, splat, sqrt, store, where_less
 from twinbench.impl.jit.hints import no_unroll
+from twinbench.impl.jit.vectors import LANES, lane, load, splat, sqrt, store, where
 from twinbench.impl.outliers.lists import weigh
 
 
@@ -33,11 +33,11 @@ def record(answers: Answers, first: int, nearest: Floats, wanted: np.uint64) -> 
     It may overwrite `nearest`.
     """
     zero, last = splat(0.0), len(nearest) - 1
-    total = weigh(nearest[:last]) + where_less(zero, load(nearest, 0), zero, sqrt(load(nearest, last)))
+    total = weigh(nearest[:last]) + where(zero < load(nearest, 0), zero, sqrt(load(nearest, last)))
     for index in range(answers.lists.shape[1]):
         no_unroll()
         store(nearest, index, sqrt(load(nearest, index)))
-    for place in range(min(WIDTH, len(answers.weights) - first)):
+    for place in range(min(LANES, len(answers.weights) - first)):
         if wanted >> np.uint64(place) & np.uint64(1):
             answers.weights[first + place] = lane(total, place)
             for index in range(answers.lists.shape[1]):

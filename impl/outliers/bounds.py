@@ -14,7 +14,7 @@ import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.jit.decorators import force_inlined, jit_only, py_callable
-from twinbench.impl.jit.floats import WIDTH, aligned, load, load_columns, splat, store, sum_across
+from twinbench.impl.jit.vectors import LANES, empty_doubles, load, load_columns, splat, store, sum_across
 from twinbench.impl.outliers.tree import Tree, over_cells
 
 _ROUNDING = 8 * float(np.finfo(np.float64).eps)
@@ -38,7 +38,7 @@ class Summaries(NamedTuple):
 def blank(tree: Tree, k: int) -> Summaries:
     cells, columns = tree.low.shape
     return Summaries(
-        aligned(cells, columns // WIDTH), np.empty(cells), np.empty(cells), np.empty(cells, np.int64), k
+        empty_doubles(cells, columns // LANES), np.empty(cells), np.empty(cells), np.empty(cells, np.int64), k
     )
 
 
@@ -59,8 +59,8 @@ def heavy_rows(tree: Tree, summaries: Summaries, leaves: Ints, cutoff: float) ->
 def _squared_radius(tree: Tree, summaries: Summaries, cell: int, start: int, row: int) -> float:
     vectors, total = summaries.centroid.shape[1], splat(0.0)
     for vector in range(vectors):
-        offset = load_columns(tree.points, row, vector * WIDTH) - load_columns(
-            tree.points, start, vector * WIDTH
+        offset = load_columns(tree.points, row, vector * LANES) - load_columns(
+            tree.points, start, vector * LANES
         )
         gap = offset - load(summaries.centroid, cell * vectors + vector)
         total = total + gap * gap
@@ -83,9 +83,9 @@ def _summarise(tree: Tree, summaries: Summaries, leaves: Ints) -> None:
         start, stop = tree.start[cell], tree.stop[cell]
         share = 1 / (stop - start)
         for vector in range(vectors):
-            origin, total = load_columns(tree.points, start, vector * WIDTH), splat(0.0)
+            origin, total = load_columns(tree.points, start, vector * LANES), splat(0.0)
             for row in range(start, stop):
-                total = total + (load_columns(tree.points, row, vector * WIDTH) - origin)
+                total = total + (load_columns(tree.points, row, vector * LANES) - origin)
             store(summaries.centroid, cell * vectors + vector, total * splat(share))
         variance, farthest, suspect = 0.0, 0.0, start
         for row in range(start, stop):

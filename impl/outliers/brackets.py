@@ -10,16 +10,17 @@ import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.jit.decorators import force_inlined, py_callable
-from twinbench.impl.jit.floats import BROAD, Singles, any_less, broad, lane, load, store
 from twinbench.impl.jit.hints import ZERO, no_unroll
 from twinbench.impl.jit.interrupts import checkpoint
+from twinbench.impl.jit.partition import WorkPartition
+from twinbench.impl.jit.threads import per_thread
+from twinbench.impl.jit.vectors import SINGLE_LANES, Singles, any_lane, empty_singles, lane, load, store
 from twinbench.impl.outliers.coded import FINE, CodeIndex
 from twinbench.impl.outliers.codes import Codes
 from twinbench.impl.outliers.lists import clear, merge
 from twinbench.impl.outliers.margins import bracket, code_squares, margin_for, single
 from twinbench.impl.outliers.nearest import fill_tile
 from twinbench.impl.outliers.products import BLOCK, block_products
-from twinbench.impl.outliers.sharing import per_thread, share_out
 from twinbench.impl.outliers.tiles import INACTIVE, Round
 
 BUFFER = 128
@@ -36,12 +37,12 @@ _MERGING = 32
 
 
 class _Brackets(NamedTuple):
-    """A node's rows in tiles of `BROAD`, which the first round fills."""
+    """A node's rows in tiles of `SINGLE_LANES`, which the first round fills."""
 
     words: Singles
     terms: Singles
     nearest: Singles
-    """``[tiles, k, BROAD]``: squared distances between codes."""
+    """``[tiles, k, SINGLE_LANES]``: squared distances between codes."""
     floors: Floats
     bounds: Floats
     """For each active row, the two ends of its bracket."""
@@ -53,21 +54,23 @@ class Bracketer:
     """Keeps the upper ends in `bounds`, where a node also marks the rows that are `INACTIVE`."""
 
     def __init__(self, index: CodeIndex, k: int, bounds: Floats) -> None:
-        tiles, lengths = -(-len(bounds) // BROAD), (len(index.frame.directions), 2, k)
-        words, terms, nearest = (broad(tiles * length).reshape(tiles, length, BROAD) for length in lengths)
+        tiles, lengths = -(-len(bounds) // SINGLE_LANES), (len(index.frame.directions), 2, k)
+        words, terms, nearest = (
+            empty_singles(tiles * length).reshape(tiles, length, SINGLE_LANES) for length in lengths
+        )
         self._brackets = _Brackets(words, terms, nearest, np.empty(len(bounds)), bounds, index.frame.unit)
-        self.index, self._codes, self._buffer = index, index.codes, per_thread(broad)
+        self.index, self._codes, self._buffer = index, index.codes, per_thread(empty_singles)
 
     def narrow(self, candidates: Codes, shown: Round, active: int) -> int:
         """Show `candidates` to the `active` rows, and retire the surely light; return the pairs compared."""
         brackets, count = self._brackets, len(candidates.points)
         ours = self._codes = self._codes._replace(error=max(self._codes.error, candidates.error))
 
-        def show(part: slice) -> int:
-            return _narrow(brackets, part.start, part.stop, shown, ours, candidates, self._buffer(BUFFER))
+        def show(start: int, stop: int) -> int:
+            return _narrow(brackets, start, stop, shown, ours, candidates, self._buffer(BUFFER))
 
-        cost = active * count * (candidates.words.shape[1] + _MERGING) // BROAD
-        return sum(share_out(show, len(brackets.words), cost)) * count
+        cost = active * count * (candidates.words.shape[1] + _MERGING) // SINGLE_LANES
+        return sum(WorkPartition(cost).split(show, len(brackets.words))) * count
 
     def doubtful(self, cutoff: float, quota: int, alone: bool) -> Ints:
         """The rows that may be light, and those that may be among the `quota` heaviest.
@@ -105,7 +108,7 @@ def _meet(brackets: _Brackets, tile: int, candidates: Codes, buffer: Singles) ->
             if row < count:
                 squares = code_squares(sums, candidates, row, norms, steps)
                 store(buffer, waiting, squares)
-                waiting += any_less(squares, reach)
+                waiting += any_lane(squares < reach)
             row += 1
         if waiting + BLOCK > len(buffer) or (waiting and row >= count):
             merge(nearest, buffer, waiting)
@@ -119,8 +122,8 @@ def _narrow(
     """Returns the rows in the tiles that had an active one. The error of `codes` covers all members too."""
     rows = 0
     for tile in range(start, stop):
-        first, heaviest = tile * BROAD, INACTIVE
-        bounds, floors = brackets.bounds[first : first + BROAD], brackets.floors[first:]
+        first, heaviest = tile * SINGLE_LANES, INACTIVE
+        bounds, floors = brackets.bounds[first : first + SINGLE_LANES], brackets.floors[first:]
         for place in range(len(bounds)):
             no_unroll()
             heaviest = max(heaviest, bounds[place])

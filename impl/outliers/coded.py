@@ -5,14 +5,15 @@ from functools import partial
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.jit.floats import BROAD
+from twinbench.impl.jit.partition import WorkPartition
+from twinbench.impl.jit.threads import per_thread
+from twinbench.impl.jit.vectors import SINGLE_LANES
 from twinbench.impl.outliers import sparse
 from twinbench.impl.outliers.answers import Answers
 from twinbench.impl.outliers.codes import DIRECTIONS, SAMPLE, Codes, Frame, encode
 from twinbench.impl.outliers.pairs import bound_by_pairs
 from twinbench.impl.outliers.products import BLOCK
 from twinbench.impl.outliers.screening import Job, answer, room_for
-from twinbench.impl.outliers.sharing import per_thread, share_out
 from twinbench.impl.outliers.tree import full_tree
 
 LEAF = 32
@@ -24,7 +25,7 @@ STRAGGLERS = 6
 FINE = 0.01
 """Rows that are nearer than this share of their offsets lie within a few margins of each other."""
 
-MANY_QUERIES = 8 * BROAD
+MANY_QUERIES = 8 * SINGLE_LANES
 """From so many, it is worth a trial to learn whether codes are the quickest way to exact answers."""
 
 _PAIR, _TRUE, _UNUSUAL, _BUNDLING = 128, 28, 140, 300
@@ -67,7 +68,7 @@ class CodeIndex:
     def bound_all(self, keep: int) -> Answers:
         """Nearly exact bounds on all weights, from half of all pairs."""
         bounds = bound_by_pairs(self.codes, keep) * self.frame.unit
-        met = np.minimum((np.arange(len(bounds)) // BROAD + 1) * BROAD, len(bounds))
+        met = np.minimum((np.arange(len(bounds)) // SINGLE_LANES + 1) * SINGLE_LANES, len(bounds))
         return Answers(bounds, np.empty((len(bounds), 0)), met)
 
     def query(self, points: Floats, keep: int, cutoff: float) -> Answers:
@@ -98,12 +99,14 @@ class CodeIndex:
             if self._sparse_is_quicker(job, usual, keep):
                 return sparse.answer_all(self.codes, job.queries, job.places, usual, keep, job.answers)
 
-        def work(part: slice) -> None:
-            answer(self._tree, self.codes, job, part.start, part.stop, self._room(keep))
+        def work(start: int, stop: int) -> None:
+            answer(self._tree, self.codes, job, start, stop, self._room(keep))
 
         count, words = len(job.places), self.codes.words.shape[1]
         met = len(self.rows) if job.cutoff < np.inf else min(len(self.rows), job.stride * keep)
-        share_out(work, count, count * (met + 4 * keep) * (words + 8) // BROAD, BROAD)
+        WorkPartition(count * (met + 4 * keep) * (words + 8) // SINGLE_LANES).split(
+            work, count, step=SINGLE_LANES
+        )
         return job.answers
 
     def _sparse_is_quicker(self, job: Job, usual: Floats, keep: int) -> bool:
@@ -115,7 +118,7 @@ class CodeIndex:
         if by_bundles > rows * (coded + true):
             return False
         # The trial's tiles are runs, like real ones: scattered rows would rule out no leaf.
-        tried = np.concatenate([job.places[len(job.places) * part // 4 :][:BROAD] for part in (1, 3)])
+        tried = np.concatenate([job.places[len(job.places) * part // 4 :][:SINGLE_LANES] for part in (1, 3)])
         trial = self._job(job.queries, tried, job.cutoff)._replace(trial=True)
         doubtful = answer(self._tree, self.codes, trial, 0, len(tried), self._room(keep))
         return bool(len(tried) * by_bundles < trial.answers.scanned.sum() * coded + doubtful * true)

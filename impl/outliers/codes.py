@@ -16,28 +16,32 @@ from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats
 from twinbench.impl.jit.decorators import force_inlined, py_callable
-from twinbench.impl.jit.floats import (
-    WIDTH,
+from twinbench.impl.jit.hints import no_unroll, prefetch
+from twinbench.impl.jit.partition import WorkPartition
+from twinbench.impl.jit.vectors import (
+    LANES,
     Singles,
-    aligned,
-    any_less,
-    broad,
+    any_lane,
+    astype,
+    empty_doubles,
+    empty_singles,
     least_across,
     load_columns,
     maximum,
+    rint,
     splat,
     store,
+    store_at,
     sum_across,
+    view,
 )
-from twinbench.impl.jit.hints import no_unroll, prefetch
 from twinbench.impl.outliers.nearest import add_square
-from twinbench.impl.outliers.products import BLOCK, block_products, rounded_off, store_code
-from twinbench.impl.outliers.sharing import share_out
+from twinbench.impl.outliers.products import BLOCK, block_products
 
 PEAK, RADIUS = 32_000.0, 45_000.0
 """No column of a code leaves int16, and by Cauchy and Schwarz no sum of products leaves int32."""
 
-DIRECTIONS = WIDTH - 1
+DIRECTIONS = LANES - 1
 
 SAMPLE = 64
 """The rows that choose the centre and the directions."""
@@ -87,7 +91,7 @@ class Codes(NamedTuple):
     terms: Singles
     """``[rows, 2]``: the squared length of the offset that a code stands for, and the length of its step."""
     sketches: Floats
-    """``[rows, WIDTH]``: the place along each direction, and then the length left over."""
+    """``[rows, LANES]``: the place along each direction, and then the length left over."""
     points: Floats
     rows: NDArray[np.uint32]
     """Which of `points` each code is."""
@@ -127,7 +131,7 @@ def frame_for(points: Floats, sketched: bool = True) -> Frame | None:
         )
     unit = float(grain * 2.0 ** math.frexp(greatest / grain)[1])
     directions = _principal(offsets / unit) if sketched else np.zeros((DIRECTIONS, points.shape[1]))
-    tile = broad(-(-points.shape[1] // 2))
+    tile = empty_singles(-(-points.shape[1] // 2))
     codes = np.zeros((tile.shape[1], 2 * len(tile)), np.int16)
     codes[:DIRECTIONS, : points.shape[1]] = np.rint(directions * PEAK)
     tile[:] = codes.view(np.float32).T
@@ -146,25 +150,25 @@ def _principal(offsets: Floats) -> Floats:
 
 def encode(points: Floats, frame: Frame) -> Codes:
     count, columns = points.shape
-    words = np.empty((count + BLOCK, -(-columns // WIDTH) * WIDTH // 2), np.float32)
+    words = np.empty((count + BLOCK, -(-columns // LANES) * LANES // 2), np.float32)
     rows = np.arange(count, dtype=np.uint32)
-    codes = Codes(words, np.empty((count, 2), np.float32), aligned(count), points, rows, 0.0)
+    codes = Codes(words, np.empty((count, 2), np.float32), empty_doubles(count), points, rows, 0.0)
 
-    def fill(part: slice) -> float:
-        return _encode(frame, codes, part.start, part.stop, broad(BLOCK).view(np.int32))
+    def fill(start: int, stop: int) -> float:
+        return _encode(frame, codes, start, stop, empty_singles(BLOCK).view(np.int32))
 
-    return codes._replace(error=max(share_out(fill, count, 2 * points.size, BLOCK)))
+    return codes._replace(error=max(WorkPartition(2 * points.size).split(fill, count, step=BLOCK)))
 
 
 @force_inlined
 def _is_whole(points: Floats, row: int) -> bool:
     fractions = splat(0.0)
-    for column in range(0, points.shape[1], WIDTH):
+    for column in range(0, points.shape[1], LANES):
         no_unroll()
         values = load_columns(points, row, column)
-        gaps = values - rounded_off(values)
+        gaps = values - rint(values)
         fractions = maximum(fractions, maximum(gaps, splat(0.0) - gaps))
-    return not any_less(splat(0.0), fractions)
+    return not any_lane(splat(0.0) < fractions)
 
 
 @force_inlined
@@ -180,7 +184,7 @@ def _encode_row(frame: Frame, codes: Codes, row: int) -> float:
     """Returns the squared relative error. The sketch is left holding the step and the squared length."""
     points, centre = codes.points, frame.centre
     total = greatest = splat(0.0)
-    for column in range(0, points.shape[1], WIDTH):
+    for column in range(0, points.shape[1], LANES):
         prefetch(points, (row + 2) * points.shape[1] + column)
         offset = load_columns(points, row, column) - load_columns(centre, 0, column)
         total, greatest = add_square(total, offset), maximum(greatest, offset * offset)
@@ -192,10 +196,11 @@ def _encode_row(frame: Frame, codes: Codes, row: int) -> float:
     )
     scale = splat(1 / frame.grain if whole else radius / length if coded else 0.0)
     norm = error = splat(0.0)
-    for column in range(0, points.shape[1], WIDTH):
+    for column in range(0, points.shape[1], LANES):
         exact = (load_columns(points, row, column) - load_columns(centre, 0, column)) * scale
-        rounded = rounded_off(exact)
-        store_code(rounded, codes.words, row, column // 2)
+        rounded = rint(exact)
+        shorts = astype(astype(rounded, np.int32), np.int16)
+        store_at(codes.words, (row, column // 2), view(shorts, np.float32))
         norm, error = add_square(norm, rounded), add_square(error, exact - rounded)
     step = frame.grain / frame.unit if whole else min(length / frame.unit, LONGEST) / radius
     codes.sketches[row, 0], codes.sketches[row, 1] = step, sum_across(norm) * step * step

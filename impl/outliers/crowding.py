@@ -4,10 +4,10 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.impl.jit.decorators import py_callable
-from twinbench.impl.jit.floats import WIDTH, lane, splat, where_less
 from twinbench.impl.jit.interrupts import checkpoint
+from twinbench.impl.jit.partition import WorkPartition
+from twinbench.impl.jit.vectors import LANES, lane, splat, where
 from twinbench.impl.outliers.nearest import fill_tile, four_squares
-from twinbench.impl.outliers.sharing import share_out
 from twinbench.impl.outliers.tree import Tree
 from twinbench.impl.outliers.walk import Walk, begin, next_leaf, walk_for
 
@@ -19,10 +19,11 @@ def crowded(tree: Tree, points: Floats, k: int, cutoff: float, scanned: Ints) ->
     """Which of `points`, all rows of `tree`, are so shown to be light. It fills in the rows `scanned`."""
     light, reach = np.empty(len(points), bool), (cutoff / k * (1 - k * _ROUNDING)) ** 2
 
-    def count(part: slice) -> None:
+    def count(start: int, stop: int) -> None:
+        part = slice(start, stop)
         _count(tree, walk_for(tree), points[part], float(k), reach, light[part], scanned[part])
 
-    share_out(count, len(points), points.size * k, WIDTH)
+    WorkPartition(points.size * k).split(count, len(points), step=LANES)
     return light
 
 
@@ -31,7 +32,7 @@ def _count(
     tree: Tree, walk: Walk, points: Floats, k: float, reach: float, light: Bools, scanned: Ints
 ) -> None:
     zero, one = splat(0.0), splat(1.0)
-    for first in range(0, len(points), WIDTH):
+    for first in range(0, len(points), LANES):
         checkpoint()
         fill_tile(walk.tile, points, first)
         begin(walk)
@@ -44,11 +45,9 @@ def _count(
             # Skipping the odd rows at the end only lowers a count.
             for row in range(0, len(leaf) - 3, 4):
                 a, b, c, d = four_squares(walk.tile, leaf, row)
-                pair = where_less(a, wanted, one, zero) + where_less(b, wanted, one, zero)
-                counts = counts + (
-                    pair + (where_less(c, wanted, one, zero) + where_less(d, wanted, one, zero))
-                )
+                pair = where(a < wanted, one, zero) + where(b < wanted, one, zero)
+                counts = counts + (pair + (where(c < wanted, one, zero) + where(d < wanted, one, zero)))
             seen += len(leaf) // 4 * 4
-            wanted = where_less(splat(k), counts, splat(-1.0), wanted)
-        for place in range(min(WIDTH, len(points) - first)):
+            wanted = where(splat(k) < counts, splat(-1.0), wanted)
+        for place in range(min(LANES, len(points) - first)):
             light[first + place], scanned[first + place] = lane(counts, place) > k, seen

@@ -3,12 +3,12 @@
 import numpy as np
 
 from twinbench.impl.jit.decorators import force_inlined, jit_only
-from twinbench.impl.jit.floats import Lanes, Vectors, load, maximum, minimum, splat_for, sqrt, store
 from twinbench.impl.jit.hints import ZERO, no_unroll
+from twinbench.impl.jit.vectors import Vector, Vectors, load, maximum, minimum, splat_for, sqrt, store
 
 
 @force_inlined
-def _fetch(vectors: Vectors, index: int, stop: int) -> Lanes:
+def _fetch(vectors: Vectors, index: int, stop: int) -> Vector:
     """A list is padded with minus infinity before its start, and with infinity from `stop` on."""
     if index < 0:
         return splat_for(vectors, -np.inf)
@@ -16,7 +16,7 @@ def _fetch(vectors: Vectors, index: int, stop: int) -> Lanes:
 
 
 @force_inlined
-def _sorted(a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def _sorted(a: Vector, b: Vector, c: Vector, d: Vector) -> tuple[Vector, Vector, Vector, Vector]:
     a, b, c, d = minimum(a, c), minimum(b, d), maximum(a, c), maximum(b, d)
     a, b, c, d = minimum(a, b), maximum(a, b), minimum(c, d), maximum(c, d)
     return a, minimum(b, c), maximum(b, c), d
@@ -74,7 +74,7 @@ def merge(nearest: Vectors, buffer: Vectors, waiting: int) -> None:
 
 
 @force_inlined
-def weigh(nearest: Vectors) -> Lanes:
+def weigh(nearest: Vectors) -> Vector:
     """The sum of the distances, from the nearest up: the one way in which every method computes a weight."""
     total = splat_for(nearest, 0.0)
     for index in range(len(nearest)):

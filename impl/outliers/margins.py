@@ -14,11 +14,21 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.impl.jit.decorators import force_inlined
-from twinbench.impl.jit.floats import Lanes, Singles, load, maximum, splat, splat_at, sqrt, where_less
 from twinbench.impl.jit.hints import no_unroll
+from twinbench.impl.jit.vectors import (
+    Singles,
+    Vector,
+    astype,
+    load,
+    maximum,
+    multiply_add,
+    splat,
+    splat_at,
+    sqrt,
+    where,
+)
 from twinbench.impl.outliers.codes import LONGEST, SHORTEST, Codes
 from twinbench.impl.outliers.lists import weigh
-from twinbench.impl.outliers.products import as_floats, multiply_add
 
 EPSILON = 2.0**-24
 """The relative error of one rounding to float32."""
@@ -30,28 +40,28 @@ _SLACK = 100 * EPSILON
 class Margin(NamedTuple):
     """For each lane of a tile."""
 
-    blur: Lanes
+    blur: Vector
     """What is added to a squared distance between codes."""
-    offset: Lanes
-    factor: Lanes
-    inside: Lanes
+    offset: Vector
+    factor: Vector
+    inside: Vector
     """No code that is nearer than this has been cut."""
 
 
 @force_inlined
-def single(value: float) -> Lanes:
+def single(value: float) -> Vector:
     return splat(np.float32(value))
 
 
 @force_inlined
-def code_squares(sums: Lanes, codes: Codes, row: int, norms: Lanes, steps: Lanes) -> Lanes:
+def code_squares(sums: Vector, codes: Codes, row: int, norms: Vector, steps: Vector) -> Vector:
     """From a tile to a row, given the tile's products with it, squared lengths, and `steps` times −2."""
-    products = as_floats(sums) * splat_at(codes.terms, row, 1)
+    products = astype(sums, np.float32) * splat_at(codes.terms, row, 1)
     return multiply_add(products, steps, norms + splat_at(codes.terms, row, 0))
 
 
 @force_inlined
-def margin_for(norms: Lanes, error: float) -> Margin:
+def margin_for(norms: Vector, error: float) -> Margin:
     """For queries whose codes have the squared lengths `norms`. δ / (1 − δ) of a length is at least δρ."""
     factor, lengths = 1 / (1 - error - _SLACK), sqrt(norms)
     offset = lengths * single(2 * (factor - 1)) + single(4 * SHORTEST)
@@ -60,25 +70,25 @@ def margin_for(norms: Lanes, error: float) -> Margin:
 
 
 @force_inlined
-def above(total: Lanes, count: int, margin: Margin) -> Lanes:
+def above(total: Vector, count: int, margin: Margin) -> Vector:
     """A bound on the sum of `count` true distances, from the `total` of those between codes."""
     bound = (total + single(count) * margin.offset) * margin.factor
-    return where_less(total, margin.inside, bound, single(np.inf))
+    return where(total < margin.inside, bound, single(np.inf))
 
 
 @force_inlined
-def _rounding(count: int) -> Lanes:
+def _rounding(count: int) -> Vector:
     return single(1 + 2 * EPSILON * (count + 4))
 
 
 @force_inlined
-def weight_bounds(nearest: Singles, margin: Margin) -> Lanes:
+def weight_bounds(nearest: Singles, margin: Margin) -> Vector:
     """Bounds on the weights, with room for the rounding of their sums."""
     return above(weigh(nearest), len(nearest), margin) * _rounding(len(nearest))
 
 
 @force_inlined
-def bracket(nearest: Singles, margin: Margin) -> tuple[Lanes, Lanes]:
+def bracket(nearest: Singles, margin: Margin) -> tuple[Vector, Vector]:
     """The least and the most that the weights can be, from all the least squares between codes, unblurred."""
     low = high = zero = single(0.0)
     for index in range(len(nearest)):
@@ -91,7 +101,7 @@ def bracket(nearest: Singles, margin: Margin) -> tuple[Lanes, Lanes]:
 
 
 @force_inlined
-def doubt(square: Lanes, margin: Margin) -> Lanes:
+def doubt(square: Vector, margin: Margin) -> Vector:
     """The squared distance between codes past which no row is as near as one at `square`."""
     distance = (above(sqrt(square), 1, margin) + margin.offset) * margin.factor
     return distance * distance + margin.blur + margin.blur

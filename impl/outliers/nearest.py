@@ -12,20 +12,20 @@ import numpy as np
 
 from twinbench.core.arrays import Floats
 from twinbench.impl.jit.decorators import force_inlined, jit_only
-from twinbench.impl.jit.floats import (
-    Lanes,
+from twinbench.impl.jit.hints import no_unroll
+from twinbench.impl.jit.vectors import (
+    Vector,
     Vectors,
-    aligned,
-    any_less,
+    any_lane,
+    empty_doubles,
     load,
     maximum,
     minimum,
     splat,
     splat_at,
     store,
-    where_less,
+    where,
 )
-from twinbench.impl.jit.hints import no_unroll
 from twinbench.impl.outliers.lists import merge, weigh
 
 DEPTH = 4
@@ -40,11 +40,11 @@ SHORT = 16
 class Sieve(NamedTuple):
     """The least distances since the last spill, in rising order."""
 
-    first: Lanes
-    second: Lanes
-    third: Lanes
-    fourth: Lanes
-    reach: Lanes
+    first: Vector
+    second: Vector
+    third: Vector
+    fourth: Vector
+    reach: Vector
     """Only squared distances below this matter. It is negative in a lane that is finished."""
     waiting: int
     """How many vectors the buffer holds."""
@@ -54,11 +54,11 @@ class Sieve(NamedTuple):
 
 def buffer_for(keep: int) -> Floats:
     """A buffer for lists of `keep` distances. Merges cost least when it is about as long as they."""
-    return aligned(max(2 * DEPTH, 1 << keep.bit_length() - 1))
+    return empty_doubles(max(2 * DEPTH, 1 << keep.bit_length() - 1))
 
 
 @force_inlined
-def empty_sieve(reach: Lanes) -> Sieve:
+def empty_sieve(reach: Vector) -> Sieve:
     far = splat(np.inf)
     return Sieve(far, far, far, far, reach, 0, False)
 
@@ -69,7 +69,7 @@ def spill(sieve: Sieve, nearest: Floats, buffer: Floats, finish: bool) -> Sieve:
     reach, waiting = sieve.reach, sieve.waiting
     for level in (sieve.first, sieve.second, sieve.third, sieve.fourth):
         store(buffer, waiting, level)
-        waiting += any_less(level, reach)
+        waiting += any_lane(level < reach)
     if waiting + DEPTH > len(buffer) or (finish and waiting):
         merge(nearest, buffer, waiting)
         reach, waiting = minimum(reach, load(nearest, len(nearest) - 1)), 0
@@ -78,7 +78,7 @@ def spill(sieve: Sieve, nearest: Floats, buffer: Floats, finish: bool) -> Sieve:
 
 
 @force_inlined
-def admit(sieve: Sieve, squares: Lanes, nearest: Floats, buffer: Floats) -> Sieve:
+def admit(sieve: Sieve, squares: Vector, nearest: Floats, buffer: Floats) -> Sieve:
     """Offer each lane one squared distance."""
     sieve = Sieve(
         minimum(sieve.first, squares),
@@ -89,11 +89,11 @@ def admit(sieve: Sieve, squares: Lanes, nearest: Floats, buffer: Floats) -> Siev
         sieve.waiting,
         sieve.spilled,
     )
-    return spill(sieve, nearest, buffer, False) if any_less(sieve.fourth, sieve.reach) else sieve
+    return spill(sieve, nearest, buffer, False) if any_lane(sieve.fourth < sieve.reach) else sieve
 
 
 @force_inlined
-def add_square(total: Lanes, gap: Lanes) -> Lanes:
+def add_square(total: Vector, gap: Vector) -> Vector:
     return total + gap * gap
 
 
@@ -104,7 +104,7 @@ def padded(room: Floats) -> Floats:
 
 
 @force_inlined
-def four_squares(tile: Floats, points: Floats, row: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def four_squares(tile: Floats, points: Floats, row: int) -> tuple[Vector, Vector, Vector, Vector]:
     """The squared distances from `tile` to four rows of `padded` points at once, to hide latency."""
     a = b = c = d = splat(0.0)
     for column in range(len(tile)):
@@ -118,7 +118,7 @@ def four_squares(tile: Floats, points: Floats, row: int) -> tuple[Lanes, Lanes, 
 
 
 @force_inlined
-def _insert(nearest: Floats, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Lanes:
+def _insert(nearest: Floats, a: Vector, b: Vector, c: Vector, d: Vector) -> Vector:
     """Let four distances sink through a short list, and return its new last."""
     kept = a
     for index in range(len(nearest)):
@@ -134,11 +134,11 @@ def _insert(nearest: Floats, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> Lanes:
 
 @jit_only
 def scan(sieve: Sieve, tile: Floats, points: Floats, nearest: Floats, buffer: Floats) -> Sieve:
-    """Offer the `tile`, ``[columns, WIDTH]``, its distances to `points`, which are `padded`."""
+    """Offer the `tile`, ``[columns, LANES]``, its distances to `points`, which are `padded`."""
     far = splat(np.inf)
     for row in range(0, len(points), 4):
         a, b, c, d = four_squares(tile, points, row)
-        if not any_less(minimum(minimum(a, b), minimum(c, d)), sieve.reach):
+        if not any_lane(minimum(minimum(a, b), minimum(c, d)) < sieve.reach):
             continue
         if row + 4 > len(points):
             b, c, d = b if row + 1 < len(points) else far, c if row + 2 < len(points) else far, far
@@ -154,11 +154,11 @@ def scan(sieve: Sieve, tile: Floats, points: Floats, nearest: Floats, buffer: Fl
 
 
 @jit_only
-def review(sieve: Sieve, cutoff: Lanes, nearest: Floats, buffer: Floats) -> Sieve:
+def review(sieve: Sieve, cutoff: Vector, nearest: Floats, buffer: Floats) -> Sieve:
     """Bring `nearest` up to date, and finish the lanes that now weigh less than `cutoff`."""
     reach = spill(sieve, nearest, buffer, True).reach
-    if any_less(splat(0.0), cutoff):
-        reach = where_less(weigh(nearest), cutoff, splat(-1.0), reach)
+    if any_lane(splat(0.0) < cutoff):
+        reach = where(weigh(nearest) < cutoff, splat(-1.0), reach)
     return empty_sieve(reach)
 
 

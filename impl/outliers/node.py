@@ -9,14 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.impl.jit.floats import WIDTH, aligned
+from twinbench.impl.jit.partition import WorkPartition
+from twinbench.impl.jit.threads import per_thread
+from twinbench.impl.jit.vectors import LANES, empty_doubles
 from twinbench.impl.outliers.brackets import Bracketer
 from twinbench.impl.outliers.coded import CodeIndex
 from twinbench.impl.outliers.codes import encode
 from twinbench.impl.outliers.index import index_for
 from twinbench.impl.outliers.nearest import buffer_for
 from twinbench.impl.outliers.ranking import Leaders, heaviest, total
-from twinbench.impl.outliers.sharing import per_thread, share_out
 from twinbench.impl.outliers.tiles import INACTIVE, Round, Tiles, tighten, tiles_for
 
 BRACKETED_ROWS = 1_000
@@ -45,7 +46,7 @@ class Node:
         self._places = np.empty(len(points), np.uint32)
         self._places[index.rows] = np.arange(len(points), dtype=np.uint32)
         self._numbers, self._bounds = index.rows.astype(np.float64) + first, np.full(len(points), np.inf)
-        self._room = per_thread(lambda columns: (aligned(columns), buffer_for(k)))
+        self._room = per_thread(lambda columns: (empty_doubles(columns), buffer_for(k)))
         self._fresh, self._saved = True, 0
         """Whether the rows have yet to meet a member, and the true distances that brackets have spared."""
         self._lists: Tiles | Bracketer
@@ -126,7 +127,8 @@ class Node:
         return tiles
 
     def _show(self, tiles: Tiles, active: int, members: Floats, shown: Round) -> int:
-        def show(part: slice) -> int:
-            return tighten(tiles, part.start, part.stop, shown, members, *self._room(members.shape[1]))
+        def show(start: int, stop: int) -> int:
+            return tighten(tiles, start, stop, shown, members, *self._room(members.shape[1]))
 
-        return sum(share_out(show, len(tiles.bounds), active * members.size // WIDTH)) * len(members)
+        partition = WorkPartition(active * members.size // LANES)
+        return sum(partition.split(show, len(tiles.bounds))) * len(members)

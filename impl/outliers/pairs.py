@@ -12,20 +12,20 @@ import numpy as np
 
 from twinbench.core.arrays import Floats
 from twinbench.impl.jit.decorators import force_inlined, py_callable
-from twinbench.impl.jit.floats import BROAD, Singles, broad, lane, load, minimum, store
 from twinbench.impl.jit.hints import no_unroll
 from twinbench.impl.jit.interrupts import checkpoint
+from twinbench.impl.jit.partition import WorkPartition
+from twinbench.impl.jit.vectors import SINGLE_LANES, Singles, empty_singles, lane, load, minimum, store
 from twinbench.impl.outliers.codes import Codes
 from twinbench.impl.outliers.lists import clear, merge
 from twinbench.impl.outliers.margins import code_squares, margin_for, single, weight_bounds
 from twinbench.impl.outliers.nearest import fill_tile
 from twinbench.impl.outliers.products import BLOCK, block_products
-from twinbench.impl.outliers.sharing import share_out
 
 HANDS = 8
-"""Times `BROAD`, this is the slots of a row. With 50 neighbours, one in ten is lost to a nearer one."""
+"""Times `SINGLE_LANES`, the slots of a row. With 50 neighbours, one in ten is lost to a nearer one."""
 
-MOST_KEPT = 4 * BROAD
+MOST_KEPT = 4 * SINGLE_LANES
 """Longer lists would lose too many."""
 
 MOST_ROWS = 1 << 15
@@ -34,9 +34,9 @@ MOST_ROWS = 1 << 15
 
 class _Tables(NamedTuple):
     nearest: Singles
-    """``[tiles, keep, BROAD]``: each tile's least squared distances to the rows up to its own."""
+    """``[tiles, keep, SINGLE_LANES]``: each tile's least squared distances to the rows up to its own."""
     mirrors: Singles
-    """``[HANDS, rows, BROAD]``."""
+    """``[HANDS, rows, SINGLE_LANES]``."""
     bounds: Floats
 
 
@@ -53,18 +53,22 @@ def suit(rows: int, keep: int) -> bool:
 def bound_by_pairs(codes: Codes, keep: int) -> Floats:
     """Nearly exact bounds on the weights of `codes` among themselves, in the unit of their frame."""
     count, columns = codes.points.shape
-    nearest = broad(-(-count // BROAD) * keep).reshape(-1, keep, BROAD)
-    tables = _Tables(nearest, broad(HANDS * count).reshape(HANDS, count, BROAD), np.empty(count))
+    nearest = empty_singles(-(-count // SINGLE_LANES) * keep).reshape(-1, keep, SINGLE_LANES)
+    tables = _Tables(
+        nearest, empty_singles(HANDS * count).reshape(HANDS, count, SINGLE_LANES), np.empty(count)
+    )
 
     def run(kernel: Callable[..., None], length: int, cost: int, step: int = 1) -> None:
-        def work(part: slice) -> None:
-            room = _Room(broad(-(-columns // 2)), broad(2), broad(HANDS * BROAD))
-            kernel(codes, tables, part.start, part.stop, room)
+        def work(start: int, stop: int) -> None:
+            room = _Room(
+                empty_singles(-(-columns // 2)), empty_singles(2), empty_singles(HANDS * SINGLE_LANES)
+            )
+            kernel(codes, tables, start, stop, room)
 
-        share_out(work, length, cost, step)
+        WorkPartition(cost).split(work, length, step=step)
 
-    run(_meet, HANDS, count * count * (columns + 16) // (4 * BROAD))
-    run(_finish, count, 2 * tables.mirrors.size, BROAD)
+    run(_meet, HANDS, count * count * (columns + 16) // (4 * SINGLE_LANES))
+    run(_finish, count, 2 * tables.mirrors.size, SINGLE_LANES)
     return tables.bounds
 
 
@@ -76,7 +80,7 @@ def _meet_earlier(codes: Codes, room: _Room, mirror: Singles, first: int, stop: 
         row = block
         for sums in block_products(room.words, codes.words, block):
             if row < stop:
-                squares, slot = code_squares(sums, codes, row, norms, steps), row & (HANDS * BROAD - 1)
+                squares, slot = code_squares(sums, codes, row, norms, steps), row & (HANDS * SINGLE_LANES - 1)
                 store(buffer, slot, minimum(load(buffer, slot), squares))
                 if row < first:
                     store(mirror, row, minimum(load(mirror, row), squares))
@@ -89,13 +93,13 @@ def _meet(codes: Codes, tables: _Tables, start: int, stop: int, room: _Room) -> 
     count = len(codes.terms)
     for hand in range(start, stop):
         clear(tables.mirrors[hand])
-        for first in range(hand * BROAD, count, HANDS * BROAD):
+        for first in range(hand * SINGLE_LANES, count, HANDS * SINGLE_LANES):
             checkpoint()
-            end, nearest = min(first + BROAD, count), tables.nearest[first // BROAD]
+            end, nearest = min(first + SINGLE_LANES, count), tables.nearest[first // SINGLE_LANES]
             fill_tile(room.words, codes.words, first)
             fill_tile(room.terms, codes.terms, first)
             # Spare lanes repeat the last row, which must count once in a mirror.
-            for place in range(end - first, BROAD):
+            for place in range(end - first, SINGLE_LANES):
                 no_unroll()
                 room.terms[0, place] = np.inf
             clear(room.buffer)
@@ -107,10 +111,12 @@ def _meet(codes: Codes, tables: _Tables, start: int, stop: int, room: _Room) -> 
 @py_callable
 def _finish(codes: Codes, tables: _Tables, start: int, stop: int, room: _Room) -> None:
     """Merge the mirrors of the rows from `start` to `stop` into their lists, and bound their weights."""
-    for first in range(start, stop, BROAD):
-        nearest = tables.nearest[first // BROAD]
+    for first in range(start, stop, SINGLE_LANES):
+        nearest = tables.nearest[first // SINGLE_LANES]
         for hand in range(HANDS):
-            fill_tile(room.buffer[hand * BROAD : (hand + 1) * BROAD], tables.mirrors[hand], first)
+            fill_tile(
+                room.buffer[hand * SINGLE_LANES : (hand + 1) * SINGLE_LANES], tables.mirrors[hand], first
+            )
         merge(nearest, room.buffer, len(room.buffer))
         fill_tile(room.terms, codes.terms, first)
         margin = margin_for(load(room.terms, 0), codes.error)
@@ -118,6 +124,6 @@ def _finish(codes: Codes, tables: _Tables, start: int, stop: int, room: _Room) -
             no_unroll()
             store(nearest, index, load(nearest, index) + margin.blur)
         bounds = weight_bounds(nearest, margin)
-        for place in range(min(BROAD, stop - first)):
+        for place in range(min(SINGLE_LANES, stop - first)):
             no_unroll()
             tables.bounds[first + place] = lane(bounds, place)

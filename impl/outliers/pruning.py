@@ -14,7 +14,7 @@ import numpy as np
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.outliers.results import Search, Top
 from twinbench.core.ranks import Ranks
-from twinbench.impl.jit.floats import BROAD
+from twinbench.impl.jit.vectors import SINGLE_LANES
 from twinbench.impl.outliers import bounds, pairs
 from twinbench.impl.outliers.coded import CodeIndex
 from twinbench.impl.outliers.index import MANY_COLUMNS, Index, code_index, index_for
@@ -117,7 +117,7 @@ def _by_tree(points: Floats, search: Search, scales: Scales) -> _Bounded:
 
 def _by_codes(index: CodeIndex, search: Search, scales: Scales) -> _Bounded:
     """Rank the rows by a glance at their neighbours, then bound growing batches against the cutoff."""
-    count, leaders, suspects = len(index.rows), scales.leaders, max(search.n + SPARE, BROAD)
+    count, leaders, suspects = len(index.rows), scales.leaders, max(search.n + SPARE, SINGLE_LANES)
     places = np.arange(count)
     bound = scales.locally(index.bound_rows, places, cutoff=np.inf, stride=GLANCE).weights
     chosen = greatest(max(count // STEP, 2 * suspects), bound)
@@ -132,7 +132,9 @@ def _by_codes(index: CodeIndex, search: Search, scales: Scales) -> _Bounded:
             return _Bounded(index, places, bound, suspects * BOUNDED_STEP)
         # Before a batch that costs much, a tile of ordinary rows shows what all of them would.
         if pairs.suit(count, search.k + 1) and count < min(2 * len(rough), STEP * batch):
-            trial = scales.locally(index.bound_rows, rough[len(rough) // 2 :][:BROAD], cutoff=leaders.cutoff)
+            trial = scales.locally(
+                index.bound_rows, rough[len(rough) // 2 :][:SINGLE_LANES], cutoff=leaders.cutoff
+            )
             if trial.scanned.mean() * len(rough) > count * count / 2:
                 return _by_pairs(index, search, scales)
         taken = greatest(batch, bound[rough])

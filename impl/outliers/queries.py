@@ -4,13 +4,14 @@ import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.jit.decorators import py_callable
-from twinbench.impl.jit.floats import WIDTH, aligned, splat
 from twinbench.impl.jit.interrupts import checkpoint
+from twinbench.impl.jit.partition import WorkPartition
+from twinbench.impl.jit.threads import per_thread
+from twinbench.impl.jit.vectors import LANES, empty_doubles, splat
 from twinbench.impl.outliers.answers import Answers, record
 from twinbench.impl.outliers.crowding import crowded
 from twinbench.impl.outliers.lists import clear
 from twinbench.impl.outliers.nearest import buffer_for, empty_sieve, fill_tile, review, scan
-from twinbench.impl.outliers.sharing import per_thread, share_out
 from twinbench.impl.outliers.tree import Tree, full_tree
 from twinbench.impl.outliers.walk import Walk, begin, next_leaf, walk_for
 
@@ -24,7 +25,7 @@ class TreeIndex:
 
     def __init__(self, tree: Tree) -> None:
         self.tree, self.rows = tree, tree.rows
-        self._room = per_thread(lambda keep: (walk_for(tree), aligned(keep), buffer_for(keep)))
+        self._room = per_thread(lambda keep: (walk_for(tree), empty_doubles(keep), buffer_for(keep)))
 
     def points_at(self, places: Ints) -> Floats:
         return self.tree.points if len(places) == len(self.rows) else self.tree.points.take(places, axis=0)
@@ -54,10 +55,10 @@ class TreeIndex:
     def _query(self, points: Floats, keep: int, cutoff: float, lists: bool) -> Answers:
         answers = Answers.blank(len(points), keep if lists else 0)
 
-        def answer(part: slice) -> None:
-            _answer(self.tree, points, part.start, part.stop, cutoff, *self._room(keep), answers)
+        def answer(start: int, stop: int) -> None:
+            _answer(self.tree, points, start, stop, cutoff, *self._room(keep), answers)
 
-        share_out(answer, len(points), len(points) * self.tree.points.size // WIDTH, WIDTH)
+        WorkPartition(len(points) * self.tree.points.size // LANES).split(answer, len(points), step=LANES)
         return answers
 
 
@@ -73,7 +74,7 @@ def _answer(
     buffer: Floats,
     answers: Answers,
 ) -> None:
-    for first in range(start, stop, WIDTH):
+    for first in range(start, stop, LANES):
         checkpoint()
         fill_tile(walk.tile, points, first)
         clear(nearest)
@@ -90,5 +91,5 @@ def _answer(
                 sieve, due = review(sieve, splat(cutoff), nearest, buffer), scanned + scanned // 2
         review(sieve, splat(0.0), nearest, buffer)
         record(answers, first, nearest, ~np.uint64(0))
-        for query in range(first, min(first + WIDTH, stop)):
+        for query in range(first, min(first + LANES, stop)):
             answers.scanned[query] = scanned

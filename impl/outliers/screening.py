@@ -14,23 +14,23 @@ import numpy as np
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.jit.bits import popcount
 from twinbench.impl.jit.decorators import force_inlined, jit_only, py_callable
-from twinbench.impl.jit.floats import (
-    BROAD,
-    WIDTH,
-    Lanes,
+from twinbench.impl.jit.hints import ZERO, no_unroll
+from twinbench.impl.jit.interrupts import checkpoint
+from twinbench.impl.jit.vectors import (
+    LANES,
+    SINGLE_LANES,
     Singles,
-    any_less,
-    broad,
+    Vector,
+    any_lane,
+    empty_singles,
     lane,
     load,
     minimum,
     sqrt,
     store,
-    where_less,
-    which_less,
+    to_bits,
+    where,
 )
-from twinbench.impl.jit.hints import ZERO, no_unroll
-from twinbench.impl.jit.interrupts import checkpoint
 from twinbench.impl.outliers.answers import Answers
 from twinbench.impl.outliers.codes import Codes
 from twinbench.impl.outliers.lists import clear, merge
@@ -93,27 +93,37 @@ class Room(NamedTuple):
 
 def room_for(tree: Tree, points: Floats, keep: int) -> Room:
     count, columns = points.shape
-    words, buffer = broad(-(-columns // 2)), broad(max(SMALLEST_BUFFER, 1 << keep.bit_length()))
-    return Room(walk_for(tree), words, broad(2), broad(keep), buffer, shortlist_for(count, columns, keep))
+    words, buffer = (
+        empty_singles(-(-columns // 2)),
+        empty_singles(max(SMALLEST_BUFFER, 1 << keep.bit_length())),
+    )
+    return Room(
+        walk_for(tree),
+        words,
+        empty_singles(2),
+        empty_singles(keep),
+        buffer,
+        shortlist_for(count, columns, keep),
+    )
 
 
 @force_inlined
 def _fill_tiles(room: Room, job: Job, first: int, stop: int) -> None:
     """Take up the queries from `first` on, repeating the last if they run out."""
     queries = job.queries
-    for place in range(BROAD):
+    for place in range(SINGLE_LANES):
         row = np.uint64(job.places[min(first + place, stop - 1)])
         room.shortlist.asking[place] = queries.rows[row]
         room.terms[0, place], room.terms[1, place] = queries.terms[row, 0], -2 * queries.terms[row, 1]
         for word in range(len(room.words)):
             no_unroll()
             room.words[word, place] = queries.words[row, word]
-        for column in range(WIDTH):
+        for column in range(LANES):
             room.walk.tile[column, place] = queries.sketches[row, column]
 
 
 @jit_only
-def _scan(codes: Codes, room: Room, start: int, stop: int, slot: int, reach: Lanes, listed: int) -> int:
+def _scan(codes: Codes, room: Room, start: int, stop: int, slot: int, reach: Vector, listed: int) -> int:
     """Compare the tile with the codes from `start` to `stop`; return the new length of the shortlist."""
     norms, steps, shortlist = load(room.terms, 0), load(room.terms, 1), room.shortlist
     for first in range(start, stop, BLOCK):
@@ -125,13 +135,13 @@ def _scan(codes: Codes, room: Room, start: int, stop: int, slot: int, reach: Lan
                 store(room.buffer, at, minimum(load(room.buffer, at), squares))
                 store(shortlist.coded, listed, squares)
                 shortlist.places[np.uint64(listed)] = row
-                listed += any_less(squares, reach)
+                listed += any_lane(squares < reach)
             row += 1
     return listed
 
 
 @jit_only
-def _search(tree: Tree, codes: Codes, room: Room, margin: Margin, job: Job) -> tuple[Lanes, int, int]:
+def _search(tree: Tree, codes: Codes, room: Room, margin: Margin, job: Job) -> tuple[Vector, int, int]:
     """Returns the reach, negative in lanes given up; the length of the shortlist; and the rows scanned."""
     nearest, buffer, light = room.nearest, room.buffer, single(job.cutoff / job.unit * (1 - 2 * EPSILON))
     clear(nearest)
@@ -151,8 +161,8 @@ def _search(tree: Tree, codes: Codes, room: Room, margin: Margin, job: Job) -> t
         merge(nearest, buffer, min(taken, len(buffer)))
         reach, scanned = minimum(reach, doubt(load(nearest, len(nearest) - 1), margin)), scanned + taken
         if job.cutoff > 0:
-            reach = where_less(weight_bounds(nearest, margin), light, single(-1.0), reach)
-            if popcount(which_less(single(0.0), reach)) <= job.stragglers:
+            reach = where(weight_bounds(nearest, margin) < light, single(-1.0), reach)
+            if popcount(to_bits(single(0.0) < reach)) <= job.stragglers:
                 break
     return reach, listed, scanned
 
@@ -164,13 +174,13 @@ def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room
     Returns the pairs that codes left in doubt.
     """
     answers, nearest, error, doubtful = job.answers, room.nearest, max(codes.error, job.queries.error), 0
-    for first in range(start, stop, BROAD):
+    for first in range(start, stop, SINGLE_LANES):
         checkpoint()
         _fill_tiles(room, job, first, stop)
         margin = margin_for(load(room.terms, 0), error)
         store(room.terms, 0, load(room.terms, 0) + margin.blur)
         reach, listed, scanned = _search(tree, codes, room, margin, job)
-        used, bounds = min(BROAD, stop - first), weight_bounds(nearest, margin)
+        used, bounds = min(SINGLE_LANES, stop - first), weight_bounds(nearest, margin)
         for place in range(used):
             no_unroll()
             answers.weights[first + place] = lane(bounds, place) * job.unit
@@ -180,7 +190,7 @@ def answer(tree: Tree, codes: Codes, job: Job, start: int, stop: int, room: Room
             for place in range(used):
                 no_unroll()
                 answers.lists[first + place, index] = lane(bounds, place) * job.unit
-        wanted = which_less(single(0.0), reach) & np.uint64((1 << used) - 1)
+        wanted = to_bits(single(0.0) < reach) & np.uint64((1 << used) - 1)
         if job.stragglers or not wanted:
             continue
         if error:

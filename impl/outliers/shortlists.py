@@ -7,19 +7,19 @@ import numpy as np
 from twinbench.core.arrays import Floats
 from twinbench.impl.jit.bits import popcount
 from twinbench.impl.jit.decorators import jit_only
-from twinbench.impl.jit.floats import (
-    BROAD,
-    WIDTH,
-    Lanes,
+from twinbench.impl.jit.hints import ZERO, no_unroll
+from twinbench.impl.jit.vectors import (
+    LANES,
+    SINGLE_LANES,
     Singles,
-    aligned,
-    any_less,
-    broad,
+    Vector,
+    any_lane,
+    empty_doubles,
+    empty_singles,
     load,
     store,
-    which_less,
+    to_bits,
 )
-from twinbench.impl.jit.hints import ZERO, no_unroll
 from twinbench.impl.outliers.answers import Answers, record
 from twinbench.impl.outliers.codes import Codes
 from twinbench.impl.outliers.differences import (
@@ -51,16 +51,18 @@ class Shortlist(NamedTuple):
 def shortlist_for(count: int, columns: int, keep: int) -> Shortlist:
     places, lanes = np.empty((2, count), np.uint32)
     pairs = pairs_for(count, columns)
-    return Shortlist(np.empty(BROAD, np.uint32), places, broad(count), lanes, pairs, aligned(keep))
+    return Shortlist(
+        np.empty(SINGLE_LANES, np.uint32), places, empty_singles(count), lanes, pairs, empty_doubles(keep)
+    )
 
 
 @jit_only
-def sift(shortlist: Shortlist, listed: int, reach: Lanes, used: int) -> tuple[int, int]:
+def sift(shortlist: Shortlist, listed: int, reach: Vector, used: int) -> tuple[int, int]:
     """Keep those of the `listed` within the `reach` of the first `used` lanes; count them and their pairs."""
     wanted, kept, pairs = np.uint64((1 << used) - 1), ZERO, 0
     for index in range(listed):
         no_unroll()
-        lanes, at = which_less(load(shortlist.coded, index), reach) & wanted, np.uint64(kept)
+        lanes, at = to_bits(load(shortlist.coded, index) < reach) & wanted, np.uint64(kept)
         shortlist.places[at], shortlist.lanes[at] = shortlist.places[index], lanes
         kept, pairs = kept + (lanes != 0), pairs + popcount(lanes)
     return kept, pairs
@@ -84,12 +86,12 @@ def measure_doubtful(shortlist: Shortlist, kept: int, used: int, codes: Codes, q
 @jit_only
 def settle(shortlist: Shortlist, answers: Answers, first: int, wanted: np.uint64) -> None:
     """Enter the answers, from `first` on, of the `wanted` lanes, which have been given their distances."""
-    for group in range(BROAD // WIDTH):
+    for group in range(SINGLE_LANES // LANES):
         steps = close(shortlist.pairs, group)
         if steps:
             clear(shortlist.nearest)
             merge(shortlist.nearest, shortlist.pairs.squares[group], steps)
-            record(answers, first + group * WIDTH, shortlist.nearest, wanted >> np.uint64(group * WIDTH))
+            record(answers, first + group * LANES, shortlist.nearest, wanted >> np.uint64(group * LANES))
 
 
 @jit_only
@@ -100,7 +102,7 @@ def restore_lost(shortlist: Shortlist, listed: int, nearest: Singles) -> None:
         no_unroll()
         squares = load(shortlist.coded, index)
         store(shortlist.coded, kept, squares)
-        kept += any_less(squares, last)
+        kept += any_lane(squares < last)
     for index in range(len(nearest)):
         no_unroll()
         store(nearest, index, last)
@@ -118,12 +120,12 @@ def settle_whole(
     wanted: np.uint64,
 ) -> None:
     """As `settle`, from the `nearest` of exact codes."""
-    for lanes in range(0, BROAD, WIDTH):
+    for lanes in range(0, SINGLE_LANES, LANES):
         for index in range(len(nearest)):
             no_unroll()
-            for place in range(WIDTH):
+            for place in range(LANES):
                 shortlist.nearest[index, place] = nearest[index, lanes + place] * (unit * unit)
-            for place in range(WIDTH if len(flag_squares) else 0):
+            for place in range(LANES if len(flag_squares) else 0):
                 no_unroll()
                 differing = min(
                     shortlist.nearest[index, place] / flag_squares[1] + 0.5, len(flag_squares) - 1

@@ -1,7 +1,7 @@
 """True distances between all pairs of sparse rows, which hold the usual value in nearly every column.
 
 Such distances tie so often that codes leave most of them in doubt. A column in which two rows agree adds an
-exact zero, so to skip it changes no bit of the sum. Rows go in bundles of `WIDTH`, and two bundles meet only
+exact zero, so to skip it changes no bit of the sum. Rows go in bundles of `LANES`, and two bundles meet only
 in the columns where either has an unusual value.
 """
 
@@ -11,15 +11,15 @@ import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.jit.decorators import force_inlined, py_callable
-from twinbench.impl.jit.floats import WIDTH, Lanes, aligned, any_less, load, splat, splat_at, store
 from twinbench.impl.jit.hints import ZERO
 from twinbench.impl.jit.interrupts import checkpoint
+from twinbench.impl.jit.partition import WorkPartition
+from twinbench.impl.jit.vectors import LANES, Vector, any_lane, empty_doubles, load, splat, splat_at, store
 from twinbench.impl.outliers.answers import Answers, record
 from twinbench.impl.outliers.codes import SAMPLE, Codes, sample_of
 from twinbench.impl.outliers.differences import Rows
 from twinbench.impl.outliers.lists import clear, merge
 from twinbench.impl.outliers.nearest import add_square
-from twinbench.impl.outliers.sharing import share_out
 
 VOTERS = 5
 """The median of so many rows is taken for the usual value."""
@@ -35,7 +35,7 @@ class _Bundles(NamedTuple):
     """The first entry of each."""
     columns: Ints
     values: Floats
-    """``[entries, WIDTH]``. The first entries are no bundle's, and hold the usual value of each column."""
+    """``[entries, LANES]``. The first entries are no bundle's, and hold the usual value of each column."""
     rows: int
 
 
@@ -58,29 +58,29 @@ def answer_all(
     if queries is not codes or not np.array_equal(asking, codes.rows):
         ours = _bundled(queries.points, asking, usual)
 
-    def work(part: slice) -> None:
-        _answer(theirs, ours, part.start, part.stop, answers, aligned(keep), aligned(BUFFER))
+    def work(start: int, stop: int) -> None:
+        _answer(theirs, ours, start, stop, answers, empty_doubles(keep), empty_doubles(BUFFER))
 
     cost = len(ours.starts) * theirs.values.size + len(theirs.starts) * ours.values.size
-    share_out(work, len(ours.starts), cost)
+    WorkPartition(cost).split(work, len(ours.starts))
     answers.scanned[:] = theirs.rows
     return answers
 
 
 def _bundled(points: Floats, rows: Rows, usual: Floats) -> _Bundles:
-    width, bundles = len(usual), np.arange(-(-len(rows) // WIDTH))
+    width, bundles = len(usual), np.arange(-(-len(rows) // LANES))
     places, columns = np.divmod(np.flatnonzero((points != usual)[rows]), width)
-    keys = np.append(places // WIDTH * (width + 1) + columns, bundles * (width + 1) + width)
+    keys = np.append(places // LANES * (width + 1) + columns, bundles * (width + 1) + width)
     keys, entries = np.unique(keys, return_inverse=True)
     listed = np.append(np.arange(width), keys % (width + 1))
-    values = aligned(len(listed))
+    values = empty_doubles(len(listed))
     values[:] = usual.take(listed, mode="clip")[:, None]
-    values[width + entries[: len(places)], places % WIDTH] = points[rows[places], columns]
+    values[width + entries[: len(places)], places % LANES] = points[rows[places], columns]
     return _Bundles(width + keys.searchsorted(bundles * (width + 1)), listed, values, len(rows))
 
 
 @force_inlined
-def _squares(queries: _Bundles, ours: np.uint64, rows: _Bundles, theirs: np.uint64) -> tuple[Lanes, ...]:
+def _squares(queries: _Bundles, ours: np.uint64, rows: _Bundles, theirs: np.uint64) -> tuple[Vector, ...]:
     """From the bundle of queries that starts at `ours` to each row of the one that starts at `theirs`."""
     a = b = c = d = e = f = g = h = splat(0.0)
     while True:
@@ -119,8 +119,8 @@ def _answer(
             reach = load(nearest, len(nearest) - 1)
             for squares in _squares(queries, np.uint64(queries.starts[tile]), rows, np.uint64(theirs)):
                 store(buffer, waiting, squares)
-                row, waiting = row + 1, waiting + (any_less(squares, reach) & (row < rows.rows))
-            if waiting + WIDTH > len(buffer) or row >= rows.rows:
+                row, waiting = row + 1, waiting + (any_lane(squares < reach) & (row < rows.rows))
+            if waiting + LANES > len(buffer) or row >= rows.rows:
                 merge(nearest, buffer, waiting)
                 waiting = ZERO
-        record(answers, tile * WIDTH, nearest, np.uint64((1 << WIDTH) - 1))
+        record(answers, tile * LANES, nearest, np.uint64((1 << LANES) - 1))

@@ -6,8 +6,8 @@ import numpy as np
 
 from twinbench.core.arrays import Floats
 from twinbench.impl.jit.decorators import py_callable
-from twinbench.impl.jit.floats import WIDTH, aligned, any_less, load, splat, store, where_less
 from twinbench.impl.jit.interrupts import checkpoint
+from twinbench.impl.jit.vectors import LANES, any_lane, empty_doubles, load, splat, store, where
 from twinbench.impl.outliers.lists import clear, weigh
 from twinbench.impl.outliers.nearest import empty_sieve, fill_tile, review, scan
 
@@ -26,7 +26,7 @@ class Tiles(NamedTuple):
     reach: Floats
     """The last of `nearest`, kept apart so that a round need not touch most lists."""
     nearest: Floats
-    """``[tiles, k, WIDTH]``: the squared distances behind each bound."""
+    """``[tiles, k, LANES]``: the squared distances behind each bound."""
 
 
 class Round(NamedTuple):
@@ -39,11 +39,11 @@ class Round(NamedTuple):
 
 def tiles_for(points: Floats, numbers: Floats, bounds: Floats, k: int) -> Tiles:
     """For rows that have met no member yet."""
-    count = -(-len(points) // WIDTH)
-    lanes = aligned(3, count)
+    count = -(-len(points) // LANES)
+    lanes = empty_doubles(3, count)
     lanes[:2, -1:], lanes[2] = INACTIVE, np.inf
     lanes[0].ravel()[: len(points)], lanes[1].ravel()[: len(points)] = numbers, bounds
-    return Tiles(points, lanes[0], lanes[1], lanes[2], aligned(count, k))
+    return Tiles(points, lanes[0], lanes[1], lanes[2], empty_doubles(count, k))
 
 
 @py_callable
@@ -54,20 +54,20 @@ def tighten(
     zero, inactive, cutoff, rows = splat(0.0), splat(INACTIVE), splat(shown.cutoff), 0
     for index in range(start, stop):
         bounds, nearest = load(tiles.bounds, index), tiles.nearest[index]
-        if not any_less(inactive, bounds):
+        if not any_lane(inactive < bounds):
             continue
         checkpoint()
         if shown.fresh:
             clear(nearest)
-        fill_tile(tile, tiles.points, index * WIDTH)
-        rows += min(WIDTH, len(tiles.points) - index * WIDTH)
-        reach = where_less(bounds, zero, inactive, load(tiles.reach, index))
+        fill_tile(tile, tiles.points, index * LANES)
+        rows += min(LANES, len(tiles.points) - index * LANES)
+        reach = where(bounds < zero, inactive, load(tiles.reach, index))
         sieve = scan(empty_sieve(reach), tile, members, nearest, buffer)
-        if sieve.spilled or any_less(sieve.first, reach):
+        if sieve.spilled or any_lane(sieve.first < reach):
             store(tiles.reach, index, review(sieve, zero, nearest, buffer).reach)
-            bounds = where_less(bounds, zero, inactive, weigh(nearest))
+            bounds = where(bounds < zero, inactive, weigh(nearest))
         # A row that ties with the n-th outlier stays active only if it is the lower row.
-        tied = where_less(load(tiles.numbers, index), splat(shown.last), bounds, inactive)
-        kept = where_less(cutoff, bounds, bounds, tied)
-        store(tiles.bounds, index, where_less(bounds, cutoff, inactive, kept))
+        tied = where(load(tiles.numbers, index) < splat(shown.last), bounds, inactive)
+        kept = where(cutoff < bounds, bounds, tied)
+        store(tiles.bounds, index, where(bounds < cutoff, inactive, kept))
     return rows

@@ -6,7 +6,7 @@ a poor split costs time and never correctness.
 
 from collections.abc import Callable
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.jit import threads
 from twinbench.impl.jit.decorators import force_inlined, jit_only, py_callable
-from twinbench.impl.jit.floats import WIDTH, lane, load, load_columns, maximum, minimum, splat, store
 from twinbench.impl.jit.hints import no_unroll
-from twinbench.impl.jit.lowering import WORD, gives_integer
+from twinbench.impl.jit.partition import GRAIN, WorkPartition
+from twinbench.impl.jit.pointers import fetch_and_add
+from twinbench.impl.jit.vectors import LANES, lane, load, load_columns, maximum, minimum, splat, store
 from twinbench.impl.outliers.nearest import SPARE_ROWS, padded
-from twinbench.impl.outliers.sharing import GRAIN, share_out
 
 ROOT = 1
 SMALLEST_LEAF = 16
@@ -55,7 +55,7 @@ class Tree(NamedTuple):
 def plant(points: Floats, least: int = SMALLEST_LEAF) -> Tree:
     """A tree of one cell, which has no box until it is grown."""
     count, columns = points.shape
-    cells, width = 2 * (count // least + 1), -(-columns // WIDTH) * WIDTH
+    cells, width = 2 * (count // least + 1), -(-columns // LANES) * LANES
     # An allocator keeps one large block for the next call, where it would hand several back to the system.
     a, b, c, size = accumulate([2 * cells * width, 4 * cells, count, (count + SPARE_ROWS) * columns])
     block = np.zeros(size)
@@ -64,10 +64,10 @@ def plant(points: Floats, least: int = SMALLEST_LEAF) -> Tree:
     rows, order = block[b:c].view(np.uint32).reshape(2, count)
     copy, stop[ROOT] = padded(block[c:].reshape(-1, columns)), count
 
-    def fill(part: slice) -> None:
-        copy[part], rows[part] = points[part], np.arange(part.start, part.stop, dtype=np.uint32)
+    def fill(first: int, last: int) -> None:
+        copy[first:last], rows[first:last] = points[first:last], np.arange(first, last, dtype=np.uint32)
 
-    share_out(fill, count, points.size)
+    WorkPartition(points.size).split(fill, count)
     return Tree(copy, rows, order, start, stop, left, parent, np.array([ROOT + 1]), low, high, least)
 
 
@@ -107,12 +107,7 @@ def _grow_leaves(tree: Tree, leaves: Ints, largest: int) -> None:
 def over_cells(tree: Tree, cells: Ints, work: Callable[[Ints], object]) -> None:
     """Call `work` on runs of `cells`, side by side if they hold enough to repay it."""
     size = int(tree.sizes(cells).sum()) * tree.points.shape[1]
-    share_out(lambda part: work(cells[part]), len(cells), size)
-
-
-@gives_integer
-def _claim_two(builder: Any, used: Any) -> Any:
-    return builder.atomic_rmw("add", used.data, WORD(2), "monotonic")
+    WorkPartition(size).split(lambda start, stop: work(cells[start:stop]), len(cells))
 
 
 @force_inlined
@@ -125,7 +120,7 @@ def _sampled(start: int, stop: int, draw: int) -> int:
 def _widest_column(points: Floats, start: int, stop: int) -> tuple[int, float]:
     """The column in which a sample of the rows varies most, and its mean there."""
     widest, pivot, most = 0, points[start, 0], 0.0
-    for first in range(0, points.shape[1], WIDTH):
+    for first in range(0, points.shape[1], LANES):
         origin = load_columns(points, start, first)
         total = squares = splat(0.0)
         for draw in range(SAMPLE):
@@ -133,7 +128,7 @@ def _widest_column(points: Floats, start: int, stop: int) -> tuple[int, float]:
             total, squares = total + offset, squares + offset * offset
         mean = total * splat(1 / SAMPLE)
         spread = squares - total * mean
-        for place in range(WIDTH):
+        for place in range(LANES):
             if lane(spread, place) > most:
                 widest, pivot, most = first + place, lane(origin + mean, place), lane(spread, place)
     return widest, pivot
@@ -169,7 +164,7 @@ def _split(tree: Tree, cell: int) -> None:
     if middle in (start, stop):
         middle = (start + stop) // 2
     middle = min(max(middle, start + tree.least), stop - tree.least)
-    left = tree.left[cell] = _claim_two(tree.used)
+    left = tree.left[cell] = fetch_and_add(tree.used, 2)
     tree.start[left], tree.stop[left], tree.parent[left] = start, middle, cell
     tree.start[left + 1], tree.stop[left + 1], tree.parent[left + 1] = middle, stop, cell
 
@@ -177,7 +172,7 @@ def _split(tree: Tree, cell: int) -> None:
 @jit_only
 def _enclose(tree: Tree, cell: int) -> None:
     """Measure a box: a leaf's from its rows, and any other's from its children's."""
-    vectors, left = tree.low.shape[1] // WIDTH, tree.left[cell]
+    vectors, left = tree.low.shape[1] // LANES, tree.left[cell]
     for vector in range(vectors):
         low, high = splat(np.inf), splat(-np.inf)
         if left:
@@ -186,7 +181,7 @@ def _enclose(tree: Tree, cell: int) -> None:
                 high = maximum(high, load(tree.high, child * vectors + vector))
         else:
             for row in range(tree.start[cell], tree.stop[cell]):
-                values = load_columns(tree.points, row, vector * WIDTH)
+                values = load_columns(tree.points, row, vector * LANES)
                 low, high = minimum(low, values), maximum(high, values)
         store(tree.low, cell * vectors + vector, low)
         store(tree.high, cell * vectors + vector, high)

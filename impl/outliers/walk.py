@@ -6,21 +6,21 @@ import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.impl.jit.decorators import force_inlined, jit_only
-from twinbench.impl.jit.floats import (
-    Lanes,
+from twinbench.impl.jit.hints import no_unroll
+from twinbench.impl.jit.vectors import (
+    Vector,
     Vectors,
-    aligned,
-    any_less,
-    broad,
+    any_lane,
+    empty_doubles,
+    empty_singles,
     least_across,
     load,
     maximum,
     splat_at,
     splat_for,
     store,
-    where_less,
+    where,
 )
-from twinbench.impl.jit.hints import no_unroll
 from twinbench.impl.outliers.nearest import add_square
 from twinbench.impl.outliers.tree import ROOT, Tree
 
@@ -39,7 +39,7 @@ class Walk(NamedTuple):
 
 def walk_for(tree: Tree) -> Walk:
     """Its tile has lanes of the same precision as the tree's boxes."""
-    cells, vectors = len(tree.left), broad if tree.low.dtype == np.float32 else aligned
+    cells, vectors = len(tree.left), empty_singles if tree.low.dtype == np.float32 else empty_doubles
     return Walk(vectors(tree.points.shape[1]), np.empty(cells, np.int64), np.empty(cells), vectors(cells))
 
 
@@ -50,22 +50,22 @@ def begin(walk: Walk) -> None:
 
 
 @jit_only
-def next_leaf(tree: Tree, walk: Walk, reach: Lanes) -> tuple[int, int]:
+def next_leaf(tree: Tree, walk: Walk, reach: Vector) -> tuple[int, int]:
     """The span of rows in the next leaf that is within `reach`; an empty one at the end.
 
     From the nearest cell that is left, it goes straight down to the nearer child, and saves the other.
     """
     far = splat_for(walk.tile, np.inf)
-    while walk.cells[0] and any_less(splat_for(walk.tile, walk.keys[1]), reach):
+    while walk.cells[0] and any_lane(splat_for(walk.tile, walk.keys[1]) < reach):
         cell = _pop(walk)
-        wanted = any_less(load(walk.gaps, cell), reach)
+        wanted = any_lane(load(walk.gaps, cell) < reach)
         while wanted:
             left = tree.left[cell]
             if not left:
                 return tree.start[cell], tree.stop[cell]
             first, second = _measure_gaps(tree, walk, left)
-            one = least_across(where_less(first, reach, first, far))
-            other = least_across(where_less(second, reach, second, far))
+            one = least_across(where(first < reach, first, far))
+            other = least_across(where(second < reach, second, far))
             cell, wanted = left + (other < one), min(one, other) < np.inf
             if max(one, other) < np.inf:
                 walk.cells[0] += 1
@@ -74,13 +74,13 @@ def next_leaf(tree: Tree, walk: Walk, reach: Lanes) -> tuple[int, int]:
 
 
 @force_inlined
-def _gap(tree: Tree, cell: int, column: int, ours: Lanes) -> Lanes:
+def _gap(tree: Tree, cell: int, column: int, ours: Vector) -> Vector:
     below, above = splat_at(tree.low, cell, column) - ours, ours - splat_at(tree.high, cell, column)
     return maximum(maximum(below, above), splat_for(tree.low, 0.0))
 
 
 @force_inlined
-def _measure_gaps(tree: Tree, walk: Walk, left: int) -> tuple[Lanes, Lanes]:
+def _measure_gaps(tree: Tree, walk: Walk, left: int) -> tuple[Vector, Vector]:
     """A gap is summed like a distance, so it rounds to no more than that of any row in the box."""
     first = second = splat_for(walk.tile, 0.0)
     for column in range(len(walk.tile)):

@@ -2,7 +2,6 @@ import multiprocessing
 
 import pytest
 
-from twinbench.core.cores import at_most
 from twinbench.impl.jit import threads
 
 
@@ -13,12 +12,6 @@ def test_results_keep_the_order_of_the_items():
 def test_a_failure_on_any_thread_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         threads.each(lambda item: 1 // (item - 150), range(200))
-
-
-def test_spans_cover_the_range_and_respect_the_grain():
-    with at_most(1):
-        assert threads.spans(10, 3, per_thread=8) == [(0, 3), (3, 6), (6, 10)]
-        assert threads.spans(0, 3) == [(0, 0)]
 
 
 @pytest.mark.filterwarnings("ignore:.*fork")
