@@ -1,10 +1,8 @@
-"""Operations on single 64-bit words, for use inside kernels."""
+"""Counts of bits in a 64-bit word, for use inside kernels. Each is one instruction."""
 
 from typing import Any
 
-from llvmlite import ir
-
-from twinbench.impl.jit.lowering import gives_integer
+from twinbench.impl.jit.lowering import BIT, gives_integer
 
 
 @gives_integer
@@ -16,4 +14,4 @@ def popcount(builder: Any, word: Any) -> Any:
 @gives_integer
 def lowest_bit(builder: Any, word: Any) -> Any:
     """The position of the lowest set bit, or 64 if there is none."""
-    return builder.cttz(word, ir.IntType(1)(0))
+    return builder.cttz(word, BIT(0))

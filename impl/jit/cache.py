@@ -3,6 +3,9 @@
 numba's own cache misses a change to a kernel or a constant in another file. So each module gets a folder
 named by a hash of its source and of all that it imports from twinbench. A lock on the folder lets one process
 compile while the others wait.
+
+A `KernelCache` stands in for the private cache of a numba dispatcher, and stores what that would. It sees
+only the imports at the top level of a module.
 """
 
 import ast
@@ -19,18 +22,18 @@ from typing import Any, cast
 
 import numba
 from filelock import FileLock
-from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
-from numba.core.runtime import rtsys
-from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
 import twinbench
+from twinbench.impl.jit.internals import private, say_once, unsupported
 
-_log = logging.getLogger("twinbench")
+_API_CHANGED = AttributeError, TypeError
+"""What a private part of numba raises if it is missing, and so None, or takes other arguments."""
+
+_NO_CACHE = unsupported("kernels cannot be kept on disk, so every run compiles them")
 
 
-class KernelCache(NullCache):  # type: ignore[misc]
+class KernelCache(private("caching:NullCache") or object):  # type: ignore[misc]
     """One file for each signature of a kernel, and each processor that it is compiled for."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
@@ -48,23 +51,27 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, target: Any) -> Any:
         """As numba's, less the half second that it takes to ready its compiler: loading needs no compiler."""
-        rtsys.initialize(target)
         try:
+            private("runtime:rtsys").initialize(target)
             saved = zlib.decompress(self._file(signature, target).read_bytes())
+            return private("compiler:CompileResult")._rebuild(target, *pickle.loads(saved))
         except (OSError, zlib.error):
-            _say_once(logging.INFO, "Compiling kernels. They are cached, so this happens once.")
-            return None
-        return CompileResult._rebuild(target, *pickle.loads(saved))
+            say_once(logging.INFO, "Compiling kernels. They are cached, so this happens once.")
+        except _API_CHANGED:
+            say_once(logging.WARNING, _NO_CACHE)
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        assert not compiled.library.has_dynamic_globals, "an address is valid in one process only"
-        # zlib is here for its checksum: a file may be cut short, and damaged machine code would crash.
-        saved = zlib.compress(dumps(compiled._reduce()), level=0)
         try:
+            assert not compiled.library.has_dynamic_globals, "an address is valid in one process only"
+            # zlib is here for its checksum: a file may be cut short, and damaged machine code would crash.
+            saved = zlib.compress(private("serialize:dumps")(compiled._reduce()), level=0)
             self._file(signature, compiled.target_context).write_bytes(saved)
+        except _API_CHANGED:
+            say_once(logging.WARNING, _NO_CACHE)
         except OSError:
             advice = "so every run compiles them. Set NUMBA_CACHE_DIR to a folder that can be written."
-            _say_once(logging.WARNING, f"Kernels cannot be saved in {self._folder.parent}, {advice}")
+            say_once(logging.WARNING, f"Kernels cannot be saved in {self._folder.parent}, {advice}")
 
     def _file(self, signature: Any, target: Any) -> Path:
         key = _described(signature), target.codegen().magic_tuple(), sys.implementation.cache_tag
@@ -76,11 +83,6 @@ def _described(kind: Any) -> Any:
     if isinstance(kind, tuple | numba.types.BaseTuple):
         return getattr(kind, "instance_class", None), [_described(each) for each in kind]
     return str(kind)
-
-
-@functools.cache
-def _say_once(level: int, message: str) -> None:
-    _log.log(level, message)
 
 
 @functools.cache

@@ -1,4 +1,9 @@
-"""The decorators that compile kernels."""
+"""The decorators that compile kernels.
+
+`kernel` serves anywhere. The others leave out what a kernel does not need, such as reference counting or a
+wrapper for Python, and so compile sooner and are cheaper to call. Every new user pays for the compiling.
+Nothing checks bounds or division by zero, and globals are frozen as they are when a kernel is compiled.
+"""
 
 import functools
 import gc
@@ -7,10 +12,10 @@ from contextlib import contextmanager
 from typing import Any, NoReturn, TypeVar, overload
 
 import numba
-from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import register_jitable
 
 from twinbench.impl.jit.cache import KernelCache
+from twinbench.impl.jit.internals import private, unsupported
 from twinbench.impl.jit.interrupts import checkpoint
 
 __all__ = ["force_inlined", "inlined", "jit_only", "jitable", "kernel", "py_callable"]
@@ -28,17 +33,31 @@ def kernel(function: Function | None = None, /, **options: Any) -> Any:
         return functools.partial(kernel, **options)
     if numba.config.DISABLE_JIT:
         return _refuse
-    compiled = numba.njit(function, nogil=True, error_model="numpy", **options)
+    known = {name: value for name, value in options.items() if name == "inline" or _is_option(name)}
+    compiled = numba.njit(function, nogil=True, error_model="numpy", **known)
     cache = compiled._cache = KernelCache(function)
+    lock = private("compiler_lock:global_compiler_lock")
+    if lock is None:
+        return compiled
     compile_unlocked = compiled.compile
 
     def compile_locked(signature: Any) -> Any:
-        with global_compiler_lock, cache.locked(), _uncollected():
+        # numba's lock comes first. In the other order, two threads could each wait for the other's.
+        with lock, cache.locked(), _uncollected():
             checkpoint()
-            return compile_unlocked(signature)
+            try:
+                return compile_unlocked(signature)
+            except AttributeError as error:
+                raise RuntimeError(unsupported(f"{function.__name__} cannot be compiled: {error}")) from error
 
     compiled.compile = compile_locked
     return compiled
+
+
+@functools.cache
+def _is_option(name: str) -> bool:
+    """Whether this numba has an undocumented option. It would refuse an unknown one."""
+    return private(f"cpu:CPUTargetOptions.{name}") is not None
 
 
 def _refuse(*_: object) -> NoReturn:

@@ -5,6 +5,7 @@ calls `checkpoint`, which in a kernel goes back to Python about 15 times a secon
 any handlers, and a helper learns whether its caller has given up. An exception leaves through the kernel.
 """
 
+import logging
 import sys
 import time
 from contextvars import ContextVar
@@ -13,10 +14,10 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from twinbench.impl.jit.lowering import INT, WORD, call
+from twinbench.impl.jit.internals import private, say_once, unsupported
+from twinbench.impl.jit.lowering import BIT, INT, WORD, call, declared
 
 callers_gave_up: ContextVar[tuple[Event, ...]] = ContextVar("callers_gave_up", default=())
 """An event for each of the nested calls that this thread helps."""
@@ -50,12 +51,27 @@ type_callable(checkpoint)(lambda _: lambda: types.none)
 
 @lower_builtin(checkpoint)  # type: ignore[untyped-decorator]
 def _checkpoint_in_kernel(target: Any, builder: Any, _signature: Any, _values: Any) -> Any:
-    poll = cgutils.get_or_insert_function(builder.module, ir.FunctionType(ir.IntType(1), []), "checkpoint")
+    if not _can_poll(target):
+        say_once(logging.WARNING, unsupported("Ctrl-C takes effect only when a kernel returns"))
+        return target.get_dummy_value()
+    poll = declared(builder.module, "checkpoint", BIT)
     if poll.is_declaration:
         _define_poll(target, poll)
-    with cgutils.if_unlikely(builder, builder.call(poll, [])):
+    with builder.if_then(builder.call(poll, []), likely=False):
         target.call_conv.return_exc(builder)
     return target.get_dummy_value()
+
+
+def _can_poll(target: Any) -> bool:
+    """Whether numba has the private methods that call Python, and pass its exception on."""
+    python = private("pythonapi:PythonAPI")
+    needed = "gil_ensure", "gil_release", "serialize_object", "unserialize", "call_function_objargs", "decref"
+    passes_exceptions = hasattr(getattr(target, "call_conv", None), "return_exc")
+    return passes_exceptions and hasattr(target, "get_python_api") and all(hasattr(python, n) for n in needed)
+
+
+def _is_null(builder: Any, pointer: Any) -> Any:
+    return builder.icmp_unsigned("==", pointer, pointer.type(None))
 
 
 def _define_poll(target: Any, poll: Any) -> None:
@@ -64,20 +80,20 @@ def _define_poll(target: Any, poll: Any) -> None:
     poll.attributes.add("noinline")
     builder = ir.IRBuilder(poll.append_basic_block())
     tick, last = _tick(builder), _last_tick(builder)
-    with cgutils.if_likely(builder, builder.icmp_unsigned("==", tick, builder.load(last))):
-        builder.ret(cgutils.false_bit)
+    with builder.if_then(builder.icmp_unsigned("==", tick, builder.load(last)), likely=True):
+        builder.ret(BIT(0))
     builder.store(tick, last)
     python = target.get_python_api(builder)
     gil = python.gil_ensure()
     function = python.unserialize(python.serialize_object(checkpoint))
-    with cgutils.if_unlikely(builder, cgutils.is_null(builder, function)):  # Unpickling runs handlers too.
+    with builder.if_then(_is_null(builder, function), likely=False):  # Unpickling runs handlers too.
         python.gil_release(gil)
-        builder.ret(cgutils.true_bit)
+        builder.ret(BIT(1))
     result = python.call_function_objargs(function, [])
     python.decref(function)
     python.decref(result)
     python.gil_release(gil)
-    builder.ret(cgutils.is_null(builder, result))
+    builder.ret(_is_null(builder, result))
 
 
 def _tick(builder: Any) -> Any:

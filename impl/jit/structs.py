@@ -2,6 +2,9 @@
 
 numba passes a tuple word by word, seven or more for each array, and checks the type of each on every call
 from Python. A search makes many calls that count for less time than that takes.
+
+A `Struct` keeps its numbers, and its arrays' addresses and shapes, in one block of words. A kernel reads a
+field from there when it needs it. It counts no references, so the struct must outlive the call.
 """
 
 import functools
@@ -13,10 +16,22 @@ from typing import Any
 
 import numpy as np
 from numba import from_dtype, types
-from numba.core.typing.templates import AttributeTemplate
-from numba.extending import NativeValue, infer_getattr, lower_getattr_generic, models, register_model, unbox
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    intrinsic,
+    lower_getattr_generic,
+    models,
+    overload_attribute,
+    register_model,
+    typeof_impl,
+    unbox,
+)
 
+from twinbench.impl.jit.internals import private
 from twinbench.impl.jit.lowering import WORD
+
+_ATTRIBUTE_TEMPLATE = private("typing.templates:AttributeTemplate")
 
 _SLOT = 4
 """The words of a field: a number, or an address and up to three lengths."""
@@ -56,15 +71,34 @@ class _StructType(types.Type):  # type: ignore[misc]
 
 @functools.cache
 def _struct_type(name: str, fields: tuple[str, ...], kinds: tuple[Any, ...]) -> _StructType:
+    if not _ATTRIBUTE_TEMPLATE:
+        for field in fields:
+            _overload_field(field)
     typed = (types.Array(from_dtype(k[0]), k[1], "C") if isinstance(k, tuple) else k for k in kinds)
     return _StructType(name, dict(zip(fields, typed, strict=True)))
 
 
-class _Fields(AttributeTemplate):  # type: ignore[misc]
+class _Fields(_ATTRIBUTE_TEMPLATE or object):  # type: ignore[misc]
     key = _StructType
 
     def generic_resolve(self, struct: _StructType, name: str) -> Any:
         return struct.fields.get(name)
+
+
+@functools.cache
+def _overload_field(name: str) -> None:
+    """The public way to give a type an attribute. It compiles a function for each, unlike `_Fields`."""
+
+    def typed(_context: Any, struct: _StructType) -> Any:
+        def generate(target: Any, builder: Any, _signature: Any, values: Any) -> Any:
+            return _read(target, builder, struct, values[0], name)
+
+        return struct.fields[name](struct), generate
+
+    read = intrinsic(typed)
+    overload_attribute(_StructType, name)(
+        lambda struct: (lambda struct: read(struct)) if name in struct.fields else None
+    )
 
 
 def _unbox(_kind: _StructType, struct: Any, context: Any) -> Any:
@@ -95,6 +129,9 @@ def _read(target: Any, builder: Any, struct: _StructType, pointer: Any, name: st
 
 
 register_model(_StructType)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD.as_pointer()))
-infer_getattr(_Fields)
+# The dispatcher reads `_numba_type_` by itself, which is faster but undocumented.
+typeof_impl.register(Struct)(lambda struct, _: vars(struct)["_numba_type_"])
 unbox(_StructType)(_unbox)
-lower_getattr_generic(_StructType)(_read)
+if _ATTRIBUTE_TEMPLATE:
+    infer_getattr(_Fields)
+    lower_getattr_generic(_StructType)(_read)

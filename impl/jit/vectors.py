@@ -299,7 +299,10 @@ def _viewed(vector: Any, dtype: Any) -> VectorType | None:
 
 @gives_vector(_viewed)
 def view(builder: Any, vector: Any, dtype: Any, *, signature: Any) -> Any:
-    """The same bits as lanes of `dtype`, like ``ndarray.view``."""
+    """The same bits as lanes of `dtype`, like ``ndarray.view``.
+
+    Import it by name: numba takes any attribute called ``view`` for the method of arrays.
+    """
     return builder.bitcast(vector, signature.return_type.llvm)
 
 
