@@ -86,14 +86,22 @@ class Measure:
     of: Callable[..., float] | None = None
     """``of(answer, *arguments)``, and ``truth=`` if it has that parameter. Without it, the judge gives it."""
     _: KW_ONLY
-    better: Literal["lower", "higher"]
+    better: Literal["lower", "higher"] | None = None
+    target: float | None = None
+    """In place of `better`, for a measure whose mean should be this, as that of a bias should be 0."""
+    average: Literal["mean", "rms", "share"] = "mean"
+    """How a study averages it: plainly, as the root of the mean square, or as a share of values 0 and 1."""
     margin: float = 0.01
     """The relative worsening that ``twinbench compare`` allows."""
     tracked: bool = True
     """Whether asv keeps its history."""
 
     def __post_init__(self) -> None:
-        choice("better", self.better, ("lower", "higher"))
+        if self.target is None:
+            choice("better", self.better, ("lower", "higher"))
+        elif self.better:
+            raise ValueError(f"the measure {self.name} has a target, so it takes no `better`")
+        choice("average", self.average, ("mean", "rms", "share"))
 
 
 Judge = Callable[[Any], Mapping[str, float]]
@@ -142,6 +150,8 @@ class Benchmark(Member):
     main: bool = False
     """Whether ``twinbench run`` times it."""
     scaling: Scaling | None = None
+    overview: bool = False
+    """Whether it gathers the contenders of its problem's other benchmarks. Only its own name chooses it."""
 
     @property
     def tuned(self) -> Contender | None:
@@ -150,7 +160,7 @@ class Benchmark(Member):
     @property
     def goals(self) -> dict[str, Goal]:
         """What results store of the measures."""
-        return {each.name: Goal(each.better, each.margin) for each in self.measures}
+        return {each.name: Goal(each.better, each.margin) for each in self.measures if each.better}
 
     def judge_for(self, task: Task, mode: Mode = Mode.EXACT) -> Judge:
         """The judge of contenders in `mode`, which gives all the measures."""

@@ -23,7 +23,10 @@ class Addition(Member):
 
 def benchmarks(name: str | None = None) -> list[Benchmark]:
     """All that have workloads, or the benchmarks so named, or those of the problem or the suite `name`."""
-    found = _timed()
+    timed = [(suite, each) for suite, each in _declared() if each.workloads]
+    if overviews := [each for _, each in timed if each.overview and each.name == name]:
+        return overviews
+    found = [(suite, each) for suite, each in timed if not each.overview]
     if name is None:
         return [benchmark for _, benchmark in found]
     if not any(name in _names(each) for _, each in found) and suite_of(name):
@@ -61,6 +64,12 @@ def benchmarks_on(problem: Problem) -> list[Benchmark]:
     return [benchmark for benchmark in benchmarks() if benchmark.problem.name == problem.name]
 
 
+def declared_on(problem: Problem) -> list[Benchmark]:
+    """As `benchmarks_on`, but also those without workloads, and an overview or else a main one first."""
+    found = [each for _, each in _declared() if each.problem.name == problem.name]
+    return sorted(found, key=lambda each: (not each.overview, not each.main))
+
+
 def peers(problem: Problem) -> list[Contender]:
     """The peers that are timed on `problem`, and do its whole job."""
     timed = (contender for benchmark in benchmarks_on(problem) for contender in benchmark.contenders)
@@ -77,8 +86,8 @@ def _names(benchmark: Benchmark) -> tuple[str, str]:
     return benchmark.name, benchmark.problem.name
 
 
-def _timed() -> list[tuple[str, Benchmark]]:
-    """Each benchmark that has a workload, with the name of its suite."""
+def _declared() -> list[tuple[str, Benchmark]]:
+    """Each benchmark that is not for scaling alone, with the name of its suite."""
     registered = suites()
     found = [
         (suite.name, each)
@@ -99,7 +108,7 @@ def _timed() -> list[tuple[str, Benchmark]]:
             names = [each.name for each in named]
             if repeated := next((name for name in names if names.count(name) > 1), None):
                 raise ValueError(f"the benchmark {benchmark.name} has the name {repeated!r} twice")
-    return [(suite, benchmark) for suite, benchmark in found if benchmark.workloads]
+    return found
 
 
 def _with(benchmark: Benchmark, addition: Addition) -> Benchmark:

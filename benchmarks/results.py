@@ -15,6 +15,7 @@ from pydantic import Field, PositiveFloat
 from twinbench.benchmarks.history.changes import Change, Goal
 from twinbench.benchmarks.provenance import Machine
 from twinbench.benchmarks.scaling.records import Sweep, share_when_busy
+from twinbench.benchmarks.studies.records import StudyResults
 from twinbench.core.families import FAMILIES
 from twinbench.verification.problem import Mode, Role
 from twinbench.verification.verdict import Verdict
@@ -232,6 +233,7 @@ class Results:
     old_contender: str = ""
     """In a run of ``twinbench compare``, the one that `changes` start from. Its failures fail nothing."""
     changes: list[Change] = field(default_factory=list)
+    study: StudyResults | None = None
 
     def title(self, suite: str) -> str:
         return FAMILIES.get(suite) or self.titles.get(suite, suite)
@@ -247,14 +249,14 @@ class Results:
         return self.candidates + self._timed_as(Role.TUNED)
 
     def without_tuned(self) -> "Results":
-        """These results, less the times of the tuned twins."""
+        """These results, less the times and measures of the tuned twins."""
         comparisons = [
             replace(
                 each, tuned="", timings=[timing for timing in each.timings if timing.role is not Role.TUNED]
             )
             for each in self.comparisons
         ]
-        return replace(self, comparisons=comparisons)
+        return replace(self, comparisons=comparisons, study=self.study and self.study.without(Role.TUNED))
 
     def _timed_as(self, role: Role) -> list[str]:
         timings = (timing for comparison in self.comparisons for timing in comparison.timings)
@@ -282,6 +284,7 @@ class Results:
     @property
     def passed(self) -> bool:
         wrong = self.wrong_timings or any(sweep.failure for sweep in self.sweeps)
+        wrong = wrong or bool(self.study and self.study.wrong_runs)
         regressed = any(change.regression for change in self.changes)
         return not wrong and not regressed and not any(verdict.blocks for verdict in self.verdicts)
 

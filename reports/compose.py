@@ -11,6 +11,7 @@ from twinbench.reports.changes import changes_table
 from twinbench.reports.document import Block, Chart, Charts, Document, Listing, Section, Table
 from twinbench.reports.gate import gate_blocks
 from twinbench.reports.history import history_section, latest_changes
+from twinbench.reports.quality import qualities
 from twinbench.reports.speed import benchmark_section
 from twinbench.reports.summary import cautions, headlines, verdict
 from twinbench.reports.wording import counted, duration, when
@@ -42,17 +43,17 @@ def compose(runs: Sequence[Results], draw_answers: Callable[[Answers], Block] | 
             Section(f"Run of {when(run)}", [verdict(run).text, *_run_blocks(run, draw_answers)], folded=True)
             for run in reversed(earlier)
         ]
-    return Document("twinbench report", verdict(judged), _about(newest), headlines(newest), blocks)
+    return Document("twinbench report", verdict(judged), about(newest), headlines(newest), blocks)
 
 
 def comment(results: Results) -> Document:
     """What a run of ``twinbench compare`` has found, for a pull request."""
     failures = [Listing(check.explanation) for each in results.verdicts for check in each.failed]
     blocks: list[Block] = [*cautions(results), changes_table(results.changes), *failures]
-    return Document("twinbench compare", verdict(results), _about(results), blocks=blocks)
+    return Document("twinbench compare", verdict(results), about(results), blocks=blocks)
 
 
-def _about(results: Results) -> str:
+def about(results: Results) -> str:
     cores = max([results.threads, *(sweep.cores for sweep in results.sweeps)])
     return f"{when(results)} · {counted(cores, 'core')} of {results.machine.processor}"
 
@@ -76,7 +77,7 @@ def _run_blocks(results: Results, draw_answers: Callable[[Answers], Block] | Non
             blocks.append(Section("Properties", list(gate_blocks(verdicts))))
         yield Section(results.title(suite), blocks)
     method = *(_METHOD if results.comparisons else ()), *(scaling.METHOD if results.sweeps else ())
-    yield Section("How this was measured", [*method, _provenance(results)])
+    yield Section("How this was measured", [*method, provenance(results)])
 
 
 def _ratio_charts(results: Results, comparisons: Sequence[Comparison]) -> Iterator[Chart]:
@@ -86,10 +87,14 @@ def _ratio_charts(results: Results, comparisons: Sequence[Comparison]) -> Iterat
             subject = name if results.candidates else results.title(comparisons[0].family)
             peers = any(timing.competes for each in comparisons for timing in each.baselines(name))
             against = "the fastest peer" if peers else next(iter(ratios.values())).peer
-            yield Chart(f"{subject}: each workload", figures.ratios_figure(ratios, against))
+            notes = {
+                each.label: "\n".join(str(found) for found in qualities([each], name) if found.differs)
+                for each in comparisons
+            }
+            yield Chart(f"{subject}: each workload", figures.ratios_figure(ratios, against, notes))
 
 
-def _provenance(results: Results) -> Table:
+def provenance(results: Results) -> Table:
     machine = results.machine
     compiling = defaultdict[str, float](float)
     for each in results.verdicts:

@@ -29,6 +29,8 @@ class Table:
     caption: str
     header: Sequence[str]
     rows: Sequence[Sequence[Cell | str]]
+    keys: int = 1
+    """How many of its first columns say what a row is. They are repeated if the table has to be split."""
 
     @property
     def cells(self) -> list[list[Cell]]:
@@ -39,6 +41,8 @@ class Table:
 class Chart:
     caption: str
     figure: "Figure"
+    name: str = ""
+    """For its file, which is otherwise numbered and named after the caption."""
 
 
 @dataclass(frozen=True)

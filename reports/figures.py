@@ -18,8 +18,8 @@ _LOOKS = {
     Role.CANDIDATE: (style.GREEN, "D"),
     Role.REFERENCE: (style.GREY, "^"),
 }
-_ROW = 0.24
-"""Inches for each row of a dot plot."""
+_ROW, _LINE = 0.24, 0.14
+"""Inches for each row of a dot plot, and for a further line of its label."""
 _LABEL = 26
 """Characters of a name beside a row. Tables have the whole of it."""
 
@@ -45,15 +45,17 @@ def comparison_figure(comparison: Comparison) -> Figure:
     return drawn
 
 
-def ratios_figure(ratios: Mapping[str, Ratio], against: str) -> Figure:
-    """Speed over the baseline, which is called `against`, on each workload, with its range."""
-    with style.canvas(0.7 + _ROW * len(ratios)) as (drawn, axes):
+def ratios_figure(ratios: Mapping[str, Ratio], against: str, notes: Mapping[str, str]) -> Figure:
+    """Speed over the baseline, which is called `against`, on each workload, with its range and its note."""
+    lines = max(len(notes[name].splitlines()) for name in ratios)
+    with style.canvas(0.7 + (_ROW + _LINE * lines) * len(ratios)) as (drawn, axes):
         axes.axvline(1, color=style.ORANGE, linewidth=1.5)
         for row, ratio in enumerate(ratios.values()):
             axes.plot([ratio.low, ratio.high], [row, row], "|-", color=style.BLUE, linewidth=1)
             axes.plot(ratio.value, row, ">" if ratio.at_least else "o", color=style.BLUE)
             _beside(axes, times(ratio), ratio.high, row)
         _rows(axes, list(ratios), lambda value: f"{figure(value)}×")
+        axes.set_yticks(range(len(ratios)), [f"{_short(name)}\n{notes[name]}".strip() for name in ratios])
         axes.set_xlabel(f"times as fast as {against}")
     return drawn
 

@@ -1,4 +1,4 @@
-"""Renders a document as HTML, Markdown, LaTeX tables and SVG figures, and raw times as CSV.
+"""Renders a document as HTML, Markdown and figures, and raw numbers as CSV.
 
 Names come from users, so each format escapes whatever it would otherwise act on.
 """
@@ -6,22 +6,17 @@ Names come from users, so each format escapes whatever it would otherwise act on
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from jinja2 import Environment, PackageLoader
+from matplotlib.figure import Figure
 
 from twinbench.benchmarks.results import Results
+from twinbench.benchmarks.studies.means import summary
+from twinbench.benchmarks.studies.records import StudyResults
 from twinbench.core.writing import inert
 from twinbench.reports.document import Block, Cell, Charts, Document, Listing, Section, Table, Tone
-from twinbench.reports.style import svg
-
-_LATEX = str.maketrans(
-    {sign: f"\\{sign}" for sign in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "*": "{*}", "\n": " "}
-    | {"×": r"$\times$", "µ": r"$\mu$", "−": "$-$", "≤": r"$\le$", "≥": r"$\ge$", "·": r"$\cdot$"}
-    | {"ε": r"$\varepsilon$", "δ": r"$\delta$", "Θ": r"$\Theta$", "Σ": r"$\Sigma$", "²": "$^2$"}
-)
+from twinbench.reports.style import pdf, svg
 
 
 def html(document: Document) -> str:
@@ -69,29 +64,34 @@ def _literal(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|#&~$!@]|^[-+=]", r"\\\g<0>", " ".join(text.split()))
 
 
-def latex(document: Document) -> str:
-    """Every table, each ready to paste into a paper that loads booktabs."""
-    return "\n".join(_latex_table(block) for block in document.walk() if isinstance(block, Table))
-
-
-def _latex_table(table: Table) -> str:
-    header, *rows = (
-        " & ".join(text.translate(_LATEX) for text in row) + r" \\"
-        for row in (table.header, *([cell.text for cell in row] for row in table.cells))
-    )
-    opening = [r"\begin{table}", rf"\caption{{{table.caption.translate(_LATEX)}}}"]
-    opening += [rf"\begin{{tabular}}{{{'l' * len(table.header)}}}", r"\toprule", header, r"\midrule"]
-    return "\n".join([*opening, *rows, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""])
-
-
 def figures(document: Document) -> dict[str, str]:
-    """Every figure as SVG, under a file name made from its caption."""
+    """Every figure as SVG, by the name of its file."""
+    return {f"{stem}.svg": svg(figure) for stem, figure in _named_figures(document).items()}
+
+
+def printed_figures(document: Document) -> dict[str, bytes]:
+    """The same as PDF, which pdfLaTeX includes."""
+    return {f"{stem}.pdf": pdf(figure) for stem, figure in _named_figures(document).items()}
+
+
+def _named_figures(document: Document) -> dict[str, Figure]:
     charts = [chart for block in document.walk() if isinstance(block, Charts) for chart in block.charts]
-    stems = ("-".join(re.findall("[a-z0-9]+", chart.caption.lower()))[:60] for chart in charts)
-    return {
-        f"{n:02}-{stem}.svg": svg(chart.figure)
-        for n, (stem, chart) in enumerate(zip(stems, charts, strict=True), 1)
-    }
+    named: dict[str, Figure] = {}
+    for number, chart in enumerate(charts, 1):
+        stem = "-".join(re.findall("[a-z0-9]+", (chart.name or chart.caption).lower()))[:60]
+        named[stem if chart.name and stem and stem not in named else f"{number:02}-{stem}"] = chart.figure
+    return named
+
+
+def study_sheets(study: StudyResults) -> dict[str, str]:
+    """CSV files with a row for every run, and for every mean."""
+    runs = [
+        {"truth": cell.truth, **cell.point, "seed": cell.seed, "cell seed": cell.cell_seed, "contender": name}
+        | {"status": run.ending, **run.measures, "note": run.note}
+        for cell in study.cells
+        for name, run in cell.runs.items()
+    ]
+    return {"runs.csv": _csv(runs), "summary.csv": _csv(summary(study))}
 
 
 def raw_times(runs: Sequence[Results]) -> str:
@@ -124,6 +124,10 @@ def raw_times(runs: Sequence[Results]) -> str:
         for point in sweep.points
         for seconds, slowest, work in zip(point.seconds, point.slowest, point.work, strict=True)
     ]
+    return _csv(rows)
+
+
+def _csv(rows: Sequence[Mapping[str, object]]) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(
         text, list(dict.fromkeys(name for row in rows for name in row)), lineterminator="\n"

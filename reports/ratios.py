@@ -1,59 +1,64 @@
 """The table of a benchmark's ratios, which both the page and the terminal show."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 
 from twinbench.benchmarks.results import Comparison, Ratio, Results, Status, Timing, mean_ratio
 from twinbench.reports.document import Cell, Table, Tone
-from twinbench.reports.wording import duration, figure, times
-from twinbench.verification.problem import Mode, Role
+from twinbench.reports.quality import Quality, qualities
+from twinbench.reports.wording import counted, duration, figure, times
 
 
 def ratio_table(results: Results, comparisons: Sequence[Comparison]) -> Table:
-    """For each workload, the candidates and then the tuned twin against the fastest peer."""
+    """On each workload, every contender against the fastest peer. The candidates and tuned twin lead."""
     first = comparisons[0]
     entrants = [*results.candidates, *filter(None, [first.tuned])]
     entrants = entrants or [timing.contender for each in comparisons for timing in each.timings][:1]
-    rows = [_row(results, each, entrant) for each in comparisons for entrant in entrants]
-    large = [each for each in comparisons if each.large]
-    rows += [
-        [Cell("Geometric mean of the large", Tone.STRONG), "", entrant, "", "", "", *_ratio(mean)]
-        for entrant in entrants
-        if len(large) > 1 and (mean := mean_ratio(large, entrant))
-    ]
-    header = ["Workload", "Size", "Contender", "Time", "Fastest peer", "Its time", "Speed-up", "Range"]
+    rows = [row for each in comparisons for row in _rows(results, each, entrants)]
+    for entrant in entrants:
+        counting = headline_comparisons(comparisons, entrant)
+        if len(counting) > 1 and (mean := mean_ratio(counting, entrant)):
+            over = Cell(f"Geometric mean of {workloads_in_words(counting)}", Tone.STRONG)
+            rows.append([over, entrant, "", *_ratio(mean, qualities(counting, entrant), Tone.STRONG)])
     caption = f"{first.benchmark}: median times, and speed over the fastest right peer"
     if any(not t.competes for each in comparisons for name in entrants for t in each.baselines(name)):
-        header[4], caption = "Against", f"{caption}, or over a twin where no peer ran"
-    if entrants == [first.tuned] and results.passed:
-        header[3] = "Our time"
-        del header[2]
-        rows = [row[:2] + row[3:] for row in rows]
-    return Table(caption, header, rows)
+        caption += ", or over a twin where no peer ran"
+    return Table(caption, ["Workload", "Contender", "Time", "Speed-up", "Range"], rows, keys=2)
 
 
-def _row(results: Results, comparison: Comparison, entrant: str) -> list[Cell | str]:
-    own, other = comparison.timing(entrant), comparison.baseline(entrant)
-    measures = _measures(comparison, own, other) if own else []
-    nobody = "none finished" if comparison.baselines(entrant) else "none ran"
-    return [
-        comparison.label + (" (large)" if comparison.large else ""),
-        comparison.size,
-        _name(results, comparison, entrant),
-        time_cell(own, measures) if own else Cell(comparison.note or "not run", Tone.FAINT),
-        _name(results, comparison, other.contender) if other else Cell(nobody, Tone.FAINT),
-        time_cell(other, measures) if other else "",
-        *_ratio(comparison.ratio(entrant)),
-    ]
+def headline_comparisons(comparisons: Sequence[Comparison], contender: str) -> list[Comparison]:
+    """Those that give `contender` a ratio: on the large workloads, or else on all."""
+    found = [each for each in comparisons if each.ratio(contender)]
+    return [each for each in found if each.large] or found
 
 
-def _measures(comparison: Comparison, own: Timing, other: Timing | None) -> list[str]:
-    """What to show beside the times: an approximate answer's errors, or else measures that both have. Of
-    those, a candidate shows the first two that have a direction, and a twin the first."""
-    if own.mode is Mode.APPROXIMATE:
-        return list(own.quality)
-    shared = [name for name in own.quality if not other or name in other.quality]
-    directed = [name for name in comparison.goals if name in shared and own.role is Role.CANDIDATE]
-    return directed[:2] or shared[:1]
+def workloads_in_words(comparisons: Sequence[Comparison]) -> str:
+    """A workload counts once, however many seeds it was made with."""
+    names, seeds = len({each.workload for each in comparisons}), len({each.seed for each in comparisons})
+    words = counted(names, "large workload" if comparisons[0].large else "workload")
+    return words + f" at {seeds} seeds" * (len(comparisons) > names)
+
+
+def _rows(results: Results, comparison: Comparison, entrants: Sequence[str]) -> Iterator[list[Cell | str]]:
+    others = [each for each in comparison.timings if each.contender not in entrants and each.whole_job]
+    others.sort(key=lambda each: each.median if each.timed else math.inf)
+    baselines = {other.contender for name in entrants if (other := comparison.baseline(name))}
+    workload = Cell(
+        comparison.label + " (large)" * comparison.large + f": {comparison.size}" * bool(comparison.size)
+    )
+    for name in *entrants, *(each.contender for each in others):
+        own, tone = comparison.timing(name), Tone.STRONG if name in entrants else Tone.PLAIN
+        found = qualities([comparison], name)
+        if name in baselines and name not in entrants:
+            ratio: list[Cell | str] = [
+                ", ".join(["1×", *(str(each._replace(other=None)) for each in found)]),
+                "",
+            ]
+        else:
+            ratio = _ratio(comparison.ratio(name), found, tone)
+        time = time_cell(own, []) if own else Cell(comparison.note or "not run", Tone.FAINT)
+        yield [workload, _name(results, comparison, name), time, *ratio]
+        workload = Cell(comparison.label, Tone.FAINT)
 
 
 def _name(results: Results, comparison: Comparison, contender: str) -> Cell:
@@ -74,9 +79,11 @@ def time_cell(timing: Timing, measures: Sequence[str]) -> Cell:
     return Cell(duration(timing.median) + quality)
 
 
-def _ratio(ratio: Ratio | None) -> list[Cell | str]:
-    return (
-        [Cell(times(ratio), Tone.STRONG), f"{figure(ratio.low)} to {figure(ratio.high)}"]
-        if ratio
-        else ["", ""]
-    )
+def _ratio(ratio: Ratio | None, found: Sequence[Quality], tone: Tone) -> list[Cell | str]:
+    """The quality is in the cell of the speed-up, so that no format can part the two."""
+    if not ratio:
+        return [", ".join(map(str, found)), ""]
+    return [
+        Cell(", ".join([times(ratio), *map(str, found)]), tone),
+        f"{figure(ratio.low)} to {figure(ratio.high)}",
+    ]

@@ -31,12 +31,12 @@ def _comparison_chart(comparison: Comparison) -> Chart:
 
 
 def _quality_charts(comparisons: Sequence[Comparison]) -> Iterator[Chart]:
-    """Time against a judge's first measure, on the large workloads where answers differ in it."""
-    for comparison in comparisons:
+    """Time against the first measure, where answers differ in it: on the large workloads, or else all."""
+    for comparison in [each for each in comparisons if each.large] or comparisons:
         timed = [each for each in comparison.timings if each.timed and each.quality]
         measure = next((name for each in timed for name in each.quality), "")
         timed = [each for each in timed if measure in each.quality]
-        if comparison.large and len({each.quality[measure] for each in timed}) > 1:
+        if len({each.quality[measure] for each in timed}) > 1:
             yield Chart(f"{comparison.label}: time against {measure}", figures.quality_figure(timed, measure))
 
 

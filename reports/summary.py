@@ -6,6 +6,8 @@ from twinbench.benchmarks.history.regression import measure_changes
 from twinbench.benchmarks.results import CACHED, Comparison, Results, mean_ratio
 from twinbench.reports import changes, scaling
 from twinbench.reports.document import Cell, Headline, Tone
+from twinbench.reports.quality import qualities
+from twinbench.reports.ratios import headline_comparisons, workloads_in_words
 from twinbench.reports.wording import busy, counted, figure, times
 from twinbench.verification.problem import Role
 
@@ -59,12 +61,11 @@ def cautions(results: Results) -> list[str]:
         if timing.note == CACHED
     }
     found = [f"Times of {name} are left out, since {CACHED}." for name in cached]
-    spoilt = {each.label: share for each in results.comparisons if (share := each.share_when_busy)}
+    spoilt = {each.workload: share for each in results.comparisons if (share := each.share_when_busy)}
     if not spoilt:
         return found
-    where = (
-        next(iter(spoilt)) if len(spoilt) == 1 else f"{len(spoilt)} of {len(results.comparisons)} workloads"
-    )
+    workloads = {each.workload for each in results.comparisons}
+    where = next(iter(spoilt)) if len(spoilt) == 1 else f"{len(spoilt)} of {len(workloads)} workloads"
     return [*found, busy(f"during {where}, a job on every core", min(spoilt.values()))]
 
 
@@ -91,9 +92,8 @@ def _headline(results: Results, subject: str, comparisons: Sequence[Comparison],
         return Headline(subject, "wrong", "(so it has no speed-up)")
     if any((own := each.timing(name)) and own.note == CACHED for each in comparisons):
         return Headline(subject, "no ratio", "(it keeps results from earlier calls)")
-    ratios = [(each, ratio) for each in comparisons if (ratio := each.ratio(name))]
-    ratios = [(each, ratio) for each, ratio in ratios if each.large] or ratios
-    counting = [each for each, _ in ratios]
+    counting = headline_comparisons(comparisons, name)
+    ratios = [ratio for each in counting if (ratio := each.ratio(name))]
     if not (mean := mean_ratio(counting, name)):
         finished = any((own := each.timing(name)) and own.timed for each in comparisons)
         absent = any(timing.absent for each in comparisons for timing in each.timings)
@@ -101,23 +101,28 @@ def _headline(results: Results, subject: str, comparisons: Sequence[Comparison],
         return Headline(subject, "no ratio", f"({reason if finished else 'it finished no workload'})")
     where = counting[0].label
     if len(counting) > 1:
-        workloads = counted(len(counting), "large workload" if counting[0].large else "workload")
-        where = f"{workloads} (geometric mean; the least is {figure(min(r.value for _, r in ratios))}×)"
+        least = figure(min(each.value for each in ratios))
+        where = f"{workloads_in_words(counting)} (geometric mean; the least is {least}×)"
     lacking = any(timing.competes and timing.absent for each in counting for timing in each.timings)
     other = f"the fastest {'installed peer' if lacking else 'peer'}"
     if not any(timing.competes for each in counting for timing in each.baselines(name)):
-        other = "the reference" if ratios[0][1].peer != counting[0].tuned else "our tuned twin"
-    but = [*_shortfalls(comparisons, name)][:2] if name in results.candidates else []
+        other = "the reference" if ratios[0].peer != counting[0].tuned else "our tuned twin"
+    differing = [each for each in qualities(counting, name) if each.differs]
+    means = ", ".join(map(str, differing)) + " on average" * (len(counting) > 1)
+    but = "".join(f"; {each}" for each in _shortfalls(comparisons, name) if name in results.candidates)
+    if worse := next((each for each in differing if each.worse), None):
+        speed = f"at {times(mean)} the speed of {other} on {where}"
+        return Headline(subject, f"worse {worse.measure}", f"({means}), {speed}{but}")
     return Headline(
-        subject, times(mean), f"as fast as {other} on {where}" + "".join(f"; {each}" for each in but)
+        subject, times(mean), f"as fast as {other} on {where}{f', with {means}' * bool(differing)}{but}"
     )
 
 
 def _shortfalls(comparisons: Sequence[Comparison], name: str) -> Iterator[str]:
     """What a speed-up alone would hide: workloads that have no time, and worse answers."""
-    if unfinished := sum(not own.timed for each in comparisons if (own := each.timing(name))):
-        yield f"it did not finish {counted(unfinished, 'workload')}"
-    for each in reversed(comparisons):
+    if unfinished := {each.workload for each in comparisons if (own := each.timing(name)) and not own.timed}:
+        yield f"it did not finish {counted(len(unfinished), 'workload')}"
+    for each in reversed(comparisons) if len(comparisons) > 1 else ():
         if (own := each.timing(name)) and (other := each.baseline(name)) and own.timed:
             for measure in [change for change in measure_changes(each, other, own) if change.worse][:1]:
                 against = f"{figure(measure.new)} against {figure(measure.old)}"

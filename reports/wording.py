@@ -1,5 +1,6 @@
 """Numbers as reports and terminals print them."""
 
+import math
 from collections.abc import Sequence
 from statistics import median
 
@@ -9,6 +10,8 @@ from twinbench.reports.document import Cell, Tone
 
 def figure(value: float) -> str:
     """Three significant digits, and never an exponent for an everyday size."""
+    if math.isnan(value):
+        return "undefined"
     return f"{value:,.0f}" if 99.95 <= abs(value) < 1e15 else f"{value:.3g}"
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from twinbench.benchmarks.benchmark import Judge, Task
+from twinbench.benchmarks.benchmark import Judge, Measure, Task
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.settings import Scoring
 from twinbench.core.bayesnet.table import read_table
@@ -20,17 +20,22 @@ from twinbench.verification.problem import Problem
 _LEAST_SHARE = 0.8
 """Of the true DAG's gain in BDeu over the empty graph. Hill climbing gets over 0.95 of it, or passes it."""
 
+_TIES = 0.1
+"""Breaking a tie otherwise can change a few arcs, and so move a count of them by about this share."""
+ACCURACY = (
+    Measure("SHD", better="lower", margin=_TIES),
+    *(
+        Measure(f"{part} {share}", better="higher", margin=_TIES, tracked=False)
+        for part in ("skeleton", "arrowhead")
+        for share in ("precision", "recall", "F1")
+    ),
+)
+
 
 def accuracy(graph: Bools, truth: Bools) -> dict[str, float]:
-    """The SHD of a DAG or CPDAG beside the empty graph's, and how its skeleton and arrowheads compare."""
-    true = reference.cpdag(truth)
-    found = graph if (graph & graph.T).any() else reference.cpdag(graph)
-    measures = {"SHD": float(reference.shd(graph, true)), "SHD of the empty graph": float(truth.sum())}
-    parts = {"skeleton": (found | found.T, true | true.T), "arrowhead": (found & ~found.T, true & ~true.T)}
-    for part, (got, wanted) in parts.items():
-        for measure, whole in (("precision", got), ("recall", wanted)):
-            measures[f"{part} {measure}"] = (got & wanted).sum() / whole.sum() if whole.any() else 1.0
-    return measures
+    """The measures of a DAG or CPDAG against the true DAG, and the SHD that learning nothing would have."""
+    measures = reference.accuracy(graph, truth)
+    return {"SHD": measures["SHD"], "SHD of the empty graph": float(truth.sum())} | measures
 
 
 def learner(task: Task, least_share: float | None = None) -> Judge:

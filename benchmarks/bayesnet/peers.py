@@ -41,17 +41,17 @@ def _matrix(frame: Any, arcs: Pairs, edges: Pairs = ()) -> Bools:
     return graph
 
 
-def _pybnesian(method: str, frame: Any) -> Bools:
+def _pybnesian(method: str, frame: Any, alpha: float = _ALPHA, /) -> Bools:
     import pybnesian
 
     if method == "pc":
         found = pybnesian.PC().estimate(
-            pybnesian.ChiSquare(frame), alpha=_ALPHA, use_sepsets=True, allow_bidirected=False
+            pybnesian.ChiSquare(frame), alpha=alpha, use_sepsets=True, allow_bidirected=False
         )
         return _matrix(frame, found.arcs(), found.edges())
     moves, score = pybnesian.ArcOperatorSet(), pybnesian.BDe(frame)
     if method == "mmhc":
-        options = {"bn_type": pybnesian.DiscreteBNType(), "alpha": _ALPHA, "epsilon": _LEAST_GAIN}
+        options = {"bn_type": pybnesian.DiscreteBNType(), "alpha": alpha, "epsilon": _LEAST_GAIN}
         return _matrix(
             frame, pybnesian.MMHC().estimate(pybnesian.ChiSquare(frame), moves, score, **options).arcs()
         )
@@ -61,7 +61,7 @@ def _pybnesian(method: str, frame: Any) -> Bools:
     )
 
 
-def _pyagrum(method: str, frame: Any) -> Bools:
+def _pyagrum(method: str, frame: Any, alpha: float = _ALPHA, /) -> Bools:
     import pyagrum
 
     learner = pyagrum.BNLearner(frame)
@@ -73,7 +73,7 @@ def _pyagrum(method: str, frame: Any) -> Bools:
     elif method == "pc":
         learner.usePC()
         learner.useG2Test()
-        learner.setPCAlpha(_ALPHA)
+        learner.setPCAlpha(alpha)
         learner.setPCMaxCondSetSize(_MAX_GIVEN)
     else:
         learner.useMIIC()
@@ -81,7 +81,7 @@ def _pyagrum(method: str, frame: Any) -> Bools:
     return _matrix(frame, ((names[a], names[b]) for a, b in learner.learnDAG().arcs()))
 
 
-def _pgmpy(method: str, frame: Any) -> Bools:
+def _pgmpy(method: str, frame: Any, alpha: float = _ALPHA, /) -> Bools:
     from pgmpy.causal_discovery import GES, PC, HillClimbSearch
     from pgmpy.structure_score import BDeu
 
@@ -89,11 +89,9 @@ def _pgmpy(method: str, frame: Any) -> Bools:
     if method == "mmhc":
         from pgmpy.estimators import MmhcEstimator
 
-        return _matrix(frame, MmhcEstimator(frame).estimate(significance_level=_ALPHA).edges())
+        return _matrix(frame, MmhcEstimator(frame).estimate(significance_level=alpha).edges())
     if method == "pc":
-        search = PC(
-            "stable", "g_sq", significance_level=_ALPHA, max_cond_vars=_MAX_GIVEN, show_progress=False
-        )
+        search = PC("stable", "g_sq", significance_level=alpha, max_cond_vars=_MAX_GIVEN, show_progress=False)
     elif method == "ges":
         search = GES(score)
     else:
@@ -101,13 +99,18 @@ def _pgmpy(method: str, frame: Any) -> Bools:
     return _matrix(frame, search.fit(frame).causal_graph_.edges())
 
 
-def _causal_learn(frame: Any) -> Bools:
+def _causal_learn(frame: Any, alpha: float = _ALPHA) -> Bools:
     from causallearn.search.ConstraintBased.PC import pc
 
     codes = np.column_stack([column.cat.codes for _, column in frame.items()])
-    marks = pc(codes, _ALPHA, "gsq", show_progress=False, max_k=_MAX_GIVEN).G.graph
+    marks = pc(codes, alpha, "gsq", show_progress=False, max_k=_MAX_GIVEN).G.graph
     tail_or_both_heads: Bools = (marks == -1) | (marks == 1) & (marks.T == 1)
     return tail_or_both_heads
+
+
+def _testing(learn: Callable[..., Bools], method: str, frame: Any, alpha: float = _ALPHA) -> Bools:
+    """For a method that rests on tests, whose level a study can then sweep."""
+    return learn(method, frame, alpha)
 
 
 def _peer(library: str, method: str, solve: Callable[..., Any], quick: bool = False) -> Contender:
@@ -129,16 +132,16 @@ CLIMBERS = (
     _bnlearn("hill-climb", f"hc(data, {_BDEU})"),
 )
 PC = (
-    _peer("PyBNesian", "pc", partial(_pybnesian, "pc"), quick=True),
-    _peer("pyAgrum", "pc", partial(_pyagrum, "pc"), quick=True),
+    _peer("PyBNesian", "pc", partial(_testing, _pybnesian, "pc"), quick=True),
+    _peer("pyAgrum", "pc", partial(_testing, _pyagrum, "pc"), quick=True),
     _peer("causal-learn", "pc", _causal_learn),
-    _peer("pgmpy", "pc", partial(_pgmpy, "pc")),
+    _peer("pgmpy", "pc", partial(_testing, _pgmpy, "pc")),
     _bnlearn("pc", f"pc.stable(data, alpha = {_ALPHA}, max.sx = {_MAX_GIVEN})"),
 )
 GROW_SHRINK = (_bnlearn("grow-shrink", f"gs(data, alpha = {_ALPHA})"),)
 MMHC = (
-    _peer("PyBNesian", "mmhc", partial(_pybnesian, "mmhc"), quick=True),
-    _peer("pgmpy", "mmhc", partial(_pgmpy, "mmhc")),
+    _peer("PyBNesian", "mmhc", partial(_testing, _pybnesian, "mmhc"), quick=True),
+    _peer("pgmpy", "mmhc", partial(_testing, _pgmpy, "mmhc")),
     _bnlearn(
         "mmhc",
         f"mmhc(data, restrict.args = list(max.sx = {_MAX_GIVEN}), maximize.args = list({_BDEU}))",

@@ -10,23 +10,14 @@ from twinbench import bayesnet as tuned
 from twinbench.benchmarks.bayesnet import judges, peers, workloads
 from twinbench.benchmarks.bayesnet.calls import CALLS
 from twinbench.benchmarks.bayesnet.scaling import SCALING
+from twinbench.benchmarks.bayesnet.study import STUDY
 from twinbench.reference import bayesnet as reference
 from twinbench.suite import Benchmark, Judge, Measure, Task, Workload
 from twinbench.verification.bayesnet import problems
 from twinbench.verification.problem import Contender, Problem, Role
 
 _CLOCK = "from a DataFrame of categories to a graph."
-_TIES = 0.1
-"""Breaking a tie otherwise can change a few arcs, and so move a count of them by about this share."""
-_MEASURES = (
-    Measure("SHD", better="lower", margin=_TIES),
-    Measure("BDeu", better="higher"),
-    *(
-        Measure(f"{part} {share}", better="higher", margin=_TIES, tracked=False)
-        for part in ("skeleton", "arrowhead")
-        for share in ("precision", "recall")
-    ),
-)
+_MEASURES = judges.ACCURACY[0], Measure("BDeu", better="higher"), *judges.ACCURACY[1:]
 
 
 def _learn(twin: ModuleType, method: str, frame: Any, **options: Any) -> Any:
@@ -79,11 +70,41 @@ _WITHOUT_LM = replace(
     method="",
 )
 _ALL_PEERS = (*peers.CLIMBERS, *peers.PC, *peers.GROW_SHRINK, *peers.MMHC, *peers.OTHER_LEARNERS)
+_USUAL = "hill-climb", "pc", "mmhc", "PyBNesian hill-climb", "PyBNesian pc", "PyBNesian mmhc", "pyAgrum miic"
+_TABLES = {each.name: each for each in (*workloads.CLIMBS, *workloads.HELD_OUT, *workloads.SMALL)}
+_ANY_LEARNER = Benchmark(
+    problems.STRUCTURE_LEARNER.name,
+    f"Learners of every kind, {_CLOCK}",
+    problems.STRUCTURE_LEARNER,
+    (
+        _ours("auto"),
+        *(
+            replace(each, quick=each.name in _USUAL)
+            for each in (
+                *(_ours(method) for method in ("hill-climb", "pc", "grow-shrink", "mmhc", "blanket-lm")),
+                *_ALL_PEERS,
+            )
+        ),
+    ),
+    (
+        *workloads.TESTED,
+        *(
+            replace(each, quick=False, series="")
+            for name, each in _TABLES.items()
+            if name not in {each.name for each in workloads.TESTED}
+        ),
+    ),
+    judges.learner,
+    measures=_MEASURES,
+    from_data=workloads.from_table,
+    overview=True,
+)
 
-__all__ = ["BENCHMARKS", "PROBLEMS"]
+__all__ = ["BENCHMARKS", "PROBLEMS", "STUDY"]
 
 PROBLEMS = problems.PROBLEMS
 BENCHMARKS = (
+    _ANY_LEARNER,
     _learners(
         "hill-climb", "Hill climbing on BDeu with ess = 1", peers.CLIMBERS, workloads.CLIMBS, judges.climber
     ),

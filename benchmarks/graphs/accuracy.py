@@ -9,35 +9,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import networkx as nx
 import numpy as np
 
 from twinbench import graphs
+from twinbench.benchmarks.graphs.study import GENERATED, UNSEEN
 from twinbench.core.arrays import Ints
 from twinbench.core.files.graphs import as_arrays, read_edges
 from twinbench.core.files.options import Options
-from twinbench.core.graphs import generators
 from twinbench.core.ranks import Ranks
 from twinbench.verification.graphs.properties import Oracle
-
-GENERATED: dict[str, Callable[[], Ints]] = {
-    "rmat-10": partial(generators.rmat, 10, 8),
-    "power-law-2k": partial(generators.power_law, 2_000, 6_000, 2.1),
-    "geometric-1k": partial(generators.geometric, 1_000, 10),
-    "ring-1k": partial(generators.ring, 1_000, 3),
-    "windmill-300": partial(generators.windmill, 300),
-    "book-300": partial(generators.book, 300),
-}
-
-UNSEEN: dict[str, Callable[[], Any]] = {
-    "attachment-1k": partial(nx.dual_barabasi_albert_graph, 1_000, 2, 8, 0.6, seed=0),
-    "duplication-1k": partial(nx.partial_duplication_graph, 1_000, 6, 0.4, 0.6, seed=0),
-    "communities-600": partial(nx.gaussian_random_partition_graph, 600, 15, 3, 0.5, 0.003, seed=0),
-    "threshold-500": partial(nx.geographical_threshold_graph, 500, 400, seed=0),
-    "internet-1k": partial(nx.random_internet_as_graph, 1_000, seed=0),
-    "cliques-50x8": partial(nx.ring_of_cliques, 50, 8),
-}
-"""Kinds of graph that had no part in setting the interval's constants."""
 
 METHODS: dict[str, dict[str, Any]] = {
     **{method: {"method": method} for method in ("plain", "thesis", "reuse", "auto")},

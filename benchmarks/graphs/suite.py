@@ -9,6 +9,7 @@ import numpy as np
 from twinbench.benchmarks.graphs import judges, peers, workloads
 from twinbench.benchmarks.graphs.calls import CALLS
 from twinbench.benchmarks.graphs.scaling import SCALING
+from twinbench.benchmarks.graphs.study import STUDIES
 from twinbench.benchmarks.graphs.workloads import BUDGET, TRIALS, P
 from twinbench.core.arrays import Ints
 from twinbench.reference.graphs.copies import Arcs
@@ -70,7 +71,7 @@ def _benchmark(
     )
 
 
-__all__ = ["BENCHMARKS", "PROBLEMS"]
+__all__ = ["BENCHMARKS", "PROBLEMS", "STUDIES"]
 
 PROBLEMS = problems.PROBLEMS
 BENCHMARKS = (

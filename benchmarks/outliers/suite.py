@@ -6,6 +6,7 @@ from twinbench.benchmarks.outliers import judges, workloads
 from twinbench.benchmarks.outliers.calls import CALLS
 from twinbench.benchmarks.outliers.peers import PEERS, SOLVING_SET_PEER
 from twinbench.benchmarks.outliers.scaling import SCALING
+from twinbench.benchmarks.outliers.study import STUDY
 from twinbench.core.outliers.results import DISTRIBUTED
 from twinbench.suite import Benchmark, Measure
 from twinbench.verification.outliers import problems
@@ -77,7 +78,7 @@ _BY_NODES = (
     for method in DISTRIBUTED
 )
 
-__all__ = ["BENCHMARKS", "PROBLEMS"]
+__all__ = ["BENCHMARKS", "PROBLEMS", "STUDY"]
 
 PROBLEMS = problems.PROBLEMS
 BENCHMARKS = _TOP, _SOLVING_SET, *_BY_NODES, *CALLS, *SCALING

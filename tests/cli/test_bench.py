@@ -134,5 +134,5 @@ def test_two_checkouts_of_one_library_do_not_mix_when_compared(ask):
 def test_report_writes_every_format(ask):
     store.save(run(), Path("results"))
     written = [Path(name) for name in ask("report", "results", "--format", "all")["files"]]
-    assert {path.suffix for path in written} == {".html", ".md", ".tex", ".csv", ".svg"}
+    assert {path.suffix for path in written} == {".html", ".md", ".tex", ".csv", ".svg", ".pdf"}
     assert all(path.stat().st_size for path in written)

@@ -8,6 +8,7 @@ from twinbench.benchmarks.results import Status, Timing
 from twinbench.reports import formats
 from twinbench.reports.compose import compose
 from twinbench.reports.document import Charts, Table
+from twinbench.reports.latex import latex
 from twinbench.reports.summary import cautions, headlines
 from twinbench.verification.problem import Role
 
@@ -29,7 +30,7 @@ def test_the_candidate_leads_under_its_own_name():
         ("Mine on adding", "2×"),
         ("Our tuned twin on adding", "20×"),
     ]
-    assert [row[2].text for row in table(document, "speed over").cells] == ["Mine", "ours"]
+    assert [row[1].text for row in table(document, "speed over").cells] == ["Mine", "ours", "peer"]
     assert (
         next(each for each in document.walk() if isinstance(each, Charts))
         .charts[0]
@@ -40,7 +41,7 @@ def test_the_candidate_leads_under_its_own_name():
 def test_the_tuned_twin_can_be_left_out():
     document = compose([with_candidate(0.11).without_tuned()])
     assert [each.subject for each in document.headlines] == ["Mine on adding"]
-    assert "& 11 ms" not in formats.latex(document)
+    assert "& 11 ms" not in latex(document)
 
 
 def test_without_a_peer_the_candidate_is_set_against_the_reference():
@@ -52,8 +53,30 @@ def test_without_a_peer_the_candidate_is_set_against_the_reference():
 def test_a_speed_up_does_not_hide_a_worse_or_wrong_answer():
     results = with_candidate(0.11, quality={"ours": 46.0})
     results.comparisons[0].goals = {"ours": Goal("lower", 0.1)}
-    assert headlines(results)[0].meaning.endswith("is worse, 46 against 2")
+    document = compose([results])
+    mine, tuned = document.headlines
+    assert mine[1:] == ("worse ours", "(ours 46 against 2), at 2× the speed of the fastest peer on ours")
+    assert tuned[1:] == ("20×", "as fast as the fastest peer on ours, with ours 1 against 2")
+    speed_ups = [row[3].text for row in table(document, "speed over").cells]
+    assert speed_ups == ["2×, ours 46 against 2", "20×, ours 1 against 2", "1×, ours 2"]
+    assert "ours 46 against 2" in next(iter(formats.figures(document).values()))
     assert headlines(with_candidate(0.11, status=Status.FAILED))[0].figure == "wrong"
+
+
+def test_the_main_table_has_every_peer():
+    results = with_candidate(0.11)
+    results.comparisons[0].timings += [
+        Timing("late", Role.PEER, status=Status.OUT_OF_TIME, note="5 s"),
+        Timing("slow", Role.PEER, seconds=[0.88]),
+    ]
+    rows = [[cell.text for cell in row[1:4]] for row in table(compose([results]), "speed over").cells]
+    assert rows[-2:] == [["slow", "880 ms", "0.25×"], ["late", "out of time: 5 s", ""]]
+
+
+def test_three_seeds_of_one_workload_are_one_workload():
+    results = with_candidate(0.11)
+    results.comparisons = [replace(results.comparisons[0], seed=seed) for seed in range(3)]
+    assert "on 1 large workload at 3 seeds (geometric mean" in headlines(results)[0].meaning
 
 
 def test_a_history_has_the_candidates_time_in_every_run_and_names_a_regression():

@@ -13,6 +13,7 @@ from twinbench.benchmarks.results import Status, Timing
 from twinbench.reports import formats
 from twinbench.reports.compose import compose
 from twinbench.reports.junit import junit
+from twinbench.reports.latex import latex
 from twinbench.reports.summary import headlines, verdict
 from twinbench.verification.problem import Role
 from twinbench.verification.verdict import Failure, Fault
@@ -65,7 +66,7 @@ def test_a_name_stays_text_in_svg(named):
     [("<script>", r"\textless{}script\textgreater{}"), ("a|b", r"a\textbar{}b"), ("50%_x", r"50\%\_x")],
 )
 def test_a_name_stays_text_in_latex(name, escaped):
-    tables = formats.latex(compose([run(name=name)]))
+    tables = latex(compose([run(name=name)]))
     assert f"& {escaped} &" in tables
     assert name not in tables
 

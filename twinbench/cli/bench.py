@@ -95,7 +95,7 @@ def _on_files(selections: "list[Selection]", arguments: argparse.Namespace) -> "
         name, source = path.name if names_differ else str(path), " ".join(["Your file.", *notes])
         for _, build, workloads in builders:
             task = build(data)
-            workloads.append(Workload(name, partial(_at_any_seed, task), source, large=True))
+            workloads.append(Workload(name, partial(_at_any_seed, task), source))
             cases += task.case
     arguments.digest_of_files = digest(tuple(cases))  # Only these data can resume the run.
     return [selection._replace(workloads=workloads) for selection, _, workloads in builders]

@@ -1,18 +1,64 @@
-"""The whole report of some runs: its generic parts, and those that only our families have."""
+"""The whole report of some runs, with the parts that only our families have, and its files."""
 
-from collections.abc import Sequence
+import argparse
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from twinbench.benchmarks.results import Results
-from twinbench.reports.answers import answers_section
-from twinbench.reports.compose import compose
-from twinbench.reports.document import Document
+from twinbench.cli import launch
+
+if TYPE_CHECKING:
+    from twinbench.benchmarks.results import Results
+    from twinbench.reports.document import Document
+
+_FORMATS = "html", "markdown", "latex", "csv", "svg", "pdf"
 
 
-def document_of(runs: Sequence[Results]) -> Document:
-    document = compose(runs, answers_section)
+def add_format(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--format", nargs="+", action="extend", choices=(*_FORMATS, "all"), help=f"default: {default}"
+    )
+
+
+def document_of(runs: "Sequence[Results]") -> "Document":
+    from twinbench.reports.answers import answers_section
+    from twinbench.reports.compose import compose
+
     *_, newest = sorted(runs, key=lambda run: run.started)
+    if any(run.study for run in runs):
+        from twinbench.reports.studies.compose import compose_study
+
+        if len(runs) > 1:
+            raise ValueError("a study has no history: draw it on its own")
+        return compose_study(newest)
+    document = compose(runs, answers_section)
     if newest.request.get("command") != "reproduce":
         return document
     from twinbench.reports.papers.compose import reproduction  # It loads all three families.
 
     return reproduction(document, newest)
+
+
+def write(document: "Document", runs: "Sequence[Results]", asked: Sequence[str], out: Path) -> list[str]:
+    """Write `document` into the folder `out` in each format that is `asked` for, and return the files."""
+    from twinbench.benchmarks.store import REPORT_FILE
+    from twinbench.core.writing import whole
+    from twinbench.reports import formats
+    from twinbench.reports.latex import latex
+
+    study = runs[0].study
+    renderers: dict[str, Callable[[], Mapping[str, str | bytes]]] = {
+        "html": lambda: {REPORT_FILE: formats.html(document)},
+        "markdown": lambda: {"report.md": formats.markdown(document)},
+        "latex": lambda: {"tables.tex": latex(document)},
+        "csv": lambda: formats.study_sheets(study) if study else {"times.csv": formats.raw_times(runs)},
+        "svg": lambda: {f"figures/{name}": text for name, text in formats.figures(document).items()},
+        "pdf": lambda: {f"figures/{name}": data for name, data in formats.printed_figures(document).items()},
+    }
+    wanted = _FORMATS if "all" in asked else dict.fromkeys(asked)
+    files = {out / name: content for each in wanted for name, content in renderers[each]().items()}
+    if launch.speaks():
+        for path, content in files.items():
+            with whole(path) as draft:
+                draft.write_bytes(content.encode() if isinstance(content, str) else content)
+    return [str(path) for path in files]

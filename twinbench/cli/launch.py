@@ -4,12 +4,14 @@ import functools
 import time
 import traceback
 import warnings
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from twinbench.core.launcher import NEEDS_MPI, end_job, separate_jobs, told_rank, told_size
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
+
+Value = TypeVar("Value")
 
 _PATIENCE = 5.0
 """Seconds that a rank which has refused its input waits for the others, who may be waiting for it."""
@@ -43,6 +45,16 @@ def world() -> "Intracomm | None":
         warnings.filterwarnings("ignore", "all .* ranks passed identical data")
     # `finish` keeps COMM_WORLD to itself, so its messages never meet a command's.
     return MPI.COMM_WORLD.Dup()
+
+
+def gathered(value: Value) -> list[Value]:
+    """Every rank's `value`, on the first rank. The ranks wait asleep, since some may take hours longer."""
+    if not (comm := world()):
+        return [value]
+    arrived = comm.Ibarrier()
+    while not arrived.Test():
+        time.sleep(0.05)
+    return comm.gather(value) or []
 
 
 def finish(complaint: str | None) -> str | None:

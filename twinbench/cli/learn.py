@@ -15,6 +15,9 @@ from twinbench.core.writing import legible
 Arc = tuple[str, str, bool]
 """A parent, a child, and whether the data cannot tell which is which."""
 
+_HELD_OUT_SEED = 2_718_281_828
+"""No user's table is likely to be a sample of the network with this seed, as it might be with 0 or 1."""
+
 _SETTINGS = {
     "method": (str, "auto (the default), hill-climb, pc, grow-shrink, mmhc, blanket-lm or exact"),
     "max_parents": (int, "the most parents that a variable may have"),
@@ -90,11 +93,20 @@ def run(arguments: argparse.Namespace) -> Outcome:
         "undirected": undirected,
     }
     notes = [*table.notes, f"Arcs: {len(arcs):,}, of which the data cannot direct {len(undirected):,}."]
-    if truth is not None:
-        data["shd"] = bayesnet.shd(cpdag, truth)
-        notes.append(f"Edges that differ from the truth (the structural Hamming distance): {data['shd']}.")
-    if writes_bif:
+    if writes_bif or truth is not None:
         table = replace(table, codes=ranks.concatenate(table.codes))
+    if truth is not None:
+        measures = bayesnet.accuracy(cpdag, truth) | _on_held_out_rows(
+            arguments.truth, table.to_pandas(), dag
+        )
+        data["shd"] = int(measures["SHD"])
+        data["measures"] = {name: None if np.isnan(value) else value for name, value in measures.items()}
+        notes.append(f"Edges that differ from the truth (the structural Hamming distance): {data['shd']}.")
+        others = {name: value for name, value in data["measures"].items() if name != "SHD"}
+        shown = (
+            f"{name} {'undefined' if value is None else f'{value:.3f}'}" for name, value in others.items()
+        )
+        notes.append(f"Its other measures: {', '.join(shown)}.")
 
     def draw(pictures: Any) -> Any:
         return pictures.network_picture(list(map(legible, names)), dag, cpdag, truth)
@@ -116,23 +128,28 @@ def _truth(source: str, names: Sequence[str]) -> Any:
     import numpy as np
 
     from twinbench import bayesnet
-    from twinbench.core.bayesnet.dags import causal_order, parents_of
-    from twinbench.core.files.networks import holds_network
-    from twinbench.core.files.source import naming
-    from twinbench.core.files.structures import Structure, read_structure
+    from twinbench.core.files.truths import read_truth
 
-    path = Path(source)
-    if holds_network(path) or not path.exists():
-        network = bayesnet.load(source)
-        structure = Structure([(str(a), str(b)) for a, b in network.arcs], list(map(str, network.names)))
-    else:
-        structure = read_structure(path, names)
-    with naming(path):
-        adjacency = structure.arranged(names)
-        causal_order(parents_of(adjacency & ~adjacency.T), tuple(names), "the truth")
-        with suppress(ValueError):  # As `shd` does, take a graph that no DAG extends as it stands.
-            adjacency = np.asarray(bayesnet.cpdag(bayesnet.extend(adjacency)))
+    adjacency = read_truth(source, names, bayesnet.load)
+    with suppress(ValueError):  # As `shd` does, take a graph that no DAG extends as it stands.
+        adjacency = np.asarray(bayesnet.cpdag(bayesnet.extend(adjacency)))
     return adjacency
+
+
+def _on_held_out_rows(source: str, frame: Any, dag: Any) -> dict[str, float]:
+    """The log-likelihood of new rows, if the truth is a network that has the table's variables and states."""
+    from twinbench import bayesnet
+    from twinbench.core.bayesnet.api.accuracy import HELD_OUT_ROWS
+    from twinbench.core.files.truths import is_network
+
+    if not is_network(source):
+        return {}
+    network = bayesnet.load(source)
+    states = dict(zip(network.names, network.labels, strict=True))
+    if not all({*column.cat.categories} <= {*states.get(name, ())} for name, column in frame.items()):
+        return {}
+    held_out = network.sample(HELD_OUT_ROWS, _HELD_OUT_SEED)
+    return {"held-out log-likelihood": bayesnet.held_out_log_likelihood(frame, dag, held_out)}
 
 
 def _write_dot(path: Path, names: Sequence[str], arcs: Sequence[Arc]) -> None:

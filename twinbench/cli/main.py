@@ -16,7 +16,7 @@ from twinbench.cli import launch, suites
 from twinbench.cli.terminal import Outcome, console
 
 COMMANDS = (
-    *("run", "list", "new", "init", "verify", "bench", "scale", "report", "compare", "reproduce"),
+    *("run", "list", "new", "init", "verify", "bench", "study", "scale", "report", "compare", "reproduce"),
     *("outliers", "learn", "count", "estimate"),
 )
 """Each is a module here, with ``add_arguments(parser)``, ``run(arguments)`` and its help as its docstring."""
@@ -32,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     words = list(sys.argv[1:] if argv is None else argv)
-    arguments = _parser().parse_args(words, argparse.Namespace(argv=words))
+    arguments = _parse(words)
     _log_to_standard_error()
     if isinstance(sys.stdout, io.TextIOWrapper):  # A label may have letters that the locale lacks.
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -70,6 +70,17 @@ def _attempt(arguments: argparse.Namespace) -> tuple[Outcome | None, str | None]
         raise
     complaint = launch.finish(complaint)
     return None if complaint else outcome, complaint
+
+
+def _parse(words: list[str]) -> argparse.Namespace:
+    """A command that has ``further`` gets the words that it does not know, since a suite may add options."""
+    parser = _parser()
+    arguments, unknown = parser.parse_known_args(words, argparse.Namespace(argv=words))
+    if hasattr(arguments, "further"):
+        arguments.further = unknown
+    elif unknown:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    return arguments
 
 
 def _parser() -> argparse.ArgumentParser:

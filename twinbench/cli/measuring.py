@@ -1,6 +1,7 @@
 """What the commands that write ``results.json`` and ``report.html`` share."""
 
 import argparse
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,7 @@ from twinbench.core.files.options import Options
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from twinbench.benchmarks.results import Results
+    from twinbench.benchmarks.results import Results, Timing
 
 _NOT_MEASURED = "run", "argv", "json", "out", "resume", "launcher", "format"
 """Options that change nothing that is measured."""
@@ -42,16 +43,20 @@ def recording(arguments: argparse.Namespace, packages: Iterable[str]) -> "Iterat
     from twinbench.core.writing import write_text
     from twinbench.reports.formats import html
 
-    request = {
+    fresh = store.begin(request(arguments), len(cores(arguments)), packages)
+    with store.recording(arguments.out, fresh, arguments.resume) as results:
+        yield results
+    write_text(arguments.out / store.REPORT_FILE, html(document_of([results])))
+
+
+def request(arguments: argparse.Namespace) -> dict[str, str]:
+    """The options that decide what is measured, as results store them."""
+    return {
         name.replace("_", " "): _without_folders(value)
         for name, value in vars(arguments).items()
         # A reading option is there only if it was given, so its 0 or False says something.
         if name in Options.__annotations__ or (value and name not in _NOT_MEASURED)
     }
-    fresh = store.begin(request, len(cores(arguments)), packages)
-    with store.recording(arguments.out, fresh, arguments.resume) as results:
-        yield results
-    write_text(arguments.out / store.REPORT_FILE, html(document_of([results])))
 
 
 def _without_folders(value: object) -> str:
@@ -105,6 +110,8 @@ def outcome(results: "Results", folder: Path) -> Outcome:
                 "seed": comparison.seed,
                 "contender": name,
                 **ratio._asdict(),
+                "quality": _quality(comparison.timing(name)),
+                "peer_quality": _quality(comparison.timing(ratio.peer)),
             }
             for comparison in results.comparisons
             for name in (*results.candidates, comparison.tuned)
@@ -116,3 +123,12 @@ def outcome(results: "Results", folder: Path) -> Outcome:
         "report": str(folder / REPORT_FILE),
     }
     return Outcome(data, show, 0 if results.passed else 1)
+
+
+def _quality(timing: "Timing | None") -> dict[str, float | None]:
+    """JSON has no NaN."""
+    return (
+        {name: value if math.isfinite(value) else None for name, value in timing.quality.items()}
+        if timing
+        else {}
+    )

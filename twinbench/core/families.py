@@ -3,6 +3,6 @@
 FAMILIES = {
     "outliers": "Top-n distance outliers",
     "bayesnet": "Bayesian networks",
-    "graphs": "Counts in graphs whose vertices hide",
+    "graphs": "Subgraph counts",
 }
 """The title of each, by its name."""

@@ -15,6 +15,8 @@ def test_accuracy_counts_edges_and_arrowheads():
         "SHD of the empty graph": 3,
         "skeleton precision": 1,
         "skeleton recall": 2 / 3,
+        "skeleton F1": 0.8,
+        "arrowhead F1": 0.8,
         "arrowhead precision": 1,
         "arrowhead recall": 2 / 3,
     }

@@ -24,6 +24,7 @@ from twinbench.core.progress import silent
 from twinbench.core.ranks import Ranks
 from twinbench.reports import formats, scaling
 from twinbench.reports.compose import compose
+from twinbench.reports.latex import latex
 from twinbench.reports.summary import verdict
 from twinbench.verification.expect import Mismatch
 
@@ -194,7 +195,7 @@ def test_every_format_has_the_sweep_and_keeps_its_names_as_text(tmp_path):
     document = compose([results])
     assert "=&lt;b&gt;|50%: strong scaling of 80 edges, modelled" in formats.html(document)
     assert r"\=\<b\>\|50%: strong scaling of 80 edges, modelled" in formats.markdown(document)
-    assert r"\textbar{}50\%: strong scaling of 80 edges, modelled" in formats.latex(document)
+    assert r"\textbar{}50\%: strong scaling of 80 edges, modelled" in latex(document)
     assert ["modelled" in svg for svg in formats.figures(document).values()] == [True, True, False, False]
     times = list(csv.DictReader(io.StringIO(formats.raw_times([results]))))
     assert [row["seconds"] for row in times[:3]] == ["8.0", "9.0", "7.0"]

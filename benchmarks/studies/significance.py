@@ -1,0 +1,187 @@
+"""Ranks and tests of significance, after Demšar (2006).
+
+Contenders are paired on **units**, which are independent of each other. A unit is a cell, but for cells that
+have the same input or share the rows of a file. Such tests speak of the truths at hand. With whole truths as
+the units they speak of truths in general, and need many of them.
+"""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from twinbench.benchmarks.studies.means import grouped, mean_of
+from twinbench.benchmarks.studies.records import MEMORY, TIME, Cell, Quantity, StudyResults
+from twinbench.core.arrays import Floats
+
+ALPHA = 0.05
+COST_FACTOR = 1.2
+COST_FLOORS = {TIME: 1e-3, MEMORY: 5.0}
+"""Costs are tied if, with these added, they are within that factor. Two processes that run the same code
+differ by a steady few per cent, which enough cells would make significant."""
+_ROUNDING = 1e-9
+"""Other measures are tied within this share of their size."""
+_UNDEFINED, _UNFINISHED = 1e300, 1e301
+"""Losses above any value, so that such a run is ranked last, and is tied with another like it."""
+LEAST_UNITS = 6
+"""No paired test of fewer can reach `ALPHA`, and Friedman's χ² would be a poor approximation."""
+
+
+class Finding(StrEnum):
+    BETTER = "better"
+    WORSE = "worse"
+    NO_DIFFERENCE = "not significant"
+    TOO_FEW = "too few units"
+
+
+class Pair(NamedTuple):
+    """Wilcoxon's signed-rank test of one contender against another."""
+
+    contender: str
+    against: str
+    wins: int
+    ties: int
+    losses: int
+    p_value: float
+    holm: float
+    finding: Finding
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The contenders of a study on one measure."""
+
+    measure: Quantity
+    units: int
+    ranks: dict[str, float]
+    """The average rank of each, from the best."""
+    friedman: float | None
+    """The p-value, given three contenders and enough units."""
+    pairs: list[Pair]
+    """Each of the study's subjects against every other contender. Holm's correction is over all of these."""
+
+    @property
+    def units_needed(self) -> int:
+        """The fewest with which a pair could be significant."""
+        return _units_needed(len(self.pairs))
+
+    @property
+    def critical_difference(self) -> float | None:
+        """Nemenyi's: average ranks that lie further apart differ significantly."""
+        if self.friedman is None:
+            return None
+        count = len(self.ranks)
+        q = stats.studentized_range.ppf(1 - ALPHA, count, np.inf)
+        return float(q * math.sqrt(count * (count + 1) / (12 * self.units)))
+
+    def of(self, contender: str) -> list[Pair]:
+        """The pairs that have `contender`, from its side."""
+        other_way = {Finding.BETTER: Finding.WORSE, Finding.WORSE: Finding.BETTER}
+        return [each for each in self.pairs if each.contender == contender] + [
+            Pair(contender, first, losses, ties, wins, p_value, holm, other_way.get(finding, finding))
+            for first, second, wins, ties, losses, p_value, holm, finding in self.pairs
+            if second == contender
+        ]
+
+
+def rankings(study: StudyResults) -> dict[str, Ranking]:
+    """By the name of each measure that has a direction."""
+    return {each.name: ranking(study, each) for each in study.measures if each.better}
+
+
+def ranking(
+    study: StudyResults, measure: Quantity, unit: Callable[[Cell], str] = attrgetter("unit")
+) -> Ranking:
+    """For a measure that has a direction."""
+    units, names = list(grouped(study.cells, unit).values()), study.giving(measure)
+    losses = {name: np.array([_loss(cells, name, measure) for cells in units]) for name in names}
+    ranked = [name for name in names if name in study.ranked]
+    ranks = {
+        name: 0.5 + sum(0.5 - np.sign(_gains(losses[name], losses[other], measure)) / 2 for other in ranked)
+        for name in ranked
+    }
+    subjects = [name for name in study.subjects if name in names]
+    tested = [
+        (name, other)
+        for at, name in enumerate(subjects)
+        for other in names
+        if other not in subjects[: at + 1]
+    ]
+    return Ranking(
+        measure,
+        len(units),
+        dict(
+            sorted(((name, float(np.mean(each))) for name, each in ranks.items()), key=lambda each: each[1])
+        ),
+        _friedman(np.array(list(ranks.values()))) if len(ranks) > 2 and len(units) >= LEAST_UNITS else None,
+        _pairs(tested, [_gains(losses[name], losses[other], measure) for name, other in tested]),
+    )
+
+
+def gain(cells: Sequence[Cell], contender: str, other: str, measure: Quantity) -> float:
+    """Above 0 if the mean of `contender` over `cells` is better than that of `other`, and 0 if it is tied."""
+    own, theirs = (np.array([_loss(cells, name, measure)]) for name in (contender, other))
+    return float(_gains(own, theirs, measure)[0])
+
+
+def _loss(cells: Sequence[Cell], contender: str, measure: Quantity) -> float:
+    """Lower is better. Costs are compared by their ratios."""
+    found = mean_of(cells, contender, measure)
+    if found.mean is None or found.undefined:
+        return _UNFINISHED if found.unfinished else _UNDEFINED
+    if measure.is_cost:
+        return math.log(found.mean + COST_FLOORS[measure.name])
+    return min(max(found.mean if measure.better == "lower" else -found.mean, -_UNDEFINED), _UNDEFINED)
+
+
+def _gains(own: Floats, other: Floats, measure: Quantity) -> Floats:
+    """By how much `own` is better in each unit, and 0 where they are tied."""
+    tied = math.log(COST_FACTOR) if measure.is_cost else _ROUNDING * np.maximum(abs(own), abs(other))
+    return np.where(abs(other - own) <= tied, 0.0, other - own)
+
+
+def _friedman(ranks: Floats) -> float:
+    return 1.0 if (ranks == ranks[0]).all() else float(stats.friedmanchisquare(*ranks).pvalue)
+
+
+def _pairs(tested: Sequence[tuple[str, str]], gains: Sequence[Floats]) -> list[Pair]:
+    signed = [
+        np.sort(stats.rankdata(abs(each)) * np.sign(each)) for each in (each[each != 0] for each in gains)
+    ]
+    p_values = [_wilcoxon(tuple(each)) for each in signed]
+    pairs = []
+    for names, own, ranks, p_value, corrected in zip(
+        tested, gains, signed, p_values, holm(p_values), strict=True
+    ):
+        finding = Finding.TOO_FEW if len(own) < _units_needed(len(tested)) else Finding.NO_DIFFERENCE
+        if corrected < ALPHA:
+            finding = Finding.BETTER if ranks.sum() > 0 else Finding.WORSE
+        wins, ties, losses = (int(each.sum()) for each in (own > 0, own == 0, own < 0))
+        pairs.append(Pair(*names, wins, ties, losses, p_value, corrected, finding))
+    return pairs
+
+
+@functools.cache
+def _wilcoxon(signed_ranks: tuple[float, ...]) -> float:
+    """Units that are tied must be left out. Given them, SciPy would take a few differences among many for a
+    large sample, and find four equal ones significant. No p-value may lie below the chance of like signs."""
+    count = len(signed_ranks)
+    return max(float(stats.wilcoxon(signed_ranks).pvalue), 2.0 ** (1 - count)) if count > 1 else 1.0
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's (1979) corrected p-values, which SciPy lacks."""
+    order = np.argsort(p_values)
+    corrected = np.empty(len(order))
+    corrected[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
+    return [float(each) for each in np.minimum(corrected, 1)]
+
+
+def _units_needed(pairs: int) -> int:
+    return math.floor(math.log2(2 * max(pairs, 1) / ALPHA)) + 1

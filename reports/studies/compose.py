@@ -1,0 +1,135 @@
+"""Turns a stored study into a document: the answer first, then the tests, each measure, and the method."""
+
+from collections.abc import Iterator, Mapping
+
+from twinbench.benchmarks.results import Results
+from twinbench.benchmarks.studies import significance
+from twinbench.benchmarks.studies.means import grouped
+from twinbench.benchmarks.studies.records import TIME, Cell, Quantity, StudyResults
+from twinbench.benchmarks.studies.significance import Ranking
+from twinbench.reports import document
+from twinbench.reports.compose import about, provenance
+from twinbench.reports.document import Block, Chart, Charts, Document, Section
+from twinbench.reports.gate import gate_blocks
+from twinbench.reports.studies import figures, numbers, opening, tables
+from twinbench.reports.wording import counted, duration
+
+_MOST_PANELS = 12
+"""Of the leading measure, one for each truth."""
+_STARRED = " A starred contender has no point where it did not finish every cell."
+
+
+def compose_study(results: Results) -> Document:
+    study = results.study
+    assert study
+    title = f"A study of {study.problem}"
+    if not study.cells:
+        words = "Unfinished: the study was interrupted. The same command goes on from its stored answers."
+        return Document(title, document.Cell(words), about(results))
+    rankings = significance.rankings(study)
+    lead = rankings[study.measures[0].name]
+    blocks: list[Block] = [
+        *opening.cautions(study),
+        Section("The comparison", [*_comparison(results, study, rankings)]),
+    ]
+    if (unfinished := tables.unfinished(study)).rows:
+        blocks.append(Section("Unfinished runs", [unfinished]))
+    blocks.append(
+        Section("Each measure", [_measure(study, each, rankings.get(each.name)) for each in study.measures])
+    )
+    if results.verdicts:
+        blocks.append(Section("Properties", list(gate_blocks(results.verdicts))))
+    blocks.append(Section("How this was measured", [*_method(results, study), provenance(results)]))
+    return Document(
+        title,
+        opening.verdict(results, study, rankings),
+        about(results),
+        opening.headlines(study, lead),
+        blocks,
+    )
+
+
+def _comparison(results: Results, study: StudyResults, rankings: Mapping[str, Ranking]) -> Iterator[Block]:
+    lead = rankings[study.measures[0].name]
+    yield tables.overview(results, study, lead)
+    if lead.pairs:
+        yield tables.tests(study, lead)
+    yield Charts([*_charts(study, lead)])
+    for subject in study.subjects:
+        if (table := tables.findings(study, rankings, subject)).rows:
+            yield table
+
+
+def _charts(study: StudyResults, lead: Ranking) -> Iterator[Chart]:
+    name, starred = numbers.short(lead.measure), _starred(study)
+    if lead.friedman is not None:
+        caption = (
+            f"Critical differences in {name}. A bar joins those that Friedman's and Nemenyi's tests cannot "
+            "tell apart. These use ranks alone, and may find less than Wilcoxon's."
+        )
+        yield Chart(caption, figures.critical_differences(lead), "critical-differences")
+    if lead.measure.name != TIME:
+        caption = f"Quality against time: means over all cells, with 95% intervals of {name}.{starred}"
+        yield Chart(caption, figures.against_time(study, lead.measure), "quality-against-time")
+    by_name = {each.name: each for each in study.measures}
+    for precision in (each for each in study.measures if each.name.endswith("precision")):
+        if recall := by_name.get(precision.name.removesuffix("precision") + "recall"):
+            caption = f"Mean {precision.name} against recall. A line follows a parameter.{starred}"
+            yield Chart(
+                caption,
+                figures.precision_against_recall(study, precision, recall),
+                f"{precision.name} against recall",
+            )
+
+
+def _measure(study: StudyResults, measure: Quantity, ranking: Ranking | None) -> Section:
+    name, leads = numbers.short(measure), measure is study.measures[0]
+    charts, starred = [], _starred(study)
+    for axis in study.axes:
+        if cells := _along(study, axis):
+            truths = grouped(cells, lambda cell: cell.truth)
+            panels = {"" if len(truths) == len(study.truths) else ", ".join(truths): cells}
+            panels |= truths if leads and 1 < len(truths) <= _MOST_PANELS else {}
+            for where, own in panels.items():
+                subject = f"{name} against {axis}" + f" on {where}" * bool(where)
+                caption = f"{subject}: means{' over all truths' * (not where)}, in 95% bands.{starred}"
+                charts.append(Chart(caption, figures.against_axis(study, own, measure, axis), subject))
+    if measure.average != "share":
+        charts.append(
+            Chart(f"{name}: a box plot of all cells.", figures.boxes(study, measure), f"{name} box plot")
+        )
+    return Section(
+        measure.name, [tables.by_setting(study, measure, ranking), Charts(charts)], folded=not leads
+    )
+
+
+def _along(study: StudyResults, axis: str) -> list[Cell]:
+    """The cells of the truths that have several values of `axis`. A file may have one of its own."""
+    truths = grouped(study.cells, lambda cell: cell.truth).values()
+    return [cell for cells in truths if len({each.point[axis] for each in cells}) > 1 for cell in cells]
+
+
+def _starred(study: StudyResults) -> str:
+    return _STARRED * any(not run.measures for cell in study.cells for run in cell.runs.values())
+
+
+def _method(results: Results, study: StudyResults) -> Iterator[str]:
+    runs = [run for cell in study.cells for run in cell.runs.values()]
+    yield (
+        "A cell is one truth, one value of each axis and one seed. Its input is drawn with a seed of its "
+        f"own, and each contender is called once on it, on {counted(results.threads, 'core')}, for at most "
+        f"{duration(study.limit)}. {counted(study.jobs, 'cell')} ran at a time. A process first solves a "
+        "small input, off the clock. Peak memory is how far the call raised the resident size of its "
+        "process, with its copy of the input."
+    )
+    if reused := sum(run.reused for run in runs):
+        yield f"{reused:,} of the {len(runs):,} runs, with their times, are from an earlier command."
+    if preparing := [each.name for each in study.entrants if each.prepares]:
+        yield f"These convert the input off the clock: {', '.join(preparing)}."
+    yield (
+        "Standard deviations and Student's 95% intervals are between seeds; a share has Wilson's interval. "
+        "A contender has no mean over cells of which it did not finish all. In a cell that it did not "
+        "finish it is ranked last, and loses to each that did; an undefined measure ranks just above that. "
+        "Tied contenders share their ranks, and a tie counts for neither in Wilcoxon's test. Times, and "
+        f"sizes of memory, are tied within a factor of {significance.COST_FACTOR}. A baseline has no rank."
+    )
