@@ -1,8 +1,7 @@
 """Counts in graphs whose vertices hide: exact counts, unbiased estimates with error bars, and simulations."""
 
 from twinbench.core.graphs.api import Graphs
-from twinbench.core.graphs.estimation import Estimate
-from twinbench.core.graphs.planner import Plan
+from twinbench.core.graphs.results import Estimate, Plan
 from twinbench.impl.graphs import twin
 
 __all__ = ["Estimate", "Plan", "count", "counts", "estimate", "hide", "plan", "simulate", "variance"]

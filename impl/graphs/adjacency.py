@@ -1,4 +1,8 @@
-"""Sorted lists of all neighbours, for the algorithms that need more than each edge once."""
+"""Sorted adjacency lists in compressed sparse rows (CSR), with each edge at both its ends.
+
+Squares and everything in `estimation` use these. Triangles and 4-cliques are counted in the cheaper lists of
+`counting.orientation`. The graph must be simple. Its lists are built by two counting sorts, in linear time.
+"""
 
 import weakref
 from functools import partial
@@ -12,12 +16,12 @@ from twinbench.impl.graphs.indices import Ids
 from twinbench.impl.jit.decorators import kernel
 from twinbench.impl.jit.hints import no_unroll, prefetch
 
-_AHEAD = 24
-"""Places in the lists are fetched so many edges early."""
+_EDGES_AHEAD = 24
+"""Places in the lists are prefetched this many edges early."""
 
 
 class Adjacency(NamedTuple):
-    """Vertices are renumbered by falling degree, with ties in their old order."""
+    """The vertices are renumbered by falling degree, so hubs come first. Ties keep their original order."""
 
     starts: Ints
     """The neighbours of u are ``targets[starts[u] : starts[u + 1]]``, in ascending order."""
@@ -26,24 +30,24 @@ class Adjacency(NamedTuple):
     targets: Ids
     edges: Ids
     """For each of `targets`, the place of its edge in the graph's list."""
-    names: Ints
-    """The old number of each vertex."""
+    originals: Ints
+    """The number that each vertex has in the `Graph`."""
 
 
-_built: dict[tuple[int, int], tuple[Adjacency, object]] = {}
+_cache: dict[tuple[int, int], tuple[Adjacency, object]] = {}
 
 
 def adjacency(graph: Graph) -> Adjacency:
-    """Kept as long as the graph's edges are, since an estimate or a plan goes through a graph many times."""
+    """Return the lists, which are cached while the graph's edges live. A plan reads them many times."""
     key = id(graph.edges), graph.vertices
-    if key not in _built:
-        # `weakref.finalize` would stop at exit, and a later graph at the same address get these lists.
-        _built[key] = _build(graph), weakref.ref(graph.edges, partial(_built.pop, key))
-    return _built[key][0]
+    if key not in _cache:
+        # `weakref.finalize` stops working at exit, when a new graph at this address would get these lists.
+        _cache[key] = _build(graph), weakref.ref(graph.edges, partial(_cache.pop, key))
+    return _cache[key][0]
 
 
-def by_degree(degrees: Ints) -> Ints:
-    """The vertices by falling degree, with ties in order. A plain sort is faster than ``argsort``."""
+def by_falling_degree(degrees: Ints) -> Ints:
+    """Return the vertices by falling degree, with ties in order. Sorting keys is faster than ``argsort``."""
     keys = np.arange(len(degrees)) - (degrees << 32)
     keys.sort()
     return keys & 0xFFFFFFFF
@@ -51,12 +55,14 @@ def by_degree(degrees: Ints) -> Ints:
 
 def _build(graph: Graph) -> Adjacency:
     degrees = graph.degrees
-    names = by_degree(degrees)
-    starts = np.concatenate([[0], np.cumsum(degrees[names])])
+    originals = by_falling_degree(degrees)
+    starts = np.concatenate([[0], np.cumsum(degrees[originals])])
     arcs = 2 * len(graph.edges)
-    lists = Adjacency(starts, starts[:-1].copy(), np.empty(arcs, np.uint32), np.empty(arcs, np.uint32), names)
-    ranks = np.empty_like(names)
-    ranks[names] = np.arange(graph.vertices)
+    lists = Adjacency(
+        starts, starts[:-1].copy(), np.empty(arcs, np.uint32), np.empty(arcs, np.uint32), originals
+    )
+    ranks = np.empty_like(originals)
+    ranks[originals] = np.arange(graph.vertices)
     _fill(ranks.take(graph.edges), lists, starts.copy(), np.empty((arcs, 2), np.uint32))
     return lists
 
@@ -67,8 +73,8 @@ def _fill(edges: Ints, lists: Adjacency, ends: Ints, unsorted: Ids) -> None:
     starts = lists.starts
     for edge in range(len(edges)):
         for end in range(2):
-            prefetch(ends, edges[min(edge + 2 * _AHEAD, len(edges) - 1), end])
-            prefetch(unsorted, 2 * ends[edges[min(edge + _AHEAD, len(edges) - 1), end]])
+            prefetch(ends, edges[min(edge + 2 * _EDGES_AHEAD, len(edges) - 1), end])
+            prefetch(unsorted, 2 * ends[edges[min(edge + _EDGES_AHEAD, len(edges) - 1), end]])
             u = edges[edge, end]
             unsorted[ends[u], 0], unsorted[ends[u], 1] = edges[edge, 1 - end], edge
             ends[u] += 1
@@ -78,8 +84,8 @@ def _fill(edges: Ints, lists: Adjacency, ends: Ints, unsorted: Ids) -> None:
         lists.middles[u] = ends[u]
         for place in range(starts[u], starts[u + 1]):
             no_unroll()
-            prefetch(ends, unsorted[min(place + 2 * _AHEAD, len(unsorted) - 1), 0])
-            soon = ends[unsorted[min(place + _AHEAD, len(unsorted) - 1), 0]]
+            prefetch(ends, unsorted[min(place + 2 * _EDGES_AHEAD, len(unsorted) - 1), 0])
+            soon = ends[unsorted[min(place + _EDGES_AHEAD, len(unsorted) - 1), 0]]
             prefetch(lists.targets, soon)
             prefetch(lists.edges, soon)
             v = unsorted[place, 0]
@@ -88,8 +94,8 @@ def _fill(edges: Ints, lists: Adjacency, ends: Ints, unsorted: Ids) -> None:
 
 
 @kernel
-def first_from(targets: Ids, start: int, stop: int, least: int) -> int:
-    """The first place in a sorted stretch of `targets` that holds at least `least`, or `stop`."""
+def lower_bound(targets: Ids, start: int, stop: int, least: int) -> int:
+    """Return the first place in the sorted ``targets[start:stop]`` that holds at least `least`, or `stop`."""
     while start < stop:
         middle = (start + stop) >> 1
         if targets[middle] < least:
@@ -100,6 +106,6 @@ def first_from(targets: Ids, start: int, stop: int, least: int) -> int:
 
 
 @kernel
-def joined(lists: Adjacency, u: int, v: int) -> bool:
-    place = first_from(lists.targets, lists.starts[u], lists.starts[u + 1], v)
+def are_adjacent(lists: Adjacency, u: int, v: int) -> bool:
+    place = lower_bound(lists.targets, lists.starts[u], lists.starts[u + 1], v)
     return bool(place < lists.starts[u + 1] and lists.targets[place] == v)

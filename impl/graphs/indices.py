@@ -1,4 +1,4 @@
-"""How the kernels hold and reach numbers of vertices."""
+"""The integer types in which the kernels hold vertices and indices."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,19 +8,19 @@ from numpy.typing import NDArray
 
 from twinbench.core.arrays import Ints
 
-AHEAD = 128
-"""How many cache lines ahead to fetch: about as many as can arrive in the time that one takes."""
+PREFETCH_DISTANCE = 128
+"""Loops prefetch this many cache lines ahead, about as many as can arrive in the time that one takes."""
 
 Ids = NDArray[np.uint32]
-"""Unsigned, which spares numba a test for a negative index at each use."""
+"""Vertices, or places in lists. 32 bits halve the memory traffic."""
 
 signed: Callable[[Any], Any] = np.int64
 unsigned: Callable[[Any], Any] = np.uint64
-"""An unsigned index spares numba its test for a negative one."""
+"""numba tests a signed index for being negative at each use. An unsigned one skips that test."""
 
 
 def flat(labels: Ints) -> Ints:
-    """A read-only row, so that kernels are compiled once, whichever kind of array the caller has."""
+    """Return a read-only 1-d view, so that a kernel is compiled once for all kinds of array."""
     row = labels.ravel()
     row.setflags(write=False)
     return row

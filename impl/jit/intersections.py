@@ -1,4 +1,4 @@
-"""Comparisons of all lanes against all, on vectors of 16 uint32, for intersecting short sets.
+"""Comparisons of all lanes against all, on vectors of uint32, for intersecting short sets.
 
 AVX-512 has an instruction for each, which LLVM never chooses by itself. Other processors get plain
 comparisons.
@@ -15,28 +15,36 @@ from twinbench.impl.jit.processor import FEATURES, PROCESSOR
 from twinbench.impl.jit.vector_type import VectorType
 from twinbench.impl.jit.vectors import gives_vector
 
-_SET = VectorType(types.uint32, 16)
-
 HAS_FAST_INTERSECT = PROCESSOR.startswith("znver") and "+avx512vp2intersect" in FEATURES
 """Whether one fast instruction intersects two vectors. Intel's is slower than doing without."""
 
-PROBES = _SET.lanes if HAS_FAST_INTERSECT else _SET.lanes // 2
+SET_LANES = 16 if "+avx512f" in FEATURES else 8
+"""The lanes of the vector that `is_among` takes. It fills one register of AVX-512 or of AVX2."""
+
+PROBES = 16 if HAS_FAST_INTERSECT else 8
 """The number of values that `is_among` looks for."""
+
+_SET, _LINE = VectorType(types.uint32, SET_LANES), VectorType(types.uint32, 16)
 
 
 def _equal_to_any(builder: Any, vector: Any, others: list[Any]) -> Any:
     return reduce(builder.or_, (builder.icmp_unsigned("==", vector, other) for other in others))
 
 
-@gives_vector(lambda vector: _SET.mask if vector == _SET else None)
-def repeated_lanes(builder: Any, vector: Any) -> Any:
-    """A mask that holds in at least one of any two lanes that are equal, and in no lane that is unique."""
+@gives_vector(lambda vector: _LINE.mask if vector == _LINE else None)
+def maybe_repeated_lanes(builder: Any, vector: Any) -> Any:
+    """For 16 lanes, a mask that holds in at least one of any two that are equal.
+
+    It may also hold where only the low 16 bits are equal. Those of all lanes fit one register of AVX2.
+    """
     if "+avx512cd" in FEATURES:
         earlier = call(builder, "llvm.x86.avx512.conflict.d.512", vector.type, vector)
         return builder.icmp_unsigned("!=", earlier, vector.type(None))
-    lanes = list(range(_SET.lanes))
-    turns = (lanes[turn:] + lanes[:turn] for turn in range(1, _SET.lanes // 2 + 1))
-    return _equal_to_any(builder, vector, [shuffle(builder, vector, vector, picks) for picks in turns])
+    low = builder.trunc(vector, ir.VectorType(ir.IntType(16), 16))
+    # Each half of the register is rotated by itself, with and without the halves swapped, which is cheap.
+    moves = [(swap, turn) for swap in (0, 8) for turn in range(5) if swap or turn]
+    orders = ([(lane & 8 ^ swap) + (lane + turn) % 8 for lane in range(16)] for swap, turn in moves)
+    return _equal_to_any(builder, low, [shuffle(builder, low, low, order) for order in orders])
 
 
 @gives_vector(lambda vector, probes, _: _SET.mask if vector == _SET and probes.dtype == _SET.dtype else None)
@@ -49,4 +57,4 @@ def is_among(builder: Any, vector: Any, probes: Any, first: Any) -> Any:
             call(builder, "llvm.x86.avx512.vp2intersect.d.512", masks, vector, wanted), 0
         )
     places = (address(builder, probes, builder.add(first, WORD(probe))) for probe in range(PROBES))
-    return _equal_to_any(builder, vector, [repeat(builder, builder.load(at), _SET.lanes) for at in places])
+    return _equal_to_any(builder, vector, [repeat(builder, builder.load(at), SET_LANES) for at in places])

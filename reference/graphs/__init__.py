@@ -2,8 +2,7 @@
 
 from twinbench.core.facade import one_process
 from twinbench.core.graphs.api import Graphs
-from twinbench.core.graphs.estimation import Estimate
-from twinbench.core.graphs.planner import Plan
+from twinbench.core.graphs.results import Estimate, Plan
 from twinbench.reference.graphs import twin
 
 __all__ = ["Estimate", "Plan", "count", "counts", "estimate", "hide", "plan", "simulate", "variance"]

@@ -90,6 +90,21 @@ class Walker:
             yield walks[:, (height[walks[3]] < height[walks[1]]) & self.joined(walks[0], walks[3])]
 
 
+class Copies(NamedTuple):
+    """Some copies of a pattern, with a column for each."""
+
+    pattern: Pattern
+    vertices: Ints
+    edges: Ints
+    """Indices into the graph's edges, in the order of the pattern's."""
+
+
+def all_copies(graph: Graph, pattern: Pattern) -> Iterator[Copies]:
+    walker = Walker(graph)
+    for vertices in walker.copies(pattern):
+        yield Copies(pattern, vertices, walker.edge_ids(*vertices[pattern.ends]))
+
+
 def _step(blocks: Iterable[Ints], origin: int, arcs: Arcs) -> Iterator[Ints]:
     """Every way to add to a walk a target of its vertex number `origin`."""
     for walks in blocks:

@@ -3,17 +3,16 @@
 import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Words
+from twinbench.core.graphs.crawl import Halves
 from twinbench.core.graphs.labels import Graph
-from twinbench.core.graphs.steadying import leg_total
-from twinbench.core.graphs.twin import Experiment
-from twinbench.core.graphs.weights import Evidence
+from twinbench.core.graphs.twin import Experiment, Observations
 from twinbench.core.ranks import Ranks
 from twinbench.core.stream import draw
-from twinbench.reference.graphs import estimators
-from twinbench.reference.graphs.queries import choose
+from twinbench.reference.graphs.estimators import estimate
+from twinbench.reference.graphs.queries import spend_queries
 
 BLOCK = 1024
-"""Vertices whose 64 draws are held at once."""
+"""The 64 draws of this many vertices are held at once."""
 
 
 def hides(keys: Words, p: Floats, seed: int, half: int = 1, trial: int = 0) -> Bools:
@@ -33,16 +32,10 @@ def simulate(graph: Graph, experiment: Experiment, trials: int, ranks: Ranks) ->
 
 
 def _trial(graph: Graph, experiment: Experiment, trial: int) -> float:
-    pattern, legs, told, p, keys, seed = experiment
+    pattern, method, knows_hidden, p, keys, seed = experiment
     hidden = np.stack([hides(keys, p[half], seed, half, trial) for half in (0, 1)])
     seen = ~(hidden[:, graph.edges[:, 0]] & hidden[:, graph.edges[:, 1]])
-    estimates = []
-    for leg in legs:
-        half = int(leg.swapped)
-        first = Graph(graph.edges[seen[half]], graph.vertices)
-        candidates = choose(first, leg.candidates, leg.pairs)
-        settled = leg.settle(first, candidates, hidden[half] if told else None, p[half], graph.degrees.item)
-        evidence = Evidence(seen, np.isin(np.arange(graph.vertices), settled), p, hidden if told else None)
-        view = evidence.swapped() if leg.swapped else evidence
-        estimates.append(leg_total(estimators, graph, pattern, leg, view))
-    return float(np.mean(estimates))
+    nobody = np.zeros_like(hidden)
+    halves = Halves(graph, seen, nobody, p, hidden if knows_hidden else None)
+    known = spend_queries(halves, pattern, method, graph.degrees.item)
+    return estimate(Observations(halves, list(map(graph.vertex_mask, known)), nobody[0]), pattern, method)

@@ -12,7 +12,7 @@ from twinbench.cli.terminal import Outcome, progress
 
 if TYPE_CHECKING:
     from twinbench.core.files.graph_formats import Labelled
-    from twinbench.core.graphs.estimation import Estimate
+    from twinbench.core.graphs.results import Estimate
     from twinbench.core.ranks import Ranks
 
 _SETTINGS = "budget", "method", "choose", "level"

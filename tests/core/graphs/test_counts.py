@@ -7,7 +7,7 @@ import pytest
 from scipy import sparse
 
 from twinbench import graphs as tuned
-from twinbench.core.graphs import forms, generators
+from twinbench.core.graphs import conversion, generators
 from twinbench.reference import graphs as reference
 
 PATTERNS = ("vertex", "edge", "wedge", "triangle", "square", "4-clique")
@@ -69,7 +69,7 @@ def test_an_empty_graph_has_nothing(graphs, empty):
 
 
 def test_strings_whose_hashes_collide_stay_apart(graphs, monkeypatch):
-    monkeypatch.setattr(forms, "draw", lambda key, index: 0 * index)
+    monkeypatch.setattr(conversion, "draw", lambda key, index: 0 * index)
     assert graphs.counts(FORMS["strings"], PATTERNS) == KITE_COUNTS
 
 

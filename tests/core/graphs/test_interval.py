@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -13,6 +14,27 @@ def draws(edges, p, pattern, trials=120):
     return np.array([(each.value, each.stderr, *each.interval) for each in found]).T
 
 
+HELD_OUT = {
+    "Holme-Kim": lambda: nx.powerlaw_cluster_graph(400, 3, 0.6, seed=1),
+    "Watts-Strogatz": lambda: nx.watts_strogatz_graph(300, 8, 0.2, seed=1),
+    "relaxed caveman": lambda: nx.relaxed_caveman_graph(25, 7, 0.15, seed=1),
+    "Dorogovtsev-Goltsev-Mendes": lambda: nx.dorogovtsev_goltsev_mendes_graph(6),
+    "Les Miserables": lambda: nx.convert_node_labels_to_integers(nx.les_miserables_graph()),
+    "karate club": nx.karate_club_graph,
+}
+"""None of these graphs, nor any of their kinds, had a part in setting the interval's constants."""
+
+
+@pytest.mark.parametrize("name", HELD_OUT)
+@pytest.mark.parametrize(("pattern", "p"), [("triangle", 0.5), ("triangle", 0.9), ("edge", 0.8)])
+def test_the_interval_holds_its_level_on_graphs_that_had_no_part_in_its_constants(name, pattern, p):
+    graph = HELD_OUT[name]()
+    graph.remove_edges_from(list(nx.selfloop_edges(graph)))
+    truth = len(graph.edges) if pattern == "edge" else sum(nx.triangles(graph).values()) // 3
+    _, _, lows, highs = draws(np.array(graph.edges), p, pattern)
+    assert np.mean((lows <= truth) & (truth <= highs)) >= 0.92
+
+
 @pytest.mark.parametrize(
     ("edges", "pattern", "truth", "p"),
     [
@@ -25,7 +47,7 @@ def draws(edges, p, pattern, trials=120):
         (generators.clique(20), "triangle", 1140, 0.9),
     ],
 )
-def test_the_interval_holds_its_level_where_the_normal_one_does_not(edges, pattern, truth, p):
+def test_the_interval_holds_its_level_on_the_hard_graphs_that_set_its_constants(edges, pattern, truth, p):
     values, stderrs, lows, highs = draws(edges, p, pattern)
     assert np.mean((lows <= truth) & (truth <= highs)) >= 0.92
     assert np.mean(np.abs(values - truth) <= 1.96 * stderrs) < 0.95

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -11,10 +12,11 @@ from twinbench import graphs as tuned
 from twinbench.core.cores import at_most
 from twinbench.core.graphs import generators
 from twinbench.core.graphs.labels import numbered
-from twinbench.impl.graphs import simulation, steadying
-from twinbench.impl.graphs import twin as tuned_twin
+from twinbench.impl.graphs.estimation import query_order
+from twinbench.impl.graphs.estimation.simulation import bit_counters, control_variates, trials
+from twinbench.impl.jit.thresholds import overridden
 from twinbench.reference import graphs as reference
-from twinbench.reference.graphs import twin as reference_twin
+from twinbench.reference.graphs import queries
 from twinbench.verification.graphs.properties import Oracle
 
 PATTERNS = ("edge", "wedge", "triangle", "square", "4-clique")
@@ -48,6 +50,60 @@ def test_estimates_and_error_bars_agree(design):
     assert ours.interval == pytest.approx(wanted.interval, abs=1e-6)
 
 
+def numbers(estimate):
+    return [estimate.value, estimate.stderr, *estimate.interval, estimate.p or 0, estimate.queries]
+
+
+@pytest.mark.parametrize("pattern", ["edge", "triangle"])
+def test_estimates_error_bars_and_variances_agree_on_the_graphs_of_the_gate(pattern):
+    rng = np.random.default_rng(0)
+    for edges in filter(len, strategies.gate_graphs(60, edges=600, vertices=300)):
+        vertices, samples, knows_hidden = edges.max() + 1, int(rng.integers(1, 4)), bool(rng.integers(2))
+        p = rng.choice([0.07, 0.45, 0.8, 0.93])
+        if is_per_vertex := rng.random() < 0.3:
+            p = p * rng.uniform(0.8, 1, vertices)
+        drawn, hidden = zip(
+            *(tuned.hide(edges, p, seed=seed, return_hidden=True) for seed in range(samples)), strict=True
+        )
+        can_estimate_p = knows_hidden or samples > 1
+        options = {
+            "p": None if can_estimate_p and not is_per_vertex and len(edges) > 100 and p < 0.9 else p,
+            "pattern": pattern,
+            "hidden": hidden if knows_hidden else None,
+            "method": str(
+                rng.choice(["auto", "plain", "auto", "thesis", "reuse"][: 2 if samples == 1 else 5])
+            ),
+            "query": Oracle(edges, vertices),
+            "budget": int(rng.integers(12)),
+            "level": rng.choice([0.8, 0.95, 0.999]),
+        }
+        ours, wanted = (numbers(twin.estimate(*drawn, **options)) for twin in (tuned, reference))
+        assert ours == pytest.approx(wanted, rel=1e-9, abs=1e-6)
+        ours, wanted = (
+            twin.variance(edges, p, pattern=pattern, hidden=knows_hidden) for twin in (tuned, reference)
+        )
+        assert ours == pytest.approx(wanted, rel=1e-9)
+
+
+@pytest.mark.parametrize("pattern", ["edge", "triangle"])
+@pytest.mark.parametrize("crawled", [0, 2])
+def test_plans_agree(pattern, crawled):
+    edges = generators.rmat(5, 6)
+    for graph, p in (edges, 0.6), (edges, np.linspace(0.1, 0.7, 32)), (None, 0.9999):
+        options = {"epsilon": 0.2, "delta": 0.1, "pattern": pattern, "crawled": crawled}
+        assert astuple(tuned.plan(graph, p, **options)) == astuple(reference.plan(graph, p, **options))
+
+
+def test_trials_agree_on_the_graphs_of_the_gate_with_and_without_prefetching():
+    for i, edges in enumerate(filter(len, strategies.gate_graphs(16, edges=150, vertices=100))):
+        p = np.linspace(0.1, 0.8, 100) if i % 3 == 0 else 0.6
+        options = {"pattern": PATTERNS[i % 5], "samples": 2, "budget": 4, "hidden": i % 2 == 0, "trials": 2}
+        wanted = reference.simulate(edges, p, **options)
+        for words in 0, 2**30:
+            with overridden(bit_counters, MAX_CACHED_WORDS=words):
+                assert tuned.simulate(edges, p, **options) == pytest.approx(wanted, rel=1e-9, abs=1e-9)
+
+
 @settings(max_examples=150)
 @given(designs())
 def test_simulations_agree_in_every_trial(design):
@@ -60,8 +116,8 @@ def test_simulations_agree_in_every_trial(design):
 
 @pytest.mark.parametrize("pattern", ["edge", "triangle"])
 @pytest.mark.parametrize("p", [0.6, np.linspace(0, 0.9, 64)], ids=["one p", "own p"])
-def test_trials_agree_where_witnesses_are_trusted(pattern, p, monkeypatch):
-    monkeypatch.setattr(steadying, "PASS_BYTES", 1)
+def test_trials_agree_where_control_variates_are_not_zero(pattern, p, monkeypatch):
+    monkeypatch.setattr(control_variates, "MAX_BYTES_PER_PASS", 1)
     edges = generators.rmat(6, 8)
     options = {"pattern": pattern, "samples": 3, "budget": 5, "hidden": True, "trials": 66}
     assert tuned.simulate(edges, p, **options) == pytest.approx(reference.simulate(edges, p, **options))
@@ -94,50 +150,9 @@ def test_threads_and_batches_do_not_change_a_simulation(monkeypatch):
         return tuned.simulate(SKEWED[:1200], 0.3, samples=2, budget=9, trials=1_600).tolist()
 
     whole = run()
-    monkeypatch.setattr(simulation, "BATCH_BYTES", 1)
+    monkeypatch.setattr(trials, "MAX_BATCH_BYTES", 1)
     with at_most(1):
         assert run() == whole
-
-
-@pytest.mark.parametrize(
-    "edges",
-    [
-        generators.rmat(13, 6),
-        generators.geometric(6_000, 110),
-        np.concatenate([generators.clique(130), generators.matching(40_000)]),
-        generators.uniform(1_100, 0.15),
-    ],
-    ids=["hubs", "long lists", "a clique in a matching", "dense"],
-)
-def test_every_way_to_count_triangles_agrees_through_repeats_loops_and_sparse_labels(edges):
-    edges = generators.shuffled(np.concatenate([edges, edges[::3], edges[::50, [0, 0]]]))
-    wanted = reference.counts(edges)
-    assert tuned.count(edges) == wanted["triangle"]
-    assert tuned.counts(edges * 2**40 - 2**62) == wanted
-
-
-@pytest.mark.parametrize("stride", [1, 9, 2**33], ids=["dense labels", "gaps", "hashed labels"])
-@pytest.mark.parametrize("reach", [1, 8, 9, 17, 25, 100])
-def test_one_repeat_is_found_in_a_list_of_any_length(reach, stride):
-    vertices = 40_000 // reach + 2_000
-    ring = generators.shuffled(generators.ring(vertices, reach)) * stride - 5
-    edges = np.concatenate([ring, ring[:: 3 * reach, ::-1], ring[:: 7 * reach, [1, 1]]])
-    triangles = vertices * reach * (reach - 1) // 2
-    assert tuned.counts(edges) == {"vertex": vertices, "edge": vertices * reach, "triangle": triangles}
-
-
-@pytest.mark.parametrize("threads", [1, 2])
-def test_graphs_that_fill_many_buckets_are_counted_on_any_threads(threads):
-    blades, vertices = 200_000, 140_000
-    with at_most(threads):
-        assert tuned.count(generators.shuffled(generators.windmill(blades))) == blades
-        assert tuned.count(generators.ring(vertices, 4)) == 6 * vertices
-        assert tuned.count(generators.clique(1_100)) == 1_100 * 1_099 * 1_098 // 6
-
-
-@pytest.mark.parametrize("edges", [generators.rmat(9), generators.uniform(90, 0.85)], ids=["skewed", "dense"])
-def test_squares_and_cliques_agree_where_lists_pass_a_word(edges):
-    assert tuned.counts(edges, PATTERNS) == reference.counts(edges, PATTERNS)
 
 
 @pytest.mark.parametrize(
@@ -152,12 +167,22 @@ def test_squares_and_cliques_agree_where_lists_pass_a_word(edges):
 )
 def test_the_closest_pairs_agree_around_long_lists(edges):
     _, graph = numbered(generators.shuffled(edges))
-    assert tuned_twin.choose(graph, 50, 16).tolist() == reference_twin.choose(graph, 50, 16).tolist()
+    assert query_order.query_order(graph, 50, 16).tolist() == queries.query_order(graph, 50, 16).tolist()
     for least in (1, 3):
         odd = np.arange(graph.vertices) % 2 == 1
         assert np.array_equal(
-            *(twin.open_pairs(graph, odd, 20, least) for twin in (tuned_twin, reference_twin))
+            *(twin.likeliest_missing_edges(graph, odd, 20, least) for twin in (query_order, queries))
         )
+
+
+@pytest.mark.parametrize("min_unread_list", [0, 2**30], ids=["prefix filter", "every list read"])
+def test_the_closest_pairs_agree_on_the_graphs_of_the_gate(min_unread_list):
+    for edges in strategies.gate_graphs(20, edges=300):
+        _, graph = numbered(edges)
+        with overridden(query_order, MIN_UNREAD_LIST=min_unread_list):
+            assert (
+                query_order.query_order(graph, 12, 4).tolist() == queries.query_order(graph, 12, 4).tolist()
+            )
 
 
 def test_no_graph_gets_the_lists_of_an_earlier_one_while_python_exits():

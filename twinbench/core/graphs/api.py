@@ -1,8 +1,8 @@
 """The public functions of the graph family. They check and convert arguments, and call a twin."""
 
 import hashlib
+import sys
 from collections.abc import Iterable
-from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
@@ -10,29 +10,27 @@ import numpy as np
 from twinbench.core import arguments
 from twinbench.core.arrays import Bools, Floats
 from twinbench.core.facade import Facade
-from twinbench.core.graphs.chances import Chance, by_half, chances, single
-from twinbench.core.graphs.crawl import hidden_labels
-from twinbench.core.graphs.estimation import Estimate, Estimator, Query
-from twinbench.core.graphs.forms import (
+from twinbench.core.graphs.conversion import (
     edge_integers,
     labels_beyond,
     matrix_order,
     read_graph,
     shared_integers,
 )
-from twinbench.core.graphs.labels import Edges, Graph, Labels, stream_keys, united
-from twinbench.core.graphs.legs import legs_of
+from twinbench.core.graphs.crawl import hidden_labels
+from twinbench.core.graphs.estimation import Estimator, Query
+from twinbench.core.graphs.labels import Edges, Graph, Labels, numbered_union, stream_keys
+from twinbench.core.graphs.methods import checked_method
 from twinbench.core.graphs.patterns import COUNTED, ESTIMATED, WITH_VARIANCE, Pattern
-from twinbench.core.graphs.planner import Plan, Planner, bounds
-from twinbench.core.graphs.twin import Experiment, Twin
-from twinbench.core.graphs.variance import exact_terms
-from twinbench.core.graphs.weights import Evidence, Rule
+from twinbench.core.graphs.probabilities import Probability, checked_p, p_by_half, p_by_vertex
+from twinbench.core.graphs.results import Estimate, Plan
+from twinbench.core.graphs.twin import Experiment, PlanRequest, Twin
 from twinbench.core.ranks import Ranks
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
 
-_ALONE = Ranks()
+_ONE_PROCESS = Ranks()
 
 
 class Graphs(Facade[Twin]):
@@ -65,7 +63,7 @@ class Graphs(Facade[Twin]):
             return self.counts(graph, [pattern], comm=comm)[pattern]
         # On a small graph, the checks between ranks would take as long as the count.
         return self.twin.counts(
-            edge_integers("graph", graph, self.twin), [_pattern(pattern, COUNTED)], _ALONE
+            edge_integers("graph", graph, self.twin), [_pattern(pattern, COUNTED)], _ONE_PROCESS
         )[0]
 
     def counts(
@@ -99,14 +97,14 @@ class Graphs(Facade[Twin]):
 
     @overload
     def hide(
-        self, graph: Any, p: Chance, *, seed: int = 0, return_hidden: Literal[False] = False
+        self, graph: Any, p: Probability, *, seed: int = 0, return_hidden: Literal[False] = False
     ) -> Labels: ...
     @overload
     def hide(
-        self, graph: Any, p: Chance, *, seed: int = 0, return_hidden: Literal[True]
+        self, graph: Any, p: Probability, *, seed: int = 0, return_hidden: Literal[True]
     ) -> tuple[Labels, Labels]: ...
     def hide(
-        self, graph: Any, p: Chance, *, seed: int = 0, return_hidden: bool = False
+        self, graph: Any, p: Probability, *, seed: int = 0, return_hidden: bool = False
     ) -> Labels | tuple[Labels, Labels]:
         """A sample of a graph: each vertex hides with chance `p`, and an edge is lost if both its ends hide.
 
@@ -138,7 +136,7 @@ class Graphs(Facade[Twin]):
         seed, return_hidden = arguments.seed(seed), arguments.flag("return_hidden", return_hidden)
         labels, truth = self._numbered(graph)
         hidden = self._hidden(labels, p, seed)
-        visible = labels.take(truth.only(~truth.within(hidden)).edges)
+        visible = labels.take(truth.edge_subgraph(~truth.edges_within(hidden)).edges)
         if return_hidden and matrix_order(graph) > len(labels):
             labels = np.arange(matrix_order(graph))
             hidden = self._hidden(labels, p, seed)
@@ -147,7 +145,7 @@ class Graphs(Facade[Twin]):
     def estimate(
         self,
         *samples: Any,
-        p: Chance | None,
+        p: Probability | None,
         pattern: str = "triangle",
         query: Query | None = None,
         budget: int = 0,
@@ -170,9 +168,9 @@ class Graphs(Facade[Twin]):
             ``query(v)`` returns the true neighbours of v. It is called at most `budget` times. Queries are
             chosen in some samples and used in the others, so none is made with a single sample.
         hidden
-            The hidden vertices: an array of them for each sample. No single vertex then sways the estimate.
-            Without hubs that costs precision, but for ``auto`` on edges and triangles. A list that holds far
-            too few or too many of a sample's vertices for `p` is refused.
+            The hidden vertices: an array of them for each sample. It takes the hubs out of the variance.
+            On a graph without hubs it costs precision, except with ``auto`` on edges and triangles. A list
+            that holds far too few or too many of a sample's vertices for `p` is refused.
         method : {"auto", "plain", "thesis", "reuse"}
             ``plain`` weighs the copies in the union of the samples, and asks nothing. ``thesis`` chooses
             queries in the first half of the samples and counts in the second. ``reuse`` also takes the first
@@ -198,7 +196,7 @@ class Graphs(Facade[Twin]):
         if not samples:
             raise TypeError("estimate() needs at least one sample")
         shape = _pattern(pattern, ESTIMATED)
-        legs = legs_of(method, shape, len(samples), budget, choose)
+        chosen = checked_method(method, len(samples), budget, choose)
         if query is None and budget:
             raise ValueError(
                 f"a budget of {budget} needs a query: a function from a vertex to its neighbours"
@@ -208,13 +206,15 @@ class Graphs(Facade[Twin]):
                 f"query must be a function from a vertex to its neighbours, not {type(query).__name__}"
             )
         level = None if level is None else _fraction("level", level)
-        estimator = Estimator(self.twin, shape, legs, level)
+        estimator = Estimator(self.twin, shape, chosen, level)
         edges = [
             read_graph(f"sample {number}", sample, self.twin) for number, sample in enumerate(samples, 1)
         ]
         return estimator(edges, None if hidden is None else hidden_labels(hidden, len(samples)), p, query)
 
-    def variance(self, graph: Any, p: Chance, *, pattern: str = "triangle", hidden: bool = False) -> float:
+    def variance(
+        self, graph: Any, p: Probability, *, pattern: str = "triangle", hidden: bool = False
+    ) -> float:
         """The exact variance of the plain estimate from one sample of a graph. For N, pass ``p**N``.
 
         Parameters
@@ -231,15 +231,14 @@ class Graphs(Facade[Twin]):
         >>> round(graphs.variance([(0, 1), (1, 2), (0, 2)], 0.5), 9)  # The estimate is 0 or 2.
         1.0
         """
-        shape, told = _pattern(pattern, WITH_VARIANCE), arguments.flag("hidden", hidden)
+        shape, knows_hidden = _pattern(pattern, WITH_VARIANCE), arguments.flag("hidden", hidden)
         labels, truth = self._numbered(graph)
-        evidence = Evidence.blank(*truth, by_half(chances(p, labels), 1), told)
-        return self.twin.sums(truth, shape, partial(exact_terms, Rule.UNION, shape), evidence).variance
+        return self.twin.variance(truth, shape, p_by_vertex(p, labels), knows_hidden)
 
     def simulate(
         self,
         graph: Any,
-        p: Chance,
+        p: Probability,
         *,
         pattern: str = "triangle",
         trials: int = 1000,
@@ -281,22 +280,24 @@ class Graphs(Facade[Twin]):
                 share, shape = read_graph("graph", graph, self.twin), _pattern(pattern, ESTIMATED)
                 trials = arguments.integer("trials", trials, least=1)
                 samples = arguments.integer("samples", samples, least=1)
-                legs, told = legs_of(method, shape, samples, budget, choose), arguments.flag("hidden", hidden)
-                seed = arguments.seed(seed)
+                chosen = checked_method(method, samples, budget, choose)
+                knows_hidden, seed = arguments.flag("hidden", hidden), arguments.seed(seed)
             ranks.agree(pattern=pattern, trials=trials, samples=samples, budget=budget, seed=seed)
             ranks.agree(method=method, choose=choose, hidden=hidden)
             _warn_if_identical(share, ranks)
-            labels, truth = united(ranks.allgather(share), self.twin)
+            labels, truth = numbered_union(ranks.allgather(share), self.twin)
             with ranks.checking():
-                each_p = chances(p, labels)
+                each_p = p_by_vertex(p, labels)
             ranks.agree(p=each_p.item() if len(each_p) == 1 else hashlib.sha256(each_p.data).hexdigest())
-            experiment = Experiment(shape, legs, told, by_half(each_p, samples), stream_keys(labels), seed)
+            experiment = Experiment(
+                shape, chosen, knows_hidden, p_by_half(each_p, samples), stream_keys(labels), seed
+            )
             return self.twin.simulate(truth, experiment, trials, ranks)
 
     def plan(
         self,
         graph: Any,
-        p: Chance,
+        p: Probability,
         *,
         epsilon: float,
         delta: float = 0.05,
@@ -327,22 +328,32 @@ class Graphs(Facade[Twin]):
         (7, 4, 1)
         """
         shape, crawled = _pattern(pattern, WITH_VARIANCE), arguments.integer("crawled", crawled)
-        guarantee = _fraction("epsilon", epsilon), _fraction("delta", delta)
+        epsilon, delta = _fraction("epsilon", epsilon), _fraction("delta", delta)
+        if epsilon**2 * delta < sys.float_info.min:
+            raise ValueError(f"epsilon = {epsilon} and delta = {delta} are too small to plan for")
         if graph is None:
-            return bounds(shape, single(p), *guarantee)
+            return self.twin.thesis_bounds(shape, checked_p(p), epsilon, delta)
         labels, whole = self._numbered(graph)
-        planner = Planner(self.twin, whole, stream_keys(labels), shape, chances(p, labels), crawled)
-        return planner.plan(*guarantee, max(len(labels), matrix_order(graph)))
+        each_p, vertices = p_by_vertex(p, labels), max(len(labels), matrix_order(graph))
+        if self.twin.counts(whole.edges, [shape], _ONE_PROCESS) == [0]:
+            raise ValueError(
+                f"the graph has no {shape.name}, so an error relative to its count has no meaning"
+            )
+        return self.twin.plan(
+            PlanRequest(whole, vertices, stream_keys(labels), shape, each_p, crawled, epsilon, delta)
+        )
 
-    def _hidden(self, labels: Labels, p: Chance, seed: int) -> Bools:
-        return self.twin.hides(stream_keys(labels), np.broadcast_to(chances(p, labels), len(labels)), seed)
+    def _hidden(self, labels: Labels, p: Probability, seed: int) -> Bools:
+        return self.twin.hides(
+            stream_keys(labels), np.broadcast_to(p_by_vertex(p, labels), len(labels)), seed
+        )
 
     def _numbered(self, graph: Any) -> tuple[Labels, Graph]:
-        return united([read_graph("graph", graph, self.twin)], self.twin)
+        return numbered_union([read_graph("graph", graph, self.twin)], self.twin)
 
 
 def _warn_if_identical(share: Edges, ranks: Ranks) -> None:
-    if ranks.size > 1:  # Spares one process the looking up of names.
+    if ranks.size > 1:  # One process need not look up the names.
         ranks.warn_if_identical(share.labels)
 
 

@@ -1,4 +1,4 @@
-"""A user's labels for vertices, and how they become numbers."""
+"""Checks a user's labels for vertices, and numbers them from 0 in ascending order."""
 
 import struct
 import sys
@@ -18,7 +18,7 @@ from twinbench.core.lookups import looked_up
 Labels = NDArray[Any]
 """A user's names for vertices: int64 where they fit, and else uint64 or objects."""
 
-FEWEST_HASHED = 1 << 15
+MIN_LABELS_TO_HASH = 1 << 15
 """Sorting fewer labels than this takes less time than importing pandas to hash them."""
 
 
@@ -35,7 +35,7 @@ class Edges(NamedTuple):
 
 
 class Graph(NamedTuple):
-    """Vertices are numbered in the order of their labels, and edges are as `simple` gives them."""
+    """A simple graph. Its vertices are numbered in the order of their labels, and its edges are sorted."""
 
     edges: Ints
     vertices: int
@@ -44,17 +44,17 @@ class Graph(NamedTuple):
     def degrees(self) -> Ints:
         return np.bincount(self.edges.ravel(), minlength=self.vertices)
 
-    def within(self, marked: Bools) -> Bools:
-        """Which edges have both ends `marked`."""
+    def edges_within(self, marked: Bools) -> Bools:
+        """Return which edges have both ends `marked`."""
         ends = marked.take(self.edges)
         return ends[:, 0] & ends[:, 1]
 
-    def only(self, kept: Bools) -> "Graph":
-        """Without the edges that are not `kept`."""
+    def edge_subgraph(self, kept: Bools) -> "Graph":
+        """Return the graph with all the vertices, and only the edges that are `kept`."""
         return Graph(self.edges.compress(kept, axis=0), self.vertices)
 
-    def marks(self, some: Ints) -> Bools:
-        """Which vertices are among `some`."""
+    def vertex_mask(self, some: Ints) -> Bools:
+        """Return which vertices are among `some`."""
         marks = np.zeros(self.vertices, bool)
         marks[some] = True
         return marks
@@ -68,10 +68,11 @@ class Numbering(Protocol):
 
 
 PLAIN: Numbering = sys.modules[__name__]
+"""This module's own `factorize` and `simple`."""
 
 
 def vertex_labels(name: str, vertices: Any) -> Labels:
-    """A collection of vertices as a row of labels."""
+    """Return a collection of vertices as a row of labels."""
     if frames.is_frame(vertices):
         raise TypeError(f"{name} must list vertices, not be a DataFrame: pass one of its columns")
     if isinstance(vertices, np.ndarray):
@@ -110,7 +111,7 @@ def refuse_masked(name: str, values: object) -> None:
 
 
 def _is_missing(vertex: Any) -> bool:
-    """None, a masked value, or any of NaN, NaT and pandas' NA, which do not equal themselves."""
+    """Return whether it is None, masked, or one of NaN, NaT and pandas' NA, which differ from themselves."""
     if isinstance(vertex, np.ndarray):
         return bool(np.ma.is_masked(vertex))
     same = vertex == vertex
@@ -118,7 +119,7 @@ def _is_missing(vertex: Any) -> bool:
 
 
 def as_integers(vertices: list[Any]) -> Ints | None:
-    """`vertices` as an array, if all are integers that fit. NumPy would convert floats and digits too."""
+    """Return `vertices` as an array if all are integers that fit. NumPy would take floats and digits too."""
     try:
         struct.pack("q", vertices[0] if vertices else 0)  # Names fail here, before all of them are unpacked.
         return np.frombuffer(struct.pack(f"{len(vertices)}q", *vertices), np.int64).copy()
@@ -127,7 +128,7 @@ def as_integers(vertices: list[Any]) -> Ints | None:
 
 
 def join(parts: Sequence[Labels]) -> Labels:
-    """`parts` end to end. NumPy would round a mix of signed and unsigned labels to floats."""
+    """Concatenate `parts`. NumPy would round a mix of signed and unsigned labels to floats."""
     filled = [part for part in parts if part.size] or list(parts[:1])
     if len(filled) == 1:
         return filled[0]
@@ -137,27 +138,27 @@ def join(parts: Sequence[Labels]) -> Labels:
 
 
 def distinct(vertices: list[Any]) -> tuple[list[Any], Ints]:
-    """The labels that occur, and each of `vertices` as a place among them."""
+    """Return the labels that occur, and each of `vertices` as an index into them."""
     place: defaultdict[Any, int] = defaultdict(count().__next__)
     places = looked_up(place, vertices)
     return list(place), places
 
 
 def factorize(flat: Labels) -> tuple[Labels, Ints]:
-    """`distinct` for a row of labels."""
+    """Do as `distinct` does, for an array of labels."""
     if flat.dtype == object:
         names, places = distinct(flat.tolist())
         return np.fromiter(names, object, len(names)), places
-    if len(flat) < FEWEST_HASHED:
+    if len(flat) < MIN_LABELS_TO_HASH:
         return np.unique(flat, return_inverse=True)
     import pandas as pd
 
-    places, labels = pd.factorize(flat, size_hint=FEWEST_HASHED)
+    places, labels = pd.factorize(flat, size_hint=MIN_LABELS_TO_HASH)
     return labels, places
 
 
 def by_hashes(hashes: Words, twin: Numbering) -> tuple[Ints, Ints]:
-    """Where one of each of `hashes` stands, and each as a place among those."""
+    """Return the position of one example of each distinct hash, and each hash as an index into those."""
     found, places = twin.factorize(hashes.view(np.int64))
     examples = np.empty(len(found), np.int64)
     examples[places] = np.arange(len(places))
@@ -165,7 +166,7 @@ def by_hashes(hashes: Words, twin: Numbering) -> tuple[Ints, Ints]:
 
 
 def number(*parts: Labels, twin: Numbering = PLAIN) -> tuple[Labels, list[Ints]]:
-    """The labels in `parts`, in ascending order, and each part as positions in that order."""
+    """Return the labels in `parts` in ascending order, and each part as positions in that order."""
     flat = join([part.ravel() for part in parts])
     if flat.dtype == np.int64 and flat.size and (highest := flat.view(np.uint64).max()) < 4 * flat.size:
         occurs = np.zeros(highest + 1, bool)  # A table is faster than hashing.
@@ -192,7 +193,7 @@ def _factorized(flat: Labels, twin: Numbering) -> tuple[Labels, Ints]:
 
 
 def _ascending(labels: Labels) -> Ints:
-    """The order that sorts distinct `labels`."""
+    """Return the order that sorts distinct `labels`."""
     if labels.dtype != object:
         return np.argsort(labels)
     keys = labels.tolist() if set(map(type, labels)) == {str} else list(map(_order, labels))
@@ -200,7 +201,7 @@ def _ascending(labels: Labels) -> Ints:
 
 
 def _order(label: Any) -> tuple[Any, ...]:
-    """Sorts labels of any mix of types, and puts two of them in the same order whatever the others are."""
+    """Return a sort key for labels of any mix of types. The order of two does not depend on the others."""
     if isinstance(label, str):
         return 1, label
     if isinstance(label, Real):
@@ -213,12 +214,12 @@ def _order(label: Any) -> tuple[Any, ...]:
 
 
 def stream_keys(labels: Labels) -> Words:
-    """What each vertex draws its random bits by: an integer label itself, or else its place in order."""
+    """Return the key of each vertex's random bits: an integer label itself, or else its place in order."""
     return np.arange(len(labels), dtype=np.uint64) if labels.dtype == object else labels.view(np.uint64)
 
 
-def packed(edges: Ints) -> Ints:
-    """One sortable number for each edge that is no loop, whichever end comes first."""
+def edge_keys(edges: Ints) -> Ints:
+    """Return one sortable number for each edge that is no loop, whichever end comes first."""
     keys: Ints = np.minimum(edges[:, 0], edges[:, 1])
     keys <<= 32
     keys |= np.maximum(edges[:, 0], edges[:, 1])
@@ -226,8 +227,8 @@ def packed(edges: Ints) -> Ints:
 
 
 def simple(edges: Ints) -> Ints:
-    """Numbered `edges` in ascending order, each once with its lower end first, and with no loop."""
-    keys = packed(edges)
+    """Return numbered `edges` in ascending order, each once with its lower end first, and with no loop."""
+    keys = edge_keys(edges)
     keys.sort()
     keys = _where(np.append(keys[:-1] != keys[1:], True), keys) if len(keys) else keys
     edges = np.empty((len(keys), 2), np.int64)
@@ -241,7 +242,7 @@ def _where(kept: Bools, keys: Ints) -> Ints:
 
 
 def number_edges(graphs: Sequence[Edges], *rows: Labels, twin: Numbering) -> tuple[Labels, list[Ints]]:
-    """`number` for the ends of `graphs`, and then for `rows`. A name is looked at once in each graph."""
+    """Apply `number` to the ends of `graphs` and then to `rows`. It looks at a name once in each graph."""
     labels, parts = number(*(ends if names is None else names for ends, names in graphs), *rows, twin=twin)
     for place, (ends, names) in enumerate(graphs):
         parts[place] = parts[place] if names is None else parts[place].take(ends)
@@ -249,17 +250,18 @@ def number_edges(graphs: Sequence[Edges], *rows: Labels, twin: Numbering) -> tup
 
 
 def integers(graphs: Sequence[Edges], twin: Numbering) -> Ints:
-    """`graphs` end to end, with an integer of its own for each label."""
+    """Concatenate the edges of `graphs`, with an integer of its own for each label."""
     if len(graphs) == 1 or all(names is None and ends.dtype == np.int64 for ends, names in graphs):
         return join([graph.ends for graph in graphs]).view(np.int64)
     return join(number_edges(graphs, twin=twin)[1])
 
 
-def united(graphs: Sequence[Edges], twin: Numbering) -> tuple[Labels, Graph]:
-    """The labels in `graphs`, and their union."""
+def numbered_union(graphs: Sequence[Edges], twin: Numbering) -> tuple[Labels, Graph]:
+    """Return the labels in `graphs`, and the union of the graphs."""
     labels, parts = number_edges(graphs, twin=twin)
     return labels, Graph(twin.simple(join(parts)), len(labels))
 
 
 def numbered(edges: Labels) -> tuple[Labels, Graph]:
-    return united([Edges(edges)], PLAIN)
+    """Return the labels in an array of edges, and its simple graph."""
+    return numbered_union([Edges(edges)], PLAIN)

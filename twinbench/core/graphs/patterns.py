@@ -1,19 +1,19 @@
-"""The patterns that are counted, and the chance that a copy of one is visible."""
+"""The patterns: the small subgraphs whose copies are counted."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
-from twinbench.core.arrays import Bools, Floats, Ints
+from twinbench.core.arrays import Ints
 
 
 @dataclass(frozen=True)
 class Pattern:
     """A small graph on the vertices ``range(size)``. Its edges are listed in the order of their later ends.
 
-    Arrays about copies of a pattern have one column for each copy, and a row for each vertex, edge or subset
-    of vertices. Subset s holds vertex i if bit i of s is set.
+    An array about copies of a pattern has a column for each copy, and a row for each vertex or edge.
     """
 
     name: str
@@ -22,37 +22,17 @@ class Pattern:
 
     @cached_property
     def ends(self) -> Ints:
-        """``[2, edges]``."""
+        """The edges as an array ``[2, edges]``."""
         return np.array(self.edges, np.int64).reshape(-1, 2).T
 
-    @cached_property
-    def edge_subsets(self) -> Ints:
-        subsets: Ints = (1 << self.ends).sum(axis=0)
-        return subsets
-
-    @cached_property
-    def contains(self) -> Floats:
-        """``[s, t]`` is 1 if subset t lies within subset s, and else 0."""
-        subsets = np.arange(2**self.size)
-        within: Bools = subsets[:, None] & subsets == subsets
-        return within.astype(np.float64)
-
-    def visible(self, needed: Bools) -> Bools:
-        """For each subset that may hide, whether all of a copy's `needed` edges stay visible."""
-        stays: Bools = self.contains[:, self.edge_subsets] @ needed == 0
-        return stays
-
-    def chance(self, needed: Bools, p: Floats) -> Floats:
-        """The chance that a copy's `needed` edges are all visible, if vertex i hides with chance p[i]."""
-        table = self.visible(needed).astype(np.float64)
-        for hides in p:
-            table = (1 - hides) * table[0::2] + hides * table[1::2]
-        chances: Floats = table[0]
-        return chances
-
     def whole_chance(self, p: float) -> float:
-        """The chance that a whole copy is visible, when every vertex has the same `p`."""
-        return float(self.chance(np.ones((len(self.edges), 1), bool), np.full((self.size, 1), p))[0])
+        """The chance that a copy is visible, which is that no edge of it has two hidden ends.
+
+        Checks and peers use this. The twins work out their weights for themselves.
+        """
+        outcomes = product((False, True), repeat=self.size)
+        visible = (hides for hides in outcomes if not any(hides[u] and hides[v] for u, v in self.edges))
+        return float(sum(p ** sum(hides) * (1 - p) ** (self.size - sum(hides)) for hides in visible))
 
 
 VERTEX = Pattern("vertex", 1, ())

@@ -1,0 +1,178 @@
+"""Adds up a formula over every copy of a pattern: the weights of an estimate, or the terms of a variance.
+
+The formulas are slow NumPy, so they are memoised. With one p for all vertices, a copy's value depends only on
+a few flags: which of its edges were seen, and which of its vertices are known or hidden. Those flags are its
+**kind**. A formula is worked out once for each kind, and a copy costs only a look-up in a table. With a p for
+each vertex no two copies need be alike, and the formula is worked out for every one.
+"""
+
+from collections.abc import Callable, Hashable, Iterator
+from functools import partial, reduce
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import NDArray
+
+from twinbench.core.arrays import Floats, Ints
+from twinbench.core.graphs.labels import Graph
+from twinbench.core.graphs.patterns import TRIANGLE, Pattern
+from twinbench.impl.graphs.adjacency import Adjacency, adjacency
+from twinbench.impl.graphs.estimation.copies import ROWS_AHEAD, VERTEX_COLUMNS, copies
+from twinbench.impl.graphs.estimation.weights import Evidence, Rule, edge_subsets, weights
+from twinbench.impl.graphs.indices import Ids
+from twinbench.impl.jit.decorators import kernel
+from twinbench.impl.jit.hints import no_unroll, prefetch
+
+Terms = Callable[[Evidence], Floats]
+"""A formula that gives two terms for each subset of each copy's vertices, as ``[2, subsets, copies]``."""
+
+Codes = NDArray[np.uint8]
+
+_VERTEX_BITS, _EDGE_BITS = 3, 2
+"""A vertex has flags for being known and for hiding in each half. An edge has one for each half."""
+
+
+class Sums(NamedTuple):
+    """The two terms summed at each vertex and at each edge, and the sum of their products over triangles."""
+
+    vertices: Floats
+    edges: Floats
+    triangles: float
+
+    @property
+    def variance(self) -> float:
+        products = ((first * second).sum() for first, second in (self.vertices, self.edges))
+        return max(0.0, float(sum(products) + self.triangles))
+
+
+class _KindTable:
+    """The kinds of copy that have been met, and a formula's value for each."""
+
+    def __init__(self, pattern: Pattern) -> None:
+        self.numbers = np.zeros(
+            1 << (_VERTEX_BITS * pattern.size + _EDGE_BITS * len(pattern.edges)), np.int32
+        )
+        """For each combination of flags, one more than its index in `values`, or 0 if it is not yet met."""
+        self.values = np.empty(0)
+
+    def add(self, values: Floats) -> None:
+        self.values = np.concatenate([self.values, values]) if len(self.values) else values
+
+
+_kinds_by_terms: WeakKeyDictionary[Terms, dict[Hashable, _KindTable]] = WeakKeyDictionary()
+"""The tables are kept as long as the terms are, since a plan sums the same ones a hundred times."""
+
+
+def sum_weights(graph: Graph, pattern: Pattern, rule: Rule, evidence: Evidence) -> float:
+    blocks = _evaluated_blocks(
+        adjacency(graph), pattern, partial(weights, rule, pattern), evidence, _KindTable(pattern)
+    )
+    return float(sum(values[kinds].sum() for _, kinds, values in blocks))
+
+
+def sum_terms(graph: Graph, pattern: Pattern, terms: Terms, evidence: Evidence) -> Sums:
+    """Add up the `terms` of all edges or triangles, at the vertices and edges where they overlap."""
+    lists, whole = adjacency(graph), 0.0
+    at_vertices, at_edges = np.zeros((graph.vertices, 2)), np.zeros((len(graph.edges), 2))
+
+    def formula(some: Evidence) -> Floats:
+        return terms(some)[:, [*(1 << np.arange(pattern.size)), *edge_subsets(pattern), -1]].T
+
+    tables = _kinds_by_terms.setdefault(terms, {})
+    key = pattern.name, evidence.p[:, :1].tobytes(), evidence.hidden is None
+    if key not in tables:
+        tables[key] = _KindTable(pattern)
+    for rows, kinds, values in _evaluated_blocks(lists, pattern, formula, evidence, tables[key]):
+        whole += _scatter(rows, kinds, values, pattern.size, at_vertices, at_edges)
+    in_original_order = np.empty((2, graph.vertices))
+    in_original_order[:, lists.originals] = at_vertices.T
+    return Sums(in_original_order, at_edges.T, whole if pattern == TRIANGLE else 0.0)
+
+
+def _evaluated_blocks(
+    lists: Adjacency,
+    pattern: Pattern,
+    formula: Callable[[Evidence], Floats],
+    evidence: Evidence,
+    table: _KindTable,
+) -> Iterator[tuple[Ids, Ints, Floats]]:
+    """Yield blocks of copies, with the kind of each copy and the value of `formula` for each kind."""
+
+    def evaluate(rows: Ids) -> Floats:
+        vertices, edges = (
+            lists.originals[rows.T[: pattern.size]],
+            rows.T[VERTEX_COLUMNS:][: len(pattern.edges)],
+        )
+        return np.ascontiguousarray(formula(evidence.at(vertices, edges.astype(np.int64))))
+
+    if evidence.p.shape[1] > 1:
+        yield from ((rows, np.arange(len(rows)), evaluate(rows)) for rows in copies(lists, pattern))
+        return
+    flags = [evidence.known, *([] if evidence.hidden is None else evidence.hidden)]
+    codes = _codes(flags).take(lists.originals), _codes(list(evidence.seen))
+    for rows in copies(lists, pattern):
+        kinds, firsts = np.empty((2, len(rows)), np.int64)
+        new = _classify(
+            rows, pattern.size, len(pattern.edges), *codes, table.numbers, len(table.values), kinds, firsts
+        )
+        if new:
+            table.add(evaluate(rows[firsts[:new]]))
+        yield rows, kinds, table.values
+
+
+def _codes(flags: list[np.ndarray]) -> Codes:
+    """Pack the `flags` into one bit each."""
+    return reduce(lambda codes, flag: codes + codes + flag, [flag.view(np.uint8) for flag in flags])
+
+
+@kernel
+def _classify(
+    rows: Ids,
+    size: int,
+    edges: int,
+    vertex_codes: Codes,
+    edge_codes: Codes,
+    numbers: np.ndarray,
+    known: int,
+    kinds: Ints,
+    firsts: Ints,
+) -> int:
+    """Fill in each row's kind. Return how many kinds are new, and list in `firsts` a row of each."""
+    new = 0
+    for row in range(len(rows)):
+        code, soon = 0, min(row + ROWS_AHEAD, len(rows) - 1)
+        for i in range(size):
+            no_unroll()
+            code = code << _VERTEX_BITS | vertex_codes[rows[row, i]]
+        for i in range(edges):
+            no_unroll()
+            prefetch(edge_codes, rows[soon, VERTEX_COLUMNS + i])
+            code = code << _EDGE_BITS | edge_codes[rows[row, VERTEX_COLUMNS + i]]
+        if not numbers[code]:
+            firsts[new], new = row, new + 1
+            numbers[code] = known + new
+        kinds[row] = numbers[code] - 1
+    return new
+
+
+@kernel
+def _scatter(
+    rows: Ids, kinds: Ints, values: Floats, size: int, at_vertices: Floats, at_edges: Floats
+) -> float:
+    """Add each copy's terms to its vertices and edges, and return the sum of the products of its last two."""
+    whole, last = 0.0, values.shape[1] - 1
+    for row in range(len(rows)):
+        kind, soon = np.uint64(kinds[row]), min(row + ROWS_AHEAD, len(rows) - 1)
+        for i in range(size):
+            no_unroll()
+            prefetch(at_vertices, 2 * rows[soon, i])
+            at_vertices[rows[row, i], 0] += values[kind, i, 0]
+            at_vertices[rows[row, i], 1] += values[kind, i, 1]
+        for i in range(last - size):
+            no_unroll()
+            prefetch(at_edges, 2 * rows[soon, VERTEX_COLUMNS + i])
+            at_edges[rows[row, VERTEX_COLUMNS + i], 0] += values[kind, size + i, 0]
+            at_edges[rows[row, VERTEX_COLUMNS + i], 1] += values[kind, size + i, 1]
+        whole += values[kind, last, 0] * values[kind, last, 1]
+    return whole
