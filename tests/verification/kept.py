@@ -13,6 +13,7 @@ KNOWN_MISSES = (
     "third/structure_learner:wrong_mutual_candidates",
     "third/triangle_count:wrong_stamp_wraps",
     "fourth/4_clique_count:wrong_nearly_complete_shortcut",
+    "fifth/triangle_estimator:wrong_colours_from_low_bits",
 )
 """Wrong candidates that pass at the default effort. They count in the miss rate that docs/gate.md gives."""
 

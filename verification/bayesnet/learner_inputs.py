@@ -64,12 +64,15 @@ def _forest(draw: Draw) -> Case:
         "weak": np.full(columns, weak),
         "of any strength": weakest * (0.9 / weakest) ** rng.random(columns),
     }
-    strength, response = draw.one_of("dependence", strengths), draw.one_of("response", _RESPONSES)
+    strength, responses = draw.one_of("dependence", strengths), [draw.one_of("response", _RESPONSES)]
+    if draw.flag("each child responds in its own way", 0.4):
+        responses = list(_RESPONSES.values())
     skew = draw.real("skew", 1, 30) if draw.flag("skewed") else 1.0
     data = np.empty((columns, rows), np.int64)
     for child, parent in enumerate(parents):
         data[child] = rng.random(rows) ** skew * states[child]
         if parent >= 0:
+            response = responses[rng.integers(len(responses))]
             answers = (response(rng, states[parent]) * states[child]).astype(np.int64)[data[parent]]
             np.copyto(data[child], answers, where=(rng.random(rows) < strength[child]) & (answers >= 0))
     if draw.flag("sorted", 0.15):
@@ -105,15 +108,23 @@ FORESTS = _with_states_up_to(
 def _weak_pair(draw: Draw) -> Case:
     """As `_forest`, with one edge that is little more than evident, however many rows there are."""
     rows, states = draw["rows"], _numbers_of_states(draw, draw["columns"])
+    arc = draw.rng.permutation(len(states))[:2]
+    first, second = arc.tolist()
+    is_bent = draw.flag("not monotone", 0.5)
+    if is_bent:
+        states[arc] = max(3, states[first]), 2
     data = draw.rng.integers(states, size=(rows, len(states)))
-    first, second = draw.rng.permutation(len(states))[:2].tolist()
-    needed = 60 + 4 * (states[first] - 1) * (states[second] - 1) * states.max() * math.log(rows)
-    follows = draw.rng.random(rows) < math.sqrt(1.5 * needed / rows / (states[[first, second]].min() - 1))
-    data[follows, second] = data[follows, first] % states[second]
-    return data, states, np.array([[first, second]])
+    others = np.delete(states, arc).max(initial=1)
+    needed = 60 + 4 * (states[arc] - 1).prod() * others * math.log(rows)
+    follows = draw.rng.random(rows) < math.sqrt(1.3 * needed / rows / (states[arc].min() - 1))
+    causes = data[follows, first]
+    data[follows, second] = causes % (states[first] - 1) == 0 if is_bent else causes % states[second]
+    draw.sizes["states"] = int(states.max())
+    return data, states, arc[None]
 
 
 WEAK_PAIRS = _generator(_weak_pair, 4_000, Size(2, 3), 3)
+WIDE_WEAK_PAIRS = _generator(_weak_pair, 4_000, Size(4, 300, 5), 4)
 
 
 def _long_chain(draw: Draw) -> Case:

@@ -97,6 +97,11 @@ def a_weak_edge_is_found_in_enough_rows(solve: Solver, data: Ints, states: Ints,
     an_evident_edge_of_a_forest_is_found(solve, data, states, arcs)
 
 
+def a_lone_edge_is_found_in_a_wide_table(solve: Solver, data: Ints, states: Ints, arcs: Ints) -> None:
+    """An edge that is far stronger than BIC needs is found, however many other variables there are."""
+    an_evident_edge_of_a_forest_is_found(solve, data, states, arcs)
+
+
 def _is_evident(data: Ints, states: Ints, arcs: Ints, arc: Ints) -> bool:
     """Whether the edge stands out even in a family or a test that holds one more variable than it should."""
     given = np.setdiff1d(arcs[np.isin(arcs, arc).any(axis=1)], arc)

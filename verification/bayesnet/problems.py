@@ -206,7 +206,8 @@ STRUCTURE_LEARNER = Problem(
         Property(learners.a_collider_is_recovered, learner_inputs.COLLIDERS, budget=2e5),
         Property(learners.no_edge_joins_independent_groups, learner_inputs.INDEPENDENT_GROUPS, budget=2e6),
         Property(learners.an_evident_edge_of_a_forest_is_found, learner_inputs.FORESTS, budget=18e6),
-        Property(learners.a_weak_edge_is_found_in_enough_rows, learner_inputs.WEAK_PAIRS, budget=4e6),
+        Property(learners.a_weak_edge_is_found_in_enough_rows, learner_inputs.WEAK_PAIRS, budget=10e6),
+        Property(learners.a_lone_edge_is_found_in_a_wide_table, learner_inputs.WIDE_WEAK_PAIRS, budget=6e6),
         Property(
             learners.independent_columns_get_no_arc, learner_inputs.NOISE, budget=1e6, methods=("auto",)
         ),

@@ -28,6 +28,9 @@ _STRETCH = 3
 """An input that passes a constant of the contender's may cost this many times as much."""
 _LEAST_AIM = 8
 """The round of small inputs passes smaller constants often."""
+_AIMED_SHARE, _MOST_TRIES = 0.7, 48
+"""Beside each round, inputs at the contender's constants get this share of its budget again. One input
+seldom has the shape that a fault needs, so a round tries each constant in each size up to so many times."""
 _WHOLE_DATA = 20e6
 """The work that all of a user's data may cost, at effort 1 or less."""
 _FOLLOWED = 0.25
@@ -66,10 +69,10 @@ class Planner:
         share = budget / (1 + len(allowances))
         rounds = [Round(0, _SMALL_SHARE * share if allowances else share, self._small(), _FEWEST_SMALL)]
         for allowance in allowances:
-            sized = self._sized(allowance)
             aimed = self._aimed(allowance, allowance / _GROWTH**3 if len(rounds) > 1 else 0)
-            in_turn = itertools.chain.from_iterable(itertools.zip_longest(aimed, sized, sized))
-            rounds.append(Round(allowance, share, filter(None, in_turn)))
+            if self._constants:
+                rounds.append(Round(allowance, _AIMED_SHARE * share, aimed, 0))
+            rounds.append(Round(allowance, share, self._sized(allowance)))
         if self._from_data:
             allowance = max(_WHOLE_DATA, budget)
             return [*rounds, Round(allowance, share, self._whole(allowance))]
@@ -121,9 +124,9 @@ class Planner:
             if max(size.low, _LEAST_AIM) <= constant < size.high
             and cheapest <= self._work_with(self._least, name, int(constant)) < allowance / 2
         ]
-        for turn, (name, at) in enumerate(itertools.cycle(random.sample(aims, len(aims)))):
-            values = at + 2 + at // 4, at, at + 1, 2 * at, at + 2, at + self._pick(random, 1, at // 2)
-            value = min(values[turn // len(aims) % len(values)], self._inputs.sizes[name].high)
+        for turn, (name, at) in enumerate(random.sample(aims, len(aims)) * _MOST_TRIES):
+            past = at // 4 + 2, at + at // 8 + 2, 1, self._pick(random, 3, at // 2), 0, 2, at, 3
+            value = min(at + past[turn // len(aims) % len(past)], self._inputs.sizes[name].high)
             # Little is spent beyond what the constant takes, so that even a slow contender meets many.
             room = min(
                 allowance, _GROWTH * self._work_with(self._least, name, value) + _GROWTH * _FIRST_ALLOWANCE
@@ -134,7 +137,7 @@ class Planner:
             if name != first:
                 most = self._most(sizes, first, room)
                 sizes[first] = self._pick(random, max(sizes[first], math.isqrt(most) // 4), most)
-            yield self._series(random, sizes, allowance)
+            yield [replace(each, aim=at) for each in self._series(random, sizes, allowance)]
 
     def _whole(self, allowance: float) -> Iterator[Series]:
         """All of a user's data, or as much as is affordable, with various further arguments."""

@@ -50,7 +50,7 @@ class Shrinker:
 
     def _keep(self, recipe: Recipe, failure: Failure) -> None:
         self._draw: Draw = self._inputs.make(recipe, self._process.examiner.data)[1]
-        self.recipe, self.failure = replace(recipe, choices=self._draw.chosen, constants=()), failure
+        self.recipe, self.failure = replace(recipe, choices=self._draw.chosen, constants=(), aim=0), failure
 
     def _fails(self, **changes: Any) -> bool:
         recipe = replace(self.recipe, **changes)

@@ -7,9 +7,9 @@ from collections.abc import Hashable
 from twinbench.verification.gate.terms import Terms
 from twinbench.verification.inputs.draw import Sizes
 
-_SECONDS_PER_UNIT = 0.33e-6
+_SECONDS_PER_UNIT = 0.23e-6
 """A contender may take this long for each unit of the budget, at the default limit for a large input. A plain
-NumPy solution takes under half of it."""
+NumPy solution takes less."""
 _RESTART_SECONDS = 1.0
 _BRISK = 1000
 """An input should not take the limit for small ones, if a larger one was answered this many times as fast."""

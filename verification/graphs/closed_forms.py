@@ -73,3 +73,8 @@ def generated(pattern: str) -> Inputs:
 
 def named_clique(pattern: str, n: int) -> Input:
     return Input(f"a clique of {n:,} vertices", lambda: clique(n).case(pattern), large=True)
+
+
+def named_book(pattern: str) -> Input:
+    """Two vertices share more than 2^16 neighbours, which few of the graphs that a search can afford have."""
+    return Input("a book of 70,000 pages", lambda: book(70_000).case(pattern), large=True)

@@ -68,7 +68,10 @@ def _on_large_ids(pattern: str) -> Input:
 
 def _counting(pattern: str, *cliques: int) -> Problem:
     """The `cliques` are too large for the search, and have counts that float32 or 32 bits cannot hold."""
-    named = tuple(closed_forms.named_clique(pattern, size) for size in cliques)
+    named = (
+        closed_forms.named_book(pattern),
+        *(closed_forms.named_clique(pattern, size) for size in cliques),
+    )
     return Problem(
         f"{pattern}-count",
         "graphs",
@@ -82,7 +85,7 @@ def _counting(pattern: str, *cliques: int) -> Problem:
                 inputs.with_a_seed(any_graphs(pattern)),
                 budget=2e5,
             ),
-            Property(claims.matches_closed_forms, closed_forms.generated(pattern), named, budget=2e6),
+            Property(claims.matches_closed_forms, closed_forms.generated(pattern), named, budget=7e6),
             Property(claims.counts_what_the_reference_counts, of(pattern, any_graphs(pattern)), budget=26e6),
         ),
         (*_twins(contenders.count, pattern), *wrong.counters(pattern)),
@@ -113,7 +116,7 @@ def _estimating(pattern: str) -> Problem:
 
 
 def _querying(pattern: str, *more_methods: str) -> Problem:
-    tiny = of(pattern, with_a_budget(with_p(tiny_graphs(6, 10), 1e-6), 7))
+    tiny = of(pattern, with_a_budget(with_p(tiny_graphs(6), 1e-6), 7))
     any_crawls = with_a_budget(with_p(any_graphs(pattern)))
     return Problem(
         f"{pattern}-query-estimator",

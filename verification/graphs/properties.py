@@ -251,7 +251,7 @@ def _test_mean(
     rare = loads.rare_values(vertices, weight, sampled and p > 0, solve.random)
     work = (200 + len(edges) + 0.03 * vertices) * (2 if sampled else 1)
     looks = _FIRST_LOOKS[sampled and p > 0]
-    first_look = looks[seed_of(edges, p) % len(looks)]
+    first_look = looks[seed_of(edges, p) % len(looks)] if loads.copies else 0
     draws = max(_FEWEST_DRAWS, int(first_look / work)), int(_LAST_LOOK / work)
     values = chain([first], iter(draw, None))
     return expect_mean(values.__next__, wanted, tolerance_at(solve, chance), draws, rare)

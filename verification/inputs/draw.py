@@ -26,6 +26,8 @@ class Recipe:
     sizes: Sizes
     constants: tuple[float, ...] = ()
     """The thresholds that random choices aim at."""
+    aim: int = 0
+    """Unless 0, the threshold that a size has just passed. Counts within the input aim at it too."""
     choices: Mapping[str, Any] | None = None
     """If given, no choice is random: it is the one listed here, or else the simplest."""
     cuts: tuple[tuple[str, int, int], ...] = ()
@@ -96,6 +98,8 @@ class Draw:
         """A whole number from `low` to `high` (or `low`, if that is more), aimed at thresholds."""
 
         def pick(random: Random) -> int:
+            if low < self.recipe.aim <= high and random.random() < 0.5:
+                return self.recipe.aim + random.choice((0, 1, 1, 2))
             return whole_number(random, low, high, self.recipe.constants)
 
         return max(low, min(high, int(self._choose(name, low, pick, lambda at: range(low, at)))))
