@@ -272,7 +272,12 @@ STRUCTURE_LEARNER = (
     ),
     known_wrong("the first 2,000 rows", _on_some_rows, learners.a_weak_edge_is_found_in_enough_rows),
     known_wrong("always a spanning chain", _chain, learners.no_edge_joins_independent_groups),
-    known_wrong("nothing above four variables", _gives_up, learners.an_evident_edge_of_a_forest_is_found),
+    known_wrong(
+        "nothing above four variables",
+        _gives_up,
+        learners.an_evident_edge_of_a_forest_is_found,
+        learners.a_lone_edge_is_found_in_a_wide_table,
+    ),
     known_wrong("v-structures alone directed", _half_directed, learners.a_partly_directed_answer_is_a_cpdag),
     known_wrong("no directions", _skeleton, learners.a_collider_is_recovered),
     known_wrong(
