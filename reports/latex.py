@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import matplotlib
-from matplotlib.ft2font import FT2Font, LoadFlags
+from matplotlib.font_manager import get_font
+from matplotlib.ft2font import LoadFlags
 
 from twinbench.reports.document import Cell, Document, Table, Tone
 
@@ -27,6 +28,8 @@ _LONGEST_WORD = 7.0
 """Ems. A longer word may be broken anywhere."""
 _SHORTEST_LINE_OF_PROSE = 12.0
 _BOLD, _UNKNOWN_WIDTH = 1.2, 1.0
+_POINTS = 100
+"""The size at which letters are measured."""
 _FLOATS = 16
 """LaTeX holds few floats at once, and text between them may never come to place them."""
 
@@ -219,10 +222,11 @@ def _advance(sign: str) -> float:
     if not (sign.isascii() and (sign.isalnum() or sign in " .,:;()+-=/%")):
         return _UNKNOWN_WIDTH
     font = _computer_modern()
-    advance: float = font.load_char(ord(sign), LoadFlags.NO_SCALE).linearHoriAdvance / font.units_per_EM
+    advance: float = font.load_char(ord(sign), LoadFlags.NO_HINTING).linearHoriAdvance / 2**16 / _POINTS
     return advance + 0.12 * (sign in ".:;")  # TeX widens the space after these.
 
 
-@functools.cache
 def _computer_modern() -> Any:
-    return FT2Font(str(Path(matplotlib.get_data_path(), "fonts/ttf/cmr10.ttf")))
+    font = get_font(Path(matplotlib.get_data_path(), "fonts/ttf/cmr10.ttf"))
+    font.set_size(_POINTS, 72)
+    return font

@@ -27,8 +27,8 @@ COST_FLOORS = {TIME: 1e-3, MEMORY: 5.0}
 differ by a steady few per cent, which enough cells would make significant."""
 _ROUNDING = 1e-9
 """Other measures are tied within this share of their size."""
-_UNDEFINED, _UNFINISHED = 1e300, 1e301
-"""Losses above any value, so that such a run is ranked last, and is tied with another like it."""
+_WORST, _UNFINISHED = 1e300, 1e301
+"""The losses of an infinite value, and of a run with no answer. That is ranked last, tied with its like."""
 LEAST_UNITS = 6
 """No paired test of fewer can reach `ALPHA`, and Friedman's χ² would be a poor approximation."""
 
@@ -99,8 +99,9 @@ def ranking(
     study: StudyResults, measure: Quantity, unit: Callable[[Cell], str] = attrgetter("unit")
 ) -> Ranking:
     """For a measure that has a direction."""
-    units, names = list(grouped(study.cells, unit).values()), study.giving(measure)
-    losses = {name: np.array([_loss(cells, name, measure) for cells in units]) for name in names}
+    units = list(grouped(study.cells, unit).values())
+    losses = _losses(units, study.giving(measure), measure)
+    names = [name for name in losses if name in study.ranked or mean_of(study.cells, name, measure).n]
     ranked = [name for name in names if name in study.ranked]
     ranks = {
         name: 0.5 + sum(0.5 - np.sign(_gains(losses[name], losses[other], measure)) / 2 for other in ranked)
@@ -126,18 +127,27 @@ def ranking(
 
 def gain(cells: Sequence[Cell], contender: str, other: str, measure: Quantity) -> float:
     """Above 0 if the mean of `contender` over `cells` is better than that of `other`, and 0 if it is tied."""
-    own, theirs = (np.array([_loss(cells, name, measure)]) for name in (contender, other))
+    own, theirs = _losses([cells], [contender, other], measure).values()
     return float(_gains(own, theirs, measure)[0])
+
+
+def _losses(units: Sequence[Sequence[Cell]], names: Sequence[str], measure: Quantity) -> dict[str, Floats]:
+    """An undefined value, such as the precision of an empty answer, is tied with the worst in its unit."""
+    losses = np.array([[_loss(cells, name, measure) for cells in units] for name in names]).reshape(
+        -1, len(units)
+    )
+    worst = losses.max(axis=0, where=losses < _UNFINISHED, initial=-_WORST)
+    return dict(zip(names, np.where(np.isnan(losses), worst, losses), strict=True))
 
 
 def _loss(cells: Sequence[Cell], contender: str, measure: Quantity) -> float:
     """Lower is better. Costs are compared by their ratios."""
     found = mean_of(cells, contender, measure)
-    if found.mean is None or found.undefined:
-        return _UNFINISHED if found.unfinished else _UNDEFINED
+    if found.mean is None:
+        return _UNFINISHED if found.unfinished else math.nan
     if measure.is_cost:
         return math.log(found.mean + COST_FLOORS[measure.name])
-    return min(max(found.mean if measure.better == "lower" else -found.mean, -_UNDEFINED), _UNDEFINED)
+    return min(max(found.mean if measure.better == "lower" else -found.mean, -_WORST), _WORST)
 
 
 def _gains(own: Floats, other: Floats, measure: Quantity) -> Floats:

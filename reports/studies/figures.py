@@ -132,7 +132,7 @@ def critical_differences(ranking: Ranking) -> Figure:
         for first, last in enumerate(ends)
         if last > first and (not first or last > ends[first - 1])
     ]
-    labels = [_wrapped(f"{name} ({rank:.2f})") for name, rank in ranking.ranks.items()]
+    labels = [f"{_wrapped(name)} ({rank:.2f})" for name, rank in ranking.ranks.items()]
     top = 0.5 + 0.35 * len(groups)
     with style.column(0.75 + _row_height(labels) * (len(ranks) + top)) as (drawn, axes):
         for row, rank in enumerate(ranks):

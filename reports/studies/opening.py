@@ -48,8 +48,8 @@ def _comparison(study: StudyResults, lead: Ranking, subject: str) -> str:
         test = f"Wilcoxon's test with Holm's correction, at the level {ALPHA}"
         return f"{subject} is, in {measure}, {_findings(lead, subject, 'better', 'worse')} ({test})"
     sides = {
-        "more often better than": [each.against for each in pairs if each.wins > each.losses],
-        "more often worse than": [each.against for each in pairs if each.wins < each.losses],
+        "ahead of": [each.against for each in pairs if each.wins > each.losses],
+        "behind": [each.against for each in pairs if each.wins < each.losses],
         "level with": [each.against for each in pairs if each.wins == each.losses],
     }
     lacking = f"the tests need {lead.units_needed} independent cells and have {lead.units}"

@@ -1,12 +1,13 @@
 """The tables of a study."""
 
+import math
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
 from twinbench.benchmarks.results import Results
 from twinbench.benchmarks.studies import records
-from twinbench.benchmarks.studies.means import Mean, mean_of, settings
+from twinbench.benchmarks.studies.means import mean_of, settings
 from twinbench.benchmarks.studies.records import Ending, Quantity, StudyResults
 from twinbench.benchmarks.studies.significance import Finding, Ranking, ranking
 from twinbench.reports.document import Cell, Table, Tone
@@ -29,7 +30,9 @@ def overview(results: Results, study: StudyResults, lead: Ranking) -> Table:
         [
             _name(results, study, name),
             f"{lead.ranks[name]:.2f}" if name in lead.ranks else "",
-            numbers.with_interval(mean_of(study.cells, name, lead.measure)) if name in giving else "",
+            numbers.with_interval(mean_of(study.cells, name, lead.measure), lead.measure)
+            if name in giving
+            else "",
             *(
                 numbers.plain(mean_of(study.cells, name, each), each) if name in study.giving(each) else ""
                 for each in costs
@@ -105,28 +108,25 @@ def by_setting(study: StudyResults, measure: Quantity, ranks: Ranking | None) ->
     names = study.giving(measure)
     axes = [axis for axis in study.axes if len({cell.point[axis] for cell in study.cells}) > 1]
 
-    def row(cells: Sequence[records.Cell], show: Callable[[Mean], Cell]) -> list[Cell]:
+    def row(cells: Sequence[records.Cell]) -> list[Cell]:
         found = [mean_of(cells, name, measure) for name in names]
-        whole = [each.mean for each in found if each.mean is not None and not each.undefined]
-        best = (
-            (min if measure.better == "lower" else max)(whole)
-            if measure.better and len(set(whole)) > 1
-            else None
-        )
-        return [
-            show(each)._replace(tone=Tone.STRONG)
-            if best is not None and each.mean == best and not each.undefined
-            else show(each)
-            for each in found
-        ]
+        shown = numbers.with_sds(found, measure)
+        whole = {
+            at: each.mean for at, each in enumerate(found) if each.mean is not None and not each.undefined
+        }
+        if measure.better and whole:
+            best = (min if measure.better == "lower" else max)(whole.values())
+            for at in (at for at, mean in whole.items() if math.isclose(mean, best)):
+                shown[at] = shown[at]._replace(tone=Tone.STRONG)
+        return shown
 
     rows: list[list[Cell | str]] = [
-        [cells[0].truth, *(_setting(cells[0].point[axis]) for axis in axes), *row(cells, numbers.with_sd)]
+        [cells[0].truth, *(_setting(cells[0].point[axis]) for axis in axes), *row(cells)]
         for cells in settings(study.cells).values()
     ]
     blank = [""] * len(axes)
     if len(rows) > 1:
-        rows.append(["All", *blank, *row(study.cells, numbers.with_sd)])
+        rows.append(["All", *blank, *row(study.cells)])
     if ranks:
         rows.append(
             ["Rank", *blank, *(f"{ranks.ranks[name]:.2f}" if name in ranks.ranks else "" for name in names)]
@@ -136,7 +136,10 @@ def by_setting(study: StudyResults, measure: Quantity, ranks: Ranking | None) ->
     )
     average = "root mean square" if measure.average == "rms" else "mean"
     seeds = counted(len({cell.seed for cell in study.cells}), "seed")
-    caption = f"{_capital(measure.name)}{fixed}: {average} ± standard deviation over {seeds}."
+    title = _capital(measure.name.replace(records.TIME, "time"))
+    caption = f"{title}{fixed}: {average} ± standard deviation over {seeds}."
+    if any("(n=" in cell.text for row in rows for cell in row if isinstance(cell, Cell)):
+        caption += " Where it is undefined in some cells, n counts the others."
     if ranks:
         caption += f" The best is bold. {_ranks_in_words(ranks)}"
     elif measure.target is not None:
@@ -173,9 +176,10 @@ def _name(results: Results, study: StudyResults, name: str) -> Cell:
 
 def _ranks_in_words(ranks: Ranking) -> str:
     words = f"Ranks are by {numbers.short(ranks.measure)}, where {ranks.measure.better} is better"
-    return words + (
-        "." if ranks.friedman is None else f"; Friedman's test gives p = {numbers.p_value(ranks.friedman)}."
-    )
+    if ranks.friedman is None:
+        return f"{words}."
+    relation = f"= {numbers.p_value(ranks.friedman)}".replace("= <", "< ")
+    return f"{words}; Friedman's test gives p {relation}."
 
 
 def _setting(value: records.Value) -> str:

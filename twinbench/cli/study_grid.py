@@ -1,12 +1,11 @@
 """The options that lay out a study's grid: truths, axes, seeds, and contenders with their parameters."""
 
 import argparse
-import itertools
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from twinbench.cli import candidates
-from twinbench.cli.bounds import at_least
 from twinbench.core.arguments import choice
 
 if TYPE_CHECKING:
@@ -44,16 +43,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     for name, (metavar, text) in _USUAL_AXES.items():
         add(f"--{name}", metavar, text)
-    add("--seeds", "S", "numbers, or ranges such as 0..99", type=_seeds)
+    add("--seeds", "S", "numbers, or ranges such as 0..99")
     add("--contender", "NAME", "one of our methods or a peer, in place of the usual ones")
 
 
 def _seeds(text: str) -> range:
-    first, dots, last = text.partition("..")
-    seeds = range(at_least(0)(first), at_least(int(first))(last if dots else first) + 1)
-    if seeds.stop - seeds.start > _MOST_SEEDS:
-        raise argparse.ArgumentTypeError(f"takes at most {_MOST_SEEDS:,} seeds")
-    return seeds
+    match = re.fullmatch(r"(\d+)(?:\.\.(\d+))?", text)
+    if not match or not 0 <= (last := int(match[2] or match[1])) - int(match[1]) < _MOST_SEEDS:
+        raise ValueError(
+            f"--seeds takes numbers from 0, or rising ranges of up to {_MOST_SEEDS:,}, not {text}"
+        )
+    return range(int(match[1]), last + 1)
 
 
 def places(arguments: argparse.Namespace, study: "Study", problem: "Problem") -> "list[Place]":
@@ -79,7 +79,7 @@ def places(arguments: argparse.Namespace, study: "Study", problem: "Problem") ->
             raise ValueError(f"--{name} needs a value")
     for name in axes.keys() & vars(arguments).keys() - _USUAL_AXES.keys():
         raise ValueError(f"the axis {name} has the name of one of the command's options: give it another")
-    seeds = [*itertools.chain(*arguments.seeds)] or range(study.seeds)
+    seeds = [seed for text in arguments.seeds for seed in _seeds(text)] or range(study.seeds)
     read = {name: [*map(axes[name].read, given)] for name, given in words.items()}
     return grid.places(study, _truths(arguments, study, problem), read, seeds)
 

@@ -21,6 +21,7 @@ def test_the_empty_graph_has_no_precision_and_an_f1_of_zero():
     found = bayesnet.accuracy([], TRUTH)
     assert math.isnan(found["skeleton precision"])
     assert (found["SHD"], found["skeleton recall"], found["skeleton F1"]) == (3, 0, 0)
+    assert bayesnet.accuracy([("a", "b")], [("b", "a")])["arrowhead F1"] == 1
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -29,7 +29,7 @@ class Accuracy(Facade[Twin]):
         ``"SHD"``, and the precision, recall and F1 of the skeleton and of the arrowheads, under names such
         as ``"skeleton F1"`` and ``"arrowhead recall"``. An arrowhead is an edge that the CPDAG directs. A
         share of nothing is NaN, as is the precision of the empty graph. F1 is twice the hits over the sum of
-        the two counts, so it is NaN only if neither graph has any.
+        the two counts, and 1 if neither graph has any.
 
         Examples
         --------
@@ -51,8 +51,9 @@ class Accuracy(Facade[Twin]):
         }
         for part, (got, wanted) in parts.items():
             hits, claimed, due = (int(each.sum()) for each in (got & wanted, got, wanted))
-            for name, whole in ("precision", claimed), ("recall", due), ("F1", (claimed + due) / 2):
+            for name, whole in ("precision", claimed), ("recall", due):
                 measures[f"{part} {name}"] = hits / whole if whole else math.nan
+            measures[f"{part} F1"] = 2 * hits / (claimed + due) if claimed + due else 1.0
         return measures
 
     def held_out_log_likelihood(
