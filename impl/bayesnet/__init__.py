@@ -1,1 +1,60 @@
-"""The tuned twin of the Bayesian-network algorithms."""
+"""The tuned twin of the Bayesian-network algorithms.
+
+The code has three layers, and each uses only the one below it:
+
+``search/``
+    Decides which graph to try next. It sees the data only through a local score or a test of independence.
+``scores/``
+    Turns tables of counts into scores and tests.
+``counting/``
+    Turns rows into tables of counts, on threads and over MPI ranks.
+
+What happens in ``bayesnet.learn``
+----------------------------------
+1. ``twinbench/core/bayesnet/api/learning.py`` checks the arguments, fills in the defaults, and converts the
+   data to integer codes. It then calls `learning.learn` of this package, which does the rest.
+2. ``counting/dataset.py`` gives each state of each variable a bitset over the rows.
+3. ``learning.py`` wraps that data set in a score (``scores/discrete_score.py``), a test
+   (``scores/g2_test.py``) or both, and hands them to the searches of the chosen method:
+
+   =============== =========================================================================================
+   ``hill-climb``  `search.hill_climbing`, from the required arcs
+   ``pc``          `search.constraint_based` finds the skeleton, and `search.orientation` directs it
+   ``grow-shrink`` The same two, starting from Markov blankets
+   ``mmhc``        `search.constraint_based` finds neighbours, and `search.hill_climbing` stays among them
+   ``blanket-lm``  Markov blankets, then `search.levenberg_marquardt`, then `search.hill_climbing`
+   ``exact``       `search.exact`
+   ``auto``        The default: ``mmhc`` gives a first order of the variables, and `search.order_search`
+                   improves it
+   =============== =========================================================================================
+
+4. A search asks one kind of question many times: how does a variable's score, or its dependence, change with
+   each of many candidates? ``counting/row_partition.py`` groups the rows once by the variables that are
+   fixed, and counts every candidate against those groups. ``scores/`` reduces each table to a number.
+
+Which file to change
+--------------------
+================================================= ==========================================================
+To change                                         Edit
+================================================= ==========================================================
+A default, an argument or an error of ``learn``   ``twinbench/core/bayesnet/api/learning.py``
+A constant that changes the graph that is learned ``twinbench/core/bayesnet/settings.py``
+The stages of a method, or the list of methods    ``learning.py``, and ``METHODS`` in that ``settings.py``
+The formula of BDeu, BDs, K2, BIC, AIC or qNML    ``scores/formulas.py``
+The score ``bdm``, which ``auto`` maximises       ``scores/mixture.py``
+The test that the learners use                    ``scores/g2_test.py``
+The default test of ``bayesnet.ci_test``          ``scores/permutation_test.py``
+The kind of data that the searches can run on     A new module in ``scores/``; see ``search/interfaces.py``
+The speed of counting in a search                 ``counting/row_partition.py`` and ``counting/bitsets.py``
+When bitsets or threads are used, or MPI's sums   ``counting/dataset.py``
+================================================= ==========================================================
+
+A change to what is computed must also be made in ``reference/bayesnet``, since the twins are tested to return
+the same graph. A change to speed alone is made only here. ``benchmarks/bayesnet/crossovers.py`` times both
+sides of the thresholds that choose between paths.
+
+The other modules serve the rest of ``twinbench.bayesnet``: ``equivalence.py`` and ``separation.py`` work on
+graphs alone, ``parameters.py`` fits and samples a network, ``inference.py`` computes marginals,
+``divergence.py`` compares two networks, and ``dynamic.py`` handles sequences. ``twin.py`` lists all that the
+public functions call.
+"""

@@ -1,26 +1,31 @@
-"""Puts each learner together."""
+"""Builds each method of ``bayesnet.learn`` from a data set, a score or a test, and one or more searches."""
 
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.settings import Constraints, Search
-from twinbench.core.bayesnet.significance import Level, blanket_level
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.ranks import Ranks
-from twinbench.impl.bayesnet.cells import NoRoomError
-from twinbench.impl.bayesnet.climbing import hill_climb
-from twinbench.impl.bayesnet.constraint import associations, blankets, grow_shrink, max_min_neighbours, pc
-from twinbench.impl.bayesnet.counter import Counter, largest_table
-from twinbench.impl.bayesnet.exact import exact
-from twinbench.impl.bayesnet.gains import Scorer
-from twinbench.impl.bayesnet.independence import Tester
-from twinbench.impl.bayesnet.orders import order_search
-from twinbench.impl.bayesnet.relaxation import relax
+from twinbench.impl.bayesnet.counting.dataset import Dataset, largest_table
+from twinbench.impl.bayesnet.counting.row_partition import TableTooLargeError
+from twinbench.impl.bayesnet.scores.discrete_score import DiscreteScore
+from twinbench.impl.bayesnet.scores.g2_test import G2Test
+from twinbench.impl.bayesnet.search.constraint_based import (
+    associations,
+    blankets,
+    grow_shrink,
+    max_min_neighbours,
+    pc,
+)
+from twinbench.impl.bayesnet.search.exact import exact
+from twinbench.impl.bayesnet.search.hill_climbing import hill_climb
+from twinbench.impl.bayesnet.search.levenberg_marquardt import relax
+from twinbench.impl.bayesnet.search.order_search import order_search
 
 
 def learn(table: Table, constraints: Constraints, search: Search, ranks: Ranks) -> tuple[Bools, Bools]:
-    """The learner's graph, and a DAG that extends it."""
+    """Return the learned graph, and a DAG that extends it."""
     try:
-        return _learn(Counter(table, ranks, search.method), constraints, search)
-    except NoRoomError:
+        return _learn(Dataset(table, ranks), constraints, search)
+    except TableTooLargeError:
         widest = int(table.widths.argmax())
         raise ValueError(
             f"column {table.names[widest]!r} has too many states to learn from: with its "
@@ -29,25 +34,29 @@ def learn(table: Table, constraints: Constraints, search: Search, ranks: Ranks) 
         ) from None
 
 
-def _learn(counter: Counter, constraints: Constraints, search: Search) -> tuple[Bools, Bools]:
-    method, level = search.method, Level(search.alpha)
+def _learn(data: Dataset, constraints: Constraints, search: Search) -> tuple[Bools, Bools]:
+    """Run the method's tests, if it has any, and then maximise the score among the arcs that they leave."""
+    method = search.method
     if method == "pc":
-        return pc(Tester(counter, level), constraints, search.max_given)
+        return pc(G2Test(data, search.alpha), constraints, search.max_given)
     if method == "mmhc":
-        constraints = constraints.within(max_min_neighbours(Tester(counter, level), search.max_given))
+        constraints = constraints.within(max_min_neighbours(G2Test(data, search.alpha), search.max_given))
     elif method in ("grow-shrink", "blanket-lm"):
-        strict = Tester(counter, blanket_level(search.alpha, counter.variables, counter.rows.total))
+        # A blanket is grown against all variables, and each false member thins the table of every later test.
+        # So the level has Bonferroni's correction, and a table may have no more cells than there are rows.
+        strict = G2Test(data, search.alpha / data.variables, max_cells=data.rows)
         marginal = associations(strict)
         found = blankets(strict, marginal)
         if method == "grow-shrink":
-            return grow_shrink(Tester(counter, level), marginal, found, constraints, search.max_given)
+            return grow_shrink(G2Test(data, search.alpha), marginal, found, constraints, search.max_given)
         constraints = constraints.within(found)
-    scorer = Scorer(counter, search.scoring, constraints)
+    score = DiscreteScore(data, search.scoring)
     if method == "exact":
-        dag = exact(scorer)
+        dag = exact(score, constraints, search)
     elif method == "auto":
-        dag = order_search(scorer, _learn(counter, constraints, search.first_guess())[1], search)
+        dag = order_search(score, _learn(data, constraints, search.first_guess())[1], constraints, search)
     else:
         relaxed = method == "blanket-lm" and search.lm_steps
-        dag = hill_climb(scorer, relax(scorer, marginal, search) if relaxed else constraints.required, search)
+        start = relax(score, marginal, constraints, search) if relaxed else constraints.required
+        dag = hill_climb(score, start, constraints, search)
     return dag, dag

@@ -1,37 +1,39 @@
-"""The tuned algorithms, as `twinbench.core.bayesnet.twin.Twin` lists them."""
+"""The functions that the public API calls, as `twinbench.core.bayesnet.twin.Twin` specifies them."""
 
+from twinbench.impl.bayesnet.divergence import kl
+from twinbench.impl.bayesnet.dynamic import dynamic_score, split_sequences, transition_cpdag, unroll
+from twinbench.impl.bayesnet.equivalence import covered_reversals, cpdag, extend, hamming_distance
+from twinbench.impl.bayesnet.inference import marginals
 from twinbench.impl.bayesnet.learning import learn
-from twinbench.impl.bayesnet.networks import log_probabilities, marginals, sample
-from twinbench.impl.bayesnet.scores import (
-    association,
-    dirichlet_score,
-    entropy,
-    expected_entropy,
-    fit,
-    information,
-    local_score,
-    pearson,
-)
-from twinbench.impl.bayesnet.structure import covered_reversals, cpdag, d_separated, extend, markov_blanket
+from twinbench.impl.bayesnet.parameters import fit, sample
+from twinbench.impl.bayesnet.scores.information import entropy, expected_entropy, information, pearson
+from twinbench.impl.bayesnet.scores.permutation_test import permutation_test
+from twinbench.impl.bayesnet.scores.single_family import dirichlet_score, local_score
+from twinbench.impl.bayesnet.separation import d_separated, markov_blanket
 from twinbench.impl.jit.threads import each
 
 __all__ = [
-    "association",
     "covered_reversals",
     "cpdag",
     "d_separated",
     "dirichlet_score",
+    "dynamic_score",
     "each",
     "entropy",
     "expected_entropy",
     "extend",
     "fit",
+    "hamming_distance",
     "information",
+    "kl",
     "learn",
     "local_score",
-    "log_probabilities",
     "marginals",
     "markov_blanket",
     "pearson",
+    "permutation_test",
     "sample",
+    "split_sequences",
+    "transition_cpdag",
+    "unroll",
 ]

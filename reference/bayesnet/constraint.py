@@ -10,8 +10,7 @@ from scipy.special import chdtrc
 
 from twinbench.core.arrays import Bools, Floats
 from twinbench.core.bayesnet.dags import adjacency_of, parents_of
-from twinbench.core.bayesnet.settings import Constraints
-from twinbench.core.bayesnet.significance import ROWS_PER_DEGREE, Level, normal_score
+from twinbench.core.bayesnet.settings import ROWS_PER_DEGREE, STRENGTH_STEPS, Constraints
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.bayesnet.twin import Group
 from twinbench.reference.bayesnet.counts import configurations, representatives
@@ -24,21 +23,31 @@ Test = Callable[[int, int, Group], float]
 Separators = dict[frozenset[int], Group]
 
 
-def g2_test(table: Table, level: Level) -> Test:
-    """G², with degrees of freedom for just the states that occur in each configuration."""
+def g2_test(table: Table, alpha: float, most_cells: float = math.inf) -> Test:
+    """G², with degrees of freedom for just the states that occur in each configuration.
+
+    A test whose table has more than `most_cells` finds no dependence.
+    """
 
     @functools.cache
     def test(x: int, y: int, given: Group) -> float:
-        if math.prod(table.widths[[x, y, *given]].tolist()) > level.most_cells:
+        if math.prod(table.widths[[x, y, *given]].tolist()) > most_cells:
             return 0.0
         z = configurations(table, given)
         x_states, y_states = (np.bincount(z[representatives(table, (*given, each))]) for each in (x, y))
         dof = int((x_states - 1) @ (y_states - 1))
         statistic = 2 * table.rows * information(table, (x,), (y,), given)
         trusted = 0 < dof <= table.rows / ROWS_PER_DEGREE
-        return normal_score(statistic, dof) if trusted and chdtrc(dof, statistic) < level.alpha else 0.0
+        return _strength(statistic, dof) if trusted and chdtrc(dof, statistic) < alpha else 0.0
 
     return lambda x, y, given: test(min(x, y), max(x, y), tuple(sorted(given)))
+
+
+def _strength(statistic: float, dof: int) -> float:
+    """The cube root of χ² / dof is nearly normal (Wilson and Hilferty). Its z, plus 1, in whole steps."""
+    mean, variance = 1 - 2 / (9 * dof), 2 / (9 * dof)
+    z = (math.cbrt(statistic / dof) - mean) / math.sqrt(variance)
+    return max(1, math.floor((z + 1) * STRENGTH_STEPS))
 
 
 def associations(test: Test, size: int) -> Floats:

@@ -5,11 +5,10 @@ import math
 import numpy as np
 from scipy.special import digamma, entr
 
-from twinbench.core.bayesnet.permutations import Association, Margin, state_weights
 from twinbench.core.bayesnet.settings import Scoring
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.bayesnet.twin import Group
-from twinbench.reference.bayesnet.counts import alike, configurations, counts, representatives
+from twinbench.reference.bayesnet.counts import alike, configurations
 from twinbench.reference.bayesnet.scores import log_prior_size
 
 
@@ -26,18 +25,6 @@ def information(table: Table, x: Group, y: Group, given: Group) -> float:
 def pearson(table: Table, x: Group, y: Group, given: Group) -> float:
     """Σ (O − E)² / E, which is Σ O (O / E − 1), since O and E have the same sum."""
     return float(np.sum(_observed_over_expected(table, x, y, given) - 1))
-
-
-def association(table: Table, x: Group, y: Group, given: Group) -> Association:
-    """Σ w_x w_y (O − E)². A cell that never occurs adds w_x w_y E², and those sums are a product."""
-    z, cells = configurations(table, given), representatives(table, given + x + y)
-    n, n_x, n_y, observed = (alike(table, given + each) for each in ((), x, y, x + y))
-    w_x, w_y, expected = state_weights(n_x, n), state_weights(n_y, n), n_x * n_y / n
-    all_empty = np.bincount(z, w_x * n_x / n) @ np.bincount(z, w_y * n_y / n)
-    statistic = all_empty + np.sum((w_x * w_y * observed * (observed - 2 * expected))[cells])
-    steps = w_x * w_y * ((observed - expected) ** 2 - (observed - 1 - expected) ** 2)
-    first, second = (Margin(counts(table, given + v), z[representatives(table, given + v)]) for v in (x, y))
-    return Association(float(statistic), float(steps[expected < 1].max(initial=0)), first, second)
 
 
 def _observed_over_expected(table: Table, x: Group, y: Group, z: Group) -> np.ndarray:

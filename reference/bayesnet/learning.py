@@ -2,7 +2,6 @@
 
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.settings import TIE_PER_ROW, Constraints, Search
-from twinbench.core.bayesnet.significance import Level, blanket_level
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.ranks import Ranks
 from twinbench.reference.bayesnet.climbing import hill_climb
@@ -23,7 +22,7 @@ from twinbench.reference.bayesnet.scores import family_score
 def learn(table: Table, constraints: Constraints, search: Search, ranks: Ranks) -> tuple[Bools, Bools]:
     """The learner's graph, and a DAG that extends it."""
     score, tie = family_score(table, search.scoring), TIE_PER_ROW * table.rows
-    test, size, start = g2_test(table, Level(search.alpha)), len(table.names), constraints.required
+    test, size, start = g2_test(table, search.alpha), len(table.names), constraints.required
     match search.method:
         case "pc":
             return pc(test, constraints, search.max_given)
@@ -35,7 +34,7 @@ def learn(table: Table, constraints: Constraints, search: Search, ranks: Ranks) 
         case "mmhc":
             constraints = constraints.within(max_min_neighbours(test, size, search.max_given))
         case "grow-shrink" | "blanket-lm":
-            strict = g2_test(table, blanket_level(search.alpha, size, table.rows))
+            strict = g2_test(table, search.alpha / size, most_cells=table.rows)
             marginal = associations(strict, size)
             found = blankets(strict, marginal)
             if search.method == "grow-shrink":

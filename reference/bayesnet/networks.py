@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats
-from twinbench.core.bayesnet.dags import causal_order
 from twinbench.core.bayesnet.network import MOST_CELLS, Model
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.bayesnet.twin import Group
@@ -23,7 +22,7 @@ def sample(model: Model, rows: int, seed: int) -> NDArray[np.int32]:
     """Parents first, each variable takes the state in whose share of [0, 1) its draw falls."""
     codes, states = np.zeros((len(model.parents), rows), np.int32), model.states
     keys = draw(np.array([seed], np.uint64), np.arange(len(codes), dtype=np.uint64))
-    for variable in causal_order(model.parents):
+    for variable in _ancestors(model, tuple(range(len(codes)))):
         uniform = (draw(keys[[variable]], np.arange(rows, dtype=np.uint64)) >> np.uint64(11)) * 2.0**-53
         ends = np.cumsum(model.tables[variable], axis=1)
         j = table_rows(codes, states, model.parents[variable])
@@ -55,13 +54,13 @@ def marginals(model: Model, groups: Sequence[Group]) -> list[Floats] | None:
     """The joint distribution of each group, or None if one of them is intractable."""
     joints = []
     for group in groups:
-        if (joint := _marginal(model, group)) is None:
+        if (joint := marginal(model, group)) is None:
             return None
         joints.append(joint)
     return joints
 
 
-def _marginal(model: Model, group: Group) -> Floats | None:
+def marginal(model: Model, group: Group) -> Floats | None:
     """Multiply in the ancestors' tables, parents first, and sum out each variable once no table needs it."""
     pending, states = _ancestors(model, group), model.states.tolist()
     joint, axes = np.ones(()), list[int]()

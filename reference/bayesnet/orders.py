@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from twinbench.core.arrays import Bools
-from twinbench.core.bayesnet.dags import adjacency_of, causal_order, parents_of
-from twinbench.core.bayesnet.settings import MOST_SCATTERED_CHILDREN, STEP_GRID, Constraints, Search
+from twinbench.core.bayesnet.dags import adjacency_of, parents_of
+from twinbench.core.bayesnet.settings import MOST_REORDERED_CHILDREN, STEP_GRID, Constraints, Search
 from twinbench.reference.bayesnet.scores import FamilyScore
 from twinbench.reference.bayesnet.structure import reached
 
@@ -18,7 +18,7 @@ Families = list[frozenset[int]]
 def order_search(
     score: FamilyScore, start: Bools, constraints: Constraints, search: Search, tie: float
 ) -> Bools:
-    """Settle an order of `start`. At each restart, scatter one neighbourhood, and keep what is no worse."""
+    """Settle an order of `start`. At each restart, reorder one neighbourhood, and keep what is no worse."""
     size, select = len(constraints.allowed), _selection(score, constraints, tie)
     bonds = constraints.edges()[1]
 
@@ -40,13 +40,13 @@ def order_search(
             order, unsettled = best, unsettled | _touched(families(order), families(best))
         return order
 
-    order = settle(causal_order(parents_of(start)), set(range(size)))
+    order = settle(first_order(start), set(range(size)))
     best = total(order)
     for turn in range(1, search.restarts + 1):
         *chances, last = search.uniform(turn, size + 1)
         centre, before, trial = int(last * size), families(order), order
         near = {centre, *before[centre], *(child for child in range(size) if centre in before[child])}
-        near = {v for v in near if sum(v in parents for parents in before) <= MOST_SCATTERED_CHILDREN}
+        near = {v for v in near if sum(v in parents for parents in before) <= MOST_REORDERED_CHILDREN}
         for mover in sorted(near):
             places = _reach(trial, mover, bonds)
             trial = _moved(trial, mover, places[int(chances[mover] * len(places))])
@@ -54,6 +54,19 @@ def order_search(
         if total(trial) >= best - tie:
             order, best = trial, max(best, total(trial))
     return _without_weak_components(score, families(order), constraints.required, search.least_gain)
+
+
+def first_order(dag: Bools) -> Order:
+    """An order with parents before children, built from its end.
+
+    The sinks come last, in rising order. Before them goes, each time, the variable that has had all its
+    children placed for the longest.
+    """
+    backwards = np.flatnonzero(~dag.any(axis=1))[::-1].tolist()
+    for turn in range(len(dag)):
+        placed = np.isin(range(len(dag)), backwards[: turn + 1])
+        backwards += [v for v in np.flatnonzero(dag[:, backwards[turn]]).tolist() if placed[dag[v]].all()]
+    return list(reversed(backwards))
 
 
 def _without_weak_components(

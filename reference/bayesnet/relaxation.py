@@ -17,7 +17,7 @@ from twinbench.reference.bayesnet.structure import reached
 
 def relax(score: FamilyScore, marginal: Floats, constraints: Constraints, search: Search, rows: int) -> Bools:
     """Fit the arcs' weights, and round them to a DAG."""
-    children, parents = np.nonzero(relaxation.weighted_arcs(constraints, marginal).T)
+    children, parents = np.nonzero(_weighted_arcs(constraints, marginal).T)
 
     def squares(weights: Floats, price: float) -> tuple[Floats, Floats]:
         """The squared residuals, and their slopes ``[residuals, arcs]``."""
@@ -33,8 +33,10 @@ def relax(score: FamilyScore, marginal: Floats, constraints: Constraints, search
             slopes[-1] += price * np.linalg.matrix_power(matrix, length - 1)[children, parents]
         return values, slopes
 
-    weights, damping = relaxation.first_weights(search, len(children)), relaxation.FIRST_DAMPING
-    for price in relaxation.cycle_prices(search, rows):
+    weights = relaxation.FIRST_WEIGHTS_SPREAD * search.uniform(relaxation.WEIGHTS_STREAM, len(children))
+    weights, damping = weights + relaxation.LEAST_FIRST_WEIGHT, relaxation.FIRST_DAMPING
+    for step in range(search.lm_steps):
+        price = (relaxation.LAST_PRICE_PER_ROW * rows) ** (step / max(1, search.lm_steps - 1))
         values, slopes = squares(weights, price)
         movable = np.where(slopes.sum(axis=0) > 0, weights > 0, weights < 1)
         residuals = np.sqrt(values)
@@ -51,6 +53,16 @@ def relax(score: FamilyScore, marginal: Floats, constraints: Constraints, search
         has_room = dag[:, child].sum() < constraints.max_parents
         dag[parent, child] = weights[arc] > 0.5 and has_room and not reached(dag, [child])[parent]
     return dag
+
+
+def _weighted_arcs(constraints: Constraints, marginal: Floats) -> Bools:
+    """Into each child, the free arcs from the variables that are most associated with it."""
+    arcs = np.zeros_like(constraints.allowed)
+    for child in range(len(arcs)):
+        free = np.flatnonzero(constraints.allowed[:, child] & ~constraints.required[:, child])
+        strongest = sorted((-marginal[parent, child], parent) for parent in free)[: relaxation.MOST_WEIGHTS]
+        arcs[[parent for _, parent in strongest], child] = True
+    return arcs
 
 
 def _regret(

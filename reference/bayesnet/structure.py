@@ -76,6 +76,11 @@ def extend(pdag: Bools) -> Bools | None:
     return None if (v_structures(dag) & pdag.T).any() else dag
 
 
+def hamming_distance(a: Bools, b: Bools) -> int:
+    """The number of pairs of variables between which the graphs differ, in either direction."""
+    return int(np.triu((a != b) | (a != b).T).sum())
+
+
 def d_separated(dag: Bools, x: Group, y: Group, given: Group) -> bool:
     """Whether `given` cuts `x` from `y` in the moral graph of their ancestors (Lauritzen et al. 1990)."""
     families = (dag | np.eye(len(dag), dtype=bool))[:, reached(dag.T, x + y + given)].astype(float)

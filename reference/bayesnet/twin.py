@@ -4,37 +4,39 @@ from collections.abc import Callable, Sequence
 
 from twinbench.core.bayesnet.arcs import Arcs
 from twinbench.core.bayesnet.twin import Group, Item, Result
-from twinbench.reference.bayesnet import structure
-from twinbench.reference.bayesnet.information import (
-    association,
-    entropy,
-    expected_entropy,
-    information,
-    pearson,
-)
+from twinbench.reference.bayesnet import dynamic, structure
+from twinbench.reference.bayesnet.divergence import kl
+from twinbench.reference.bayesnet.dynamic import dynamic_score, split_sequences, unroll
+from twinbench.reference.bayesnet.information import entropy, expected_entropy, information, pearson
 from twinbench.reference.bayesnet.learning import learn
-from twinbench.reference.bayesnet.networks import fit, log_probabilities, marginals, sample
+from twinbench.reference.bayesnet.networks import fit, marginals, sample
+from twinbench.reference.bayesnet.permutations import permutation_test
 from twinbench.reference.bayesnet.scores import dirichlet_score, local_score
 
 __all__ = [
-    "association",
     "covered_reversals",
     "cpdag",
     "d_separated",
     "dirichlet_score",
+    "dynamic_score",
     "each",
     "entropy",
     "expected_entropy",
     "extend",
     "fit",
+    "hamming_distance",
     "information",
+    "kl",
     "learn",
     "local_score",
-    "log_probabilities",
     "marginals",
     "markov_blanket",
     "pearson",
+    "permutation_test",
     "sample",
+    "split_sequences",
+    "transition_cpdag",
+    "unroll",
 ]
 
 
@@ -49,6 +51,14 @@ def cpdag(dag: Arcs) -> Arcs:
 def extend(pdag: Arcs) -> Arcs | None:
     dag = structure.extend(pdag.matrix())
     return None if dag is None else Arcs.of(dag)
+
+
+def transition_cpdag(transition: Arcs) -> Arcs:
+    return Arcs.of(dynamic.transition_cpdag(transition.matrix()))
+
+
+def hamming_distance(a: Arcs, b: Arcs) -> int:
+    return structure.hamming_distance(a.matrix(), b.matrix())
 
 
 def d_separated(dag: Arcs, x: Group, y: Group, given: Group) -> bool:

@@ -7,7 +7,9 @@ import pytest
 from scipy import stats
 
 from twinbench import bayesnet
-from twinbench.core.bayesnet.permutations import Margin, moments
+from twinbench.impl.bayesnet.scores.permutation_test import Margin, moments
+from twinbench.reference import bayesnet as reference
+from twinbench.reference.bayesnet import permutations
 
 
 def statistic(x, y):
@@ -17,14 +19,23 @@ def statistic(x, y):
 
 
 @pytest.mark.parametrize(
-    ("x", "y"), [("a", "a"), ("aab", "aab"), ("aabc", "aabb"), ("aaabc", "abbcc"), ("aaaabbc", "aaaabbc")]
+    ("x", "y"),
+    [
+        ("a", "a"),
+        ("aab", "aab"),
+        ("aabc", "aabb"),
+        ("aaabc", "abbcc"),
+        ("aabbcd", "aaabbc"),
+        ("aaaabbc", "aaaabbc"),
+    ],
 )
 def test_the_moments_are_those_of_all_permutations(x, y):
     found = [statistic(list(x), each) for each in set(itertools.permutations(y))]
-    counts = (np.unique(list(each), return_counts=True)[1] for each in (x, y))
+    counts = [np.unique(list(each), return_counts=True)[1] for each in (x, y)]
     twice = (Margin(np.tile(each, 2), np.arange(2).repeat(len(each))) for each in counts)
     wanted = np.mean(found), np.var(found), np.mean((found - np.mean(found)) ** 3)
     assert moments(*twice) == pytest.approx(np.multiply(wanted, 2), abs=1e-12)
+    assert permutations.moments(*counts) == pytest.approx(wanted, abs=1e-12)
 
 
 def test_the_statistic_and_its_degrees_add_up_over_the_configurations(twin):
@@ -64,6 +75,13 @@ def test_one_row_in_two_rare_states_gets_a_p_value_between_fishers_and_the_mid_p
     rows = [[1, 1], [1, 0], [1, 0], [0, 1], [0, 1], *[[0, 0]] * 95]
     exact = stats.fisher_exact([[1, 2], [2, 95]]).pvalue
     assert exact - stats.hypergeom.pmf(1, 100, 3, 3) / 2 < twin.ci_test(rows, 0, 1).p_value < exact
+
+
+def test_the_reference_refuses_more_states_than_its_matrices_can_hold():
+    data = np.arange(permutations.MOST_STATES + 1)[:, None] // [1, 1_000]
+    with pytest.raises(ValueError, match="at most 4,096 states"):
+        reference.ci_test(data, 0, 1)
+    assert bayesnet.ci_test(data, 0, 1).p_value == 1
 
 
 def test_what_no_permutation_changes_has_a_p_value_of_1(twin):

@@ -1,4 +1,5 @@
 import math
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -6,6 +7,9 @@ import pytest
 
 from twinbench import bayesnet
 from twinbench.core.bayesnet.settings import METHODS
+from twinbench.reference import bayesnet as reference
+from twinbench.verification import inputs
+from twinbench.verification.gate.plan import examples
 
 TRANSITION = np.zeros((4, 4), bool)
 TRANSITION[0, 2] = TRANSITION[2, 3] = True
@@ -51,11 +55,45 @@ def test_kl_adds_up_over_the_steps(twin):
     assert twin.dynamic.kl(coin(0, 1), coin(0, 1, 1, 1), steps=6) == pytest.approx(5 * one_step)
 
 
-def test_time_directs_arcs_that_data_could_not():
+def test_time_directs_arcs_that_data_could_not(twin):
     turned = TRANSITION.copy()
     turned[2, 3], turned[3, 2] = False, True
-    assert bayesnet.dynamic.shd(GRAPHS, (GRAPHS[0], turned)) == 1
-    assert bayesnet.shd(TRANSITION, turned) == 2
+    assert twin.dynamic.shd(GRAPHS, (GRAPHS[0], turned)) == 1
+    assert twin.shd(TRANSITION, turned) == 2
+
+
+def random_cases():
+    """Yield sequences of uneven lengths, and two dynamic graphs whose slices are one of the gate's DAGs."""
+    for seed, (dag,) in enumerate(examples(inputs.dags(4), 16, 1_000)):
+        random, empty = np.random.default_rng(seed), np.zeros_like(dag)
+        sequences = [random.integers(2, size=(steps, len(dag))) for steps in (3, 1, 9, 1, 1, 5)]
+        across = random.random(dag.shape) < 0.3
+        yield sequences, *((each, np.block([[empty, across], [empty, each]])) for each in (dag, dag.T))
+
+
+def test_the_twins_agree_on_random_dynamic_networks():
+    for sequences, graphs, others in random_cases():
+        found = []
+        for twin in bayesnet, reference:
+            p, q = (twin.dynamic.fit(sequences, each) for each in (graphs, others))
+            numbers = twin.dynamic.score(sequences, graphs), twin.dynamic.kl(p, q, 3)
+            found.append([*numbers, twin.dynamic.shd(graphs, others), *p.sample(2, 3).to_numpy().flat])
+        assert found[0] == pytest.approx(found[1], abs=1e-12)
+
+
+def test_the_log_likelihood_is_that_of_each_sequence_in_the_unrolled_network(twin):
+    for sequences, graphs, _ in random_cases():
+        network, total = twin.dynamic.fit(sequences, graphs, ess=0), 0.0
+        for sequence in sequences:
+            model, row = network.unroll(len(sequence)).model, sequence.ravel()
+            for child, parents in enumerate(model.parents):
+                total += math.log(model.factor(child)[*row[[*parents, child]]])
+        assert twin.dynamic.score(sequences, graphs, kind="loglik") == pytest.approx(total)
+
+
+def test_a_dynamic_network_can_be_pickled(twin):
+    network = sticky(twin)
+    assert pickle.loads(pickle.dumps(network)).sample(2, 4).equals(network.sample(2, 4))
 
 
 def test_constraints_hold_in_both_graphs_and_none_runs_back_in_time():

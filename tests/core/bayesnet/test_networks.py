@@ -76,7 +76,7 @@ def test_kl_is_the_sum_over_the_joint_distribution(twin):
 @pytest.mark.parametrize("cells", [0, 2**14], ids=["each group apart", "all at once"])
 @pytest.mark.parametrize("seed", range(5))
 def test_marginals_are_sums_of_the_joint_distribution(monkeypatch, cells, seed):
-    monkeypatch.setattr("twinbench.impl.bayesnet.networks._CELLS_PER_GROUP", cells)
+    monkeypatch.setattr("twinbench.impl.bayesnet.inference.SHARED_CELLS_PER_GROUP", cells)
     drawn = bayesnet.random_network(6, states=(1, 3), seed=seed)
     network = bayesnet.fit(drawn.sample(8), drawn, ess=0)  # Many of its probabilities are 0.
     groups = [(4, 0, 2), (5,), (1, 3), *((*own, child) for child, own in enumerate(network.model.parents))]

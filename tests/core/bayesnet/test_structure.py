@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.bayesnet_strategies import dags
 from twinbench import bayesnet
 from twinbench.core.bayesnet.arcs import Arcs
-from twinbench.impl.bayesnet.structure import complete
+from twinbench.impl.bayesnet.equivalence import complete
 from twinbench.reference import bayesnet as reference
 from twinbench.reference.bayesnet.structure import force_dag
 from twinbench.verification.bayesnet.structures import all_dags, pattern

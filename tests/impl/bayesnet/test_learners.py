@@ -10,18 +10,12 @@ from hypothesis import strategies as st
 
 from tests.bayesnet_strategies import dags
 from twinbench import bayesnet
-from twinbench.core.bayesnet.settings import (
-    COUNTED_KINDS,
-    EQUIVALENT_KINDS,
-    METHODS,
-    Scoring,
-    read_constraints,
-)
+from twinbench.core.bayesnet.settings import COUNTED_KINDS, EQUIVALENT_KINDS, METHODS, Scoring
 from twinbench.core.bayesnet.table import read_table
 from twinbench.core.cores import at_most
 from twinbench.core.ranks import Ranks
-from twinbench.impl.bayesnet.counter import Counter
-from twinbench.impl.bayesnet.gains import Scorer
+from twinbench.impl.bayesnet.counting.dataset import Dataset
+from twinbench.impl.bayesnet.scores.discrete_score import DiscreteScore
 from twinbench.reference import bayesnet as reference
 
 
@@ -32,22 +26,20 @@ from twinbench.reference import bayesnet as reference
         (1, [2, 3, 2], 1),
         (513, [2, 3, 1, 4, 2], 2),
         (3000, [4, 4, 4, 4, 4, 2, 3], 4),  # More cells than masks.
-        (2000, [3, 40, 5, 300, 2, 33, 32], 2),  # Variables without planes, and tables past one batch.
+        (2000, [3, 40, 5, 300, 2, 33, 32], 2),  # Variables without bitsets, and tables past one batch.
         (33_000, [2, 2, 3, 20], 1),  # Two blocks of words, and counts past the tables of terms.
     ],
 )
 def test_gains_are_differences_of_the_references_scores(kind, rows, states, parents):
     data = np.random.default_rng(rows).integers(states, size=(rows, len(states)))
     table, size = read_table(data, np.add(states, 1)), len(states)
-    scorer = Scorer(
-        Counter(table, Ranks(), "auto"), Scoring(kind, 2.5, 1.0), read_constraints(table.names, (), (), None)
-    )
+    tuned = DiscreteScore(Dataset(table, Ranks()), Scoring(kind, 2.5, 1.0))
 
     def score(members):
         return reference.local_score(data, 0, members, kind=kind, ess=2.5, states=table.states) - len(members)
 
     members, gains = set(range(1, parents + 1)), np.empty(size)
-    own = scorer.gains(0, np.isin(range(size), list(members)), gains)
+    own = tuned.gains(0, np.isin(range(size), list(members)), np.arange(size) > 0, size, gains)
     assert own == pytest.approx(score(members), rel=1e-11)
     assert own + gains[1:] == pytest.approx([score(members ^ {other}) for other in range(1, size)], rel=1e-11)
 
@@ -112,13 +104,9 @@ def test_threads_do_not_change_the_answer(method):
 def test_a_climb_over_more_than_one_word_of_variables_ends_at_a_local_optimum():
     frame = bayesnet.random_network(140, seed=2).sample(600)
     dag = bayesnet.learn(frame, method="hill-climb", tabu=5).adjacency
-    table = read_table(frame, None)
-    scorer, gains = (
-        Scorer(Counter(table, Ranks(), "auto"), Scoring(), read_constraints(table.names, (), (), None)),
-        np.empty(dag.shape),
-    )
+    score, gains = DiscreteScore(Dataset(read_table(frame, None), Ranks()), Scoring()), np.empty(dag.shape)
     for child in range(len(dag)):
-        scorer.gains(child, dag[:, child].copy(), gains[child])
+        score.gains(child, dag[:, child].copy(), np.arange(len(dag)) != child, len(dag), gains[child])
     long_paths = dag @ np.linalg.matrix_power(dag | np.eye(len(dag), dtype=bool), len(dag)) @ dag
     assert not long_paths.diagonal().any()
     assert gains[~(long_paths | dag)].max() < 1e-6

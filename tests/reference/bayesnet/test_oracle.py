@@ -5,16 +5,15 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 import networkx as nx
-import numpy as np
 from hypothesis import given
 
 from tests.bayesnet_strategies import dags
 from twinbench.core.bayesnet.settings import read_constraints
-from twinbench.impl.bayesnet import constraint as tuned
-from twinbench.impl.bayesnet import separation
+from twinbench.impl.bayesnet.search import constraint_based as tuned
+from twinbench.impl.bayesnet.search import separating_sets
+from twinbench.impl.jit.partition import WorkPartition
 from twinbench.reference.bayesnet import constraint as plain
 from twinbench.reference.bayesnet.structure import cpdag
-from twinbench.reference.bayesnet.twin import each as plain_each
 
 
 def oracle(dag):
@@ -30,15 +29,15 @@ def as_tester(test, size):
         for y in candidates:
             weakest[y] = min(weakest[y], test(x, y, given[:-1]))
 
-    searches = {name: each.py_func for name, each in vars(separation).items() if hasattr(each, "py_func")}
+    searches = {
+        name: each.py_func for name, each in vars(separating_sets).items() if hasattr(each, "py_func")
+    }
     with (
-        patch.multiple(separation, **searches | {"test": ask, "rolled": lambda: None}),
-        patch.object(tuned, "search", searches["search"]),
+        patch.multiple(separating_sets, **searches | {"run_tests": ask, "no_unroll": lambda: None}),
+        patch.object(tuned, "run_job", searches["run_job"]),
     ):
-        yield SimpleNamespace(
-            counter=SimpleNamespace(variables=size, rows=SimpleNamespace(total=0), each=plain_each),
-            tests=SimpleNamespace(tools=SimpleNamespace(lists=np.zeros((7, size + 1), np.int64))),
-        )
+        data = SimpleNamespace(variables=size, rows=0, workers=lambda _: WorkPartition(0))
+        yield SimpleNamespace(data=data, tester=None)
 
 
 @given(dags())

@@ -17,7 +17,7 @@ from twinbench.core.lookups import looked_up
 Graph = Any
 """A boolean matrix, a list of arcs, a directed networkx graph, a pgmpy model, a `Network` or a `Learned`."""
 
-_LARGE_GRAPH = 2_000
+LARGE_GRAPH = 2_000
 """Variables plus arcs. Below this, Python checks for cycles in a millisecond, and scipy is not imported."""
 
 
@@ -34,7 +34,8 @@ def adjacency_of(parents: Sequence[Collection[int]]) -> Bools:
 def causal_order(parents: Sequence[Collection[int]], names: Names = (), what: str = "the graph") -> list[int]:
     """The variables with parents before children, or an error that spells out a cycle.
 
-    Sinks are taken off the end (Kahn 1962), in a fifth of the time that graphlib needs.
+    Sinks are taken off the end (Kahn 1962), in a fifth of the time that graphlib needs. This is the check for
+    cycles in an argument. The tuned twin also uses the order, and the reference finds its own.
     """
     children = [0] * len(parents)
     for parent in chain.from_iterable(parents):
@@ -97,7 +98,7 @@ def shared_names(a: Graph, b: Graph) -> Names | None:
 
 
 def _refuse_cycles(arcs: Arcs, names: Names, what: str) -> None:
-    if arcs.size + len(arcs.parents) >= _LARGE_GRAPH and (arcs.parents != arcs.children).all():
+    if arcs.size + len(arcs.parents) >= LARGE_GRAPH and (arcs.parents != arcs.children).all():
         from scipy.sparse import csgraph, csr_array
 
         matrix = csr_array((np.ones(len(arcs.parents)), arcs.parents, arcs.starts), (arcs.size, arcs.size))

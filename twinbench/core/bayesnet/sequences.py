@@ -1,7 +1,7 @@
 """Sequences of rows, and the dynamic networks that generate them."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,32 +13,30 @@ from twinbench.core.bayesnet.frames import as_pandas, is_pandas
 from twinbench.core.bayesnet.network import Model, Network, as_frame
 from twinbench.core.bayesnet.steps import read_steps
 from twinbench.core.bayesnet.table import Data, Names, Table, read_table, refuse_repeats
+from twinbench.core.bayesnet.twin import Twin
 
 Sequences = Any
 """A list of tables, codes ``[sequences, steps, variables]``, or a DataFrame indexed first by sequence."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TransitionNetwork(Network):
+    """A network over two slices of time, with the function by which its twin unrolls it."""
+
+    unroller: Callable[[Model, Model, int], Model] = field(kw_only=True)
 
 
 class DynamicNetwork(NamedTuple):
     """The distribution of the first row, and of each later row given the one before."""
 
     initial: Network
-    transition: Network
+    transition: TransitionNetwork
 
     def unroll(self, steps: int) -> Network:
         """The static network of `steps` slices, whose variables are the pairs (name, step)."""
-        steps, size = arguments.integer("steps", steps, least=1), len(self.initial.names)
-        parents, tables = self.initial.model
-        later_parents, later_tables = (
-            self.transition.model.parents[size:],
-            self.transition.model.tables[size:],
-        )
-        parents += tuple(
-            tuple(parent + shift for parent in family)
-            for shift in range(0, (steps - 1) * size, size)
-            for family in later_parents
-        )
+        steps = arguments.integer("steps", steps, least=1)
         names = tuple((name, step) for step in range(steps) for name in self.initial.names)
-        model = Model(parents, tables + later_tables * (steps - 1))
+        model = self.transition.unroller(self.initial.model, self.transition.model, steps)
         return Network(names, self.initial.labels * steps, model, sampler=self.initial.sampler)
 
     def sample(self, sequences: int, steps: int, seed: int = 0) -> Any:
@@ -60,17 +58,14 @@ def two_slices(names: Names) -> Names:
 
 
 def read_sequences(
-    sequences: Sequences, states: ArrayLike | None, needs_pairs: bool = False
+    twin: Twin, sequences: Sequences, states: ArrayLike | None, needs_pairs: bool = False
 ) -> tuple[Table, Table]:
     """The first row of each sequence, and each later row beside the one before."""
     data, follows = _stacked(sequences)
     table = read_table(data, states)
     if needs_pairs and not follows.any():
         raise ValueError("no sequence has a second row, so there is no transition to learn from")
-    first = table.codes.compress(np.append(True, ~follows), axis=1)
-    pairs = np.vstack(
-        [codes.compress(follows, axis=1) for codes in (table.codes[:, :-1], table.codes[:, 1:])]
-    )
+    first, pairs = twin.split_sequences(table.codes, follows)
     sizes = np.tile(table.states, 2), np.tile(table.widths, 2), pairs.shape[1]
     return (
         replace(table, codes=first, rows=first.shape[1]),

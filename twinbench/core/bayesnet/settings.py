@@ -36,11 +36,24 @@ ties, such as those of equivalent DAGs, fall to the lowest index in both twins."
 RESTART_DROPS = 1 / 3
 """The share of the best DAG's arcs that a restart of hill climbing drops."""
 
-MOST_SCATTERED_CHILDREN = 8
+MOST_REORDERED_CHILDREN = 8
 """A restart of ``auto`` leaves a variable with more children in place: moving a hub undoes too much."""
 
 STEP_GRID = 1000
 """``auto`` ranks a family's steps by their gains rounded to this many ties, so equal gains go by index."""
+
+ROWS_PER_DEGREE = 5
+"""A learner's test with fewer rows for each degree of freedom is too sparse, and finds no dependence."""
+
+STRENGTH_STEPS = 1e5
+"""Learners rank their tests by a normal score, rounded down to this many steps in a unit. So tests that
+differ only by rounding errors are tied, and fall to the lower index in both twins."""
+
+LEAST_VARIANCE = 1e-10
+"""In the permutation test, a smaller variance is the rounding error of a statistic that cannot vary."""
+
+LEAST_SKEWNESS = 1e-3
+"""That test's gamma distribution needs some skewness. With this little it is as good as normal."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +76,10 @@ class Constraints:
     def within(self, edges: Bools) -> "Constraints":
         """The same, with no arcs outside `edges` but the required ones."""
         return Constraints(self.allowed & edges | self.required, self.required, self.max_parents)
+
+    def free(self) -> Bools:
+        """``[child, parent]``: the arcs that a search may add or remove."""
+        return np.ascontiguousarray((self.allowed & ~self.required).T)
 
     def edges(self) -> tuple[Bools, Bools]:
         """The pairs that may be joined, and those that must be."""

@@ -31,7 +31,7 @@ Codes = NDArray[np.uint16 | np.uint32]
 LARGEST_CODE = 2**31 - 1
 """A code times a number of rows must fit in int64."""
 
-_THREADED_ROWS = 2**17
+THREADED_ROWS = 2**17
 """On a shorter table, the work on a column is mostly Python's, and threads would wait for each other."""
 
 _BOXED_REALS = ("floating", "mixed-integer-float", "decimal")
@@ -96,7 +96,7 @@ def refuse_repeats(names: Iterable[Hashable], where: str) -> None:
 
 def by_family(each: Each, table: Table, ranks: Ranks) -> Each:
     """`each` for work on a table's families; or `map`, if it is short or ranks must keep in step."""
-    return each if table.rows >= _THREADED_ROWS and ranks.size == 1 else map
+    return each if table.rows >= THREADED_ROWS and ranks.size == 1 else map
 
 
 def read_table(data: Data, states: ArrayLike | None, ranks: Ranks | None = None, each: Each = map) -> Table:
@@ -107,7 +107,7 @@ def read_table(data: Data, states: ArrayLike | None, ranks: Ranks | None = None,
         declared = _declared(states, len(names))
         labelled = is_pandas(data) and not (declared and all(dtype.kind in "iu" for dtype in data.dtypes))
     ranks.agree(columns=names, states=declared, labelled=labelled)
-    each = each if len(data) >= _THREADED_ROWS else map
+    each = each if len(data) >= THREADED_ROWS else map
     codes, labels = (
         _from_labels(data, ranks, each) if labelled else (_from_codes(data, names, ranks, each), None)
     )

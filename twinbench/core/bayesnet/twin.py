@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Bools, Floats
-from twinbench.core.bayesnet.arcs import Arcs
+from twinbench.core.bayesnet.arcs import Arcs, Parents
 from twinbench.core.bayesnet.network import Model
-from twinbench.core.bayesnet.permutations import Association
+from twinbench.core.bayesnet.results import Divergence, Independence
 from twinbench.core.bayesnet.settings import Constraints, Scoring, Search
-from twinbench.core.bayesnet.table import Table
+from twinbench.core.bayesnet.table import Codes, Table
 from twinbench.core.ranks import Ranks
 
 Item = TypeVar("Item")
@@ -46,8 +46,8 @@ class Twin(Protocol):
     def pearson(self, table: Table, x: Group, y: Group, given: Group, /) -> float:
         """Pearson's statistic."""
 
-    def association(self, table: Table, x: Group, y: Group, given: Group, /) -> Association:
-        """Σ w_x w_y (O − E)² over all cells, with the weights of `permutations.state_weights`."""
+    def permutation_test(self, table: Table, x: Group, y: Group, given: Group, /) -> Independence:
+        """The test ``moments``. Its statistic is Σ w_x w_y (O − E)², with w = min(1, √n / count)."""
 
     def expected_entropy(
         self, table: Table, child: int, parents: Group, scoring: Scoring, exact: bool, /
@@ -59,6 +59,9 @@ class Twin(Protocol):
 
     def extend(self, pdag: Arcs, /) -> Arcs | None:
         """A DAG with the skeleton, the arcs and the v-structures of `pdag`, if there is one."""
+
+    def hamming_distance(self, a: Arcs, b: Arcs, /) -> int:
+        """The number of pairs of variables whose edge differs between two partly directed graphs."""
 
     def d_separated(self, dag: Arcs, x: Group, y: Group, given: Group, /) -> bool:
         """Whether `given` blocks every path between `x` and `y`."""
@@ -78,8 +81,25 @@ class Twin(Protocol):
     def marginals(self, model: Model, groups: Sequence[Group], /) -> list[Floats] | None:
         """The joint distribution of each group, an axis a variable, or None where that is intractable."""
 
-    def log_probabilities(self, model: Model, codes: NDArray[np.int32], /) -> Floats:
-        """ln P of each row of `codes`, ``[variables, rows]``."""
+    def kl(self, p: Model, q: Model, samples: int, seed: int, /) -> Divergence:
+        """KL(p ‖ q): exact if the `marginals` of p are tractable, and else the mean over a sample of p."""
+
+    def split_sequences(self, codes: Codes, follows: Bools, /) -> tuple[Codes, Codes]:
+        """The first row of each sequence, and each later row stacked under the row before it.
+
+        ``follows[i]`` says whether row i + 1 continues the sequence of row i.
+        """
+
+    def unroll(self, initial: Model, transition: Model, steps: int, /) -> Model:
+        """The static network of so many slices, one after another."""
+
+    def dynamic_score(
+        self, first: Table, pairs: Table, initial: Parents, transition: Parents, scoring: Scoring, /
+    ) -> float:
+        """The initial DAG's score on the `first` rows, plus the later slice's on any `pairs`."""
+
+    def transition_cpdag(self, transition: Arcs, /) -> Arcs:
+        """The CPDAG of a transition among the DAGs in which no arc enters the earlier slice."""
 
     def learn(
         self, table: Table, constraints: Constraints, search: Search, ranks: Ranks, /

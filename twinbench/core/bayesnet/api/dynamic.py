@@ -1,10 +1,10 @@
-"""Dynamic networks: an initial network, and a transition network between two slices of time.
+"""Public functions on dynamic networks: an initial network, and a transition between two slices of time.
 
-Each job is two static ones: on the first rows of the sequences, and on the pairs of neighbouring rows.
+The twin splits the sequences into their first rows and their pairs of neighbouring rows. Learning and fitting
+are then the static functions, called once on each.
 """
 
-import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,15 +15,20 @@ from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.api.learning import Learning
 from twinbench.core.bayesnet.api.networks import Networks
 from twinbench.core.bayesnet.api.structure import Structures
-from twinbench.core.bayesnet.dags import Graph, adjacency_of, parents_of, read_dag, shared_names
-from twinbench.core.bayesnet.network import Network, as_frame
+from twinbench.core.bayesnet.dags import Graph, adjacency_of, parents_of, read_arcs, read_dag, shared_names
+from twinbench.core.bayesnet.network import as_frame
 from twinbench.core.bayesnet.results import Divergence, Learned
-from twinbench.core.bayesnet.sequences import DynamicNetwork, Sequences, read_sequences, two_slices
+from twinbench.core.bayesnet.sequences import (
+    DynamicNetwork,
+    Sequences,
+    TransitionNetwork,
+    read_sequences,
+    two_slices,
+)
 from twinbench.core.bayesnet.settings import COUNTED_KINDS, Arcs, Scoring, positive, read_constraints
 from twinbench.core.bayesnet.table import Names, Table
 from twinbench.core.bayesnet.twin import Twin
 from twinbench.core.facade import Facade
-from twinbench.core.ranks import Ranks
 
 
 class Dynamics(Facade[Twin]):
@@ -58,7 +63,7 @@ class Dynamics(Facade[Twin]):
         >>> transition.arcs
         [('0@t-1', 0)]
         """
-        first, pairs = map(_frame, read_sequences(sequences, states, needs_pairs=True))
+        first, pairs = map(_frame, read_sequences(self.twin, sequences, states, needs_pairs=True))
         size, learn = first.shape[1], Learning(self.twin).learn
         given = read_constraints(tuple(pairs.columns), required, forbidden, None)
         _refuse_arcs_into_the_past(given.required, "required")
@@ -91,15 +96,10 @@ class Dynamics(Facade[Twin]):
         >>> round(bayesnet.dynamic.score([[[0], [1], [0]]], graphs, kind="k2"), 6)  # 3 ln(1/2)
         -2.079442
         """
-        first, pairs = read_sequences(sequences, states)
+        first, pairs = read_sequences(self.twin, sequences, states)
         initial, transition = _read_graphs(graphs, first.names)
         scoring = Scoring(arguments.choice("kind", kind, COUNTED_KINDS), positive("ess", ess))
-
-        def scores(table: Table, dag: Bools, start: int) -> Iterator[float]:
-            for child, parents in enumerate(parents_of(dag)[start:] if table.rows else (), start):
-                yield self.twin.local_score(table, (child,), parents, scoring, Ranks())
-
-        return math.fsum([*scores(first, initial, 0), *scores(pairs, transition, len(initial))])
+        return self.twin.dynamic_score(first, pairs, parents_of(initial), parents_of(transition), scoring)
 
     def fit(
         self,
@@ -118,10 +118,10 @@ class Dynamics(Facade[Twin]):
         >>> network.sample(1, 5)[0].tolist()
         [0, 1, 0, 1, 0]
         """
-        first, pairs = map(_frame, read_sequences(sequences, states, needs_pairs=True))
+        first, pairs = map(_frame, read_sequences(self.twin, sequences, states, needs_pairs=True))
         initial, transition = _read_graphs(graphs, tuple(first.columns))
         fit = Networks(self.twin).fit
-        return DynamicNetwork(fit(first, initial, ess=ess), fit(pairs, transition, ess=ess))
+        return self.load(fit(first, initial, ess=ess), fit(pairs, transition, ess=ess))
 
     def load(self, initial: Any, transition: Any) -> DynamicNetwork:
         """The dynamic network of two networks, each as `bayesnet.load` takes it.
@@ -131,7 +131,9 @@ class Dynamics(Facade[Twin]):
         first, second = map(Networks(self.twin).load, (initial, transition))
         names, labels = two_slices(first.names), first.labels * 2
         model = second.arranged(names, labels, "transition and the two slices of initial")
-        arranged = Network(names, labels, model, sampler=self.twin.sample)
+        arranged = TransitionNetwork(
+            names, labels, model, sampler=self.twin.sample, unroller=self.twin.unroll
+        )
         _refuse_arcs_into_the_past(arranged.adjacency, "transition")
         return DynamicNetwork(first, arranged)
 
@@ -147,8 +149,8 @@ class Dynamics(Facade[Twin]):
         a, b = _pair(a), _pair(b)
         names = read_dag(a[0], shared_names(a[0], b[0]))[1]
         (first, second), (third, fourth) = _read_graphs(a, names), _read_graphs(b, names)
-        shd = Structures(self.twin).shd
-        return shd(first, third) + shd(_anchored(second), _anchored(fourth))
+        classes = (self.twin.transition_cpdag(read_arcs(each)[0]) for each in (second, fourth))
+        return Structures(self.twin).shd(first, third) + self.twin.hamming_distance(*classes)
 
     def kl(
         self, p: DynamicNetwork, q: DynamicNetwork, steps: int, *, samples: int = 100_000, seed: int = 0
@@ -179,10 +181,3 @@ def _read_graphs(graphs: Iterable[Graph], names: Names) -> tuple[Bools, Bools]:
 def _refuse_arcs_into_the_past(arcs: Bools, what: str) -> None:
     if arcs[:, : len(arcs) // 2].any():
         raise ValueError(f"{what} has an arc into the earlier slice, but arcs never run back in time")
-
-
-def _anchored(transition: Bools) -> Bools:
-    """With two new parents for the earlier slice, no equivalent DAG turns an arc out of that slice."""
-    anchored = np.pad(transition, (0, 2))
-    anchored[-2:, : len(transition) // 2] = True
-    return anchored

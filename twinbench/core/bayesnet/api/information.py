@@ -97,8 +97,7 @@ class Information(Facade[Twin]):
         scoring = Scoring("bdeu", positive("ess", ess))
         table, (first, second, others) = read_columns(data, states, self.twin.each, x=[x], y=[y], given=given)
         if kind == "moments":
-            found = self.twin.association(table, first, second, others)
-            return Independence(max(0.0, found.statistic), found.dof(), found.p_value())
+            return self.twin.permutation_test(table, first, second, others)
         x_states, y_states, *given_states = table.states.tolist()
         dof = (x_states - 1) * (y_states - 1) * math.prod(given_states)
         if kind == "bayes":

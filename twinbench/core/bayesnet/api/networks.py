@@ -1,7 +1,6 @@
 """Public functions that load, fit and compare networks."""
 
 import math
-from collections.abc import Sequence
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
@@ -11,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from twinbench.core import arguments
-from twinbench.core.arrays import Floats
 from twinbench.core.bayesnet.dags import Graph, read_dag
 from twinbench.core.bayesnet.generators import random_contents
 from twinbench.core.bayesnet.network import MOST_CELLS, Model, Network, checked_network, pgmpy_contents
@@ -118,38 +116,7 @@ class Networks(Facade[Twin]):
         first = self.load(p)
         p, q = first.model, self.load(q).arranged(first.names, first.labels, "p and q")
         samples, seed = arguments.integer("samples", samples, least=2), arguments.seed(seed)
-        families = [(*parents, child) for model in (p, q) for child, parents in enumerate(model.parents)]
-        joints = self.twin.marginals(p, families)
-        if joints is not None:
-            own, cross = joints[: len(p.tables)], joints[len(p.tables) :]
-            return Divergence(max(0.0, _expected_log(own, p) - _expected_log(cross, q)))
-        codes = self.twin.sample(p, samples, seed)
-        ratios = self.twin.log_probabilities(p, codes) - self.twin.log_probabilities(q, codes)
-        if np.isinf(ratios).any() or self._rules_out(p, q, samples, seed):
-            return Divergence(math.inf)
-        return Divergence(ratios.mean(), float(ratios.std(ddof=1)) / math.sqrt(samples))
-
-    def _rules_out(self, p: Model, q: Model, samples: int, seed: int) -> bool:
-        """Whether `q` has a 0 where `p` has none. That is often too rare for a sample of `p` to meet."""
-        allowed = [table > 0 for table in p.tables]
-        even = Model(p.parents, tuple(cells / cells.sum(axis=1, keepdims=True) for cells in allowed))
-        undecided = False
-        for child, table in enumerate(q.tables):
-            if table.all() or (p.parents[child] == q.parents[child] and table[allowed[child]].all()):
-                continue
-            joint = self.twin.marginals(even, [(*q.parents[child], child)])
-            if joint is not None and joint[0][q.factor(child) == 0].any():
-                return True
-            undecided |= joint is None
-        return undecided and bool(
-            np.isinf(self.twin.log_probabilities(q, self.twin.sample(even, samples, seed))).any()
-        )
-
-
-def _expected_log(joints: Sequence[Floats], model: Model) -> float:
-    from scipy.special import xlogy
-
-    return math.fsum(xlogy(joint, model.factor(child)).sum() for child, joint in enumerate(joints))
+        return self.twin.kl(p, q, samples, seed)
 
 
 def _find(source: str | PathLike[str]) -> Path:

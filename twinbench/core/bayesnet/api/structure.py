@@ -75,8 +75,7 @@ class Structures(Facade[Twin]):
         """
         first, names = read_pdag(a, shared_names(a, b), "a")
         p, q = self._class_of(first), self._class_of(read_pdag(b, names, "b")[0])
-        ends = np.divmod(np.setxor1d(p.keys(), q.keys(), assume_unique=True), first.size)
-        return len(np.unique(np.minimum(*ends) * first.size + np.maximum(*ends)))
+        return self.twin.hamming_distance(p, q)
 
     def d_separated(self, dag: Graph, x: Variables, y: Variables, given: Variables = ()) -> bool:
         """Whether `given` blocks every path between `x` and `y`. Each may be one variable or several.

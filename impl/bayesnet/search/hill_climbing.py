@@ -1,8 +1,14 @@
-"""Hill climbing over DAGs.
+"""Greedy hill climbing over DAGs, with an optional tabu list and random restarts.
 
-A move changes the parents of one or two children, so only their gains are counted again. Each child keeps a
-bound on its best move, and is looked at only when the bound could win. Bit sets of ancestors answer whether a
-move would close a cycle.
+Each move adds, removes or reverses the arc that gains most. Three things make it fast:
+
+- The score is decomposable, so a move changes the gains of only one or two children, and only those are
+  scored again.
+- The best move is found lazily. Each child keeps an upper bound on its best gain, and is scanned only if that
+  bound could win.
+- Each variable keeps a bitset of its ancestors, so one bit says whether a move would close a cycle.
+
+The start must be a DAG that meets the constraints.
 """
 
 from collections import deque
@@ -12,8 +18,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Bools, Floats, Ints, Words
-from twinbench.core.bayesnet.settings import RESTART_DROPS, Search
-from twinbench.impl.bayesnet.gains import Scorer
+from twinbench.core.bayesnet.settings import RESTART_DROPS, Constraints, Search
+from twinbench.impl.bayesnet.search.interfaces import LocalScore, tie_of
 from twinbench.impl.jit.bits import lowest_bit
 from twinbench.impl.jit.decorators import jit_only, py_callable
 from twinbench.impl.jit.structs import Struct
@@ -23,72 +29,77 @@ _ONE = np.uint64(1)
 
 @dataclass(frozen=True)
 class Position(Struct):
-    """A DAG and its moves. Matrices are ``[child, parent]``."""
+    """The current DAG and the gains of its moves. The matrices are ``[child, parent]``."""
 
     parents: Bools
     parent_bits: Words
+    """The same as bitsets."""
     ancestors: Words
-    """Bit sets, in which each variable counts as its own ancestor."""
+    """Bitsets, in which each variable counts as its own ancestor."""
     gains: Floats
+    """What each child gains if a parent is added or removed."""
     bounds: Floats
-    """At least the gain of each child's best move: adding, removing or reversing an arc into it."""
+    """An upper bound on the gain of each child's best move: adding, removing or reversing an arc into it."""
     barred: NDArray[np.int32]
     """How often each pair is on the tabu list."""
-    queue: Ints
+    scratch: Ints
 
 
-def hill_climb(scorer: Scorer, start: Bools, search: Search) -> Bools:
-    """The best local optimum: from `start`, and then from the best so far with some arcs dropped."""
-    climber = _Climber(scorer, start)
-    best, best_score = climber.summit(search.tabu)
-    for turn in range(search.restarts):
+def hill_climb(score: LocalScore, start: Bools, constraints: Constraints, search: Search) -> Bools:
+    """Return the best local optimum. A restart drops random arcs from the best DAG so far."""
+    climber = _Climber(score, start, constraints)
+    best, best_score = climber.local_optimum(search.tabu)
+    for restart in range(search.restarts):
         dag = best.copy()
-        dag[best] = search.uniform(turn, int(best.sum())) >= RESTART_DROPS
-        climber.go_to(dag | scorer.constraints.required)
-        dag, score = climber.summit(search.tabu)
-        if score > best_score + scorer.tie:
-            best, best_score = dag, score
+        dag[best] = search.uniform(restart, int(best.sum())) >= RESTART_DROPS
+        climber.go_to(dag | constraints.required)
+        dag, total = climber.local_optimum(search.tabu)
+        if total > best_score + tie_of(score):
+            best, best_score = dag, total
     return best
 
 
 class _Climber:
-    def __init__(self, scorer: Scorer, start: Bools) -> None:
+    """Keeps a `Position` in step with the score."""
+
+    def __init__(self, score: LocalScore, start: Bools, constraints: Constraints) -> None:
         size = len(start)
-        self.scorer, self.scores = scorer, np.empty(size)
+        self.score, self.scores = score, np.empty(size)
+        self.free, self.max_parents = constraints.free(), constraints.max_parents
         self.at = Position(
-            start.T.copy(),
-            np.empty((size, size // 64 + 1), np.uint64),
-            np.empty((size, size // 64 + 1), np.uint64),
-            np.empty((size, size)),
-            np.empty(size),
-            np.zeros((size, size), np.int32),
-            np.empty((2, size), np.int64),
+            parents=start.T.copy(),
+            parent_bits=np.empty((size, size // 64 + 1), np.uint64),
+            ancestors=np.empty((size, size // 64 + 1), np.uint64),
+            gains=np.empty((size, size)),
+            bounds=np.empty(size),
+            barred=np.zeros((size, size), np.int32),
+            scratch=np.empty((2, size), np.int64),
         )
-        self._rescore(range(size))
+        self._rescore_all(range(size))
 
     def go_to(self, dag: Bools) -> None:
         changed = np.flatnonzero((self.at.parents != dag.T).any(axis=1)).tolist()
         self.at.parents[:] = dag.T
-        self._rescore(changed)
+        self._rescore_all(changed)
 
-    def summit(self, tabu: int) -> tuple[Bools, float]:
-        """Climb to a local optimum. The best DAG of a tabu search may have had its best move barred."""
+    def local_optimum(self, tabu: int) -> tuple[Bools, float]:
+        """Climb, and return the DAG that is reached and its score."""
         if tabu:
             self._climb(tabu)
-        self._climb(0)
+        self._climb(0)  # The best DAG of a tabu search may have had its best move barred.
         return self.at.parents.T.copy(), float(self.scores.sum())
 
-    def _rescore(self, children: range | list[int]) -> None:
-        def rescore(child: int) -> None:
-            self.scores[child] = self.scorer.gains(
-                child, self.at.parents[child], self.at.gains[child], alone=True
-            )
+    def _rescore(self, child: int, threaded: bool = False) -> None:
+        parents, free, gains = self.at.parents[child], self.free[child], self.at.gains[child]
+        self.scores[child] = self.score.gains(child, parents, free, self.max_parents, gains, threaded)
 
-        self.scorer.counter.each(rescore, children, int(self.scorer.free[children].sum()))
-        _survey(self.at)
+    def _rescore_all(self, children: range | list[int]) -> None:
+        self.score.data.workers(int(self.free[children].sum())).each(self._rescore, children)
+        _rebuild(self.at)
 
     def _climb(self, tabu: int) -> None:
-        at, tie = self.at, self.scorer.tie
+        """Make the best move until more than `tabu` in a row bring no new best, and then undo those."""
+        at, tie = self.at, tie_of(self.score)
         recent: deque[tuple[int, int]] = deque()
         since_best: list[tuple[int, int, bool]] = []
         above_best = 0.0
@@ -103,8 +114,8 @@ class _Climber:
                 since_best.append((child, parent, reverse))
             _move(at, child, parent, reverse)
             for changed in (child, parent) if reverse else (child,):
-                self.scores[changed] = self.scorer.gains(changed, at.parents[changed], at.gains[changed])
-                _lift(at, changed)
+                self._rescore(changed, threaded=True)
+                _raise_bounds(at, changed)
             if since_best:
                 recent.append((child, parent))
                 _bar(at, child, parent, 1)
@@ -116,19 +127,20 @@ class _Climber:
             at.parents[child, parent] ^= True
             at.parents[parent, child] ^= reverse
         if since_best:
-            self._rescore(sorted({end for move in since_best for end in move[: 1 + move[2]]}))
+            self._rescore_all(sorted({end for move in since_best for end in move[: 1 + move[2]]}))
 
 
 @py_callable
 def _bar(at: Position, a: int, b: int, times: int) -> None:
+    """Put a pair on the tabu list, or take it off if `times` is −1."""
     at.barred[a, b] += times
     at.barred[b, a] += times
     at.bounds[a] = at.bounds[b] = np.inf
 
 
 @py_callable
-def _lift(at: Position, changed: int) -> None:
-    """Let the bounds allow for the new gains of `changed`, which also count in reversing an arc out of it."""
+def _raise_bounds(at: Position, changed: int) -> None:
+    """Allow for the new gains of `changed`. They also count in the reversal of any arc out of it."""
     at.bounds[changed] = np.inf
     for child in range(len(at.bounds)):
         if _has(at.parent_bits[child], changed):
@@ -137,7 +149,10 @@ def _lift(at: Position, changed: int) -> None:
 
 @py_callable
 def _best_move(at: Position, tie: float) -> tuple[int, int, bool, float]:
-    """The first move within `tie` of the best: its child, its parent, whether it reverses, and its gain."""
+    """Return the first move within `tie` of the best, as (child, parent, whether it reverses, gain).
+
+    The child is −1 if no move is legal.
+    """
     best = -np.inf
     for child in range(len(at.bounds)):
         if at.bounds[child] >= best - tie and at.bounds[child] > -np.inf:
@@ -152,7 +167,7 @@ def _best_move(at: Position, tie: float) -> tuple[int, int, bool, float]:
 
 @jit_only
 def _first_move(at: Position, child: int, enough: float) -> tuple[int, bool, float]:
-    """The first legal move into `child` that gains `enough`, or failing that the best gain."""
+    """Return the first legal move into `child` that gains `enough`, or else −1 with the best gain."""
     best, gains, parents = -np.inf, at.gains[child], at.parents[child]
     for parent in range(len(gains)):
         gain = gains[parent]
@@ -176,7 +191,7 @@ def _first_move(at: Position, child: int, enough: float) -> tuple[int, bool, flo
 
 @jit_only
 def _has_detour(parents: Words, ancestors: Words, parent: int) -> bool:
-    """Whether `parent` leads to another of `parents`."""
+    """Whether `parent` is an ancestor of another of `parents`, so that its arc cannot be reversed."""
     for word, bits in enumerate(parents):
         while bits:
             other = word * 64 + lowest_bit(bits)
@@ -198,7 +213,7 @@ def _flip(bits: Words, variable: int) -> None:
 
 @py_callable
 def _move(at: Position, child: int, parent: int, reverse: bool) -> None:
-    """Flip the arc. Where a path is gone, new moves may be legal, so those bounds are lifted."""
+    """Add, remove or reverse the arc. Bounds are reset where a lost path may make more moves legal."""
     added = at.parents[child, parent] = not at.parents[child, parent]
     _flip(at.parent_bits[child], parent)
     if reverse:
@@ -212,12 +227,12 @@ def _move(at: Position, child: int, parent: int, reverse: bool) -> None:
             for word in range(at.ancestors.shape[1]):
                 at.ancestors[variable, word] |= at.ancestors[parent, word]
     if not added:
-        _find_ancestors(at.parent_bits, at.ancestors, at.queue[0], at.queue[1])
+        _find_ancestors(at.parent_bits, at.ancestors, at.scratch[0], at.scratch[1])
 
 
 @py_callable
-def _survey(at: Position) -> None:
-    """Work out all else from `parents`."""
+def _rebuild(at: Position) -> None:
+    """Recompute the bitsets from `parents`, and reset the bounds."""
     for child in range(len(at.bounds)):
         at.bounds[child] = np.inf
         for word in range(at.parent_bits.shape[1]):
@@ -225,12 +240,12 @@ def _survey(at: Position) -> None:
         for parent in range(len(at.bounds)):
             if at.parents[child, parent]:
                 _flip(at.parent_bits[child], parent)
-    _find_ancestors(at.parent_bits, at.ancestors, at.queue[0], at.queue[1])
+    _find_ancestors(at.parent_bits, at.ancestors, at.scratch[0], at.scratch[1])
 
 
 @jit_only
 def _find_ancestors(parent_bits: Words, ancestors: Words, stack: Ints, done: Ints) -> None:
-    """Depth first: a variable is done once all its parents are."""
+    """Fill `ancestors` by a depth-first search, in which a variable is done once all its parents are."""
     size, words = ancestors.shape
     for variable in range(size):
         done[variable] = False

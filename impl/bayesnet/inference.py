@@ -1,4 +1,9 @@
-"""Sampling and inference."""
+"""Exact marginal distributions, by variable elimination (bucket elimination) among a group's ancestors.
+
+The order is chosen greedily, by the least size of table. It is planned before any table is multiplied, so an
+intractable network is found out at once. When many groups are asked for and the tables are small, one
+elimination and one pass back serve them all, as in a junction tree.
+"""
 
 import heapq
 import math
@@ -7,110 +12,30 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from twinbench.core.arrays import Floats, Ints
-from twinbench.core.bayesnet.dags import causal_order
+from twinbench.core.arrays import Floats
 from twinbench.core.bayesnet.network import MOST_CELLS, Model
 from twinbench.core.bayesnet.twin import Group
-from twinbench.impl.bayesnet.joint import BLOCK_ROWS, block_keys
-from twinbench.impl.jit.decorators import py_callable
-from twinbench.impl.jit.partition import WorkPartition
-from twinbench.impl.jit.stream import draw
 
-_THREADED_ROWS = 2**15
-"""Rows that a thread needs, for a variable's kernel to outlast its call."""
+SHARED_CELLS_PER_GROUP = 2**14
+"""One elimination serves all groups if it has no more cells than this for each. Passing over this many takes
+about as long as a small group's own elimination."""
+
+MAX_SHARED_TABLE = 2**17
+"""The most cells of one table in that shared elimination, since many groups may each have to sum over it."""
 
 _MOST_AXES = 52
-"""Of ``np.einsum``."""
-
-_CELLS_PER_GROUP = 2**14
-"""Passing over this many cells takes about as long as a small group's own elimination."""
-
-_MOST_SHARED_CELLS = 2**17
-"""Of one table in an elimination that all groups share, since many of them may each sum over it."""
+"""The limit of ``np.einsum``."""
 
 Factor = tuple[Group, Floats]
-
-
-def sample(model: Model, rows: int, seed: int) -> NDArray[np.int32]:
-    """Each thread draws all variables, parents first, for its own span of rows."""
-    codes, states = np.empty((len(model.parents), rows), np.int32), model.states
-    steps = []
-    for variable in causal_order(model.parents):
-        ends = np.cumsum(model.tables[variable], axis=1)
-        steps.append((variable, np.array(model.parents[variable], np.int64), (ends / ends[:, -1:]).T.copy()))
-
-    def fill(start: int, stop: int) -> None:
-        room = np.empty(BLOCK_ROWS, np.uint32), np.empty(BLOCK_ROWS)
-        for step in steps:
-            _draw(codes, states, *step, np.uint64(seed), (start, stop), *room)
-
-    partition = WorkPartition(rows, _THREADED_ROWS)
-    partition.split(fill, rows, partition.threads)
-    return codes
-
-
-def log_probabilities(model: Model, codes: NDArray[np.int32]) -> Floats:
-    """ln P of each row, from the logs of the tables."""
-    total, states, room = np.zeros(codes.shape[1]), model.states, np.empty(BLOCK_ROWS, np.uint32)
-    for child, (parents, table) in enumerate(zip(*model, strict=True)):
-        with np.errstate(divide="ignore"):
-            _add_entries(codes, states, np.array([*parents, child]), np.log(table).ravel(), room, total)
-    return total
-
-
-@py_callable
-def _draw(
-    codes: NDArray[np.int32],
-    states: Ints,
-    child: int,
-    parents: Ints,
-    ends: Floats,
-    seed: np.uint64,
-    span: tuple[int, int],
-    room: NDArray[np.uint32],
-    uniform: Floats,
-) -> None:
-    """A row's state is the number of `ends`, ``[states, configurations]``, that its draw has passed."""
-    key = draw(seed, np.uint64(child))
-    for start in range(span[0], span[1], len(room)):
-        keys, drawn = room[: span[1] - start], codes[child, start:]
-        block_keys(codes, parents, states, start, keys)
-        for row in range(len(keys)):
-            uniform[row], drawn[row] = (
-                np.int64(draw(key, np.uint64(start + row)) >> np.uint64(11)) * 2.0**-53,
-                0,
-            )
-        for state in range(len(ends) - 1):
-            for row in range(len(keys)):
-                drawn[row] += ends[state, keys[row]] <= uniform[row]
-
-
-@py_callable
-def _add_entries(
-    codes: NDArray[np.int32],
-    states: Ints,
-    family: Ints,
-    entries: Floats,
-    room: NDArray[np.uint32],
-    total: Floats,
-) -> None:
-    for start in range(0, len(total), len(room)):
-        keys, sums = room[: len(total) - start], total[start:]
-        block_keys(codes, family, states, start, keys)
-        for row in range(len(keys)):
-            sums[row] += entries[keys[row]]
+"""Some variables, and an array with an axis for each."""
 
 
 def marginals(model: Model, groups: Sequence[Group]) -> list[Floats] | None:
-    """Variable elimination among the groups' ancestors: once for all if that is cheap, and else for each.
-
-    All are planned before any table is multiplied.
-    """
+    """Return the joint distribution of each group, or None if one needs a table of over `MOST_CELLS`."""
     distinct, states, plans = list(dict.fromkeys(groups)), model.states.tolist(), {}
-    budget = min(_CELLS_PER_GROUP * len(distinct), MOST_CELLS)
-    plan = _plan(model, states, distinct, (), min(budget, _MOST_SHARED_CELLS))
+    budget = min(SHARED_CELLS_PER_GROUP * len(distinct), MOST_CELLS)
+    plan = _plan(model, states, distinct, (), min(budget, MAX_SHARED_TABLE))
     if plan and sum(plan.values()) <= budget:
         joints = _calibrate(model, distinct, list(plan))
     else:
@@ -125,7 +50,10 @@ def marginals(model: Model, groups: Sequence[Group]) -> list[Floats] | None:
 def _plan(
     model: Model, states: list[int], groups: list[Group], kept: Group, most_cells: int
 ) -> dict[int, float] | None:
-    """The groups' ancestors but for `kept`, each next the one whose table is smallest, with its cells."""
+    """Order the groups' ancestors, except `kept`, for elimination. Map each to the cells of its table.
+
+    The variable whose table is smallest goes next. Return None if a table would pass `most_cells`.
+    """
     cliques: dict[int, set[int]] = {}
     pending = list(groups)
     while pending:
@@ -155,6 +83,7 @@ def _plan(
 
 
 def _eliminate(model: Model, group: Group, order: list[int]) -> Floats:
+    """Sum out the variables of `order`, which leaves the joint distribution of `group`."""
     turn = {variable: place for place, variable in enumerate(order)} | dict.fromkeys(group, len(order))
     return _summed(deque(_products(model, turn, []), maxlen=1).pop(), group)
 
@@ -181,23 +110,23 @@ def _calibrate(model: Model, groups: list[Group], order: list[int]) -> dict[Grou
 
 
 def _products(model: Model, turn: dict[int, int], more: list[Factor]) -> Iterator[Factor]:
-    """The product of each turn's factors, axes in turn. Its first axis is summed out for a later turn."""
+    """Yield the product of each turn's bucket of factors, and pass it on with its first axis summed out."""
     buckets: list[list[Factor]] = [[] for _ in range(max(turn.values()) + 1)]
 
-    def file(axes: Group, values: Floats) -> None:
+    def put_in_bucket(axes: Group, values: Floats) -> None:
         buckets[min(map(turn.__getitem__, axes))].append((axes, values))
 
     for factor in [((*model.parents[child], child), model.factor(child)) for child in turn] + more:
-        file(*factor)
+        put_in_bucket(*factor)
     for bucket in buckets:
         axes, values = _product(bucket, turn)
         yield axes, values
         if len(axes) > 1 and bucket is not buckets[-1]:
-            file(axes[1:], values.sum(axis=0))
+            put_in_bucket(axes[1:], values.sum(axis=0))
 
 
 def _summed(factor: Factor, group: Group) -> Floats:
-    """Over all but `group`, with the axes in its order."""
+    """Sum out all variables but those of `group`, and put the axes in its order."""
     axes, values = factor
     operands: list[Any] = [values, range(len(axes)), list(map(axes.index, group))]
     summed: Floats = np.einsum(*operands)
@@ -205,7 +134,7 @@ def _summed(factor: Factor, group: Group) -> Floats:
 
 
 def _product(factors: list[Factor], turn: dict[int, int]) -> Factor:
-    """Smallest first, so that only the last product is as large as the result."""
+    """Multiply the factors, smallest first, so that only the last product is as large as the result."""
     axes = tuple(sorted({axis for own, _ in factors for axis in own}, key=turn.__getitem__))
     product = np.ones(())
     for own, values in sorted(factors, key=lambda factor: factor[1].size):

@@ -1,9 +1,13 @@
-"""The null distribution of the default test: y is permuted within each configuration of the given variables.
+"""The default test of ``bayesnet.ci_test``: a permutation test, approximated by its first three moments.
 
-In a configuration of n rows, the statistic is Σ w_x w_y (O − E)² over the cells. That is Σ A_ij B_ij over the
-pairs of rows, where A_ij is w_x if the rows agree on x and else 0, centred by row and by column, and B is the
-same for y. The first three moments of such a sum under permutation follow from a few sums over A and B
-(Kazi-Aoual, Hitier, Sabatier and Lebreton 1995). The p-value is from the gamma distribution that has them.
+Under the null hypothesis, y is permuted within each configuration of the given variables. In a configuration
+of n rows, the statistic is Σ w_x w_y (O − E)² over the cells. That equals Σ A_ij B_ij over the pairs of rows,
+where A_ij is w_x if the two rows agree on x and else 0, centred by row and by column, and B is the same for
+y. The moments of such a sum follow from a few sums over A and B (Kazi-Aoual, Hitier, Sabatier and Lebreton
+1995). The p-value is from the gamma distribution that has those moments.
+
+It is fast because it draws no permutation and builds neither matrix. Each sum is one pass over the states
+that occur, for all configurations at once.
 """
 
 import functools
@@ -13,12 +17,12 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-
-_LEAST_VARIANCE = 1e-10
-"""Less is the rounding error of a statistic that no permutation changes."""
-
-_LEAST_SKEWNESS = 1e-3
-"""A gamma distribution needs some. With this little it is as good as normal."""
+from twinbench.core.bayesnet.results import Independence
+from twinbench.core.bayesnet.settings import LEAST_SKEWNESS, LEAST_VARIANCE
+from twinbench.core.bayesnet.table import Table
+from twinbench.core.bayesnet.twin import Group
+from twinbench.core.ranks import Ranks
+from twinbench.impl.bayesnet.counting.contingency import sparse_counts
 
 _SHAPES = {2: ((2, 1), (0, 2)), 3: ((3, 1), (2, 2), (1, 2), (0, 2), (0, 3))}
 """The sums of products of 2 or 3 entries of A that are not 0, by their diagonal entries and their indices:
@@ -30,40 +34,48 @@ class Margin(NamedTuple):
 
     counts: Ints
     configurations: Ints
-    """Numbered from 0, in the same way for x and for y."""
+    """The configuration of each count. They are numbered from 0, in the same way for x and for y."""
 
     def sum(self, values: Floats | float) -> Floats:
-        """The sum over each configuration's rows of a value for each state."""
+        """Given a value for each state, return its sum over the rows of each configuration."""
         return np.bincount(self.configurations, self.counts * values).astype(np.float64, copy=False)
 
 
-class Association(NamedTuple):
-    """What a twin counts for the test."""
+def permutation_test(table: Table, x: Group, y: Group, given: Group) -> Independence:
+    """Test x against y. The statistic is Σ w_x w_y E² over all cells, corrected for the cells that occur."""
+    joint, start, stop = sparse_counts(table, x + given + y, Ranks()), len(x), len(x + given)
+    rows, configurations = joint.margin(range(start, stop))
 
-    statistic: float
-    step: float
-    """The most that one row fewer would take from the term of a cell with E < 1, or else 0."""
-    x: Margin
-    y: Margin
+    def side(places: range) -> tuple[Margin, Ints, Floats, Floats]:
+        """Return the margin, its count and its weight for each cell, and Σ w count² in each configuration."""
+        counts, indices = joint.margin(places)
+        margin = Margin(counts, np.empty_like(counts))
+        margin.configurations[indices] = configurations
+        weights = _state_weights(counts, rows[margin.configurations])
+        return margin, counts[indices], weights[indices], margin.sum(weights * counts)
 
-    def dof(self) -> int:
-        """Σ (x's states − 1)(y's states − 1), of those that occur in each configuration."""
-        return int((np.bincount(self.x.configurations) - 1) @ (np.bincount(self.y.configurations) - 1))
-
-    def p_value(self) -> float:
-        """A few rare cells make the distribution coarse, so half a `step` corrects for continuity."""
-        from scipy.special import gammaincc
-
-        mean, variance, third = moments(self.x, self.y)
-        if variance < _LEAST_VARIANCE:
-            return 1.0
-        shape = 4 / max(third / variance**1.5, _LEAST_SKEWNESS) ** 2
-        excess = (self.statistic - self.step / 2 - mean) * math.sqrt(shape / variance)
-        return float(gammaincc(shape, max(0.0, shape + excess)))
+    first, n_x, w_x, x_squares = side(range(stop))
+    second, n_y, w_y, y_squares = side(range(start, stop + len(y)))
+    weights, observed, expected = w_x * w_y, joint.counts, n_x * n_y / rows[configurations]
+    if_all_empty = np.sum(x_squares * y_squares / rows**2)
+    statistic = float(if_all_empty + np.sum(weights * observed * (observed - 2 * expected)))
+    # Rare cells make the distribution coarse. Half of the most that one row adds corrects for continuity.
+    step = (weights * (2 * (observed - expected) - 1))[expected < 1].max(initial=0)
+    dof = int((np.bincount(first.configurations) - 1) @ (np.bincount(second.configurations) - 1))
+    return Independence(max(0.0, statistic), dof, _p_value(statistic - step / 2, *moments(first, second)))
 
 
-def state_weights(counts: Ints, rows: Ints | Floats) -> Floats:
-    """√n over a state's count, which gives Pearson's statistic, but at most 1.
+def _p_value(statistic: float, mean: float, variance: float, third: float) -> float:
+    from scipy.special import gammaincc
+
+    if variance < LEAST_VARIANCE:
+        return 1.0
+    shape = 4 / max(third / variance**1.5, LEAST_SKEWNESS) ** 2
+    return float(gammaincc(shape, max(0.0, shape + (statistic - mean) * math.sqrt(shape / variance))))
+
+
+def _state_weights(counts: Ints, rows: Ints | Floats) -> Floats:
+    """Return √n over each state's count, which gives Pearson's statistic, but at most 1.
 
     With no limit, one row in two rare states would outweigh all the others.
     """
@@ -72,12 +84,12 @@ def state_weights(counts: Ints, rows: Ints | Floats) -> Floats:
 
 
 def moments(x: Margin, y: Margin) -> tuple[float, float, float]:
-    """The mean, the variance and the third central moment. Each adds up over the configurations."""
+    """Return the mean, the variance and the third central moment. Each adds up over the configurations."""
     rows = x.sum(1.0)
     (x_trace, x_sums), (y_trace, y_sums) = _sums(x, rows), _sums(y, rows)
     central = dict.fromkeys(_SHAPES, 0.0)
     for power in _SHAPES:
-        chance = np.ones(len(rows))  # That a permutation takes so many given rows to given places.
+        chance = np.ones(len(rows))  # The chance that a permutation takes given rows to given places.
         for taken, form in enumerate(_forms(power)):
             chance = chance * (rows > taken) / np.maximum(rows - taken, 1)
             central[power] += float(np.sum(form * ((x_sums[power] * chance) @ y_sums[power].T)))
@@ -85,13 +97,13 @@ def moments(x: Margin, y: Margin) -> tuple[float, float, float]:
 
 
 def _sums(margin: Margin, rows: Floats) -> tuple[Floats, dict[int, Floats]]:
-    """The trace of A; and the sums of `_SHAPES`, once c times the centring matrix has taken that trace away.
+    """Return the trace of A, and the sums of `_SHAPES` once c times the centring matrix has removed it.
 
     Between rows in the states k and l, the entry is then v_k + v_l, plus w_k if k = l. On the diagonal it is
     c less than that. So no sum needs more than a pass over the states.
     """
     total, at = margin.sum, margin.configurations
-    w = state_weights(margin.counts, rows[at])
+    w = _state_weights(margin.counts, rows[at])
     load = w * margin.counts
     mean_load = total(load) / rows
     trace = total(w) - mean_load
@@ -102,14 +114,14 @@ def _sums(margin: Margin, rows: Floats) -> tuple[Floats, dict[int, Floats]]:
     v1, v2, others = total(v), total(v**2), margin.counts - 1
 
     def of_own_state(power: int) -> Floats:
-        """What a row's sum of powers has from its own state, beyond (v_k + v_k)^power for each row."""
+        """Return what its own state adds to a row's sum of powers, beyond (2 v_k)^power for each row."""
         found: Floats = others * alike**power + diagonal**power - margin.counts * (2 * v) ** power
         return found
 
     squares = rows[at] * v**2 + 2 * v * v1[at] + v2[at] + of_own_state(2)
     cubes = 2 * rows * total(v**3) + 6 * v1 * v2 + total(of_own_state(3))
     bridges = total(diagonal**2 * (load - c[at]))
-    # The traces of the square and of the cube of A as it was, from which c shifts all eigenvalues but one.
+    # Take the traces of A² and A³ for the original A, and shift all eigenvalues but one by c.
     load2 = total(load**2) / rows
     trace2 = total(w * load) - 2 * load2 + mean_load**2
     trace3 = total(w * load**2) - 3 * total(load**3) / rows + 3 * mean_load * load2 - mean_load**3
@@ -122,7 +134,7 @@ def _sums(margin: Margin, rows: Floats) -> tuple[Floats, dict[int, Floats]]:
 
 @functools.cache
 def _forms(power: int) -> Floats:
-    """For each number of distinct indices, the bilinear form of the sums over A and B in a central moment.
+    """Return a central moment as bilinear forms in the sums over A and B, one for each number of indices.
 
     A power of Σ A_ij B_ij is a sum over 2 × `power` indices. A *pattern* says which of them are equal. Its
     sum over distinct indices is its sum over all indices, less the sums of the patterns that merge some more.

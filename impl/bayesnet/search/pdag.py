@@ -1,4 +1,7 @@
-"""A graph that a learner directs edge by edge, on sets of neighbours."""
+"""A partially directed acyclic graph (PDAG) whose edges can be directed one by one, and Meek's rules.
+
+It keeps sets of neighbours, so a rule looks only at the two ends of an edge, and never at a whole matrix.
+"""
 
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.arcs import Parents
@@ -18,11 +21,11 @@ class Pdag:
         self.adjacent = list(map(set.union, into, out_of))
 
     def matrix(self) -> Bools:
-        """The graph as it now stands."""
+        """Return the graph as it now stands, with each undirected edge set both ways."""
         return adjacency_of(list(map(set.union, self.parents, self.undirected)))
 
     def direct(self, a: int, b: int) -> bool:
-        """Make a − b into a → b, unless it has a direction already or would close a cycle."""
+        """Turn a − b into a → b, unless it is directed or that would close a cycle. Return whether it did."""
         if b not in self.undirected[a] or self.leads(b, a):
             return False
         self.undirected[a].remove(b)
@@ -31,7 +34,7 @@ class Pdag:
         return True
 
     def join(self, a: int, b: int) -> None:
-        """Put in the arc a → b."""
+        """Add the arc a → b."""
         self.children[a].add(b)
         self.parents[b].add(a)
         self.adjacent[a].add(b)
@@ -46,8 +49,8 @@ class Pdag:
             pending += new
         return end in found
 
-    def close(self) -> None:
-        """Direct every edge that Meek's four rules compel, in rounds."""
+    def apply_meek_rules(self) -> None:
+        """Direct every edge that one of the four rules compels, in rounds, until none is left."""
         while True:
             edges = [(a, b) for a, others in enumerate(self.undirected) for b in sorted(others)]
             compelled = [edge for edge in edges if self._compelled(*edge)]
@@ -55,12 +58,16 @@ class Pdag:
                 return
 
     def _compelled(self, a: int, b: int) -> bool:
-        beside, strangers = self.undirected[a] & self.parents[b], self.undirected[a] - self.adjacent[b] - {b}
+        """Whether rule 1, 2, 3 or 4 compels a → b."""
+        between, far_from_b = (
+            self.undirected[a] & self.parents[b],
+            self.undirected[a] - self.adjacent[b] - {b},
+        )
         return bool(
             self.parents[a] - self.adjacent[b]
             or self.children[a] & self.parents[b]
-            or any(beside - self.adjacent[c] - {c} for c in beside)
-            or any(self.parents[d] & strangers for d in self.parents[b] & self.adjacent[a])
+            or any(between - self.adjacent[c] - {c} for c in between)
+            or any(self.parents[d] & far_from_b for d in self.parents[b] & self.adjacent[a])
         )
 
 

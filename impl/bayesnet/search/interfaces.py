@@ -1,0 +1,66 @@
+"""All that a search may ask of the data: a decomposable score, or a test of conditional independence.
+
+To run the searches on another kind of data, implement these protocols in ``scores/``, and choose the new
+classes in ``learning.py``. Each call handles all the candidates of one variable, so that they can share work.
+Every object may be used from several threads at once.
+
+The searches on a score call it from Python. Those on a test run whole in a kernel, so they are compiled
+against one function, `run_tests`. Its import below is the only one from ``scores/`` in this folder.
+"""
+
+from typing import Protocol
+
+from twinbench.core.arrays import Bools, Floats
+from twinbench.core.bayesnet.settings import TIE_PER_ROW
+from twinbench.impl.bayesnet.scores.g2_test import Tester, run_tests
+from twinbench.impl.jit.partition import WorkPartition
+
+__all__ = ["Data", "IndependenceTest", "LocalScore", "Tester", "run_tests", "tie_of"]
+
+
+class Data(Protocol):
+    """The size of a data set, and the cost of working on it."""
+
+    variables: int
+    rows: int
+
+    def workers(self, passes: float, /) -> WorkPartition:
+        """Return the threads for a job. A pass is the work of scoring one candidate as an only parent."""
+
+
+class LocalScore(Protocol):
+    """A score that is a sum over the families of a DAG."""
+
+    @property
+    def data(self) -> Data: ...
+
+    def gains(
+        self, child: int, parents: Bools, free: Bools, max_parents: int, out: Floats, threaded: bool = False
+    ) -> float:
+        """Return the family's score, and set ``out[v]`` to the gain of adding or removing the parent v.
+
+        Both include the penalty on each arc. The gain is −inf unless ``free[v]``, and for an addition to a
+        family that has `max_parents`. With `threaded`, the candidates may be shared among threads.
+        """
+
+    def subset_scores(self, max_size: int, /) -> Floats:
+        """Return a score for each set of up to `max_size` variables, indexed by its bit mask.
+
+        Before the penalty on its arcs, a family scores that of all its members less that of its parents.
+        """
+
+
+class IndependenceTest(Protocol):
+    """A test at a fixed level."""
+
+    @property
+    def data(self) -> Data: ...
+
+    @property
+    def tester(self) -> Tester:
+        """The calling thread's first argument to `run_tests`."""
+
+
+def tie_of(score: LocalScore) -> float:
+    """Return the difference up to which two scores count as equal."""
+    return TIE_PER_ROW * score.data.rows
