@@ -22,8 +22,10 @@ _LINE = 38.5
 """The width of the text in ems of ``\\footnotesize``. It is no less at 10, 11 or 12 points."""
 _GAP = 0.8
 """Ems between two columns."""
-_PAGE = 46
-"""The lines of a table that leave room for its caption."""
+_PAGE = 42
+"""The lines of a table that fit a page at 12 points, with its rules."""
+_CAPTION_LINE = 22.0
+"""The ems of a caption, whose type is larger, that take the room of one such line."""
 _LONGEST_WORD = 7.0
 """Ems. A longer word may be broken anywhere."""
 _SHORTEST_LINE_OF_PROSE = 12.0
@@ -86,7 +88,9 @@ def _floats(table: Table) -> Iterator[str]:
     ):
         widths = _widths(columns)
         top, *body = (_row(row, columns, widths) for row in (header, *rows))
-        for lines in _pages(body, _PAGE - top[1]):
+        for lines in _pages(
+            body, _PAGE - top[1] - _lines(Cell(f"Table 10: {table.caption} (continued)"), _CAPTION_LINE)
+        ):
             opening = [
                 r"\begin{table}[htbp]",
                 rf"\caption{{{caption}}}",

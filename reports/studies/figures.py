@@ -24,6 +24,8 @@ _HALF_A_LEGEND, _LABEL = 20, 24
 _BASELINE: dict[str, Any] = {"color": "black", "marker": "x", "linestyle": ":"}
 _WIDE_RANGE = 8
 """Positive values that span this factor get a logarithmic axis."""
+_MARGIN = 1.6
+"""The factor by which an axis of time goes beyond its data."""
 _MOST_TICKS = 6
 _MOST_LABELLED = 12
 """Points of a figure that have their parameters written beside them."""
@@ -213,6 +215,7 @@ def _time_axis(axes: Axes, which: str, measure: Quantity) -> None:
     if measure.name != TIME:
         axis.set_major_formatter(lambda value, _: f"{value:,.6g}" if abs(value) < 1e6 else figure(value))
     elif 0 < axis.get_data_interval()[1] < np.inf:
+        axes.set(**{f"{which}lim": (axis.get_minpos() / _MARGIN, axis.get_data_interval()[1] * _MARGIN)})
         axes.set(**{f"{which}scale": "log"})
         log_ticks(axis, duration)
 

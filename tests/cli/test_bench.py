@@ -35,6 +35,7 @@ def test_a_grid_of_candidates_on_a_users_file_is_checked_timed_and_stored(ask):
     assert {"numba", "networkx", "python"} <= set(stored["versions"])
     (comparison,) = stored["heats"]
     assert comparison["size"] == "4 vertices, 4 edges"
+    assert not comparison["large"]
     runs = [(each["status"], len(each["seconds"])) for each in comparison["timings"]]
     assert runs == [("timed", 40), ("timed", 11), ("timed", 40), ("failed", 0)]
     page = Path(answer["report"]).read_text()
@@ -100,6 +101,16 @@ def test_a_learner_that_returns_the_empty_graph_has_regressed(ask):
     assert (
         "gives worse answers on random10-1000 (SHD from" in Path("twinbench-results/report.html").read_text()
     )
+
+
+def test_any_learner_is_timed_on_its_problem_and_the_empty_graph_gets_no_headline(ask):
+    Path("learn.py").write_text("def empty(data, states): return [[False] * len(states)] * len(states)")
+    words = "bench structure-learner --candidate learn.py:empty --workload random10-1000 --no-gate --no-tuned"
+    answer = ask(*words.split(), "--contender", "PyBNesian mmhc", "--contender", "pc")
+    (ratio,) = answer["ratios"]
+    assert ratio["quality"]["SHD"] > ratio["peer_quality"]["SHD"]
+    assert ratio["quality"]["skeleton precision"] is None
+    assert "<b>worse SHD</b>" in Path(answer["report"]).read_text()
 
 
 def test_compare_fails_on_a_regression_and_only_then(ask):

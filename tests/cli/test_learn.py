@@ -56,7 +56,15 @@ def test_a_saved_network_has_the_files_states_and_serves_as_the_truth(ask, data,
     assert network.labels[0] == ("None", "some")
     assert network.model.tables[1][:, 1] == pytest.approx([0.1, 0.9, 0.9, 0.9], abs=1e-3)
     assert ask("learn", data, "--truth", saved, "--columns", "5,3,1,4,2")["shd"] == 0
-    assert ask("learn", data, "--truth", saved, "--max-parents", 0, "--draw", picture)["shd"] == 3
+    empty = ask("learn", data, "--truth", saved, "--max-parents", 0, "--draw", picture)
+    full, none = ask("learn", data, "--truth", saved)["measures"], empty["measures"]
+    assert (empty["shd"], none["skeleton precision"], none["skeleton F1"], full["skeleton F1"]) == (
+        3,
+        None,
+        0,
+        1,
+    )
+    assert none["held-out log-likelihood"] < full["held-out log-likelihood"] < 0
     assert "missing" in picture.read_text()
     assert "only one has 'tap'" in ask("learn", data, "--truth", saved, "--ignore", "tap", status=2)["error"]
     assert "is an input" in ask("learn", data, "--truth", saved, "--out", saved, status=2)["error"]

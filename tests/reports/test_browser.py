@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,8 +10,11 @@ from matplotlib.colors import to_rgb
 from playwright.sync_api import sync_playwright
 
 from tests.runs import run
+from tests.studies import results_of, study
+from twinbench.benchmarks import store
 from twinbench.reports import formats, style
 from twinbench.reports.compose import compose
+from twinbench.reports.studies.compose import compose_study
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -54,6 +58,16 @@ def test_text_in_figures_is_legible_on_a_phone(opened):
         "[...document.querySelectorAll('svg text')].map(t => t.getBoundingClientRect().height)"
     )
     assert min(heights) >= 8
+
+
+def test_no_column_is_cut_off_at_1100_pixels(opened):
+    runs = store.load(Path(__file__).parents[1] / "benchmarks/format-1.json")
+    wide = study({f"contender number {number}": [-1234.5, -1200.25] for number in range(10)})
+    page = opened[0].context.browser.new_page(viewport={"width": 1100, "height": 800}, offline=True)
+    for document in compose([runs]), compose_study(results_of(wide)):
+        page.set_content(formats.html(document))
+        widths = "[...document.querySelectorAll('.scroll')].map(each => each.scrollWidth - each.clientWidth)"
+        assert set(page.evaluate(widths)) == {0}
 
 
 # Machado, Oliveira and Fernandes (2009): what a dichromat sees, as a map of linear RGB.

@@ -1,0 +1,64 @@
+from dataclasses import replace
+
+import numpy as np
+
+from tests.studies import ERROR, results_of, study
+from twinbench.benchmarks.studies.significance import ranking
+from twinbench.reports import formats
+from twinbench.reports.document import Table
+from twinbench.reports.studies.compose import compose_study
+from twinbench.reports.studies.figures import critical_differences, pareto_front
+
+
+def opening(errors, **options):
+    return compose_study(results_of(study(errors, **options))).verdict.text
+
+
+def test_the_report_opens_with_where_the_candidate_is_better_and_worse():
+    errors = {"Mine": [5, 5] * 10, "weak": [9, 9] * 10, "strong": [1, 6] * 10, "alike": [5, 5] * 10}
+    errors["best"] = [0, 4] * 10
+    text = opening(errors, truths=2)
+    assert text.startswith(
+        "Over 20 cells (2 truths × 10 seeds), Mine is, in error, significantly better than weak; "
+        "significantly worse than best; and not significantly better or worse than strong and alike"
+    )
+    assert (
+        "Against strong, the best of the others, its mean is better on truth 1, and worse on truth 0."
+        in opening({name: errors[name] for name in ("Mine", "strong")}, truths=2)
+    )
+
+
+def test_too_few_cells_make_no_claim():
+    text = opening({"Mine": [1] * 5, "other": [2] * 5})
+    assert "ahead of other; no difference can be significant, since the tests need 6" in text
+    assert "significantly" not in text
+
+
+def test_a_failure_shows_in_the_opening_the_tables_and_the_figures():
+    document = compose_study(results_of(study({"Mine": [1] * 8, "quitter": [0] + [None] * 7})))
+    cells = [
+        cell.text for each in document.walk() if isinstance(each, Table) for row in each.cells for cell in row
+    ]
+    assert "quitter did not finish 7 cells, and is ranked last there." in document.verdict.text
+    assert {"7 of 8 unfinished", "failed: it raised"} <= set(cells)
+    figures = formats.figures(document)
+    assert "quitter*" in figures["quality-against-time.svg"]
+    assert "quitter (1 of 8 cells)" in figures["error-box-plot.svg"]
+
+
+def test_a_study_in_which_nobody_finishes_or_that_was_interrupted_is_drawn():
+    made = study({"Mine": [None] * 6, "a": [None] * 6, "b": [None] * 6})
+    assert "Mine did not finish 6 cells" in formats.html(compose_study(results_of(made)))
+    assert compose_study(results_of(replace(made, cells=[]))).verdict.text.startswith("Unfinished")
+
+
+def test_the_pareto_front_has_what_nothing_faster_equals():
+    points = [(1, 0.5), (2, 0.4), (3, 0.9), (3, 0.8), (4, 0.9), (5, 1.0)]
+    assert pareto_front(points, lower_is_better=False) == [(1, 0.5), (3, 0.9), (5, 1.0)]
+    assert pareto_front(points, lower_is_better=True) == [(1, 0.5), (2, 0.4)]
+
+
+def test_a_bar_joins_only_the_contenders_within_the_critical_difference():
+    made = study({"a": [0, 1] * 10, "b": [1, 0] * 10, "c": [5] * 20})
+    lines = critical_differences(ranking(made, ERROR)).axes[0].lines
+    assert np.array([each.get_xdata() for each in lines if each.get_linewidth() > 2]).tolist() == [[1.5, 1.5]]
