@@ -18,6 +18,7 @@ from twinbench.verification.clock import CLOCK
 from twinbench.verification.expect import Mismatch, expect
 from twinbench.verification.inputs import Inputs
 from twinbench.verification.problem import Case, Claim, Contender, Mode, Property, Role
+from twinbench.verification.runners.split_property import same_on_any_split, with_named_arguments
 from twinbench.verification.solver import Breach, Solver, copy_of
 
 _BUDGET = 26e6
@@ -75,6 +76,9 @@ class Problem(Member):
     from_data
         Gives the arguments for the file of ``bench --data``: from its points, table or edges if `inputs`
         generates such, and otherwise from its path. A generator with no further arguments needs none.
+    split
+        For candidates on ranks: the parameters that are shared out by their first axis; by default, the
+        first. Or ``split(proportions, *arguments)``, which gives the tuple of arguments of each rank.
     """
 
     name: str
@@ -90,6 +94,7 @@ class Problem(Member):
     peers: Sequence[Contender] = ()
     measures: Sequence[Measure] = ()
     from_data: Callable[[Any], Task | Case] | None = None
+    split: Sequence[str] | Callable[..., Sequence[Case]] | None = None
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.+-]*", self.name):
@@ -105,6 +110,8 @@ class Problem(Member):
                 raise TypeError(
                     f"{field} must be a list of {'peer' if kind is Contender else kind.__name__}(...)"
                 )
+        if self.split and not callable(self.split) and not set(self.split) <= set(self.parameters):
+            raise ValueError(f"split must list some of the parameters {', '.join(self.parameters)}")
         for measure in self.measures:
             if not measure.of:
                 raise ValueError(f"the measure {measure.name} needs a function")
@@ -134,7 +141,15 @@ class Problem(Member):
             raise ValueError(f"each property of {self.name} must be a function with a name of its own")
         contract = " ".join((inspect.getdoc(self.reference) or "Return what the reference returns.").split())
         problem = gate.Problem(
-            self.name, suite, self.parameters, contract, self.accept, tuple(properties), tuple(twins)
+            self.name,
+            suite,
+            self.parameters,
+            contract,
+            self.accept,
+            tuple(properties),
+            tuple(twins),
+            split=self.split if self.split is None or callable(self.split) else tuple(self.split),
+            on_ranks=(same_on_any_split(self.parameters, self.inputs),) if self.check else (),
         )
         yield problem
         yield Benchmark(
@@ -200,13 +215,7 @@ class _Answers:
         claim.__doc__ = "The answer is the reference's, to the mode's tolerance."
         if self.check:
             claim.__doc__ = inspect.getdoc(self.check) or "The problem's check accepts the answer."
-        names = (
-            inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY) for name in ("_", *self.parameters)
-        )
-        vars(claim)["__signature__"] = inspect.Signature(
-            list(names)
-        )  # A failure shows its input by these names.
-        return claim
+        return with_named_arguments(claim, self.parameters)
 
     def _of_reference(self, case: Case) -> Any:
         try:

@@ -18,7 +18,7 @@ from twinbench.benchmarks.scaling.records import Sweep, share_when_busy
 from twinbench.benchmarks.studies.records import StudyResults
 from twinbench.core.families import FAMILIES
 from twinbench.verification.problem import Mode, Role
-from twinbench.verification.verdict import Verdict
+from twinbench.verification.verdict import Traits, Verdict
 
 FORMAT = 1
 
@@ -52,6 +52,7 @@ class Timing:
     """Every warm call, in order. Each one's answer was checked."""
     compile_seconds: float = 0.0
     quality: dict[str, float] = field(default_factory=dict)
+    traits: Traits = field(default_factory=Traits)
 
     @property
     def timed(self) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from twinbench.benchmarks.results import Answers, Comparison, Results
+from twinbench.benchmarks.results import Answers, Comparison, Results, Timing
 from twinbench.benchmarks.scaling.records import Sweep
 from twinbench.reports import figures, scaling
 from twinbench.reports.changes import changes_table
@@ -114,5 +114,12 @@ def provenance(results: Results) -> Table:
             f"{family} {duration(seconds)}" for family, seconds in compiling.items() if seconds
         ),
         "Versions": ", ".join(f"{name} {version}" for name, version in results.versions.items()),
+    }
+    timings = [timing for comparison in results.comparisons for timing in comparison.timings]
+    parts: list[Verdict | Timing] = [*results.verdicts, *timings]
+    facts |= {
+        f"Tools of {each.contender}": ", ".join(f"{name} {tool}" for name, tool in each.traits.tools.items())
+        for each in parts
+        if each.traits.tools
     }
     return Table("The run", ["", ""], [[name, fact] for name, fact in facts.items() if fact])

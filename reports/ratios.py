@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from twinbench.benchmarks.results import Comparison, Ratio, Results, Status, Timing, mean_ratio
 from twinbench.reports.document import Cell, Table, Tone
 from twinbench.reports.quality import Quality, qualities
-from twinbench.reports.wording import counted, duration, figure, times
+from twinbench.reports.wording import counted, duration, figure, manner, times
 
 
 def ratio_table(results: Results, comparisons: Sequence[Comparison]) -> Table:
@@ -23,6 +23,11 @@ def ratio_table(results: Results, comparisons: Sequence[Comparison]) -> Table:
     caption = f"{first.benchmark}: median times, and speed over the fastest right peer"
     if any(not t.competes for each in comparisons for name in entrants for t in each.baselines(name)):
         caption += ", or over a twin where no peer ran"
+    timings = (each for comparison in comparisons for each in comparison.timings if each.timed)
+    manners = {
+        each.contender: manner(each.traits) for each in timings if each.contender in results.candidates
+    }
+    caption += "".join(f". {name}: {', '.join(words)}" for name, words in manners.items() if words)
     return Table(caption, ["Workload", "Contender", "Time", "Speed-up", "Range"], rows, keys=2)
 
 

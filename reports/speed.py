@@ -7,7 +7,7 @@ from twinbench.reports import figures
 from twinbench.reports.document import Block, Cell, Chart, Charts, Section, Table, Tone
 from twinbench.reports.gate import standing
 from twinbench.reports.ratios import ratio_table
-from twinbench.reports.wording import duration, figure, run_cells
+from twinbench.reports.wording import duration, figure, manner, run_cells
 
 _NO_COMPILING = 0.02
 """Seconds. Merely importing numba holds its compiler for a moment."""
@@ -48,7 +48,9 @@ def _comparison_table(results: Results, comparison: Comparison) -> Table:
         [
             [
                 timing.contender,
-                timing.role if timing.whole_job else f"{timing.role}, part of the job",
+                ", ".join(
+                    [timing.role, *["part of the job"] * (not timing.whole_job), *manner(timing.traits)]
+                ),
                 *_times(timing),
                 duration(timing.compile_seconds) if timing.compile_seconds > _NO_COMPILING else "",
                 *(figure(timing.quality[name]) if name in timing.quality else "" for name in measures),

@@ -6,6 +6,7 @@ from statistics import median
 
 from twinbench.benchmarks.results import Ratio, Results
 from twinbench.reports.document import Cell, Tone
+from twinbench.verification.verdict import Traits
 
 
 def figure(value: float) -> str:
@@ -42,3 +43,9 @@ def run_cells(seconds: Sequence[float]) -> list[Cell | str]:
     """The median of some runs, their span and their number."""
     span = f"{duration(min(seconds))} to {duration(max(seconds))}"
     return [Cell(duration(median(seconds)), Tone.STRONG), span, str(len(seconds))]
+
+
+def manner(traits: Traits) -> list[str]:
+    """What a reader of a contender's times must know of how it ran."""
+    ranks = [f"on {counted(count, 'rank')}" for count in traits.ranks]
+    return ranks + ["uses an untimed prepare step"] * traits.prepares

@@ -2,20 +2,24 @@
 
 import resource
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from twinbench.verification.candidate import on_split, rank_counts
 from twinbench.verification.clock import CLOCK
 from twinbench.verification.expect import Inconclusive, Mismatch
 from twinbench.verification.inputs import Inputs, Recipe
 from twinbench.verification.inputs.draw import Data
 from twinbench.verification.problem import Case, Contender, Mode, Problem
+from twinbench.verification.runners.splits import ONE_RANK, Split, in_words, splits_on
 from twinbench.verification.solver import Breach, Solver
 from twinbench.verification.verdict import Failure, Fault
 
+_OF_THE_ANSWER = Fault.WRONG, Fault.MALFORMED
 _SINGLE_RANGE = 1e-10, 1e15
 """Magnitudes whose differences, squared and summed, float32 holds."""
 
@@ -24,6 +28,8 @@ class Attempt(NamedTuple):
     property: str
     input: Case | Recipe | str
     """The arguments, the recipe for the property's generator, or the name of one of its fixed inputs."""
+    split: Split | None = None
+    """For a candidate on ranks, if it is not for the input to say."""
 
 
 @dataclass
@@ -53,7 +59,7 @@ class Examiner:
     """Makes attempts on one contender, in this process."""
 
     def __init__(self, problem: Problem, contender: Contender, data: Data = ()) -> None:
-        self.properties = {each.name: each for each in problem.properties}
+        self.properties = {each.name: each for each in (*problem.properties, *problem.on_ranks)}
         self.data = data
         self._subject = Subject(contender, problem.parameters, problem.accept)
         self._given: Case = ()
@@ -69,11 +75,41 @@ class Examiner:
             return case, draw.sizes
         return given, {}
 
-    def check(self, name: str, case: Case) -> float | None:
-        """Raise `Mismatch` if the contender breaks the property `name` on `case`."""
-        if self._subject.contender.mode is not Mode.EXACT:
+    def check(self, attempt: Attempt, case: Case) -> float | None:
+        """Raise `Mismatch` if the contender breaks the attempt's property on `case`, which it builds."""
+        contender = self._subject.contender
+        if contender.mode is not Mode.EXACT:
             case = tuple(map(_in_single_precision, case))
-        solve = Solver(*self._subject, self._given)
+        if not (counts := rank_counts(contender)):
+            return self._claim(attempt.property, contender, case)
+        return [self._on_ranks(attempt.property, split, case) for split in self.splits(attempt, counts)][-1]
+
+    def splits(self, attempt: Attempt, counts: Sequence[int]) -> list[Split]:
+        """A recipe gets one by its seed, which shrinking keeps. A large named input gets one too.
+
+        Any other input gets them all.
+        """
+        every, given = splits_on(counts), attempt.input
+        if attempt.split or isinstance(given, Recipe):
+            return [attempt.split or every[given.seed % len(every)]]  # type: ignore[union-attr]
+        fixed = self.properties[attempt.property].fixed
+        large = isinstance(given, str) and any(each.large for each in fixed if each.name == given)
+        return splits_on([max(counts)])[:1] if large else every
+
+    def _on_ranks(self, name: str, split: Split, case: Case) -> float | None:
+        contender = self._subject.contender
+        try:
+            return self._claim(name, on_split(contender, split), case)
+        except Mismatch as error:
+            fault, message = _fault_of(error), f"{in_words(split)}, {error}"
+        if fault in _OF_THE_ANSWER and split != ONE_RANK:
+            with suppress(Mismatch, NotImplementedError, Inconclusive):
+                self._claim(name, on_split(contender, ONE_RANK), case)
+                fault, message = Fault.SPLIT, f"{message}. One rank gets this input right"
+        raise Breach(fault, message)
+
+    def _claim(self, name: str, contender: Contender, case: Case) -> float | None:
+        solve = Solver(contender, *self._subject[1:], self._given)
         try:
             return self.properties[name].claim(solve, *case)
         finally:
@@ -84,15 +120,19 @@ class Examiner:
         case, sizes = self.build(attempt)
         outcome, share_of_a_core = Outcome(sizes=sizes), _start_watching_the_load()
         try:
-            outcome.detectable_bias = self.check(attempt.property, case)
+            outcome.detectable_bias = self.check(attempt, case)
         except NotImplementedError as error:
             outcome.declined = str(error) or "NotImplementedError"
         except Inconclusive:
             outcome.inconclusive = True
         except Mismatch as error:
-            outcome.failure = Failure(error.fault if isinstance(error, Breach) else Fault.WRONG, str(error))
+            outcome.failure = Failure(_fault_of(error), str(error))
         outcome.calls, outcome.seconds = max(1, CLOCK.calls), CLOCK.spent * share_of_a_core()
         return outcome
+
+
+def _fault_of(error: Mismatch) -> Fault:
+    return error.fault if isinstance(error, Breach) else Fault.WRONG
 
 
 def _start_watching_the_load() -> Callable[[], float]:

@@ -1,19 +1,32 @@
-"""A user's function as a contender. It is named here, and imported only in a child process."""
+"""A user's function as a contender. It is named here, and loaded only in a child process."""
 
 import functools
 import inspect
-import operator
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field, replace
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from twinbench.verification.child import Child, Limits, Lost
 from twinbench.verification.clock import CLOCK
-from twinbench.verification.importing import import_place
-from twinbench.verification.problem import Contender, Mode, Role
+from twinbench.verification.problem import Case, Contender, Mode, Problem, Role
+from twinbench.verification.runners import python
+from twinbench.verification.runners.call import Call, Refusal, Runner, Staged
+from twinbench.verification.runners.contract import Contract
+from twinbench.verification.runners.library import Library
+from twinbench.verification.runners.program import Program
+from twinbench.verification.runners.r import RFunction
+from twinbench.verification.runners.source import COMPILED, EXEC, Language, Source
+from twinbench.verification.runners.splits import GATE_RANKS, Split, runs_of
+from twinbench.verification.runners.workers import Workers
+from twinbench.verification.solver import Breach
+from twinbench.verification.verdict import Traits
 
 _IMPORT_LIMITS = Limits(call=60)
+
+_runners: dict[Path, Runner] = {}
+"""Those of this process, by their sources' scratch folders, which copies of a source share."""
 
 
 @dataclass(frozen=True)
@@ -26,35 +39,48 @@ class Commit:
 
 
 @dataclass(frozen=True)
-class Named:
+class Named(Source, Staged):
     """The function that `name` points to, with `options` as further keyword arguments."""
 
-    name: str
-    options: Mapping[str, Any] = field(default_factory=dict)
-    tree: Path | None = None
-    """A checkout. What it holds is imported from there, whatever is installed."""
     commit: Commit | None = None
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self.function(*args, **kwargs, **self.options)
-
-    @property
-    def file(self) -> Path | None:
-        """Its file, if it is named by one."""
-        place = self.name.rpartition(":")[0]
-        return Path(place) if place.endswith(".py") else None
 
     @property
     def function(self) -> Callable[..., Any]:
-        return _find(self.name, self.tree)
+        """Of a candidate in Python."""
+        return python.find(self.name, self.tree)
+
+    @property
+    def runner(self) -> Runner:
+        if self.scratch not in _runners:
+            _runners[self.scratch] = CLOCK.watch(False, self._load)
+        return _runners[self.scratch]
+
+    @property
+    def prepares(self) -> bool:
+        return self.runner.prepares
 
     @property
     def __signature__(self) -> inspect.Signature:
-        function = CLOCK.time(_find, self.name, self.tree)
-        try:
-            return inspect.signature(function)
-        except ValueError:  # Compiled functions may have none.
-            return inspect.Signature()
+        return CLOCK.time(getattr, self.runner, "signature")  # type: ignore[no-any-return]
+
+    def stage(self, case: Case, options: Mapping[str, Any]) -> Call:
+        runner, options = self.runner, {**options, **self.options}
+        return (
+            runner.stage(case, options, self.split)
+            if isinstance(runner, Workers)
+            else runner.stage(case, options)
+        )
+
+    def tools(self) -> dict[str, str]:
+        return CLOCK.watch(False, self.runner.tools)
+
+    def _load(self) -> Runner:
+        if self.language in (Language.R, Language.EXEC):
+            return (RFunction if self.language is Language.R else Program)(self)
+        local = python.Function(self.function) if self.language is Language.PYTHON else Library(self)
+        if self.sanitize and isinstance(local, Library) and local.compiler:
+            return Workers(self, local, local.compiler.sanitizing_environment())
+        return Workers(self, local, {}) if "comm" in local.keywords else local
 
 
 def candidate(
@@ -63,25 +89,62 @@ def candidate(
     options: Mapping[str, Any] | None = None,
     tree: Path | None = None,
     commit: Commit | None = None,
+    *,
+    problem: Problem | None = None,
+    sanitize: bool = False,
+    ranks: Sequence[int] = (),
 ) -> Contender:
-    """A contender for `function`, or for the one named ``module:function`` or ``file.py:function``.
+    """A contender for `function`, or for the one that it names as ``--candidate`` does.
 
-    ``NAME=`` before either names the contender.
+    ``NAME=`` before a name names the contender. Other languages and ranks need the `problem`.
     """
-    if isinstance(function, str):
+    if not isinstance(function, str):
+        label = f"{function.__module__}:{getattr(function, '__qualname__', type(function).__name__)}"
+        if "comm" not in python.signature_of(function).parameters:
+            python.expect_no_mpi(function)
+            staged = python.Function(function) if python.prepare_of(function) else function
+            return Contender(label, Role.CANDIDATE, staged, mode=mode)
+        name = address(function)  # Ranks import it.
+    else:
         label, name = split_label(function)
-        return with_options(
-            Contender(label or name, Role.CANDIDATE, Named(name, tree=tree, commit=commit), mode=mode),
-            options or {},
-        )
-    name = f"{function.__module__}:{getattr(function, '__qualname__', type(function).__name__)}"
-    return Contender(name, Role.CANDIDATE, function, mode=mode)
+    named = Named(name, tree=tree, commit=commit, ranks=tuple(sorted(set(ranks))))
+    if problem:
+        named = replace(for_problem(named, problem), sanitize=sanitize and named.language in COMPILED)
+    return with_options(Contender(label or name, Role.CANDIDATE, named, mode=mode), options or {})
+
+
+def for_problem(named: Named, problem: Problem) -> Named:
+    """`named`, with all that its runner must know of `problem`."""
+    split = problem.parameters[:1] if problem.split is None else problem.split
+    sharing = (
+        split if callable(split) else functools.partial(runs_of, list(map(problem.parameters.index, split)))
+    )
+    named = replace(named, parameters=problem.parameters, sharing=sharing)
+    if named.language is Language.PYTHON:
+        return named
+    return replace(named, contract=contract_of(problem), tree=named.folder)
+
+
+def contract_of(problem: Problem) -> Contract:
+    from twinbench.verification.runners.inference import types_of  # It imports the gate, which imports this.
+
+    return Contract(problem.name, problem.parameters, problem.types or types_of(problem))
+
+
+def address(function: Callable[..., Any]) -> str:
+    """A name by which another process can find `function`, if it lies at the top of its module."""
+    function = function.function if isinstance(function, python.Function) else function
+    file = getattr(inspect.getmodule(function), "__file__", None) or ""
+    name = getattr(function, "__qualname__", type(function).__name__)
+    return f"{file if file.endswith('.py') else function.__module__}:{name}"
 
 
 def split_label(text: str) -> tuple[str, str]:
-    """The ``NAME`` in ``NAME=place:function``, or "", and the rest. A file's own path may hold an "="."""
+    """The ``NAME`` in ``NAME=place:function``, or "", and the rest. A path or a command may hold an "="."""
     starts = [0, *(at + 1 for at, sign in enumerate(text) if sign == "=")]
-    start = next((at for at in starts if (file := Named(text[at:]).file) and file.is_file()), starts[-1])
+    files = (at for at in starts if (file := Named(text[at:].strip()).file) and file.is_file())
+    command = re.search(rf"(?:^|=)(\s*{EXEC})", text)
+    start = command.start(1) if command else next(files, starts[-1])
     return text[: max(0, start - 1)].strip(), text[start:].strip()
 
 
@@ -92,57 +155,84 @@ def with_options(contender: Contender, options: Mapping[str, Any]) -> Contender:
     return replace(contender, name=contender.name + settings, solve=replace(contender.solve, options=options))
 
 
+def on_split(contender: Contender, split: Split) -> Contender:
+    """A candidate that takes ``comm``, on one rank for each share of `split`."""
+    assert isinstance(contender.solve, Named)
+    return replace(contender, solve=replace(contender.solve, split=split))
+
+
+def rank_counts(contender: Contender) -> tuple[int, ...]:
+    """The numbers of ranks on which the gate tries a contender, if it takes ``comm``. This loads it."""
+    named = contender.solve
+    return named.ranks or GATE_RANKS if isinstance(named, Named) and "comm" in named.runner.keywords else ()
+
+
+def runs_elsewhere(contender: Contender) -> bool:
+    """Whether it is in another language or on ranks. This loads it."""
+    return isinstance(contender.solve, Named) and not isinstance(contender.solve.runner, python.Function)
+
+
+def traits(contender: Contender, timed: bool = False) -> Traits:
+    """How a contender runs in the gate, or when it is `timed`. This loads it."""
+    solve, ranks = contender.solve, list(rank_counts(contender))
+    if not isinstance(solve, Staged):
+        return Traits(contender.prepare is not None)
+    if timed and ranks and isinstance(solve, Named) and isinstance(solve.runner, Workers):
+        ranks = [solve.runner.timed_ranks]
+    return Traits(solve.prepares, ranks, solve.tools())
+
+
 def keywords_taken(contender: Contender, names: Collection[str], child: Child) -> list[str]:
     """Those of `names` that a named candidate takes as keyword arguments."""
-    taken: list[str] = _ask(child, _keywords_taken, contender.solve, names)
+    taken: list[str] = _ask(child, _keywords_taken, contender, names)
     return taken
 
 
-def expect_to_load(contender: Contender, parameters: tuple[str, ...], child: Child) -> None:
-    """Raise `ValueError` unless a named candidate can be imported in `child`, and takes `parameters`."""
-    if isinstance(contender.solve, Named):
-        _ask(child, _bind, contender.solve, parameters)
+def expect_to_load(contender: Contender, parameters: tuple[str, ...], child: Child) -> Traits:
+    """Raise `ValueError` unless a named candidate can be loaded in `child`, and takes `parameters`."""
+    if not isinstance(contender.solve, Named):
+        return Traits(contender.prepare is not None)
+    found: Traits = _ask(child, _bind, contender, parameters)
+    return found
 
 
-def _ask(child: Child, question: Callable[..., Any], named: Any, names: Collection[str]) -> Any:
+def _ask(child: Child, question: Callable[..., Any], contender: Contender, names: Collection[str]) -> Any:
+    named = contender.solve
+    assert isinstance(named, Named)
     try:
-        return child.ask(_IMPORT_LIMITS, question, named, names)
-    except Lost as error:
-        raise ValueError(f"cannot import the candidate {named.name}: {error}") from None
+        return child.ask(_IMPORT_LIMITS, question, contender, names)
+    except (Lost, _CannotLoad) as error:
+        verb = "import" if named.language is Language.PYTHON else "load"
+        output = f"\n{child.last_words}" if child.last_words else ""
+        raise ValueError(f"cannot {verb} the candidate {named.name}: {error}{output}") from None
 
 
-def _signature(named: Named) -> inspect.Signature:
+class _CannotLoad(Exception):
+    pass
+
+
+def _loaded(contender: Contender) -> tuple[Named, Runner]:
+    named = contender.solve
+    assert isinstance(named, Named)
     try:
-        return named.__signature__
+        return named, named.runner
+    except (Refusal, Breach) as error:
+        raise _CannotLoad(str(error)) from None
     except (Exception, SystemExit) as error:
-        raise ValueError(
-            f"cannot import the candidate {named.name}: {type(error).__name__}: {error}"
-        ) from None
+        raise _CannotLoad(f"{type(error).__name__}: {error}") from None
 
 
-def _keywords_taken(named: Named, names: Collection[str]) -> list[str]:
-    own = _signature(named).parameters
+def _keywords_taken(contender: Contender, names: Collection[str]) -> list[str]:
+    own = _loaded(contender)[1].signature.parameters
     any_name = not own or any(each.kind is each.VAR_KEYWORD for each in own.values())
     return [name for name in names if any_name or name in own]
 
 
-def _bind(named: Named, parameters: tuple[str, ...]) -> None:
-    signature = _signature(named)
-    seed = {"seed": 0} if "seed" in signature.parameters else {}
+def _bind(contender: Contender, parameters: tuple[str, ...]) -> Traits:
+    named, runner = _loaded(contender)
     try:
-        if signature.parameters:
-            signature.bind(*parameters, **seed, **named.options)
+        runner.expect_to_take(parameters, named.options)
     except TypeError as error:
         wanted = ", ".join([*parameters, *(f"{name}=..." for name in named.options)])
         raise ValueError(f"the candidate {named.name} cannot be called with ({wanted}): {error}") from None
-
-
-@functools.cache
-def _find(name: str, tree: Path | None) -> Callable[..., Any]:
-    place, _, attribute = name.rpartition(":")
-    if not place or not attribute:
-        raise ValueError("write it as module:function or file.py:function")
-    function: Callable[..., Any] = operator.attrgetter(attribute)(import_place(place, tree))
-    if not callable(function):
-        raise TypeError(f"{attribute} is no function")
-    return function
+    return traits(contender)

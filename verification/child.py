@@ -4,10 +4,12 @@ This guards against accidents. It is no sandbox: the child has all the rights of
 """
 
 import os
+import re
 import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -18,20 +20,29 @@ import cloudpickle
 import numpy as np
 import psutil
 
+from twinbench.core.launcher import RANKS_VARIABLE
 from twinbench.verification.clock import READINGS, Clock
 
 Result = TypeVar("Result")
 
-_THREAD_SETTINGS = (
+THREAD_SETTINGS = (
     *("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
     *("POLARS_MAX_THREADS", "RAYON_NUM_THREADS"),
 )
-_LAUNCHER_SETTINGS = ("PMI_", "PMIX_", "OMPI_COMM_", "SLURM_STEP_")
+_LAUNCHER_SETTINGS = ("PMI_", "PMIX_", "OMPI_COMM_", "SLURM_STEP_", RANKS_VARIABLE)
 """A child that saw these would take itself for its parent's rank."""
 _GLANCE = 0.05
 """Seconds between looks at a busy child's time and memory."""
+_LISTING = 0.25
+"""Seconds between listings of its descendants, which take a walk over all processes."""
 _TAIL = 2000
 """Bytes kept of what a child prints."""
+_TAIL_OF_A_REQUEST, _LAST_LINES = 2**16, 40
+_NOISE = re.compile(
+    r"(?ms)^Shadow bytes around.*?ABORTING\n|^ +#\d+ [^\n]*(libffi|_ctypes|libpython|Python-3"
+    r"|/python3|Objects/|Modules/|Python/|Include/|libc\.so|libc[-_]start)[^\n]*\n"
+)
+"""In a sanitizer's report, the dump of its own memory and the frames of Python."""
 GIGABYTE = 2**30
 
 
@@ -44,7 +55,7 @@ class Limits:
     total: float = float("inf")
     """Seconds for all of its calls."""
     memory: float = 4 * GIGABYTE
-    """Resident bytes of the process."""
+    """Resident bytes of any one process."""
     excuse_waiting: bool = True
     """Whether time spent waiting for a busy core is left out."""
 
@@ -65,24 +76,71 @@ class Interrupted(BaseException):
     """Ctrl-C, as it reaches a thread other than the main one."""
 
 
+def outside_any_job() -> dict[str, str]:
+    """The environment, for a process that is no rank of this one's job."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(_LAUNCHER_SETTINGS)}
+    # A run starts dozens of children. With no bytecode, each would spend seconds on its imports.
+    kept.pop("PYTHONDONTWRITEBYTECODE", None)
+    return kept
+
+
+def kill_all(process: "subprocess.Popen[bytes]") -> None:
+    """End `process` and all that it started."""
+    if process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            for descendant in psutil.Process(process.pid).children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    descendant.kill()
+        process.kill()
+        process.wait()
+
+
+def cause_of_death(process: "subprocess.Popen[bytes]") -> str:
+    """Of a process that has hung up."""
+    try:
+        status = process.wait(1)
+    except subprocess.TimeoutExpired:
+        return "it closed its connection to twinbench"
+    if status < 0:
+        return f"it crashed with {signal.Signals(-status).name}"
+    return f"it ended the process with exit status {status}"
+
+
 class _Meter:
-    """Measures a request from outside. Waiting for a core is excused, so that load changes no verdict."""
+    """Measures a request from outside, with all the processes that the child has started.
+
+    Waiting for a core is excused, so that load changes no verdict.
+    """
 
     def __init__(self, process: psutil.Process, clock: Clock) -> None:
         self._process, self._clock = process, clock
         self._excused = 0.0
-        self._last: tuple[float, float] | None = None
+        self._last: tuple[float, dict[int, float]] | None = None
+        self._descendants: list[psutil.Process] = []
+        self._listed = time.monotonic()
 
     def enforce(self, limits: Limits) -> None:
-        with self._process.oneshot():
-            spent, worked = self._clock.spent, sum(self._process.cpu_times()[:2])
-            if limits.excuse_waiting and self._last and self._process.status() == psutil.STATUS_RUNNING:
-                self._excused = max(0.0, self._excused + (spent - self._last[0]) - (worked - self._last[1]))
-            self._last = spent, worked
-            if self._clock.running_for - self._excused > limits.call or spent - self._excused > limits.total:
-                raise OutOfTime(f"it gave no answer in {min(limits.call, limits.total):g} s")
-            if self._process.memory_info().rss > limits.memory:
-                raise OutOfMemory(f"it took more than {limits.memory / GIGABYTE:g} GB of memory")
+        spent, (running, worked, memory) = self._clock.spent, self._usage()
+        if limits.excuse_waiting and self._last and running:
+            work = sum(seconds - self._last[1].get(pid, seconds) for pid, seconds in worked.items())
+            self._excused = max(0.0, self._excused + (spent - self._last[0]) - work)
+        self._last = spent, worked
+        if self._clock.running_for - self._excused > limits.call or spent - self._excused > limits.total:
+            note = f": {self._clock.note}" if self._clock.note else ""
+            raise OutOfTime(f"it gave no answer in {min(limits.call, limits.total):g} s{note}")
+        if memory > limits.memory:
+            raise OutOfMemory(f"it took more than {limits.memory / GIGABYTE:g} GB of memory")
+
+    def _usage(self) -> tuple[bool, dict[int, float], int]:
+        """Whether any process wants a core, the processor seconds of each, and the bytes of the largest."""
+        if time.monotonic() - self._listed > _LISTING:
+            self._descendants, self._listed = self._process.children(recursive=True), time.monotonic()
+        running, worked, memory = False, {}, 0
+        for each in self._process, *self._descendants:
+            with suppress(psutil.NoSuchProcess), each.oneshot():
+                running |= each.status() == psutil.STATUS_RUNNING
+                worked[each.pid], memory = sum(each.cpu_times()[:2]), max(memory, each.memory_info().rss)
+        return running, worked, memory
 
 
 class Child:
@@ -93,6 +151,7 @@ class Child:
         """Readings for the last request."""
         self.printed = b""
         """The end of what the child has printed."""
+        self._output = b""
         self.fresh = True
         """Whether the next request is the first to its process."""
         self._cores = cores
@@ -112,6 +171,7 @@ class Child:
         if self.fresh:
             self._start()
         self.clock.reset()
+        self._output = b""
         try:
             self._connection.send_bytes(request)
             self._watch(limits)
@@ -127,6 +187,12 @@ class Child:
         if error:
             raise error
         return answer
+
+    @property
+    def last_words(self) -> str:
+        """The last lines that were printed during the last request."""
+        lines = _NOISE.sub("", self._output.decode(errors="replace")).strip().splitlines()
+        return "\n".join(line[:_TAIL] for line in lines[-_LAST_LINES:])
 
     def end(self) -> None:
         """End the process, and any that it started."""
@@ -171,11 +237,8 @@ class Child:
         self._connection.send((sys.path, self._cores))
 
     def _environment(self) -> dict[str, str]:
-        kept = {name: value for name, value in os.environ.items() if not name.startswith(_LAUNCHER_SETTINGS)}
-        # A run starts dozens of children. With no bytecode, each would spend seconds on its imports.
-        kept.pop("PYTHONDONTWRITEBYTECODE", None)
-        threads = dict.fromkeys(_THREAD_SETTINGS, str(len(self._cores))) if self._cores else {}
-        return kept | threads | {"PYTHONHASHSEED": "0"}
+        threads = dict.fromkeys(THREAD_SETTINGS, str(len(self._cores))) if self._cores else {}
+        return outside_any_job() | threads | {"PYTHONHASHSEED": "0"}
 
     def _watch(self, limits: Limits) -> None:
         """Return once the child has answered or died, and raise if it passes a limit first."""
@@ -188,6 +251,7 @@ class Child:
             if output in ready:
                 text = os.read(output, 2**16)
                 self.printed = (self.printed + text)[-_TAIL:]
+                self._output = (self._output + text)[-_TAIL_OF_A_REQUEST:]
                 if not text:
                     watched.remove(output)
             if self._connection in ready:
@@ -202,19 +266,12 @@ class Child:
             raise Interrupted
 
     def _cause_of_death(self) -> str:
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(1)
+        cause = cause_of_death(self._process)
         self.end()
-        status = self._process.returncode
-        if status < 0:
-            return f"it crashed with {signal.Signals(-status).name}"
-        return f"it ended the process with exit status {status}"
+        return cause
 
     def _kill(self) -> None:
-        with suppress(psutil.NoSuchProcess):
-            for descendant in psutil.Process(self._process.pid).children(recursive=True):
-                with suppress(psutil.NoSuchProcess):
-                    descendant.kill()
+        kill_all(self._process)
         self._signal(signal.SIGKILL)
 
     def _signal(self, number: signal.Signals) -> None:

@@ -16,8 +16,9 @@ from twinbench.core.arrays import Floats
 
 Result = TypeVar("Result")
 
-_STARTED, _SPENT, _CALLS, _COMPILING = range(4)
-READINGS = 4
+_STARTED, _SPENT, _CALLS, _COMPILING, _NOTE = range(5)
+_NOTE_BYTES = 256
+READINGS = _NOTE + _NOTE_BYTES // 8
 
 
 class Clock:
@@ -38,6 +39,33 @@ class Clock:
         finally:
             self.last = time.perf_counter() - start
             self._stop()
+
+    def watch(self, charged: bool, function: Callable[..., Result], *args: Any) -> Result:
+        """Hold `function` to the limit for a call, though it is none. If `charged`, its time is spent."""
+        self._start()
+        try:
+            return function(*args)
+        finally:
+            if charged:
+                self._stop()
+            self.readings[_STARTED] = 0.0
+
+    def correct(self, seconds: float) -> None:
+        """Of the last call, only `seconds` were the contender's."""
+        self.readings[_SPENT] -= min(self.last - seconds, self.readings[_SPENT])
+        self.last = seconds
+
+    @contextmanager
+    def standing(self, compiling: bool = False) -> Iterator[None]:
+        """For what has a limit of its own, such as a start-up, or for `compiling` in another process."""
+        was_running, start = bool(self.readings[_STARTED]), time.monotonic()
+        self._stop()
+        try:
+            yield
+        finally:
+            self.readings[_COMPILING] += compiling * (time.monotonic() - start)
+            if was_running:
+                self._start()
 
     @contextmanager
     def aside(self, share: float) -> Iterator[None]:
@@ -72,8 +100,17 @@ class Clock:
         """The processor seconds since the reset that numba took to compile or load kernels."""
         return float(self.readings[_COMPILING])
 
-    def stand_while_compiling(self) -> None:
-        """From now on, stop whenever numba holds its compiler's lock."""
+    @property
+    def note(self) -> str:
+        """What the call under way waits for, to be told if it never ends."""
+        return self.readings[_NOTE:].tobytes().rstrip(b"\0").decode(errors="replace")
+
+    @note.setter
+    def note(self, text: str) -> None:
+        self.readings[_NOTE:] = np.frombuffer(text.encode().ljust(_NOTE_BYTES, b"\0")[:_NOTE_BYTES])
+
+    def stand_while_compiling(self, tell: Callable[[bool], None] = lambda _compiling: None) -> None:
+        """From now on, stop whenever numba holds its compiler's lock, and `tell` of each start and end."""
         from numba.core import event
 
         clock, turns = self, threading.Lock()
@@ -88,12 +125,14 @@ class Clock:
                     if self.depth == 1:
                         self.was_running, self.since = bool(clock.readings[_STARTED]), time.process_time()
                         clock._stop()
+                        tell(True)
 
             def on_end(self, _event: object) -> None:
                 with turns:
                     self.depth -= 1
                     if self.depth == 0:
                         clock.readings[_COMPILING] += time.process_time() - self.since
+                        tell(False)
                         if self.was_running:
                             clock._start()
 

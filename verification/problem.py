@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
     from twinbench.verification.inputs import Inputs
+    from twinbench.verification.runners.forms import Types
+    from twinbench.verification.runners.splits import Sharing
 
 Case = tuple[Any, ...]
 """The arguments of one call: arrays, numbers, and tuples of them."""
@@ -129,6 +131,12 @@ class Problem:
     properties: tuple[Property, ...]
     contenders: tuple[Contender, ...]
     """The reference first, then the other twins, then the known-wrong ones."""
+    types: "Types | None" = None
+    """For other languages. By default they follow from the first property's inputs and the reference."""
+    split: "tuple[str, ...] | Sharing | None" = None
+    """The parameters that ranks share out by their first axis; by default, the first. Or a function."""
+    on_ranks: tuple[Property, ...] = ()
+    """Further properties for a candidate that takes ``comm``."""
 
     @property
     def twins(self) -> tuple[Contender, ...]:

@@ -14,15 +14,21 @@ import numpy as np
 from twinbench.verification.clock import CLOCK, READINGS
 
 
-def serve(requests: int, lifeline: int, readings: int) -> None:
-    """Answer the requests that come through the file descriptor `requests`."""
-    # When the parent's end of the lifeline closes, the kernel sends SIGIO to this whole process group. That
-    # ends even a contender that is stuck in compiled code.
-    fcntl.fcntl(lifeline, fcntl.F_SETOWN, -os.getpgrp())
+def die_with(lifeline: int, owner: int) -> None:
+    """When the other end of `lifeline` closes, have the kernel end the process or the group `owner`.
+
+    That ends even a contender that is stuck in compiled code.
+    """
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, owner)
     if sys.platform == "linux":
         # A stopped process heeds only SIGKILL, and nothing wakes it if an ancestor adopts orphans.
         fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
     fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def serve(requests: int, lifeline: int, readings: int) -> None:
+    """Answer the requests that come through the file descriptor `requests`."""
+    die_with(lifeline, -os.getpgrp())
     with os.fdopen(readings, "r+b") as file:
         CLOCK.readings = np.asarray(np.memmap(file, np.float64, "r+", shape=READINGS))
     connection = Connection(requests)

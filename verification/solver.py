@@ -12,6 +12,7 @@ from twinbench.verification.agreement import expect_same
 from twinbench.verification.clock import CLOCK
 from twinbench.verification.expect import Mismatch
 from twinbench.verification.problem import Contender, Mode
+from twinbench.verification.runners.call import Refusal, Staged
 from twinbench.verification.verdict import Fault
 
 DOUBLE_TOLERANCE = 1e-9
@@ -56,6 +57,10 @@ class Solver:
     def random(self) -> bool:
         return self.contender.random
 
+    def reusing_its_arrays(self, contender: Contender | None = None) -> "Solver":
+        """A solver of the same problem, whose first call overwrites the arguments of this one's last."""
+        return Solver(contender or self.contender, self._parameters, self._accept, self.given)
+
     def __call__(self, *case: Any, seed: int = 0) -> Any:
         self.given = copies = tuple(
             copy_of(value, self._reusable.pop(at, None)) for at, value in enumerate(case)
@@ -73,10 +78,13 @@ class Solver:
 
     def _answer(self, arguments: tuple[Any, ...], options: dict[str, int]) -> Any:
         try:
+            if isinstance(staged := self.contender.solve, Staged):
+                call = CLOCK.watch(staged.prepares, staged.stage, arguments, options)
+                return CLOCK.watch(False, call.collect, CLOCK.time(call.run))
             if self.contender.prepare:
                 arguments = CLOCK.time(self.contender.prepare, *arguments)
             return CLOCK.time(self.contender.solve, *arguments, **options)
-        except (NotImplementedError, MemoryError):
+        except (NotImplementedError, MemoryError, Breach, Refusal):
             raise
         except SystemExit as error:
             raise Breach(Fault.CRASH, f"it called exit({error.code!r})") from error

@@ -1,13 +1,14 @@
 """Our properties as tests in your own pytest suite."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from twinbench.verification.candidate import candidate
+from twinbench.verification.candidate import candidate, expect_to_load
 from twinbench.verification.catalogue import problem_named, using
 from twinbench.verification.child import Child
 from twinbench.verification.gate import Terms, properties_of, verify
@@ -33,7 +34,7 @@ def properties(
     problem
         One of those that ``twinbench list`` shows.
     function
-        The candidate, or its name as ``module:function`` or ``file.py:function``. It runs in a child process.
+        The candidate, or its name in any form that ``--candidate`` takes. It runs in a child process.
     suite
         The file or module of the problem's suite, unless the registry finds it.
     mode
@@ -47,7 +48,11 @@ def properties(
     suites = [suite] if suite else []
     with using(suites):
         found = problem_named(problem)
-    contender, waivers = candidate(function, Mode(mode)), waive or {}
+    contender, waivers = candidate(function, Mode(mode), problem=found), waive or {}
+    if found.on_ranks:
+        with suppress(ValueError), using(suites), Child() as child:  # Each test says why it cannot be loaded.
+            if expect_to_load(contender, found.parameters, child).ranks:
+                found = replace(found, properties=found.properties + found.on_ranks)
     claims = properties_of(found, contender, waivers)
     terms = Terms(effort=effort, seed=seed)
     skipped: set[str] = set()
@@ -62,7 +67,7 @@ def properties(
 
     def test(claim: Property) -> None:
         with using(suites), Child() as child:
-            verdict = verify(replace(found, properties=(claim,)), contender, terms, child)
+            verdict = verify(replace(found, properties=(claim,), on_ranks=()), contender, terms, child)
         print(verdict.summary)
         (check,) = verdict.checks
         if check.failure:

@@ -19,10 +19,15 @@ class Fault(StrEnum):
     CRASH = "crash"
     HANG = "out of time"
     MEMORY = "out of memory"
+    PROTOCOL = "broken message"
+    SPLIT = "answer that depends on the split"
+    DEADLOCK = "deadlock"
 
 
 EXHAUSTED = Fault.HANG, Fault.MEMORY
 """These are failures only on a small input."""
+STUCK = *EXHAUSTED, Fault.DEADLOCK
+"""These cost too much to provoke again."""
 
 
 def in_words(sizes: Mapping[str, int]) -> str:
@@ -54,6 +59,20 @@ class Failure:
     input: str = ""
     script: str = ""
     """Python that shows the failure again."""
+    output: str = ""
+    """What a tool or the contender printed as it crashed, raised or hung."""
+
+
+@dataclass
+class Traits:
+    """How a contender runs."""
+
+    prepares: bool = False
+    """Whether it has a step off the clock."""
+    ranks: list[int] = field(default_factory=list)
+    """The numbers of MPI ranks that it ran on, if it takes ``comm``."""
+    tools: dict[str, str] = field(default_factory=dict)
+    """Its compiler and flags, or the versions of R and its packages, or those that its program names."""
 
 
 @dataclass
@@ -97,8 +116,9 @@ class Check:
         if not self.failure:
             return ""
         given, script = (textwrap.indent(text, "    ") for text in (self.failure.input, self.failure.script))
+        output = f"It printed:\n{textwrap.indent(self.failure.output, '    ')}\n" * bool(self.failure.output)
         return (
-            f"{self.words}\n{self.failure.fault.capitalize()}: {self.failure.message}\n"
+            f"{self.words}\n{self.failure.fault.capitalize()}: {self.failure.message}\n{output}"
             f"Input:\n{given}\nTo see it again:\n{script}"
         )
 
@@ -140,6 +160,7 @@ class Verdict:
     compile_seconds: float = 0.0
     effort: float | None = None
     seed: int = 0
+    traits: Traits = field(default_factory=Traits)
 
     @property
     def failed(self) -> list[Check]:
@@ -187,6 +208,8 @@ class Verdict:
         """How far the search went."""
         tried = f"{_inputs(sum(check.tried for check in self.checks))} tried"
         settings = f" at effort {self.effort:g} with seed {self.seed}" if self.effort else ""
+        if ranks := self.traits.ranks:
+            settings += f" on {', '.join(map(str, ranks))} rank{'s' * (ranks != [1])}"
         largest = {
             "largest": _largest(check.largest for check in self.checks),
             "of your data": _largest(check.largest_of_data for check in self.checks),

@@ -120,9 +120,7 @@ def _peer(library: str, method: str, solve: Callable[..., Any], quick: bool = Fa
 
 
 def _bnlearn(method: str, call: str) -> Contender:
-    return Contender(
-        f"bnlearn {method}", Role.PEER, partial(bnlearn.learn, call), prepare=bnlearn.send, quick=False
-    )
+    return Contender(f"bnlearn {method}", Role.PEER, bnlearn.Learner(call), quick=False)
 
 
 CLIMBERS = (

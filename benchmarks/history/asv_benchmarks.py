@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from twinbench.benchmarks.catalogue import leading
 from twinbench.benchmarks.history.checkouts import CHECKOUT_VARIABLE
 from twinbench.benchmarks.history.trials import Prepared, Trial, identifier, trials_of
 from twinbench.verification import catalogue
@@ -16,6 +17,7 @@ from twinbench.verification.candidate import Commit, Named, candidate
 from twinbench.verification.child import Child
 from twinbench.verification.expect import expect
 from twinbench.verification.problem import Contender, Mode, Problem
+from twinbench.verification.runners.source import Language
 
 _TIMEOUT = 600.0
 
@@ -39,7 +41,8 @@ def asv_benchmarks(
     problem
         A problem, or one of its benchmarks.
     function
-        ``module:function``. With ``NAME=`` before it, the history survives a move of the function.
+        ``module:function``, or any form of ``--candidate`` relative to the repository. With ``NAME=``
+        before it, the history survives a move of the function.
     suite
         The file or module of the problem's suite, unless the registry finds it.
     mode, waive
@@ -52,10 +55,14 @@ def asv_benchmarks(
     checkout = os.environ.get(CHECKOUT_VARIABLE)
     tree, commit = Path(checkout) if checkout else None, os.environ.get("ASV_COMMIT")
     origin = Commit(project.resolve(), commit) if tree and commit else None
-    contender = candidate(function, Mode(mode), tree=tree, commit=origin)
+    contender = candidate(
+        function, Mode(mode), tree=tree, commit=origin, problem=leading(problem, one=True)[0].problem
+    )
     assert isinstance(contender.solve, Named)
     if contender.solve.file and (not checkout or contender.solve.file.is_absolute()):
         raise ValueError(f"{function} is one file, whichever commit asv times: write it as module:function")
+    if contender.solve.language is Language.EXEC and not checkout:
+        raise ValueError(f"{function} runs in a checkout, so asv's environment_type must be twinbench")
     trials = trials_of(contender, problem, full)
     gate = _gate(trials[0].benchmark.problem, contender, waive or {})
     return {gate.__name__: gate, **benchmark_classes(trials)}

@@ -1,13 +1,15 @@
 """Workloads as tests for pytest-benchmark."""
 
+import operator
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, cast
 
 import pytest
 
+from twinbench.benchmarks.catalogue import leading
 from twinbench.benchmarks.history.trials import Prepared, Trial, trials_of
-from twinbench.verification.candidate import candidate
+from twinbench.verification.candidate import candidate, runs_elsewhere
 from twinbench.verification.catalogue import using
 from twinbench.verification.problem import Mode
 
@@ -26,7 +28,8 @@ def speed(
     function runs in pytest's own process. The arguments are those of `twinbench.suite.asv_benchmarks`.
     """
     with using(filter(None, [suite])):
-        return timing(trials_of(candidate(function, Mode(mode)), problem, full))
+        found = leading(problem, one=True)[0].problem
+        return timing(trials_of(candidate(function, Mode(mode), problem=found), problem, full))
 
 
 def timing(trials: Sequence[Trial]) -> Callable[..., None]:
@@ -40,7 +43,13 @@ def timing(trials: Sequence[Trial]) -> Callable[..., None]:
         except NotImplementedError as reason:
             pytest.skip(str(reason))
         benchmark.group = f"{trial.benchmark.name}: {trial.workload.name}"
-        benchmark.extra_info.update(prepared.quality(benchmark(prepared.fresh_call())))
+        if runs_elsewhere(trial.contender):  # Each of its calls must be staged anew.
+            answer = benchmark.pedantic(
+                operator.call, setup=lambda: ((prepared.fresh_call(),), {}), rounds=prepared.rounds()
+            )
+        else:
+            answer = benchmark(prepared.fresh_call())
+        benchmark.extra_info.update(prepared.quality(answer))
 
     cases = pytest.mark.parametrize("trial", trials, ids=[trial.name for trial in trials])
     return cast("Callable[..., None]", cases(test))

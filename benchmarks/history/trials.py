@@ -14,8 +14,10 @@ from twinbench.benchmarks.timing.process import ContenderProcess
 from twinbench.verification.child import Child
 from twinbench.verification.expect import expect
 from twinbench.verification.problem import Contender, Role, missing
+from twinbench.verification.runners.call import Staged
 from twinbench.verification.solver import copy_of
 
+_FEWEST_ROUNDS, _MOST_ROUNDS = 5, 200
 _CACHE_LIMIT = 60.0
 """Seconds for a call in the search for a cache."""
 
@@ -35,6 +37,17 @@ class Trial(NamedTuple):
         return identifier(*(part.name for part in self))
 
 
+class _Uncollected(NamedTuple):
+    """An answer that may still lie in another process. Collect it before the next call is staged."""
+
+    collect: Callable[[Any], Any]
+    returned: Any
+
+
+def _collected(answer: Any) -> Any:
+    return answer.collect(answer.returned) if isinstance(answer, _Uncollected) else answer
+
+
 class Prepared:
     """A trial whose input is built. A missing package raises `NotImplementedError`, which is a skip."""
 
@@ -49,12 +62,19 @@ class Prepared:
         _, contender, workload = self._trial
         case = map(copy_of, self._task.case)
         seed = {"seed": workload.seed} if contender.random else {}
+        if isinstance(contender.solve, Staged):
+            run, collect = contender.solve.stage(tuple(case), seed)
+            return lambda: _Uncollected(collect, run())
         return partial(contender.solve, *(contender.prepare(*case) if contender.prepare else case), **seed)
 
     def first_answer(self) -> Any:
         """This call compiles, and is no part of the times."""
         answer, self._first_seconds = self._timed()
         return answer
+
+    def rounds(self) -> int:
+        """How many calls take about a second."""
+        return max(_FEWEST_ROUNDS, min(_MOST_ROUNDS, round(1 / self._timed()[1])))
 
     @cached_property
     def _keeps_results(self) -> bool:
@@ -73,11 +93,12 @@ class Prepared:
 
     def _timed(self) -> tuple[Any, float]:
         call, start = self.fresh_call(), time.perf_counter()
-        return call(), time.perf_counter() - start
+        answer, seconds = call(), time.perf_counter() - start
+        return _collected(answer), seconds
 
     def quality(self, answer: Any) -> Mapping[str, float]:
         """The measures of an answer. A wrong one raises `Mismatch`."""
-        return self._judge(self._trial.benchmark.problem.accept(answer, *self._task.case))
+        return self._judge(self._trial.benchmark.problem.accept(_collected(answer), *self._task.case))
 
     @cached_property
     def _judge(self) -> Judge:

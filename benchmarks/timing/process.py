@@ -8,15 +8,19 @@ from typing import Any, NamedTuple
 import psutil
 
 from twinbench.verification.attempt import Subject
-from twinbench.verification.child import Child, Limits, OutOfTime
+from twinbench.verification.candidate import traits
+from twinbench.verification.child import Child, Limits, Lost, OutOfTime
 from twinbench.verification.clock import CLOCK
 from twinbench.verification.expect import Mismatch
 from twinbench.verification.problem import Case, Contender, Problem
-from twinbench.verification.solver import Solver
+from twinbench.verification.solver import Breach, Solver
+from twinbench.verification.verdict import Fault, Traits
 
 _STARTING_LIMITS = Limits(call=120)
 """For a process's first call, which imports the contender's libraries."""
 _SHARE_OF_MEMORY = 0.6
+_LAST_LINES = 3
+"""Of what a contender printed before it crashed."""
 _BRIEF = 0.02
 """A call shorter than this is made again at once and timed then, when the process has woken fully."""
 
@@ -65,6 +69,11 @@ class ContenderProcess:
             raise OutOfTime(f"it gave no answer in {limit:g} s")
         return timed
 
+    def traits(self) -> Traits:
+        """How it runs. After a call, that covers the packages which the call has loaded."""
+        found: Traits = self._ask(_STARTING_LIMITS, traits, self.contender, True)
+        return found
+
     def first_and_repeat(self, case: Case, limit: float, seed: int, other: Case) -> tuple[float, float]:
         """The seconds of a first call on `other` and of a repeat, in a process that is warm on `case`."""
         if self._child.fresh:
@@ -76,6 +85,13 @@ class ContenderProcess:
         with self._child.alone():
             try:
                 return self._child.ask(replace(limits, memory=self._memory), *request)
+            except (Lost, Breach) as error:
+                said = " ".join(self._child.last_words.splitlines()[-_LAST_LINES:])
+                if said and type(error) is Lost:
+                    raise Lost(f"{error}, after printing: {said}") from None
+                if said and isinstance(error, Breach) and error.fault is Fault.CRASH:
+                    raise Breach(error.fault, f"{error}, after printing: {said}") from None
+                raise
             finally:
                 self.compile_seconds += self._child.clock.compiling
 

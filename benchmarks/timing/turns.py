@@ -131,6 +131,7 @@ def _rounds(
             with _noting(timing):
                 process.load(task.case)
                 _run(process, timing, judges, comparison)
+                timing.traits = process.traits()
                 if timing.seconds[0] < _WARM_ENOUGH:
                     timing.seconds.clear()
             if timing.note:  # No round may follow, and a busy machine may be why it has stopped.

@@ -3,10 +3,12 @@
 import argparse
 import ast
 import itertools
+import shlex
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from twinbench.cli.bounds import positive
+from twinbench.cli.bounds import at_least, positive
 
 if TYPE_CHECKING:
     from twinbench.verification.gate import Terms
@@ -21,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="C",
-        help="[NAME=]module:function or file.py:function",
+        help="[NAME=]module:function, FILE:function for a .py, .c, .cpp, .so or .R file, or exec:COMMAND",
     )
     add(
         "--grid",
@@ -55,6 +57,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="S",
         help="seconds for a call on a large input (default: 3)",
     )
+    add(
+        "--ranks",
+        type=at_least(1),
+        nargs="+",
+        action="extend",
+        metavar="N",
+        help="for a candidate that takes comm (default: 1 2 3 in the gate); it is timed on the greatest "
+        "(default: one for each core)",
+    )
     add("--memory", type=positive, default=4.0, metavar="GB", help="memory of a contender (default: 4)")
 
 
@@ -73,22 +84,36 @@ def chosen(
     They are tried for loading before any work is done, but for a lone one without `load`. With `spare_axes`,
     the grid may have axes that no candidate takes.
     """
-    from twinbench.verification.candidate import candidate
     from twinbench.verification.problem import Mode
 
+    sanitize = getattr(arguments, "sanitize", False)
     if not arguments.candidate:
-        if arguments.grid or arguments.waive or arguments.mode != Mode.EXACT:
-            raise ValueError("--grid, --waive and --mode apply to candidates: name one with --candidate")
+        if arguments.grid or arguments.waive or arguments.mode != Mode.EXACT or arguments.ranks or sanitize:
+            raise ValueError(
+                "--grid, --waive, --mode, --ranks and --sanitize apply to candidates: give --candidate"
+            )
         return []
     if len(problems) != 1:
         raise ValueError(f"name the candidate's problem: one of {', '.join(each.name for each in problems)}")
-    named = [candidate(text, Mode(arguments.mode)) for text in dict.fromkeys(arguments.candidate)]
+    named = [
+        one(text, arguments, problems[0], sanitize=sanitize) for text in dict.fromkeys(arguments.candidate)
+    ]
+    if sanitize and not any(getattr(each.solve, "sanitize", False) for each in named):
+        raise ValueError("--sanitize needs a candidate in a .c or .cpp file")
     names = [each.name for each in named]
     for name in filter(lambda name: names.count(name) > 1, names):
         raise ValueError(f"two candidates are named {name}")
-    if load or arguments.grid or len(named) > 1:
+    if load or arguments.grid or arguments.ranks or len(named) > 1:
         return on_grid(named, arguments, problems[0], spare_axes)
     return named
+
+
+def one(text: str, arguments: argparse.Namespace, problem: "Problem", **settings: Any) -> "Contender":
+    """The candidate `text`, in the command's mode and on its ranks."""
+    from twinbench.verification.candidate import candidate
+    from twinbench.verification.problem import Mode
+
+    return candidate(text, Mode(arguments.mode), problem=problem, ranks=arguments.ranks or (), **settings)
 
 
 def on_grid(
@@ -101,7 +126,7 @@ def on_grid(
     axes: dict[str, dict[str, Any]] = {}
     for name, values in arguments.grid:
         axes.setdefault(name, {}).update({repr(value): value for value in grid_values(values)})
-    found, unused = [], dict(axes)
+    found, unused, on_ranks = [], dict(axes), False
     for contender in named:
         with Child() as child:
             try:
@@ -112,8 +137,10 @@ def on_grid(
                 ) from None
             for point in itertools.product(*(axes[name].values() for name in own)):
                 found.append(with_options(contender, dict(zip(own, point, strict=True))))
-            expect_to_load(found[-1], problem.parameters, child)
+            on_ranks |= bool(expect_to_load(found[-1], problem.parameters, child).ranks)
         unused = {name: values for name, values in unused.items() if name not in own}
+    if arguments.ranks and not on_ranks:
+        raise ValueError("--ranks needs a candidate that takes `comm`")
     if unused and not spare_axes:
         raise ValueError(
             f"--grid has the unexpected keyword argument {next(iter(unused))!r}, which no candidate takes"
@@ -125,16 +152,31 @@ def in_any_checkout(text: str) -> str:
     """The candidate `text` of the working folder, so written that any of its commits can be asked for it."""
     from twinbench.verification.candidate import Named, split_label
     from twinbench.verification.importing import dotted_name, package_root
+    from twinbench.verification.runners.source import EXEC, Language
 
     label, name = split_label(text)
-    if file := Named(name).file:
+    if Named(name).language is Language.EXEC:
+        name = EXEC + shlex.join(map(_within_the_project, Named(name).command))
+    elif file := Named(name).file:
         file = file.resolve()
         if not file.is_relative_to(Path.cwd()):
             raise ValueError(f"{name} lies outside this folder, so its commits do not hold it")
         root = package_root(file)
-        place = file.relative_to(Path.cwd()) if root == file.parent else dotted_name(file, root)
+        place = (
+            file.relative_to(Path.cwd())
+            if root == file.parent or file.suffix != ".py"
+            else dotted_name(file, root)
+        )
         name = f"{place}:{name.rpartition(':')[2]}"
     return f"{label}={name}" if label else name
+
+
+def _within_the_project(word: str) -> str:
+    """An absolute path would give every commit the working folder's file, which is right only for Python."""
+    path = Path(word)
+    if path.is_relative_to(Path.cwd()) and not path.is_relative_to(sys.prefix):
+        return f"./{path.relative_to(Path.cwd())}"
+    return word
 
 
 def terms(arguments: argparse.Namespace) -> "Terms":

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
     from twinbench.benchmarks.history.changes import Change
     from twinbench.benchmarks.results import Results
-    from twinbench.verification.problem import Contender
+    from twinbench.verification.problem import Contender, Problem
 
 _FORMS = (
     "compare takes OLD NEW (stored results), --problem P OLD NEW (functions), "
@@ -118,7 +118,7 @@ def _in_turns(arguments: argparse.Namespace, margin: float) -> "Results":
 
     (benchmark,) = leading(arguments.problem, one=True)
     selections = schedule.choose([benchmark], arguments.full, workloads=arguments.workload)
-    with (_commits if arguments.commits else _functions)(arguments) as both:
+    with (_commits if arguments.commits else _functions)(arguments, benchmark.problem) as both:
         both = [replace(each, name=f"{age}: {each.name}") for age, each in zip(_AGES, both, strict=True)]
         old, new, *more = candidates.on_grid(both, arguments, benchmark.problem)
         if more:
@@ -132,35 +132,39 @@ def _in_turns(arguments: argparse.Namespace, margin: float) -> "Results":
 
 
 @contextmanager
-def _functions(arguments: argparse.Namespace) -> "Iterator[list[Contender]]":
+def _functions(arguments: argparse.Namespace, problem: "Problem") -> "Iterator[list[Contender]]":
     """Two files whose paths end alike lie in two checkouts, each of which must import its own code."""
-    from twinbench.verification.candidate import Named, candidate, split_label
-    from twinbench.verification.problem import Mode
+    from twinbench.verification.candidate import Named, split_label
 
     texts = arguments.old, arguments.new
     both, names = (
-        [candidate(text, Mode(arguments.mode)) for text in texts],
+        [candidates.one(text, arguments, problem) for text in texts],
         [split_label(t)[1] for t in texts],
     )
-    files = [file.resolve() for name in names if (file := Named(name).file)]
+    files = [file.resolve() for name in names if (file := Named(name).file) and file.suffix == ".py"]
     if len(set(files)) == 2 and files[0].name == files[1].name:
         folders = zip(files[0].parents, files[1].parents, strict=False)
         trees = next(pair for pair in folders if pair[0].name != pair[1].name)
         both = [
-            replace(each, solve=Named(f"{file}:{name.rpartition(':')[2]}", tree=tree))
+            replace(
+                candidates.one(f"{file}:{name.rpartition(':')[2]}", arguments, problem, tree=tree),
+                name=each.name,
+            )
             for each, name, file, tree in zip(both, names, files, trees, strict=True)
         ]
     yield both
 
 
 @contextmanager
-def _commits(arguments: argparse.Namespace) -> "Iterator[list[Contender]]":
+def _commits(arguments: argparse.Namespace, problem: "Problem") -> "Iterator[list[Contender]]":
     from twinbench.benchmarks.history import checkouts
-    from twinbench.verification.candidate import Commit, candidate
-    from twinbench.verification.problem import Mode
+    from twinbench.verification.candidate import Commit, Named, split_label
+    from twinbench.verification.runners.source import COMPILED, Language
 
     arguments.commits = list(map(checkouts.commit_named, arguments.commits))  # Only these can resume the run.
     text, both = candidates.in_any_checkout(arguments.candidate[0]), []
+    if arguments.build is None and Named(split_label(text)[1]).language in (*COMPILED, Language.R):
+        arguments.build = False  # Its runner builds all that it needs.
     with ExitStack() as stack:
         with progress() as tell:
             for commit in arguments.commits:
@@ -168,6 +172,6 @@ def _commits(arguments: argparse.Namespace) -> "Iterator[list[Contender]]":
                 tree = stack.enter_context(checkouts.checked_out(commit))
                 checkouts.build(tree, arguments.build)
                 origin = Commit(Path.cwd(), commit, arguments.build)
-                contender = candidate(text, Mode(arguments.mode), tree=tree, commit=origin)
+                contender = candidates.one(text, arguments, problem, tree=tree, commit=origin)
                 both.append(replace(contender, name=f"{contender.name} at {commit[:7]}"))
         yield both

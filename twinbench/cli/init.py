@@ -16,6 +16,8 @@ from twinbench.cli.terminal import Outcome
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from twinbench.verification.problem import Problem
+
 _ASV_CONFIGURATION = Path("asv.conf.json")
 _URL_VARIABLE = "TWINBENCH_URL"
 
@@ -23,7 +25,7 @@ _URL_VARIABLE = "TWINBENCH_URL"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("problem", help="a problem that has workloads, or one of its benchmarks")
-    add("--candidate", required=True, metavar="C", help="[NAME=]module:function, in this repository")
+    add("--candidate", required=True, metavar="C", help="as for verify, in this repository")
     candidates.add_mode(parser)
     suites.add_arguments(parser)
 
@@ -67,7 +69,7 @@ def _files(arguments: argparse.Namespace) -> dict[Path, str]:
         "problem": benchmark.problem.name,
         "benchmark": benchmark.name,
         "candidate": candidate,
-        "tested_file": _file_to_test(candidate, benchmark.problem.parameters),
+        "tested_file": _file_to_test(candidate, benchmark.problem),
         "mode": arguments.mode,
         "suite": suite,
         "suite_file": suite.endswith(".py"),
@@ -90,21 +92,25 @@ def _files(arguments: argparse.Namespace) -> dict[Path, str]:
     }
 
 
-def _file_to_test(text: str, parameters: tuple[str, ...]) -> str:
+def _file_to_test(text: str, problem: "Problem") -> str:
     """The candidate as ``file.py:function``, so that pytest tries the code at hand and no installed copy.
 
     A project that has to be built is tested as it is installed, and has no such file.
     """
     from twinbench.benchmarks.history.checkouts import needs_building
-    from twinbench.verification.candidate import candidate, expect_to_load, split_label
+    from twinbench.verification.candidate import Named, candidate, expect_to_load, split_label
     from twinbench.verification.child import Child
     from twinbench.verification.importing import source_in
+    from twinbench.verification.runners.source import Language
 
-    tree = None if Path(".git").exists() and needs_building(Path()) else Path.cwd()
+    named = Named(split_label(text)[1])
+    in_python = named.language is Language.PYTHON
+    tree = None if in_python and Path(".git").exists() and needs_building(Path()) else Path.cwd()
     with Child() as child:
-        expect_to_load(candidate(text, tree=tree), parameters, child)
-    place, _, function = split_label(text)[1].rpartition(":")
-    return f"{source_in(tree, place).relative_to(tree)}:{function}" if tree else ""
+        expect_to_load(candidate(text, tree=tree, problem=problem), problem.parameters, child)
+    if not in_python:
+        return named.name if named.file else ""
+    return f"{source_in(tree, named.place).relative_to(tree)}:{named.function_name}" if tree else ""
 
 
 def _suite(named: list[str], problem: str) -> str:

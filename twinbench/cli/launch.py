@@ -47,13 +47,19 @@ def world() -> "Intracomm | None":
     return MPI.COMM_WORLD.Dup()
 
 
+def wait_for_all() -> None:
+    """A barrier at which ranks sleep, since some may take hours longer. At MPI's own they would spin."""
+    if comm := world():
+        arrived = comm.Ibarrier()
+        while not arrived.Test():
+            time.sleep(0.05)
+
+
 def gathered(value: Value) -> list[Value]:
-    """Every rank's `value`, on the first rank. The ranks wait asleep, since some may take hours longer."""
+    """Every rank's `value`, on the first rank."""
     if not (comm := world()):
         return [value]
-    arrived = comm.Ibarrier()
-    while not arrived.Test():
-        time.sleep(0.05)
+    wait_for_all()
     return comm.gather(value) or []
 
 

@@ -3,16 +3,21 @@
 import argparse
 import re
 import shlex
-import textwrap
 from pathlib import Path
 
-from twinbench.cli.starters import render
+from twinbench.cli.starters import render, starter
 from twinbench.cli.terminal import Outcome
+
+_SUFFIXES = {"python": ".py", "c": ".c", "cpp": ".cpp", "r": ".R", "exec": ".py"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("problem", nargs="?", help="one of those that `twinbench list` shows")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="default: my_PROBLEM.py")
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help="default: my_PROBLEM, with the language's ending"
+    )
+    explanation = "exec is a program that speaks the protocol, for any other language (default: python)"
+    parser.add_argument("--language", choices=list(_SUFFIXES), default="python", help=explanation)
     explanation = "the problem's suite; without a problem, the starter suite to write"
     parser.add_argument(
         "--suite", dest="suites", action="append", default=[], metavar="FILE", help=explanation
@@ -22,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Outcome:
     if arguments.problem:
         return _candidate(arguments)
-    if len(arguments.suites) != 1 or arguments.out:
+    if len(arguments.suites) != 1 or arguments.out or arguments.language != "python":
         raise ValueError(
             "name a problem, for a starter candidate, or give --suite NAME.py, for a starter suite"
         )
@@ -34,18 +39,11 @@ def _candidate(arguments: argparse.Namespace) -> Outcome:
 
     with using(arguments.suites):
         problem = problem_named(arguments.problem)
-    path = arguments.out or Path(f"my_{re.sub(r'[^A-Za-z0-9]', '_', problem.name)}.py")
-    contract = (
-        textwrap.fill(problem.contract, 92, subsequent_indent="    ")
-        .replace("\\", "\\\\")
-        .replace('"""', r'\"""')
-    )
-    text = render(
-        "candidate.py", problem=problem.name, parameters=", ".join(problem.parameters), contract=contract
-    )
-    candidate = f"{path}:solve"
+    suffix = _SUFFIXES[arguments.language]
+    path = arguments.out or Path(f"my_{re.sub(r'[^A-Za-z0-9]', '_', problem.name)}{suffix}")
+    text, candidate = starter(problem, arguments.language, path)
     options = [word for suite in arguments.suites for word in ("--suite", suite)]
-    return _write(path, text, [problem.name, *options, "--candidate", candidate], candidate=candidate)
+    return _write(path, suffix, text, [problem.name, *options, "--candidate", candidate], candidate=candidate)
 
 
 def _suite(path: Path) -> Outcome:
@@ -54,19 +52,19 @@ def _suite(path: Path) -> Outcome:
     name = "-".join(re.findall(r"[^\W_]+", path.stem)) or "mine"
     if any(name in (problem.name, problem.family) for problem in problems()):
         name = f"my-{name}"
-    return _write(path, render("suite.py", problem=name), [name, "--suite", str(path)], problem=name)
+    return _write(path, ".py", render("suite.py", problem=name), [name, "--suite", str(path)], problem=name)
 
 
-def _write(path: Path, text: str, words: list[str], **facts: str) -> Outcome:
+def _write(path: Path, suffix: str, text: str, words: list[str], **facts: str) -> Outcome:
     from twinbench.core.writing import write_text
 
-    if path.suffix != ".py":
-        raise ValueError(f"{path} must end in .py")
+    if path.suffix != suffix:
+        raise ValueError(f"{path} must end in {suffix}")
     if path.exists():
         raise ValueError(f"{path} exists already: name another file")
     write_text(path, text)
     command = shlex.join(["twinbench", "verify", *words])
     return Outcome(
-        {"file": str(path), **facts},
+        {"file": str(path), "path": str(path), **facts},
         lambda console: console.print(f"Wrote {path}. Check it with:\n  {command}", soft_wrap=True),
     )

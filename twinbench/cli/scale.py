@@ -105,9 +105,8 @@ def _inputs(chosen: "list[Benchmark]", arguments: argparse.Namespace) -> "list[I
 def _start_ranks(arguments: argparse.Namespace) -> "Results":
     """Run this same command under the launcher, and read what it has stored."""
     from twinbench.benchmarks import store
-    from twinbench.benchmarks.scaling.starting import on_ranks
     from twinbench.core.cores import usable_cores
-    from twinbench.core.launcher import RANKS_VARIABLE
+    from twinbench.core.launcher import RANKS_VARIABLE, on_ranks
 
     if RANKS_VARIABLE in os.environ:
         raise ValueError(f"{RANKS_VARIABLE} is set, but this process is alone: a sweep needs 2 ranks or more")

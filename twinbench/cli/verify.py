@@ -17,6 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--seed", type=at_least(0), default=0, metavar="N", help="search other inputs (default: 0)"
     )
     parser.add_argument("--data", type=Path, metavar="FILE", help="also search this data, and parts of it")
+    explanation = "build a candidate in C or C++ with AddressSanitizer and UBSan"
+    parser.add_argument("--sanitize", action="store_true", help=explanation)
     parser.add_argument("--peers", action="store_true", help="try the peer libraries too")
     parser.add_argument("--wrong", action="store_true", help="try the known-wrong contenders instead")
     parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the verdicts as JUnit XML")
@@ -48,7 +50,12 @@ def run(arguments: argparse.Namespace) -> Outcome:
         entries += [(problem, each) for each in contenders + (peers(problem) if arguments.peers else [])]
     ranks = Ranks(launch.world())
     with progress() as tell, ranks.checking():
-        mine = list(verdicts_of(entries[ranks.rank :: ranks.size], terms, tell))
+        try:
+            mine = list(verdicts_of(entries[ranks.rank :: ranks.size], terms, tell))
+        except (ValueError, TypeError):
+            launch.wait_for_all()
+            raise
+        launch.wait_for_all()
     verdicts = in_order([verdict for share in ranks.allgather(mine) for verdict in share], entries)
     if arguments.junit and launch.speaks():
         write_text(arguments.junit, junit(verdicts))

@@ -1,8 +1,13 @@
-"""What an MPI launcher tells a process through its environment, and how a rank has it end the job."""
+"""What an MPI launcher tells a process through its environment, and how a job is started and ended."""
 
 import os
+import shlex
+import shutil
 import sys
 import time
+from collections.abc import Sequence
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -50,6 +55,36 @@ def separate_jobs() -> str:
         f"belong to the MPI that mpi4py uses ({MPI.get_vendor()[0]}). Use that MPI's mpiexec, or srun with "
         "the --mpi that fits it"
     )
+
+
+def program_path(name: str) -> str | None:
+    """The mpich wheel puts its programs beside Python, which need not be on the path."""
+    return shutil.which(name, path=os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()]))
+
+
+def on_ranks(module: str, ranks: int, launcher: str = "mpiexec", settings: Sequence[str] = ()) -> list[str]:
+    """The command that runs `module` on so many ranks, with `settings` such as ``NAME=value`` for them alone.
+
+    `launcher` is a command that takes ``-n N`` after it, or has ``{ranks}`` in the place of the number.
+    """
+    counted = launcher if "{ranks}" in launcher else f"{launcher} -n {{ranks}}"
+    program, *options = shlex.split(counted.replace("{ranks}", str(ranks)))
+    found = program_path(program)
+    if not find_spec("mpi4py") or (not found and program == "mpiexec"):
+        raise OSError(f"starting ranks {NEEDS_MPI}")
+    if not found:
+        raise OSError(f"the launcher {program!r} is not on the path")
+    return [
+        found,
+        *options,
+        "env",
+        f"{RANKS_VARIABLE}={ranks}",
+        *settings,
+        sys.executable,
+        "-P",
+        "-m",
+        module,
+    ]
 
 
 def end_job(comm: "Intracomm", message: str, status: int) -> None:

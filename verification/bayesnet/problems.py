@@ -1,5 +1,6 @@
 """The problems of the family: four scores, a test, the CPDAG and the learner."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -31,6 +32,17 @@ from twinbench.verification.bayesnet.learner_inputs import any_tables
 from twinbench.verification.expect import accept_number, expect
 from twinbench.verification.inputs import Inputs, dags
 from twinbench.verification.problem import Claim, Contender, Input, Problem, Property, Role
+from twinbench.verification.runners.forms import (
+    BOOLEAN_MATRIX,
+    INTEGER,
+    INTEGER_MATRIX,
+    INTEGER_TUPLE,
+    INTEGERS,
+    REAL,
+    Record,
+    Types,
+)
+from twinbench.verification.runners.split_property import same_on_any_split
 
 _TABLE = (
     "data is int64 [rows, variables], with at least one row. states is int64 [variables]: the declared "
@@ -42,6 +54,9 @@ _FAMILY = (
 )
 _ESS = "ess is any real number above 0. It is tried from 1e-12 to 1e9; plain differences of lnΓ will do. "
 _FAMILY_PARAMETERS = ("data", "states", "child", "parents")
+_TABLE_TYPES = INTEGER_MATRIX, INTEGERS
+_SCORE_TYPES = Types((*_TABLE_TYPES, INTEGER, INTEGER_TUPLE), REAL)
+_SCORE_TYPES_WITH_ESS = Types((*_SCORE_TYPES.parameters, REAL), REAL)
 
 
 def _test_result(answer: Any, *_case: Any) -> tuple[float, ...]:
@@ -57,6 +72,11 @@ def _graph(answer: Any, first: np.ndarray, *_case: Any) -> Bools:
     expect(np.shape(answer) == shape, f"expected a matrix of shape {shape}, not {np.shape(answer)}")
     expect(np.isin(answer, (0, 1)).all(), "expected a matrix of booleans, or of 0 and 1")
     return np.array(answer, bool)
+
+
+def _size_of_terms(data: np.ndarray, states: np.ndarray, *_case: Any) -> float:
+    """Of a score: the logarithm of the factorial of the rows and the states."""
+    return math.lgamma(len(data) + states.max() + 2)
 
 
 def _twins(solve: Callable[..., Any], *arguments: str) -> tuple[Contender, ...]:
@@ -103,6 +123,7 @@ BDEU = Problem(
         Property(properties.reversing_a_covered_arc_keeps_the_score, with_ess(families(1)), budget=3e5),
     ),
     (*_twins(contenders.local_score, "bdeu"), *wrong.BDEU),
+    _SCORE_TYPES_WITH_ESS,
 )
 
 BDS = Problem(
@@ -116,6 +137,7 @@ BDS = Problem(
         properties.bds_is_the_product_of_its_predictions, properties.bds_agrees_with_the_reference, with_ess
     ),
     (*_twins(contenders.local_score, "bds"), *wrong.BDS),
+    _SCORE_TYPES_WITH_ESS,
 )
 
 K2 = Problem(
@@ -131,6 +153,7 @@ K2 = Problem(
         lambda inputs: inputs,
     ),
     (*_twins(contenders.local_score, "k2"), *wrong.K2),
+    _SCORE_TYPES,
 )
 
 EQUIVALENT_SCORE = Problem(
@@ -144,6 +167,8 @@ EQUIVALENT_SCORE = Problem(
         Property(properties.every_covered_arc_of_one_table_keeps_the_score, ONE_TABLE, budget=4e5),
     ),
     (*_twins_of_each(contenders.local_score, ("bdeu", "bic", "qnml")), *wrong.EQUIVALENT_SCORE),
+    _SCORE_TYPES,
+    on_ranks=(same_on_any_split(_FAMILY_PARAMETERS, families(), _size_of_terms),),
 )
 
 G2_TEST = Problem(
@@ -163,6 +188,10 @@ G2_TEST = Problem(
         Property(properties.g2_agrees_with_the_reference, questions(), budget=28e6),
     ),
     (*_twins(contenders.ci_test), *wrong.G2_TEST),
+    Types(
+        (*_TABLE_TYPES, INTEGER, INTEGER, INTEGER_TUPLE),
+        Record(dict.fromkeys(("statistic", "dof", "p_value"), REAL)),
+    ),
 )
 
 CPDAG = Problem(
@@ -181,6 +210,8 @@ CPDAG = Problem(
         Property(structures.the_cpdag_agrees_with_the_reference, dags(), budget=26e6),
     ),
     (*_twins(contenders.cpdag), *wrong.CPDAG),
+    Types((BOOLEAN_MATRIX,), BOOLEAN_MATRIX),
+    split=(),
 )
 
 STRUCTURE_LEARNER = Problem(
@@ -229,6 +260,8 @@ STRUCTURE_LEARNER = Problem(
         ),
     ),
     (*_twins_of_each(contenders.learn, METHODS), *wrong.STRUCTURE_LEARNER),
+    Types(_TABLE_TYPES, BOOLEAN_MATRIX),
+    on_ranks=(same_on_any_split(("data", "states"), any_tables(2000, (1, 6), 40)),),
 )
 
 PROBLEMS = (BDEU, BDS, K2, EQUIVALENT_SCORE, G2_TEST, CPDAG, STRUCTURE_LEARNER)

@@ -23,8 +23,11 @@ _MOST = 64
 """More constants than this are mostly a table of values. The largest and the smallest are kept."""
 
 
-def constants_in(function: Callable[..., Any]) -> tuple[float, ...]:
-    """The positive numbers that `function` can reach, but for 1 and 2, which every search tries anyway."""
+def constants_in(function: Any) -> tuple[float, ...]:
+    """The positive numbers that `function` can reach, but for 1 and 2, which every search tries anyway.
+
+    A tuple of functions and numbers may stand for it.
+    """
     values = (each.item() if isinstance(each, np.generic) else each for each in reachable(function))
     found = {float(abs(each)) for each in values if isinstance(each, int | float) and abs(each) < _LARGEST}
     found |= {1 - each for each in found if 0.5 < each < 1}  # A share near 1 is a threshold on the rest.

@@ -10,7 +10,7 @@ from twinbench.verification.gate.script import describe, script
 from twinbench.verification.gate.shrinking import Shrinker
 from twinbench.verification.inputs import Inputs, Recipe
 from twinbench.verification.problem import Contender, Problem
-from twinbench.verification.verdict import EXHAUSTED, Failure, Fault
+from twinbench.verification.verdict import STUCK, Failure, Fault
 
 _NOT_ALONE = (
     "A fresh process gets this input right, so the answer depends on earlier calls, or on chance. "
@@ -32,11 +32,11 @@ def smallest(process: Process, found: Finding) -> Finding:
         shrinker = Shrinker(process, last.property, inputs, last.input, found.failure)
         shrinker.shrink()
         shrunk = [Attempt(last.property, shrinker.recipe)]
-        if found.failure.fault in EXHAUSTED:
+        if found.failure.fault in STUCK:
             return Finding(shrinker.failure, shrunk)
         if (failure := process.afresh(shrunk)) and failure.fault is found.failure.fault:
             return Finding(failure, shrunk)
-    if not earlier or found.failure.fault in EXHAUSTED or process.afresh([last]):
+    if not earlier or found.failure.fault in STUCK or process.afresh([last]):
         return Finding(found.failure, [last])
     if (
         found.failure.fault is Fault.CRASH

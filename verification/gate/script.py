@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import os
 import re
 import textwrap
 from collections.abc import Sequence
@@ -12,12 +13,14 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from twinbench.verification.attempt import Attempt, Examiner
-from twinbench.verification.candidate import Named
+from twinbench.verification.candidate import Named, address
 from twinbench.verification.catalogue import suite_of
 from twinbench.verification.importing import import_roots
 from twinbench.verification.inputs import Recipe
 from twinbench.verification.inputs.draw import Data
 from twinbench.verification.problem import Contender, Mode, Problem, Role
+from twinbench.verification.runners import compiling
+from twinbench.verification.runners.source import COMPILED
 
 _SHOWN_CELLS = 200
 """Larger arrays are abridged in words, and a script builds them from their recipe."""
@@ -51,7 +54,7 @@ def script(problem: Problem, contender: Contender, examiner: Examiner, attempts:
     arguments = [
         repr(problem.name),
         who,
-        *(f"({name!r}, {_literal(given)})" for name, given in attempts),
+        *(f"({name!r}, {_literal(given)}{f', {split}' * bool(split)})" for name, given, split in attempts),
         *([f"mode={str(contender.mode)!r}"] if contender.mode is not Mode.EXACT else []),
         *(f"{name}={value!r}" for name, value in options.items()),
     ]
@@ -70,6 +73,11 @@ def script(problem: Problem, contender: Contender, examiner: Examiner, attempts:
 def _call(contender: Contender, arguments: Sequence[str]) -> str:
     """The call of `replay`, in the candidate's checkout if it has one."""
     named = contender.solve if isinstance(contender.solve, Named) else Named("")
+    arguments = [
+        *arguments,
+        *["sanitize=True"] * named.sanitize,
+        *[f"on_ranks={named.ranks}"] * bool(named.ranks),
+    ]
     if named.tree:
         arguments = [*arguments, f"in_checkout={'tree' if named.commit else repr(str(named.tree))}"]
     call = "replay(\n" + "".join(f"    {argument},\n" for argument in arguments) + ")\n"
@@ -99,13 +107,13 @@ def _contender(problem: Problem, contender: Contender) -> tuple[list[str], str, 
             f"peer({problem.name!r}, {contender.name!r})",
             {},
         )
-    named = contender.solve if isinstance(contender.solve, Named) else Named(_address(contender))
+    named = contender.solve if isinstance(contender.solve, Named) else Named(address(contender.solve))
     if named.tree:
         imports = [
             "from pathlib import Path",
             "from twinbench.benchmarks.history.checkouts import build, checked_out",
         ]
-        return imports if named.commit else [], repr(named.name), dict(named.options)
+        return [*imports * bool(named.commit), *_build_settings(named)], repr(named.name), dict(named.options)
     if named.file:
         file = named.file.resolve()
         return [], repr(f"{file}:{named.name.rpartition(':')[2]}"), dict(named.options)
@@ -113,17 +121,18 @@ def _contender(problem: Problem, contender: Contender) -> tuple[list[str], str, 
     return ["import sys", "", f"sys.path.extend({roots!r})"], repr(named.name), dict(named.options)
 
 
-def _address(contender: Contender) -> str:
-    """Of a candidate that was given as a function."""
-    file = getattr(inspect.getmodule(contender.solve), "__file__", None) or ""
-    return f"{file}:{contender.name.rpartition(':')[2]}" if file.endswith(".py") else contender.name
+def _build_settings(named: Named) -> list[str]:
+    settings = {name: os.environ[name] for name in compiling.SETTINGS if name in os.environ}
+    return ["import os", "", f"os.environ.update({settings!r})"] * bool(
+        settings and named.language in COMPILED
+    )
 
 
 def _spelled_out(examiner: Examiner, attempt: Attempt) -> Attempt:
     if not isinstance(attempt.input, Recipe):
         return attempt
     case, _ = examiner.build(attempt)
-    return Attempt(attempt.property, case) if _cells(case) <= _SHOWN_CELLS else attempt
+    return attempt._replace(input=case) if _cells(case) <= _SHOWN_CELLS else attempt
 
 
 def _cells(value: Any) -> float:

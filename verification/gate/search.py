@@ -5,7 +5,7 @@ import statistics
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from twinbench.verification.gate.terms import Terms
 from twinbench.verification.gate.time_budget import TimeBudget
 from twinbench.verification.inputs import Inputs, Recipe
 from twinbench.verification.problem import Contender, Input, Problem, Property, Role
-from twinbench.verification.verdict import EXHAUSTED, Check, Fault, Verdict, in_words
+from twinbench.verification.verdict import EXHAUSTED, STUCK, Check, Fault, Verdict, in_words
 
 _EARLY_SHARE = 0.2
 """This share of each round comes before the rest of any, so that a fault of large inputs shows early."""
@@ -44,11 +44,15 @@ def verify(problem: Problem, contender: Contender, terms: Terms, child: Child) -
     verdict.missing = contender.missing
     if verdict.missing:
         return verdict
-    properties = properties_of(problem, contender, terms.waivers)
     child.printed = b""
-    expect_to_load(contender, problem.parameters, child)
-    process = Process(problem, contender, terms, child)
+    verdict.traits = expect_to_load(contender, problem.parameters, child)
+    if verdict.traits.ranks:
+        problem = replace(problem, properties=problem.properties + problem.on_ranks)
+    properties = properties_of(problem, contender, terms.waivers)
+    process = Process(problem, contender, terms, child, verdict.traits.ranks)
     verdict.checks = _Search(problem, contender, properties, terms, process).run()
+    if verdict.traits.tools and not child.fresh:
+        verdict.traits = process.traits()
     verdict.effort, verdict.seed = terms.effort, terms.seed
     verdict.printed = child.printed.decode(errors="replace") if contender.role is Role.CANDIDATE else ""
     verdict.seconds, verdict.compile_seconds = time.perf_counter() - start, process.compiling
@@ -111,7 +115,7 @@ class _Search:
     def run(self) -> list[Check]:
         for step in self._steps_in_order:
             check = self._checks[step.property]
-            if self._failures & set(EXHAUSTED):
+            if self._failures & set(STUCK):
                 check.skip_reason = (
                     check.skip_reason or "it had already run out of time or memory on a small input"
                 )

@@ -15,7 +15,13 @@ from twinbench.verification.verdict import Failure, Fault
 _BUDGET, _COSTLIEST_TRY = 3e6, 1e5
 """Shrinking stops by work, so that a command always shows the same input, unless the contender uses up the
 time of a large input. No try is charged more than the second number, so that the largest inputs get some."""
-RESTART_WORK = {Fault.CRASH: 2.5e5, Fault.MEMORY: 7.5e5, Fault.HANG: _BUDGET}
+RESTART_WORK = {
+    Fault.CRASH: 2.5e5,
+    Fault.MEMORY: 7.5e5,
+    Fault.HANG: _BUDGET,
+    Fault.DEADLOCK: _BUDGET,
+    Fault.PROTOCOL: 2.5e5,
+}
 """What it costs to lose the process."""
 _FRUITLESS_HALVINGS, _SHORT = 3, 200
 """In a long array, so many lengths of cut that delete nothing show that its length is what matters."""

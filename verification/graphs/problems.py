@@ -16,6 +16,7 @@ from twinbench.verification.graphs import properties as claims
 from twinbench.verification.graphs.inputs import any_graphs, of, tiny_graphs, with_a_budget, with_p
 from twinbench.verification.graphs.loads import LEAST_KEPT
 from twinbench.verification.problem import Contender, Input, Problem, Property, Role
+from twinbench.verification.runners.forms import INTEGER, INTEGER_MATRIX, INTEGERS, REAL, REALS, Query, Types
 
 _EDGES = "int64 [M, 2], a simple graph with each edge once and either end first; it may be empty"
 _IDS = "Every id is in [0, vertices), and `vertices` is tried up to 2^25."
@@ -89,6 +90,7 @@ def _counting(pattern: str, *cliques: int) -> Problem:
             Property(claims.counts_what_the_reference_counts, of(pattern, any_graphs(pattern)), budget=26e6),
         ),
         (*_twins(contenders.count, pattern), *wrong.counters(pattern)),
+        Types((INTEGER_MATRIX, INTEGER), INTEGER),
     )
 
 
@@ -112,6 +114,7 @@ def _estimating(pattern: str) -> Problem:
             Property(claims.has_the_variance_of_the_formula, tiny, budget=5e5, methods=("plain",)),
         ),
         (*_twins(contenders.plain, pattern, method="plain"), *wrong.estimators(pattern)),
+        Types((INTEGER_MATRIX, INTEGER, REAL), REAL),
     )
 
 
@@ -158,6 +161,11 @@ def _querying(pattern: str, *more_methods: str) -> Problem:
             ),
             *wrong.query_estimators(pattern),
         ),
+        Types(
+            (INTEGER_MATRIX, INTEGER_MATRIX, Query({"vertex": INTEGER}, INTEGERS), INTEGER, REAL, INTEGER),
+            REAL,
+        ),
+        split=("first", "second"),
     )
 
 
@@ -192,6 +200,7 @@ TRIANGLE_SIMULATION = Problem(
         ),
     ),
     (*_twins(contenders.simulate), *wrong.simulators()),
+    Types((INTEGER_MATRIX, INTEGER, REAL, INTEGER), REALS, seeded=True),
 )
 
 PROBLEMS = (

@@ -7,6 +7,7 @@ from twinbench.verification.outliers.answers import accept_solving_set, accept_t
 from twinbench.verification.outliers.contenders import twin
 from twinbench.verification.outliers.inputs import ANY, FOR_THE_REFERENCE, ON_A_GRID, on_nodes
 from twinbench.verification.problem import Mode, Problem, Property, Role
+from twinbench.verification.runners.forms import INTEGER, INTEGERS, REAL_MATRIX, REALS, Record, Types
 
 _POINTS = (
     "points is float64 [N, d], with 1 ≤ k < N and 1 ≤ n ≤ N. Coordinates that differ do so by between "
@@ -19,6 +20,9 @@ _SOLVING_SET = (
     "weight with neighbours from the set alone (with fewer than k of them, it weighs infinity)."
 )
 _TWINS = Role.REFERENCE, Role.TUNED
+_TAKES = REAL_MATRIX, INTEGER, INTEGER
+_TOP = Record({"rows": INTEGERS, "weights": REALS})
+_TOP_AND_SET = Record({**_TOP.fields, "solving_set": INTEGERS})
 
 TOP_OUTLIERS = Problem(
     name="top-outliers",
@@ -27,6 +31,7 @@ TOP_OUTLIERS = Problem(
     contract=_POINTS
     + "Return (rows, weights): the n heaviest rows, distinct and heaviest first, with ties in any order.",
     accept=accept_top,
+    types=Types(_TAKES, _TOP),
     properties=(
         Property(claims.reports_the_heaviest_rows, ANY, budget=32e6),
         Property(claims.does_not_depend_on_the_seed, ANY, budget=4e5),
@@ -50,6 +55,7 @@ SOLVING_SET = Problem(
     family="outliers",
     parameters=("points", "n", "k"),
     contract=_POINTS + _SOLVING_SET,
+    types=Types(_TAKES, _TOP_AND_SET),
     accept=accept_solving_set,
     properties=(
         Property(claims.reports_the_heaviest_rows, ANY, budget=3e5),
@@ -74,6 +80,7 @@ DISTRIBUTED_SOLVING_SET = Problem(
     contract=_POINTS
     + "Work in rounds of m candidates on so many nodes, which may outnumber the rows. "
     + _SOLVING_SET,
+    types=Types((*_TAKES, INTEGER, INTEGER), _TOP_AND_SET),
     accept=accept_solving_set,
     properties=(
         Property(claims.reports_the_heaviest_rows, on_nodes(ANY), budget=3e5),
