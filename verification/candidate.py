@@ -43,6 +43,8 @@ class Named(Source, Staged):
     """The function that `name` points to, with `options` as further keyword arguments."""
 
     commit: Commit | None = None
+    traits: Traits | None = None
+    """As they were found, if a child has loaded it."""
 
     @property
     def function(self) -> Callable[..., Any]:
@@ -168,8 +170,24 @@ def rank_counts(contender: Contender) -> tuple[int, ...]:
 
 
 def runs_elsewhere(contender: Contender) -> bool:
-    """Whether it is in another language or on ranks. This loads it."""
-    return isinstance(contender.solve, Named) and not isinstance(contender.solve.runner, python.Function)
+    """Whether it is in another language or on ranks. This loads it, unless its traits are known."""
+    if not isinstance(named := contender.solve, Named):
+        return isinstance(named, Staged) and not isinstance(named, python.Function)
+    return named.language is not Language.PYTHON or bool(
+        named.traits.ranks if named.traits else rank_counts(contender)
+    )
+
+
+def prepares(contender: Contender) -> bool:
+    """Whether it has a step off the clock. This loads it, unless its traits are known."""
+    if isinstance(solve := contender.solve, Named) and solve.traits:
+        return solve.traits.prepares
+    return solve.prepares if isinstance(solve, Staged) else contender.prepare is not None
+
+
+def with_traits(contender: Contender, found: Traits) -> Contender:
+    assert isinstance(contender.solve, Named)
+    return replace(contender, solve=replace(contender.solve, traits=found))
 
 
 def traits(contender: Contender, timed: bool = False) -> Traits:
@@ -191,7 +209,7 @@ def keywords_taken(contender: Contender, names: Collection[str], child: Child) -
 def expect_to_load(contender: Contender, parameters: tuple[str, ...], child: Child) -> Traits:
     """Raise `ValueError` unless a named candidate can be loaded in `child`, and takes `parameters`."""
     if not isinstance(contender.solve, Named):
-        return Traits(contender.prepare is not None)
+        return Traits(prepares(contender))
     found: Traits = _ask(child, _bind, contender, parameters)
     return found
 

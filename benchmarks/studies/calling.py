@@ -9,6 +9,7 @@ from twinbench.benchmarks.studies import fingerprints, memory
 from twinbench.benchmarks.studies.archive import Archive, Stored, packed
 from twinbench.benchmarks.studies.records import Ending
 from twinbench.benchmarks.timing.process import ContenderProcess
+from twinbench.verification.candidate import Named, runs_elsewhere
 from twinbench.verification.child import Child, Limits, Lost, OutOfMemory, OutOfTime
 from twinbench.verification.expect import Mismatch
 from twinbench.verification.problem import Case, Contender, Problem
@@ -48,7 +49,7 @@ class Caller:
             process = self._loaded(contender, case)
             self._ask(memory.start)
             timed = process.call(self.conditions.limit, seed, once=True)
-            megabytes = self._ask(memory.rise)
+            megabytes = None if runs_elsewhere(contender) else self._ask(memory.rise)
             stored = Stored(Ending.FINISHED, "", packed(timed.answer), timed.seconds, megabytes)
         except OutOfTime as error:
             stored = Stored(Ending.OUT_OF_TIME, str(error), seconds=self.conditions.limit)
@@ -58,7 +59,7 @@ class Caller:
             stored = Stored(Ending.FAILED, str(error))
         except Lost as error:  # The machine may be the cause, so this is tried again by a later command.
             return Stored(Ending.DECLINED if isinstance(error, OutOfMemory) else Ending.FAILED, str(error))
-        self._note_code()
+        self._note_code(contender)
         return replace(stored, code=self._code)
 
     def _loaded(self, contender: Contender, case: Case) -> ContenderProcess:
@@ -83,12 +84,14 @@ class Caller:
             return self._loaded(contender, case)
         self._processes[contender.name] = process
         if warm_up is not None:  # A call that runs out of time takes its process with it.
-            self._note_code()
+            self._note_code(contender)
         return process
 
-    def _note_code(self) -> None:
+    def _note_code(self, contender: Contender) -> None:
         with suppress(Lost):
             if not self.child.fresh and (files := self._ask(fingerprints.files_used)):
+                if isinstance(contender.solve, Named) and runs_elsewhere(contender):
+                    files |= fingerprints.sources_around(contender.solve.name)
                 self._code = self.conditions.archive.list_code(files)
 
     def _ask(self, function: Callable[..., Any], *arguments: Any) -> Any:

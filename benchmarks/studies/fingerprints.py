@@ -20,6 +20,7 @@ from typing import Any
 
 import cloudpickle
 
+from twinbench.verification.runners.source import SCRATCH_PREFIX
 from twinbench.verification.suite_files import module_name
 
 Files = dict[str, str]
@@ -76,6 +77,7 @@ class _Watch:
         paths = imported | {
             each for each in data if not each.endswith(_CACHES) and not each.startswith(_SYSTEM)
         }
+        paths = {each for each in paths if SCRATCH_PREFIX not in each}
         self._files = {path: self._files.get(path) or self._fingerprint(path) for path in sorted(paths)}
         self._reported = self._counts()
         return self._files
@@ -139,6 +141,8 @@ def of_functions(functions: object, suites: Collection[str]) -> str:
 
     class Noting(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, value: Any) -> Any:
+            if isinstance(value, Path) and SCRATCH_PREFIX in str(value):
+                return str, ()
             if callable(value) and getattr(value, "__module__", None) in needed:
                 needed[value.__module__].add(getattr(value, "__qualname__", "").partition(".")[0])
             return super().reducer_override(value)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from twinbench.benchmarks.benchmark import Task, Workload
 from twinbench.benchmarks.studies.declaring import Study
 from twinbench.benchmarks.studies.records import Cell, Entrant, Value
+from twinbench.verification.candidate import prepares
 from twinbench.verification.problem import Contender
 
 MOST_RUNS = 1_000_000
@@ -108,7 +109,7 @@ def entry(
     shown = {
         name: value if type(value) in (int, float, str) else repr(value) for name, value in options.items()
     }
-    entrant = Entrant(contender.name, contender.role, method, shown, baseline, bool(contender.prepare))
+    entrant = Entrant(contender.name, contender.role, method, shown, baseline, prepares(contender))
     return Entry(contender, entrant, text)
 
 

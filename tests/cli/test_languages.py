@@ -153,3 +153,24 @@ def test_bench_times_ranks_and_says_which_candidates_prepare(ask):
         "mine.py:f: on 2 ranks, uses an untimed prepare step"
         in Path("twinbench-results/report.html").read_text()
     )
+
+
+@needs("cc")
+def test_a_study_reuses_the_answers_of_c_until_a_header_changes(ask):
+    Path("learn.c").write_text(
+        '#include <stdbool.h>\n#include <stdint.h>\n#include "arc.h"\n'
+        "int f(const int64_t *data, int64_t rows, int64_t columns, const int64_t *states, int64_t length,"
+        "bool *(*new_answer)(int64_t, int64_t)) { bool *graph = new_answer(columns, columns);"
+        "for (int at = 0; at < columns * columns; at++) graph[at] = at == ARC; return 0; }"
+    )
+    command = "study structure-learner --truth asia --rows 50 --seeds 0 --candidate C=learn.c:f --no-gate"
+
+    def reused():
+        ask(*command.split(), "--contender", "reference hill-climb")
+        study = json.loads(Path("twinbench-results/results.json").read_text())["study"]
+        return study["cells"][0]["runs"]["C"]["reused"]
+
+    Path("arc.h").write_text("#define ARC 1\n")
+    assert [reused(), reused()] == [False, True]
+    Path("arc.h").write_text("#define ARC 2\n")
+    assert not reused()

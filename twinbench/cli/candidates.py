@@ -82,7 +82,7 @@ def chosen(
     """One contender for each candidate and each point of the grid.
 
     They are tried for loading before any work is done, but for a lone one without `load`. With `spare_axes`,
-    the grid may have axes that no candidate takes.
+    the grid may have axes that no candidate takes, and none need take ``--ranks``.
     """
     from twinbench.verification.problem import Mode
 
@@ -120,7 +120,7 @@ def on_grid(
     named: "list[Contender]", arguments: argparse.Namespace, problem: "Problem", spare_axes: bool = False
 ) -> "list[Contender]":
     """Each candidate at every point of the grid's axes that it has. All of them can be loaded and called."""
-    from twinbench.verification.candidate import expect_to_load, keywords_taken, with_options
+    from twinbench.verification.candidate import expect_to_load, keywords_taken, with_options, with_traits
     from twinbench.verification.child import Child
 
     axes: dict[str, dict[str, Any]] = {}
@@ -136,10 +136,11 @@ def on_grid(
                     f"{error}{f' ({contender.name})' * (contender.name not in str(error))}"
                 ) from None
             for point in itertools.product(*(axes[name].values() for name in own)):
-                found.append(with_options(contender, dict(zip(own, point, strict=True))))
-            on_ranks |= bool(expect_to_load(found[-1], problem.parameters, child).ranks)
+                each = with_options(contender, dict(zip(own, point, strict=True)))
+                found.append(with_traits(each, traits := expect_to_load(each, problem.parameters, child)))
+                on_ranks |= bool(traits.ranks)
         unused = {name: values for name, values in unused.items() if name not in own}
-    if arguments.ranks and not on_ranks:
+    if arguments.ranks and not on_ranks and not spare_axes:
         raise ValueError("--ranks needs a candidate that takes `comm`")
     if unused and not spare_axes:
         raise ValueError(

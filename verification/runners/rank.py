@@ -3,6 +3,7 @@
 import os
 import pickle
 import sys
+import time
 from collections.abc import Callable, Mapping
 from functools import cache, partial
 from multiprocessing.connection import Client, Connection
@@ -90,7 +91,10 @@ def serve(address: str, on_ranks: bool) -> None:
         )
         try:
             start = partial(_start_together, connection, order.timed, **comm)
+            used = time.process_time()
             answer, seconds = share.solve(case, {**order.options, **comm}, start)
+            if not order.timed:  # The gate charges no rank for the time that others had its core.
+                seconds = min(seconds, time.process_time() - used)
             connection.send_bytes(_packed(answer if rank == 0 else None, seconds))
         except (Mismatch, NotImplementedError, MemoryError, Refusal) as error:
             connection.send(("raised", error))

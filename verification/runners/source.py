@@ -18,6 +18,8 @@ from twinbench.verification.runners.contract import Contract
 from twinbench.verification.runners.splits import Sharing, Split
 
 EXEC = "exec:"
+SCRATCH_PREFIX = "twinbench-run-"
+"""A path with this in it differs from one command to the next."""
 
 
 class Language(StrEnum):
@@ -42,7 +44,7 @@ _SUFFIXES = {
 
 @functools.cache
 def _scratch_of_this_process() -> Path:
-    folder = Path(tempfile.gettempdir(), f"twinbench-{secrets.token_hex(6)}")
+    folder = Path(tempfile.gettempdir(), f"{SCRATCH_PREFIX}{secrets.token_hex(6)}")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder
 
@@ -82,7 +84,7 @@ class Source:
     def folder(self) -> Path:
         return self.tree or Path.cwd()
 
-    @functools.cached_property
+    @property
     def language(self) -> Language:
         return Language.EXEC if self.name.startswith(EXEC) else self._by_suffix() or Language.PYTHON
 

@@ -39,7 +39,7 @@ _GRACE = 0.5
 """Seconds for the other ranks to return after one has failed. If they do, the job need not start again."""
 _OVERSUBSCRIBED = {
     "MPIR_CVAR_CH4_PROGRESS_THROTTLE": "1",
-    "MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT": "16",
+    "MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT": "256",
     "OMPI_MCA_mpi_yield_when_idle": "1",
 }
 """MPICH's and Open MPI's settings that make a waiting rank give up its core."""
