@@ -10,7 +10,7 @@ from twinbench import outliers
 from twinbench.benchmarks.benchmark import Benchmark
 from twinbench.benchmarks.calls import Function, call_benchmark
 from twinbench.benchmarks.outliers import peers
-from twinbench.benchmarks.outliers.workloads import clusters, heavy_tails, sphere, uniform
+from twinbench.benchmarks.outliers.workloads import clusters, documents, heavy_tails, sphere, uniform
 from twinbench.core.arrays import Floats
 from twinbench.core.cores import usable_cores
 from twinbench.core.outliers.results import DISTRIBUTED
@@ -121,14 +121,6 @@ def _tags(rows: int, columns: int, seed: int) -> Floats:
     return np.asarray(np.eye(columns)[np.random.default_rng(seed).integers(columns, size=(3, rows))].sum(0))
 
 
-def _documents(rows: int, columns: int, seed: int) -> Floats:
-    """Five words each, scaled to length 1, so that all rows with no word in common nearly tie."""
-    words = np.random.default_rng(seed).integers(columns, size=(rows, 5))
-    counts = np.zeros((rows, columns))
-    np.add.at(counts, (np.arange(rows)[:, None], words), 1)
-    return np.asarray(counts / np.linalg.norm(counts, axis=1, keepdims=True))
-
-
 def _singles(rows: int, columns: int, seed: int) -> Any:
     return clusters(rows, columns, seed).astype(np.float32)
 
@@ -189,7 +181,7 @@ CALLS = (
     _weights(_skewed, 30, (2_000, 15_000)),
     _weights(uniform, 100, (1_500, 12_000)),
     _weights(_tags, 250, (2_500, 10_000), k=100),
-    _weights(_documents, 800, (2_000, 8_000), k=100),
+    _weights(documents, 800, (2_000, 8_000), k=100),
     _weights(_skewed, 1_000, (1_000, 6_000)),
     _top("top-DataFrame", _frame, 7, (4_000, 50_000)),
     _top("top-float32", _singles, 384, (1_200, 12_000)),

@@ -53,6 +53,14 @@ def sphere(rows: int, columns: int, seed: int) -> Floats:
     return np.asarray(points / np.linalg.norm(points, axis=1, keepdims=True))
 
 
+def documents(rows: int, columns: int, seed: int) -> Floats:
+    """Five words each, scaled to length 1, so that all rows with no word in common nearly tie."""
+    words = np.random.default_rng(seed).integers(columns, size=(rows, 5))
+    counts = np.zeros((rows, columns))
+    np.add.at(counts, (np.arange(rows)[:, None], words), 1)
+    return np.asarray(counts / np.linalg.norm(counts, axis=1, keepdims=True))
+
+
 def digits(_seed: int) -> Floats:
     from sklearn.datasets import load_digits
 

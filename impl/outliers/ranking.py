@@ -1,4 +1,4 @@
-"""The order of outliers: by falling weight, with ties to the lower row."""
+"""The order of outliers, which is by falling weight with ties to the lower row, and the running top n."""
 
 import math
 
@@ -8,21 +8,21 @@ from twinbench.core.arrays import Bools, Floats, Ints
 
 
 def heaviest(count: int, rows: Ints | Floats, weights: Floats) -> Ints:
-    """The places of the first `count` rows in that order, leaving out any of negative weight."""
-    places = _finalists(count, weights)
-    return places[np.lexsort((rows[places], -weights[places]))[:count]]
+    """The indices of the first `count` rows in that order, leaving out any of negative weight."""
+    indices = _preselect(count, weights)
+    return indices[np.lexsort((rows[indices], -weights[indices]))[:count]]
 
 
 def greatest(count: int, weights: Floats) -> Ints:
-    """The same in rising order of place, with ties broken anyhow, which spares sorting by weight."""
-    places = _finalists(count, weights)
-    if len(places) <= count:
-        return places
-    return np.sort(places[np.argpartition(-weights[places], count)[:count]])
+    """The same in rising order of index and with ties broken anyhow, which spares the sort by weight."""
+    indices = _preselect(count, weights)
+    if len(indices) <= count:
+        return indices
+    return np.sort(indices[np.argpartition(-weights[indices], count)[:count]])
 
 
-def _finalists(count: int, weights: Floats) -> Ints:
-    """The count-th of a sample is no heavier than that of all, so few rows need a closer look."""
+def _preselect(count: int, weights: Floats) -> Ints:
+    """The indices of the weights that reach a sample's `count`-th greatest. They include the top `count`."""
     if not count:
         return np.empty(0, np.int64)
     sample = weights[:: math.isqrt(len(weights) // count) or 1]
@@ -30,24 +30,24 @@ def _finalists(count: int, weights: Floats) -> Ints:
     return (weights >= max(floor, 0.0)).nonzero()[0]
 
 
-def total(lists: Floats) -> Floats:
-    """The sum of each row of rising distances, in the order in which the kernels add."""
-    return np.cumsum(lists, axis=1)[:, -1]
+def row_sums(distances: Floats) -> Floats:
+    """The sum of each row of rising distances, added in the same order as in the kernels."""
+    return np.cumsum(distances, axis=1)[:, -1]
 
 
-class Leaders:
-    """The n heaviest rows whose weights are known so far."""
+class TopN:
+    """The n heaviest of the rows whose weights are known so far."""
 
     def __init__(self, n: int) -> None:
         self.n = n
         self.rows: Ints = np.empty(0, np.int64)
         self.weights: Floats = np.empty(0)
-        self.cutoff, self.last = 0.0, np.iinfo(np.int64).max
-        """The weight and the row of the n-th, once there are n."""
+        self.cutoff, self.cutoff_row = 0.0, np.iinfo(np.int64).max
+        """The weight and the row of the n-th. Until there are n, they let every row in."""
 
     def add(self, rows: Ints, weights: Floats) -> None:
-        """Take in `rows`, which may have been seen before. Weights under the cutoff need not be exact."""
-        entering = self.yield_to(rows, weights)
+        """Take in `rows`, which may have been added before. Weights under the cutoff need not be exact."""
+        entering = self.admits(rows, weights)
         if not entering.any():
             return
         rows, first = np.unique(np.concatenate([self.rows, rows[entering]]), return_index=True)
@@ -55,8 +55,8 @@ class Leaders:
         kept = heaviest(self.n, rows, weights)
         self.rows, self.weights = rows[kept], weights[kept]
         if len(kept) == self.n:
-            self.cutoff, self.last = float(self.weights[-1]), int(self.rows[-1])
+            self.cutoff, self.cutoff_row = float(self.weights[-1]), int(self.rows[-1])
 
-    def yield_to(self, rows: Ints | Floats, weights: Floats) -> Bools:
-        """Which of `rows` would enter, if they had these weights."""
-        return np.where(rows < self.last, weights >= self.cutoff, weights > self.cutoff)
+    def admits(self, rows: Ints | Floats, weights: Floats) -> Bools:
+        """Which of `rows` would enter the top n if they had these weights."""
+        return np.where(rows < self.cutoff_row, weights >= self.cutoff, weights > self.cutoff)

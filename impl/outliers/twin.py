@@ -1,15 +1,35 @@
 """The tuned algorithms, under the names that the public functions call."""
 
-from twinbench.core.arrays import Floats
+import numpy as np
+
+from twinbench.core.arrays import Bools
+from twinbench.core.outliers.points import Points
 from twinbench.core.outliers.results import Search, Top
 from twinbench.core.ranks import Ranks
-from twinbench.impl.outliers.pruning import auto, nested_loop
-from twinbench.impl.outliers.solving import solving_set
-from twinbench.impl.outliers.weighing import weights, weights_among
+from twinbench.impl.outliers import precision
+from twinbench.impl.outliers.branch_and_bound import auto, nested_loop
+from twinbench.impl.outliers.precision import weights
+from twinbench.impl.outliers.solving_set.rounds import solving_set
 
-__all__ = ["top", "weights", "weights_among"]
+__all__ = ["outweigh", "top", "weights"]
+
+MAX_SUBSET_SHARE = 0.5
+"""A subset with a greater share of the rows takes about as long to search as all of them."""
 
 
-def top(points: Floats, search: Search, ranks: Ranks) -> Top:
+def top(points: Points, search: Search, ranks: Ranks) -> Top:
     method = {"auto": auto, "nested-loop": nested_loop}.get(search.method, solving_set)
-    return method(points, search, ranks)
+    return precision.top(method, points, search, ranks)
+
+
+def outweigh(points: Points, among: Points, subset: Points, k: int, limit: float) -> Bools:
+    """Which `points` weigh more than `limit` with neighbours from `among`.
+
+    Neighbours from a `subset` of those rows are no nearer, so a search of the subset clears most points.
+    """
+    heavy = np.ones(len(points.values), bool)
+    if k <= len(subset.values) <= MAX_SUBSET_SHARE * len(among.values):
+        heavy = weights(points, subset, k) >= limit * (1 - 2 * precision.TOLERANCE)
+    if heavy.any():
+        heavy[heavy] = weights(points.take(heavy), among, k) > limit
+    return heavy

@@ -37,7 +37,7 @@ def interrupt_after():
     [
         (lambda large: graphs.count(clique(1500 if large else 9), "4-clique"), "_cliques_from"),
         (lambda large: graphs.count(clique(1500 if large else 9), "square"), "_squares_from"),
-        (lambda large: outliers.top(points(300_000 if large else 99, 2), method="nested-loop"), "answer"),
+        (lambda large: outliers.top(points(300_000 if large else 99, 2), method="nested-loop"), "search"),
         (lambda large: outliers.weights(points(60_000 if large else 2000, 20)), "work"),
     ],
 )

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from twinbench import outliers
 from twinbench.core.outliers.generators import g3d
 from twinbench.core.outliers.results import DISTRIBUTED, Search
-from twinbench.core.outliers.stats import Ledger
+from twinbench.core.outliers.stats import CostRecorder
 from twinbench.core.ranks import Ranks
-from twinbench.impl.outliers.merging import Merger
+from twinbench.impl.outliers.distributed.knn_merge import Merger
 from twinbench.reference import outliers as reference
 from twinbench.reference.outliers.merging import BY_METHOD
 
@@ -26,7 +26,7 @@ def test_the_twins_merge_alike_and_count_the_same_messages(method, nodes, candid
         random.integers(30, size=(nodes, candidates, k)) * random.integers(1, 9, (nodes, 1, 1)), axis=2
     )
     lists = np.where(np.arange(k) < random.integers(2 * k, size=(nodes, 1, 1)), lists, np.inf)
-    ours, theirs = Ledger(nodes, Ranks()), Ledger(nodes, Ranks())
+    ours, theirs = CostRecorder(nodes, Ranks()), CostRecorder(nodes, Ranks())
     merged = Merger(Search(1, k, method, 1, nodes, 0, (1,)), np.array([0, nodes]), Ranks(), ours).merge(lists)
     assert np.array_equal(merged, np.sort(np.hstack(lists))[:, :k])
     assert np.array_equal(merged, BY_METHOD[method](lists, theirs))
@@ -47,6 +47,16 @@ def test_numbers_sent_follow_the_formula(twin):
     assert stats.rounds.messages.tolist() == [[3, 3, 3, 3, 9]]
     assert (stats.numbers_sent, stats.busiest_sent, stats.busiest_handled) == (647, 163, 647)
     assert stats.distances_per_node.tolist() == [400] * 4
+
+
+@pytest.mark.parametrize("method", ["distributed", "peer-to-peer"])
+def test_the_twins_count_the_same_messages_in_a_whole_search(method):
+    ours, theirs = (
+        twin.top(g3d(600), 5, 8, method=method, m=20, nodes=7).stats for twin in (outliers, reference)
+    )
+    assert ours.iterations > 3
+    for field in ("sent", "received", "messages", "held"):
+        assert np.array_equal(getattr(ours.rounds, field), getattr(theirs.rounds, field)), field
 
 
 def test_lazy_sends_less_and_peers_share_the_load():

@@ -27,7 +27,7 @@ ANSWERS = """
             if found.solving_set is not None:
                 expect_solving_set(accept_solving_set(found, points, n), points, k, 1e-12)
 
-    # Where a rank's own rows bound weights loosely, the ranks regroup them or bound them together.
+    # Where a rank's own rows bound weights loosely, the ranks repartition them, unless the columns are many.
     random = np.random.default_rng(0)
     grid = np.indices((80, 80)).reshape(2, -1).T[random.permutation(6_400)]
     blurred = sphere(4_000, 20, 0) + 1e6 * (np.arange(4_000) % 2)[:, None]

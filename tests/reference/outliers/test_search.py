@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from twinbench.core.outliers.stats import Ledger
+from twinbench.core.outliers.stats import CostRecorder
 from twinbench.core.ranks import Ranks
 from twinbench.reference import outliers
 from twinbench.reference.outliers import merging
@@ -23,10 +23,10 @@ def test_duplicates_do_not_all_become_candidates():
 
 def test_the_supervisor_asks_again_only_where_nearer_distances_may_lie():
     lists = np.array([[[1, 2, 3, 4, 5, 6]], [[10, 11, 12, 13, 14, 15]]], float)
-    ledger = Ledger(2, Ranks())
-    assert merging.lazily(lists, ledger).tolist() == [[1, 2, 3, 4, 5, 6]]
-    ledger.end_round()
-    stats = ledger.close()
+    costs = CostRecorder(2, Ranks())
+    assert merging.lazily(lists, costs).tolist() == [[1, 2, 3, 4, 5, 6]]
+    costs.end_round()
+    stats = costs.close()
     # Four distances from each node, one request of three numbers, and the first node's last two.
     assert (stats.rounds.sent.tolist(), stats.requests.tolist()) == ([[6, 4, 3]], [1])
 

@@ -7,7 +7,6 @@ import numpy as np
 from twinbench.core import arguments
 from twinbench.core.arrays import Floats
 from twinbench.core.facade import Facade
-from twinbench.core.outliers import precision
 from twinbench.core.outliers.points import as_points
 from twinbench.core.outliers.results import DISTRIBUTED, METHODS, Search, Top
 from twinbench.core.outliers.twin import Twin
@@ -46,7 +45,7 @@ class Outliers(Facade[Twin]):
         given = as_points(points)
         if among is None:
             _check_size(len(given.values), k)
-            return precision.weights(self.twin, given, None, k)
+            return self.twin.weights(given, given, k)
         others = as_points(among, "among")
         ours, theirs = given.values.shape[1], others.values.shape[1]
         if ours != theirs:
@@ -55,7 +54,7 @@ class Outliers(Facade[Twin]):
             raise ValueError(f"points has the columns {given.names}, but among has {others.names}")
         if len(others.values) < k:
             return np.full(len(given.values), np.inf)
-        return precision.weights(self.twin, given, others, k)
+        return self.twin.weights(given, others, k)
 
     def top(
         self,
@@ -121,7 +120,7 @@ class Outliers(Facade[Twin]):
                 _check_size(sum(shares), k, n)
             ranks.warn_if_identical(share.values)
             nodes = max(nodes if chosen in DISTRIBUTED else 1, ranks.size)
-            return precision.top(self.twin, share, Search(n, k, chosen, m, nodes, seed, shares), ranks)
+            return self.twin.top(share, Search(n, k, chosen, m, nodes, seed, shares), ranks)
 
     def lazy_member(self, module: str, name: str) -> type:
         """The ``__getattr__`` of a public `module`, so that only ``Detector`` imports scikit-learn."""

@@ -12,10 +12,6 @@ from twinbench.core import arguments
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.outliers.api import Outliers
 from twinbench.core.outliers.points import Points, as_points
-from twinbench.core.outliers.precision import TOLERANCE
-
-_SCREENING_SHARE = 0.5
-"""A solving set with a greater share of the rows takes about as long to search as all of them."""
 
 
 class Detector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
@@ -81,7 +77,7 @@ class Detector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
     def score_samples(self, X: Any) -> Floats:
         """Minus each point's weight: the lower, the more abnormal."""
         check_is_fitted(self)
-        return self._scores(self._checked(X, reset=False), self._neighbours)
+        return -self._api.weights(self._checked(X, reset=False), self.k_, among=self._neighbours)
 
     def decision_function(self, X: Any) -> Floats:
         """Negative for outliers."""
@@ -91,17 +87,8 @@ class Detector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         """-1 for an outlier, and 1 for any other point."""
         check_is_fitted(self)
         points = self._checked(X, reset=False)
-        doubtful = np.arange(len(points.values))
-        if len(self._solving.values) <= _SCREENING_SHARE * len(self._neighbours.values):
-            # Neighbours from the solving set are no nearer, so what is light among them is light.
-            doubtful = doubtful[self._scores(points, self._solving) <= self.offset_ * (1 - 2 * TOLERANCE)]
-        labels = np.ones(len(points.values), np.int64)
-        if len(doubtful):
-            labels[doubtful[self._scores(points.take(doubtful), self._neighbours) < self.offset_]] = -1
-        return labels
-
-    def _scores(self, points: Points, among: Points) -> Floats:
-        return -self._api.weights(points, self.k_, among=among)
+        heavy = self._api.twin.outweigh(points, self._neighbours, self._solving, self.k_, -self.offset_)
+        return np.where(heavy, -1, 1)
 
     def _checked(self, X: Any, **rules: Any) -> Points:
         # scikit-learn's copy would lack the mask and round large integers. Our check also names a bad cell.

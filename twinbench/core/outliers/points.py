@@ -18,7 +18,7 @@ LARGEST = 1e290
 WIDEST_EXPONENT = 500
 """Squares of differences below 2**500 can be summed over millions of columns."""
 
-_MODEST = 4.0 ** (WIDEST_EXPONENT - 1)
+_MAX_SAFE_SQUARES = 4.0 ** (WIDEST_EXPONENT - 1)
 """Under this sum of squares, no difference is too wide."""
 
 NARROWEST_EXPONENT = -200
@@ -30,19 +30,22 @@ WHOLE = 2.0**53
 _LOW_PART = 2048
 """It also holds every multiple of this that has 64 bits."""
 
-_GLANCE = 64
-"""The rows that are looked at to see that the data is not too narrow."""
+_SAMPLE_ROWS = 64
+"""About this many rows are enough to show that ordinary data is not too narrow."""
 
-_RUN = 4096
+_MAX_DOT_LENGTH = 4096
 """A longer product would wake the threads of BLAS, which then spin on the cores that our own need."""
 
 
 class Points(NamedTuple):
+    """Checked points, as the twins take them."""
+
     values: Floats
+    """Finite float64 in C order."""
     names: tuple[Any, ...] | None
     """The columns of a DataFrame."""
     ordinary: bool
-    """Whether they are seen, at little cost, to be neither too wide nor too narrow."""
+    """Whether the check showed that they span neither too much nor too little to square their differences."""
     remainders: Floats | None = None
     """What integers lost in becoming `values`."""
 
@@ -50,8 +53,8 @@ class Points(NamedTuple):
     def all_remainders(self) -> Floats:
         return np.zeros(self.values.shape) if self.remainders is None else self.remainders
 
-    def take(self, rows: np.ndarray) -> "Points":
-        """A copy of some rows."""
+    def take(self, rows: np.ndarray | slice) -> "Points":
+        """Some of the rows. They are copied unless `rows` is a slice."""
         remainders = None if self.remainders is None else self.remainders[rows]
         return _summarised(self.values[rows], self.names, remainders)
 
@@ -65,8 +68,8 @@ def _summarised(values: Floats, names: tuple[Any, ...] | None, remainders: Float
 
 
 def _is_ordinary(values: Floats, squares: float) -> bool:
-    glance = values[:: len(values) // _GLANCE + 1]
-    return squares < _MODEST and bool(np.any(np.abs(glance - glance[:1]) > 2.0**NARROWEST_EXPONENT))
+    sample = values[:: len(values) // _SAMPLE_ROWS + 1]
+    return squares < _MAX_SAFE_SQUARES and bool(np.any(np.abs(sample - sample[:1]) > 2.0**NARROWEST_EXPONENT))
 
 
 def as_points(given: Any, name: str = "points") -> Points:
@@ -98,7 +101,7 @@ def as_points(given: Any, name: str = "points") -> Points:
         raise TypeError(f"{name} must hold real numbers, but has {cells[stray]!r} at {place(*stray)}")
     values = np.require(cells, np.float64, ["C", "A", "W", "E"])
     squares = _sum_of_squares(values.ravel())
-    if not squares < _MODEST and not (allowed := np.abs(values) <= LARGEST).all():
+    if not squares < _MAX_SAFE_SQUARES and not (allowed := np.abs(values) <= LARGEST).all():
         row, column = np.argwhere(~allowed)[0]
         raise ValueError(f"{name} has {_describe(values[row, column])} at {place(row, column)}")
     remainders = _remainders(given, cells, values) if squares >= WHOLE**2 else None
@@ -127,8 +130,8 @@ def _remainders(given: Any, cells: np.ndarray, values: Floats) -> Floats | None:
 
 
 def _sum_of_squares(values: Floats) -> float:
-    odd = len(values) % _RUN
-    first, runs = values[:odd], values[odd:].reshape(-1, _RUN)
+    odd = len(values) % _MAX_DOT_LENGTH
+    first, runs = values[:odd], values[odd:].reshape(-1, _MAX_DOT_LENGTH)
     with np.errstate(over="ignore", invalid="ignore"):
         return float(first @ first + np.vecdot(runs, runs).sum())
 

@@ -31,7 +31,10 @@ class Search:
         return sum(self.shares)
 
     def first_candidates(self) -> Ints:
-        """A random row from each of m equal stretches of the data, so every node gives its share."""
+        """What `seed` means: a stratified sample of m rows, one from each of m equal runs of the data.
+
+        Any first candidates give the right answer. Both twins take these so that their solving sets compare.
+        """
         count = min(self.m, self.rows)
         edges = np.arange(count + 1) * self.rows // count
         bits = draw(np.full(count, self.seed, np.uint64), np.arange(count, dtype=np.uint64))

@@ -1,4 +1,4 @@
-"""The measurements of a search, and the ledger in which a twin records them."""
+"""The measurements of a search, and the recorder through which a twin takes them."""
 
 import resource
 import sys
@@ -9,7 +9,6 @@ from time import perf_counter
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.ranks import Ranks
@@ -32,7 +31,7 @@ class Tally(NamedTuple):
     messages: Ints
     """Messages sent and received."""
     held: Ints
-    """Bytes of rows and distances in its keeping."""
+    """Bytes of rows and distances that it holds."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,8 +108,8 @@ class Stats:
         return f"Stats({', '.join(f'{name}={value:.10g}' for name, value in self.summary().items())})"
 
 
-class Ledger:
-    """Each rank records here what its own nodes do; `close` adds up the ranks' books."""
+class CostRecorder:
+    """Each rank records here what its own nodes do; `close` adds up the ranks' records."""
 
     def __init__(self, nodes: int, ranks: Ranks) -> None:
         self._nodes, self._ranks = nodes, ranks
@@ -131,21 +130,6 @@ class Ledger:
         """Record a request to each node about so many `candidates`: which, how many, how near."""
         self._requests[-1] += 1
         self.scatter(SUPERVISOR, 3 * candidates)
-
-    def announce(self, among_peers: bool, candidates: int, offers: ArrayLike, columns: int) -> None:
-        """Record a round's messages other than distances. One rank does so for all.
-
-        A node reports its active rows, and `offers` some as next candidates, each with its row and bound.
-        A supervisor hears them, and broadcasts the `candidates` with their rows, the cutoff with its row, and
-        the active total. Peers all hear each other's offers, and each owner's weights.
-        """
-        reports = 1 + np.asarray(offers) * (columns + 2)
-        if among_peers:
-            owners = np.arange(candidates) * self._nodes // candidates
-            self.broadcast(slice(SUPERVISOR), reports + np.bincount(owners, minlength=self._nodes))
-        else:
-            self.collect(SUPERVISOR, reports)
-            self.broadcast(SUPERVISOR, candidates * (columns + 1) + 3)
 
     def collect(self, receiver: int, numbers: Ints) -> None:
         """Record a message from each node, of so many `numbers`. One that is empty or to itself is none."""

@@ -1,18 +1,19 @@
-"""What each twin provides. Points are finite float64 in C order, whose squared distances stay in range."""
+"""What each twin provides. The public functions have already checked the arguments."""
 
 from typing import Protocol
 
-from twinbench.core.arrays import Floats
+from twinbench.core.arrays import Bools, Floats
+from twinbench.core.outliers.points import Points
 from twinbench.core.outliers.results import Search, Top
 from twinbench.core.ranks import Ranks
 
 
 class Twin(Protocol):
-    def weights(self, points: Floats, k: int) -> Floats:
-        """Every row's weight."""
+    def weights(self, points: Points, among: Points, k: int) -> Floats:
+        """Every row's weight with neighbours from `among`, less one that equals it. It may be `points`."""
 
-    def weights_among(self, points: Floats, others: Floats, k: int) -> Floats:
-        """Every row's weight with neighbours from `others`, less one that equals it."""
+    def outweigh(self, points: Points, among: Points, subset: Points, k: int, limit: float) -> Bools:
+        """Which of those weights exceed `limit`. `subset` is part of `among`, and only a hint for speed."""
 
-    def top(self, points: Floats, search: Search, ranks: Ranks) -> Top:
+    def top(self, points: Points, search: Search, ranks: Ranks) -> Top:
         """The top outliers of the rows that the ranks hold between them."""
