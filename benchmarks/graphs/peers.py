@@ -58,9 +58,10 @@ def graphblas_triangles(edges: Ints, vertices: int, *, sort: bool = True, dot: b
 
 
 def _igraph_graph(edges: Ints, vertices: int) -> Case:
+    """igraph reads an iterator of pairs about five times as fast as an array, which it turns into lists."""
     import igraph
 
-    return (igraph.Graph(n=vertices, edges=edges),)
+    return (igraph.Graph(n=vertices, edges=zip(edges[:, 0].data, edges[:, 1].data, strict=True)),)
 
 
 def _igraph_count(graph: Any) -> int:

@@ -10,10 +10,10 @@ What happens in ``graphs.count``
 2. `counting.dispatch` picks a route, by the constants in `counting.thresholds`.
 3. `counting.edge_list` finds the range of the labels, and renumbers sparse ones by `hashing`.
 4. The triangles of a small or dense graph are counted in `counting.bit_matrix`, which ends the call.
-5. Any other graph is renumbered by degree (`counting.degree_order`) and built into lists that hold each edge
-   once (`counting.orientation`).
+5. Any other graph is renumbered by degree if it has hubs (`counting.degree_order`), and built into lists that
+   hold each edge once (`counting.orientation`).
 6. Triangles are counted in those by `counting.short_lists` and `counting.long_lists`, with the help of
-   `counting.hub_matrix`. Wedges, squares and 4-cliques each have a module of that name.
+   `counting.hub_matrix`. Wedges, squares and 4-cliques have `counting.wedges`, `squares` and `cliques`.
 
 What happens in ``graphs.estimate``
 -----------------------------------
@@ -46,5 +46,6 @@ The width of the interval                    `core.graphs.interval_constants`, `
 ``graphs.variance``, ``graphs.plan``         `estimation.variance`, `estimation.planner`
 ``graphs.hide``, ``graphs.simulate``         `estimation.simulation`
 
-Both folders use `adjacency` (sorted lists of all neighbours), `hashing` and `indices` (integer types).
+Beside the two folders lie `adjacency` (sorted lists of all neighbours), `hashing` (numbers for sparse labels)
+and `indices` (integer types).
 """

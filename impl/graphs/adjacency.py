@@ -4,8 +4,6 @@ Squares and everything in `estimation` use these. Triangles and 4-cliques are co
 `counting.orientation`. The graph must be simple. Its lists are built by two counting sorts, in linear time.
 """
 
-import weakref
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -34,18 +32,6 @@ class Adjacency(NamedTuple):
     """The number that each vertex has in the `Graph`."""
 
 
-_cache: dict[tuple[int, int], tuple[Adjacency, object]] = {}
-
-
-def adjacency(graph: Graph) -> Adjacency:
-    """Return the lists, which are cached while the graph's edges live. A plan reads them many times."""
-    key = id(graph.edges), graph.vertices
-    if key not in _cache:
-        # `weakref.finalize` stops working at exit, when a new graph at this address would get these lists.
-        _cache[key] = _build(graph), weakref.ref(graph.edges, partial(_cache.pop, key))
-    return _cache[key][0]
-
-
 def by_falling_degree(degrees: Ints) -> Ints:
     """Return the vertices by falling degree, with ties in order. Sorting keys is faster than ``argsort``."""
     keys = np.arange(len(degrees)) - (degrees << 32)
@@ -53,7 +39,7 @@ def by_falling_degree(degrees: Ints) -> Ints:
     return keys & 0xFFFFFFFF
 
 
-def _build(graph: Graph) -> Adjacency:
+def adjacency(graph: Graph) -> Adjacency:
     degrees = graph.degrees
     originals = by_falling_degree(degrees)
     starts = np.concatenate([[0], np.cumsum(degrees[originals])])

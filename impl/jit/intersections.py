@@ -1,6 +1,6 @@
 """Comparisons of all lanes against all, on vectors of uint32, for intersecting short sets.
 
-AVX-512 has an instruction for each, which LLVM never chooses by itself. Other processors get plain
+AVX-512 has an instruction for it, which LLVM never chooses by itself. Other processors get plain
 comparisons.
 """
 
@@ -10,7 +10,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from twinbench.impl.jit.lowering import WORD, address, call, repeat, shuffle
+from twinbench.impl.jit.lowering import WORD, address, call, repeat
 from twinbench.impl.jit.processor import FEATURES, PROCESSOR
 from twinbench.impl.jit.vector_type import VectorType
 from twinbench.impl.jit.vectors import gives_vector
@@ -24,27 +24,11 @@ SET_LANES = 16 if "+avx512f" in FEATURES else 8
 PROBES = 16 if HAS_FAST_INTERSECT else 8
 """The number of values that `is_among` looks for."""
 
-_SET, _LINE = VectorType(types.uint32, SET_LANES), VectorType(types.uint32, 16)
+_SET = VectorType(types.uint32, SET_LANES)
 
 
 def _equal_to_any(builder: Any, vector: Any, others: list[Any]) -> Any:
     return reduce(builder.or_, (builder.icmp_unsigned("==", vector, other) for other in others))
-
-
-@gives_vector(lambda vector: _LINE.mask if vector == _LINE else None)
-def maybe_repeated_lanes(builder: Any, vector: Any) -> Any:
-    """For 16 lanes, a mask that holds in at least one of any two that are equal.
-
-    It may also hold where only the low 16 bits are equal. Those of all lanes fit one register of AVX2.
-    """
-    if "+avx512cd" in FEATURES:
-        earlier = call(builder, "llvm.x86.avx512.conflict.d.512", vector.type, vector)
-        return builder.icmp_unsigned("!=", earlier, vector.type(None))
-    low = builder.trunc(vector, ir.VectorType(ir.IntType(16), 16))
-    # Each half of the register is rotated by itself, with and without the halves swapped, which is cheap.
-    moves = [(swap, turn) for swap in (0, 8) for turn in range(5) if swap or turn]
-    orders = ([(lane & 8 ^ swap) + (lane + turn) % 8 for lane in range(16)] for swap, turn in moves)
-    return _equal_to_any(builder, low, [shuffle(builder, low, low, order) for order in orders])
 
 
 @gives_vector(lambda vector, probes, _: _SET.mask if vector == _SET and probes.dtype == _SET.dtype else None)

@@ -7,6 +7,9 @@ On a sparse graph, building the lists costs as much as counting in them. So it i
 whose scattered writes stay in the cache (radix partitioning). Chunks of edges are first partitioned into
 buckets of consecutive vertices, and then each bucket is sorted by itself. Each rank partitions its own edges
 and sorts some of the buckets, and all ranks end with the whole graph.
+
+Most inputs have no repeats. So vector comparisons of 16-bit fingerprints clear most lists, and only long or
+flagged lists are checked entry by entry.
 """
 
 from itertools import pairwise
@@ -23,12 +26,11 @@ from twinbench.impl.graphs.indices import PREFETCH_DISTANCE, Ids, signed, unsign
 from twinbench.impl.jit.alignment import aligned
 from twinbench.impl.jit.decorators import force_inlined, jitable, kernel
 from twinbench.impl.jit.hints import no_unroll, prefetch
-from twinbench.impl.jit.intersections import maybe_repeated_lanes
 from twinbench.impl.jit.partition import WorkPartition
-from twinbench.impl.jit.vectors import LANES, Vector, any_lane, lane_numbers, load_at, where
+from twinbench.impl.jit.vectors import LANES, astype, load_at, minimum, store_at, to_bits
 
 LINE = 16
-"""The entries of a list that fill a cache line, which is also the lanes of `load_padded`."""
+"""The entries of a list that fill a cache line."""
 
 _CHUNK_EDGES = 1 << 15
 """This many edges are partitioned at a time. With their copy they fill half of a 1 MB cache."""
@@ -38,6 +40,12 @@ _BUCKET_BITS = 8
 
 _PACKING_STEP = 128
 """This many edges are packed between two rounds of prefetching."""
+
+_REACH = 32
+"""Fingerprints are compared with those up to this far away, which covers a list of this length."""
+
+_MARGIN = 3
+"""The fingerprints of a bucket start here, since `_flag_repeats` reads that far back."""
 
 _32 = unsigned(32)
 
@@ -68,10 +76,13 @@ class _Buckets(NamedTuple):
     """An arc is in the bucket ``source >> shift``."""
 
 
-@force_inlined
-def load_padded(entries: Ids, first: int, length: int) -> Vector:
-    """Load up to `length` entries from `first`. The other lanes get distinct values above every vertex."""
-    return where(lane_numbers(np.int32) < length, load_at(entries, first), ~lane_numbers(np.uint32))
+class _Workspace(NamedTuple):
+    listed_by: Ids
+    """For each vertex, one more than the last vertex whose list `_deduplicate` found it in."""
+    fingerprints: NDArray[np.uint16]
+    """One for each entry of the lists of a bucket."""
+    flags: NDArray[np.uint8]
+    """Whether each of those entries may be a loop or a repeat."""
 
 
 def orient(edges: EdgeList, partition: WorkPartition, limits: Thresholds) -> OrientedGraph:
@@ -89,8 +100,8 @@ def serial_orient(edges: EdgeList, limits: Thresholds) -> OrientedGraph:
     graph, arcs = _allocate(edges.span, size)
     _pack(edges.ends, edges.lowest, serial_degree_order(edges, limits), arcs)
     cuts[0, 1] = size
-    listed_by = np.zeros(edges.span, np.uint32)
-    _sort_buckets(_Buckets(arcs, cuts, signed(_32)), signed(0), signed(1), listed_by, graph, limits)
+    workspace = _workspace(edges.span, size)
+    _sort_buckets(_Buckets(arcs, cuts, signed(_32)), signed(0), signed(1), workspace, graph, limits)
     return graph
 
 
@@ -101,6 +112,12 @@ def _allocate(vertices: int, edges: int) -> tuple[OrientedGraph, Words]:
     block = aligned(np.empty(lists + vertices + edges + LANES, np.uint64))
     graph = OrientedGraph(block[lists : lists + vertices].view(BOUNDS), block[:lists].view(np.uint32))
     return graph, block[lists + vertices :]
+
+
+@jitable
+def _workspace(vertices: int, largest_bucket: int) -> _Workspace:
+    room = _MARGIN + largest_bucket + 2 * _REACH
+    return _Workspace(np.zeros(vertices, np.uint32), np.empty(room, np.uint16), np.empty(room, np.uint8))
 
 
 def _partition(edges: EdgeList, numbers: Ids, partition: WorkPartition, arcs: Words) -> _Buckets:
@@ -119,11 +136,11 @@ def _partition(edges: EdgeList, numbers: Ids, partition: WorkPartition, arcs: Wo
 def _sort(buckets: _Buckets, partition: WorkPartition, graph: OrientedGraph, limits: Thresholds) -> None:
     """Give each rank a run of buckets with an equal share of arcs and vertices, and exchange the lists."""
     vertices, ranks = len(graph.bounds), partition.ranks
+    starts = (buckets.cuts - buckets.cuts[:, :1]).sum(axis=0)
 
     def sort(span: tuple[int, int]) -> None:
-        _sort_buckets(buckets, *span, np.zeros(vertices, np.uint32), graph, limits)
+        _sort_buckets(buckets, *span, _workspace(vertices, int(np.diff(starts).max())), graph, limits)
 
-    starts = (buckets.cuts - buckets.cuts[:, :1]).sum(axis=0)
     work = starts + (np.arange(len(starts)) << buckets.shift)
     firsts = work.searchsorted(work[-1] * np.arange(partition.all_chunks + 1) // partition.all_chunks)
     per_rank = partition.all_chunks // ranks.size
@@ -178,17 +195,19 @@ def _partition_chunks(
 
 @kernel
 def _sort_buckets(
-    buckets: _Buckets, first: int, last: int, listed_by: Ids, graph: OrientedGraph, limits: Thresholds
+    buckets: _Buckets, first: int, last: int, workspace: _Workspace, graph: OrientedGraph, limits: Thresholds
 ) -> None:
     """Gather each bucket from every chunk into the lists of its vertices, and drop loops and repeats."""
     arcs, cuts, shift = buckets
     bounds, targets = graph
+    listed_by, fingerprints, flags = workspace
     before = 0
     for chunk in range(len(cuts)):
         no_unroll()
         before += cuts[chunk, first] - cuts[chunk, 0]
     for bucket in range(first, last):
         sources = range(unsigned(bucket << shift), unsigned(min((bucket + 1) << shift, len(bounds))))
+        offset = _MARGIN - before
         for u in sources:
             bounds[u].start = bounds[u].stop = 0
         for chunk in range(len(cuts)):
@@ -207,13 +226,37 @@ def _sort_buckets(
                 place = bounds[arc >> _32].stop
                 bounds[arc >> _32].stop = place + 1
                 targets[place] = arc
+                fingerprints[unsigned(place + offset)] = _fingerprint(arc)
+        _flag_repeats(fingerprints, before + offset, flags)
         for u in sources:
             start, stop = signed(bounds[u].start), signed(bounds[u].stop)
-            entries = load_padded(targets, start, stop - start)
-            if stop - start > limits.max_vector_checked_length or any_lane(
-                maybe_repeated_lanes(entries) | (entries == u)
-            ):
+            flagged = signed(to_bits(load_at(flags, start + offset, _REACH) != 0))
+            if stop - start > limits.max_fingerprinted_list or flagged & (1 << stop - start) - 1:
                 bounds[u].stop = _deduplicate(targets, start, stop, signed(u), listed_by)
+
+
+@force_inlined
+def _fingerprint(arc: np.uint64) -> np.uint16:
+    """Return 16 bits that are 0 for a loop and equal for repeats. Other arcs seldom give either."""
+    source = arc >> _32
+    return np.uint16((source - arc) * (source + source + unsigned(1)))
+
+
+@force_inlined
+def _flag_repeats(fingerprints: NDArray[np.uint16], stop: int, flags: NDArray[np.uint8]) -> None:
+    """Flag each fingerprint that is 0, and some place between any two that are equal and within `_REACH`.
+
+    Four vectors up to a place and eight after it make 32 distances, so that few vectors need be loaded.
+    """
+    for first in range(_MARGIN, stop, _REACH):
+        no_unroll()
+        a, b = load_at(fingerprints, first, _REACH), load_at(fingerprints, first - 1, _REACH)
+        c, d = load_at(fingerprints, first - 2, _REACH), load_at(fingerprints, first - 3, _REACH)
+        least = a
+        for distance in range(1, _REACH, 4):
+            later = load_at(fingerprints, first + distance, _REACH)
+            least = minimum(least, minimum(minimum(a ^ later, b ^ later), minimum(c ^ later, d ^ later)))
+        store_at(flags, first, astype(least == 0, np.uint8))
 
 
 @kernel

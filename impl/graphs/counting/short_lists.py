@@ -2,11 +2,12 @@
 
 This is the edge-iterator algorithm: each edge (u, v) adds the number of vertices that both ends list. One
 vector of the list of v at a time is compared with the whole list of u, all lanes against all. So the lists
-need not be sorted, and there is no table to miss the cache in. If v is a hub with a long list, each entry of
-the list of u is looked up in the hub's row of bits instead.
+need not be sorted, and there is no table to miss the cache in. If v is a hub and the hubs' lists are long,
+each entry of the list of u is looked up in the hub's row of bits instead.
 
 Nested loops over lists of varying lengths would mispredict a branch at each edge, and then wait for one cache
-miss at a time. So edges pass through a queue, which flat loops fill and drain while they prefetch.
+miss at a time. So edges pass through a queue, which flat loops fill and drain while they prefetch, and
+lists of similar lengths are queued together.
 """
 
 from typing import NamedTuple
@@ -16,18 +17,22 @@ import numpy as np
 from twinbench.core.arrays import Words
 from twinbench.impl.graphs.counting.bit_matrix import row_start
 from twinbench.impl.graphs.counting.hub_matrix import HubMatrix
-from twinbench.impl.graphs.counting.orientation import BOUNDS, LINE, Bounds, OrientedGraph, load_padded
+from twinbench.impl.graphs.counting.orientation import BOUNDS, LINE, Bounds, OrientedGraph
 from twinbench.impl.graphs.counting.thresholds import Thresholds
 from twinbench.impl.graphs.indices import PREFETCH_DISTANCE, Ids, signed, unsigned
 from twinbench.impl.jit.alignment import aligned
 from twinbench.impl.jit.bits import lowest_bit, popcount
 from twinbench.impl.jit.decorators import force_inlined, jit_only, jitable, py_callable
-from twinbench.impl.jit.hints import no_unroll, prefetch
+from twinbench.impl.jit.hints import ZERO, no_unroll, prefetch
 from twinbench.impl.jit.intersections import PROBES, SET_LANES, is_among
-from twinbench.impl.jit.vectors import Vector, least_across, load_at, splat, store_at, to_bits
+from twinbench.impl.jit.vectors import lane_numbers, least_across, load_at, splat, store_at, to_bits, where
 
-_QUEUED_EDGES = 1024
-"""This is many more than are prefetched, and still few for the cache. Places in `probes` fit in 16 bits."""
+_BLOCK_VERTICES = 256
+"""The edges of this many vertices are queued at a time. They are many more than are prefetched, and still few
+for the cache."""
+
+_LENGTH_CLASSES = 6
+"""Lists are grouped by length: under 2, up to 8, 16, 24 and 32, and the rest."""
 
 _LISTS_AHEAD = PREFETCH_DISTANCE // 2
 """A vector of a list may straddle two cache lines."""
@@ -35,10 +40,16 @@ _LISTS_AHEAD = PREFETCH_DISTANCE // 2
 _LOOK_UPS_PER_STEP = 8
 """Most short lists take one step of this many look-ups, so its branch is predictable. It divides `PROBES`."""
 
+_NO_VERTEX = 2**32 - 1
+"""Lists are padded with this."""
+
 
 class _Queue(NamedTuple):
     """Edges (u, v) whose two lists are yet to be intersected."""
 
+    vertices: Ids
+    """A row for each class of length, with the vertices u of the block that are in it."""
+    class_sizes: Ids
     probes: Ids
     """The lists of those u, each padded to a multiple of `PROBES`."""
     sources: Ids
@@ -60,12 +71,15 @@ def count_at_short_lists(
     Also return the other vertices, for `long_lists`. Each is the lower half of a word. The upper half is its
     lowest neighbour, or 0 for a hub, so that sorting the words brings together vertices with similar lists.
     """
-    room = _QUEUED_EDGES + limits.max_short_list + LINE + PREFETCH_DISTANCE
+    room = _BLOCK_VERTICES * (limits.max_short_list + LINE - 1 & -LINE) + PREFETCH_DISTANCE
+    assert room < 1 << 16, "places in the probes must fit in 16 bits"
     queue = _Queue(
-        aligned(np.empty(room * LINE // 2, np.uint64)).view(np.uint32),
+        np.empty((_LENGTH_CLASSES, _BLOCK_VERTICES), np.uint32),
+        np.empty(_LENGTH_CLASSES, np.uint32),
+        aligned(np.empty(room // 2, np.uint64)).view(np.uint32),
         np.empty(room, np.uint32),
-        np.zeros(room, np.uint32),
-        np.zeros(room, BOUNDS),
+        np.empty(room, np.uint32),
+        np.empty(room, BOUNDS),
         np.empty((room, 2), np.uint32),
     )
     skipped = np.empty(last - first, np.uint64)
@@ -78,7 +92,7 @@ def _count(
     graph: OrientedGraph,
     hubs: HubMatrix,
     limits: Thresholds,
-    u: int,
+    first: int,
     last: int,
     queue: _Queue,
     skipped: Words,
@@ -86,39 +100,44 @@ def _count(
     bounds, targets = graph
     looks_up_hubs = hubs.size > 0 and bounds[hubs.size - 1].stop > limits.max_scanned_hub_list * hubs.size
     found = skips = 0
-    while u < min(hubs.size, last):
+    for hub in range(first, min(hubs.size, last)):
         no_unroll()
-        skipped[skips] = u
-        u, skips = u + 1, skips + 1
-    while u < last:
-        edges = probe = 0
-        while u < last and edges < _QUEUED_EDGES:
-            start = signed(bounds[unsigned(u)].start)
-            length = signed(bounds[unsigned(u)].stop) - start
-            source, next_probe = probe + length << 16 | probe, probe + (length + PROBES - 1 & -PROBES)
-            if length > limits.max_short_list:
-                skipped[unsigned(skips)] = _lowest(targets, start, length) << 32 | u
-                skips += 1
-            elif length <= LINE:
-                entries, final = load_padded(targets, start, length), max(length - 1, 0)
-                _enqueue(queue, entries, probe, edges, source)
-                # The lowest entry lists none of the others, so the final entry takes its place in the queue.
-                lowest = lowest_bit(to_bits(entries == least_across(entries)))
-                queue.targets[unsigned(edges + lowest)] = targets[unsigned(start + final)]
-                edges, probe = edges + final, next_probe if final else probe
-            else:
-                for done in range(0, length, LINE):
-                    no_unroll()
-                    entries = load_padded(targets, start + done, length - done)
-                    _enqueue(queue, entries, probe + done, edges + done, source)
-                edges, probe = edges + length, next_probe
-            u += 1
+        skipped[skips] = hub
+        skips += 1
+    for block in range(first + skips, last, _BLOCK_VERTICES):
+        _group_by_length(graph, block, min(block + _BLOCK_VERTICES, last), queue)
+        edges = probe = ZERO
+        for length_class in range(1, _LENGTH_CLASSES):
+            for i in range(queue.class_sizes[length_class]):
+                u = queue.vertices[unsigned(length_class), unsigned(i)]
+                start, length = signed(bounds[u].start), signed(bounds[u].stop) - signed(bounds[u].start)
+                if length > limits.max_short_list:
+                    skipped[unsigned(skips)] = _lowest(targets, start, length) << 32 | u
+                    skips += 1
+                else:
+                    edges += _enqueue(queue, targets, start, length, probe, edges)
+                    probe += length + PROBES - 1 & -PROBES
         if looks_up_hubs:
             hub_edges = _set_aside_hub_edges(queue, edges, hubs.size)
             found += _look_up_in_hub_rows(queue, hub_edges, hubs.rows)
             edges -= hub_edges
         found += _intersect(graph, queue, edges)
     return found, skips
+
+
+@force_inlined
+def _group_by_length(graph: OrientedGraph, first: int, last: int, queue: _Queue) -> None:
+    """Loops over lists of one class take the same number of steps. Class 0 has no triangles."""
+    bounds, targets = graph
+    for length_class in range(_LENGTH_CLASSES):
+        queue.class_sizes[length_class] = 0
+    for u in range(unsigned(first), unsigned(last)):
+        no_unroll()
+        length = signed(bounds[u].stop) - signed(bounds[u].start)
+        prefetch(targets, bounds[u].start)
+        row = unsigned(min(length + 7 >> 3, _LENGTH_CLASSES - 1) - (length == 1))
+        place = queue.class_sizes[row]
+        queue.vertices[row, place], queue.class_sizes[row] = u, place + 1
 
 
 @force_inlined
@@ -130,11 +149,20 @@ def _lowest(targets: Ids, start: int, length: int) -> int:
 
 
 @force_inlined
-def _enqueue(queue: _Queue, entries: Vector, probe: int, edge: int, source: int) -> None:
-    """Queue a whole vector of edges. The next call overwrites those in the padding."""
-    store_at(queue.probes, probe, entries)
-    store_at(queue.targets, edge, entries)
-    store_at(queue.sources, edge, splat(np.uint32(source)))
+def _enqueue(queue: _Queue, targets: Ids, start: int, length: int, probe: int, edge: int) -> int:
+    """Queue the edges of one list, and return their number. The next list overwrites the padding."""
+    for done in range(0, length, LINE):
+        no_unroll()
+        entries = where(lane_numbers(np.int32) < length - done, load_at(targets, start + done), _NO_VERTEX)
+        store_at(queue.probes, probe + done, entries)
+        store_at(queue.targets, edge + done, entries)
+        store_at(queue.sources, edge + done, splat(np.uint32(probe + length << 16 | probe)))
+    if length > LINE:
+        return length
+    # The lowest entry lists none of the others, so the final entry takes its place in the queue.
+    lowest = lowest_bit(to_bits(entries == least_across(entries)))
+    queue.targets[unsigned(edge + lowest)] = targets[unsigned(start + length - 1)]
+    return length - 1
 
 
 @force_inlined
@@ -169,11 +197,19 @@ def _look_up_in_hub_rows(queue: _Queue, edges: int, rows: Words) -> int:
     return found
 
 
+@force_inlined
+def _prefetch_vector(targets: Ids, start: int) -> None:
+    prefetch(targets, start)
+    prefetch(targets, start + SET_LANES - 1)
+
+
 @jit_only
 def _intersect(graph: OrientedGraph, queue: _Queue, edges: int) -> int:
     """Each round compares one more vector of every list, and keeps in the queue the lists that have more."""
     bounds, targets = graph
-    probes, sources, queued, unread, _ = queue
+    probes, sources, queued, unread = queue.probes, queue.sources, queue.targets, queue.unread
+    for edge in range(edges, edges + PREFETCH_DISTANCE):
+        queued[edge] = unread[edge].start = 0  # Prefetching reads these.
     for edge in range(edges):
         prefetch(bounds, queued[unsigned(edge + PREFETCH_DISTANCE)])
         unread[edge] = bounds[queued[edge]]
@@ -181,12 +217,10 @@ def _intersect(graph: OrientedGraph, queue: _Queue, edges: int) -> int:
     while edges:
         for edge in range(min(edges, _LISTS_AHEAD)):
             no_unroll()
-            prefetch(targets, unread[edge].start)
+            _prefetch_vector(targets, unread[edge].start)
         kept = unsigned(0)
         for edge in range(edges):
-            soon = signed(unread[unsigned(edge + _LISTS_AHEAD)].start)
-            prefetch(targets, soon)
-            prefetch(targets, soon + SET_LANES - 1)
+            _prefetch_vector(targets, unread[unsigned(edge + _LISTS_AHEAD)].start)
             start, stop, source = signed(unread[edge].start), signed(unread[edge].stop), signed(sources[edge])
             entries, probe = load_at(targets, start, SET_LANES), source & 0xFFFF
             hits = to_bits(is_among(entries, probes, probe))

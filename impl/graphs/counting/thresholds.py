@@ -26,23 +26,26 @@ MAX_MATRIX_VERTICES = 8192
 """A larger graph never goes into a bit matrix. Its rows take longer to AND than sorting by degree saves."""
 
 MAX_MATRIX_CELLS_PER_EDGE = 256
-"""Nor does a sparser one. To clear and scan this many bits costs about as much as to sort one edge."""
+"""Nor does a sparser one. Lists catch up at about 64 cells on a uniform random graph, and later on a real
+graph with communities, whose rows begin with zeros that are skipped."""
 
 MIN_EXCESS_DEGREE = 16
 """Vertices are sorted by degree if the end of a random edge has, on average, this many neighbours more than
 twice the mean degree. Otherwise any order gives short lists."""
 
-MAX_VECTOR_CHECKED_LENGTH = 16
-"""A list of up to this length is checked for repeats in one vector, which cannot hold more."""
+MAX_FINGERPRINTED_LIST = 32
+"""A list of up to this length is checked for repeats by its fingerprints, which reach no further."""
 
 MAX_HUB_PAIRS_PER_EDGE = 48
-"""The hub matrix takes in vertices while at least one in this many of their pairs is an edge. In a sparser
-part of the graph, lists are faster to read than rows of bits."""
+"""The hub matrix takes in vertices while at least one in this many of their pairs is an edge. By itself
+it beats lists down to a quarter of that density, but a larger matrix slows the look-ups by missing the
+cache."""
 
-MAX_SHORT_LIST = 48
-"""Up to this length, to compare a list with another in vectors is faster than a table of marks."""
+MAX_SHORT_LIST = 32
+"""Up to this length, to compare a list with another in vectors is faster than a table of marks. The queue of
+`short_lists` allows 240 at most."""
 
-MAX_SCANNED_HUB_LIST = 96 if HAS_FAST_INTERSECT else 16
+MAX_SCANNED_HUB_LIST = 64 if HAS_FAST_INTERSECT else 16
 """If the hubs' lists are longer than this on average, a short list is not compared with them. Its entries are
 looked up in the hub's row of bits instead, which takes the same time however many neighbours the hub has."""
 
@@ -54,7 +57,7 @@ class Thresholds(NamedTuple):
     max_matrix_vertices: int
     max_matrix_cells_per_edge: int
     min_excess_degree: int
-    max_vector_checked_length: int
+    max_fingerprinted_list: int
     max_hub_pairs_per_edge: int
     max_short_list: int
     max_scanned_hub_list: int
@@ -67,7 +70,7 @@ def current() -> tuple[int, int, int, int, int, int, int, int]:
         MAX_MATRIX_VERTICES,
         MAX_MATRIX_CELLS_PER_EDGE,
         MIN_EXCESS_DEGREE,
-        MAX_VECTOR_CHECKED_LENGTH,
+        MAX_FINGERPRINTED_LIST,
         MAX_HUB_PAIRS_PER_EDGE,
         MAX_SHORT_LIST,
         MAX_SCANNED_HUB_LIST,

@@ -15,8 +15,8 @@ from typing import TypeVar
 import numpy as np
 
 from twinbench.core.arrays import Bools, Floats
-from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.patterns import Pattern
+from twinbench.impl.graphs.adjacency import Adjacency
 from twinbench.impl.graphs.estimation.copy_sums import sum_terms
 from twinbench.impl.graphs.estimation.weights import Evidence, Rule, containment
 
@@ -44,10 +44,10 @@ def variate_per_copy(rule: Rule, pattern: Pattern, hidden: Bools, p: Floats) -> 
     return added
 
 
-def sum_of_variates(graph: Graph, pattern: Pattern, rule: Rule, evidence: Evidence) -> float:
+def sum_of_variates(lists: Adjacency, pattern: Pattern, rule: Rule, evidence: Evidence) -> float:
     """Add up the variates of the vertices that are not known."""
     assert evidence.hidden is not None
-    always_seen = sum_terms(graph, pattern, partial(_is_always_seen, pattern), evidence).vertices[0]
+    always_seen = sum_terms(lists, pattern, partial(_is_always_seen, pattern), evidence).vertices[0]
     added = shrunk(always_seen, pattern.size) * variate_per_copy(rule, pattern, evidence.hidden, evidence.p)
     return float(added[~evidence.known].sum())
 

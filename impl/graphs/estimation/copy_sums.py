@@ -6,18 +6,16 @@ a few flags: which of its edges were seen, and which of its vertices are known o
 each vertex no two copies need be alike, and the formula is worked out for every one.
 """
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial, reduce
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.patterns import TRIANGLE, Pattern
-from twinbench.impl.graphs.adjacency import Adjacency, adjacency
+from twinbench.impl.graphs.adjacency import Adjacency
 from twinbench.impl.graphs.estimation.copies import ROWS_AHEAD, VERTEX_COLUMNS, copies
 from twinbench.impl.graphs.estimation.weights import Evidence, Rule, edge_subsets, weights
 from twinbench.impl.graphs.indices import Ids
@@ -46,56 +44,28 @@ class Sums(NamedTuple):
         return max(0.0, float(sum(products) + self.triangles))
 
 
-class _KindTable:
-    """The kinds of copy that have been met, and a formula's value for each."""
-
-    def __init__(self, pattern: Pattern) -> None:
-        self.numbers = np.zeros(
-            1 << (_VERTEX_BITS * pattern.size + _EDGE_BITS * len(pattern.edges)), np.int32
-        )
-        """For each combination of flags, one more than its index in `values`, or 0 if it is not yet met."""
-        self.values = np.empty(0)
-
-    def add(self, values: Floats) -> None:
-        self.values = np.concatenate([self.values, values]) if len(self.values) else values
-
-
-_kinds_by_terms: WeakKeyDictionary[Terms, dict[Hashable, _KindTable]] = WeakKeyDictionary()
-"""The tables are kept as long as the terms are, since a plan sums the same ones a hundred times."""
-
-
-def sum_weights(graph: Graph, pattern: Pattern, rule: Rule, evidence: Evidence) -> float:
-    blocks = _evaluated_blocks(
-        adjacency(graph), pattern, partial(weights, rule, pattern), evidence, _KindTable(pattern)
-    )
+def sum_weights(lists: Adjacency, pattern: Pattern, rule: Rule, evidence: Evidence) -> float:
+    blocks = _evaluated_blocks(lists, pattern, partial(weights, rule, pattern), evidence)
     return float(sum(values[kinds].sum() for _, kinds, values in blocks))
 
 
-def sum_terms(graph: Graph, pattern: Pattern, terms: Terms, evidence: Evidence) -> Sums:
+def sum_terms(lists: Adjacency, pattern: Pattern, terms: Terms, evidence: Evidence) -> Sums:
     """Add up the `terms` of all edges or triangles, at the vertices and edges where they overlap."""
-    lists, whole = adjacency(graph), 0.0
-    at_vertices, at_edges = np.zeros((graph.vertices, 2)), np.zeros((len(graph.edges), 2))
+    at_vertices, at_edges = np.zeros((len(lists.originals), 2)), np.zeros((len(lists.edges) // 2, 2))
 
     def formula(some: Evidence) -> Floats:
         return terms(some)[:, [*(1 << np.arange(pattern.size)), *edge_subsets(pattern), -1]].T
 
-    tables = _kinds_by_terms.setdefault(terms, {})
-    key = pattern.name, evidence.p[:, :1].tobytes(), evidence.hidden is None
-    if key not in tables:
-        tables[key] = _KindTable(pattern)
-    for rows, kinds, values in _evaluated_blocks(lists, pattern, formula, evidence, tables[key]):
+    whole = 0.0
+    for rows, kinds, values in _evaluated_blocks(lists, pattern, formula, evidence):
         whole += _scatter(rows, kinds, values, pattern.size, at_vertices, at_edges)
-    in_original_order = np.empty((2, graph.vertices))
+    in_original_order = np.empty((2, len(at_vertices)))
     in_original_order[:, lists.originals] = at_vertices.T
     return Sums(in_original_order, at_edges.T, whole if pattern == TRIANGLE else 0.0)
 
 
 def _evaluated_blocks(
-    lists: Adjacency,
-    pattern: Pattern,
-    formula: Callable[[Evidence], Floats],
-    evidence: Evidence,
-    table: _KindTable,
+    lists: Adjacency, pattern: Pattern, formula: Callable[[Evidence], Floats], evidence: Evidence
 ) -> Iterator[tuple[Ids, Ints, Floats]]:
     """Yield blocks of copies, with the kind of each copy and the value of `formula` for each kind."""
 
@@ -111,14 +81,17 @@ def _evaluated_blocks(
         return
     flags = [evidence.known, *([] if evidence.hidden is None else evidence.hidden)]
     codes = _codes(flags).take(lists.originals), _codes(list(evidence.seen))
+    # For each combination of flags, one more than its index in `values`, or 0 if it is not yet met.
+    numbers = np.zeros(1 << (_VERTEX_BITS * pattern.size + _EDGE_BITS * len(pattern.edges)), np.int32)
+    values = np.empty(0)
     for rows in copies(lists, pattern):
         kinds, firsts = np.empty((2, len(rows)), np.int64)
-        new = _classify(
-            rows, pattern.size, len(pattern.edges), *codes, table.numbers, len(table.values), kinds, firsts
-        )
-        if new:
-            table.add(evaluate(rows[firsts[:new]]))
-        yield rows, kinds, table.values
+        if new := _classify(
+            rows, pattern.size, len(pattern.edges), *codes, numbers, len(values), kinds, firsts
+        ):
+            added = evaluate(rows[firsts[:new]])
+            values = np.concatenate([values, added]) if len(values) else added
+        yield rows, kinds, values
 
 
 def _codes(flags: list[np.ndarray]) -> Codes:

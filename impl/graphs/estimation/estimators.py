@@ -6,11 +6,11 @@ If every copy has the same weight, no copy needs to be listed, and the estimate 
 from statistics import fmean
 
 from twinbench.core.arrays import Ints
-from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.methods import Method
 from twinbench.core.graphs.patterns import Pattern
 from twinbench.core.graphs.twin import Observations
 from twinbench.core.ranks import Ranks
+from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.counting.dispatch import counts
 from twinbench.impl.graphs.estimation.control_variates import sum_of_variates
 from twinbench.impl.graphs.estimation.copy_sums import sum_weights
@@ -24,15 +24,15 @@ def plain_estimate(edges: Ints, pattern: Pattern, p: float) -> float:
 
 
 def estimate(observed: Observations, pattern: Pattern, method: Method) -> float:
-    folds = folds_of(method, pattern)
+    lists, folds = adjacency(observed.halves.graph), folds_of(method, pattern)
     return fmean(
-        fold_estimate(observed.halves.graph, pattern, fold, evidence)
+        fold_estimate(lists, pattern, fold, evidence)
         for fold, evidence in zip(folds, evidence_by_fold(observed, folds), strict=True)
     )
 
 
-def fold_estimate(graph: Graph, pattern: Pattern, fold: Fold, evidence: Evidence) -> float:
+def fold_estimate(lists: Adjacency, pattern: Pattern, fold: Fold, evidence: Evidence) -> float:
     if not fold.uses_control_variates or evidence.hidden is None:
-        return sum_weights(graph, pattern, fold.rule, evidence)
-    without_hidden = sum_weights(graph, pattern, fold.rule, evidence._replace(hidden=None))
-    return without_hidden + sum_of_variates(graph, pattern, fold.rule, evidence)
+        return sum_weights(lists, pattern, fold.rule, evidence)
+    without_hidden = sum_weights(lists, pattern, fold.rule, evidence._replace(hidden=None))
+    return without_hidden + sum_of_variates(lists, pattern, fold.rule, evidence)

@@ -26,6 +26,7 @@ from twinbench.core.graphs.methods import Method
 from twinbench.core.graphs.patterns import TRIANGLE, Pattern
 from twinbench.core.graphs.twin import ErrorBar, Observations
 from twinbench.core.ranks import Ranks
+from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.counting.dispatch import counts
 from twinbench.impl.graphs.estimation.copy_sums import Sums, sum_terms
 from twinbench.impl.graphs.estimation.estimators import fold_estimate
@@ -39,13 +40,14 @@ def error_bar(
     observed: Observations, pattern: Pattern, method: Method, value: float, error_from_p: float, level: float
 ) -> ErrorBar:
     graph, folds = observed.halves.graph, folds_of(method, pattern)
+    lists = adjacency(graph)
     evidence, known = evidence_by_fold(observed, folds), np.logical_or.reduce(observed.known)
     # What only one fold knows counts half in `value`. That error is in neither fold's variance.
     pooled = value
     if len(folds) > 1:
         union = folds[0]._replace(rule=Rule.UNION)
-        pooled = fold_estimate(graph, pattern, union, evidence[0]._replace(known=known))
-    intervals = [_Interval(graph, pattern, folds[0].rule, evidence, known, observed.queried, level)]
+        pooled = fold_estimate(lists, pattern, union, evidence[0]._replace(known=known))
+    intervals = [_Interval(graph, lists, pattern, folds[0].rule, evidence, known, observed.queried, level)]
     if folds[0].uses_control_variates and observed.halves.hidden is not None:
         # Such an estimate is about as precise as the better of those that know who hides and that do not.
         intervals.append(replace(intervals[0], evidence=[each._replace(hidden=None) for each in evidence]))
@@ -57,6 +59,7 @@ def error_bar(
 class _Interval:
     graph: Graph
     """All that was seen."""
+    lists: Adjacency
     pattern: Pattern
     rule: Rule
     evidence: list[Evidence]
@@ -69,7 +72,7 @@ class _Interval:
     def around(self, value: float, pooled: float, error_from_p: float) -> ErrorBar:
         """`pooled` is the estimate that takes every fold's known vertices as known."""
         terms = partial(estimated_terms, self.rule, self.pattern)
-        sums = [sum_terms(self.graph, self.pattern, terms, each) for each in self.evidence]
+        sums = [sum_terms(self.lists, self.pattern, terms, each) for each in self.evidence]
         stderr = math.sqrt(fmean(each.variance for each in sums) + error_from_p**2 + (pooled - value) ** 2)
         seen = float(*counts(self.graph.edges, [self.pattern], Ranks()))
         normal = NormalDist().inv_cdf((1 + self.level) / 2) * stderr

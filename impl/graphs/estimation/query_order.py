@@ -16,9 +16,9 @@ from twinbench.impl.jit.decorators import kernel
 from twinbench.impl.jit.hints import no_unroll
 from twinbench.impl.jit.interrupts import checkpoint
 
-MIN_UNREAD_LIST = 256
+MIN_UNREAD_LIST = 32
 """From this length, a neighbour's list is not read in full if a binary search for each candidate will do
-instead (a prefix filter)."""
+instead (a prefix filter). Otherwise a wheel would take time in proportion to the square of its spokes."""
 
 
 class _Search(NamedTuple):

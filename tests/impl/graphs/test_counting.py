@@ -1,4 +1,8 @@
 import functools
+import os
+import subprocess
+import sys
+from math import comb
 
 import numpy as np
 import pytest
@@ -9,6 +13,7 @@ from twinbench.core.cores import at_most
 from twinbench.core.graphs import generators
 from twinbench.impl.graphs.counting import thresholds
 from twinbench.impl.jit import threads
+from twinbench.impl.jit.processor import FEATURES
 from twinbench.impl.jit.thresholds import overridden
 from twinbench.reference import graphs as reference
 
@@ -22,8 +27,8 @@ PATHS = {
     "hashed labels": {"MAX_LABELS_PER_EDGE": 0},
     "by degree": NO_HUBS | {"MIN_EXCESS_DEGREE": -ALWAYS},
     "by label": NO_HUBS | {"MIN_EXCESS_DEGREE": ALWAYS},
-    "repeats found by stamps": NO_HUBS | {"MAX_VECTOR_CHECKED_LENGTH": 0},
-    "short lists": NO_HUBS | {"MAX_SHORT_LIST": 4096},
+    "repeats found by stamps": NO_HUBS | {"MAX_FINGERPRINTED_LIST": 0},
+    "short lists": NO_HUBS | {"MAX_SHORT_LIST": 240},
     "long lists": NO_HUBS | {"MAX_SHORT_LIST": 0},
     "all are hubs": LISTS | {"MAX_HUB_PAIRS_PER_EDGE": ALWAYS},
     "long lists and hubs": LISTS | {"MAX_HUB_PAIRS_PER_EDGE": 400, "MAX_SHORT_LIST": 0},
@@ -61,17 +66,20 @@ def test_the_other_patterns_agree_in_any_order_of_the_vertices():
                 assert tuned.counts(edges, wanted) == wanted
 
 
-def test_a_repeat_is_found_at_every_two_places_of_a_list():
-    """Each vertex lists the same 15 others of a clique, and one of them twice. Low 16 bits are shared too."""
-    clique = np.append(np.arange(14), 2**16)
-    lists = [np.insert(clique, second, clique[first]) for second in range(16) for first in range(second)]
-    spokes = [(2**16 + 1 + u, v) for u, listed in enumerate(lists) for v in listed]
-    padding = 2**16 + 200 + generators.matching(20_000)
-    for order in clique, np.arange(15):
-        named = {int(old): int(new) for old, new in zip(clique, order, strict=True)}
-        edges = np.concatenate([[(u, named[v]) for u, v in spokes], order[generators.clique(15)], padding])
-        with overridden(thresholds, **PATHS["by label"]):
-            assert tuned.count(edges) == 455 + 120 * 105
+@pytest.mark.parametrize("length", [3, 32, 33])
+def test_a_repeat_or_a_loop_is_found_at_any_places_of_a_list(length):
+    """Each further vertex lists all of a clique, and either one of it twice or itself."""
+    size = length - 1
+    places = [(first, second) for second in range(length) for first in range(second + 1)]
+    spokes = [
+        (u, v)
+        for u, (first, second) in enumerate(places, size)
+        for v in np.insert(np.arange(size), second, u if first == second else first)
+    ]
+    with overridden(thresholds, **PATHS["by label"]):
+        found = tuned.counts(np.concatenate([generators.clique(size), spokes]), ["edge", "triangle"])
+    assert found["edge"] == comb(size, 2) + len(places) * size
+    assert found["triangle"] == comb(size, 3) + len(places) * comb(size, 2)
 
 
 @pytest.mark.parametrize(
@@ -113,3 +121,16 @@ def test_graphs_that_fill_many_buckets_are_counted_on_any_threads(threads):
 @pytest.mark.parametrize("edges", [generators.rmat(9), generators.uniform(90, 0.85)], ids=["skewed", "dense"])
 def test_squares_and_cliques_agree_where_lists_pass_a_word(edges):
     assert tuned.counts(edges, PATTERNS) == reference.counts(edges, PATTERNS)
+
+
+@pytest.mark.skipif("+avx512f" not in FEATURES, reason="the other tests already run without AVX-512")
+def test_short_lists_are_counted_in_the_narrower_vectors_of_avx2():
+    program = """if True:
+        from twinbench import graphs
+        from twinbench.core.graphs import generators
+        from twinbench.impl.jit.intersections import SET_LANES
+        print(SET_LANES, graphs.count(generators.shuffled(generators.ring(9_000, 13))))
+    """
+    avx2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx,+avx2,+bmi,+bmi2,+popcnt"}
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True, env=os.environ | avx2)
+    assert printed.split() == ["8", str(9_000 * comb(13, 2))]

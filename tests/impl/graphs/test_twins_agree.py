@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from dataclasses import astuple
 
 import numpy as np
@@ -13,7 +11,7 @@ from twinbench.core.cores import at_most
 from twinbench.core.graphs import generators
 from twinbench.core.graphs.labels import numbered
 from twinbench.impl.graphs.estimation import query_order
-from twinbench.impl.graphs.estimation.simulation import bit_counters, control_variates, trials
+from twinbench.impl.graphs.estimation.simulation import control_variates, trials
 from twinbench.impl.jit.thresholds import overridden
 from twinbench.reference import graphs as reference
 from twinbench.reference.graphs import queries
@@ -94,14 +92,12 @@ def test_plans_agree(pattern, crawled):
         assert astuple(tuned.plan(graph, p, **options)) == astuple(reference.plan(graph, p, **options))
 
 
-def test_trials_agree_on_the_graphs_of_the_gate_with_and_without_prefetching():
+def test_trials_agree_on_the_graphs_of_the_gate():
     for i, edges in enumerate(filter(len, strategies.gate_graphs(16, edges=150, vertices=100))):
         p = np.linspace(0.1, 0.8, 100) if i % 3 == 0 else 0.6
         options = {"pattern": PATTERNS[i % 5], "samples": 2, "budget": 4, "hidden": i % 2 == 0, "trials": 2}
         wanted = reference.simulate(edges, p, **options)
-        for words in 0, 2**30:
-            with overridden(bit_counters, MAX_CACHED_WORDS=words):
-                assert tuned.simulate(edges, p, **options) == pytest.approx(wanted, rel=1e-9, abs=1e-9)
+        assert tuned.simulate(edges, p, **options) == pytest.approx(wanted, rel=1e-9, abs=1e-9)
 
 
 @settings(max_examples=150)
@@ -183,17 +179,3 @@ def test_the_closest_pairs_agree_on_the_graphs_of_the_gate(min_unread_list):
             assert (
                 query_order.query_order(graph, 12, 4).tolist() == queries.query_order(graph, 12, 4).tolist()
             )
-
-
-def test_no_graph_gets_the_lists_of_an_earlier_one_while_python_exits():
-    program = """if True:
-        import atexit
-        atexit.register(lambda: print(*(round(variance(matching(m), 0.5) * 3) for m in range(1, 30))))
-        from twinbench.core.graphs.generators import matching
-        from twinbench import graphs
-        def variance(edges, p):
-            return graphs.variance(edges, p, pattern="edge")
-        variance(matching(1), 0.5)
-    """
-    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
-    assert printed.split() == [str(edges) for edges in range(1, 30)]

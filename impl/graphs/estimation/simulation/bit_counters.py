@@ -13,16 +13,11 @@ import numpy as np
 from twinbench.core.arrays import Floats, Ints, Words
 from twinbench.impl.graphs.indices import Ids
 from twinbench.impl.jit.decorators import inlined, kernel
-from twinbench.impl.jit.hints import no_unroll, prefetch
 from twinbench.impl.jit.interrupts import checkpoint
 from twinbench.impl.jit.vectors import LANES, load_at, splat, store_at, zeroed_words
 
 _COPIES_PER_FLUSH = 15
 """This many copies can be counted in four registers, before they are added to the counter in memory."""
-
-MAX_CACHED_WORDS = 1 << 16
-"""If the planes of 512 trials have at most this many words, they stay in the L2 cache and are not
-prefetched."""
 
 _COUNTER_BITS = 33
 """A block has fewer than 2^32 copies."""
@@ -43,10 +38,8 @@ def add_weights(planes: Words, rows: Ids, classes: WeightClasses, weights: Float
     `planes` is ``[chunk, vertex, state, word]``. `weights` is ``[class, copy]``, or has one column for all.
     """
     counter = zeroed_words(len(weights) * _COUNTER_BITS * LANES)
-    if weights.shape[1] == 1:
-        _add_counts(planes, rows, classes, weights, counter, totals, planes[0].size > MAX_CACHED_WORDS)
-    else:
-        _add_each(planes, rows, classes, weights, counter, totals)
+    add = _add_counts if weights.shape[1] == 1 else _add_each
+    add(planes, rows, classes, weights, counter, totals)
 
 
 @inlined
@@ -67,13 +60,7 @@ def _trials_with_outcome(
 
 @kernel
 def _add_counts(
-    planes: Words,
-    rows: Ids,
-    classes: WeightClasses,
-    weights: Floats,
-    counter: Words,
-    totals: Floats,
-    prefetches: bool,
+    planes: Words, rows: Ids, classes: WeightClasses, weights: Floats, counter: Words, totals: Floats
 ) -> None:
     digits = 4
     while len(rows) >> digits:
@@ -82,10 +69,6 @@ def _add_counts(
         checkpoint()
         base = chunk * (planes.size // len(planes))
         for run in range(0, len(rows), _COPIES_PER_FLUSH):  # Its planes stay in the cache for all classes.
-            if prefetches:
-                _prefetch_planes(
-                    planes, base, rows[run + _COPIES_PER_FLUSH : run + 2 * _COPIES_PER_FLUSH], classes.last
-                )
             for kind in range(len(weights)):
                 first, stop = classes.starts[kind], classes.starts[kind + 1]
                 ones = twos = fours = eights = carry = splat(np.uint64(0))
@@ -103,16 +86,6 @@ def _add_counts(
             weight = weights[digit // digits, 0] * (1 << digit % digits)
             _add_where(counter, digit * LANES, weight, totals[chunk])
             store_at(counter, digit * LANES, splat(np.uint64(0)))
-
-
-@kernel
-def _prefetch_planes(planes: Words, base: int, rows: Ids, last: int) -> None:
-    stride = planes.shape[2] * LANES
-    for row in range(len(rows)):
-        for state in range(0, stride, LANES):
-            no_unroll()
-            prefetch(planes, base + stride * rows[row, last] + state)
-            prefetch(planes, base + stride * rows[row, last - 1] + state)
 
 
 @kernel

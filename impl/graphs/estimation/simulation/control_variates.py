@@ -21,7 +21,7 @@ from twinbench.impl.jit.decorators import kernel
 Counts = NDArray[np.uint32]
 
 MAX_BYTES_PER_PASS = 1 << 22
-"""One pass over the copies fills at most this many bytes of counts, so that they stay in the cache."""
+"""This bounds the memory of the counts, of which each vertex has one for each trial of a pass."""
 
 _ONE = np.uint64(1)
 _HIDES_BY_HALF = np.array([[False, True, False, True], [False, False, True, True]])
