@@ -63,7 +63,8 @@ def _run_blocks(results: Results, draw_answers: Callable[[Answers], Block] | Non
     yield from cautions(results)
     if results.changes:
         yield Section(f"Changes since {results.old_contender}", [changes_table(results.changes)])
-    yield Charts([chart for each in benchmarks if each[0].main for chart in _ratio_charts(results, each)])
+    leading = [each for each in benchmarks if each[0].main or len(benchmarks) == 1]
+    yield Charts([chart for each in leading for chart in _ratio_charts(results, each)])
     if results.answers and draw_answers:
         yield draw_answers(results.answers)
     parts: list[Comparison | Sweep | Verdict] = [*results.comparisons, *results.sweeps, *results.verdicts]

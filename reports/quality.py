@@ -15,7 +15,9 @@ class Quality(NamedTuple):
     measure: str
     own: float
     other: float | None
-    worse: bool
+    worse: bool = False
+    better: bool = False
+    """Each by more than the measure's margin."""
 
     def __str__(self) -> str:
         return f"{self.measure} {figure(self.own)}" + (
@@ -43,15 +45,25 @@ def qualities(comparisons: Sequence[Comparison], contender: str) -> list[Quality
         ]
         if both:
             mine, theirs = (_mean(side, name) for side in zip(*both, strict=True))
-            found.append(Quality(name, mine, theirs, name in goals and goals[name].is_worse(theirs, mine)))
+            sides = (
+                (goals[name].is_worse(theirs, mine), goals[name].is_worse(mine, theirs))
+                if name in goals
+                else ()
+            )
+            found.append(Quality(name, mine, theirs, *sides))
         elif pairs[0][0].mode is Mode.APPROXIMATE or not any(other for _, other in pairs):
-            found.append(Quality(name, _mean([own for own, _ in pairs], name), None, False))
+            found.append(Quality(name, _mean([own for own, _ in pairs], name), None))
     if pairs[0][0].mode is Mode.APPROXIMATE:
         return found
     telling = [each for each in found if each.worse] or [
         each for each in found if each.other is not None and each.differs
     ]
     return found[:1] + [each for each in telling[:1] if each is not found[0]]
+
+
+def shortfall(found: Sequence[Quality]) -> Quality | None:
+    """The measure that makes the answers worse. No other does if the first is better."""
+    return next((each for each in found if each.worse and not found[0].better), None)
 
 
 def _mean(timings: Sequence[Timing], measure: str) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from twinbench.benchmarks.results import Comparison, Ratio, Results, Status, Timing, mean_ratio
 from twinbench.reports.document import Cell, Table, Tone
 from twinbench.reports.quality import Quality, qualities
-from twinbench.reports.wording import counted, duration, figure, manner, times
+from twinbench.reports.wording import duration, figure, manner, times
 
 
 def ratio_table(results: Results, comparisons: Sequence[Comparison]) -> Table:
@@ -18,7 +18,7 @@ def ratio_table(results: Results, comparisons: Sequence[Comparison]) -> Table:
     for entrant in entrants:
         counting = headline_comparisons(comparisons, entrant)
         if len(counting) > 1 and (mean := mean_ratio(counting, entrant)):
-            over = Cell(f"Geometric mean of {workloads_in_words(counting)}", Tone.STRONG)
+            over = Cell("Geometric mean" + " of the large" * counting[0].large, Tone.STRONG)
             rows.append([over, entrant, "", *_ratio(mean, qualities(counting, entrant), Tone.STRONG)])
     caption = f"{first.benchmark}: median times, and speed over the fastest right peer"
     if any(not t.competes for each in comparisons for name in entrants for t in each.baselines(name)):
@@ -35,13 +35,6 @@ def headline_comparisons(comparisons: Sequence[Comparison], contender: str) -> l
     """Those that give `contender` a ratio: on the large workloads, or else on all."""
     found = [each for each in comparisons if each.ratio(contender)]
     return [each for each in found if each.large] or found
-
-
-def workloads_in_words(comparisons: Sequence[Comparison]) -> str:
-    """A workload counts once, however many seeds it was made with."""
-    names, seeds = len({each.workload for each in comparisons}), len({each.seed for each in comparisons})
-    words = counted(names, "large workload" if comparisons[0].large else "workload")
-    return words + f" at {seeds} seeds" * (len(comparisons) > names)
 
 
 def _rows(results: Results, comparison: Comparison, entrants: Sequence[str]) -> Iterator[list[Cell | str]]:

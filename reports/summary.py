@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from twinbench.benchmarks.history.regression import measure_changes
 from twinbench.benchmarks.results import CACHED, Comparison, Results, mean_ratio
 from twinbench.reports import changes, scaling
 from twinbench.reports.document import Cell, Headline, Tone
-from twinbench.reports.quality import qualities
-from twinbench.reports.ratios import headline_comparisons, workloads_in_words
+from twinbench.reports.quality import qualities, shortfall
+from twinbench.reports.ratios import headline_comparisons
 from twinbench.reports.wording import busy, counted, figure, times
 from twinbench.verification.problem import Role
 
@@ -102,15 +101,16 @@ def _headline(results: Results, subject: str, comparisons: Sequence[Comparison],
     where = counting[0].label
     if len(counting) > 1:
         least = figure(min(each.value for each in ratios))
-        where = f"{workloads_in_words(counting)} (geometric mean; the least is {least}×)"
+        where = f"{_workloads_in_words(counting)} (geometric mean; the least is {least}×)"
     lacking = any(timing.competes and timing.absent for each in counting for timing in each.timings)
     other = f"the fastest {'installed peer' if lacking else 'peer'}"
     if not any(timing.competes for each in counting for timing in each.baselines(name)):
         other = "the reference" if ratios[0].peer != counting[0].tuned else "our tuned twin"
-    differing = [each for each in qualities(counting, name) if each.differs]
+    found = qualities(counting, name)
+    differing = [each for each in found if each.differs]
     means = ", ".join(map(str, differing)) + " on average" * (len(counting) > 1)
     but = "".join(f"; {each}" for each in _shortfalls(comparisons, name) if name in results.candidates)
-    if worse := next((each for each in differing if each.worse), None):
+    if worse := shortfall(found):
         speed = f"at {times(mean)} the speed of {other} on {where}"
         return Headline(subject, f"worse {worse.measure}", f"({means}), {speed}{but}")
     return Headline(
@@ -118,13 +118,18 @@ def _headline(results: Results, subject: str, comparisons: Sequence[Comparison],
     )
 
 
+def _workloads_in_words(comparisons: Sequence[Comparison]) -> str:
+    """A workload counts once, however many seeds it was made with."""
+    names, seeds = len({each.workload for each in comparisons}), len({each.seed for each in comparisons})
+    words = counted(names, "large workload" if comparisons[0].large else "workload")
+    return words + f" at {seeds} seeds" * (len(comparisons) > names)
+
+
 def _shortfalls(comparisons: Sequence[Comparison], name: str) -> Iterator[str]:
     """What a speed-up alone would hide: workloads that have no time, and worse answers."""
     if unfinished := {each.workload for each in comparisons if (own := each.timing(name)) and not own.timed}:
         yield f"it did not finish {counted(len(unfinished), 'workload')}"
     for each in reversed(comparisons) if len(comparisons) > 1 else ():
-        if (own := each.timing(name)) and (other := each.baseline(name)) and own.timed:
-            for measure in [change for change in measure_changes(each, other, own) if change.worse][:1]:
-                against = f"{figure(measure.new)} against {figure(measure.old)}"
-                yield f"its {measure.name} on {each.label} is worse, {against}"
-                return
+        if worse := shortfall(qualities([each], name)):
+            yield f"on {each.label} it is worse, with {worse}"
+            return

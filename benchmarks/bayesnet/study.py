@@ -11,10 +11,10 @@ from twinbench import bayesnet as tuned
 from twinbench.benchmarks.bayesnet import judges, workloads
 from twinbench.core.arrays import Bools, Ints
 from twinbench.core.bayesnet.api.accuracy import HELD_OUT_ROWS
-from twinbench.core.bayesnet.api.learning import MOST_EXACT_VARIABLES
 from twinbench.core.files.truths import read_truth
 from twinbench.reference import bayesnet as reference
 from twinbench.suite import Axis, Judge, Measure, Study, Task
+from twinbench.verification.bayesnet.contenders import decline_too_many
 from twinbench.verification.bayesnet.structures import acyclic
 from twinbench.verification.problem import Contender, Role
 
@@ -87,8 +87,7 @@ def _judge(task: Task) -> Judge:
 
 
 def _learn(method: str, data: Ints, states: Ints, seed: int = 0, **options: Any) -> Any:
-    if method == "exact" and len(states) > MOST_EXACT_VARIABLES:
-        raise NotImplementedError(f"exact search takes at most {MOST_EXACT_VARIABLES} variables")
+    decline_too_many(method, len(states))
     return tuned.learn(data, method=method, states=states, seed=seed, **options).adjacency
 
 

@@ -14,6 +14,7 @@ from twinbench.benchmarks.bayesnet.study import STUDY
 from twinbench.reference import bayesnet as reference
 from twinbench.suite import Benchmark, Judge, Measure, Task, Workload
 from twinbench.verification.bayesnet import problems
+from twinbench.verification.bayesnet.contenders import decline_too_many
 from twinbench.verification.problem import Contender, Problem, Role
 
 _CLOCK = "from a DataFrame of categories to a graph."
@@ -21,6 +22,7 @@ _MEASURES = judges.ACCURACY[0], Measure("BDeu", better="higher"), *judges.ACCURA
 
 
 def _learn(twin: ModuleType, method: str, frame: Any, **options: Any) -> Any:
+    decline_too_many(method, frame.shape[1])
     return twin.learn(frame, method=method, **options).adjacency
 
 
@@ -70,41 +72,17 @@ _WITHOUT_LM = replace(
     method="",
 )
 _ALL_PEERS = (*peers.CLIMBERS, *peers.PC, *peers.GROW_SHRINK, *peers.MMHC, *peers.OTHER_LEARNERS)
-_USUAL = "hill-climb", "pc", "mmhc", "PyBNesian hill-climb", "PyBNesian pc", "PyBNesian mmhc", "pyAgrum miic"
-_TABLES = {each.name: each for each in (*workloads.CLIMBS, *workloads.HELD_OUT, *workloads.SMALL)}
-_ANY_LEARNER = Benchmark(
-    problems.STRUCTURE_LEARNER.name,
-    f"Learners of every kind, {_CLOCK}",
-    problems.STRUCTURE_LEARNER,
-    (
-        _ours("auto"),
-        *(
-            replace(each, quick=each.name in _USUAL)
-            for each in (
-                *(_ours(method) for method in ("hill-climb", "pc", "grow-shrink", "mmhc", "blanket-lm")),
-                *_ALL_PEERS,
-            )
-        ),
-    ),
-    (
-        *workloads.TESTED,
-        *(
-            replace(each, quick=False, series="")
-            for name, each in _TABLES.items()
-            if name not in {each.name for each in workloads.TESTED}
-        ),
-    ),
-    judges.learner,
-    measures=_MEASURES,
-    from_data=workloads.from_table,
-    overview=True,
+_USUAL = (
+    "auto",
+    "hill-climb",
+    "pc",
+    "mmhc",
+    "PyBNesian hill-climb",
+    "PyBNesian pc",
+    "PyBNesian mmhc",
+    "pyAgrum miic",
 )
-
-__all__ = ["BENCHMARKS", "PROBLEMS", "STUDY"]
-
-PROBLEMS = problems.PROBLEMS
-BENCHMARKS = (
-    _ANY_LEARNER,
+_LEARNERS = (
     _learners(
         "hill-climb", "Hill climbing on BDeu with ess = 1", peers.CLIMBERS, workloads.CLIMBS, judges.climber
     ),
@@ -124,6 +102,27 @@ BENCHMARKS = (
     _learners(
         "auto", "The accuracy of every peer beside our most accurate learner", _ALL_PEERS, workloads.HELD_OUT
     ),
+)
+_EVERY_LEARNER = {"auto": _ours("auto")} | {each.name: each for one in _LEARNERS for each in one.contenders}
+_EVERY_TABLE = {each.name: replace(each, quick=False) for one in _LEARNERS for each in one.workloads}
+_ANY_LEARNER = Benchmark(
+    problems.STRUCTURE_LEARNER.name,
+    f"Learners of every kind, {_CLOCK}",
+    problems.STRUCTURE_LEARNER,
+    tuple(replace(each, quick=name in _USUAL) for name, each in _EVERY_LEARNER.items()),
+    tuple((_EVERY_TABLE | {each.name: each for each in workloads.TESTED}).values()),
+    judges.learner,
+    measures=_MEASURES,
+    from_data=workloads.from_table,
+    overview=True,
+)
+
+__all__ = ["BENCHMARKS", "PROBLEMS", "STUDY"]
+
+PROBLEMS = problems.PROBLEMS
+BENCHMARKS = (
+    _ANY_LEARNER,
+    *_LEARNERS,
     _single_answers(problems.BDEU, "One family's BDeu score.", peers.BDEU, workloads.families(1.0)),
     _single_answers(problems.BDS, "One family's BDs score.", peers.BDS, workloads.families(1.0)),
     _single_answers(problems.K2, "One family's K2 score.", peers.K2, workloads.families()),

@@ -63,6 +63,16 @@ def test_a_speed_up_does_not_hide_a_worse_or_wrong_answer():
     assert headlines(with_candidate(0.11, status=Status.FAILED))[0].figure == "wrong"
 
 
+def test_a_better_first_measure_is_not_called_worse_for_another():
+    results = with_candidate(0.11, quality={"ours": 1.0, "fit": 1.0})
+    results.comparisons[0].timings[1].quality["fit"] = 5.0
+    results.comparisons[0].goals = {"ours": Goal("lower", 0.1), "fit": Goal("higher", 0.1)}
+    assert headlines(results)[0].figure == "2×"
+    assert headlines(results)[0].meaning.endswith("with ours 1 against 2, fit 1 against 5")
+    results.comparisons[0].timings[-1].quality["ours"] = 2.0
+    assert headlines(results)[0].figure == "worse fit"
+
+
 def test_the_main_table_has_every_peer():
     results = with_candidate(0.11)
     results.comparisons[0].timings += [

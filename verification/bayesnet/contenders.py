@@ -28,6 +28,10 @@ def cpdag(api: ModuleType, dag: Bools) -> Any:
 def learn(api: ModuleType, method: str, data: Ints, states: Ints) -> Any:
     if api is reference and len(data) > _MOST_REFERENCE_ROWS:
         raise NotImplementedError("the reference learners take seconds on so many rows")
-    if method == "exact" and len(states) > MOST_EXACT_VARIABLES:
-        raise NotImplementedError(f"exact search takes at most {MOST_EXACT_VARIABLES} variables")
+    decline_too_many(method, len(states))
     return api.learn(data, method=method, states=states).adjacency
+
+
+def decline_too_many(method: str, variables: int) -> None:
+    if method == "exact" and variables > MOST_EXACT_VARIABLES:
+        raise NotImplementedError(f"exact search takes at most {MOST_EXACT_VARIABLES} variables")
