@@ -257,7 +257,8 @@ class Results:
             )
             for each in self.comparisons
         ]
-        return replace(self, comparisons=comparisons, study=self.study and self.study.without(Role.TUNED))
+        study = self.study and self.study.without(lambda each: each.role is Role.TUNED)
+        return replace(self, comparisons=comparisons, study=study)
 
     def _timed_as(self, role: Role) -> list[str]:
         timings = (timing for comparison in self.comparisons for timing in comparison.timings)

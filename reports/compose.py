@@ -118,9 +118,10 @@ def provenance(results: Results) -> Table:
     }
     timings = [timing for comparison in results.comparisons for timing in comparison.timings]
     parts: list[Verdict | Timing] = [*results.verdicts, *timings]
+    traits = [(each.contender, each.traits) for each in parts]
     facts |= {
-        f"Tools of {each.contender}": ", ".join(f"{name} {tool}" for name, tool in each.traits.tools.items())
-        for each in parts
-        if each.traits.tools
+        f"Tools of {contender}": ", ".join(f"{name} {tool}" for name, tool in each.tools.items())
+        for contender, each in (*traits, *(results.study.traits.items() if results.study else ()))
+        if each.tools
     }
     return Table("The run", ["", ""], [[name, fact] for name, fact in facts.items() if fact])

@@ -14,6 +14,7 @@ import cloudpickle
 from twinbench.benchmarks.studies.fingerprints import Files, fingerprint
 from twinbench.benchmarks.studies.records import Ending
 from twinbench.core.writing import whole, write_text
+from twinbench.verification.verdict import Traits
 
 FOLDER = "answers"
 
@@ -29,6 +30,7 @@ class Stored:
     seconds: float = 0.0
     """Of the call, or the limit that it passed."""
     megabytes: float | None = None
+    traits: Traits | None = None
     code: str = ""
     """The name under which the files of its contender are listed. Without one it is never reused."""
 

@@ -1,18 +1,19 @@
 """Calls a study's contenders on one set of cores, each in its process, and notes what their code is."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from twinbench.benchmarks.studies import fingerprints, memory
+from twinbench.benchmarks.studies import memory, watching
 from twinbench.benchmarks.studies.archive import Archive, Stored, packed
 from twinbench.benchmarks.studies.records import Ending
 from twinbench.benchmarks.timing.process import ContenderProcess
-from twinbench.verification.candidate import Named, runs_elsewhere
 from twinbench.verification.child import Child, Limits, Lost, OutOfMemory, OutOfTime
 from twinbench.verification.expect import Mismatch
 from twinbench.verification.problem import Case, Contender, Problem
+from twinbench.verification.runners.source import Source
+from twinbench.verification.verdict import Traits
 
 _IMPORTING = 20.0
 """Seconds beyond the limit for the warm-up, which imports a contender's libraries."""
@@ -30,6 +31,8 @@ class Conditions:
     """When the command began, in seconds since the epoch."""
     suites: Collection[str]
     """The files of the user's suites."""
+    sources: Mapping[str, Sequence[Source]]
+    """What each contender names."""
 
 
 @dataclass
@@ -41,6 +44,7 @@ class Caller:
     _processes: dict[str, ContenderProcess] = field(default_factory=dict)
     _cold: set[str] = field(default_factory=set)
     """The contenders that hung or crashed in the warm-up. They are not made to do so for every cell."""
+    _traits: dict[str, Traits] = field(default_factory=dict)
     _code: str = ""
 
     def call(self, contender: Contender, case: Case, seed: int) -> Stored:
@@ -49,16 +53,18 @@ class Caller:
             process = self._loaded(contender, case)
             self._ask(memory.start)
             timed = process.call(self.conditions.limit, seed, once=True)
-            megabytes = None if runs_elsewhere(contender) else self._ask(memory.rise)
-            stored = Stored(Ending.FINISHED, "", packed(timed.answer), timed.seconds, megabytes)
+            megabytes = self._ask(memory.rise)
+            if contender.name not in self._traits:
+                self._traits[contender.name] = process.traits()
+            answer, traits = packed(timed.answer), self._traits[contender.name]
+            stored = Stored(Ending.FINISHED, "", answer, timed.seconds, megabytes, traits)
         except OutOfTime as error:
             stored = Stored(Ending.OUT_OF_TIME, str(error), seconds=self.conditions.limit)
-        except NotImplementedError as error:
-            stored = Stored(Ending.DECLINED, str(error) or "it skipped this input")
-        except Mismatch as error:
-            stored = Stored(Ending.FAILED, str(error))
-        except Lost as error:  # The machine may be the cause, so this is tried again by a later command.
-            return Stored(Ending.DECLINED if isinstance(error, OutOfMemory) else Ending.FAILED, str(error))
+        # The cause of these may be a library that is missing, or the machine, so they are never reused.
+        except (NotImplementedError, OutOfMemory) as error:
+            return Stored(Ending.DECLINED, str(error) or "it skipped this input")
+        except (Mismatch, Lost) as error:
+            return Stored(Ending.FAILED, str(error))
         self._note_code(contender)
         return replace(stored, code=self._code)
 
@@ -67,7 +73,7 @@ class Caller:
         if self.child.fresh:
             self._processes.clear()
             self._code = ""
-            self._ask(fingerprints.start_watching, conditions.started, conditions.suites)
+            self._ask(watching.start, conditions.started, conditions.suites)
         if process := self._processes.get(contender.name):
             process.load(case)
             return process
@@ -88,10 +94,9 @@ class Caller:
         return process
 
     def _note_code(self, contender: Contender) -> None:
+        sources = self.conditions.sources[contender.name]
         with suppress(Lost):
-            if not self.child.fresh and (files := self._ask(fingerprints.files_used)):
-                if isinstance(contender.solve, Named) and runs_elsewhere(contender):
-                    files |= fingerprints.sources_around(contender.solve.name)
+            if not self.child.fresh and (files := self._ask(watching.files_used, sources)):
                 self._code = self.conditions.archive.list_code(files)
 
     def _ask(self, function: Callable[..., Any], *arguments: Any) -> Any:

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from twinbench.benchmarks.benchmark import Task, Workload
 from twinbench.benchmarks.studies.declaring import Study
 from twinbench.benchmarks.studies.records import Cell, Entrant, Value
-from twinbench.verification.candidate import prepares
 from twinbench.verification.problem import Contender
 
 MOST_RUNS = 1_000_000
@@ -57,8 +56,6 @@ class Entry(NamedTuple):
 
     contender: Contender
     entrant: Entrant
-    text: str = ""
-    """How the command names it, if it is a candidate."""
 
 
 def places(
@@ -102,15 +99,13 @@ def keywords(study: Study, contender: Contender) -> Sequence[str]:
     return [each.name for each in swept if each.name != "seed"]
 
 
-def entry(
-    contender: Contender, method: str, options: Mapping[str, Any], text: str = "", baseline: bool = False
-) -> Entry:
+def entry(contender: Contender, method: str, options: Mapping[str, Any], baseline: bool = False) -> Entry:
     """`contender`, which is `method` and already has `options`."""
     shown = {
         name: value if type(value) in (int, float, str) else repr(value) for name, value in options.items()
     }
-    entrant = Entrant(contender.name, contender.role, method, shown, baseline, prepares(contender))
-    return Entry(contender, entrant, text)
+    entrant = Entrant(contender.name, contender.role, method, shown, baseline)
+    return Entry(contender, entrant)
 
 
 def swept(contender: Contender, values: Mapping[str, Sequence[Any]]) -> Iterator[Entry]:

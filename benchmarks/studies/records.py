@@ -1,10 +1,12 @@
 """What ``results.json`` holds of a study: all that its report needs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Literal
 
 from twinbench.verification.problem import Role
+from twinbench.verification.verdict import Traits
 
 Value = int | float | str
 Average = Literal["mean", "rms", "share"]
@@ -65,8 +67,6 @@ class Entrant:
     """Its name without its options."""
     options: dict[str, Value] = field(default_factory=dict)
     baseline: bool = False
-    prepares: bool = False
-    """Whether it converts the input off the clock."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +98,8 @@ class StudyResults:
     """The leading one is first."""
     cells: list[Cell] = field(default_factory=list)
     """Empty until all have run."""
+    traits: dict[str, Traits] = field(default_factory=dict)
+    """How each contender ran."""
 
     @property
     def truths(self) -> list[str]:
@@ -121,14 +123,24 @@ class StudyResults:
             (cell, name) for cell in self.cells for name in held if cell.runs[name].ending is Ending.FAILED
         ]
 
-    def without(self, role: Role) -> "StudyResults":
-        entrants = [each for each in self.entrants if each.role is not role]
+    def without(self, unwanted: Callable[[Entrant], bool]) -> "StudyResults":
+        entrants = [each for each in self.entrants if not unwanted(each)]
         if all(each.baseline for each in entrants):
-            raise ValueError(f"the study has no contender but those whose role is {role}")
+            raise ValueError(" ".join(["No contender is left in the study.", *self.absent]))
         cells = [
             replace(cell, runs={each.name: cell.runs[each.name] for each in entrants}) for cell in self.cells
         ]
         return replace(self, entrants=entrants, cells=cells)
+
+    def without_idle_peers(self) -> "StudyResults":
+        """A peer that declines every cell, as one does without R, has not lost. It is named as absent."""
+        idle = {
+            each.name: f"{each.name} did not run: {self.cells[0].runs[each.name].note}."
+            for each in self.entrants
+            if each.role is Role.PEER
+            and all(cell.runs[each.name].ending is Ending.DECLINED for cell in self.cells)
+        }
+        return replace(self, absent=[*self.absent, *idle.values()]).without(lambda each: each.name in idle)
 
     def giving(self, measure: Quantity) -> list[str]:
         """The contenders that have `measure`. One that never finished is taken to have them all."""

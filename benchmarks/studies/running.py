@@ -24,13 +24,15 @@ from twinbench.core.progress import Tell
 from twinbench.verification.catalogue import suites
 from twinbench.verification.child import Child
 from twinbench.verification.expect import Mismatch
-from twinbench.verification.problem import Mode, Role
+from twinbench.verification.problem import Contender, Mode, Role
+from twinbench.verification.runners import compiling
+from twinbench.verification.verdict import Traits
 
 _WORTH_SAVING = 0.05
 """Seconds. After a shorter call the answer is saved with the rest of its cell."""
 _TELLING = 1.0
 """Seconds between messages of progress."""
-_SETTINGS = "PYTHONPATH", "CC", "CXX", "CFLAGS", "CXXFLAGS"
+_SETTINGS = "PYTHONPATH", *compiling.SETTINGS
 """The environment's variables that decide what code a contender's name stands for."""
 
 
@@ -60,7 +62,11 @@ class Runner:
             Path.cwd(),
             *map(os.getenv, _SETTINGS),
         )
-        self._keys = {each.contender.name: key(where, self._identity(each)) for each in entries}
+        identities = {each.name: self._identity(each) for each, _ in entries}
+        self._keys = {name: key(where, name, each.digest) for name, each in identities.items()}
+        self._sources = {name: each.sources for name, each in identities.items()}
+        self.traits: dict[str, Traits] = {}
+        """Of each contender that has finished a cell."""
 
     def check(self, places: Sequence[Place]) -> None:
         """Raise at once if some truth has no input at some point of the axes."""
@@ -75,7 +81,7 @@ class Runner:
         warm_up = self._benchmark.workloads[0].build() if self._benchmark.workloads else self._task(unused)
         problem = self._benchmark.problem
         conditions = Conditions(
-            problem, warm_up.case, self._limit, self._archive, self._started, self._suites
+            problem, warm_up.case, self._limit, self._archive, self._started, self._suites, self._sources
         )
         cells: dict[int, Cell] = {}
         waiting, stop = iter(list(enumerate(places))), threading.Event()
@@ -109,11 +115,11 @@ class Runner:
             for each in (entry.contender for entry in self._entries)
         }
 
-    def _identity(self, entry: Entry) -> tuple[object, ...]:
-        """All that decides a contender's answers, but for the files that its process is seen to use."""
-        contender, problem = entry.contender, self._benchmark.problem
+    def _identity(self, contender: Contender) -> fingerprints.Identity:
+        """A candidate may hand its work to the reference, so that counts too."""
+        problem = self._benchmark.problem
         functions = contender.solve, contender.prepare, problem.accept, problem.contenders[0].solve
-        return contender.name, fingerprints.of_functions(functions, self._suites)
+        return fingerprints.identity(functions, self._suites)
 
     def _task(self, place: Place) -> Task:
         with self._suite_code:
@@ -129,7 +135,7 @@ class Runner:
         answers, unsaved, called = self._archive.load(file), False, set[str]()
         first = number % len(self._entries)  # No contender always follows the same one.
         try:
-            for contender, *_ in (*self._entries[first:], *self._entries[:first]):
+            for contender, _ in (*self._entries[first:], *self._entries[:first]):
                 own = self._keys[contender.name]
                 if self._fresh or own not in answers or not self._still_holds(answers[own]):
                     answers[own] = callers[contender.name].call(contender, task.case, cell.cell_seed)
@@ -141,8 +147,10 @@ class Runner:
                 self._archive.save(file, answers)
         with self._suite_code:
             judges = cache(partial(self._benchmark.judge_for, task))
-            for contender, *_ in self._entries:
-                run = self._measured(answers[self._keys[contender.name]], judges, contender.mode)
+            for contender, _ in self._entries:
+                stored = answers[self._keys[contender.name]]
+                self.traits |= {contender.name: stored.traits} if stored.traits else {}
+                run = self._measured(stored, judges, contender.mode)
                 run.reused = contender.name not in called
                 cell.runs[contender.name] = run
         return cell

@@ -12,7 +12,8 @@ from twinbench.reports.compose import about, provenance
 from twinbench.reports.document import Block, Chart, Charts, Document, Section
 from twinbench.reports.gate import gate_blocks
 from twinbench.reports.studies import figures, numbers, opening, tables
-from twinbench.reports.wording import counted, duration
+from twinbench.reports.wording import counted, duration, manner
+from twinbench.verification.verdict import Traits
 
 _MOST_PANELS = 12
 """Of the leading measure, one for each truth."""
@@ -124,8 +125,9 @@ def _method(results: Results, study: StudyResults) -> Iterator[str]:
     )
     if reused := sum(run.reused for run in runs):
         yield f"{reused:,} of the {len(runs):,} runs, with their times, are from an earlier command."
-    if preparing := [each.name for each in study.entrants if each.prepares]:
-        yield f"These convert the input off the clock: {', '.join(preparing)}."
+    manners = {each.name: manner(study.traits.get(each.name, Traits())) for each in study.entrants}
+    if notes := [f"{name}: {', '.join(words)}." for name, words in manners.items() if words]:
+        yield " ".join(notes)
     yield (
         "Standard deviations and Student's 95% intervals are between seeds; a share has Wilson's interval. "
         "A contender has no mean over cells of which it did not finish all. In a cell that it did not "

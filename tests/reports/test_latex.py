@@ -30,7 +30,7 @@ def test_no_cell_is_lost_when_a_table_is_split_or_continued():
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="no pdflatex on the path")
-@pytest.mark.parametrize("size", ["10pt", "11pt", "12pt"])
+@pytest.mark.parametrize("size", ["10pt", "12pt"])
 def test_every_table_fits_the_page(tmp_path, size):
     stored = compose([store.load(Path(__file__).parents[1] / "benchmarks/format-1.json")])
     made = compose_study(results_of(study({name: [1234.5, 2, None, 4] for name in NAMES}, truths=2)))

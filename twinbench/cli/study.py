@@ -53,6 +53,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     from twinbench.core.arguments import choice
     from twinbench.verification.catalogue import problem_named
     from twinbench.verification.gate.parallel import in_order, verdicts_of
+    from twinbench.verification.problem import Role
 
     problem, (study, benchmark) = problem_named(arguments.problem), study_of(arguments.problem)
     if arguments.lead:
@@ -77,7 +78,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
             fresh = store.begin(measuring.request(arguments), arguments.threads, packages)
             results = stack.enter_context(store.recording(arguments.out, fresh, resume=False))
             results.study = record
-            gated = [(problem, each.contender) for each in entries if each.text and not arguments.no_gate]
+            gated_roles = () if arguments.no_gate else (Role.CANDIDATE,)
+            gated = [(problem, each.contender) for each in entries if each.contender.role in gated_roles]
             results.verdicts = in_order(list(verdicts_of(gated, candidates.terms(arguments), tell)), gated)
         launch.gathered(None)
         shares = launch.gathered(runner.run(places[rank::ranks], jobs, tell))
@@ -85,6 +87,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
             return SILENCE
         record.cells = [shares[number % ranks][number // ranks] for number in range(len(places))]
         record.measures = running.quantities(benchmark, record.cells, arguments.lead)
+        record.traits = runner.traits
+        results.study = record.without_idle_peers()
         tell("drawing the report")
     document = documents.document_of([results])
     written = documents.write(document, [results], ["html", *(arguments.format or _FORMATS)], arguments.out)

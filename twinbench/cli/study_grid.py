@@ -167,7 +167,7 @@ def _candidates(arguments: argparse.Namespace, problem: "Problem") -> "list[Entr
     for text in dict.fromkeys(arguments.candidate):
         label, place = split_label(text)
         for each in narrowed([text], _grid_for(label or place, arguments)):
-            found.append(grid.entry(each, label or place, each.solve.options, place))
+            found.append(grid.entry(each, label or place, each.solve.options))
     return found
 
 

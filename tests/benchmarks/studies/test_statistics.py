@@ -8,7 +8,7 @@ from scipy import stats
 
 from tests.studies import ERROR, study
 from twinbench.benchmarks.studies.means import mean_of, summary
-from twinbench.benchmarks.studies.records import Quantity
+from twinbench.benchmarks.studies.records import Ending, Quantity, Run
 from twinbench.benchmarks.studies.significance import Finding, holm, ranking
 
 
@@ -44,6 +44,17 @@ def test_a_contender_that_fails_its_hard_cells_gets_no_mean_and_is_last_there():
     assert ranks.ranks == pytest.approx({"steady": 14 / 12, "quitter": 22 / 12})
     assert ranks.pairs[0][2:5] == (2, 0, 10)
     assert findings(made) == [Finding.WORSE]
+
+
+def test_a_peer_that_declines_every_cell_is_absent_and_one_that_fails_them_is_not():
+    made = study({"Mine": [1] * 8, "without R": [None] * 8, "broken": [None] * 8})
+    for cell in made.cells:
+        cell.runs["without R"] = Run(Ending.DECLINED, "Rscript is not installed")
+    kept = made.without_idle_peers()
+    assert (kept.ranked, kept.absent) == (
+        ["Mine", "broken"],
+        ["without R did not run: Rscript is not installed."],
+    )
 
 
 def test_an_undefined_value_ties_with_the_worst_and_beats_a_failure():
