@@ -56,7 +56,7 @@ def identity(functions: object, suites: Collection[str]) -> Identity:
         def reducer_override(self, value: Any) -> Any:
             if isinstance(value, Source):  # It also has a scratch folder, which is new in each command.
                 sources.append(value)
-                return str, (repr((value.name, value.options, value.ranks)),)
+                return str, (repr((value.name, value.options, value.ranks, getattr(value, "traits", None))),)
             if callable(value) and getattr(value, "__module__", None) in needed:
                 needed[value.__module__].add(getattr(value, "__qualname__", "").partition(".")[0])
             return super().reducer_override(value)

@@ -17,7 +17,7 @@ from twinbench.benchmarks.studies.fingerprints import INSTALLED, Files, fingerpr
 from twinbench.benchmarks.studies.memory import family
 from twinbench.verification.importing import package_root
 from twinbench.verification.runners import python
-from twinbench.verification.runners.source import Language, Source
+from twinbench.verification.runners.source import SCRATCH_PREFIX, Language, Source
 from twinbench.verification.suite_files import module_name
 
 _UNKNOWN = "changed during the run"
@@ -31,7 +31,7 @@ _DEPTH = 3
 class _Watch:
     def __init__(self, since: float, suites: Collection[str]) -> None:
         self._since, self._suites = since, suites
-        self._passing = "/proc/", "/sys/", "/dev/", f"{tempfile.gettempdir()}/twinbench-"
+        self._passing = "/proc/", "/sys/", "/dev/", f"{tempfile.gettempdir()}/{SCRATCH_PREFIX}"
         self._read, self._written, self._sources = set[str](), set[str](), set[str]()
         self._files: Files = {}
         self._reported: tuple[int, ...] = ()

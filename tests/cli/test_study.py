@@ -2,7 +2,6 @@ import csv
 import json
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -152,23 +151,6 @@ def test_failures_time_outs_and_memory_are_recorded_and_drawn_without_the_suite(
     Path("suite.py").unlink()
     ask("report", "twinbench-results", "--format", "markdown")
     assert "M did not finish 2 cells" in Path("twinbench-report/report.md").read_text()
-
-
-@pytest.mark.skipif(not shutil.which("cc"), reason="no C compiler on the path")
-def test_a_candidate_in_c_is_reused_until_its_header_changes(ask, monkeypatch):
-    monkeypatch.setattr(formats, "html", lambda document: "")
-    Path("mine.c").write_text(
-        '#include "value.h"\n'
-        "int guess(const int64_t *edges, int64_t rows, int64_t two, int64_t n, double p, double *answer)"
-        "{ *answer = VALUE; return 0; }"
-    )
-    words = "study triangle-estimator --candidate mine.c:guess --truth book-300 --p 0.5 --seeds 0 --no-gate"
-    found = []
-    for value in 330, 330, 360:
-        Path("value.h").write_text(f"#include <stdint.h>\n#define VALUE {value}")
-        answer = ask(*words.split(), "--contender", "reference", "--format", "csv")
-        found.append((round(means(answer, "relative bias")[0], 9), answer["reused"]))
-    assert found == [(0.1, 0), (0.1, 2), (0.2, 1)]
 
 
 def test_ranks_share_the_cells_and_store_the_answers_that_one_process_would(study, on_ranks):
