@@ -53,6 +53,7 @@ class Timing:
     compile_seconds: float = 0.0
     quality: dict[str, float] = field(default_factory=dict)
     traits: Traits = field(default_factory=Traits)
+    caveat: str = ""
 
     @property
     def timed(self) -> bool:

@@ -60,10 +60,11 @@ def _rows(results: Results, comparison: Comparison, entrants: Sequence[str]) -> 
 
 
 def _name(results: Results, comparison: Comparison, contender: str) -> Cell:
-    verdict = results.verdict(comparison.problem, contender)
+    verdict, own = results.verdict(comparison.problem, contender), comparison.timing(contender)
+    name = f"{contender} ({own.caveat})" if own and own.caveat and own.ran else contender
     if verdict and not verdict.passed:
-        return Cell(f"{contender} (fails the gate)", Tone.BAD if verdict.blocks else Tone.PLAIN)
-    return Cell(contender)
+        return Cell(f"{name} (fails the gate)", Tone.BAD if verdict.blocks else Tone.PLAIN)
+    return Cell(name)
 
 
 def time_cell(timing: Timing, measures: Sequence[str]) -> Cell:

@@ -110,6 +110,8 @@ def _headline(results: Results, subject: str, comparisons: Sequence[Comparison],
     differing = [each for each in found if each.differs]
     means = ", ".join(map(str, differing)) + " on average" * (len(counting) > 1)
     but = "".join(f"; {each}" for each in _shortfalls(comparisons, name) if name in results.candidates)
+    caveats = {f"; {t.contender} {t.caveat}" for each in counting for t in each.baselines(name) if t.caveat}
+    but += "".join(sorted(caveats))
     if worse := shortfall(found):
         speed = f"at {times(mean)} the speed of {other} on {where}"
         return Headline(subject, f"worse {worse.measure}", f"({means}), {speed}{but}")

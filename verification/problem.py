@@ -63,6 +63,8 @@ class Contender:
     whole_job: bool = True
     """False for a peer that is timed on only part of the job: its time is shown, and enters no ratio."""
     mode: Mode = Mode.EXACT
+    caveat: str = ""
+    """How its job differs from the others', as words that follow its name beside every ratio."""
 
     @property
     def random(self) -> bool:

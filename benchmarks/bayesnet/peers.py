@@ -119,8 +119,8 @@ def _peer(library: str, method: str, solve: Callable[..., Any], quick: bool = Fa
     )
 
 
-def _bnlearn(method: str, call: str) -> Contender:
-    return Contender(f"bnlearn {method}", Role.PEER, bnlearn.Learner(call), quick=False)
+def _bnlearn(method: str, call: str, caveat: str = "") -> Contender:
+    return Contender(f"bnlearn {method}", Role.PEER, bnlearn.Learner(call), quick=False, caveat=caveat)
 
 
 CLIMBERS = (
@@ -136,7 +136,11 @@ PC = (
     _peer("pgmpy", "pc", partial(_testing, _pgmpy, "pc")),
     _bnlearn("pc", f"pc.stable(data, alpha = {_ALPHA}, max.sx = {_MAX_GIVEN})"),
 )
-GROW_SHRINK = (_bnlearn("grow-shrink", f"gs(data, alpha = {_ALPHA})"),)
+GROW_SHRINK = (
+    _bnlearn(
+        "grow-shrink", f"gs(data, alpha = {_ALPHA})", "runs with no limit on the size of a separating set"
+    ),
+)
 MMHC = (
     _peer("PyBNesian", "mmhc", partial(_testing, _pybnesian, "mmhc"), quick=True),
     _peer("pgmpy", "mmhc", partial(_testing, _pgmpy, "mmhc")),

@@ -106,7 +106,9 @@ def _comparison(
 
 
 def _timing(contender: Contender, outgrown_on: str | None) -> Timing:
-    timing = Timing(contender.name, contender.role, contender.mode, contender.whole_job)
+    timing = Timing(
+        contender.name, contender.role, contender.mode, contender.whole_job, caveat=contender.caveat
+    )
     if contender.missing:
         timing.status, timing.note = Status.NOT_RUN, NOT_INSTALLED.format(contender.missing)
     elif outgrown_on:

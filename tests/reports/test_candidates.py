@@ -110,3 +110,11 @@ def test_a_busy_machine_is_named_and_one_disturbance_is_not():
     assert not cautions(results)
     results.comparisons[0].on_core = [0.5, 0.4, 1.0]
     assert "The machine was busy" in formats.markdown(compose([results]))
+
+
+def test_a_peers_caveat_stands_beside_every_ratio():
+    results = with_candidate(0.11)
+    results.comparisons[0].timings[1].caveat = "has no limit"
+    document = compose([results])
+    assert [each.meaning.endswith("; peer has no limit") for each in document.headlines] == [True, True]
+    assert table(document, "speed over").cells[-1][1].text == "peer (has no limit)"

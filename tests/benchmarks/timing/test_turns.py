@@ -41,7 +41,7 @@ def comparisons(log):
     contenders = [
         Contender("ours", Role.TUNED, logging_as("ours")),
         peer("right", logging_as("right")),
-        peer("compiled", compiled, whole_job=False),
+        peer("compiled", compiled, whole_job=False, caveat="reads one value"),
         peer("erratic", wrong_on_its_third_call),
         peer("slow", lambda values: time.sleep(1000) if len(values) > 3 else values.sum()),
         peer("absent", sum, packages=("no-such-package",)),
@@ -126,3 +126,7 @@ def test_the_limit_bounds_a_ratio_where_no_peer_finished():
 def test_the_mean_of_ratios_is_geometric():
     comparisons = [comparison(OURS, Timing("a", Role.PEER, seconds=[seconds])) for seconds in (4.0, 16.0)]
     assert mean_ratio(comparisons).value == pytest.approx(4)
+
+
+def test_a_caveat_is_stored_with_the_times(comparisons):
+    assert [comparisons[0].timing(name).caveat for name in ("right", "compiled")] == ["", "reads one value"]
