@@ -121,7 +121,9 @@ def _saved(_api: Any, network: Network, path: Path) -> Path:
 
 
 def _dynamic_sample(api: Any, data: Any, _graphs: Any, network: Any) -> Any:
-    return network._replace(initial=_own(api, network.initial)).sample(len(data) // _STEPS, _STEPS)
+    return api.dynamic.load(_own(api, network.initial), network.transition).sample(
+        len(data) // _STEPS, _STEPS
+    )
 
 
 _call = partial(call_benchmark, "bayesnet")

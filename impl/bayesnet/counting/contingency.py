@@ -17,8 +17,8 @@ from twinbench.core.ranks import Ranks
 from twinbench.impl.jit.decorators import jit_only, py_callable
 
 MAX_DENSE_CELLS_PER_KEY = 1
-"""With more possible keys than this for each one that is counted, a histogram is mostly empty, and sorting
-takes less time and memory."""
+"""A larger histogram would outgrow the data, and MPI ranks would have to exchange all of it. In one process
+it stays faster than sorting up to several times this size."""
 
 ALWAYS_DENSE_CELLS = 2**12
 """A histogram of this size fits the L1 cache, and takes less time to scan than a sort takes to start."""

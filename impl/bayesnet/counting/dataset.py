@@ -23,8 +23,9 @@ from twinbench.impl.jit.partition import WorkPartition
 from twinbench.impl.jit.processor import FEATURES
 from twinbench.impl.jit.vectors import BITS, LANES
 
-MAX_BITSET_STATES = 32
-"""A variable of more states gets no bitsets, since they would take over twice the memory of its codes."""
+MAX_BITSET_STATES = 128
+"""A variable of more states gets no bitsets. They would take longer to fill than they save, and over 16 bytes
+for each row."""
 
 MAX_MASKS = 2**INDEX_BITS
 """With more cells than this, popcounts would beat a histogram for hardly any candidate."""
