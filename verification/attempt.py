@@ -45,6 +45,7 @@ class Outcome:
     calls: int = 1
     seconds: float = 0.0
     """The contender's time, less any wait for a busy core."""
+    processes_lost: int = 0
 
 
 class Subject(NamedTuple):
@@ -118,6 +119,7 @@ class Examiner:
     def outcome(self, attempt: Attempt) -> Outcome:
         """What `check` raises or returns, as a value."""
         case, sizes = self.build(attempt)
+        CLOCK.processes_lost = 0
         outcome, share_of_a_core = Outcome(sizes=sizes), _start_watching_the_load()
         try:
             outcome.detectable_bias = self.check(attempt, case)
@@ -128,6 +130,7 @@ class Examiner:
         except Mismatch as error:
             outcome.failure = Failure(_fault_of(error), str(error))
         outcome.calls, outcome.seconds = max(1, CLOCK.calls), CLOCK.spent * share_of_a_core()
+        outcome.processes_lost = CLOCK.processes_lost
         return outcome
 
 

@@ -28,6 +28,8 @@ class Clock:
         self.readings = np.zeros(READINGS) if readings is None else readings
         self.last = 0.0
         """The seconds that the last call took, compiling included."""
+        self.processes_lost = 0
+        """How many ranks have had to be ended, and so must start again."""
 
     def time(self, function: Callable[..., Result], *args: Any, **kwargs: Any) -> Result:
         """Call `function` on the clock."""

@@ -22,6 +22,7 @@ class Finding(NamedTuple):
     failure: Failure
     attempts: list[Attempt]
     """All that the process was asked. The last one failed."""
+    processes_lost: int = 0
 
 
 def smallest(process: Process, found: Finding) -> Finding:

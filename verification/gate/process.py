@@ -93,7 +93,9 @@ class Process:
             self._child.end()
             self.history = history
         else:
-            hung = self._attempt(attempt, True, self.terms.small_seconds + _SLOWDOWN_ON_RANKS * alone.seconds)
+            hung = self._attempt(
+                attempt, True, self.terms.small_seconds + round(_SLOWDOWN_ON_RANKS * alone.seconds, 1)
+            )
         if not hung.failure or hung.failure.fault is not Fault.HANG:
             self._false_suspicions += 1
             return hung

@@ -263,7 +263,11 @@ class _Search:
             largest.update({name: max(size, largest.get(name, 0)) for name, size in outcome.sizes.items()})
             if outcome.detectable_bias is not None:
                 self._biases[check.name].append(outcome.detectable_bias)
-        return Finding(outcome.failure, self._process.history.copy()) if outcome.failure else None
+        return (
+            Finding(outcome.failure, self._process.history.copy(), outcome.processes_lost)
+            if outcome.failure
+            else None
+        )
 
     def _conclude(self, check: Check, found: Finding | None) -> None:
         if found:

@@ -27,6 +27,11 @@ _FRUITLESS_HALVINGS, _SHORT = 3, 200
 """In a long array, so many lengths of cut that delete nothing show that its length is what matters."""
 
 
+def restart_work(failure: Failure, processes_lost: int) -> float:
+    """Even an exception ends a job, if other ranks wait for the one that raised it."""
+    return max(RESTART_WORK.get(failure.fault, 0.0), processes_lost * RESTART_WORK[Fault.CRASH])
+
+
 class _Enough(Exception):
     pass
 
@@ -70,7 +75,7 @@ class Shrinker:
         self._seconds += outcome.seconds
         if not outcome.failure:
             return False
-        self._spent += RESTART_WORK.get(outcome.failure.fault, 0.0)
+        self._spent += restart_work(outcome.failure, outcome.processes_lost)
         if outcome.failure.fault is self.failure.fault:
             self._keep(recipe, outcome.failure)
         return outcome.failure.fault is self.failure.fault

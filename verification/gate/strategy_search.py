@@ -10,7 +10,7 @@ from hypothesis.errors import NoSuchExample
 from hypothesis.strategies import SearchStrategy
 
 from twinbench.verification.gate.explanation import Finding
-from twinbench.verification.gate.shrinking import RESTART_WORK
+from twinbench.verification.gate.shrinking import RESTART_WORK, restart_work
 from twinbench.verification.gate.terms import Terms
 from twinbench.verification.problem import Case
 from twinbench.verification.verdict import Fault
@@ -37,7 +37,7 @@ def smallest_failure(
         key = pickle.dumps(case)
         if key not in seen:  # So hypothesis sees one answer for a case, even from a contender with state.
             seen[key] = found = attempt(case)
-            shrinking += RESTART_WORK.get(found.failure.fault, 1) if found else 0
+            shrinking += max(1, restart_work(found.failure, found.processes_lost)) if found else 0
         shrinking += _CASE_WORK if shrinking else 0
         return seen[key] is not None
 

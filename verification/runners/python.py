@@ -4,9 +4,9 @@ import functools
 import inspect
 import operator
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from types import CodeType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from twinbench.verification.importing import import_place
@@ -47,8 +47,17 @@ def expect_no_mpi(function: Callable[..., Any]) -> None:
 
         for each in reachable(function):
             names_the_world = isinstance(each, CodeType) and "COMM_WORLD" in each.co_names
-            if each is mpi or issubclass(type(each), mpi.Comm) or names_the_world:
+            held = each, *_globals_of_a_library(each)
+            if names_the_world or any(one is mpi or issubclass(type(one), mpi.Comm) for one in held):
                 raise Refusal(USES_MPI)
+
+
+def _globals_of_a_library(value: Any) -> Iterable[Any]:
+    """An installed library's code is not followed, so its module counts as a whole."""
+    found = (
+        value.__globals__ if type(value) is FunctionType else vars(value) if type(value) is ModuleType else {}
+    )
+    return found.values() if "-packages" in str(found.get("__file__")) else ()
 
 
 class Function(Runner):

@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 from multiprocessing.connection import Connection, wait
@@ -141,9 +141,7 @@ class Workers(Runner):
             compiling: set[int] = set()
             while awaited := [each for rank, each in enumerate(connections) if rank not in replies]:
                 if not (ready := cast("list[Connection]", wait(awaited, _POLL_SECONDS))):
-                    CLOCK.note = _waiting_for(
-                        [rank for rank in range(len(connections)) if rank not in replies], errors, replies
-                    )
+                    CLOCK.note = self._waiting_for(len(connections), replies, bool(errors))
                     if time.monotonic() > deadline:
                         self._end()
                         break
@@ -173,6 +171,16 @@ class Workers(Runner):
                 raise Breach(error.fault, f"rank {rank}: {error}")
             raise error
         return [replies[rank] for rank in range(len(connections))]
+
+    def _waiting_for(self, ranks: int, returned: Collection[int], some_skipped: bool) -> str:
+        if not self._on_ranks:
+            return ""
+        if not returned:
+            asleep = ", and those outside `comm` were asleep" * (ranks < len(self._connections))
+            return f"no rank had returned{asleep}"
+        late = " and ".join(str(rank) for rank in range(ranks) if rank not in returned)
+        skipped = ", and some had skipped the input, which all must do together" * some_skipped
+        return f"all ranks had returned but {late}{skipped}"
 
     def _send(self, connection: Connection, message: Any) -> None:
         try:
@@ -248,6 +256,7 @@ class Workers(Runner):
         return Refusal(f"its {'MPI job' if self._on_ranks else 'process'} did not start: {cause}")
 
     def _end(self) -> None:
+        CLOCK.processes_lost += len(self._connections)
         self._accepted = self._connections = []  # Closing the lifelines ends the processes.
         self._kill()
 
@@ -257,10 +266,3 @@ def _result_of(query: Any, arguments: Case) -> tuple[Any, Exception | None]:
         return query(*arguments), None
     except Exception as error:
         return None, error
-
-
-def _waiting_for(ranks: list[int], errors: Mapping[int, Exception], replies: Mapping[int, Any]) -> str:
-    if not replies:
-        return "no rank had returned"
-    skipped = ", and some had skipped the input, which all must do together" if errors else ""
-    return f"all ranks had returned but {' and '.join(map(str, ranks))}{skipped}"
