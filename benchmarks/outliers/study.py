@@ -70,7 +70,7 @@ STUDY = Study(
     axes=(Axis("rows", (5_000,), of_file=len), Axis("n", (10,)), Axis("k", (50,))),
     load=_load,
     from_data=np.asarray,
-    measures=(Measure("recall", better="higher"),),
+    measures=(Measure("recall", better="higher"), Measure("weight error", better="lower")),
     judge=judges.approximate,
     contenders=(
         peer("SciPy approximate", _loose_tree, packages=["scipy"], mode="approximate"),

@@ -11,7 +11,7 @@ from twinbench.benchmarks.catalogue import declared_on
 from twinbench.benchmarks.studies.records import Value
 from twinbench.core.arguments import choice
 from twinbench.verification.catalogue import Member, problem_named, suites
-from twinbench.verification.problem import Case, Contender
+from twinbench.verification.problem import Case, Contender, missing
 
 
 @dataclass(frozen=True)
@@ -125,7 +125,9 @@ def study_of(name: str) -> tuple[Study, Benchmark]:
         first,
         problem=replace(problem, accept=study.accept or problem.accept),
         contenders=contenders,
-        measures=_first_of_each_name([*study.measures, *first.measures]),
+        measures=_first_of_each_name(
+            [*study.measures, *(each for each in first.measures if each.of or not study.judge)]
+        ),
         judge=study.judge or first.judge,
         approximate=study.judge or first.approximate,
     )
@@ -147,12 +149,20 @@ def _on_workloads(benchmark: Benchmark) -> Study:
     workloads = {each.name: each for each in benchmark.workloads}
     if not workloads:
         raise ValueError(f"the problem {benchmark.problem.name} has no workloads, and no Study is declared")
+
+    def load(name: str) -> Workload:
+        workload = workloads[choice("a truth", name, workloads)]
+        if absent := missing(workload.packages):
+            raise ValueError(f"the workload {name} needs {absent}, which is not installed")
+        return workload
+
     read = benchmark.from_data
     return Study(
         benchmark.problem.name,
         lambda workload, seed: workload.make(seed),
-        truths=[name for name, each in workloads.items() if each.quick] or list(workloads),
-        load=lambda name: workloads[choice("a truth", name, workloads)],
+        truths=[name for name, each in workloads.items() if each.quick and not missing(each.packages)]
+        or list(workloads),
+        load=load,
         from_data=(lambda data: Workload("", partial(_at_any_seed, read(data)))) if read else None,
     )
 
