@@ -164,9 +164,11 @@ CROSSOVERS = [
     Crossover(
         node,
         "MIN_INTERVAL_ROWS",
-        quantity="rows",
-        values=(250, 500, 1_000, 2_000, 8_000),
-        prepare=lambda rows: partial(outliers.top, clusters(int(rows), 100, 0), method="solving-set"),
+        quantity="rows of a node",
+        values=(250, 500, 1_000, 2_000, 4_000),
+        prepare=lambda rows: partial(
+            outliers.top, clusters(8_000, 100, 0), method="lazy", nodes=8_000 // int(rows)
+        ),
         below=Path("exact bounds", MIN_INTERVAL_ROWS=_NEVER),
         above=Path("intervals", MIN_INTERVAL_ROWS=0),
     ),
@@ -182,11 +184,12 @@ CROSSOVERS = [
     Crossover(
         branch_and_bound,
         "MAX_HEAVY_SHARE",
-        quantity="n / rows, which the heavy share exceeds",
-        values=(0.0001, 0.001, 0.01, 0.1, 0.25),
-        prepare=lambda share: _on_two_ranks(100_000, int(100_000 * share)),
+        quantity="n of 100,000 rows",
+        values=(10, 100, 300, 1_000, 3_000, 10_000),
+        prepare=lambda n: _on_two_ranks(100_000, int(n)),
         below=Path("keep shares", MAX_HEAVY_SHARE=1),
         above=Path("repartition", MAX_HEAVY_SHARE=0, MAX_HEAVY_ROWS=0),
+        at=125,  # On these points, the heavy rows reach the threshold's share between n = 100 and 150.
     ),
     Crossover(
         branch_and_bound,

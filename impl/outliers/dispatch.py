@@ -12,7 +12,8 @@ from twinbench.impl.outliers.quantized.encoding import fit_quantizer
 from twinbench.impl.outliers.quantized.index import QuantizedIndex
 
 MIN_QUANTIZED_COLUMNS = 16
-"""In fewer columns, the k-d tree's bounds prune more rows than quantized distances would save time."""
+"""In fewer columns, the k-d tree's bounds prune real data so well that codes would not repay their making.
+Round clusters that fill all their columns favour codes sooner."""
 
 MIN_QUANTIZED_COLUMNS_FOR_ALL_ROWS = 5
 """If every row must be weighed, the k-d tree has nothing to prune, and loses from this many columns on."""

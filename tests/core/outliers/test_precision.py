@@ -75,6 +75,29 @@ def test_large_integers_are_exact_in_every_form(form):
     assert outliers.weights(form(times, sizes), 2) == pytest.approx(exact(CASES["near"], 2), rel=1e-15)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_the_twins_agree_on_random_groups_of_large_integers_and_of_tiny_values(seed):
+    """The tuned twin shifts and rescales all points, and the reference scales each pair."""
+    random = np.random.default_rng(seed)
+    group, steps = random.integers(4, size=120), random.integers(50, size=(120, 3))
+    large = random.integers(-(2**62), 2**62, size=(4, 3))[group] + steps
+    tiny = (
+        random.integers(2, size=(4, 3))[group]
+        + steps * 10.0 ** random.integers(-300, -100, size=(4, 3))[group]
+    )
+    for points in large, tiny:
+        for k in 3, 40:
+            wanted = reference.weights(points, k)
+            assert outliers.weights(points, k) == pytest.approx(wanted, rel=1e-10, abs=0)
+            assert outliers.top(points, 5, k).weights == pytest.approx(
+                np.sort(wanted)[:-6:-1], rel=1e-10, abs=0
+            )
+            among = reference.weights(points[:70], k, among=points[50:])
+            assert outliers.weights(points[:70], k, among=points[50:]) == pytest.approx(
+                among, rel=1e-10, abs=0
+            )
+
+
 def test_ranks_agree_on_large_integers(mpiexec):
     cases = [(rows, sorted(exact(rows, 2).tolist())[:-6:-1]) for rows in CASES.values()]
     mpiexec(

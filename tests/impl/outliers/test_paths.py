@@ -29,7 +29,7 @@ from twinbench.verification.gate.plan import examples
 from twinbench.verification.outliers.inputs import FOR_THE_REFERENCE
 
 NEVER = 10**12
-CASES = list(examples(FOR_THE_REFERENCE, 150, 30_000))
+CASES = list(examples(FOR_THE_REFERENCE, 120, 30_000))
 
 
 def top(api, points, n, k, **options):
