@@ -34,7 +34,7 @@ EPSILON = 2.0**-24
 """The relative error of one rounding to float32."""
 
 _SLACK = 100 * EPSILON
-"""Added to δ, it covers every rounding that is relative: in t, in the sketches, and in these formulas."""
+"""Added to δ, it covers every rounding that is relative: in t, in the projections and in these formulas."""
 
 
 class Margin(NamedTuple):

@@ -127,12 +127,12 @@ class CostRecorder:
         self.round = self._blank()
 
     def request(self, candidates: Ints) -> None:
-        """Record a request to each node about so many `candidates`: which, how many, how near."""
+        """Record a request to each node about `candidates`. It has a row, a count and a limit for each."""
         self._requests[-1] += 1
         self.scatter(SUPERVISOR, 3 * candidates)
 
     def collect(self, receiver: int, numbers: Ints) -> None:
-        """Record a message from each node, of so many `numbers`. One that is empty or to itself is none."""
+        """Record a message of `numbers[node]` from each node. An empty one, or one to itself, is free."""
         self._record(receiver, self.round.received, numbers, self.round.sent)
 
     def scatter(self, sender: int, numbers: Ints) -> None:
