@@ -12,6 +12,7 @@ import numpy as np
 from twinbench.benchmarks.history.changes import Goal
 from twinbench.benchmarks.scaling.records import Link, Split
 from twinbench.core.arguments import choice
+from twinbench.core.ranks import Ranks
 from twinbench.verification.catalogue import Member
 from twinbench.verification.problem import Case, Contender, Mode, Problem, Role
 from twinbench.verification.solver import DOUBLE_TOLERANCE, SINGLE_TOLERANCE
@@ -108,19 +109,27 @@ Judge = Callable[[Any], Mapping[str, float]]
 """Raises `Mismatch` if an answer, in standard form, is wrong; else returns measures of its quality."""
 
 
+JudgeOnRanks = Callable[[Case, Ranks], Judge]
+"""Makes a judge from this rank's share. All ranks make theirs together, and then call them together with the
+same answer. A judge sends all its messages before it raises `Mismatch`, which one rank alone may do."""
+
+
 @dataclass(frozen=True)
 class Scaling:
-    """The data on which ``twinbench scale`` times a benchmark's tuned twin, as ``solve(*case, comm=comm)``.
-
-    Ranks share out the first argument by its first axis. The function is sent to them, so it must pickle.
-    """
+    """The input on which ``twinbench scale`` times a benchmark, as ``solve(*case, comm=comm)``."""
 
     source: str
     unit: str
     size: int
-    """So many units take one rank about a tenth of a second."""
-    generate: Callable[[int], Any]
-    """Seeded data of a size, in the form that the benchmark's `from_data` takes."""
+    """So many units take one rank about a second."""
+    share: Callable[[int, Ranks], Case]
+    """``share(size, ranks)`` gives this rank's arguments, with its rows or edges first. All ranks call it
+    together. Their shares must make up the same input however many ranks there are."""
+    judge: JudgeOnRanks
+    candidate_judge: JudgeOnRanks | None = None
+    """If the shares are inputs of the problem's contract: the judge of any contender's answer."""
+    work: str = ""
+    """The unit in which the tuned twin calls `note_work`, such as "distances"."""
     protocol: Callable[[Any, Link], Split] | None = None
     """If ``solve(*case, nodes=n)`` runs a protocol on n nodes in one process: the time of its answer."""
 

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from twinbench.core.launcher import ANY_PLACEMENT, OVERSUBSCRIBED
+
 settings.register_profile(
     "twinbench", deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -29,13 +31,13 @@ def mpiexec(tmp_path):
     def run(ranks, source, status=0):
         script = tmp_path / "on_ranks.py"
         script.write_text(textwrap.dedent(source))
-        launcher = Path(sys.executable).with_name("mpiexec")
+        launcher = os.environ.get("MPIEXEC") or Path(sys.executable).with_name("mpiexec")
         done = subprocess.run(
             [launcher, "-n", str(ranks), sys.executable, "-m", "mpi4py", script],
             capture_output=True,
             text=True,
             cwd=tmp_path,
-            env=os.environ | {"MPIEXEC_TIMEOUT": "240"},
+            env=ANY_PLACEMENT | OVERSUBSCRIBED | os.environ | {"MPIEXEC_TIMEOUT": "240"},
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done

@@ -9,7 +9,7 @@ import numpy as np
 from twinbench import bayesnet
 from twinbench.benchmarks.bayesnet import judges, workloads
 from twinbench.benchmarks.benchmark import Benchmark, Judge, Task
-from twinbench.benchmarks.scaling.declaring import on_ranks_only
+from twinbench.benchmarks.scaling.declaring import cut_from_whole, gathering, on_ranks_only
 from twinbench.core.arrays import Bools, Ints
 from twinbench.reference import bayesnet as reference
 from twinbench.verification.bayesnet.problems import BDEU, BDS, K2, STRUCTURE_LEARNER
@@ -22,7 +22,9 @@ _benchmark = partial(
     source=f"Sampled from a random network of {_VARIABLES} variables.",
     unit="rows",
     size=400_000,
-    generate=lambda rows: reference.random_network(_VARIABLES).sample(rows),
+    share=cut_from_whole(
+        lambda rows: reference.random_network(_VARIABLES).sample(rows), workloads.from_table
+    ),
     from_data=workloads.from_table,
 )
 
@@ -67,7 +69,7 @@ def _scoring(problem: Problem, score: str) -> Benchmark:
         title=f"The {score} score of the DAG in which each column has the two before it as parents.",
         problem=problem,
         solve=partial(_score, problem.name),
-        judge=partial(_reference_score, problem.name),
+        judge=gathering(partial(_reference_score, problem.name)),
     )
 
 
@@ -77,7 +79,7 @@ SCALING = (
         title="Hill climbing on BDeu. Each rank counts its own rows, and the counts are summed.",
         problem=STRUCTURE_LEARNER,
         solve=_climb,
-        judge=_same_climb,
+        judge=gathering(_same_climb),
     ),
     _scoring(BDEU, "BDeu"),
     _scoring(BDS, "BDs"),

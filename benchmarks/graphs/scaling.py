@@ -8,7 +8,7 @@ from twinbench import graphs
 from twinbench.benchmarks.benchmark import Benchmark, Judge, Task
 from twinbench.benchmarks.graphs import judges, workloads
 from twinbench.benchmarks.graphs.workloads import BUDGET, P
-from twinbench.benchmarks.scaling.declaring import on_ranks_only
+from twinbench.benchmarks.scaling.declaring import cut_from_whole, gathering, on_ranks_only
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.graphs import generators
 from twinbench.reference import graphs as reference
@@ -35,7 +35,6 @@ _benchmark = partial(
     on_ranks_only,
     source=f"Random points in a square, each joined to about {_DEGREE} that lie near.",
     unit="edges",
-    generate=_geometric,
 )
 
 
@@ -51,9 +50,10 @@ def _counting(
         title=f"Count the {pattern}s. Each rank builds some of the lists, gets the rest, and counts in some.",
         problem=problem,
         size=size,
+        share=cut_from_whole(_geometric, workloads.graph_task),
         from_data=workloads.graph_task,
         solve=partial(_count, pattern),
-        judge=judge or partial(judges.count, pattern),
+        judge=gathering(judge or partial(judges.count, pattern)),
     )
 
 
@@ -90,9 +90,10 @@ def _simulating(name: str, size: int, **settings: Any) -> Benchmark:
         "Every rank builds the whole graph, and takes some of the trials.",
         problem=TRIANGLE_SIMULATION,
         size=size,
+        share=cut_from_whole(_geometric, _with_trials),
         from_data=_with_trials,
         solve=partial(_simulate, settings),
-        judge=partial(_same_trials, settings),
+        judge=gathering(partial(_same_trials, settings)),
     )
 
 

@@ -6,13 +6,17 @@ from twinbench import outliers
 from twinbench.benchmarks.benchmark import Benchmark
 from twinbench.benchmarks.outliers import judges, workloads
 from twinbench.benchmarks.outliers.protocol import protocol_split
-from twinbench.benchmarks.scaling.declaring import on_ranks_only
+from twinbench.benchmarks.scaling.declaring import cut_from_whole, gathering, on_ranks_only
 from twinbench.core.outliers.generators import g3d
 from twinbench.verification.outliers.problems import DISTRIBUTED_SOLVING_SET, SOLVING_SET, TOP_OUTLIERS
 from twinbench.verification.problem import Problem
 
 _benchmark = partial(
-    on_ranks_only, source="G3d: three unit normals.", unit="rows", generate=g3d, from_data=workloads.task
+    on_ranks_only,
+    source="G3d: three unit normals.",
+    unit="rows",
+    share=cut_from_whole(g3d, workloads.task),
+    from_data=workloads.task,
 )
 
 
@@ -23,7 +27,7 @@ def _solving(name: str, method: str, problem: Problem) -> Benchmark:
         problem=problem,
         size=80_000,
         solve=partial(outliers.top, method=method),
-        judge=judges.solving_set,
+        judge=gathering(judges.solving_set),
         protocol=lambda found, link: protocol_split(found.stats, link),
     )
 
@@ -35,7 +39,7 @@ SCALING = (
         problem=TOP_OUTLIERS,
         size=600_000,
         solve=outliers.top,
-        judge=judges.exact,
+        judge=gathering(judges.exact),
     ),
     _solving(SOLVING_SET.name, "distributed", SOLVING_SET),
     *(_solving(method, method, DISTRIBUTED_SOLVING_SET) for method in ("lazy", "peer-to-peer")),

@@ -50,6 +50,16 @@ class Split(NamedTuple):
         return self.work / whole, (self.slowest - self.work) / whole, 1 - self.slowest / whole
 
 
+class Traffic(NamedTuple):
+    """Exact counts for one call, each on the rank where it is greatest."""
+
+    messages: int
+    """Those that a rank takes part in one after another, so a collective counts as its hops."""
+    bytes: int
+    work: int
+    """In the unit of the benchmark's algorithm."""
+
+
 @dataclass
 class Point:
     """One size on one number of ranks. Its three lists hold the `Split` of every warm call, in order."""

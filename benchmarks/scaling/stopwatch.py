@@ -27,6 +27,7 @@ class _Timed:
 
     def __init__(self, comm: Any, clock: Callable[[], float]) -> None:
         self._comm, self._clock = comm, clock
+        self.constants = getattr(comm, "constants", None)
         self.marks = [clock()]
 
     def __getattr__(self, name: str) -> Any:

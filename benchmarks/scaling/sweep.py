@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import psutil
 
-from twinbench.benchmarks.benchmark import Benchmark, Task, digest
+from twinbench.benchmarks.benchmark import Benchmark, Scaling, Task, digest
 from twinbench.benchmarks.scaling import hosting, stopwatch, trend
 from twinbench.benchmarks.scaling.records import Basis, Point, Split, Sweep
 from twinbench.benchmarks.scaling.workers import Workers
 from twinbench.core.cores import at_most
 from twinbench.core.progress import Tell
+from twinbench.core.ranks import Ranks
 from twinbench.verification.expect import Mismatch
 
 MOST_NODES = 1023
@@ -44,6 +45,12 @@ def sampled(data: Any, source: str) -> Input:
     """A user's `data`. Smaller sizes are random parts of it, in its own order."""
     order = np.random.default_rng(0).permutation(len(data))
     return Input(source, len(data), lambda size: data.take(np.sort(order[:size]), axis=0))
+
+
+def generated(scaling: Scaling, size: int) -> Input:
+    return Input(
+        scaling.source, size, lambda size: Task(scaling.share(size, Ranks()), f"{size:,} {scaling.unit}")
+    )
 
 
 def doublings(most: int) -> list[int]:
@@ -75,7 +82,9 @@ class Sweeper:
             effort,
             tell,
         )
-        self._task: Callable[[int], Task] = functools.cache(lambda size: pose(data.at(size)))
+        self._task: Callable[[int], Task] = functools.cache(
+            lambda size: made if isinstance(made := data.at(size), Task) else pose(made)
+        )
         self._judge = functools.cache(lambda size: benchmark.judge_for(self._task(size)))
 
     def fill(self, sweeps: list[Sweep]) -> Iterator[None]:

@@ -5,9 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from twinbench.cli import launch
 from twinbench.core import launcher
 
 MPIEXEC = [Path(sys.executable).with_name("mpiexec"), "-n", "2"]
+
+SHELL = {"SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "4", "SLURM_PTY_PORT": "1", "SLURM_TASK_PID": "1"}
+"""That of ``srun -n 4 --pty bash``, where process 1 is the shell."""
 
 COMMAND = """
 import os, signal, sys
@@ -48,10 +52,16 @@ def start(before=(), on_second_rank="pass", first="", **environment):
         ({"SLURM_PROCID": "0", "SLURM_STEP_NUM_TASKS": "1", "PMI_RANK": "2", "PMI_SIZE": "4"}, (2, 4)),
         ({"PMIX_RANK": "2"}, (2, None)),
         ({"TWINBENCH_RANKS": "4"}, (None, 4)),
+        (SHELL, (0, 1)),
+        (SHELL | {"PMI_RANK": "0", "PMI_SIZE": "4"}, (0, 1)),
+        (SHELL | {"PMI_RANK": "1", "PMI_SIZE": "2", "MPI_LOCALNRANKS": "2"}, (1, 2)),
+        (SHELL | {"OMPI_COMM_WORLD_RANK": "1", "OMPI_COMM_WORLD_SIZE": "2"}, (1, 2)),
+        (SHELL | {"SLURM_TASK_PID": str(os.getpid())}, (0, 4)),
     ],
 )
 def test_a_launcher_is_known_by_its_variables(monkeypatch, environment, told):
     monkeypatch.setattr(os, "environ", environment)
+    monkeypatch.setattr(os, "getsid", lambda _: 1)
     assert (launcher.told_rank(), launcher.told_size()) == told
 
 
@@ -65,6 +75,17 @@ def test_separate_one_rank_jobs_are_refused_in_one_message():
     assert (first.returncode, second.returncode) == (2, 2)
     assert "the launcher started 2 separate one-rank jobs" in first.stderr
     assert second.stdout + second.stderr == ""
+
+
+def test_a_command_that_is_told_it_is_alone_prints_whatever_its_place_in_an_outer_job():
+    assert start(TWINBENCH_RANKS="1", SLURM_PROCID="2", SLURM_STEP_NUM_TASKS="4").stdout == '{"ranks": 1}\n'
+
+
+@pytest.mark.parametrize("value", ["many", "0"])
+def test_a_bad_number_of_ranks_is_named(ask, monkeypatch, value):
+    monkeypatch.setenv("TWINBENCH_RANKS", value)
+    launch.world.cache_clear()
+    assert f"TWINBENCH_RANKS must be a number of ranks, not '{value}'" in ask("list", status=2)["error"]
 
 
 def test_ranks_without_mpi_say_what_to_install():

@@ -1,11 +1,34 @@
+import numpy as np
 import pytest
 
+import tests.collectives
 from twinbench.core.ranks import Ranks
 
 
 def test_something_else_is_no_communicator():
     with pytest.raises(TypeError, match="comm must be an mpi4py communicator"):
         Ranks("world")
+
+
+def test_real_ranks_pass_buffers_whole_or_in_pieces(mpiexec):
+    mpiexec(
+        3,
+        f"""
+        import runpy
+        from mpi4py import MPI
+        from twinbench.core import collectives
+        from twinbench.core.ranks import Ranks
+
+        names = runpy.run_path({tests.collectives.__file__!r})
+        for collectives.MOST_BYTES in 1 << 30, 24:
+            assert names["try_every_collective"](Ranks(MPI.COMM_WORLD))
+        """,
+    )
+
+
+def test_runs_that_pass_the_end_of_the_rows_are_not_sent():
+    with pytest.raises(IndexError, match="3 rows do not hold"):
+        Ranks().exchange(np.arange(3), [2], starts=[2])
 
 
 def test_ranks_refuse_together_and_go_on(mpiexec):

@@ -25,7 +25,10 @@ def _rank() -> int:
 def speaks() -> bool:
     """Whether this process is the one that prints."""
     # Where MPI fails to join the ranks and only their places are told, the first cannot know of the others.
-    return _rank() == 0 or not (told_size() or _joined())
+    try:
+        return _rank() == 0 or not (told_size() or _joined())
+    except ValueError:  # A variable holds no number, which `world` reports.
+        return True
 
 
 @functools.cache

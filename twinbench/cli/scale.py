@@ -92,25 +92,23 @@ def _sweep(arguments: argparse.Namespace, workers: "Workers") -> "Results":
 
 
 def _inputs(chosen: "list[Benchmark]", arguments: argparse.Namespace) -> "list[Input]":
-    from twinbench.benchmarks.scaling.sweep import Input, sampled
+    from twinbench.benchmarks.scaling.sweep import generated, sampled
 
     if arguments.data:
         data, notes = read_data(chosen[0].problem.family, arguments.data, arguments)
         return [sampled(data, " ".join([f"Your file {arguments.data.name}.", *notes]))] * len(chosen)
     factor = _FULL_SIZE if arguments.full else 1
     scalings = (benchmark.scaling for benchmark in chosen if benchmark.scaling)
-    return [Input(each.source, arguments.size or factor * each.size, each.generate) for each in scalings]
+    return [generated(each, arguments.size or factor * each.size) for each in scalings]
 
 
 def _start_ranks(arguments: argparse.Namespace) -> "Results":
     """Run this same command under the launcher, and read what it has stored."""
     from twinbench.benchmarks import store
-    from twinbench.core.cores import usable_cores
-    from twinbench.core.launcher import RANKS_VARIABLE, on_ranks
+    from twinbench.core.cores import physical_cores
+    from twinbench.core.launcher import on_ranks
 
-    if RANKS_VARIABLE in os.environ:
-        raise ValueError(f"{RANKS_VARIABLE} is set, but this process is alone: a sweep needs 2 ranks or more")
-    ranks = arguments.ranks or max(2, int(os.environ.get("SLURM_NTASKS") or len(usable_cores())))
+    ranks = arguments.ranks or max(2, int(os.environ.get("SLURM_NTASKS") or len(physical_cores())))
     name, *words = arguments.argv
     command = [*on_ranks("twinbench", ranks, arguments.launcher), name, "--json", *words]
     with tempfile.TemporaryFile("w+") as output:

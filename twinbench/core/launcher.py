@@ -23,24 +23,55 @@ NEEDS_MPI = (
 
 _RANKS = "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"
 _SIZES = RANKS_VARIABLE, "OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"
+_NOT_FROM_SLURM = RANKS_VARIABLE, "OMPI_COMM_WORLD_SIZE", "MPI_LOCALNRANKS"
+
+OVERSUBSCRIBED = {
+    "MPIR_CVAR_CH4_PROGRESS_THROTTLE": "1",
+    "MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT": "256",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+}
+"""MPICH's and Open MPI's settings that make a waiting rank give up its core."""
+ANY_PLACEMENT = {
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "PRTE_MCA_hwloc_default_binding_policy": "none",
+}
+"""Open MPI 4 and 5 would refuse more ranks than cores, and would bind ranks to cores that are not ours."""
 
 _FORWARDING = 1.0
 """Seconds for a rank's output to reach the user. On an abort, launchers drop what is on its way."""
 
 
 def _first(*names: str) -> int | None:
-    return next((int(os.environ[name]) for name in names if os.environ.get(name)), None)
+    name = next(filter(os.environ.get, names), None)
+    if name and not (os.environ[name].strip().isdecimal() and (int(os.environ[name]) or name not in _SIZES)):
+        raise ValueError(f"the variable {name} must be a number of ranks, not {os.environ[name]!r}")
+    return int(os.environ[name]) if name else None
+
+
+def _in_slurm_shell() -> bool:
+    """Whether this command was typed into the shell of ``srun --pty``, and not after a launcher.
+
+    The shell is Slurm's task, and leads the terminal's session. Its commands only inherit its variables.
+    """
+    if "SLURM_PTY_PORT" not in os.environ or any(map(os.environ.get, _NOT_FROM_SLURM)):
+        return False
+    leader = os.getsid(0)
+    return os.environ.get("SLURM_TASK_PID", str(leader)) == str(leader) != str(os.getpid())
 
 
 def told_size() -> int | None:
     """How many processes were started, if the launcher says."""
-    return _first(*_SIZES)
+    return 1 if _in_slurm_shell() else _first(*_SIZES)
 
 
 def told_rank() -> int | None:
     """This process's place among them, if the launcher says."""
     # Slurm also gives a place to a batch script, which is no rank.
-    return _first(*_RANKS, *(["SLURM_PROCID"] if "SLURM_STEP_NUM_TASKS" in os.environ else []))
+    rank = _first(*_RANKS, *(["SLURM_PROCID"] if "SLURM_STEP_NUM_TASKS" in os.environ else []))
+    size = told_size()
+    return None if rank and size and rank >= size else rank  # Such a place is one in an outer job.
 
 
 def separate_jobs() -> str:
@@ -53,7 +84,7 @@ def separate_jobs() -> str:
     return (
         f"the launcher started {told_size() or 'several'} separate one-rank jobs, not one job: it does not "
         f"belong to the MPI that mpi4py uses ({MPI.get_vendor()[0]}). Use that MPI's mpiexec, or srun with "
-        "the --mpi that fits it"
+        f"the --mpi that fits it. To run a command alone, set {RANKS_VARIABLE}=1"
     )
 
 

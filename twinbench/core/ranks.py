@@ -5,17 +5,24 @@ caller has passed one of its communicators.
 """
 
 import hashlib
+import math
+import pickle
 import socket
 import sys
 import traceback
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from twinbench.core import collectives
+from twinbench.core.arrays import Ints
+from twinbench.core.collectives import Bytes, as_bytes, starts_of
 from twinbench.core.cores import at_most, thread_cap, usable_cores
 from twinbench.core.launcher import end_job, separate_jobs
 
@@ -28,6 +35,11 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 
 _GLIMPSE = 16
 """Shares that differ nearly always do so in this many evenly spaced rows, which spares hashing the rest."""
+_MASK_BITS = 1024
+"""Ranks compare their cores as masks of this length. Higher numbers wrap around, which only costs threads."""
+
+work_done: ContextVar[list[int] | None] = ContextVar("work_done", default=None)
+"""Where `note_work` writes, if anywhere."""
 
 
 class Ranks:
@@ -43,39 +55,127 @@ class Ranks:
         if comm is not None and self.size == 1 and (complaint := separate_jobs()):
             warnings.warn(complaint, stacklevel=_callers_level())
 
-    def allgather(self, value: Value) -> list[Value]:
-        """Every rank's `value`, in rank order."""
-        return [value] if self._comm is None else self._comm.allgather(value)
-
-    def alltoall(self, values: Sequence[Value]) -> list[Value]:
-        """Send ``values[r]`` to rank r; return what each rank sent here."""
-        return list(values) if self._comm is None else self._comm.alltoall(values)
-
-    def broadcast(self, value: Value, root: int = 0) -> Value:
-        """The `value` of rank `root`."""
-        return value if self._comm is None else self._comm.bcast(value, root)
-
-    def concatenate(self, share: NDArray[Scalar]) -> NDArray[Scalar]:
-        """Every rank's `share`, joined along the first axis."""
-        return share if self._comm is None else np.concatenate(self.allgather(share))
-
     def sum(self, share: NDArray[Scalar]) -> NDArray[Scalar]:
-        """The elementwise sum of every rank's `share`."""
+        """The elementwise sum of every rank's `share`, which all have one shape and type."""
+        return self._reduce(share, "SUM")
+
+    def max(self, share: NDArray[Scalar]) -> NDArray[Scalar]:
+        """The same for the greatest value. It takes signed integers, and floats that are not NaN."""
+        return self._reduce(share, "MAX")
+
+    def min(self, share: NDArray[Scalar]) -> NDArray[Scalar]:
+        return self._reduce(share, "MIN")
+
+    def bitwise_or(self, share: NDArray[Scalar]) -> NDArray[Scalar]:
+        return self._reduce(share, "BOR")
+
+    def total(self, number: int) -> int:
+        """The sum of every rank's `number`, which must fit in 64 bits."""
+        return int(self.sum(np.array([number], np.int64))[0])
+
+    def any(self, flag: object) -> bool:
+        return self.total(bool(flag)) > 0
+
+    def all(self, flag: object) -> bool:
+        return not self.any(not flag)
+
+    def counts(self, number: int) -> Ints:
+        """Every rank's `number`."""
+        return self.stack(np.array(number, np.int64))
+
+    def stack(self, share: NDArray[Scalar]) -> NDArray[Scalar]:
+        """Every rank's `share`, which all have one shape and type, along a new first axis."""
+        whole = np.empty((self.size, *share.shape), share.dtype)
+        whole[self.rank] = share
+        self.pool(whole, np.arange(self.size + 1))
+        return whole
+
+    def concatenate(self, share: NDArray[Scalar], counts: Ints | None = None) -> NDArray[Scalar]:
+        """Every rank's `share`, joined along the first axis.
+
+        `counts` are the shares' lengths, if all ranks know them and have one type. That saves a message.
+        """
         if self._comm is None:
             return share
-        total = np.empty(share.shape, share.dtype)
-        self._comm.Allreduce(np.ascontiguousarray(share), total)
-        return total
+        if counts is None:
+            form = _checksum(repr((share.dtype, share.shape[1:])).encode())
+            counts, forms = self.stack(np.array([len(share), form])).T
+            if (forms != form).any() or share.dtype.hasobject:
+                return np.concatenate(self.allgather(share))
+        cuts = np.append(0, np.cumsum(counts))
+        whole = np.empty((cuts[-1], *share.shape[1:]), share.dtype)
+        whole[cuts[self.rank] : cuts[self.rank + 1]] = share
+        self.pool(whole, cuts)
+        return whole
 
-    def pool(self, whole: NDArray[Any], cuts: Sequence[int]) -> None:
+    def pool(self, whole: NDArray[Any], cuts: Sequence[int] | Ints) -> None:
         """Complete the contiguous `whole`, of which rank r has filled ``whole[cuts[r] : cuts[r + 1]]``."""
-        if self._comm is None:
-            return
-        from mpi4py import MPI
+        if self._comm is not None:
+            places = np.asarray(cuts, np.int64) * _row_bytes(whole)
+            collectives.all_gather(self._comm, as_bytes(whole), places[:-1], places[1:] - places[:-1])
 
-        row = MPI.BYTE.Create_contiguous(whole[:1].nbytes).Commit()
-        self._comm.Allgatherv(MPI.IN_PLACE, [whole.view(np.uint8), np.diff(cuts), cuts[:-1], row])
-        row.Free()
+    def fill(self, buffer: NDArray[Any], root: int = 0) -> None:
+        """Overwrite the contiguous `buffer` with that of rank `root`, which has the same shape and type."""
+        if self._comm is not None:
+            collectives.broadcast(self._comm, as_bytes(buffer), root)
+
+    def exchange(
+        self, rows: NDArray[Scalar], counts: Sequence[int] | Ints, starts: Sequence[int] | Ints | None = None
+    ) -> tuple[NDArray[Scalar], Ints]:
+        """Send ``counts[r]`` of the `rows` to rank r. Return what arrives, and how many rows each rank sent.
+
+        The runs lie end to end, or begin at `starts`, and may then overlap. They arrive in rank order. All
+        ranks' rows have one type and one shape, with at least one element.
+        """
+        sizes = np.asarray(counts, np.int64)
+        first = starts_of(sizes) if starts is None else np.asarray(starts, np.int64)
+        if (
+            sizes.shape != (self.size,)
+            or min(sizes.min(), first.min()) < 0
+            or (first + sizes).max() > len(rows)
+        ):
+            raise IndexError(f"{len(rows)} rows do not hold a run for each of {self.size} ranks: {counts}")
+        if self._comm is None:
+            return rows[first[0] : first[0] + sizes[0]], sizes
+        row = _row_bytes(rows)
+        received, incoming = collectives.all_to_all(
+            self._comm, as_bytes(np.ascontiguousarray(rows)), first * row, sizes * row
+        )
+        return received.view(rows.dtype).reshape(-1, *rows.shape[1:]), incoming // row
+
+    def allgather(self, value: Value) -> list[Value]:
+        """Every rank's `value`, in rank order. Each rank unpickles them all, so it is not for hot paths."""
+        if self._comm is None:
+            return [value]
+        parcel = _pickled(value)
+        sizes = self.counts(len(parcel))
+        return _unpickled(self.concatenate(parcel, sizes), sizes)
+
+    def alltoall(self, values: Sequence[Value]) -> list[Value]:
+        """Send ``values[r]`` to rank r; return what each rank sent here. They are pickled too."""
+        if self._comm is None:
+            return list(values)
+        parcels = [_pickled(value) for value in values]
+        return _unpickled(*self.exchange(np.concatenate(parcels), list(map(len, parcels))))
+
+    def broadcast(self, value: Value, root: int = 0) -> Value:
+        """A copy of the `value` of rank `root`."""
+        if self._comm is None:
+            return value
+        parcel = _pickled(value if self.rank == root else None)
+        self.fill(size := np.array([len(parcel)]), root)
+        self.fill(parcel := parcel if self.rank == root else np.empty(size, np.uint8), root)
+        received: Value = pickle.loads(parcel.data)
+        return received
+
+    def _reduce(self, share: NDArray[Scalar], operation: str) -> NDArray[Scalar]:
+        return share if self._comm is None else collectives.all_reduce(self._comm, share, operation)
+
+    def _unanimous(self, content: bytes) -> bool:
+        """Whether all ranks have the same `content`."""
+        checksum = _checksum(content)
+        greatest, least = self.max(np.array([checksum, -checksum]))
+        return bool(greatest == -least)
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -86,9 +186,12 @@ class Ranks:
         if self._comm is None:
             yield
             return
-        host, cores = socket.gethostname(), usable_cores()
-        sharing = sum(host == other and bool(cores & used) for other, used in self.allgather((host, cores)))
-        threads = max(1, len(cores) // sharing)
+        cores = usable_cores()
+        mask = sum(1 << core for core in {core % _MASK_BITS for core in cores}).to_bytes(_MASK_BITS // 8)
+        ours = np.append(_checksum(socket.gethostname().encode()), np.frombuffer(mask, np.int64))
+        everyone = self.stack(ours)
+        sharing = np.count_nonzero((everyone[:, 0] == ours[0]) & (everyone[:, 1:] & ours[1:]).any(axis=1))
+        threads = max(1, len(cores) // int(sharing))
         try:
             with at_most(min(threads, thread_cap.get() or threads)):
                 yield
@@ -108,6 +211,8 @@ class Ranks:
             yield
         except (ValueError, TypeError) as error:
             refusal = (TypeError if isinstance(error, TypeError) else ValueError, str(error))
+        if not self.any(refusal):
+            return
         refusals = self.allgather(refusal)
         for rank, found in enumerate(refusals):
             if found is not None:
@@ -120,7 +225,9 @@ class Ranks:
 
     def agree(self, **values: Any) -> None:
         """Raise on every rank unless all passed equal `values`, which must compare with ``==``."""
-        first, *others = self.allgather(values)
+        if self._comm is None or self._unanimous(pickle.dumps(values)):
+            return
+        first, *others = self.allgather(values)  # Equal values need not pickle alike.
         with self.checking():
             for rank, theirs in enumerate(others, 1):
                 for name, value in first.items():
@@ -134,13 +241,37 @@ class Ranks:
         if self._comm is None:
             return
         for part in share[:: len(share) // _GLIMPSE + 1], share:
-            if len(set(self.allgather((share.shape, _digest(part))))) > 1 or not len(share):
+            if not self._unanimous(repr(share.shape).encode() + _digest(part)) or not len(share):
                 return
         warnings.warn(
             f"all {self.size} ranks passed identical data, which is taken as {self.size} copies of it. "
             "With comm, each rank passes its own share.",
             stacklevel=_callers_level(),
         )
+
+
+def note_work(amount: int) -> None:
+    """Count work that this rank has done, in its algorithm's own unit, for a benchmark that is listening."""
+    if (amounts := work_done.get()) is not None:
+        amounts.append(int(amount))
+
+
+def _row_bytes(rows: NDArray[Any]) -> int:
+    return rows.itemsize * math.prod(rows.shape[1:])
+
+
+def _pickled(value: object) -> Bytes:
+    return np.frombuffer(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), np.uint8)
+
+
+def _unpickled(parcels: Bytes, sizes: Ints) -> list[Any]:
+    view = parcels.data
+    return [pickle.loads(view[start:stop]) for start, stop in pairwise([0, *np.cumsum(sizes).tolist()])]
+
+
+def _checksum(content: bytes) -> int:
+    """63 bits, so that it and its negative fit in an int64."""
+    return int.from_bytes(hashlib.sha256(content).digest()[:8]) >> 1
 
 
 def _digest(values: NDArray[Any]) -> bytes:

@@ -21,7 +21,7 @@ from typing import Any, cast
 import cloudpickle
 
 from twinbench.core.cores import usable_cores
-from twinbench.core.launcher import on_ranks
+from twinbench.core.launcher import ANY_PLACEMENT, OVERSUBSCRIBED, on_ranks
 from twinbench.verification.child import THREAD_SETTINGS, cause_of_death, kill_all, outside_any_job
 from twinbench.verification.clock import CLOCK
 from twinbench.verification.problem import Case
@@ -37,19 +37,6 @@ _STARTING = 120
 _POLL_SECONDS = 0.1
 _GRACE = 0.5
 """Seconds for the other ranks to return after one has failed. If they do, the job need not start again."""
-_OVERSUBSCRIBED = {
-    "MPIR_CVAR_CH4_PROGRESS_THROTTLE": "1",
-    "MPIR_CVAR_CH4_PROGRESS_THROTTLE_NO_PROGRESS_COUNT": "256",
-    "OMPI_MCA_mpi_yield_when_idle": "1",
-}
-"""MPICH's and Open MPI's settings that make a waiting rank give up its core."""
-_ANY_PLACEMENT = {
-    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "OMPI_MCA_hwloc_base_binding_policy": "none",
-    "PRTE_MCA_hwloc_default_binding_policy": "none",
-}
-"""Open MPI 4 and 5 would refuse more ranks than cores, and would bind ranks to cores that are not ours."""
 
 
 class Workers(Runner):
@@ -211,7 +198,7 @@ class Workers(Runner):
         if self._connections:
             self._end()
         threads = dict.fromkeys(THREAD_SETTINGS, str(max(1, len(usable_cores()) // ranks)))
-        defaults = _ANY_PLACEMENT | (_OVERSUBSCRIBED if sharing_cores else {})
+        defaults = ANY_PLACEMENT | (OVERSUBSCRIBED if sharing_cores else {})
         own = {"TMPDIR": str(self._source.workspace()), "PYTHONUNBUFFERED": "1"}
         with (
             CLOCK.standing(),

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
+from tests.collectives import try_every_collective
 from twinbench.benchmarks.scaling import stopwatch
-from twinbench.benchmarks.scaling.hosting import host
+from twinbench.benchmarks.scaling.hosting import host, model
 from twinbench.benchmarks.scaling.records import Link
 from twinbench.benchmarks.scaling.stopwatch import RankTime
 from twinbench.core.cores import thread_cap
-from twinbench.core.ranks import Ranks
+from twinbench.core.ranks import Ranks, note_work
 
 FREE = Link(1e-15, 1e18)
 
@@ -35,6 +36,20 @@ def test_hosted_ranks_get_what_mpi_would_give(size):
     ]
 
 
+@pytest.mark.parametrize("most_bytes", [1 << 30, 24])
+@pytest.mark.parametrize("size", [1, 2, 5])
+def test_hosted_ranks_pass_buffers_whole_or_in_pieces(monkeypatch, size, most_bytes):
+    monkeypatch.setattr("twinbench.core.collectives.MOST_BYTES", most_bytes)
+    assert on(size, try_every_collective)[0] == [True] * size
+
+
+def test_hosted_ranks_that_part_ways_are_named():
+    with pytest.raises(RuntimeError, match="rank 1 called Bcast where rank 0 called Allreduce"):
+        on(2, lambda ranks: ranks.fill(np.ones(1)) if ranks.rank else ranks.total(1))
+    with pytest.raises(RuntimeError, match="rank 1 called nothing where rank 0 called Allreduce"):
+        on(2, lambda ranks: ranks.rank or ranks.total(1))
+
+
 def test_a_hosted_rank_gets_a_copy_of_a_message():
     def solve(ranks):
         mine = np.ones(1)
@@ -51,13 +66,21 @@ def test_a_hosted_rank_gets_a_copy_of_a_message():
         (lambda ranks, megabyte: ranks.sum(megabyte), 3, 2 * 7 / 8),
         (lambda ranks, megabyte: ranks.allgather(megabyte), 6, 7),
         (lambda ranks, megabyte: ranks.alltoall([megabyte] * 8), 10, 7),
+        (lambda ranks, megabyte: ranks.exchange(megabyte, np.roll([10**6] + [0] * 7, ranks.rank + 1)), 4, 1),
+        (lambda ranks, megabyte: ranks.stack(megabyte), 3, 7),
         (lambda ranks, megabyte: ranks.broadcast(megabyte), 6, 3),
     ],
 )
 def test_a_message_among_eight_costs_its_hops_and_bytes(message, hops, size):
-    def seconds(link):
-        return on(8, lambda ranks: message(ranks, np.zeros(10**6, np.uint8)) is None, link)[1].seconds
+    def solve(ranks):
+        message(ranks, np.zeros(10**6, np.uint8))
+        note_work(ranks.rank)
 
+    def seconds(link):
+        return on(8, solve, link)[1].seconds
+
+    traffic = model(lambda comm: solve(Ranks(comm)), [()] * 8, FREE).traffic
+    assert traffic == (hops, pytest.approx(size * 1e6, rel=1e-3), 7)
     assert seconds(Link(1e6, 1e18)) == pytest.approx(hops * 1e6, rel=1e-3)
     assert seconds(Link(1e-15, 1.0)) == pytest.approx(size * 1e6, rel=1e-3)
 
@@ -69,7 +92,7 @@ def test_each_step_waits_for_its_slowest_rank(monkeypatch):
     def solve(ranks):
         for seconds in (1, 5), (4, 2):
             now[0] += seconds[ranks.rank]
-            ranks.allgather(None)
+            ranks.total(0)
 
     _, split = on(2, solve)
     assert split == pytest.approx((9, 9, 6))

@@ -15,10 +15,10 @@ from twinbench.benchmarks import store
 from twinbench.benchmarks.benchmark import Task
 from twinbench.benchmarks.catalogue import scalable
 from twinbench.benchmarks.scaling import hosting, sweep
-from twinbench.benchmarks.scaling.declaring import on_ranks_only
+from twinbench.benchmarks.scaling.declaring import cut_from_whole, gathering, on_ranks_only
 from twinbench.benchmarks.scaling.records import Basis, Link, Point, Sweep
 from twinbench.benchmarks.scaling.stopwatch import RankTime, shares
-from twinbench.benchmarks.scaling.sweep import Effort, Input, Sweeper, sampled
+from twinbench.benchmarks.scaling.sweep import Effort, Sweeper, generated, sampled
 from twinbench.core.families import FAMILIES
 from twinbench.core.progress import silent
 from twinbench.core.ranks import Ranks
@@ -62,19 +62,19 @@ BENCHMARK = on_ranks_only(
     "Add up.",
     toy.PROBLEM,
     add_up,
-    toy.judge,
+    gathering(lambda task: toy.judge(pose(*task.case))),
     pose,
     source="Numbers.",
     unit="values",
     size=120,
-    generate=np.arange,
+    share=cut_from_whole(np.arange, pose),
 )
 
 
 def steps(sweeps, benchmark=BENCHMARK, size=120, budget=1e9):
-    return Sweeper(
-        benchmark, Input("Numbers.", size, benchmark.scaling.generate), Workers(), Effort(4, budget), silent
-    ).fill(sweeps)
+    return Sweeper(benchmark, generated(benchmark.scaling, size), Workers(), Effort(4, budget), silent).fill(
+        sweeps
+    )
 
 
 def swept(sweeps=None, **settings):
@@ -128,7 +128,7 @@ def test_a_sweep_of_another_input_is_not_resumed():
         swept(
             [swept()],
             benchmark=replace(
-                BENCHMARK, scaling=replace(BENCHMARK.scaling, generate=lambda size: np.ones(size, int))
+                BENCHMARK, scaling=replace(BENCHMARK.scaling, share=lambda size, _: (np.ones(size, int),))
             ),
         )
 
@@ -220,7 +220,7 @@ def test_jobs_are_found_by_family_problem_or_name():
     ids=lambda j: j.name,
 )
 def test_a_benchmark_is_right_on_hosted_ranks_and_wrong_on_a_share_alone(scaled):
-    task = scaled.from_data(scaled.scaling.generate(1000))
+    task = Task(scaled.scaling.share(1000, Ranks()))
     judge, cases = scaled.judge(task), shares(task.case, 3)
     for answer in hosting.host(scaled.tuned.solve, cases, LINK)[0]:
         judge(scaled.problem.accept(answer, *task.case))

@@ -20,6 +20,7 @@ from typing import IO, Any
 
 import psutil
 
+from twinbench.core.memory import total_memory
 from twinbench.core.ranks import Ranks
 
 MOST_BYTES = 4 << 30
@@ -228,7 +229,7 @@ def require_room(size: int = 0, rows: int = 0, columns: int = 0, *, most: int = 
     if columns > MOST_COLUMNS:
         raise ValueError(f"it has {columns:,} columns, and the limit is {MOST_COLUMNS:,}")
     cap = resource.getrlimit(resource.RLIMIT_AS)[0]
-    memory = psutil.virtual_memory().total
+    memory = total_memory()
     if cap != resource.RLIM_INFINITY:
         memory = min(memory, cap - psutil.Process().memory_info().vms)
     needed = _MEMORY_PER_BYTE * size + _MEMORY_PER_CELL * rows * columns
