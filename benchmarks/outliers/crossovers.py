@@ -14,6 +14,7 @@ from twinbench.benchmarks.scaling.records import Link
 from twinbench.benchmarks.scaling.stopwatch import shares
 from twinbench.core.outliers.generators import normal
 from twinbench.core.outliers.points import as_points
+from twinbench.impl.jit import partition
 from twinbench.impl.outliers import all_weights, branch_and_bound, dispatch, twin
 from twinbench.impl.outliers.kdtree import pruning
 from twinbench.impl.outliers.knn import selection
@@ -71,6 +72,13 @@ def _kdtree_or_codes(
         prepare=lambda value: prepare(int(value)),
         below=Path("k-d tree", **{threshold: _NEVER}),
         above=Path("quantized", **{threshold: 2}),
+    )
+
+
+def _one_pass(entries: float) -> Call:
+    values = np.ones(int(entries))
+    return lambda: partition.WorkPartition(len(values)).split(
+        lambda start, stop: values[start:stop].sum(), len(values)
     )
 
 
@@ -199,5 +207,16 @@ CROSSOVERS = [
         prepare=lambda rows: _on_two_ranks(int(rows), int(rows) // 10),
         below=Path("keep shares", MAX_HEAVY_ROWS=_NEVER),
         above=Path("repartition", MAX_HEAVY_SHARE=0, MAX_HEAVY_ROWS=0),
+    ),
+    Crossover(
+        partition,
+        "GRAIN",
+        quantity="entries read",
+        values=(2**16, 2**18, 2**20, 2**22, 2**24),
+        prepare=_one_pass,
+        below=Path("one thread", GRAIN=_NEVER),
+        above=Path("threads", GRAIN=2**15),
+        at=2 * partition.GRAIN,
+        threaded=True,
     ),
 ]

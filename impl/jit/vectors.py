@@ -198,18 +198,6 @@ def load_columns(builder: Any, matrix: Any, row: Any, column: Any, *, signature:
     return call(builder, f"llvm.masked.load.{suffix(vector)}.p0", vector, start, INT(1), inside, vector(None))
 
 
-@gives_vector(lambda array, indices: VectorType(array.dtype, indices.lanes) if _held_by(array) else None)
-def gather(builder: Any, array: Any, indices: Any, *, signature: Any) -> Any:
-    """The entry at each lane's flat index, loaded one by one."""
-    found = signature.return_type.llvm(ir.Undefined)
-    for place in map(INT, range(indices.type.count)):
-        index = converted(
-            builder, builder.extract_element(indices, place), signature.args[1].dtype, types.int64
-        )
-        found = builder.insert_element(found, builder.load(address(builder, array, index)), place)
-    return found
-
-
 # Masks.
 
 
@@ -346,16 +334,6 @@ def least_across(builder: Any, vector: Any, *, signature: Any) -> Any:
     else:
         least = _reduce(builder, "smin" if kind.dtype.signed else "umin", vector)
     return converted(builder, least, kind.dtype, signature.return_type)
-
-
-@gives_vector(lambda vector, indices: VectorType(vector.dtype, indices.lanes))
-def permute(builder: Any, vector: Any, indices: Any, *, signature: Any) -> Any:
-    """``vector[indices]``. LLVM makes it a shuffle if the indices are constants or fit one register."""
-    found = signature.return_type.llvm(ir.Undefined)
-    for place in map(INT, range(indices.type.count)):
-        picked = builder.extract_element(vector, builder.extract_element(indices, place))
-        found = builder.insert_element(found, picked, place)
-    return found
 
 
 @_gives_square

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from twinbench.impl.jit import vectors as v
-from twinbench.impl.jit.intersections import PROBES, is_among, repeated_lanes
+from twinbench.impl.jit.intersections import PROBES, SET_LANES, is_among
 from twinbench.impl.jit.logarithm import log
 from twinbench.impl.jit.processor import FEATURES, PROCESSOR
 from twinbench.impl.jit.vectors import view
@@ -25,8 +25,8 @@ def on_floats(x, out):
     v.store(out, 1, v.where((a <= b) & (a != 0), v.sqrt(v.maximum(a, b * b)), -1.0))
     v.store(out, 2, v.rint(v.minimum(a, v.splat_at(x, 1, 2)) * 10))
     v.store(out, 3, v.load_columns(x, 2, 5))
-    v.store(out, 4, v.permute(a, 7 - v.lane_numbers(np.int64)))
-    v.store(out, 5, v.gather(x, v.lane_numbers(np.uint32, 8) * 3))
+    v.store(out, 4, v.lane_numbers(np.float64))
+    v.store(out, 5, v.multiply_add(a, v.splat_for(x, 2), b))
     v.store(out, 6, log(v.load(x, 2)))
     return v.to_bits(a > b), v.any_lane(a == b), v.least_across(a), v.sum_across(a), v.lane(b, 3)
 
@@ -39,7 +39,7 @@ def test_floats_get_the_bits_that_numpy_gives():
     assert_array_equal(out[0], (1 - a) * b + a / 3 + b)
     assert_array_equal(out[1], np.where(a <= b, np.sqrt(np.maximum(a, b * b)), -1))
     assert_array_equal(out[2], np.rint(np.minimum(a, b[2]) * 10))
-    assert_array_equal(out[3:6], [[*c[5:], 0, 0, 0, 0, 0], a[::-1], x.ravel()[::3]])
+    assert_array_equal(out[3:6], [[*c[5:], 0, 0, 0, 0, 0], range(8), 2 * a + b])
     assert_allclose(out[6], np.log(c), rtol=5e-16)
     assert (bits, any_equal, least, fourth) == ((a > b) @ 2 ** np.arange(8), False, a.min(), b[3])
     assert total == pytest.approx(a.sum())
@@ -76,17 +76,15 @@ def test_integers_keep_their_signedness():
 
 @numba.njit
 def on_sets(entries, probes):
-    vector = v.load_at(entries, 0)
-    return v.to_bits(is_among(vector, probes, 1)), v.any_lane(repeated_lanes(vector))
+    return v.to_bits(is_among(v.load_at(entries, 0, SET_LANES), probes, 1))
 
 
-def test_sets_are_intersected_and_every_repeat_is_seen():
-    entries, probes = (random.permutation(30)[:count].astype(np.uint32) for count in (16, 17))
-    assert on_sets(entries, probes) == (np.isin(entries, probes[1 : 1 + PROBES]) @ 2 ** np.arange(16), False)
-    for first, second in zip(*np.triu_indices(16, 1), strict=True):
-        repeating = entries.copy()
-        repeating[first] = repeating[second]
-        assert on_sets(repeating, probes)[1]
+def test_sets_are_intersected():
+    for _ in range(50):
+        entries, probes = (random.permutation(30)[:count].astype(np.uint32) for count in (SET_LANES, 18))
+        assert on_sets(entries, probes) == np.isin(entries, probes[1 : 1 + PROBES]) @ 2 ** np.arange(
+            SET_LANES
+        )
 
 
 @pytest.mark.parametrize(
@@ -115,5 +113,5 @@ def test_other_processors_get_the_same_answers(name, features):
 if __name__ == "__main__":
     test_floats_get_the_bits_that_numpy_gives()
     test_integers_keep_their_signedness()
-    test_sets_are_intersected_and_every_repeat_is_seen()
+    test_sets_are_intersected()
     print(PROCESSOR)
