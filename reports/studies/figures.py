@@ -97,6 +97,7 @@ def against_time(study: StudyResults, measure: Quantity) -> Figure:
     with style.column(_PLOT + 0.2 + _legend_height([*_methods(study, names), ""])) as (drawn, axes):
         handles, points = _scatter(axes, study, names, time, measure)
         if front := pareto_front(points, measure.better == "lower"):
+            front.append((max(points)[0], front[-1][1]))  # Or a front of one point would not show.
             (handles["Pareto front"],) = axes.step(
                 *zip(*front, strict=True), where="post", color=style.GREY, lw=0.8, ls="--", zorder=1
             )

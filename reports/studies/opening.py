@@ -46,6 +46,8 @@ def _comparison(study: StudyResults, lead: Ranking, subject: str) -> str:
         return f"the {measure} of {subject} is {mean}, and no other contender has one to compare"
     if lead.units >= lead.units_needed:
         test = f"Wilcoxon's test with Holm's correction, at the level {ALPHA}"
+        if lead.measure.name == TIME:
+            return f"{subject} is {_findings(lead, subject, 'faster', 'slower')} ({test})"
         return f"{subject} is, in {measure}, {_findings(lead, subject, 'better', 'worse')} ({test})"
     sides = {
         "ahead of": [each.against for each in pairs if each.wins > each.losses],
