@@ -1,6 +1,7 @@
 """Figures of times: each workload, a benchmark's ratios, time against quality, and a history of runs."""
 
 from collections.abc import Callable, Mapping, Sequence
+from textwrap import fill
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -47,6 +48,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
 
 def ratios_figure(ratios: Mapping[str, Ratio], against: str, notes: Mapping[str, str]) -> Figure:
     """Speed over the baseline, which is called `against`, on each workload, with its range and its note."""
+    notes = {name: "\n".join(fill(line, _LABEL) for line in notes[name].splitlines()) for name in ratios}
     lines = max(len(notes[name].splitlines()) for name in ratios)
     with style.canvas(0.7 + (_ROW + _LINE * lines) * len(ratios)) as (drawn, axes):
         axes.axvline(1, color=style.ORANGE, linewidth=1.5)

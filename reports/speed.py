@@ -20,7 +20,7 @@ def benchmark_section(results: Results, comparisons: Sequence[Comparison]) -> Se
     if not results.old_contender:
         blocks.append(ratio_table(results, comparisons))
     blocks += [Charts([*map(_comparison_chart, drawn)]), Charts([*_quality_charts(drawn)])]
-    tables = [_comparison_table(results, comparison) for comparison in comparisons if comparison.timings]
+    tables = [table for each in comparisons if each.timings for table in _comparison_tables(results, each)]
     return Section(
         f"Speed: {comparisons[0].benchmark}", [*blocks, Section("Every time", tables, folded=True)]
     )
@@ -40,11 +40,25 @@ def _quality_charts(comparisons: Sequence[Comparison]) -> Iterator[Chart]:
             yield Chart(f"{comparison.label}: time against {measure}", figures.quality_figure(timed, measure))
 
 
-def _comparison_table(results: Results, comparison: Comparison) -> Table:
-    measures = list(dict.fromkeys(name for timing in comparison.timings for name in timing.quality))
+def _comparison_tables(results: Results, comparison: Comparison) -> Iterator[Table]:
+    """The times, and then the measures. Together they would be too wide for a page."""
+    yield _times_table(results, comparison)
+    if measures := list(dict.fromkeys(name for timing in comparison.timings for name in timing.quality)):
+        rows = [
+            [
+                each.contender,
+                *(figure(each.quality[name]) if name in each.quality else "" for name in measures),
+            ]
+            for each in comparison.timings
+            if each.quality
+        ]
+        yield Table(f"{comparison.label}: the measures of each answer.", ["Contender", *measures], rows)
+
+
+def _times_table(results: Results, comparison: Comparison) -> Table:
     return Table(
         f"{comparison.label}: {comparison.size}. {comparison.source.rstrip('.')}; seed {comparison.seed}.",
-        ["Contender", "Role", "Median", "Least to most", "Runs", "Compiling", *measures, "Gate"],
+        ["Contender", "Role", "Median", "Least to most", "Runs", "Compiling", "Gate"],
         [
             [
                 timing.contender,
@@ -53,7 +67,6 @@ def _comparison_table(results: Results, comparison: Comparison) -> Table:
                 ),
                 *_times(timing),
                 duration(timing.compile_seconds) if timing.compile_seconds > _NO_COMPILING else "",
-                *(figure(timing.quality[name]) if name in timing.quality else "" for name in measures),
                 standing(results.verdict(comparison.problem, timing.contender)),
             ]
             for timing in sorted(
