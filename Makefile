@@ -12,7 +12,7 @@ report: .venv/ready  ## Verify, time, and write report.html and results.json
 	$(BIN)/twinbench run
 
 test: lint  ## Lint, check types and imports, and run every test
-	$(BIN)/pytest --numprocesses 2 --dist loadfile -rfEs
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -rfEs --no-fold-skipped
 
 test-lowest: .venv/ready  ## Run TESTS on the lowest versions that pyproject.toml allows
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)

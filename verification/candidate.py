@@ -81,7 +81,7 @@ class Named(Source, Staged):
             return (RFunction if self.language is Language.R else Program)(self)
         local = python.Function(self.function) if self.language is Language.PYTHON else Library(self)
         if self.sanitize and isinstance(local, Library) and local.compiler:
-            return Workers(self, local, local.compiler.sanitizing_environment())
+            return Workers(self, local, local.sanitizing_environment())
         return Workers(self, local, {}) if "comm" in local.keywords else local
 
 

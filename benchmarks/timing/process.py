@@ -13,6 +13,7 @@ from twinbench.verification.child import Child, Limits, Lost, OutOfTime
 from twinbench.verification.clock import CLOCK
 from twinbench.verification.expect import Mismatch
 from twinbench.verification.problem import Case, Contender, Problem
+from twinbench.verification.runners.call import Refusal
 from twinbench.verification.solver import Breach, Solver
 from twinbench.verification.verdict import Fault, Traits
 
@@ -85,6 +86,8 @@ class ContenderProcess:
         with self._child.alone():
             try:
                 return self._child.ask(replace(limits, memory=self._memory), *request)
+            except Refusal as error:
+                raise error.of(self.contender.name, self._child.last_words) from None
             except (Lost, Breach) as error:
                 said = " ".join(self._child.last_words.splitlines()[-_LAST_LINES:])
                 if said and type(error) is Lost:

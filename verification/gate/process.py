@@ -115,9 +115,7 @@ class Process:
                 self._child.ask(_STARTING, _install, self._for_the_child, self._contender)
             outcome = self._child.ask(limits, _outcome, attempt)
         except Refusal as error:
-            raise ValueError(
-                f"cannot judge {self._contender.name}: {error}\n{self._child.last_words}".strip()
-            ) from None
+            raise error.of(self._contender.name, self._child.last_words) from None
         except Lost as error:
             spent = min(time.perf_counter() - started, self._child.clock.spent, limits.total)
             spent = min(spent, call) if self._child.clock.calls == 1 else spent

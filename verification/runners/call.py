@@ -11,6 +11,10 @@ from twinbench.verification.problem import Case
 class Refusal(ValueError):
     """A candidate cannot be judged as it is given. That is bad usage, and no verdict."""
 
+    def of(self, contender: str, printed: str) -> ValueError:
+        """The same, as a command tells it."""
+        return ValueError(f"cannot judge {contender}: {self}\n{printed}".strip())
+
 
 class Call(NamedTuple):
     run: Callable[[], Any]

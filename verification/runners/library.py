@@ -21,7 +21,7 @@ _REFERENCE = "twinbench_reference"
 
 
 class Library(Runner):
-    """`sanitized` needs a process that was started in the compiler's `sanitizing_environment`."""
+    """`sanitized` needs a process that was started in the `sanitizing_environment`."""
 
     def __init__(self, source: Source, sanitized: bool = False) -> None:
         assert source.contract
@@ -60,6 +60,12 @@ class Library(Runner):
 
     def tools(self) -> dict[str, str]:
         return self.compiler.tools() if self.compiler else {}
+
+    def sanitizing_environment(self) -> dict[str, str]:
+        """Build the sanitized library, once for all ranks, and return what a process needs to load it."""
+        assert self.compiler
+        self.compiler.build(self._pointers(), sanitize=True)
+        return self.compiler.sanitizing_environment()
 
     def stage(self, case: Case, options: Mapping[str, Any]) -> Call:
         self._release()
@@ -100,14 +106,16 @@ class Library(Runner):
             found[f"{self._name}_release"] = "void (*{})(void *)"
         return found
 
+    def _pointers(self) -> dict[str, str]:
+        return {name: form.format(_EXPORTED.format(name)) for name, form in self._declarations().items()}
+
     def _compile(self, source: Source) -> ctypes.CDLL:
         declared = c_signature.declared(self._file.read_text("utf-8", "replace"), self._name)
         contracted = [*self._inputs, *self._outputs]
         self._further = list(map(c_signature.further, declared[len(contracted) :]))
         self.compiler = Compiler(source, with_mpi=COMM.name in map(c_signature.name_in, declared))
-        pointers = {name: form.format(_EXPORTED.format(name)) for name, form in self._declarations().items()}
         try:
-            return _open(str(self.compiler.build(pointers, self._sanitized)))
+            return _open(str(self.compiler.build(self._pointers(), self._sanitized)))
         except Refusal as error:
             if _EXPORTED.format("") not in str(error):
                 raise

@@ -62,10 +62,10 @@ int f(const int64_t *data, int64_t rows, int64_t columns, const int64_t *states,
 
 
 @needs("mpicc")
-def test_a_score_that_is_equivalent_on_each_split_but_differs_between_them_fails():
+def test_a_score_that_is_equivalent_on_each_split_but_differs_between_them_fails_also_when_sanitized():
     Path("a.c").write_text(SCORE)
     problem = problem_named("equivalent-score")
-    examiner = Examiner(problem, candidate("a.c:f", problem=problem, ranks=[2]))
+    examiner = Examiner(problem, candidate("a.c:f", problem=problem, ranks=[2], sanitize=True))
     case = EDGES, np.array([16, 16]), 0, (1,)
     assert not examiner.outcome(Attempt("reversing_a_covered_arc_keeps_the_score", case)).failure
     assert examiner.outcome(Attempt("does_not_depend_on_the_split", case)).failure.fault is Fault.SPLIT
