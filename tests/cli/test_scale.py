@@ -6,6 +6,7 @@ import pytest
 
 from twinbench.benchmarks import store
 from twinbench.benchmarks.scaling import starting
+from twinbench.core import launcher
 
 BRIEF = "import twinbench.cli.scale as scale; scale._QUICK = 3, 0.0"
 
@@ -74,7 +75,7 @@ def test_a_launcher_that_does_not_do_its_job_is_named(ask, tmp_path, launcher, w
 
 
 def test_without_mpi_it_says_what_to_install(ask, monkeypatch):
-    monkeypatch.setattr(starting, "find_spec", lambda name: None)
+    monkeypatch.setattr(launcher, "find_spec", lambda name: None)
     assert "pip install '.[mpi]'" in ask("scale", "bdeu", status=2)["error"]
 
 
