@@ -63,7 +63,7 @@ class Named(Source, Staged):
 
     @property
     def __signature__(self) -> inspect.Signature:
-        return CLOCK.time(getattr, self.runner, "signature")  # type: ignore[no-any-return]
+        return self.runner.signature
 
     def stage(self, case: Case, options: Mapping[str, Any]) -> Call:
         runner, options = self.runner, {**options, **self.options}

@@ -14,6 +14,8 @@ KNOWN_MISSES = (
     "third/triangle_count:wrong_stamp_wraps",
     "fourth/4_clique_count:wrong_nearly_complete_shortcut",
     "fifth/triangle_estimator:wrong_colours_from_low_bits",
+    "sixth/structure_learner:wrong_mutual_shortlists",
+    "sixth/triangle_estimator:wrong_recycled_coins",
 )
 """Wrong candidates that pass at the default effort. They count in the miss rate that docs/gate.md gives."""
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from twinbench.cli import candidates
-from twinbench.core.arguments import choice
 
 if TYPE_CHECKING:
     from twinbench.benchmarks.benchmark import Benchmark
@@ -87,6 +86,7 @@ def places(arguments: argparse.Namespace, study: "Study", problem: "Problem") ->
 def _truths(arguments: argparse.Namespace, study: "Study", problem: "Problem") -> "list[Truth]":
     from twinbench.benchmarks.studies.grid import Truth
     from twinbench.cli.own_data import read_to_time
+    from twinbench.core.arguments import choice
 
     files, texts = list(arguments.data), list(arguments.truth or (() if arguments.data else study.truths))
     known: list[dict[str, str | None]] = []
@@ -119,6 +119,7 @@ def entries(
     """Each contender at each setting of its parameters, and a sentence for each that is not installed."""
     from twinbench.benchmarks.results import NOT_INSTALLED
     from twinbench.benchmarks.studies import grid
+    from twinbench.core.arguments import choice
 
     known = {each.name: each for each in benchmark.contenders}
     always = [study.baseline.name] if study.baseline else []

@@ -118,6 +118,13 @@ def _add_a_sink(draw: Draw, dag: Bools) -> None:
     dag[:, -1] = True
 
 
+def _plant_a_collider(draw: Draw, dag: Bools) -> None:
+    """The last variable gets just so many parents, and no arc joins two of them."""
+    parents = draw.count("parents of the collider", 1, len(dag) - 1)
+    dag[:parents, :parents] = False
+    dag[:, -1] = np.arange(len(dag)) < parents
+
+
 def _flip_pairs(draw: Draw, dag: Bools) -> None:
     pairs = np.sort(draw.rng.integers(len(dag), size=(2, draw.count("flipped", 1, len(dag)))), axis=0)
     dag[tuple(pairs)] ^= True
@@ -134,5 +141,6 @@ _CHANGES: dict[str, tuple[float, Callable[[Draw, Bools], None]]] = {
     "arcs dropped": (0.2, _drop_arcs),
     "a parent of all": (0.2, _add_a_source),
     "a child of all": (0.2, _add_a_sink),
+    "a collider planted": (0.15, _plant_a_collider),
 }
 """Each with its chance. They are made in this order."""

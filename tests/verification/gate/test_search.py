@@ -146,6 +146,10 @@ def test_slowness_at_a_hub_is_no_hang_though_larger_graphs_without_one_took_no_t
     assert "cut short" in verdict.summary
 
 
+def test_a_candidate_gets_the_same_search_by_name_as_it_does_as_a_function(judge):
+    assert judge("numpy:sum").checks[0].tried == judge(np.sum).checks[0].tried
+
+
 def test_skips_are_in_the_first_line(judge):
     def declines(data):
         if data.shape[1] > 4:
