@@ -128,6 +128,8 @@ class Scaling:
     judge: JudgeOnRanks
     candidate_judge: JudgeOnRanks | None = None
     """If the shares are inputs of the problem's contract: the judge of any contender's answer."""
+    hosted: bool = False
+    """Whether the tuned twin sends all its messages through `Ranks`, so that more ranks can be modelled."""
     work: str = ""
     """The unit in which the tuned twin calls `note_work`, such as "distances"."""
     protocol: Callable[[Any, Link], Split] | None = None

@@ -7,6 +7,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 
 from jinja2 import Environment, PackageLoader
 from matplotlib.figure import Figure
@@ -118,11 +119,13 @@ def raw_times(runs: Sequence[Results]) -> str:
     rows += [
         {"started": run.started, "commit": run.commit, "job": sweep.benchmark, "size": point.size}
         | {"ranks": point.ranks, "basis": point.basis, "seconds": seconds, "slowest": slowest, "work": work}
+        | ({"contender": name or "tuned"} if sweep.candidates else {})
         | point.quality
         for run in runs
         for sweep in run.sweeps
-        for point in sweep.points
-        for seconds, slowest, work in zip(point.seconds, point.slowest, point.work, strict=True)
+        for name, points in {"": sweep.points, **sweep.candidates}.items()
+        for point in points
+        for seconds, slowest, work in zip_longest(point.seconds, point.slowest, point.work)
     ]
     return _csv(rows)
 

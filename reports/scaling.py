@@ -3,19 +3,19 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 
-from twinbench.benchmarks.scaling.records import Basis, Point, Sweep, share_when_busy
+from twinbench.benchmarks.scaling.records import Basis, Point, Sweep, Traffic, share_when_busy
 from twinbench.reports import curves
 from twinbench.reports.document import Block, Chart, Charts, Headline, Section, Table
 from twinbench.reports.wording import busy, counted, duration, figure, run_cells
 
 METHOD = (
     "Scaling is timed on real MPI ranks of one thread each, from their shares of the input in memory to the "
-    "answer on the last of them. After a warm-up, the sizes and numbers of ranks take turns. Every rank's "
+    "answer on the last of them. After a warm-up, the sizes and numbers of ranks take turns. The "
     "answer is checked each time. A dot is a median, and a bar spans the runs. Speed-up is against one rank. "
     "Balance is the mean work of a rank over that of the slowest, between each message and the next.",
     "A modelled time runs the same code on ranks that take turns in one process. It adds up each step's "
-    "slowest rank and the packing of messages, both measured, and their travel at the measured latency and "
-    "bandwidth. It gives each rank a core and memory of its own. Extrapolation carries on that trend.",
+    "slowest rank, as measured, and the travel of messages at the measured latency and bandwidth. It gives "
+    "each rank a core and memory of its own. The messages, bytes and work of the busiest rank are exact.",
 )
 
 _PROTOCOL = (
@@ -28,48 +28,50 @@ _SHARES = "Balance", "Compute", "Waiting", "Messages"
 def sweep_section(sweep: Sweep) -> Section:
     """The curves and tables of one job."""
     blocks: list[Block] = [f"{sweep.title} {sweep.source}", _conditions(sweep), *cautions(sweep)]
-    if sweep.timed:
-        blocks.append(
-            Charts([Chart(f"{sweep.benchmark}: {name}", draw(sweep)) for name, draw in curves.ALL.items()])
-        )
+    if sweep.contenders:
+        blocks.append(Charts([Chart(f"{sweep.benchmark}: {name}", each) for name, each in curves.of(sweep)]))
     return Section(f"Scaling: {sweep.benchmark}", [*blocks, *tables(sweep)])
 
 
 def headlines(sweep: Sweep) -> Iterator[Headline]:
     """The measured speed-up on all ranks, and the modelled one at its best."""
-    if not sweep.timed:
-        return
-    last = sweep.strong()[-1]
-    where = f"as fast on {last.ranks:,} ranks{_crowding(sweep, last)} as on one"
-    yield Headline(f"{sweep.benchmark}, measured", f"{figure(sweep.speed_up(last))}×", where)
-    best, end = max(sweep.predicted, key=sweep.speed_up), sweep.predicted[-1]
-    tail = "" if end is best else f", and {figure(sweep.speed_up(end))}× on {end.ranks:,}"
-    where = f"at best, on {counted(best.ranks, 'node')}{tail}"
-    yield Headline(f"{sweep.benchmark}, modelled", f"{figure(sweep.speed_up(best))}×", where)
+    for name, view in sweep.contenders.items():
+        last, base = view.strong()[-1], "one" if view.fewest == 1 else f"{view.fewest:,}"
+        where = f"as fast on {last.ranks:,} ranks{_crowding(sweep, last)} as on {base}"
+        yield Headline(f"{name or sweep.benchmark}, measured", f"{figure(view.speed_up(last))}×", where)
+    if sweep.timed and (modelled := sweep.strong(Basis.MODELLED)):
+        best, end = max(modelled, key=sweep.speed_up), modelled[-1]
+        tail = "" if end is best else f", and {figure(sweep.speed_up(end))}× on {end.ranks:,}"
+        where = f"at best, on {counted(best.ranks, 'node')}{tail}"
+        yield Headline(f"{sweep.benchmark}, modelled", f"{figure(sweep.speed_up(best))}×", where)
 
 
 def tables(sweep: Sweep) -> list[Table]:
     """Those that have a row."""
-    found = (make(sweep) for make in (_strong, _weak, _growth, _modelled, _protocol) if sweep.timed)
+    found = [_candidates(sweep, "strong"), _candidates(sweep, "weak")]
+    found += [make(sweep) for make in (_strong, _weak, _growth, _modelled, _protocol) if sweep.timed]
     return [table for table in found if table.rows]
 
 
 def rows(sweep: Sweep) -> Iterator[dict[str, object]]:
     """The medians of each point, for programs."""
-    for point in (each for each in sweep.points if each.seconds and sweep.timed):
-        speed_up = sweep.speed_up(point) if point.size == sweep.size else None
-        yield {
-            "job": sweep.benchmark,
-            "size": point.size,
-            "ranks": point.ranks,
-            "basis": point.basis,
-            "seconds": point.median.seconds,
-            "speed_up": speed_up,
-            "efficiency": speed_up and speed_up / point.ranks,
-            "weak_efficiency": sweep.weak_efficiency(point) if point in sweep.weak else None,
-            **dict(zip(map(str.lower, _SHARES), (point.median.balance, *point.median.shares), strict=True)),
-            "model_error": sweep.model_error(point),
-        }
+    for name, view in sweep.contenders.items():
+        for point in (each for each in view.points if each.seconds):
+            whole, shares = point.size == view.size, (point.median.balance, *point.median.shares)
+            yield {
+                "job": view.benchmark,
+                "contender": name or "tuned",
+                "size": point.size,
+                "ranks": point.ranks,
+                "basis": point.basis,
+                "seconds": point.median.seconds,
+                "speed_up": view.speed_up(point) if whole else None,
+                "efficiency": view.efficiency(point) if whole else None,
+                "weak_efficiency": view.weak_efficiency(point) if point in view.weak else None,
+                **{key.lower(): None if name else share for key, share in zip(_SHARES, shares, strict=True)},
+                "model_error": view.model_error(point),
+                "busiest": point.traffic and point.traffic._asdict(),
+            }
 
 
 def cautions(sweep: Sweep) -> Iterator[str]:
@@ -84,7 +86,7 @@ def cautions(sweep: Sweep) -> Iterator[str]:
     if sweep.trend_error is not None and sweep.strong(Basis.EXTRAPOLATED):
         yield (
             f"Extrapolating one step, to {modelled[-1].ranks:,} nodes, misses the modelled time by "
-            f"{sweep.trend_error:+.0%}. Further steps may miss by more."
+            f"{sweep.trend_error:+.0%}. Further steps may miss by more, so they are listed and not drawn."
         )
 
 
@@ -98,7 +100,7 @@ def _conditions(sweep: Sweep) -> str:
 
 def _strong(sweep: Sweep) -> Table:
     return Table(
-        f"{sweep.benchmark}: strong scaling of {sweep.size:,} {sweep.unit}, measured",
+        f"{sweep.benchmark}: strong scaling of {sweep.size:,} {sweep.unit}, measured{_against(sweep)}",
         ["Ranks", "Median", "Least to most", "Runs", "Speed-up", "Efficiency", *_SHARES],
         [[_ranks(sweep, p), *run_cells(p.seconds), *_gain(sweep, p), *_shares(p)] for p in sweep.strong()],
     )
@@ -132,17 +134,23 @@ def _growth(sweep: Sweep) -> Table:
         [sweep.unit.title(), "Median", "Least to most", "Runs", "Exponent"],
         [
             [f"{point.size:,}", *run_cells(point.seconds), exponent(before, point)]
-            for before, point in zip([points[0], *points], points, strict=False)
+            for before, point in zip([*points[:1], *points], points, strict=False)
         ],
     )
 
 
 def _modelled(sweep: Sweep) -> Table:
+    modelled, extrapolated = sweep.strong(Basis.MODELLED), sweep.strong(Basis.EXTRAPOLATED)
+    counts: dict[str, Callable[..., str]] = {
+        f"Most {name}": lambda point, name=name: f"{getattr(point.traffic, name):,}"
+        for name in Traffic._fields
+    }
     return _model_table(
         f"{sweep.benchmark}: strong scaling of {sweep.size:,} {sweep.unit}, modelled",
         sweep,
-        sweep.predicted,
-        {"Basis": lambda point: point.basis},
+        [*modelled, *extrapolated],
+        (counts if modelled and all(point.traffic for point in modelled) else {})
+        | ({"Basis": lambda point: point.basis} if extrapolated else {}),
     )
 
 
@@ -173,6 +181,31 @@ def _model_table(
     )
 
 
+def _candidates(sweep: Sweep, kind: str) -> Table:
+    """Strong or weak scaling, with each candidate beside our tuned twin."""
+    strong, found = kind == "strong", sweep.contenders
+    ours = {(point.size, point.ranks): point for point in sweep.points if point.basis is Basis.MEASURED}
+    return Table(
+        f"{sweep.benchmark}: {kind} scaling of the candidates, measured",
+        ["Candidate", "Ranks", sweep.unit.title(), "Median", "Least to most", "Runs"]
+        + ["Speed-up"] * strong
+        + ["Efficiency"]
+        + ["Time over our tuned twin's"] * sweep.timed,
+        [
+            [name, _ranks(sweep, p), f"{p.size:,}", *run_cells(p.seconds)]
+            + (_gain(view, p) if strong else [_percent(view.weak_efficiency(p))])
+            + ([f"{figure(p.median.seconds / ours[p.size, p.ranks].median.seconds)}×"] if sweep.timed else [])
+            for name, view in found.items()
+            for p in (view.strong() if strong else view.weak)
+            if name
+        ],
+    )
+
+
+def _against(sweep: Sweep) -> str:
+    return f", against {sweep.fewest:,} ranks" * (sweep.fewest > 1)
+
+
 def _crowding(sweep: Sweep, point: Point) -> str:
     return f" (sharing {counted(sweep.cores, 'core')})" if point.ranks > sweep.cores else ""
 
@@ -182,7 +215,7 @@ def _ranks(sweep: Sweep, point: Point) -> str:
 
 
 def _gain(sweep: Sweep, point: Point) -> list[str]:
-    return [f"{figure(sweep.speed_up(point))}×", _percent(sweep.speed_up(point) / point.ranks)]
+    return [f"{figure(sweep.speed_up(point))}×", _percent(sweep.efficiency(point))]
 
 
 def _shares(point: Point) -> list[str]:

@@ -44,6 +44,9 @@ def verdict(results: Results) -> Cell:
         f"{counted(candidates, 'candidate')} passed the gate.": candidates,
         "Some failures were waived.": any(c.status == "waived" for v in results.verdicts for c in v.checks),
         "Every timed answer was checked.": results.comparisons or results.sweeps,
+        "The candidates did not go through the gate: `twinbench verify` tries uneven and empty shares.": any(
+            sweep.candidates for sweep in results.sweeps
+        ),
         "This verdict does not cover regressions against other runs.": results.comparisons
         and not results.changes,
         **{f"The search of {each.contender} was cut short: {each.shortfall}.": True for each in cut_short},

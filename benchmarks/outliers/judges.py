@@ -68,7 +68,7 @@ def exact(task: Task) -> Judge:
     def judge(found: Found) -> Mapping[str, float]:
         truth.settle(found.rows)
         expect_heaviest(found, truth.weights, task.tolerance)
-        return {"distances": found.stats.distances} if found.stats else {}
+        return measures(found)
 
     return judge
 
@@ -79,17 +79,25 @@ def solving_set(task: Task) -> Judge:
     proven: set[bytes] = set()
 
     def judge(found: Found) -> Mapping[str, float]:
-        measures = {"solving set": len(found.solving_set), **top(found)}
+        top(found)
         if (key := found.rows.tobytes() + found.solving_set.tobytes()) not in proven:
             expect_solving_set(found, points, k, task.tolerance)
             proven.add(key)
-        if found.stats:
-            measures["iterations"] = found.stats.iterations
-            measures["numbers sent"] = found.stats.numbers_sent
-            measures["busiest node's numbers"] = found.stats.busiest_handled
-        return measures
+        return measures(found)
 
     return judge
+
+
+def measures(found: Found) -> dict[str, float]:
+    """The size of a solving set, and the counts that our own searches keep."""
+    counts: dict[str, float] = {"solving set": len(found.solving_set)} if len(found.solving_set) else {}
+    if found.stats:
+        counts["distances"] = found.stats.distances
+    if found.stats and len(found.solving_set):
+        counts["iterations"] = found.stats.iterations
+        counts["numbers sent"] = found.stats.numbers_sent
+        counts["busiest node's numbers"] = found.stats.busiest_handled
+    return counts
 
 
 def approximate(task: Task) -> Judge:

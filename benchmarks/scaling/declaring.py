@@ -32,7 +32,7 @@ def on_ranks_only(
         (),
         lambda task: judge(task.case, Ranks()),
         from_data=from_data,
-        scaling=Scaling(judge=judge, **scaling),
+        scaling=Scaling(judge=judge, hosted=True, **scaling),
     )
 
 

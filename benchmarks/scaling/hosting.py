@@ -150,8 +150,9 @@ class _Hosted:
             raise RuntimeError(f"rank {self._rank} called {collective} where rank 0 called {ring.collective}")
         ring.collective = collective
         ring.posted.append(buffers)
-        if move and len(ring.posted) == ring.size:
-            move(ring.posted)
+        if len(ring.posted) == ring.size:
+            if move:
+                move(ring.posted)
             ring.posted = []
         ring.turns[(self._rank + 1) % ring.size].release()
         if move:
@@ -187,7 +188,17 @@ def model(solve: Callable[..., Any], cases: Sequence[Case], link: Link) -> Model
 
 def each_rank(function: Callable[[Any], Any], ranks: int) -> list[Any]:
     """``function(comm)`` on each of so many hosted ranks, with no clock."""
-    ring, results, ended = _Ring(ranks), list[Any](), Future[None]()
+    return on_each(function, communicators(ranks))
+
+
+def communicators(ranks: int) -> list[Any]:
+    """One for each of so many hosted ranks. They serve any number of calls of `on_each`."""
+    ring = _Ring(ranks)
+    return [_Hosted(ring, rank) for rank in range(ranks)]
+
+
+def on_each(function: Callable[[Any], Any], comms: Sequence[Any]) -> list[Any]:
+    results, ended = list[Any](), Future[None]()
 
     def be_rank(comm: _Hosted) -> None:
         comm.wait_for_turn()
@@ -197,11 +208,11 @@ def each_rank(function: Callable[[Any], Any], ranks: int) -> list[Any]:
         except BaseException as error:  # The others never get another turn.
             ended.set_exception(error)
         else:
-            if comm.Get_rank() == ranks - 1:
+            if comm is comms[-1]:
                 ended.set_result(None)
 
-    for rank in range(ranks):
-        threading.Thread(target=be_rank, args=(_Hosted(ring, rank),), daemon=True).start()
+    for comm in comms:
+        threading.Thread(target=be_rank, args=(comm,), daemon=True).start()
     ended.result()
     return results
 

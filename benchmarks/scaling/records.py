@@ -1,7 +1,7 @@
 """The scaling records in ``results.json``, and the figures that follow from them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from statistics import median
 from typing import Annotated, NamedTuple
@@ -24,7 +24,7 @@ class Basis(StrEnum):
     MODELLED = "modelled"
     """Each rank's work was measured in one process, and its messages were priced by the measured link."""
     EXTRAPOLATED = "modelled by extrapolation"
-    """From the trend of the modelled times."""
+    """From the trend of the modelled times. Only results that version 0.3.0 stored have such points."""
     PROTOCOL = "modelled, protocol alone"
     """From the measured work and the counted messages of each node of a distributed method."""
 
@@ -62,7 +62,10 @@ class Traffic(NamedTuple):
 
 @dataclass
 class Point:
-    """One size on one number of ranks. Its three lists hold the `Split` of every warm call, in order."""
+    """One size on one number of ranks. Its three lists hold the `Split` of every warm call, in order.
+
+    Of a candidate's call, only the seconds are known.
+    """
 
     size: PositiveInt
     ranks: PositiveInt
@@ -72,6 +75,8 @@ class Point:
     work: list[PositiveFloat] = field(default_factory=list)
     quality: dict[str, float] = field(default_factory=dict)
     """The judge's measures of an answer on so many nodes. They are never modelled."""
+    traffic: Traffic | None = None
+    """Counted on hosted ranks."""
 
     def add(self, split: Split) -> None:
         self.seconds.append(split.seconds)
@@ -80,7 +85,7 @@ class Point:
 
     @property
     def median(self) -> Split:
-        return Split(median(self.seconds), median(self.slowest), median(self.work))
+        return Split(*(median(each or self.seconds) for each in (self.seconds, self.slowest, self.work)))
 
 
 @dataclass
@@ -115,13 +120,28 @@ class Sweep:
     hosts: PositiveInt
     link: Link
     points: list[Point] = field(default_factory=list)
+    """Those of our tuned twin, if it takes part."""
     on_core: list[float] = field(default_factory=list)
     """For calls on all cores, the least share of its time that a rank had a core: 1 on a quiet machine."""
     trend_error: float | None = None
-    """The relative error of extrapolating to the last modelled time from those before it."""
+    """Stored with extrapolated points: the relative error of extrapolating one step."""
     failure: str = ""
     """What was wrong with an answer. It ends the sweep, which then has no times."""
     finished: bool = False
+    candidates: dict[str, list[Point]] = field(default_factory=dict)
+    """The measured points of each candidate."""
+    running: str = ""
+    """The call of a candidate that is under way. It is saved first, since the call may end the job."""
+
+    def fail(self, failure: str) -> None:
+        self.failure, self.points, self.candidates, self.running, self.finished = failure, [], {}, "", True
+
+    @property
+    def contenders(self) -> dict[str, "Sweep"]:
+        """For each contender that has its times, this sweep with its points alone. Ours has no name."""
+        lists = {"": self.points, **self.candidates}
+        views = {name: replace(self, points=points, candidates={}) for name, points in lists.items()}
+        return {name: view for name, view in views.items() if view.timed}
 
     @property
     def timed(self) -> bool:
@@ -147,20 +167,27 @@ class Sweep:
 
     @property
     def weak(self) -> list[Point]:
-        return [point for point in self._on(Basis.MEASURED) if point.size == self.weak_size(point.ranks)]
+        """Equal shares on more and more ranks, unless the input has only one size."""
+        points = [point for point in self._on(Basis.MEASURED) if point.size == self.weak_size(point.ranks)]
+        return points if len(points) > 1 else []
 
     @property
     def growth(self) -> list[Point]:
-        return [point for point in self._on(Basis.MEASURED) if point.ranks == 1]
-
-    @property
-    def predicted(self) -> list[Point]:
-        return self.strong(Basis.MODELLED) + self.strong(Basis.EXTRAPOLATED)
+        points = [point for point in self._on(Basis.MEASURED) if point.ranks == 1]
+        return points if len(points) > 1 else []
 
     def alone(self, basis: Basis) -> float:
-        """The seconds on one rank, by the clock of `basis`: hosted ranks count processor time."""
+        """The seconds on the fewest ranks, by the clock of `basis`: hosted ranks count processor time."""
         hosted = basis in (Basis.MODELLED, Basis.EXTRAPOLATED)
         return self.strong(Basis.MODELLED if hosted else Basis.MEASURED)[0].median.seconds
+
+    @property
+    def fewest(self) -> int:
+        """The fewest ranks that had the whole input. Speed-ups are against them."""
+        return self.strong()[0].ranks
+
+    def efficiency(self, point: Point) -> float:
+        return self.speed_up(point) * self.fewest / point.ranks
 
     def speed_up(self, point: Point) -> float:
         return self.alone(point.basis) / point.median.seconds

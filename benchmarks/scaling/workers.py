@@ -1,17 +1,20 @@
-"""The real ranks. The first gives orders, and the others sleep until one is for them."""
+"""The ranks of a sweep. The first gives orders, and the others sleep until one is for them."""
 
+import functools
 import socket
 import statistics
 import time
 import timeit
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+import cloudpickle
 import numpy as np
 
+from twinbench.benchmarks.scaling import hosting
 from twinbench.benchmarks.scaling.records import Link
-from twinbench.core.cores import usable_cores
+from twinbench.core.cores import physical_cores
 from twinbench.core.ranks import Ranks
 
 if TYPE_CHECKING:
@@ -19,16 +22,29 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
+Held = dict[Any, Any]
+"""What one rank keeps from one order to the next, such as its shares."""
+
 _NAP = 0.002
 """Seconds between an idle rank's looks for an order. A blocking receive would keep a core busy."""
 _LONG_MESSAGE = 1 << 22
 """Bytes enough to hide the latency."""
 
 
-class Workers:
+class Workers(Protocol):
+    size: int
+
+    def ask(self, members: Sequence[int], function: Callable[..., Result], *arguments: Any) -> list[Result]:
+        """``function(comm, held, *arguments)`` on the ranks `members`, from 0 up, with a `comm` of those."""
+
+
+class RealWorkers:
+    """The ranks of an MPI job."""
+
     def __init__(self, world: "Intracomm") -> None:
         self.size = world.Get_size()
         self._world = world
+        self._held: Held = {}
         self._groups: dict[tuple[int, ...], Intracomm] = {}
 
     def serve(self) -> None:
@@ -38,7 +54,7 @@ class Workers:
                 time.sleep(_NAP)
             if (order := self._world.recv(source=0)) is None:
                 return
-            self._carry_out(*order)
+            self._carry_out(*cloudpickle.loads(order))
 
     @contextmanager
     def leading(self) -> Iterator[None]:
@@ -48,32 +64,49 @@ class Workers:
             for rank in range(1, self.size):
                 self._world.send(None, rank)
 
-    def ask(self, function: Callable[..., Result], orders: Mapping[int, tuple[Any, ...]]) -> list[Result]:
-        """``function(comm, *orders[r])`` on each rank r that is named, from 0 up, with a `comm` of those."""
-        members = tuple(orders)
+    def ask(self, members: Sequence[int], function: Callable[..., Result], *arguments: Any) -> list[Result]:
+        order = tuple(members), function, arguments
+        parcel = cloudpickle.dumps(order) if len(members) > 1 else b""
         for rank in members[1:]:
-            self._world.send((members, function, orders[rank]), rank)
-        results: list[Result] = self._carry_out(members, function, orders[0])
+            self._world.send(parcel, rank)
+        results: list[Result] = self._carry_out(*order)
         return results
-
-    def cores(self) -> set[tuple[str, int]]:
-        """Each host and core that some rank may use."""
-        return set().union(*self.ask(_cores, dict.fromkeys(range(self.size), ())))
-
-    def link(self) -> Link:
-        """Between the first rank and the last, which lie on different hosts if any do."""
-        return self.ask(measure_link, {0: (), self.size - 1: ()})[0]
 
     def _carry_out(self, members: tuple[int, ...], function: Callable[..., Any], arguments: Any) -> Any:
         if members not in self._groups:
             self._groups[members] = self._world.Create_group(self._world.Get_group().Incl(members))
         comm = self._groups[members]
         with Ranks(comm).working():
-            return comm.gather(function(comm, *arguments))
+            return comm.gather(function(comm, self._held, *arguments))
 
 
-def _cores(_comm: "Intracomm") -> set[tuple[str, int]]:
-    return {(socket.gethostname(), core) for core in usable_cores()}
+class HostedWorkers:
+    """So many ranks within this process, for inputs and judges where there is no MPI job."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._held: list[Held] = [{} for _ in range(size)]
+        self._groups = functools.cache(hosting.communicators)
+
+    def ask(self, members: Sequence[int], function: Callable[..., Result], *arguments: Any) -> list[Result]:
+        def carry_out(comm: Any) -> Result:
+            return function(comm, self._held[members[comm.Get_rank()]], *arguments)
+
+        return hosting.on_each(carry_out, self._groups(len(members)))
+
+
+def cores_of(workers: Workers) -> set[tuple[str, int]]:
+    """Each host and physical core that some rank may use."""
+    return set().union(*workers.ask(range(workers.size), _cores))
+
+
+def link_of(workers: Workers) -> Link:
+    """Between the first rank and the last, which lie on different hosts if any do."""
+    return workers.ask((0, workers.size - 1), lambda comm, _held: measure_link(comm))[0]
+
+
+def _cores(_comm: "Intracomm", _held: Held) -> set[tuple[str, int]]:
+    return {(socket.gethostname(), core) for core in physical_cores()}
 
 
 def measure_link(comm: "Intracomm") -> Link:

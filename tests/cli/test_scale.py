@@ -8,7 +8,7 @@ from twinbench.benchmarks import store
 from twinbench.benchmarks.scaling import starting
 from twinbench.core import launcher
 
-BRIEF = "import twinbench.cli.scale as scale; scale._QUICK = 3, 0.0"
+BRIEF = "import twinbench.cli.scale as scale; scale._QUICK = 3, 0.0, 8"
 
 
 def test_alone_it_starts_ranks_with_the_launcher_and_takes_a_file(ask, tmp_path):
@@ -21,10 +21,7 @@ def test_alone_it_starts_ranks_with_the_launcher_and_takes_a_file(ask, tmp_path)
     answer = ask("scale", "graphs", *options, "--launcher", f"sh {launcher} {{ranks}}")
     measured = [(row["size"], row["ranks"]) for row in answer["scaling"] if row["basis"] == "measured"]
     assert sorted(measured) == [(12, 1), (25, 1), (50, 1), (100, 1), (100, 2)]
-    assert (answer["scaling"][-1]["ranks"], answer["scaling"][-1]["basis"]) == (
-        1023,
-        "modelled by extrapolation",
-    )
+    assert (answer["scaling"][-1]["ranks"], answer["scaling"][-1]["basis"]) == (8, "modelled")
     results = store.load(tmp_path)
     assert results.finished
     assert [len(point.seconds) for point in results.sweeps[0].strong()] == [3, 3]
@@ -38,7 +35,6 @@ def test_under_a_launcher_it_uses_those_ranks_resumes_and_prints_once(mpiexec, t
         f"""
         {BRIEF}
         from twinbench.benchmarks import store
-        from twinbench.benchmarks.scaling import sweep
         from twinbench.cli.main import main
 
         def save(results, folder, save=store.save, count=iter(range(99))):
@@ -46,7 +42,7 @@ def test_under_a_launcher_it_uses_those_ranks_resumes_and_prints_once(mpiexec, t
             if next(count) == 9:
                 raise OSError(f"stopped with {{results.sweeps[0].points[0].seconds[0]}}")
 
-        store.save, sweep.MOST_NODES = save, 31
+        store.save = save
         command = ["scale", "solving-set", "--size", "600", "--json"]
         assert [main(command), main([*command, "--resume"]), main([*command, "--ranks", "2"])] == [2, 0, 2]
         """,
@@ -57,8 +53,64 @@ def test_under_a_launcher_it_uses_those_ranks_resumes_and_prints_once(mpiexec, t
     assert resumed["passed"]
     assert [point.ranks for point in sweep.strong()] == [1, 2, 3]
     assert all(point.median.work < point.median.seconds for point in sweep.strong()[1:])
-    assert (sweep.points[-2].ranks, resumed["scaling"][-1]["ranks"]) == (16, 31)
+    assert (sweep.points[-2].ranks, resumed["scaling"][-1]["ranks"]) == (4, 8)
     assert refused["error"] == "--ranks is 2, but the launcher started 3"
+
+
+SUITE = """
+import os
+import numpy as np
+from twinbench.suite import Problem, Workload, inputs
+
+def spread(points):
+    "Return the sum of the squares."
+    return float((points**2).sum())
+
+def right(points, comm):
+    return comm.allreduce(spread(points))
+
+def forgetful(points, comm):
+    return spread(points)
+
+def crashing(points, comm):
+    return os._exit(3) if comm.rank else right(points, comm)
+
+cloud = Workload("cloud", lambda seed: (np.random.default_rng(seed).random((64, 2)),))
+SPREAD = Problem("spread", reference=spread, inputs=inputs.points(), workloads=[cloud], tuned=right)
+"""
+
+
+def test_candidates_are_timed_beside_ours_or_on_a_problem_of_ones_own(mpiexec, tmp_path):
+    (tmp_path / "own.py").write_text(SUITE)
+    example = Path(__file__).parents[2] / "examples/languages/outliers_mpi.py"
+    ours, own = ["top-outliers", "--size=600", "--hosted=1"], ["spread", "--suite=own.py"]
+    commands = [
+        [*ours, f"--candidate=mine={example}:top"],
+        [*ours, f"--candidate=mine={example}:wrong"],
+        [*own, "--candidate=mine=own.py:right"],
+        [*own, "--candidate=mine=own.py:forgetful"],
+        [*own, "--candidate=own.py:spread"],
+    ]
+    source = (
+        f"{BRIEF}; from twinbench.cli.main import main; [main(['scale', *c, '--json']) for c in {commands}]"
+    )
+    top, wrong, right, forgetful, serial = map(json.loads, mpiexec(2, source).stdout.splitlines())
+    for answer, size in (top, 600), (right, 64):
+        weak = [(row["contender"], row["size"]) for row in answer["scaling"] if row["weak_efficiency"]]
+        assert sorted(weak) == [(name, part) for name in ("mine", "tuned") for part in (size // 2, size)]
+    for answer, size in (wrong, 600), (forgetful, 64):
+        assert (answer["passed"], answer["scaling"]) == (False, [])
+        assert answer["failures"][0]["message"].startswith(
+            f"wrong answer from mine for {size} rows on 2 ranks"
+        )
+    assert "takes no `comm`" in serial["error"]
+
+
+def test_a_candidate_that_ends_the_job_fails_by_name(ask, tmp_path):
+    (suite := tmp_path / "own.py").write_text(SUITE)
+    options = "--suite", suite, "--ranks", 2, "--out", tmp_path, "--candidate", f"mine={suite}:crashing"
+    (failure,) = ask("scale", "spread", *options, status=1)["failures"]
+    assert failure["message"].endswith("from mine, for 64 rows on 2 ranks")
 
 
 @pytest.mark.parametrize(

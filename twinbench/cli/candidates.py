@@ -18,22 +18,7 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("your own functions")
     add = group.add_argument
-    add(
-        "--candidate",
-        action="append",
-        default=[],
-        metavar="C",
-        help="[NAME=]module:function, FILE:function for a .py, .c, .cpp, .so or .R file, or exec:COMMAND",
-    )
-    add(
-        "--grid",
-        action="append",
-        default=[],
-        type=_assignment,
-        metavar="NAME=A,B",
-        help="try these values of a keyword argument, in each candidate that has it",
-    )
-    add_mode(group)
+    add_naming_arguments(group)
     add(
         "--waive",
         action="append",
@@ -67,6 +52,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "(default: one for each core)",
     )
     add("--memory", type=positive, default=4.0, metavar="GB", help="memory of a contender (default: 4)")
+
+
+def add_naming_arguments(group: "argparse._ActionsContainer") -> None:
+    """The options that say which candidates there are."""
+    add = group.add_argument
+    add(
+        "--candidate",
+        action="append",
+        default=[],
+        metavar="C",
+        help="[NAME=]module:function, FILE:function for a .py, .c, .cpp, .so or .R file, or exec:COMMAND",
+    )
+    add(
+        "--grid",
+        action="append",
+        default=[],
+        type=_assignment,
+        metavar="NAME=A,B",
+        help="try these values of a keyword argument, in each candidate that has it",
+    )
+    add_mode(group)
 
 
 def add_mode(parser: "argparse._ActionsContainer") -> None:

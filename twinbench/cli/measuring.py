@@ -39,14 +39,21 @@ def cores(arguments: argparse.Namespace) -> frozenset[int]:
 def recording(arguments: argparse.Namespace, packages: Iterable[str]) -> "Iterator[Results]":
     """Results to fill in. They are saved however the block ends, and drawn if it ends well."""
     from twinbench.benchmarks import store
-    from twinbench.cli.documents import document_of
-    from twinbench.core.writing import write_text
-    from twinbench.reports.formats import html
 
     fresh = store.begin(request(arguments), len(cores(arguments)), packages)
     with store.recording(arguments.out, fresh, arguments.resume) as results:
         yield results
-    write_text(arguments.out / store.REPORT_FILE, html(document_of([results])))
+    draw(results, arguments.out)
+
+
+def draw(results: "Results", folder: Path) -> None:
+    """Write the report."""
+    from twinbench.benchmarks.store import REPORT_FILE
+    from twinbench.cli.documents import document_of
+    from twinbench.core.writing import write_text
+    from twinbench.reports.formats import html
+
+    write_text(folder / REPORT_FILE, html(document_of([results])))
 
 
 def request(arguments: argparse.Namespace) -> dict[str, str]:

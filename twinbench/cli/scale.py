@@ -1,4 +1,4 @@
-"""Time a benchmark on more and more MPI ranks and at growing sizes, and model it up to 1,023 nodes."""
+"""Time our code or yours on more and more MPI ranks and at growing sizes, and model ours on more."""
 
 import argparse
 import json
@@ -7,24 +7,22 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from twinbench.cli import launch, measuring, suites
-from twinbench.cli.bounds import Once, at_least
-from twinbench.cli.reading import add_reading_arguments, read_data
+from twinbench.cli import candidates, launch, measuring, scale_jobs, suites
+from twinbench.cli.bounds import Once, at_least, positive
+from twinbench.cli.reading import add_reading_arguments
 from twinbench.cli.terminal import SILENCE, Outcome, progress
 
 if TYPE_CHECKING:
-    from twinbench.benchmarks.benchmark import Benchmark
     from twinbench.benchmarks.results import Results
-    from twinbench.benchmarks.scaling.sweep import Input
     from twinbench.benchmarks.scaling.workers import Workers
 
-_QUICK, _FULL = (7, 1.5), (11, 20.0)
-"""The repeats of a point, and the seconds that it may take."""
-_FULL_SIZE = 4
+_QUICK, _FULL = (7, 1.5, 64), (11, 20.0, 1023)
+"""The repeats of a point, the seconds that it may take, and the most ranks to model."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +37,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--size", type=at_least(1), metavar="N", help="the rows or edges to generate")
     add("--ranks", type=at_least(2), metavar="N", help="default: Slurm's tasks, or one for each core")
+    add("--workload", metavar="NAME", help="for candidates, use this workload of the problem")
+    add("--from-ranks", type=at_least(1), metavar="N", help="never put the whole input on fewer ranks")
+    add("--hosted", type=at_least(1), metavar="N", help="the most ranks to model (default: 64)")
+    add("--limit", type=positive, metavar="S", help="seconds for a call of a candidate (default: 600)")
     add(
         "--launcher",
         default="mpiexec",
@@ -46,23 +48,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="what starts the ranks, such as 'srun --mpi=pmi2'; -n N follows it, unless it holds {ranks}",
     )
     measuring.add_arguments(parser)
-    add("--full", action="store_true", help=f"{_FULL_SIZE} times the size, more repeats, all of a family")
+    add(
+        "--full",
+        action="store_true",
+        help=f"{scale_jobs.FULL_SIZE} times the size, more repeats, all of a family",
+    )
+    candidates.add_naming_arguments(parser.add_argument_group("your own functions, which take comm"))
     add_reading_arguments(parser, ("outliers", "bayesnet", "graphs"))
     parser.set_defaults(threads=1)
     suites.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    if arguments.data and arguments.size:
-        raise ValueError("--size is for generated data: with --data, the size is that of the file")
+    if sum(map(bool, (arguments.data, arguments.size, arguments.workload))) > 1:
+        raise ValueError("--size, --data and --workload each choose the input: give one of them")
     world = launch.world()
     if world is None:
         return measuring.outcome(_start_ranks(arguments), arguments.out)
-    from twinbench.benchmarks.scaling.workers import Workers
+    from twinbench.benchmarks.scaling.workers import RealWorkers
+    from twinbench.verification.child import THREAD_SETTINGS
 
-    workers = Workers(world)
+    os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))  # For the libraries that a candidate will load.
+    workers = RealWorkers(world)
     if arguments.ranks not in (None, workers.size):
         raise ValueError(f"--ranks is {arguments.ranks}, but the launcher started {workers.size}")
+    if (arguments.from_ranks or 1) >= workers.size:
+        raise ValueError(f"--from-ranks must be less than the {workers.size} ranks of the sweep")
     arguments.ranks = workers.size
     if not launch.speaks():
         workers.serve()
@@ -73,16 +84,14 @@ def run(arguments: argparse.Namespace) -> Outcome:
 
 def _sweep(arguments: argparse.Namespace, workers: "Workers") -> "Results":
     from twinbench.benchmarks import store
-    from twinbench.benchmarks.catalogue import scalable
-    from twinbench.benchmarks.scaling.sweep import Effort, Sweeper
+    from twinbench.benchmarks.scaling.sweep import MOST_NODES, Effort, Sweeper
 
-    chosen, effort = (
-        scalable(arguments.problem, arguments.full),
-        Effort(*(_FULL if arguments.full else _QUICK)),
-    )
+    if (arguments.hosted or 1) > MOST_NODES:
+        raise ValueError(f"--hosted must be at most {MOST_NODES:,}, not {arguments.hosted:,}")
+    given = {"hosted": arguments.hosted, "fewest": arguments.from_ranks, "limit": arguments.limit}
+    effort = Effort(*(_FULL if arguments.full else _QUICK))._replace(**{k: v for k, v in given.items() if v})
     with progress() as tell:
-        inputs = zip(chosen, _inputs(chosen, arguments), strict=True)
-        sweepers = [Sweeper(each, data, workers, effort, tell) for each, data in inputs]
+        sweepers = [Sweeper(job, workers, effort, tell) for job in scale_jobs.chosen(arguments, workers)]
         with measuring.recording(arguments, ["mpich"]) as results:
             while sweepers:
                 for _ in sweepers.pop(0).fill(results.sweeps):
@@ -91,29 +100,26 @@ def _sweep(arguments: argparse.Namespace, workers: "Workers") -> "Results":
     return results
 
 
-def _inputs(chosen: "list[Benchmark]", arguments: argparse.Namespace) -> "list[Input]":
-    from twinbench.benchmarks.scaling.sweep import generated, sampled
-
-    if arguments.data:
-        data, notes = read_data(chosen[0].problem.family, arguments.data, arguments)
-        return [sampled(data, " ".join([f"Your file {arguments.data.name}.", *notes]))] * len(chosen)
-    factor = _FULL_SIZE if arguments.full else 1
-    scalings = (benchmark.scaling for benchmark in chosen if benchmark.scaling)
-    return [generated(each, arguments.size or factor * each.size) for each in scalings]
-
-
 def _start_ranks(arguments: argparse.Namespace) -> "Results":
     """Run this same command under the launcher, and read what it has stored."""
     from twinbench.benchmarks import store
+    from twinbench.benchmarks.scaling.starting import local_environment
     from twinbench.core.cores import physical_cores
     from twinbench.core.launcher import on_ranks
 
     ranks = arguments.ranks or max(2, int(os.environ.get("SLURM_NTASKS") or len(physical_cores())))
     name, *words = arguments.argv
     command = [*on_ranks("twinbench", ranks, arguments.launcher), name, "--json", *words]
+    environment = None if "SLURM_NTASKS" in os.environ else local_environment(ranks)
+    started = time.time()
     with tempfile.TemporaryFile("w+") as output:
         with subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=output, stderr=subprocess.PIPE, text=True
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.PIPE,
+            text=True,
+            env=environment,
         ) as job:
             assert job.stderr
             try:
@@ -124,6 +130,8 @@ def _start_ranks(arguments: argparse.Namespace) -> "Results":
         output.seek(0)
         printed = output.read()
     if not (answer := re.search(r'\{"(passed|error)".*', printed)):
+        if job.returncode and (results := _blame_the_candidate(arguments.out, started)):
+            return results
         raise OSError(
             f"the ranks ended early, with status {job.returncode}. Their measurements are kept for --resume."
             f"\n{printed}".strip()
@@ -131,6 +139,21 @@ def _start_ranks(arguments: argparse.Namespace) -> "Results":
     if answer[1] == "error":
         raise ValueError(json.loads(answer[0])["error"])
     return store.load(arguments.out)
+
+
+def _blame_the_candidate(folder: Path, started: float) -> "Results | None":
+    """If the job ended during a call of a candidate, record that as its failure."""
+    from twinbench.benchmarks import store
+
+    file = folder / store.RESULTS_FILE
+    results = store.load(file) if file.exists() and file.stat().st_mtime >= started else None
+    if not results or not (sweep := next((each for each in results.sweeps if each.running), None)):
+        return None
+    sweep.fail(f"crash, an error or no answer in time from {sweep.running}")
+    results.finished = True
+    store.save(results, folder)
+    measuring.draw(results, folder)
+    return results
 
 
 def _relay(lines: Iterable[str]) -> None:
