@@ -19,7 +19,7 @@ SPREAD_FACTOR = 1.5
 """The spread of thousands of trials is well within this factor of the exact one."""
 
 
-def _triangles(edges: Ints, vertices: int) -> int:
+def triangles(edges: Ints, vertices: int) -> int:
     """By a library, since the reference takes too long on the large workloads."""
     library = peers.graphblas_triangles if version("python-graphblas") else peers.scipy_triangles
     return library(edges, vertices)
@@ -31,7 +31,7 @@ def _exactly(wanted: int, answer: int) -> Mapping[str, float]:
 
 
 def triangle_count(task: Task) -> Judge:
-    return partial(_exactly, _triangles(*task.case))
+    return partial(_exactly, triangles(*task.case))
 
 
 def count(pattern: str, task: Task) -> Judge:
@@ -41,7 +41,7 @@ def count(pattern: str, task: Task) -> Judge:
 def plain_estimate(task: Task) -> Judge:
     """A candidate may use another estimator, so only its distance from the plain estimate is bounded."""
     sample, vertices, p = task.case
-    return partial(_near, _triangles(sample, vertices) / TRIANGLE.whole_chance(p))
+    return partial(_near, triangles(sample, vertices) / TRIANGLE.whole_chance(p))
 
 
 def _near(plain: float, answer: float) -> Mapping[str, float]:

@@ -6,11 +6,12 @@ from typing import Any
 
 from twinbench import graphs
 from twinbench.benchmarks.benchmark import Benchmark, Judge, Task
-from twinbench.benchmarks.graphs import judges, workloads
+from twinbench.benchmarks.graphs import judges, on_ranks, workloads
 from twinbench.benchmarks.graphs.workloads import BUDGET, P
 from twinbench.benchmarks.scaling.declaring import cut_from_whole, gathering, on_ranks_only
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.graphs import generators
+from twinbench.core.graphs.patterns import CLIQUE, SQUARE, TRIANGLE, Pattern
 from twinbench.reference import graphs as reference
 from twinbench.verification.expect import expect_close, expect_equal
 from twinbench.verification.graphs.problems import (
@@ -31,29 +32,33 @@ def _geometric(edges: int) -> Ints:
     return generators.shuffled(generators.geometric(2 * edges // _DEGREE + 100, 1.25 * _DEGREE))[:edges]
 
 
-_benchmark = partial(
-    on_ranks_only,
-    source=f"Random points in a square, each joined to about {_DEGREE} that lie near.",
-    unit="edges",
-)
+_RMAT = f"Draws of R-MAT, about {on_ranks.EDGE_FACTOR} for each vertex. Loops and repeats are dropped."
+_BAND = f"Draws of pairs at most {on_ranks.REACH} apart on a circle. A third are repeats, and are dropped."
 
 
 def _count(pattern: str, edges: Ints, _vertices: int, comm: Any) -> int:
     return graphs.count(edges, pattern, comm=comm)
 
 
+def _by_reference(pattern: Pattern, edges: Ints, _vertices: int) -> int:
+    return reference.count(edges, pattern.name)
+
+
 def _counting(
-    problem: Problem, pattern: str, size: int, judge: Callable[[Task], Judge] | None = None
+    problem: Problem, pattern: Pattern, check: Callable[[Ints, int], int] | None = None, **data: Any
 ) -> Benchmark:
-    return _benchmark(
+    judge = partial(on_ranks.count_judge, pattern, check or partial(_by_reference, pattern))
+    return on_ranks_only(
         name=problem.name,
-        title=f"Count the {pattern}s. Each rank builds some of the lists, gets the rest, and counts in some.",
+        title=f"Count the {pattern.name}s. More than two ranks partition the graph, and exchange its blocks.",
         problem=problem,
-        size=size,
-        share=cut_from_whole(_geometric, workloads.graph_task),
+        unit="edges",
+        work="list entries",
         from_data=workloads.graph_task,
-        solve=partial(_count, pattern),
-        judge=gathering(judge or partial(judges.count, pattern)),
+        solve=partial(_count, pattern.name),
+        judge=judge,
+        candidate_judge=judge,
+        **data,
     )
 
 
@@ -84,7 +89,9 @@ def _same_trials(settings: dict[str, Any], task: Task) -> Judge:
 
 def _simulating(name: str, size: int, **settings: Any) -> Benchmark:
     queries = f", with two samples and {BUDGET} queries" if "budget" in settings else ""
-    return _benchmark(
+    return on_ranks_only(
+        source=f"Random points in a square, each joined to about {_DEGREE} that lie near.",
+        unit="edges",
         name=name,
         title=f"Estimate the {settings['pattern']}s in {_TRIALS:,} trials at p = {P}{queries}. "
         "Every rank builds the whole graph, and takes some of the trials.",
@@ -98,9 +105,11 @@ def _simulating(name: str, size: int, **settings: Any) -> Benchmark:
 
 
 SCALING = (
-    _counting(TRIANGLE_COUNT, "triangle", 1_000_000, judges.triangle_count),
-    _counting(SQUARE_COUNT, "square", 200_000),
-    _counting(CLIQUE_COUNT, "4-clique", 50_000),
+    _counting(
+        TRIANGLE_COUNT, TRIANGLE, judges.triangles, source=_RMAT, share=on_ranks.rmat_share, size=2**24
+    ),
+    _counting(SQUARE_COUNT, SQUARE, source=_BAND, share=on_ranks.band_share, size=2**23),
+    _counting(CLIQUE_COUNT, CLIQUE, source=_BAND, share=on_ranks.band_share, size=2**21),
     _simulating("triangle-estimator", 20_000, pattern="triangle"),
     _simulating("edge-estimator", 100_000, pattern="edge"),
     _simulating("triangle-query-estimator", 2_000, pattern="triangle", samples=2, budget=BUDGET),

@@ -18,7 +18,7 @@ P, BUDGET, TRIALS = 0.5, 50, 10_000
 
 def graph_task(edges: Ints) -> Task:
     """Any edge array as the contracts take it: simple, and on vertices from 0."""
-    _, (edges, vertices) = numbered(edges)
+    _, (edges, vertices, _) = numbered(edges)
     return Task((edges, vertices), f"{vertices:,} vertices, {len(edges):,} edges")
 
 

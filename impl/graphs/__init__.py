@@ -1,5 +1,7 @@
 """The tuned twin of the graph family: `counting` makes exact counts, and `estimation` all the rest.
 
+`distributed` has what both need for a graph that is partitioned among ranks.
+
 The public functions are in `twinbench.core.graphs.api`. They check their arguments and call the functions
 that `twin` exports. `twinbench.reference.graphs` computes the same things with separate, plain code, so a
 change to what is computed must be made there too. A change to speed alone is made only here.
@@ -14,6 +16,8 @@ What happens in ``graphs.count``
    hold each edge once (`counting.orientation`).
 6. Triangles are counted in those by `counting.short_lists` and `counting.long_lists`, with the help of
    `counting.hub_matrix`. Wedges, squares and 4-cliques have `counting.wedges`, `squares` and `cliques`.
+
+On more than two ranks, `distributed` takes the place of steps 3 to 6.
 
 What happens in ``graphs.estimate``
 -----------------------------------
@@ -37,7 +41,9 @@ An argument, a message or a form of input    `core.graphs.api`, `core.graphs.con
 When a fast path of a count is taken         `counting.thresholds`
 The speed of triangles on sparse graphs      `counting.orientation`, `counting.short_lists`
 The speed of triangles around hubs           `counting.long_lists`, `counting.hub_matrix`
-A new pattern                                `core.graphs.patterns`, `counting.dispatch`, `estimation.copies`
+A new pattern                                `core.graphs.patterns`, `counting.dispatch`, `estimation.copies`,
+                                             `distributed.counts`
+Counts or estimates on ranks                 `core.graphs.shares`, `distributed`
 A new estimator                              `core.graphs.methods`, `estimation.folds`, `estimation.weights`,
                                              and its states in `estimation.simulation.trials`
 Which vertices are queried                   `estimation.query_order`, `estimation.query_budget`, and their
@@ -46,6 +52,6 @@ The width of the interval                    `core.graphs.interval_constants`, `
 ``graphs.variance``, ``graphs.plan``         `estimation.variance`, `estimation.planner`
 ``graphs.hide``, ``graphs.simulate``         `estimation.simulation`
 
-Beside the two folders lie `adjacency` (sorted lists of all neighbours), `hashing` (numbers for sparse labels)
-and `indices` (integer types).
+Beside the three folders lie `adjacency` (sorted lists of all neighbours), `hashing` (numbers for sparse
+labels) and `indices` (integer types).
 """

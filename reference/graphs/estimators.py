@@ -18,8 +18,8 @@ MIN_VERTICES_FOR_P = 30
 """With fewer vertices that have a neighbour that shows, p is estimated from all the vertices instead."""
 
 
-def plain_estimate(edges: Ints, pattern: Pattern, p: float) -> float:
-    return counts(edges, [pattern], Ranks())[0] / whole_probability(pattern, p).item()
+def plain_estimate(edges: Ints, pattern: Pattern, p: float, ranks: Ranks) -> float:
+    return counts(edges, [pattern], ranks)[0] / whole_probability(pattern, p).item()
 
 
 def estimate(observed: Observations, pattern: Pattern, method: Method) -> float:

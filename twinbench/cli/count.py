@@ -45,12 +45,12 @@ def run(arguments: argparse.Namespace) -> Outcome:
         from twinbench.impl.graphs import twin
 
         tell("Counting")
-        [edges] = as_arrays([graph], ranks, twin, spellings=options.spellings)
+        [edges] = as_arrays([graph], ranks, twin, spellings=options.spellings, in_order=False)
         found = graphs.counts(edges, ["vertex", *arguments.patterns], comm=world())
 
     counts = {"vertices": found.pop("vertex") + graph.isolated} | {f"{name}s": n for name, n in found.items()}
     notes = list(graph.notes)
-    if dropped := sum(ranks.allgather(len(edges))) - counts["edges"]:
+    if dropped := ranks.total(len(edges)) - counts["edges"]:
         notes.append(f"Left out {dropped:,} pairs that are loops, or repeat an edge in either direction.")
     answer = Answer(
         counts,

@@ -111,28 +111,28 @@ def _read(arguments: argparse.Namespace, ranks: "Ranks") -> "dict[Path, Labelled
 def _estimates(
     arguments: argparse.Namespace, read: "dict[Path, Labelled]", ranks: "Ranks", keep_names: bool
 ) -> "dict[str, Estimate]":
-    """Each rank gets the whole samples, and estimates some of the patterns."""
+    """The samples and the graph that answers stay in shares. Every rank gets the lists of hidden vertices."""
     import numpy as np
 
     from twinbench import graphs
     from twinbench.core.files.graphs import as_arrays
+    from twinbench.core.graphs.estimation import CollectiveQuery
     from twinbench.impl.graphs import twin
 
     spellings = options_from(arguments).spellings
     shares = as_arrays(list(read.values()), ranks, twin, spellings=spellings, keep_names=keep_names)
-    arrays = dict(zip(read, map(ranks.concatenate, shares), strict=True))
+    arrays = dict(zip(read, shares, strict=True))
     samples, settings = [arrays[path] for path in arguments.files], given(arguments, *_SETTINGS)
     if arguments.hidden:
-        settings["hidden"] = [arrays[path].ravel() for path in arguments.hidden]
+        settings["hidden"] = [ranks.concatenate(arrays[path].ravel()) for path in arguments.hidden]
     if arguments.query:
         arcs = np.concatenate([arrays[arguments.query], arrays[arguments.query][:, ::-1]])
         tails, heads = np.ascontiguousarray(arcs[np.argsort(arcs[:, 0])].T)
-        settings["query"] = lambda v: heads[tails.searchsorted(v) : tails.searchsorted(v, "right")]
-    patterns = list(dict.fromkeys(arguments.patterns))
-    with ranks.working(), ranks.checking():
-        mine = {
-            pattern: graphs.estimate(*samples, p=arguments.p, pattern=pattern, **settings)
-            for pattern in patterns[ranks.rank :: ranks.size]
-        }
-    found = {pattern: each for some in ranks.allgather(mine) for pattern, each in some.items()}
-    return {f"{pattern}s": found[pattern] for pattern in patterns}
+        del arcs
+        settings["query"] = CollectiveQuery(
+            lambda v: ranks.concatenate(heads[tails.searchsorted(v) : tails.searchsorted(v, "right")])
+        )
+    return {
+        f"{pattern}s": graphs.estimate(*samples, p=arguments.p, pattern=pattern, comm=world(), **settings)
+        for pattern in dict.fromkeys(arguments.patterns)
+    }

@@ -11,11 +11,11 @@ import socket
 import sys
 import traceback
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -223,6 +223,25 @@ class Ranks:
                 )
                 raise self._raised_everywhere
 
+    def refuse(self, error: Exception) -> NoReturn:
+        """Raise `error`, which every rank is known to raise at this point, so that the job may go on."""
+        self._raised_everywhere = error
+        raise error
+
+    def on_first(self, function: Callable[[], Value]) -> Value:
+        """Call a user's `function` on rank 0 alone. Every rank gets its result, or raises its exception."""
+        if self._comm is None:
+            return function()
+        result, error = None, None
+        try:
+            result = function() if self.rank == 0 else None
+        except Exception as caught:
+            error = caught
+        result, copy = self.broadcast((result, None if error is None else _sendable(error)))
+        if copy is not None:
+            self.refuse(copy if error is None else error)
+        return cast(Value, result)
+
     def agree(self, **values: Any) -> None:
         """Raise on every rank unless all passed equal `values`, which must compare with ``==``."""
         if self._comm is None or self._unanimous(pickle.dumps(values)):
@@ -258,6 +277,15 @@ def note_work(amount: int) -> None:
 
 def _row_bytes(rows: NDArray[Any]) -> int:
     return rows.itemsize * math.prod(rows.shape[1:])
+
+
+def _sendable(error: Exception) -> Exception:
+    """`error`, or one that quotes it if it does not survive pickling."""
+    try:
+        copy: Exception = pickle.loads(pickle.dumps(error))
+    except Exception:
+        return RuntimeError(f"rank 0 raised {error!r}")
+    return copy
 
 
 def _pickled(value: object) -> Bytes:

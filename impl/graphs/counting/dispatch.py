@@ -3,6 +3,8 @@
 Triangles take one of three routes. A small graph is counted in a single kernel call, which picks between the
 other two by itself. A dense graph goes into a `bit_matrix`. Any other is oriented into lists, and each vertex
 is then handled by `short_lists` or by `long_lists`.
+
+Two ranks each build the whole graph and share the counting. More ranks partition it, in `distributed`.
 """
 
 from functools import partial
@@ -29,12 +31,14 @@ from twinbench.impl.graphs.counting.orientation import OrientedGraph, orient, se
 from twinbench.impl.graphs.counting.short_lists import count_at_short_lists
 from twinbench.impl.graphs.counting.squares import count_squares
 from twinbench.impl.graphs.counting.thresholds import (
+    MAX_RANKS_WITH_WHOLE_GRAPH,
     MAX_SINGLE_KERNEL_EDGES,
     MIN_EDGES_PER_BUILDING_THREAD,
     MIN_EDGES_PER_COUNTING_THREAD,
     Thresholds,
 )
 from twinbench.impl.graphs.counting.wedges import count_wedges
+from twinbench.impl.graphs.distributed.counts import partitioned_counts
 from twinbench.impl.graphs.indices import signed
 from twinbench.impl.jit.decorators import kernel
 from twinbench.impl.jit.partition import WorkPartition
@@ -47,6 +51,8 @@ def counts(edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
         if found >= 0:
             return [found]
     limits = Thresholds(*thresholds.current())
+    if ranks.size > MAX_RANKS_WITH_WHOLE_GRAPH:
+        return partitioned_counts(edges, patterns, ranks, limits)
     building = WorkPartition(len(edges), MIN_EDGES_PER_BUILDING_THREAD, ranks)
     counting = WorkPartition(len(edges), MIN_EDGES_PER_COUNTING_THREAD, ranks)
     edge_list = with_dense_labels(edges, building, limits)

@@ -12,6 +12,9 @@ MAX_SINGLE_KERNEL_EDGES = 1 << 18
 """Triangles in up to this many edges are counted in one kernel call, on one thread and with no buckets. Such
 a graph fits in the cache, and the Python between kernels would take much of the time."""
 
+MAX_RANKS_WITH_WHOLE_GRAPH = 2
+"""On two ranks the whole graph is only two shares, and it is counted faster than a partitioned one."""
+
 MIN_EDGES_PER_BUILDING_THREAD = 1 << 18
 """Waking a thread takes up to 0.3 ms, and building the lists wakes it four times."""
 

@@ -15,6 +15,7 @@ planner             The samples or queries that an (ε, δ) guarantee needs.
 The kernels, which make the formulas fast on large graphs:
 
 copies              Lists the copies of a pattern, a block at a time.
+listing             Gives each rank its part of the copies, or one process all of them.
 copy_sums           Adds up a formula over all copies, working it out once for each kind of copy.
 query_order         Ranks the vertices for queries, and finds the pairs with most common neighbours.
 simulation/         Runs an estimator in 512 trials at once, with one bit for each vertex and trial.

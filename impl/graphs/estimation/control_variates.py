@@ -16,8 +16,8 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Floats
 from twinbench.core.graphs.patterns import Pattern
-from twinbench.impl.graphs.adjacency import Adjacency
 from twinbench.impl.graphs.estimation.copy_sums import sum_terms
+from twinbench.impl.graphs.estimation.listing import Listing
 from twinbench.impl.graphs.estimation.weights import Evidence, Rule, containment
 
 Count = TypeVar("Count", float, Floats)
@@ -44,10 +44,11 @@ def variate_per_copy(rule: Rule, pattern: Pattern, hidden: Bools, p: Floats) -> 
     return added
 
 
-def sum_of_variates(lists: Adjacency, pattern: Pattern, rule: Rule, evidence: Evidence) -> float:
+def sum_of_variates(listing: Listing, rule: Rule, evidence: Evidence) -> float:
     """Add up the variates of the vertices that are not known."""
     assert evidence.hidden is not None
-    always_seen = sum_terms(lists, pattern, partial(_is_always_seen, pattern), evidence).vertices[0]
+    pattern = listing.pattern
+    always_seen = sum_terms(listing, partial(_is_always_seen, pattern), evidence).vertices[0]
     added = shrunk(always_seen, pattern.size) * variate_per_copy(rule, pattern, evidence.hidden, evidence.p)
     return float(added[~evidence.known].sum())
 

@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats, Ints
+from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.patterns import TRIANGLE, Pattern
-from twinbench.impl.graphs.adjacency import Adjacency
-from twinbench.impl.graphs.estimation.copies import ROWS_AHEAD, VERTEX_COLUMNS, copies
+from twinbench.impl.graphs.estimation.copies import ROWS_AHEAD, VERTEX_COLUMNS
+from twinbench.impl.graphs.estimation.listing import Listing, Part
 from twinbench.impl.graphs.estimation.weights import Evidence, Rule, edge_subsets, weights
 from twinbench.impl.graphs.indices import Ids
 from twinbench.impl.jit.decorators import kernel
@@ -34,40 +35,54 @@ _VERTEX_BITS, _EDGE_BITS = 3, 2
 class Sums(NamedTuple):
     """The two terms summed at each vertex and at each edge, and the sum of their products over triangles."""
 
+    graph: Graph
     vertices: Floats
     edges: Floats
     triangles: float
 
     @property
     def variance(self) -> float:
-        products = ((first * second).sum() for first, second in (self.vertices, self.edges))
-        return max(0.0, float(sum(products) + self.triangles))
+        at_vertices, at_edges = ((first * second).sum() for first, second in (self.vertices, self.edges))
+        return max(0.0, float(at_vertices) + self.graph.total(at_edges) + self.triangles)
 
 
-def sum_weights(lists: Adjacency, pattern: Pattern, rule: Rule, evidence: Evidence) -> float:
-    blocks = _evaluated_blocks(lists, pattern, partial(weights, rule, pattern), evidence)
-    return float(sum(values[kinds].sum() for _, kinds, values in blocks))
+def sum_weights(listing: Listing, rule: Rule, evidence: Evidence) -> float:
+    formula, total = partial(weights, rule, listing.pattern), 0.0
+    for part in listing.parts(evidence.seen):
+        blocks = _evaluated_blocks(part, listing.pattern, formula, evidence)
+        total += sum(values[kinds].sum() for _, kinds, values in blocks)
+    return listing.graph.total(total)
 
 
-def sum_terms(lists: Adjacency, pattern: Pattern, terms: Terms, evidence: Evidence) -> Sums:
+def sum_terms(listing: Listing, terms: Terms, evidence: Evidence) -> Sums:
     """Add up the `terms` of all edges or triangles, at the vertices and edges where they overlap."""
-    at_vertices, at_edges = np.zeros((len(lists.originals), 2)), np.zeros((len(lists.edges) // 2, 2))
+    graph, pattern = listing.graph, listing.pattern
 
     def formula(some: Evidence) -> Floats:
         return terms(some)[:, [*(1 << np.arange(pattern.size)), *edge_subsets(pattern), -1]].T
 
-    whole = 0.0
-    for rows, kinds, values in _evaluated_blocks(lists, pattern, formula, evidence):
-        whole += _scatter(rows, kinds, values, pattern.size, at_vertices, at_edges)
-    in_original_order = np.empty((2, len(at_vertices)))
-    in_original_order[:, lists.originals] = at_vertices.T
-    return Sums(in_original_order, at_edges.T, whole if pattern == TRIANGLE else 0.0)
+    def sums_of(part: Part) -> tuple[Floats, Floats, float]:
+        at_vertices, at_edges, whole = np.zeros((graph.vertices, 2)), np.zeros((part.seen.shape[1], 2)), 0.0
+        for rows, kinds, values in _evaluated_blocks(part, pattern, formula, evidence):
+            whole += _scatter(rows, kinds, values, pattern.size, at_vertices, at_edges)
+        in_original_order = np.empty((2, graph.vertices))
+        in_original_order[:, part.lists.originals] = at_vertices.T
+        return in_original_order, part.at_own_edges(at_edges).T, whole
+
+    each_part = map(sums_of, listing.parts(evidence.seen))
+    vertices, edges, whole = next(each_part)
+    for sums in each_part:
+        vertices += sums[0]
+        edges += sums[1]
+        whole += sums[2]
+    return Sums(graph, graph.ranks.sum(vertices), edges, graph.total(whole) if pattern == TRIANGLE else 0.0)
 
 
 def _evaluated_blocks(
-    lists: Adjacency, pattern: Pattern, formula: Callable[[Evidence], Floats], evidence: Evidence
+    part: Part, pattern: Pattern, formula: Callable[[Evidence], Floats], evidence: Evidence
 ) -> Iterator[tuple[Ids, Ints, Floats]]:
     """Yield blocks of copies, with the kind of each copy and the value of `formula` for each kind."""
+    lists, evidence = part.lists, evidence._replace(seen=part.seen)
 
     def evaluate(rows: Ids) -> Floats:
         vertices, edges = (
@@ -77,14 +92,14 @@ def _evaluated_blocks(
         return np.ascontiguousarray(formula(evidence.at(vertices, edges.astype(np.int64))))
 
     if evidence.p.shape[1] > 1:
-        yield from ((rows, np.arange(len(rows)), evaluate(rows)) for rows in copies(lists, pattern))
+        yield from ((rows, np.arange(len(rows)), evaluate(rows)) for rows in part.copies)
         return
     flags = [evidence.known, *([] if evidence.hidden is None else evidence.hidden)]
     codes = _codes(flags).take(lists.originals), _codes(list(evidence.seen))
     # For each combination of flags, one more than its index in `values`, or 0 if it is not yet met.
     numbers = np.zeros(1 << (_VERTEX_BITS * pattern.size + _EDGE_BITS * len(pattern.edges)), np.int32)
     values = np.empty(0)
-    for rows in copies(lists, pattern):
+    for rows in part.copies:
         kinds, firsts = np.empty((2, len(rows)), np.int64)
         if new := _classify(
             rows, pattern.size, len(pattern.edges), *codes, numbers, len(values), kinds, firsts

@@ -22,6 +22,7 @@ def _from_hidden(graph: Graph, hidden: Bools) -> tuple[float, float]:
     in_sample = np.zeros_like(hidden)
     for row, hides in zip(in_sample, hidden, strict=True):
         row[graph.edges[~hides[graph.edges[:, ::-1]]]] = True
+    in_sample = graph.on_any_rank(in_sample)
     states = hidden[in_sample] if in_sample.sum() >= _MIN_VERTICES else hidden.ravel()
     if not len(states):
         return 1.0, 0.0
@@ -31,10 +32,11 @@ def _from_hidden(graph: Graph, hidden: Bools) -> tuple[float, float]:
 def _from_overlap(crawl: Crawl) -> tuple[float, float]:
     """An edge of one sample is missing from another with probability p²."""
     samples, times = len(crawl.seen), crawl.seen.sum(axis=0)
-    if not times.any():
+    sizes = crawl.graph.ranks.sum(crawl.seen.sum(axis=1))
+    if not sizes.any():
         return 1.0, 0.0
-    p = float(np.sqrt((times * (samples - times)).sum() / (times.sum() * (samples - 1))))
+    p = float(np.sqrt(crawl.graph.total((times * (samples - times)).sum()) / (sizes.sum() * (samples - 1))))
     # The missing share varies as the visible count would if the largest sample were the true graph.
-    largest = crawl.graph.edge_subgraph(crawl.seen[crawl.seen.sum(axis=1).argmax()])
-    spread = (1 - p) * ((1 - p) * len(largest.edges) + p * float((largest.degrees**2).sum())) / (samples - 1)
-    return p, float(np.sqrt(spread)) / (2 * len(largest.edges))
+    edges, degrees = int(sizes.max()), crawl.graph.edge_subgraph(crawl.seen[sizes.argmax()]).degrees
+    spread = (1 - p) * ((1 - p) * edges + p * float((degrees**2).sum())) / (samples - 1)
+    return p, float(np.sqrt(spread)) / (2 * edges)

@@ -25,12 +25,11 @@ from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.methods import Method
 from twinbench.core.graphs.patterns import TRIANGLE, Pattern
 from twinbench.core.graphs.twin import ErrorBar, Observations
-from twinbench.core.ranks import Ranks
-from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.counting.dispatch import counts
 from twinbench.impl.graphs.estimation.copy_sums import Sums, sum_terms
 from twinbench.impl.graphs.estimation.estimators import fold_estimate
 from twinbench.impl.graphs.estimation.folds import evidence_by_fold, folds_of
+from twinbench.impl.graphs.estimation.listing import Listing
 from twinbench.impl.graphs.estimation.query_order import likeliest_missing_edges
 from twinbench.impl.graphs.estimation.variance import estimated_terms
 from twinbench.impl.graphs.estimation.weights import Evidence, Rule, whole_probability
@@ -40,14 +39,14 @@ def error_bar(
     observed: Observations, pattern: Pattern, method: Method, value: float, error_from_p: float, level: float
 ) -> ErrorBar:
     graph, folds = observed.halves.graph, folds_of(method, pattern)
-    lists = adjacency(graph)
+    listing = Listing(graph, pattern)
     evidence, known = evidence_by_fold(observed, folds), np.logical_or.reduce(observed.known)
     # What only one fold knows counts half in `value`. That error is in neither fold's variance.
     pooled = value
     if len(folds) > 1:
         union = folds[0]._replace(rule=Rule.UNION)
-        pooled = fold_estimate(lists, pattern, union, evidence[0]._replace(known=known))
-    intervals = [_Interval(graph, lists, pattern, folds[0].rule, evidence, known, observed.queried, level)]
+        pooled = fold_estimate(listing, union, evidence[0]._replace(known=known))
+    intervals = [_Interval(graph, listing, pattern, folds[0].rule, evidence, known, observed.queried, level)]
     if folds[0].uses_control_variates and observed.halves.hidden is not None:
         # Such an estimate is about as precise as the better of those that know who hides and that do not.
         intervals.append(replace(intervals[0], evidence=[each._replace(hidden=None) for each in evidence]))
@@ -59,7 +58,7 @@ def error_bar(
 class _Interval:
     graph: Graph
     """All that was seen."""
-    lists: Adjacency
+    listing: Listing
     pattern: Pattern
     rule: Rule
     evidence: list[Evidence]
@@ -72,9 +71,9 @@ class _Interval:
     def around(self, value: float, pooled: float, error_from_p: float) -> ErrorBar:
         """`pooled` is the estimate that takes every fold's known vertices as known."""
         terms = partial(estimated_terms, self.rule, self.pattern)
-        sums = [sum_terms(self.lists, self.pattern, terms, each) for each in self.evidence]
+        sums = [sum_terms(self.listing, terms, each) for each in self.evidence]
         stderr = math.sqrt(fmean(each.variance for each in sums) + error_from_p**2 + (pooled - value) ** 2)
-        seen = float(*counts(self.graph.edges, [self.pattern], Ranks()))
+        seen = float(*counts(self.graph.edges, [self.pattern], self.graph.ranks))
         normal = NormalDist().inv_cdf((1 + self.level) / 2) * stderr
         p = float(self.rule.combined(self.evidence[0].p).mean())
         centre, visible = max(value, seen, pooled), whole_probability(self.pattern, p)
@@ -127,7 +126,7 @@ class _Interval:
         queries, discount = int(self.queried.sum()), 1
         if queries:
             discount = constants.HUB_DISCOUNT_AFTER_QUERIES
-        elif not self.graph.edges_within(self.graph.vertex_mask(top)).any():
+        elif not self.graph.ranks.any(self.graph.edges_within(self.graph.vertex_mask(top)).any()):
             discount = constants.HUB_DISCOUNT_IF_UNJOINED
         all_hide = p ** (hubs / discount + queries / constants.QUERIES_PER_HUB)
         if self.pattern == TRIANGLE:
@@ -175,7 +174,5 @@ def _skewness(sums: Sums, p: float) -> float:
     if not variance * p**2:
         return 0.0
     shares = (np.abs(first * second) / variance for first, second in (sums.vertices, sums.edges))
-    return sum(
-        float((part * np.sqrt(part)).sum()) / math.sqrt(chance * (1 - chance))
-        for part, chance in zip(shares, (p, p**2), strict=True)
-    )
+    at_vertices, at_edges = (float((part * np.sqrt(part)).sum()) for part in shares)
+    return at_vertices / math.sqrt(p * (1 - p)) + sums.graph.total(at_edges) / math.sqrt(p**2 * (1 - p**2))

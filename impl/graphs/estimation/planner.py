@@ -17,8 +17,8 @@ from twinbench.core.arrays import Ints
 from twinbench.core.graphs.patterns import EDGE, Pattern
 from twinbench.core.graphs.results import Plan
 from twinbench.core.graphs.twin import PlanRequest
-from twinbench.impl.graphs.adjacency import Adjacency, adjacency
 from twinbench.impl.graphs.estimation.copy_sums import sum_terms, sum_weights
+from twinbench.impl.graphs.estimation.listing import Listing
 from twinbench.impl.graphs.estimation.query_order import query_order
 from twinbench.impl.graphs.estimation.simulation.hiding import hides
 from twinbench.impl.graphs.estimation.variance import estimated_terms, exact_terms
@@ -44,13 +44,13 @@ def thesis_bounds(pattern: Pattern, p: float, epsilon: float, delta: float) -> P
 
 def plan(request: PlanRequest) -> Plan:
     largest_p, epsilon, delta = float(request.p.max()), request.epsilon, request.delta
-    lists, nobody = adjacency(request.graph), np.empty(0, np.int64)
-    count = sum_weights(lists, request.pattern, Rule.UNION, _as_crawled(request))
+    listing, nobody = Listing(request.graph, request.pattern), np.empty(0, np.int64)
+    count = sum_weights(listing, Rule.UNION, _as_crawled(request))
     allowed = delta * (epsilon * count) ** 2
     return replace(
         thesis_bounds(request.pattern, largest_p, epsilon, delta),
-        samples=_fewest(lambda samples: _variance(request, lists, samples, nobody) <= allowed, 1),
-        queries=_fewest_queries(request, lists, allowed),
+        samples=_fewest(lambda samples: _variance(request, listing, samples, nobody) <= allowed, 1),
+        queries=_fewest_queries(request, listing, allowed),
         samples_to_recover=_fewest(lambda samples: request.vertices * largest_p**samples < delta, 1),
     )
 
@@ -62,7 +62,7 @@ def _as_crawled(request: PlanRequest) -> Evidence:
     )
 
 
-def _variance(request: PlanRequest, lists: Adjacency, samples: int, queried: Ints) -> float:
+def _variance(request: PlanRequest, listing: Listing, samples: int, queried: Ints) -> float:
     graph, pattern = request.graph, request.pattern
     if request.crawled:
         terms = partial(estimated_terms, Rule.UNION, pattern, power=samples / request.crawled)
@@ -70,17 +70,17 @@ def _variance(request: PlanRequest, lists: Adjacency, samples: int, queried: Int
     else:
         terms = partial(exact_terms, Rule.UNION, pattern)
         evidence = Evidence.of_whole_graph(graph, request.p**samples)
-    return sum_terms(lists, pattern, terms, evidence._replace(known=graph.vertex_mask(queried))).variance
+    return sum_terms(listing, terms, evidence._replace(known=graph.vertex_mask(queried))).variance
 
 
-def _fewest_queries(request: PlanRequest, lists: Adjacency, allowed: float) -> int | None:
+def _fewest_queries(request: PlanRequest, listing: Listing, allowed: float) -> int | None:
     graph = request.graph
     each_p = np.broadcast_to(request.p, graph.vertices)
     hidden = (hides(request.keys, each_p, seed) for seed in range(_FIRST_SAMPLES))
     orders = [query_order(graph.edge_subgraph(~graph.edges_within(each)), graph.vertices) for each in hidden]
 
     def is_enough(budget: int) -> bool:
-        return fmean(_variance(request, lists, 1, order[:budget]) for order in orders) <= allowed
+        return fmean(_variance(request, listing, 1, order[:budget]) for order in orders) <= allowed
 
     return _fewest(is_enough, 0) if is_enough(graph.vertices) else None
 

@@ -36,7 +36,8 @@ def _known_vertices(halves: Halves, fold: Fold, query_degree: Callable[[int], in
         : fold.candidates
     ]
     neighbours = defaultdict(list)
-    for u, v in sample.edge_subgraph(sample.edges_within(sample.vertex_mask(candidates))).edges.tolist():
+    among_candidates = sample.edge_subgraph(sample.edges_within(sample.vertex_mask(candidates)))
+    for u, v in sample.ranks.concatenate(among_candidates.edges).tolist():
         neighbours[u].append(v)
         neighbours[v].append(u)
 

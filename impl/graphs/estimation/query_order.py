@@ -4,6 +4,7 @@ That is a top-k set-similarity join with a length filter. A pair has no more com
 has neighbours. So the search starts at the hubs, and the count to beat soon rules out all but a few vertices.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ import numpy as np
 from twinbench.core.arrays import Bools, Ints
 from twinbench.core.graphs.labels import Graph
 from twinbench.impl.graphs.adjacency import Adjacency, adjacency, are_adjacent, by_falling_degree
+from twinbench.impl.graphs.distributed.close_pairs import closest_on_ranks
 from twinbench.impl.graphs.indices import signed
 from twinbench.impl.jit.decorators import kernel
 from twinbench.impl.jit.hints import no_unroll
@@ -55,6 +57,10 @@ def likeliest_missing_edges(graph: Graph, eligible: Bools, most: int, least: int
 
 def _closest(graph: Graph, eligible: Bools, most: int, least: int, non_edges_only: bool) -> Ints:
     """A search from the hubs finds how close the last pair is. A second, in order, breaks the ties for it."""
+    if graph.ranks.size > 1:
+        return closest_on_ranks(
+            graph, eligible, most, least, partial(_closest, non_edges_only=non_edges_only)
+        )
     lists, vertices = adjacency(graph), graph.vertices
     scratch = (
         np.zeros(vertices, np.int64),

@@ -13,8 +13,8 @@ import numpy as np
 from twinbench.core.arrays import Bools, Floats
 from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.patterns import Pattern
-from twinbench.impl.graphs.adjacency import adjacency
 from twinbench.impl.graphs.estimation.copy_sums import sum_terms
+from twinbench.impl.graphs.estimation.listing import Listing
 from twinbench.impl.graphs.estimation.weights import (
     Evidence,
     Rule,
@@ -27,7 +27,7 @@ from twinbench.impl.graphs.estimation.weights import (
 
 def variance(graph: Graph, pattern: Pattern, p: Floats, knows_hidden: bool) -> float:
     evidence = Evidence.of_whole_graph(graph, p, knows_hidden)
-    return sum_terms(adjacency(graph), pattern, partial(exact_terms, Rule.UNION, pattern), evidence).variance
+    return sum_terms(Listing(graph, pattern), partial(exact_terms, Rule.UNION, pattern), evidence).variance
 
 
 def exact_terms(rule: Rule, pattern: Pattern, copies: Evidence) -> Floats:

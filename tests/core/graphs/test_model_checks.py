@@ -5,6 +5,7 @@ import pytest
 
 from twinbench import graphs
 from twinbench.core.graphs import generators
+from twinbench.core.graphs.labels import Graph
 from twinbench.core.graphs.model_checks import log_chance_of_losing
 from twinbench.reference import graphs as reference
 
@@ -99,7 +100,7 @@ def test_the_bound_holds_over_all_sets_of_hidden_vertices(seed):
     edges, p = generators.uniform(8, rng.uniform(0.3, 1), seed), rng.uniform(0.1, 0.75, 8)
     hides = np.array(list(product([False, True], repeat=8)))
     chances = np.where(hides, p, 1 - p).prod(axis=1)
-    bounds = np.exp([log_chance_of_losing(edges, row[edges].all(axis=1), p) for row in hides])
+    bounds = np.exp([log_chance_of_losing(Graph(edges, len(p)), row[edges].all(axis=1), p) for row in hides])
     assert bounds.min() < 0.9
     assert all(chances[bounds <= bound].sum() <= bound * (1 + 1e-12) for bound in bounds)
 

@@ -33,6 +33,14 @@ SCRIPT = """
     shared = graphs.simulate(share, 0.5, trials=9, comm=comm)
     assert shared.tolist() == graphs.simulate(named, 0.5, trials=9).tolist()
 
+    samples = [graphs.hide(share, 0.5, seed=seed, comm=comm) for seed in (1, 2)]
+    wholes = [graphs.hide(named, 0.5, seed=seed) for seed in (1, 2)]
+    found = graphs.estimate(*samples, p=0.5, query=named.neighbors, budget=6, comm=comm)
+    alone = graphs.estimate(*wholes, p=0.5, query=named.neighbors, budget=6)
+    assert (found.value, *found.interval) == pytest.approx((alone.value, *alone.interval), rel=1e-12)
+
+    with pytest.raises(KeyError, match="Valjean"):
+        graphs.estimate(*samples, p=0.5, query={}.__getitem__, budget=6, comm=comm)
     with pytest.raises(ValueError, match="shape"):
         graphs.count(np.ones((2, 3), int) if rank == size - 1 else share, comm=comm)
     with pytest.raises(ValueError, match="below 1"):

@@ -31,6 +31,7 @@ from twinbench.core.files.spellings import both, meaning
 from twinbench.core.files.totals import doubt_totals
 from twinbench.core.files.weights import absent_edges
 from twinbench.core.graphs.labels import PLAIN, Numbering, by_hashes
+from twinbench.core.graphs.routing import by_hash
 from twinbench.core.ranks import Ranks
 
 _KONECT = re.compile(r"\s*% *(sym|asym|bip)\b")
@@ -129,30 +130,55 @@ def as_arrays(
     *,
     spellings: str | None = None,
     keep_names: bool = False,
+    in_order: bool = True,
 ) -> list[NDArray[Any]]:
-    """`lists` as int64 arrays. If any has names, all labels are numbered in order, or stay names if asked."""
+    """`lists` as int64 arrays. If any has names, all labels are numbered in order, or stay names if asked.
+
+    Without `in_order` the numbers are in any order, and no rank needs to hold all the names.
+    """
     frames = [labelled.ends for labelled in lists]
     if not any(labelled.named for labelled in lists):
         return [frame.to_numpy(order="c", writable=True) for frame in frames]
     names, places = _distinct(pl.concat([ends.cast(pl.String) for frame in frames for ends in frame]), twin)
     labels = names.str.normalize("NFC").str.replace_all(r"\s+", " ")  # Names that look the same are the same.
-    shares = ranks.allgather(labels)
     spellings = spellings or ("keep" if all(labelled.declared for labelled in lists) else None)
-    everyones = _spelled_alike(pl.concat(shares), spellings)
-    everyones = everyones if keep_names else everyones.rank("dense").cast(pl.Int64) - 1
-    labels = everyones.slice(sum(map(len, shares[: ranks.rank])), labels.len())
+    if ranks.size > 1:
+        labels = _numbered_by_owners(labels, spellings, ranks, keep_names, in_order)
+    else:
+        labels = _spelled_alike(labels, spellings)
+        labels = labels if keep_names else labels.rank("dense").cast(pl.Int64) - 1
     known = labels.to_numpy()
     parts = np.split(places, np.cumsum([math.prod(frame.shape) for frame in frames]))
     return [known.take(part.reshape(frame.width, -1).T) for frame, part in zip(frames, parts, strict=False)]
 
 
+def _numbered_by_owners(
+    names: pl.Series, spellings: str | None, ranks: Ranks, keep_names: bool, in_order: bool
+) -> pl.Series:
+    """All spellings of a name meet on one rank, which numbers them."""
+    route = by_hash(_meanings(names).hash().to_numpy(), ranks)
+    received = pl.Series(route.send(names.to_numpy().astype(object)).tolist(), dtype=pl.String)
+    with ranks.checking():
+        owned = _spelled_alike(received, spellings)
+    if not (in_order or keep_names):
+        places = owned.rank("dense").cast(pl.Int64).to_numpy()
+        return pl.Series(route.reply(places * ranks.size + ranks.rank))
+    everyones = pl.concat(ranks.allgather(owned.unique())).sort()
+    numbers = route.reply(everyones.search_sorted(owned).cast(pl.Int64).to_numpy())
+    return everyones.gather(numbers) if keep_names else pl.Series(numbers)
+
+
+def _meanings(names: pl.Series) -> pl.Series:
+    unusual = names.str.contains(r"[^a-z0-9_-]").arg_true()  # Any other name is its own meaning.
+    if unusual.is_empty():
+        return names
+    return names.clone().scatter(unusual, list(map(meaning, names.gather(unusual).to_list())))
+
+
 def _spelled_alike(names: pl.Series, spellings: str | None) -> pl.Series:
     """`names`, with one spelling for those of one `meaning` if the user says to merge them."""
-    unusual = names.str.contains(r"[^a-z0-9_-]").arg_true()  # Any other name is its own meaning.
-    if spellings == "keep" or unusual.is_empty():
-        return names
-    meanings = names.clone().scatter(unusual, list(map(meaning, names.gather(unusual).to_list())))
-    if meanings.n_unique() == names.n_unique():
+    meanings = names if spellings == "keep" else _meanings(names)
+    if meanings is names or meanings.n_unique() == names.n_unique():
         return names
     words = pl.DataFrame({"name": names, "meaning": meanings})
     firsts = words.select(pl.col("name").min().over("meaning")).to_series()

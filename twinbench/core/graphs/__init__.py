@@ -8,6 +8,8 @@ twin                The functions that each twin must supply.
 estimation          The order of the steps in ``estimate``, which makes its checks before its queries.
 conversion          Arrays, DataFrames, lists, networkx graphs and sparse matrices become arrays of edges.
 labels              A user's labels become the numbers 0, 1, 2, ... of a `Graph`.
+shares              The ranks' shares of a graph get one numbering, and lose the edges that they repeat.
+routing             Sends each label or edge to the rank that owns it.
 crawl               Samples, hidden vertices and answers on one numbering. Contradictions are refused.
 model_checks        Hypothesis tests that refuse samples which the model could hardly have given.
 probabilities       Checks of ``p``.

@@ -1,6 +1,5 @@
 """The public functions of the graph family. They check and convert arguments, and call a twin."""
 
-import hashlib
 import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, overload
@@ -10,27 +9,20 @@ import numpy as np
 from twinbench.core import arguments
 from twinbench.core.arrays import Bools, Floats
 from twinbench.core.facade import Facade
-from twinbench.core.graphs.conversion import (
-    edge_integers,
-    labels_beyond,
-    matrix_order,
-    read_graph,
-    shared_integers,
-)
+from twinbench.core.graphs.conversion import edge_integers, matrix_order, read_graph
 from twinbench.core.graphs.crawl import hidden_labels
 from twinbench.core.graphs.estimation import Estimator, Query
-from twinbench.core.graphs.labels import Edges, Graph, Labels, numbered_union, stream_keys
+from twinbench.core.graphs.labels import ONE_PROCESS, Graph, Labels, stream_keys
 from twinbench.core.graphs.methods import checked_method
 from twinbench.core.graphs.patterns import COUNTED, ESTIMATED, WITH_VARIANCE, Pattern
 from twinbench.core.graphs.probabilities import Probability, checked_p, p_by_half, p_by_vertex
 from twinbench.core.graphs.results import Estimate, Plan
+from twinbench.core.graphs.shares import labels_beyond, partitioned, shared_integers
 from twinbench.core.graphs.twin import Experiment, PlanRequest, Twin
 from twinbench.core.ranks import Ranks
 
 if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
-
-_ONE_PROCESS = Ranks()
 
 
 class Graphs(Facade[Twin]):
@@ -63,7 +55,7 @@ class Graphs(Facade[Twin]):
             return self.counts(graph, [pattern], comm=comm)[pattern]
         # On a small graph, the checks between ranks would take as long as the count.
         return self.twin.counts(
-            edge_integers("graph", graph, self.twin), [_pattern(pattern, COUNTED)], _ONE_PROCESS
+            edge_integers("graph", graph, self.twin), [_pattern(pattern, COUNTED)], ONE_PROCESS
         )[0]
 
     def counts(
@@ -86,25 +78,42 @@ class Graphs(Facade[Twin]):
             with ranks.checking():
                 names = [patterns] if isinstance(patterns, str) else list(patterns)
                 shapes = [_pattern(name, COUNTED) for name in names]
-                share = read_graph("graph", graph, self.twin)
             ranks.agree(patterns=names)
-            _warn_if_identical(share, ranks)
+            share = read_graph("graph", graph, self.twin, ranks)
             found = self.twin.counts(shared_integers(share, ranks, self.twin), shapes, ranks)
             counts = dict(zip(names, found, strict=True))
-            if "vertex" in counts and (order := max(ranks.allgather(matrix_order(graph)))):
+            if "vertex" in counts and (order := matrix_order(graph, ranks)):
                 counts["vertex"] = order + labels_beyond(order, share, ranks)
         return counts
 
     @overload
     def hide(
-        self, graph: Any, p: Probability, *, seed: int = 0, return_hidden: Literal[False] = False
+        self,
+        graph: Any,
+        p: Probability,
+        *,
+        seed: int = 0,
+        return_hidden: Literal[False] = False,
+        comm: "Intracomm | None" = None,
     ) -> Labels: ...
     @overload
     def hide(
-        self, graph: Any, p: Probability, *, seed: int = 0, return_hidden: Literal[True]
+        self,
+        graph: Any,
+        p: Probability,
+        *,
+        seed: int = 0,
+        return_hidden: Literal[True],
+        comm: "Intracomm | None" = None,
     ) -> tuple[Labels, Labels]: ...
     def hide(
-        self, graph: Any, p: Probability, *, seed: int = 0, return_hidden: bool = False
+        self,
+        graph: Any,
+        p: Probability,
+        *,
+        seed: int = 0,
+        return_hidden: bool = False,
+        comm: "Intracomm | None" = None,
     ) -> Labels | tuple[Labels, Labels]:
         """A sample of a graph: each vertex hides with chance `p`, and an edge is lost if both its ends hide.
 
@@ -118,6 +127,9 @@ class Graphs(Facade[Twin]):
             With the labels, it decides who hides. Give each sample a seed of its own.
         return_hidden
             Whether to return the hidden vertices too.
+        comm
+            With a communicator, each rank passes its share of the edges. It gets those of them that are
+            visible, less any that an earlier rank has too, and the whole of `hidden`.
 
         Returns
         -------
@@ -133,13 +145,17 @@ class Graphs(Facade[Twin]):
         >>> visible.tolist(), hidden.tolist()
         ([[0, 1], [0, 3], [1, 2], [2, 3]], [3])
         """
-        seed, return_hidden = arguments.seed(seed), arguments.flag("return_hidden", return_hidden)
-        labels, truth = self._numbered(graph)
-        hidden = self._hidden(labels, p, seed)
-        visible = labels.take(truth.edge_subgraph(~truth.edges_within(hidden)).edges)
-        if return_hidden and matrix_order(graph) > len(labels):
-            labels = np.arange(matrix_order(graph))
-            hidden = self._hidden(labels, p, seed)
+        ranks = Ranks(comm)
+        with ranks.working():
+            with ranks.checking():
+                seed, return_hidden = arguments.seed(seed), arguments.flag("return_hidden", return_hidden)
+            ranks.agree(seed=seed, return_hidden=return_hidden)
+            labels, truth = self._numbered(graph, ranks)
+            hidden = self._hidden(labels, p, seed, ranks)
+            visible = labels.take(truth.edge_subgraph(~truth.edges_within(hidden)).edges)
+            if return_hidden and (order := matrix_order(graph, ranks)) > len(labels):
+                labels = np.arange(order)
+                hidden = self._hidden(labels, p, seed, ranks)
         return (visible, labels[hidden]) if return_hidden else visible
 
     def estimate(
@@ -153,6 +169,7 @@ class Graphs(Facade[Twin]):
         method: str = "auto",
         choose: str = "degree",
         level: float | None = 0.95,
+        comm: "Intracomm | None" = None,
     ) -> Estimate:
         """An unbiased estimate of the copies of a pattern in the graph that independent samples came from.
 
@@ -181,6 +198,9 @@ class Graphs(Facade[Twin]):
             common neighbours. Ties go to the lower label.
         level
             The level of the interval. None skips the error bar, which costs more than the value.
+        comm
+            With a communicator, each rank passes its share of each sample and the whole of `p` and `hidden`,
+            and gets the whole estimate. Rank 0 alone calls `query`, so the others may pass None.
 
         Returns
         -------
@@ -193,27 +213,33 @@ class Graphs(Facade[Twin]):
         >>> graphs.estimate([(0, 1), (1, 2), (0, 2), (2, 3)], p=0.5).value  # 1 triangle, seen half the time
         2.0
         """
-        if not samples:
-            raise TypeError("estimate() needs at least one sample")
-        shape = _pattern(pattern, ESTIMATED)
-        chosen = checked_method(method, len(samples), budget, choose)
-        if query is None and budget:
-            raise ValueError(
-                f"a budget of {budget} needs a query: a function from a vertex to its neighbours"
-            )
-        if query is not None and not callable(query):
-            raise TypeError(
-                f"query must be a function from a vertex to its neighbours, not {type(query).__name__}"
-            )
-        level = None if level is None else _fraction("level", level)
-        estimator = Estimator(self.twin, shape, chosen, level)
-        edges = [
-            read_graph(f"sample {number}", sample, self.twin) for number, sample in enumerate(samples, 1)
-        ]
-        return estimator(edges, None if hidden is None else hidden_labels(hidden, len(samples)), p, query)
+        ranks = Ranks(comm)
+        with ranks.working():
+            with ranks.checking():
+                if not samples:
+                    raise TypeError("estimate() needs at least one sample")
+                shape = _pattern(pattern, ESTIMATED)
+                chosen = checked_method(method, len(samples), budget, choose)
+                if ranks.rank == 0:
+                    _check_query(query, budget)
+                level = None if level is None else _fraction("level", level)
+                hiding = None if hidden is None else hidden_labels(hidden, len(samples))
+            ranks.agree(samples=len(samples), pattern=pattern, method=method, budget=budget, choose=choose)
+            ranks.agree(level=level, hidden=None if hidden is None else "given")
+            edges = [
+                read_graph(f"sample {number}", sample, self.twin, ranks)
+                for number, sample in enumerate(samples, 1)
+            ]
+            return Estimator(self.twin, shape, chosen, level, ranks)(edges, hiding, p, query)
 
     def variance(
-        self, graph: Any, p: Probability, *, pattern: str = "triangle", hidden: bool = False
+        self,
+        graph: Any,
+        p: Probability,
+        *,
+        pattern: str = "triangle",
+        hidden: bool = False,
+        comm: "Intracomm | None" = None,
     ) -> float:
         """The exact variance of the plain estimate from one sample of a graph. For N, pass ``p**N``.
 
@@ -224,6 +250,8 @@ class Graphs(Facade[Twin]):
         pattern : {"edge", "triangle"}
         hidden
             Whether the estimator is told who hides.
+        comm
+            With a communicator, each rank passes its share of the edges and gets the whole variance.
 
         Examples
         --------
@@ -231,9 +259,13 @@ class Graphs(Facade[Twin]):
         >>> round(graphs.variance([(0, 1), (1, 2), (0, 2)], 0.5), 9)  # The estimate is 0 or 2.
         1.0
         """
-        shape, knows_hidden = _pattern(pattern, WITH_VARIANCE), arguments.flag("hidden", hidden)
-        labels, truth = self._numbered(graph)
-        return self.twin.variance(truth, shape, p_by_vertex(p, labels), knows_hidden)
+        ranks = Ranks(comm)
+        with ranks.working():
+            with ranks.checking():
+                shape, knows_hidden = _pattern(pattern, WITH_VARIANCE), arguments.flag("hidden", hidden)
+            ranks.agree(pattern=pattern, hidden=knows_hidden)
+            labels, truth = self._numbered(graph, ranks)
+            return self.twin.variance(truth, shape, p_by_vertex(p, labels, ranks), knows_hidden)
 
     def simulate(
         self,
@@ -267,6 +299,7 @@ class Graphs(Facade[Twin]):
             ``hide(graph, p, seed=seed)``.
         comm
             With a communicator, each rank passes its share of the edges and gets every trial's estimate.
+            The ranks divide the trials, so every one of them holds the whole graph.
 
         Examples
         --------
@@ -277,22 +310,20 @@ class Graphs(Facade[Twin]):
         ranks = Ranks(comm)
         with ranks.working():
             with ranks.checking():
-                share, shape = read_graph("graph", graph, self.twin), _pattern(pattern, ESTIMATED)
+                shape = _pattern(pattern, ESTIMATED)
                 trials = arguments.integer("trials", trials, least=1)
                 samples = arguments.integer("samples", samples, least=1)
                 chosen = checked_method(method, samples, budget, choose)
                 knows_hidden, seed = arguments.flag("hidden", hidden), arguments.seed(seed)
             ranks.agree(pattern=pattern, trials=trials, samples=samples, budget=budget, seed=seed)
             ranks.agree(method=method, choose=choose, hidden=hidden)
-            _warn_if_identical(share, ranks)
-            labels, truth = numbered_union(ranks.allgather(share), self.twin)
-            with ranks.checking():
-                each_p = p_by_vertex(p, labels)
-            ranks.agree(p=each_p.item() if len(each_p) == 1 else hashlib.sha256(each_p.data).hexdigest())
+            labels, share = self._numbered(graph, ranks)
+            each_p = p_by_vertex(p, labels, ranks)
+            edges = share.edges if ranks.size == 1 else self.twin.simple(ranks.concatenate(share.edges))
             experiment = Experiment(
                 shape, chosen, knows_hidden, p_by_half(each_p, samples), stream_keys(labels), seed
             )
-            return self.twin.simulate(truth, experiment, trials, ranks)
+            return self.twin.simulate(Graph(edges, len(labels)), experiment, trials, ranks)
 
     def plan(
         self,
@@ -303,6 +334,7 @@ class Graphs(Facade[Twin]):
         delta: float = 0.05,
         pattern: str = "triangle",
         crawled: int = 0,
+        comm: "Intracomm | None" = None,
     ) -> Plan:
         """The samples or queries that keep the relative error within `epsilon`, but for a chance `delta`.
 
@@ -318,6 +350,8 @@ class Graphs(Facade[Twin]):
         pattern : {"edge", "triangle"}
         crawled
             How many samples `graph` is the union of, or 0 if it is whole. The variances are then estimates.
+        comm
+            With a communicator, each rank passes its share of the edges and gets the whole plan.
 
         Examples
         --------
@@ -327,34 +361,42 @@ class Graphs(Facade[Twin]):
         >>> plan.samples_bound, plan.samples, plan.queries
         (7, 4, 1)
         """
-        shape, crawled = _pattern(pattern, WITH_VARIANCE), arguments.integer("crawled", crawled)
-        epsilon, delta = _fraction("epsilon", epsilon), _fraction("delta", delta)
-        if epsilon**2 * delta < sys.float_info.min:
-            raise ValueError(f"epsilon = {epsilon} and delta = {delta} are too small to plan for")
-        if graph is None:
-            return self.twin.thesis_bounds(shape, checked_p(p), epsilon, delta)
-        labels, whole = self._numbered(graph)
-        each_p, vertices = p_by_vertex(p, labels), max(len(labels), matrix_order(graph))
-        if self.twin.counts(whole.edges, [shape], _ONE_PROCESS) == [0]:
-            raise ValueError(
-                f"the graph has no {shape.name}, so an error relative to its count has no meaning"
+        ranks = Ranks(comm)
+        with ranks.working():
+            with ranks.checking():
+                shape, crawled = _pattern(pattern, WITH_VARIANCE), arguments.integer("crawled", crawled)
+                epsilon, delta = _fraction("epsilon", epsilon), _fraction("delta", delta)
+                if epsilon**2 * delta < sys.float_info.min:
+                    raise ValueError(f"epsilon = {epsilon} and delta = {delta} are too small to plan for")
+                one_p = checked_p(p) if graph is None else None
+            ranks.agree(graph=None if graph is None else "given", p=one_p, pattern=pattern)
+            ranks.agree(epsilon=epsilon, delta=delta, crawled=crawled)
+            if one_p is not None:
+                return self.twin.thesis_bounds(shape, one_p, epsilon, delta)
+            labels, whole = self._numbered(graph, ranks)
+            each_p, vertices = p_by_vertex(p, labels, ranks), max(len(labels), matrix_order(graph, ranks))
+            if self.twin.counts(whole.edges, [shape], ranks) == [0]:
+                reason = "so an error relative to its count has no meaning"
+                ranks.refuse(ValueError(f"the graph has no {shape.name}, {reason}"))
+            return self.twin.plan(
+                PlanRequest(whole, vertices, stream_keys(labels), shape, each_p, crawled, epsilon, delta)
             )
-        return self.twin.plan(
-            PlanRequest(whole, vertices, stream_keys(labels), shape, each_p, crawled, epsilon, delta)
+
+    def _hidden(self, labels: Labels, p: Probability, seed: int, ranks: Ranks) -> Bools:
+        each_p = np.broadcast_to(p_by_vertex(p, labels, ranks), len(labels))
+        return self.twin.hides(stream_keys(labels), each_p, seed)
+
+    def _numbered(self, graph: Any, ranks: Ranks) -> tuple[Labels, Graph]:
+        return partitioned(read_graph("graph", graph, self.twin, ranks), self.twin, ranks)
+
+
+def _check_query(query: object, budget: int) -> None:
+    if query is None and budget:
+        raise ValueError(f"a budget of {budget} needs a query: a function from a vertex to its neighbours")
+    if query is not None and not callable(query):
+        raise TypeError(
+            f"query must be a function from a vertex to its neighbours, not {type(query).__name__}"
         )
-
-    def _hidden(self, labels: Labels, p: Probability, seed: int) -> Bools:
-        return self.twin.hides(
-            stream_keys(labels), np.broadcast_to(p_by_vertex(p, labels), len(labels)), seed
-        )
-
-    def _numbered(self, graph: Any) -> tuple[Labels, Graph]:
-        return numbered_union([read_graph("graph", graph, self.twin)], self.twin)
-
-
-def _warn_if_identical(share: Edges, ranks: Ranks) -> None:
-    if ranks.size > 1:  # One process need not look up the names.
-        ranks.warn_if_identical(share.labels)
 
 
 def _pattern(name: object, patterns: dict[str, Pattern]) -> Pattern:

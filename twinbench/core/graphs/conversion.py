@@ -14,16 +14,18 @@ import numpy as np
 from twinbench.core import frames
 from twinbench.core.arrays import Ints, Words
 from twinbench.core.graphs.labels import (
+    ONE_PROCESS,
     Edges,
     Numbering,
     as_integers,
     by_hashes,
     distinct,
-    integers,
+    factorize,
     not_vertices,
     refuse_masked,
     vertex_labels,
 )
+from twinbench.core.graphs.routing import by_hash
 from twinbench.core.lookups import looked_up
 from twinbench.core.ranks import Ranks
 from twinbench.core.stream import draw
@@ -52,69 +54,64 @@ def edge_integers(name: str, graph: Any, twin: Numbering) -> Ints:
     return read_graph(name, graph, twin).ends.view(np.int64)
 
 
-def shared_integers(share: Edges, ranks: Ranks, twin: Numbering) -> Ints:
-    """Return this rank's share of the edges, in integers that mean the same on all ranks."""
-    if ranks.size == 1:
-        return integers([share], twin)
-    labels = share.labels
-    sizes, dtypes = zip(*ranks.allgather((len(labels), labels.dtype)), strict=True)
-    with ranks.checking():
-        _check_size("graph", sum(sizes))
-    if all(dtype == _INT64 for dtype in dtypes):
-        return labels
-    return integers(ranks.allgather(share), twin)[ranks.rank :: ranks.size]
-
-
 def _check_size(name: str, edges: int) -> None:
     if edges > MAX_EDGES:
         raise ValueError(f"{name} has {edges:,} edges, and the limit is {MAX_EDGES:,}")
 
 
-def read_graph(name: str, graph: Any, twin: Numbering) -> Edges:
-    """Convert the argument `name`: an array or a list of pairs, a networkx graph or a sparse matrix."""
+def read_graph(name: str, graph: Any, twin: Numbering, ranks: Ranks = ONE_PROCESS) -> Edges:
+    """Convert the argument `name`, or this rank's share of it. What one rank refuses, all do."""
+    with ranks.checking():
+        edges = _converted(name, graph, twin)
+    is_table = not frames.is_a("networkx", "Graph", graph)
+    _refuse_two_types(name, edges if is_table else Edges(edges.ends[:0]), frames.is_frame(graph), ranks)
+    if ranks.size > 1:
+        total = ranks.total(len(edges.ends))
+        with ranks.checking():
+            _check_size(name, total)
+        ranks.warn_if_identical(edges.labels)
+    return edges
+
+
+def _converted(name: str, graph: Any, twin: Numbering) -> Edges:
     if frames.is_a("networkx", "Graph", graph):
         return _from_networkx(name, graph)
     if _is_matrix(graph):
         return Edges(_from_matrix(name, graph))
     if hasattr(graph, "__array__"):
-        edges = _from_array(name, _as_table(name, graph), twin)
-        return _of_one_type(name, edges, anywhere=frames.is_frame(graph))
+        return _from_array(name, _as_table(name, graph), twin)
     if isinstance(graph, str | bytes) or not isinstance(graph, Iterable):
         raise TypeError(
             f"{name} must be an array [edges, 2], a networkx graph or a sparse matrix, "
             f"not {type(graph).__name__}"
         )
-    return _of_one_type(name, _from_pairs(name, graph if isinstance(graph, list) else list(graph)))
+    return _from_pairs(name, graph if isinstance(graph, list) else list(graph))
 
 
-def _of_one_type(name: str, edges: Edges, *, anywhere: bool = False) -> Edges:
-    """Refuse 7 beside ``"7"`` if one end is all text and the other has none, or in a DataFrame `anywhere`."""
-    if edges.names is None or len(kinds := set(map(type, edges.names))) < 2 or str not in kinds:
-        return edges
-    words = {label for label in edges.names if isinstance(label, str)}
-    twice = [label for label in edges.names if isinstance(label, Integral) and str(label) in words]
-    is_text = np.array([isinstance(label, str) for label in edges.names])[edges.ends]
-    if twice and (anywhere or ((is_text == is_text[0]).all() and is_text[0].sum() == 1)):
-        raise ValueError(
-            f"{name} has both the number {twice[0]} and the text '{twice[0]}'. Give all labels one type if "
-            "they are one vertex, as astype(str) does, or else different names"
-        )
-    return edges
+def _refuse_two_types(name: str, edges: Edges, is_frame: bool, ranks: Ranks) -> None:
+    """Refuse 7 beside ``"7"`` if one end is all text and the other has none, or anywhere in a DataFrame."""
+    kinds = set(map(type, edges.ends.ravel()[:1] if edges.names is None else edges.names))
+    if not (ranks.any(str in kinds) and ranks.any(kinds - {str})):
+        return
+    names, places = factorize(edges.ends.ravel()) if edges.names is None else (edges.names, edges.ends)
+    is_text = np.array([isinstance(label, str) for label in names], bool)[places.reshape(-1, 2)]
+    sides = [ranks.all((is_text == [first, not first]).all()) for first in (True, False)]
+    if not (ranks.any(is_frame) or any(sides)):
+        return
+    spelled = np.array([str(label) if isinstance(label, Integral | str) else "" for label in names], object)
+    labels = by_hash(spelled, ranks).send(names.astype(object))
+    words = {label for label in labels if isinstance(label, str)}
+    with ranks.checking():
+        for twice in (label for label in labels if isinstance(label, Integral) and str(label) in words):
+            raise ValueError(
+                f"{name} has both the number {twice} and the text '{twice}'. Give all labels one type if "
+                "they are one vertex, as astype(str) does, or else different names"
+            )
 
 
-def matrix_order(graph: Any) -> int:
-    """Return the number of vertices of a sparse matrix, or 0 for a graph in any other form."""
-    return int(graph.shape[0]) if _is_matrix(graph) else 0
-
-
-def labels_beyond(order: int, share: Edges, ranks: Ranks) -> int:
-    """Return how many vertices of all ranks are not among those of a matrix of this `order`."""
-    labels = share.labels.ravel()
-    if labels.dtype == object:
-        ours = {label for label in labels if not (isinstance(label, Integral) and 0 <= int(label) < order)}
-    else:
-        ours = set(labels[(labels < 0) | (labels >= order)].tolist())
-    return len(set().union(*ranks.allgather(ours)))
+def matrix_order(graph: Any, ranks: Ranks) -> int:
+    """Return the number of vertices of the ranks' largest sparse matrix, or 0 if none has a matrix."""
+    return int(ranks.max(np.array([graph.shape[0] if _is_matrix(graph) else 0]))[0])
 
 
 def _is_matrix(graph: Any) -> bool:

@@ -1,7 +1,8 @@
 """Puts samples, hidden vertices and the answers to queries on one numbering, and refuses contradictions."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,10 +16,11 @@ from twinbench.core.graphs.labels import (
     edge_keys,
     join,
     number,
-    number_edges,
     vertex_labels,
 )
 from twinbench.core.graphs.probabilities import p_by_half
+from twinbench.core.graphs.shares import at_owners, number_on_ranks, require_same
+from twinbench.core.ranks import Ranks
 
 
 class Halves(NamedTuple):
@@ -72,11 +74,20 @@ class Crawl:
     def check_answers_against(self, p: Floats) -> None:
         """Refuse an edge that only a query revealed, if it is one that cannot hide."""
         may_hide = self.graph.edges_within(np.broadcast_to(p > 0, self.graph.vertices))
-        for edge in np.flatnonzero(~(may_hide | self.seen.any(axis=0)))[:1]:
-            raise ValueError(
+        self.refuse_any(
+            ~(may_hide | self.seen.any(axis=0)),
+            lambda edge: (
                 f"a query's answer contradicts the samples: they lack the edge {self.describe(edge)}, "
                 "which never hides, since p is 0"
-            )
+            ),
+        )
+
+    def refuse_any(self, wrong: Bools, complaint: Callable[[int], str]) -> None:
+        """Raise the `complaint` about the lowest edge that is `wrong`, on whichever rank it is."""
+        ranks = self.graph.ranks
+        if ranks.any(wrong.any()):
+            ours = [(self.graph.edges[edge].tolist(), complaint(edge)) for edge in np.flatnonzero(wrong)[:1]]
+            ranks.refuse(ValueError(min(found for theirs in ranks.allgather(ours) for found in theirs)[1]))
 
     def describe(self, edge: int) -> str:
         return repr(tuple(self.labels[self.graph.edges[edge]].tolist()))
@@ -93,15 +104,28 @@ def hidden_labels(hidden: Any, samples: int) -> list[Labels]:
 
 
 def assemble(
-    samples: list[Edges], hidden: list[Labels] | None, answers: Mapping[Hashable, Labels], twin: Numbering
+    samples: list[Edges],
+    hidden: list[Labels] | None,
+    answers: Mapping[Hashable, Labels],
+    twin: Numbering,
+    ranks: Ranks,
 ) -> Crawl:
-    """Put everything on one numbering, and refuse what no one graph could have given."""
+    """Put everything on one numbering, and refuse what no one graph could have given.
+
+    Each rank has a share of each sample and of each answer.
+    """
     neighbours = join([np.empty(0, np.int64), *answers.values()])
     rows = vertex_labels("query", list(answers)), neighbours, *(hidden or [])
-    labels, parts = number_edges(samples, *rows, twin=twin)
+    labels, parts = number_on_ranks(samples, *rows, twin=twin, ranks=ranks)
     sampled, (asked, named, *hiding) = parts[: len(samples)], parts[len(samples) :]
+    del parts
     answered = np.column_stack([np.repeat(asked, [len(answer) for answer in answers.values()]), named])
-    graph = Graph(twin.simple(np.concatenate([*sampled, answered])), len(labels))
+    graph = Graph(answered[:0], len(labels), ranks)
+    in_samples = graph.on_any_rank(np.stack([graph.vertex_mask(sample) for sample in sampled]))
+    if ranks.size > 1:  # All copies of an edge meet on one rank.
+        sampled = [at_owners(twin.simple(sampled.pop(0)), ranks) for _ in samples]
+        answered = at_owners(answered, ranks)
+    graph = graph._replace(edges=twin.simple(np.concatenate([*sampled, answered])))
     seen = np.ones((1, len(graph.edges)), bool)  # A lone sample with no answers has every edge.
     if len(sampled) > 1 or answers:
         keys = edge_keys(graph.edges)
@@ -110,7 +134,7 @@ def assemble(
         labels,
         graph,
         seen,
-        np.stack([graph.vertex_mask(sample) for sample in sampled]),
+        in_samples,
         None if hidden is None else np.stack([graph.vertex_mask(row) for row in hiding]),
     )
     if answers:
@@ -129,27 +153,34 @@ def _among(keys: Ints, some: Ints) -> Bools:
 def _check_answers(crawl: Crawl, keys: Ints, asked: Ints, answered: Ints) -> None:
     edges = crawl.graph.edges
     is_asked = crawl.graph.vertex_mask(asked).take(edges)
+
+    def left_out(end: int, edge: int) -> str:
+        source = "a sample" if crawl.seen[:, edge].any() else "another answer"
+        return (
+            f"query({crawl.labels.item(edges[edge, end])!r}) contradicts {source}: "
+            f"it leaves out the edge {crawl.describe(edge)}"
+        )
+
     for end, from_this_end in enumerate([answered[:, 0] < answered[:, 1], answered[:, 0] > answered[:, 1]]):
-        for edge in np.flatnonzero(is_asked[:, end] & ~_among(keys, answered[from_this_end]))[:1]:
-            source = "a sample" if crawl.seen[:, edge].any() else "another answer"
-            raise ValueError(
-                f"query({crawl.labels.item(edges[edge, end])!r}) contradicts {source}: "
-                f"it leaves out the edge {crawl.describe(edge)}"
-            )
+        crawl.refuse_any(is_asked[:, end] & ~_among(keys, answered[from_this_end]), partial(left_out, end))
 
 
 def _check_hidden(crawl: Crawl) -> None:
     if crawl.hidden is None:
         return
+    require_same("hidden", crawl.hidden, crawl.graph.ranks)
+
+    def seen_though_hidden(sample: int, edge: int) -> str:
+        return f"sample {sample} has the edge {crawl.describe(edge)} between two hidden vertices"
+
+    def lacking(sample: int, edge: int) -> str:
+        source = "another sample" if crawl.seen[:, edge].any() else "a query's answer"
+        return (
+            f"{source} contradicts sample {sample}: that lacks the edge {crawl.describe(edge)}, "
+            "whose ends are not both hidden"
+        )
+
     for sample, (seen, hidden) in enumerate(zip(crawl.seen, crawl.hidden, strict=True), 1):
         both_hide = crawl.graph.edges_within(hidden)
-        for edge in np.flatnonzero(seen & both_hide)[:1]:
-            raise ValueError(
-                f"sample {sample} has the edge {crawl.describe(edge)} between two hidden vertices"
-            )
-        for edge in np.flatnonzero(~seen & ~both_hide)[:1]:
-            source = "another sample" if crawl.seen[:, edge].any() else "a query's answer"
-            raise ValueError(
-                f"{source} contradicts sample {sample}: that lacks the edge {crawl.describe(edge)}, "
-                "whose ends are not both hidden"
-            )
+        crawl.refuse_any(seen & both_hide, partial(seen_though_hidden, sample))
+        crawl.refuse_any(~seen & ~both_hide, partial(lacking, sample))

@@ -62,14 +62,19 @@ def power_law(vertices: int, draws: int, exponent: float = 2.3, seed: int = 0) -
 
 def rmat(scale: int, edge_factor: int = 16, seed: int = 0) -> Ints:
     """R-MAT on ``2**scale`` vertices, with Graph500's quadrants. Repeated draws drop out."""
+    return simple(rmat_draws(scale, edge_factor << scale, seed))
+
+
+def rmat_draws(scale: int, draws: int, seed: int = 0) -> Ints:
+    """The independent draws of `rmat`. Unlike the graphs here, they have loops and repeats."""
     rng = np.random.default_rng(seed)
     quadrants = np.repeat(np.arange(4, dtype=np.uint8), [57, 19, 19, 5])
-    u, v = np.zeros((2, edge_factor << scale), np.uint32)
+    u, v = np.zeros((2, draws), np.uint32)
     for _ in range(scale):
         quadrant = quadrants[rng.integers(100, size=len(u), dtype=np.uint8)]
         u += u + (quadrant >> 1)
         v += v + (quadrant & 1)
-    return simple(np.column_stack([u, v]).astype(np.int64))
+    return np.column_stack([u, v]).astype(np.int64)
 
 
 def geometric(vertices: int, degree: float, seed: int = 0) -> Ints:

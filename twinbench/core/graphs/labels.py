@@ -14,9 +14,12 @@ from numpy.typing import NDArray
 from twinbench.core import frames
 from twinbench.core.arrays import Bools, Ints, Words
 from twinbench.core.lookups import looked_up
+from twinbench.core.ranks import Ranks
 
 Labels = NDArray[Any]
 """A user's names for vertices: int64 where they fit, and else uint64 or objects."""
+
+ONE_PROCESS = Ranks()
 
 MIN_LABELS_TO_HASH = 1 << 15
 """Sorting fewer labels than this takes less time than importing pandas to hash them."""
@@ -35,14 +38,27 @@ class Edges(NamedTuple):
 
 
 class Graph(NamedTuple):
-    """A simple graph. Its vertices are numbered in the order of their labels, and its edges are sorted."""
+    """A simple graph. Its vertices are numbered in the order of their labels, and its edges are sorted.
+
+    On ranks, each edge is on one rank, and so is its entry in any array about edges. An array about vertices
+    is whole, and the same on all ranks. They all ask for `degrees`, `total` or `on_any_rank` together.
+    """
 
     edges: Ints
     vertices: int
+    ranks: Ranks = ONE_PROCESS
 
     @property
     def degrees(self) -> Ints:
-        return np.bincount(self.edges.ravel(), minlength=self.vertices)
+        return self.ranks.sum(np.bincount(self.edges.ravel(), minlength=self.vertices))
+
+    def total(self, amount: Any) -> float:
+        """Return a sum over all the edges, given the `amount` that this rank's add up to."""
+        return float(self.ranks.sum(np.array([amount], np.float64))[0])
+
+    def on_any_rank(self, marks: Bools) -> Bools:
+        """Return which vertices any rank `marks`."""
+        return self.ranks.bitwise_or(marks.view(np.uint8)).view(bool)
 
     def edges_within(self, marked: Bools) -> Bools:
         """Return which edges have both ends `marked`."""
@@ -51,7 +67,7 @@ class Graph(NamedTuple):
 
     def edge_subgraph(self, kept: Bools) -> "Graph":
         """Return the graph with all the vertices, and only the edges that are `kept`."""
-        return Graph(self.edges.compress(kept, axis=0), self.vertices)
+        return Graph(self.edges.compress(kept, axis=0), self.vertices, self.ranks)
 
     def vertex_mask(self, some: Ints) -> Bools:
         """Return which vertices are among `some`."""
@@ -256,12 +272,7 @@ def integers(graphs: Sequence[Edges], twin: Numbering) -> Ints:
     return join(number_edges(graphs, twin=twin)[1])
 
 
-def numbered_union(graphs: Sequence[Edges], twin: Numbering) -> tuple[Labels, Graph]:
-    """Return the labels in `graphs`, and the union of the graphs."""
-    labels, parts = number_edges(graphs, twin=twin)
-    return labels, Graph(twin.simple(join(parts)), len(labels))
-
-
 def numbered(edges: Labels) -> tuple[Labels, Graph]:
     """Return the labels in an array of edges, and its simple graph."""
-    return numbered_union([Edges(edges)], PLAIN)
+    labels, (ends,) = number(edges)
+    return labels, Graph(simple(ends), len(labels))

@@ -7,11 +7,13 @@ every outcome of a small graph.
 
 import math
 from collections.abc import Iterator
+from typing import NoReturn
 
 import numpy as np
 
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.graphs.crawl import Crawl
+from twinbench.core.graphs.labels import Graph, edge_keys
 from twinbench.core.stream import draw
 
 FALSE_REFUSAL_PROBABILITY = 1e-9
@@ -49,14 +51,24 @@ def check_independent(crawl: Crawl, p: Floats) -> None:
         other = int(np.nanargmin(losses))
         if losses[other] >= MIN_UNTESTED_LOSS * expected:
             continue
-        edges, lost = crawl.graph.edge_subgraph(seen).edges, ~crawl.seen[other].compress(seen)
-        if log_chance_of_losing(edges, lost, np.broadcast_to(p, crawl.graph.vertices)) < limit:
-            raise ValueError(
+        sample, lost = crawl.graph.edge_subgraph(seen), ~crawl.seen[other].compress(seen)
+        if log_chance_of_losing(sample, lost, np.broadcast_to(p, sample.vertices)) < limit:
+            _refuse(
+                crawl,
                 f"samples {min(one, other) + 1} and {max(one, other) + 1} are too alike to be independent at "
-                f"this p: sample {other + 1} lacks {losses[other]:,.0f} of the {len(edges):,} edges of "
+                f"this p: sample {other + 1} lacks {losses[other]:,.0f} of the {_size(sample):,} edges of "
                 f"sample {one + 1}, where {expected:,.0f} or more are expected. Pass a sample only once, and "
-                "draw each with a seed of its own. If they are independent, p is too high."
+                "draw each with a seed of its own. If they are independent, p is too high.",
             )
+
+
+def _refuse(crawl: Crawl, message: str) -> NoReturn:
+    """The tests rest on sums over all ranks, so all ranks refuse together."""
+    crawl.graph.ranks.refuse(ValueError(message))
+
+
+def _size(graph: Graph) -> int:
+    return graph.ranks.total(len(graph.edges))
 
 
 def _losses(crawl: Crawl, p: Floats) -> Iterator[tuple[int, Bools, Floats, float]]:
@@ -64,31 +76,33 @@ def _losses(crawl: Crawl, p: Floats) -> Iterator[tuple[int, Bools, Floats, float
     both_hide = p[0] ** 2 if len(p) == 1 else p[crawl.graph.edges[:, 0]] * p[crawl.graph.edges[:, 1]]
     bits = np.packbits(crawl.seen, axis=1)
     for one, seen in enumerate(crawl.seen):
-        losses = np.bitwise_count(bits[one] & ~bits).sum(axis=1, dtype=np.float64)
+        losses = crawl.graph.ranks.sum(np.bitwise_count(bits[one] & ~bits).sum(axis=1, dtype=np.float64))
         losses[one] = np.nan
         expected = both_hide * np.count_nonzero(seen) if len(p) == 1 else both_hide.compress(seen).sum()
-        yield one, seen, losses, float(expected)
+        yield one, seen, losses, crawl.graph.total(expected)
 
 
-def log_chance_of_losing(edges: Ints, lost: Bools, p: Floats) -> float:
-    """Bound the log chance that a sample lacks as few of `edges` as those `lost`.
+def log_chance_of_losing(graph: Graph, lost: Bools, p: Floats) -> float:
+    """Bound the log chance that a sample lacks as few of the edges of `graph` as those `lost`.
 
     An edge weighs one over the number of edges that are expected to go with it, itself included. The lower
     tail of the weight lost is then at most Poisson's (Janson 1990). That none is lost has a sharper bound, by
     Sah, Sawhney, Stoner and Zhao (2019) on independent sets.
     """
-    u, v = edges.T
+    u, v = graph.edges.T
     at_u, at_v = p[u], p[v]
-    hiding_near = np.bincount(u, at_v, len(p)) + np.bincount(v, at_u, len(p))
+    hiding_near = graph.ranks.sum(
+        np.add(np.bincount(u, at_v, len(p)), np.bincount(v, at_u, len(p)), dtype=float)
+    )
     weights = 1 / (1 + (hiding_near[u] - at_v) + (hiding_near[v] - at_u))
-    mean, found = float((weights * at_u * at_v).sum()), float(weights[lost].sum())
+    mean, found = graph.total((weights * at_u * at_v).sum()), graph.total(weights[lost].sum())
     if found:
         return _log_poisson_tail(found, mean) if found < mean else 0.0
-    degrees = np.bincount(edges.ravel())
+    degrees = graph.degrees
     one_side, other_side = degrees[v] * np.log1p(-at_u), degrees[u] * np.log1p(-at_v)
     either_side = np.logaddexp(one_side, other_side)
     either_side += np.log1p(-np.exp(one_side + other_side - either_side))
-    return min(-mean, float((either_side / (degrees[u] * degrees[v])).sum()))
+    return min(-mean, graph.total((either_side / (degrees[u] * degrees[v])).sum()))
 
 
 def check_overlap(crawl: Crawl, p: Floats) -> None:
@@ -105,31 +119,32 @@ def check_overlap(crawl: Crawl, p: Floats) -> None:
         other = int(np.nanargmax(losses))
         if losses[other] <= MAX_UNTESTED_LOSS * expected:
             continue
-        edges = crawl.graph.edge_subgraph(seen).edges
-        apart = _matching(edges, vertices)
-        mean = float(np.broadcast_to(p, vertices)[edges[apart]].prod(axis=1).sum())
-        found = int(np.count_nonzero(~crawl.seen[other].compress(seen)[apart]))
+        sample = crawl.graph.edge_subgraph(seen)
+        apart = _matching(sample)
+        mean = sample.total(np.broadcast_to(p, vertices)[sample.edges[apart]].prod(axis=1).sum())
+        found = sample.total(np.count_nonzero(~crawl.seen[other].compress(seen)[apart]))
         if 2 * (found - mean) > MIN_DEVIATION and (not mean or _log_poisson_tail(found, mean) < limit):
-            raise ValueError(
+            _refuse(
+                crawl,
                 f"samples {min(one, other) + 1} and {max(one, other) + 1} have too little in common for this "
-                f"p: sample {other + 1} lacks {losses[other]:,.0f} of the {len(edges):,} edges of sample "
+                f"p: sample {other + 1} lacks {losses[other]:,.0f} of the {_size(sample):,} edges of sample "
                 f"{one + 1}, where {expected:,.0f} are expected. Check that both are of one graph and name "
-                "its vertices alike. If so, p is too low: pass p=None, or --p unknown, to estimate it."
+                "its vertices alike. If so, p is too low: pass p=None, or --p unknown, to estimate it.",
             )
 
 
-def _matching(edges: Ints, vertices: int) -> Ints:
+def _matching(graph: Graph) -> Ints:
     """Index a matching, found by Luby's method: an edge joins if it draws less than all it meets."""
-    left, taken = np.arange(len(edges)), []
+    left, taken = np.arange(len(graph.edges)), []
     for turn in range(_MATCHING_ROUNDS):
-        lots = draw(np.full(1, turn, np.uint64), left.astype(np.uint64)).argsort()  # No two are equal.
-        ends, least = edges[left], np.full(vertices, len(edges))
+        ends, least = graph.edges[left], np.full(graph.vertices, np.iinfo(np.int64).max)
+        lots = draw(np.full(1, turn, np.uint64), edge_keys(ends).view(np.uint64)).view(
+            np.int64
+        )  # All differ.
         np.minimum.at(least, ends.ravel(), lots.repeat(2))
-        wins = (least[ends] == lots[:, None]).all(axis=1)
+        wins = (graph.ranks.min(least)[ends] == lots[:, None]).all(axis=1)
         taken.append(left[wins])
-        used = np.zeros(vertices, bool)
-        used[ends[wins]] = True
-        left = left[~used[ends].any(axis=1)]
+        left = left[~graph.on_any_rank(graph.vertex_mask(ends[wins]))[ends].any(axis=1)]
     return np.concatenate(taken)
 
 
@@ -154,7 +169,7 @@ def check_hidden(crawl: Crawl, p: Floats) -> None:
     earlier, later = np.where(in_order, u, v), np.where(in_order, v, u)
     for sample, hides in enumerate(crawl.hidden, 1):
         for first, second in (earlier, later), (later, earlier):
-            tried = crawl.graph.vertex_mask(second.compress(~hides[first]))
+            tried = crawl.graph.on_any_rank(crawl.graph.vertex_mask(second.compress(~hides[first])))
             trials, hiding = np.count_nonzero(tried), np.count_nonzero(hides & tried)
             expected = float(np.broadcast_to(p, len(tried))[tried].sum())
             if abs(hiding - expected) <= MIN_DEVIATION:
@@ -163,10 +178,11 @@ def check_hidden(crawl: Crawl, p: Floats) -> None:
             if (
                 _LOG_ODDS_SHIFTS * hiding - trials * np.log1p(expected / trials * np.expm1(_LOG_ODDS_SHIFTS))
             ).max() > limit:
-                raise ValueError(
+                _refuse(
+                    crawl,
                     f"hidden contradicts sample {sample} and p: it lists {hiding:,} of {trials:,} vertices "
                     f"with a neighbour that shows, where {expected:,.0f} are expected. "
-                    f"{_cause(crawl, sample)}"
+                    f"{_cause(crawl, sample)}",
                 )
 
 

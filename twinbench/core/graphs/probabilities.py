@@ -8,6 +8,8 @@ import numpy as np
 from twinbench.core import arguments
 from twinbench.core.arrays import Floats
 from twinbench.core.graphs.labels import Labels
+from twinbench.core.graphs.shares import require_same
+from twinbench.core.ranks import Ranks
 
 Probability = float | Mapping[Any, float] | Sequence[float] | Floats
 
@@ -24,8 +26,15 @@ def checked_p(p: object) -> float:
     return chance
 
 
-def p_by_vertex(p: Any, labels: Labels) -> Floats:
-    """Return the probability of each of `labels`, or one probability that stands for all."""
+def p_by_vertex(p: Any, labels: Labels, ranks: Ranks) -> Floats:
+    """Return the probability of each of `labels`, or one that stands for all. The ranks must agree on it."""
+    with ranks.checking():
+        each_p = _looked_up(p, labels)
+    require_same("p", each_p, ranks)
+    return each_p
+
+
+def _looked_up(p: Any, labels: Labels) -> Floats:
     if not is_per_vertex(p):
         return np.array([checked_p(p)])
     if hasattr(p, "keys"):

@@ -4,7 +4,8 @@ A method that makes queries splits the samples into a first and a second **half*
 chooses queries in the first half, and ``auto`` has a second fold in which the halves trade places. A vertex
 is **known** to a fold if the fold may take all its edges as given, as after a query.
 
-Wherever vertices tie, the lower one comes first.
+Wherever vertices tie, the lower one comes first. A `Graph` may be partitioned among ranks, which then call
+a function together and get the same result. The reference is only ever given one process.
 """
 
 from collections.abc import Callable
@@ -73,7 +74,7 @@ class Twin(Numbering, Protocol):
         that fraction is bit t of ``draw(draw(draw(seed, half), key), 64 w + j)``: one draw serves 64 trials.
         """
 
-    def plain_estimate(self, edges: Ints, pattern: Pattern, p: float) -> float:
+    def plain_estimate(self, edges: Ints, pattern: Pattern, p: float, ranks: Ranks) -> float:
         """Return the count in a sample, which is given as for `counts`, over a copy's chance to be seen."""
 
     def estimate_p(self, crawl: Crawl) -> tuple[float, float]:
