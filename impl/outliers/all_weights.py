@@ -14,7 +14,7 @@ DUPLICATE_SAMPLE_ROWS = 256
 
 def weights(points: Floats, k: int) -> Floats:
     """Every row's weight among the other rows."""
-    rows, found = _without_surplus_duplicates(points, k + 1), np.zeros(len(points))
+    rows, found = without_surplus_duplicates(points, k + 1), np.zeros(len(points))
     index = index_for(points[rows], all_rows=True)
     weighed = np.empty(len(index.rows))
     weighed[index.rows] = index.query_rows(np.arange(len(weighed)), k + 1, 0.0).weights
@@ -24,11 +24,11 @@ def weights(points: Floats, k: int) -> Floats:
 
 def weights_among(points: Floats, others: Floats, k: int) -> Floats:
     """Every row's weight with neighbours from `others`, less one that equals it."""
-    index = index_for(others[_without_surplus_duplicates(others, k + 1)], all_rows=True)
+    index = index_for(others[without_surplus_duplicates(others, k + 1)], all_rows=True)
     return index.weights_of(points, k + 1)
 
 
-def _without_surplus_duplicates(points: Floats, keep: int) -> Ints | slice:
+def without_surplus_duplicates(points: Floats, keep: int) -> Ints | slice:
     """The rows, less the copies of a row past its first `keep`, which weigh 0 and change no other weight.
 
     The quantized index cannot break ties, so each query near the copies would compute the exact distance to

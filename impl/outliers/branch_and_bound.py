@@ -6,8 +6,9 @@ which drops the rows whose bounds are under it, and ends the queries of the othe
 outliers stand out: if all weights are nearly equal, every row is weighed.
 
 On MPI ranks, each rank bounds its rows among its own rows. More rows can only lower a weight, so those bounds
-hold for the whole data. If they are too loose, and the columns are few, the ranks repartition the rows by
-region and start again.
+hold for the whole data. In few columns they grow looser as ranks are added, so the ranks pool the rows that
+stay heavy, and bound them again among each other. If too many stay heavy for that, the ranks repartition the
+rows by region and start again.
 """
 
 import numpy as np
@@ -32,20 +33,30 @@ SCATTERED_COST = 4
 """A query costs about this many times as much in a batch of scattered rows, whose tiles share no neighbours.
 So once no more than this many batches of rows are left, they are all weighed together."""
 
-MAX_HEAVY_SHARE = 0.25
+MAX_HEAVY_SHARE = 0.5
 MAX_HEAVY_ROWS = 2_000
-"""The ranks repartition if their own bounds leave more heavy rows than both of these. Each such row would be
-searched for on every rank, which then costs more than to move all rows and bound them again."""
+"""The ranks repartition if their own bounds leave more heavy rows, on all of them together, than both this
+part of one rank's rows and this number. Every rank would spend time on each such row, which then costs more
+than to move all rows and bound them again."""
+
+MIN_POOLING_RANKS = 3
+"""On two ranks, a rank's own rows bound a weight nearly as well as all rows do."""
 
 
 def auto(points: Floats, search: Search, ranks: Ranks) -> Top:
     top = DistributedTopN(points, search, ranks)
     bounded = _bound(points, search, top)
     if ranks.size > 1 and points.shape[1] < MIN_QUANTIZED_COLUMNS:
-        heavy = sum(top.allgather(len(top.still_heavy(bounded.source, bounded.positions, bounded.bounds))))
-        if heavy > max(MAX_HEAVY_SHARE * search.rows, MAX_HEAVY_ROWS):
+        heavy = top.still_heavy(bounded.source, bounded.positions, bounded.bounds)
+        counts = top.count_by_rank(len(heavy))
+        if counts.sum() > max(MAX_HEAVY_SHARE * search.rows / ranks.size, MAX_HEAVY_ROWS):
             del bounded  # This frees the index before the next is built.
             bounded = _bound(top.repartition(points), search, top)
+        elif ranks.size >= MIN_POOLING_RANKS:
+            heavy = heavy[
+                top.heavy_among_each_other(bounded.source.points_at(bounded.positions[heavy]), counts)
+            ]
+            bounded = bounded._replace(positions=bounded.positions[heavy], bounds=bounded.bounds[heavy])
     _weigh_by_falling_bound(bounded, top)
     return top.result()
 

@@ -17,6 +17,7 @@ from twinbench.core.outliers.points import NARROWEST_EXPONENT, WHOLE, WIDEST_EXP
 from twinbench.core.outliers.results import Search, Top
 from twinbench.core.ranks import Ranks
 from twinbench.impl.outliers import all_weights
+from twinbench.impl.outliers.distributed import all_weights as distributed
 
 TOLERANCE = 1e-10
 """The share of a weight by which the rounding of large integers may move it."""
@@ -52,6 +53,25 @@ def weights(points: Points, among: Points, k: int) -> Floats:
     return found
 
 
+def weights_on_ranks(points: Points, among: Points, k: int, ranks: Ranks) -> Floats:
+    """The same for this rank's `points`, among all ranks' rows. If any is in doubt, each gets them all."""
+    centred, columns = _centred([points] if among is points else [points, among], ranks)
+    values, exponent = _rescaled(centred, ranks)
+    found = distributed.weights(values[0], values[-1], k, ranks)
+    underflowed, found = _underflow_matters(found, k), np.ldexp(found, exponent)
+    if among is points:
+        doubtful = _rounding_matters(centred[0].values[:, columns], found, k).any()
+        doubtful |= _has_tiny(centred[0].values[underflowed], k, exponent)
+    else:  # Rounding could also make a point equal to a neighbour, which it then leaves out.
+        doubtful = np.bool_(len(columns) or any(_has_tiny(part.values, k, exponent) for part in centred))
+    return weights(points, _gathered(among, ranks), k) if ranks.any(doubtful) else found
+
+
+def _gathered(share: Points, ranks: Ranks) -> Points:
+    remainders = ranks.concatenate(share.all_remainders)
+    return Points(ranks.concatenate(share.values), None, False, remainders if remainders.any() else None)
+
+
 def top(method: Callable[[Floats, Search, Ranks], Top], share: Points, search: Search, ranks: Ranks) -> Top:
     """The top outliers by `method`. If even the n-th weight is in doubt, each rank weighs all rows."""
     (centred,), columns = _centred([share], ranks)
@@ -66,11 +86,9 @@ def top(method: Callable[[Floats, Search, Ranks], Top], share: Points, search: S
     ours = (own >= 0) & (own < len(values))
     bounds[own[ours]] = found.weights[ours]
     rounded_off = _rounding_matters(centred.values[:, columns], bounds, search.k).any()
-    if not any(
-        ranks.allgather(rounded_off or (underflowed and _has_tiny(centred.values, search.k, exponent)))
-    ):
+    if not ranks.any(rounded_off or (underflowed and _has_tiny(centred.values, search.k, exponent))):
         return found
-    whole = Points(ranks.concatenate(share.values), None, False, ranks.concatenate(share.all_remainders))
+    whole = _gathered(share, ranks)
     exact = weights(whole, whole, search.k)
     rows = np.argsort(-exact, kind="stable")[: search.n]
     return Top(rows, exact[rows], None if found.solving_set is None else np.arange(search.rows), found.stats)
@@ -81,9 +99,9 @@ def _centred(parts: Sequence[Points], ranks: Ranks) -> tuple[Sequence[Points], n
 
     Returns the shifted parts, and those columns.
     """
-    if not any(ranks.allgather(any(part.remainders is not None for part in parts))):
+    if not ranks.any(any(part.remainders is not None for part in parts)):
         return parts, np.empty(0, np.int64)
-    rounded = np.any(ranks.allgather(np.any([part.all_remainders.any(axis=0) for part in parts], 0)), axis=0)
+    rounded = ranks.sum(np.sum([part.all_remainders.any(axis=0) for part in parts], axis=0)) > 0
     last = parts[-1].values
     middles = ranks.concatenate(np.quantile(last, [0.5], axis=0, method="lower") if len(last) else last)
     origin = np.where(rounded, np.quantile(middles, 0.5, axis=0, method="lower"), 0)
@@ -157,7 +175,7 @@ def _rescaled(parts: Sequence[Points], ranks: Ranks) -> tuple[list[Floats], int]
     A power of two changes no digit of any result.
     """
     values = [part.values for part in parts]
-    if all(ranks.allgather(all(part.ordinary for part in parts))):
+    if ranks.all(all(part.ordinary for part in parts)):
         return values, 0
     corners = [pick(axis=0) for own in values if len(own) for pick in (own.min, own.max)]
     spans = np.ptp(ranks.concatenate(np.reshape(corners, (-1, values[0].shape[1]))), axis=0)

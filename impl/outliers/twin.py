@@ -2,19 +2,24 @@
 
 import numpy as np
 
-from twinbench.core.arrays import Bools
+from twinbench.core.arrays import Bools, Floats
 from twinbench.core.outliers.points import Points
 from twinbench.core.outliers.results import Search, Top
 from twinbench.core.ranks import Ranks
 from twinbench.impl.outliers import precision
 from twinbench.impl.outliers.branch_and_bound import auto, nested_loop
-from twinbench.impl.outliers.precision import weights
 from twinbench.impl.outliers.solving_set.rounds import solving_set
-
-__all__ = ["outweigh", "top", "weights"]
 
 MAX_SUBSET_SHARE = 0.5
 """A subset with a greater share of the rows takes about as long to search as all of them."""
+
+
+def weights(points: Points, among: Points, k: int, ranks: Ranks) -> Floats:
+    return (
+        precision.weights_on_ranks(points, among, k, ranks)
+        if ranks.size > 1
+        else precision.weights(points, among, k)
+    )
 
 
 def top(points: Points, search: Search, ranks: Ranks) -> Top:
@@ -29,7 +34,7 @@ def outweigh(points: Points, among: Points, subset: Points, k: int, limit: float
     """
     heavy = np.ones(len(points.values), bool)
     if k <= len(subset.values) <= MAX_SUBSET_SHARE * len(among.values):
-        heavy = weights(points, subset, k) >= limit * (1 - 2 * precision.TOLERANCE)
+        heavy = precision.weights(points, subset, k) >= limit * (1 - 2 * precision.TOLERANCE)
     if heavy.any():
-        heavy[heavy] = weights(points.take(heavy), among, k) > limit
+        heavy[heavy] = precision.weights(points.take(heavy), among, k) > limit
     return heavy

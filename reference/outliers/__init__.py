@@ -11,7 +11,7 @@ __all__ = ["METHODS", "Detector", "Stats", "Top", "generators", "top", "weights"
 
 _api = Outliers(twin)
 top = one_process(_api.top, __name__)
-weights = _api.weights
+weights = one_process(_api.weights, __name__)
 Detector: type
 
 

@@ -6,11 +6,11 @@ to the nodes. ``distributed`` and ``peer-to-peer`` ask for all k distances at on
 and then for more only from the nodes that may hold nearer ones, so it sends about k numbers and not k for
 each node.
 
-All the nodes and candidates of a rank travel in one all-to-all message.
+All the nodes and candidates of a rank travel in one all-to-all message. For each node and each candidate
+of the receiver, it holds a count and then that many rising distances.
 """
 
 from functools import cache, partial
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -23,20 +23,11 @@ from twinbench.impl.jit.decorators import py_callable
 from twinbench.impl.jit.hints import no_unroll
 
 
-class _Reply(NamedTuple):
-    """What the nodes of one rank send to the owners on another."""
-
-    counts: Ints
-    """How many distances each node sends for each candidate: ``[nodes, candidates]``."""
-    distances: Floats
-    """Those runs of rising distances, end to end."""
-
-
 class _Owners(NamedTuple):
     """Who owns a round's candidates. Ranks own runs of them, in order, and so do the owners on a rank."""
 
-    runs: list[tuple[int, int]]
-    """The span of candidates that each rank owns."""
+    cuts: Ints
+    """Rank r owns the candidates from ``cuts[r]`` to ``cuts[r + 1]``."""
     parties: Ints
     """The owners on this rank."""
     starts: Ints
@@ -49,7 +40,7 @@ class Merger:
     """One rank's part in the merges of a search. Rank r hosts the nodes from ``first_nodes[r]`` on."""
 
     def __init__(self, search: Search, first_nodes: Ints, ranks: Ranks, costs: CostRecorder) -> None:
-        self._search, self._first_nodes, self._ranks, self._costs = search, first_nodes.tolist(), ranks, costs
+        self._search, self._first_nodes, self._ranks, self._costs = search, first_nodes, ranks, costs
         self._hosted = np.arange(first_nodes[ranks.rank], first_nodes[ranks.rank + 1])
         self._owners = cache(partial(_owners, search, first_nodes, ranks.rank))
 
@@ -61,35 +52,39 @@ class Merger:
         if nodes == 1:  # There is nothing to merge its distances with.
             self._record(owners, np.isfinite(lists).sum(axis=2))
             return lists.reshape(count, k)
-        start, stop = owners.runs[self._ranks.rank]
+        start, stop = owners.cuts[self._ranks.rank : self._ranks.rank + 2]
 
         # The owners here track `merged`, `asked` and `last`, and the nodes `wanted`, `limits` and `sent`.
         merged, asked = np.full((stop - start, k), np.inf), np.full((nodes, stop - start), first)
         wanted, limits = np.full(lists.shape[:2], first), np.full(count, np.inf)
         sent, last = np.zeros(wanted.shape, np.int64), np.empty(asked.shape)
+        counts, sizes = np.empty_like(asked), np.empty(self._ranks.size, np.int64)
         while True:
             with costs.working(self._hosted, 1 / len(self._hosted)):
-                replies = [_reply(lists, sent, wanted, limits, *run) for run in owners.runs]
-            replies = costs.alltoall(replies)
+                replies = np.empty(wanted.size + wanted.sum())
+                _fill(replies, sizes, owners.cuts, lists, sent, wanted, limits)
+            with costs.sending():
+                replies, _ = self._ranks.exchange(replies, sizes)
             with costs.working(owners.parties, owners.shares):
-                counts = np.concatenate([reply.counts for reply in replies])
-                for reply, node in zip(replies, self._first_nodes, strict=False):
-                    _merge_reply(reply, merged, last[node:])
+                _merge_replies(replies, merged, counts, last)
                 if first < k:
                     _ask_again(merged, counts, last, asked)
             self._record(owners, counts)
-            if first == k or (request := self._request(merged, asked)) is None:
+            if first == k or (request := self._request(merged, asked, count)) is None:
                 return merged
             wanted, limits = request
 
-    def _request(self, merged: Floats, asked: Ints) -> tuple[Ints, Floats] | None:
+    def _request(self, merged: Floats, asked: Ints, count: int) -> tuple[Ints, Floats] | None:
         """What the supervisor, on rank 0, still wants of this rank's nodes: how many, and how near."""
-        requests: list[tuple[Ints, Floats] | None] = [None] * self._ranks.size
+        limits, rows = np.full(count, np.nan), np.zeros(self._ranks.size, np.int64)
         if asked.any():
             self._costs.request((asked > 0).sum(axis=1))
-            limits = merged[:, -1].copy()
-            requests = [(asked[start:stop].copy(), limits) for start, stop in pairwise(self._first_nodes)]
-        return self._costs.alltoall(requests)[0]
+            limits, rows = merged[:, -1].copy(), np.diff(self._first_nodes)
+        with self._costs.sending():
+            self._ranks.fill(limits)
+            if np.isnan(limits[0]):
+                return None
+            return self._ranks.exchange(asked.reshape(-1, count), rows)[0].copy(), limits
 
     def _record(self, owners: _Owners, counts: Ints) -> None:
         """Count the messages. A node's distances for all candidates of one owner travel in one message."""
@@ -107,10 +102,10 @@ def owners_of(search: Search, count: int) -> Ints:
 
 def _owners(search: Search, first_nodes: Ints, rank: int, count: int) -> _Owners:
     owners = owners_of(search, count)
-    runs = list(pairwise(np.searchsorted(np.maximum(owners, 0), first_nodes).tolist()))
-    ours = owners[slice(*runs[rank])]
+    cuts = np.searchsorted(np.maximum(owners, 0), first_nodes)
+    ours = owners[cuts[rank] : cuts[rank + 1]]
     parties, starts, sizes = np.unique(ours, return_index=True, return_counts=True)
-    return _Owners(runs, parties, starts, sizes / len(ours))
+    return _Owners(cuts, parties, starts, sizes / len(ours))
 
 
 @py_callable
@@ -132,42 +127,42 @@ def _ask_again(merged: Floats, counts: Ints, last: Floats, asked: Ints) -> None:
                 asked[node, candidate] = (unknown + useful - 1) // useful + 1
 
 
-def _reply(lists: Floats, sent: Ints, wanted: Ints, limits: Floats, start: int, stop: int) -> _Reply:
-    """The next `wanted` distances below `limits`, for the candidates from `start` to `stop`."""
-    reply = _Reply(np.empty((len(lists), stop - start), np.int64), np.empty(wanted[:, start:stop].sum()))
-    return _Reply(reply.counts, reply.distances[: _fill(reply, lists, sent, wanted, limits, start)])
+@py_callable
+def _fill(
+    replies: Floats, sizes: Ints, cuts: Ints, lists: Floats, sent: Ints, wanted: Ints, limits: Floats
+) -> None:
+    """Write the next `wanted` distances below `limits` for each rank's candidates, and those `sizes`."""
+    end = 0
+    for rank in range(len(sizes)):
+        start = end
+        for node in range(len(lists)):
+            for candidate in range(cuts[rank], cuts[rank + 1]):
+                count, before = 0, sent[node, candidate]
+                most = min(wanted[node, candidate], lists.shape[2] - before)
+                while count < most and lists[node, candidate, before + count] < limits[candidate]:
+                    replies[end + 1 + count] = lists[node, candidate, before + count]
+                    count += 1
+                sent[node, candidate], replies[end] = before + count, count
+                end += 1 + count
+        sizes[rank] = end - start
 
 
 @py_callable
-def _fill(reply: _Reply, lists: Floats, sent: Ints, wanted: Ints, limits: Floats, start: int) -> int:
-    """Write the reply for the candidates from `start` on, and return how many distances it holds."""
-    size = 0
-    for node in range(len(lists)):
-        for candidate in range(start, start + reply.counts.shape[1]):
-            index = before = sent[node, candidate]
-            stop = min(before + wanted[node, candidate], lists.shape[2])
-            while index < stop and lists[node, candidate, index] < limits[candidate]:
-                reply.distances[size] = lists[node, candidate, index]
-                index, size = index + 1, size + 1
-            sent[node, candidate], reply.counts[node, candidate - start] = index, index - before
-    return size
-
-
-@py_callable
-def _merge_reply(reply: _Reply, merged: Floats, last: Floats) -> None:
-    """Merge a reply into the rising rows of `merged`, and note the `last` distance that each node sent."""
+def _merge_replies(replies: Floats, merged: Floats, counts: Ints, last: Floats) -> None:
+    """Merge into the rising rows of `merged`. Note how many distances each node sent, and its `last`."""
     start, k = 0, merged.shape[1]
-    for node in range(len(reply.counts)):
+    for node in range(len(counts)):
         for candidate in range(len(merged)):
-            count, kept = reply.counts[node, candidate], merged[candidate]
-            last[node, candidate] = reply.distances[start + count - 1] if count else np.inf
+            count, kept, start = int(replies[start]), merged[candidate], start + 1
+            counts[node, candidate] = count
+            last[node, candidate] = replies[start + count - 1] if count else np.inf
             taken = 0
-            while taken < count and reply.distances[start + taken] < kept[k - 1 - taken]:
+            while taken < count and replies[start + taken] < kept[k - 1 - taken]:
                 taken += 1
             old = k - taken
             while taken:
-                if old and kept[old - 1] > reply.distances[start + taken - 1]:
+                if old and kept[old - 1] > replies[start + taken - 1]:
                     kept[old + taken - 1], old = kept[old - 1], old - 1
                 else:
-                    kept[old + taken - 1], taken = reply.distances[start + taken - 1], taken - 1
+                    kept[old + taken - 1], taken = replies[start + taken - 1], taken - 1
             start += count

@@ -36,5 +36,7 @@ def bound_by_kdtree(points: Floats, search: Search, suspects: int, top: Distribu
             summarise(tree, summaries, leaves)
             if max_rows < 4 * tree.min_leaf_rows:  # Another stage could hardly split these leaves.
                 return BoundedRows(index, *heavy_rows(tree, summaries, leaves, top.cutoff), suspects)
-        top.weigh(index, summaries.farthest[leaves[greatest(suspects, summaries.bound[leaves])]])
+        top.weigh(
+            index, summaries.farthest[leaves[greatest(suspects, summaries.bound[leaves])]], only=suspects
+        )
         leaves, max_rows = leaves[summaries.bound[leaves] >= top.cutoff], max_rows // STAGE_FACTOR

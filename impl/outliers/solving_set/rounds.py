@@ -70,34 +70,49 @@ class _Host:
         for number, node in self.nodes.items():
             costs.round.held[number] += node.held + distances[0].nbytes
 
-        offer_sizes, active = [len(each.rows) for each in offers], sum(n.active for n in self.nodes.values())
-        reports = costs.allgather((weights, _joined(offers), offer_sizes, active))
-        all_weights, all_offers, all_sizes, all_active = zip(*reports, strict=True)
-        if self.ranks.rank == 0:
-            self._count_reports(count, np.concatenate(all_sizes), columns)
+        offer_sizes = np.zeros(search.nodes, np.int64)
+        offer_sizes[list(self.nodes)] = [len(each.rows) for each in offers]
+        self._count_reports(count, offer_sizes, columns)
         costs.end_round()
 
-        self.top.add(candidates.rows, np.concatenate(all_weights))
-        self.active, offered = sum(all_active), _joined(all_offers)
+        offered, self.active = _joined(offers), sum(node.active for node in self.nodes.values())
+        if self.ranks.size > 1:
+            weights, offered = self._report(weights, offered)
+        self.top.add(candidates.rows, weights)
         if search.nodes == 1:
             return offered
         best = heaviest(search.m, offered.rows, offered.bounds)
         return Candidates._make(each.take(best, axis=0) for each in offered)
 
+    def _report(self, weights: Floats, offered: Candidates) -> tuple[Floats, Candidates]:
+        """The weights and offers of all ranks, from this one's. Their counts of active rows are added up."""
+        ranks = self.ranks
+        with self.costs.sending():
+            owned, sizes, active = ranks.stack(np.array([len(weights), len(offered.rows), self.active])).T
+            weights, table = (
+                ranks.concatenate(weights, owned),
+                ranks.concatenate(np.column_stack(offered), sizes),
+            )
+        self.active = int(active.sum())
+        return weights, Candidates(table[:, 0].astype(np.int64), table[:, 1].copy(), table[:, 2:])
+
     def _count_reports(self, candidates: int, offer_sizes: Ints, columns: int) -> None:
-        """Record the messages, other than distances, that separate nodes would have sent in this round.
+        """Record the messages, other than distances, that this rank's nodes would have sent in this round.
 
         A node reports its count of active rows, and each row that it offers with its number and its bound. A
         supervisor then broadcasts the candidates with their numbers, the cutoff with its row, and the active
         total. Peers instead broadcast their reports, with the weights of the candidates that they own.
         """
-        reports = 1 + offer_sizes * (columns + 2)
+        hosted = np.zeros(self.search.nodes, bool)
+        hosted[list(self.nodes)] = True
+        reports = hosted * (1 + offer_sizes * (columns + 2))
         if self.search.method == "peer-to-peer":
             owned = np.bincount(owners_of(self.search, candidates), minlength=self.search.nodes)
-            self.costs.broadcast(slice(SUPERVISOR), reports + owned)
+            self.costs.broadcast(slice(SUPERVISOR), reports + hosted * owned)
         else:
             self.costs.collect(SUPERVISOR, reports)
-            self.costs.broadcast(SUPERVISOR, candidates * (columns + 1) + 3)
+            if self.ranks.rank == 0:
+                self.costs.broadcast(SUPERVISOR, candidates * (columns + 1) + 3)
 
     def _store(self, points: Floats) -> Floats:
         """Return the earlier members, if any node needs them, and then `points`. The result is `padded`."""

@@ -7,7 +7,7 @@ import numpy as np
 from twinbench.core import arguments
 from twinbench.core.arrays import Floats
 from twinbench.core.facade import Facade
-from twinbench.core.outliers.points import as_points
+from twinbench.core.outliers.points import Points, as_points
 from twinbench.core.outliers.results import DISTRIBUTED, METHODS, Search, Top
 from twinbench.core.outliers.twin import Twin
 from twinbench.core.ranks import Ranks
@@ -20,7 +20,9 @@ MOST_NODES = 1023
 
 
 class Outliers(Facade[Twin]):
-    def weights(self, points: Any, k: int = 50, *, among: Any = None) -> Floats:
+    def weights(
+        self, points: Any, k: int = 50, *, among: Any = None, comm: "Intracomm | None" = None
+    ) -> Floats:
         """Every row's weight: the sum of the Euclidean distances to its `k` nearest other rows.
 
         Parameters
@@ -32,6 +34,9 @@ class Outliers(Facade[Twin]):
         among : 2-d array or DataFrame, optional
             Take the neighbours from these rows instead. A point that equals one of them leaves that one
             out, and weighs infinity if fewer than `k` remain.
+        comm : mpi4py communicator, optional
+            `points` and `among` are then this rank's shares, which may be empty. Neighbours come from the
+            rows of all ranks, and each rank gets the weights of its own `points`.
 
         Examples
         --------
@@ -41,20 +46,28 @@ class Outliers(Facade[Twin]):
         >>> outliers.weights([[1], [5]], k=2, among=[[0], [1], [3]]).tolist()
         [3.0, 6.0]
         """
-        k = arguments.integer("k", k, least=1)
-        given = as_points(points)
-        if among is None:
-            _check_size(len(given.values), k)
-            return self.twin.weights(given, given, k)
-        others = as_points(among, "among")
-        ours, theirs = given.values.shape[1], others.values.shape[1]
-        if ours != theirs:
-            raise ValueError(f"points has {ours} columns, but among has {theirs}")
-        if given.names and others.names and given.names != others.names:
-            raise ValueError(f"points has the columns {given.names}, but among has {others.names}")
-        if len(others.values) < k:
-            return np.full(len(given.values), np.inf)
-        return self.twin.weights(given, others, k)
+        ranks = Ranks(comm)
+        with ranks.working():
+            with ranks.checking():
+                k = arguments.integer("k", k, least=1)
+                given = as_points(points)
+                others = given if among is None else as_points(among, "among")
+                ours, theirs = given.values.shape[1], others.values.shape[1]
+                if ours != theirs:
+                    raise ValueError(f"points has {ours} columns, but among has {theirs}")
+                if given.names and others.names and given.names != others.names:
+                    raise ValueError(f"points has the columns {given.names}, but among has {others.names}")
+            ranks.agree(k=k, columns=ours, among=among is not None)
+            _agree_on_names(given if given.names else others, ranks)
+            rows = ranks.total(len(others.values))
+            if among is None:
+                with ranks.checking():
+                    _check_size(rows, k)
+            ranks.warn_if_identical(others.values)
+            if rows < k:
+                return np.full(len(given.values), np.inf)
+            # A rank that passes one object as both must still take the same steps as the others.
+            return self.twin.weights(given, given if among is None else Points(*others), k, ranks)
 
     def top(
         self,
@@ -114,9 +127,9 @@ class Outliers(Facade[Twin]):
                 share = as_points(points)
             rows, columns = share.values.shape
             ranks.agree(n=n, k=k, method=chosen, m=m, nodes=nodes, seed=seed, columns=columns)
-            shares, names = zip(*ranks.allgather((rows, share.names)), strict=True)
+            _agree_on_names(share, ranks)
+            shares = tuple(ranks.counts(rows).tolist())
             with ranks.checking():
-                _check_names(names)
                 _check_size(sum(shares), k, n)
             ranks.warn_if_identical(share.values)
             nodes = max(nodes if chosen in DISTRIBUTED else 1, ranks.size)
@@ -140,11 +153,13 @@ def _check_size(rows: int, k: int, n: int = 1) -> None:
         raise ValueError(f"n must be at most the number of rows, {rows}, not {n}")
 
 
-def _check_names(names: tuple[tuple[Any, ...] | None, ...]) -> None:
+def _agree_on_names(share: Points, ranks: Ranks) -> None:
     """Ranks that pass DataFrames must name the same columns in the same order."""
-    named = [(rank, columns) for rank, columns in enumerate(names) if columns]
-    for rank, columns in named[1:]:
-        if columns != named[0][1]:
+    if ranks.size == 1 or not len(named := np.flatnonzero(ranks.counts(bool(share.names)))):
+        return
+    first = ranks.broadcast(share.names, int(named[0]))
+    with ranks.checking():
+        if share.names and share.names != first:
             raise ValueError(
-                f"ranks disagree on columns: rank {named[0][0]} has {named[0][1]}, rank {rank} has {columns}"
+                f"ranks disagree on columns: rank {named[0]} has {first}, this has {share.names}"
             )

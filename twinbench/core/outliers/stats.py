@@ -2,18 +2,17 @@
 
 import resource
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from time import perf_counter
-from typing import NamedTuple, TypeVar
+from time import perf_counter, thread_time
+from typing import NamedTuple
 
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.core.ranks import Ranks
-
-Value = TypeVar("Value")
+from twinbench.core.cores import thread_cap
+from twinbench.core.ranks import Ranks, note_work
 
 SUPERVISOR = -1
 """The supervisor's place in a `Tally`, after the nodes."""
@@ -116,6 +115,8 @@ class CostRecorder:
         self._rounds: list[Tally] = []
         self._requests, self._message_seconds = [0], 0.0
         self.round = self._blank()
+        self._clock = thread_time if thread_cap.get() == 1 else perf_counter
+        """One thread's processor time leaves out pauses, each of which would make some node the slowest."""
 
     def _blank(self) -> Tally:
         distances, *others = np.zeros((len(Tally._fields) - 1, self._nodes + 1), np.int64)
@@ -160,26 +161,25 @@ class CostRecorder:
     @contextmanager
     def working(self, parties: int | Ints, shares: float | Floats = 1.0) -> Iterator[None]:
         """Charge the enclosed time to the distinct `parties`, in these `shares`."""
+        start = self._clock()
+        yield
+        self.round.seconds[parties] += (self._clock() - start) * shares
+
+    @contextmanager
+    def sending(self) -> Iterator[None]:
+        """Count the enclosed time as spent in messages between ranks."""
         start = perf_counter()
         yield
-        self.round.seconds[parties] += (perf_counter() - start) * shares
-
-    def allgather(self, value: Value) -> list[Value]:
-        return self._timed(lambda: self._ranks.allgather(value))
-
-    def alltoall(self, values: Sequence[Value]) -> list[Value]:
-        return self._timed(lambda: self._ranks.alltoall(values))
-
-    def _timed(self, exchange: Callable[[], Value]) -> Value:
-        start, received = perf_counter(), exchange()
         if self._ranks.size > 1:
             self._message_seconds += perf_counter() - start
-        return received
 
     def close(self) -> Stats:
-        rounds = Tally._make(self._ranks.sum(np.array(column)) for column in zip(*self._rounds, strict=True))
+        ranks, own = self._ranks, Tally._make(map(np.array, zip(*self._rounds, strict=True)))
+        note_work(own.distances.sum())
+        distances, *others = ranks.sum(np.array([own.distances, *own[2:]]))
         resident = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (
             1 if sys.platform == "darwin" else 1024
         )
-        waits, peaks = zip(*self._ranks.allgather((self._message_seconds, resident)), strict=True)
-        return Stats(rounds, self._ranks.sum(np.array(self._requests[:-1])), min(waits), max(peaks))
+        wait, peak, *requests = ranks.max(np.array([-self._message_seconds, resident, *self._requests[:-1]]))
+        rounds = Tally(distances, ranks.sum(own.seconds), *others)
+        return Stats(rounds, np.array(requests, np.int64), abs(float(wait)), int(peak))

@@ -9,8 +9,11 @@ from twinbench.core.ranks import Ranks
 
 
 class Twin(Protocol):
-    def weights(self, points: Points, among: Points, k: int) -> Floats:
-        """Every row's weight with neighbours from `among`, less one that equals it. It may be `points`."""
+    def weights(self, points: Points, among: Points, k: int, ranks: Ranks) -> Floats:
+        """Every row's weight with neighbours from all ranks' `among`, less one that equals it.
+
+        `among` may be `points`.
+        """
 
     def outweigh(self, points: Points, among: Points, subset: Points, k: int, limit: float) -> Bools:
         """Which of those weights exceed `limit`. `subset` is part of `among`, and only a hint for speed."""
