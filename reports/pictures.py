@@ -27,6 +27,11 @@ _EDGE_LOOKS = {
 }
 
 
+def background_rows(total: int) -> Ints:
+    """Those of so many rows that a picture of outliers shows behind them."""
+    return np.random.default_rng(0).choice(total, min(total, _MOST_DOTS), replace=False)
+
+
 def outliers_picture(
     points: Floats,
     rows: Ints,
@@ -34,11 +39,18 @@ def outliers_picture(
     *,
     columns: Sequence[str] = (),
     labels: Sequence[str] = (),
+    part: tuple[Ints, int] | None = None,
 ) -> Figure:
-    """The outliers `rows` among `points`, each with its label or else its row, and their solving set."""
-    sample = np.random.default_rng(0).choice(len(points), min(len(points), _MOST_DOTS), replace=False)
-    plane, axis_names = _plane(points, np.union1d(sample, rows), columns)
-    behind = "rows" if len(sample) == len(points) else f"{len(sample):,} of {len(points):,} rows"
+    """The outliers `rows` among `points`, each with its label or else its row, and their solving set.
+
+    If `points` are only the rows that are drawn, `part` has their rising numbers and the count of all rows.
+    """
+    numbers, total = part or (np.arange(len(points)), len(points))
+    labels = labels or list(map(str, rows))
+    sample, rows = np.searchsorted(numbers, background_rows(total)), np.searchsorted(numbers, rows)
+    solving_set = None if solving_set is None else np.searchsorted(numbers, solving_set)
+    plane, axis_names = _plane(points, numbers, np.union1d(sample, rows), columns)
+    behind = "rows" if len(sample) == total else f"{len(sample):,} of {total:,} rows"
     with style.canvas(4.2) as (figure, axes):
         size = 4 if len(sample) < 500 else 2
         axes.plot(*plane[sample].T, "o", color="#b0b0b0", ms=size, mew=0, rasterized=True, label=behind)
@@ -48,7 +60,7 @@ def outliers_picture(
                 *plane[solving_set].T, "+", c=style.BLUE, ms=2 * size, mew=0.6, rasterized=True, label=name
             )
         axes.plot(*plane[rows].T, "D", color=style.ORANGE, ms=5, mec="black", mew=0.5, label="outliers")
-        for label, place in zip(labels or map(str, rows), plane[rows[:_MOST_NAMED]], strict=False):
+        for label, place in zip(labels, plane[rows[:_MOST_NAMED]], strict=False):
             axes.annotate(_short(label), place, (4, 4), textcoords="offset points", fontsize=7)
         axes.set(xlabel=_short(axis_names[0]), ylabel=_short(axis_names[1]))
         axes.margins(0.08)
@@ -56,11 +68,13 @@ def outliers_picture(
     return figure
 
 
-def _plane(points: Floats, shown: Ints, columns: Sequence[str]) -> tuple[Floats, Sequence[str]]:
+def _plane(
+    points: Floats, numbers: Ints, shown: Ints, columns: Sequence[str]
+) -> tuple[Floats, Sequence[str]]:
     """Two coordinates for each point: its own, or the principal components of the rows `shown`."""
     names = columns or ["column 1", "column 2"]
     if points.shape[1] == 1:
-        return np.column_stack([np.arange(len(points)), points]), ["place in the data", names[0]]
+        return np.column_stack([numbers, points]), ["place in the data", names[0]]
     if points.shape[1] == 2:
         return points, names
     centre = points[shown].mean(axis=0)

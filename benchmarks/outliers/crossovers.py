@@ -195,7 +195,7 @@ CROSSOVERS = [
         quantity="n of 100,000 rows",
         values=(10, 100, 300, 1_000, 3_000, 10_000),
         prepare=lambda n: _on_two_ranks(100_000, int(n)),
-        below=Path("keep shares", MAX_HEAVY_SHARE=1),
+        below=Path("keep shares", MAX_HEAVY_SHARE=_NEVER),
         above=Path("repartition", MAX_HEAVY_SHARE=0, MAX_HEAVY_ROWS=0),
         at=125,  # On these points, the heavy rows reach the threshold's share between n = 100 and 150.
     ),

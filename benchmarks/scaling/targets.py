@@ -151,12 +151,25 @@ def _report(benchmark: Benchmark, asked: argparse.Namespace) -> None:
         show(f"{share:,} {unit} on each of {ranks} ranks, measured", found)
     if asked.hosted:
         link = local_link()
-        on_hosted_ranks(benchmark, max(1000, size // 64), 1, link, 1)  # This loads the kernels.
+        _alone(benchmark, max(1000, size // 64), link, 1)  # This loads the kernels.
         alone = _alone(benchmark, size, link, asked.repeats)
         for ranks in asked.hosted:
             found = on_hosted_ranks(benchmark, size, ranks, link, asked.repeats)
             found = {"speed-up": alone / found["seconds"], "seconds on one rank": alone, **found}
             show(f"{size:,} {unit} on {ranks} ranks, modelled", found)
+            if benchmark.scaling.protocol:
+                seconds = _protocol(benchmark, size, ranks, link)
+                show(f"{size:,} {unit} on {ranks} nodes, the protocol alone", {"speed-up": alone / seconds})
+
+
+def _protocol(benchmark: Benchmark, size: int, nodes: int, link: Link) -> float:
+    assert benchmark.scaling
+    assert benchmark.scaling.protocol
+    data, tuned = Generated(benchmark, size, HostedWorkers(1)), benchmark.contenders[0]
+    with at_most(1):
+        answer = tuned.solve(*data.shares(Place(size, 1))[0], nodes=nodes)
+    data.judge(size, tuned, [answer])
+    return benchmark.scaling.protocol(answer, link).seconds
 
 
 def _alone(benchmark: Benchmark, size: int, link: Link, repeats: int) -> float:

@@ -25,6 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
+    import numpy as np
+
     from twinbench.core.files.points import read_points
     from twinbench.core.ranks import Ranks
 
@@ -50,12 +52,22 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if top.solving_set is not None:
         data["solving_set"] = points.locate(top.solving_set, ranks)["row"].to_list()
         notes.append(f"The solving set has {len(top.solving_set):,} rows.")
-    everything = ranks.concatenate(points.values) if arguments.draw else points.values
+    if arguments.draw:  # Only the rows that the picture shows are gathered.
+        from twinbench.reports.pictures import background_rows
+
+        total = ranks.total(len(points.values))
+        marked = top.rows if top.solving_set is None else np.union1d(top.rows, top.solving_set)
+        shown = points.gather(numbers := np.union1d(background_rows(total), marked), ranks)
 
     def draw(pictures: Any) -> Any:
         labels = [legible(str(label)) for label in data.get("labels", data["rows"])]
         return pictures.outliers_picture(
-            everything, top.rows, top.solving_set, columns=list(map(legible, points.columns)), labels=labels
+            shown,
+            top.rows,
+            top.solving_set,
+            columns=list(map(legible, points.columns)),
+            labels=labels,
+            part=(numbers, total),
         )
 
     return deliver(Answer(data, places.columns, places.rows(), notes, draw), arguments)

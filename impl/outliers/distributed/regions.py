@@ -84,7 +84,8 @@ def _cut(sample: Floats, share: float) -> tuple[int, float, float]:
 @jitable
 def _hash(rows: Ints) -> Floats:
     turns = rows * _GOLDEN_RATIO
-    return turns - np.floor(turns)
+    fractions: Floats = turns - np.floor(turns)
+    return fractions
 
 
 @py_callable

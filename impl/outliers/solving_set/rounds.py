@@ -86,12 +86,12 @@ class _Host:
 
     def _report(self, weights: Floats, offered: Candidates) -> tuple[Floats, Candidates]:
         """The weights and offers of all ranks, from this one's. Their counts of active rows are added up."""
-        ranks = self.ranks
+        ranks, table = self.ranks, np.column_stack(offered).astype(np.float64)
         with self.costs.sending():
             owned, sizes, active = ranks.stack(np.array([len(weights), len(offered.rows), self.active])).T
             weights, table = (
                 ranks.concatenate(weights, owned),
-                ranks.concatenate(np.column_stack(offered), sizes),
+                ranks.concatenate(table, sizes),
             )
         self.active = int(active.sum())
         return weights, Candidates(table[:, 0].astype(np.int64), table[:, 1].copy(), table[:, 2:])
@@ -105,10 +105,10 @@ class _Host:
         """
         hosted = np.zeros(self.search.nodes, bool)
         hosted[list(self.nodes)] = True
-        reports = hosted * (1 + offer_sizes * (columns + 2))
+        reports = np.where(hosted, 1 + offer_sizes * (columns + 2), 0)
         if self.search.method == "peer-to-peer":
             owned = np.bincount(owners_of(self.search, candidates), minlength=self.search.nodes)
-            self.costs.broadcast(slice(SUPERVISOR), reports + hosted * owned)
+            self.costs.broadcast(slice(SUPERVISOR), np.where(hosted, reports + owned, 0))
         else:
             self.costs.collect(SUPERVISOR, reports)
             if self.ranks.rank == 0:

@@ -18,18 +18,24 @@ _BLOCK_VALUES = 1 << 15
 
 def standard(values: Floats, ranks: Ranks) -> tuple[Floats, Floats]:
     """Each column's mean and standard deviation, free of overflow and exactly 0 for a constant."""
-    high, low = ranks.max(np.array([values.max(axis=0, initial=-np.inf), -values.min(axis=0, initial=np.inf)]))
+    high, low = ranks.max(
+        np.array([values.max(axis=0, initial=-np.inf), -values.min(axis=0, initial=np.inf)])
+    )
     low, size = -low, np.maximum(np.maximum(low, high), np.finfo(float).tiny)
     mean = _mean(lambda block: block / size, values, ranks)
     reach = np.maximum(np.maximum(high / size - mean, mean - low / size), np.finfo(float).tiny)
     variance = _mean(lambda block: np.square((block / size - mean) / reach), values, ranks)
-    return np.where(low == high, low, size * mean), np.where(low == high, 0, size * (reach * np.sqrt(variance)))
+    return np.where(low == high, low, size * mean), np.where(
+        low == high, 0, size * (reach * np.sqrt(variance))
+    )
 
 
 def robust(values: Floats, ranks: Ranks) -> tuple[Floats, Floats]:
     """Each column's median and its interquartile range or, where that is 0, its standard deviation."""
     places = np.array([0.25, 0.5, 0.75]) * (ranks.total(len(values)) - 1)
-    around = order_statistics(values, np.array([np.floor(places), np.ceil(places)], np.int64).T.ravel(), ranks)
+    around = order_statistics(
+        values, np.array([np.floor(places), np.ceil(places)], np.int64).T.ravel(), ranks
+    )
     pairs = zip(np.split(around, 3), places % 1, strict=True)
     low, median, high = (np.quantile(pair, fraction, axis=0) for pair, fraction in pairs)
     return median, np.where(high > low, high - low, standard(values, ranks)[1])

@@ -1,7 +1,7 @@
 """Points for the search for outliers: the measured columns of a sheet, with the rest as labels."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import polars as pl
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.files import numerals
+from twinbench.core.files.column_statistics import robust, standard
 from twinbench.core.files.headers import heads_numbers
 from twinbench.core.files.layout import HEAD_ROWS
 from twinbench.core.files.loading import doubt_transposed, open_sources, read_sheet
@@ -46,6 +47,11 @@ class Points:
     places: pl.DataFrame
     """For each point its data ``row`` from 0 and, where they exist, its ``file``, ``line`` and ``label``."""
     notes: list[str]
+
+    def gather(self, points: Ints, ranks: Ranks) -> Floats:
+        """The values of the rising `points`, which are numbered through the ranks."""
+        mine = points - ranks.counts(len(self.values))[: ranks.rank].sum()
+        return ranks.concatenate(self.values[mine[(mine >= 0) & (mine < len(self.values))]])
 
     def locate(self, points: Ints, ranks: Ranks) -> pl.DataFrame:
         """The `places` of `points`, which are numbered through the ranks."""
@@ -89,9 +95,7 @@ def _points(sheet: Sheet, options: Options) -> Points:
         if complaint := _mixed_units(sheet, numbers.columns, values):
             raise ValueError(f"{sheet.name}: {complaint}")
     elif options.scale != "none":
-        centres, spreads = _by_column(
-            _standard if options.scale == "standard" else _robust, values, sheet.ranks
-        )
+        centres, spreads = (standard if options.scale == "standard" else robust)(values, sheet.ranks)
         values = (values - centres) / np.where(spreads > 0, spreads, 1)
         sheet.notes.append(f"Scaled each column ({options.scale}).")
 
@@ -239,37 +243,14 @@ def _mixed_units(sheet: Sheet, names: Sequence[str], values: Floats) -> str:
     """The complaint about a column that would decide alone, if there is one."""
     if not sum(sheet.ranks.allgather(len(values))):
         return ""
-    _, spreads = _by_column(_standard, values, sheet.ranks)
+    _, spreads = standard(values, sheet.ranks)
     share = 1 / np.square(spreads / spreads.max()).sum() if np.count_nonzero(spreads) > 1 else 0
     if share <= DOMINANT_SHARE:
         return ""
-    name = names[spreads.argmax()]
+    name = names[int(spreads.argmax())]
     return (
         f"the column {name!r} holds {share:.1%} of the variance, and would decide alone. "
         "Pass --scale none|standard|robust: none keeps the units, standard divides each column by its "
         "standard deviation, and robust by its interquartile range. "
         f"If it is no measurement, pass {sheet.option('--labels', [name])}"
     )
-
-
-def _standard(column: Floats) -> tuple[float, float]:
-    """The mean and the standard deviation, free of overflow and exactly 0 for a constant."""
-    low, high = column.min(), column.max()
-    if low == high:
-        return low, 0.0
-    size = max(-low, high)
-    unit = column / size
-    return size * unit.mean(), size * unit.std()
-
-
-def _robust(column: Floats) -> tuple[float, float]:
-    """The median and the interquartile range or, where that is 0, the standard deviation."""
-    low, median, high = np.quantile(column, [0.25, 0.5, 0.75])
-    return median, high - low or _standard(column)[1]
-
-
-def _by_column(measure: Callable[[Floats], tuple[float, float]], values: Floats, ranks: Ranks) -> Floats:
-    """Each column's centre and spread. One rank measures a whole column, so shares change no digit."""
-    pieces = ranks.alltoall(np.array_split(values, ranks.size, axis=1))
-    mine = [measure(np.concatenate(column)) for column in zip(*(piece.T for piece in pieces), strict=True)]
-    return ranks.concatenate(np.reshape(mine, (-1, 2))).T
