@@ -13,10 +13,9 @@ from twinbench.benchmarks.crossovers import Crossover, Path
 from twinbench.core.arrays import Ints
 from twinbench.core.bayesnet import dags, table
 from twinbench.core.bayesnet.settings import Scoring
-from twinbench.core.ranks import Ranks
-from twinbench.impl.bayesnet import inference, parameters
-from twinbench.impl.bayesnet.counting import contingency, dataset
-from twinbench.impl.bayesnet.scores import g2_test, log_gamma
+from twinbench.impl.bayesnet import inference, networks
+from twinbench.impl.bayesnet.counting import contingency, dataset, repeated_rows
+from twinbench.impl.bayesnet.scores import discrete_score, g2_test, log_gamma
 from twinbench.impl.bayesnet.scores.discrete_score import DiscreteScore
 from twinbench.impl.bayesnet.search import constraint_based
 from twinbench.impl.jit.vectors import BITS
@@ -26,8 +25,8 @@ Call = Callable[[], object]
 _CANDIDATES = 40
 _NEVER = 2**60
 
-_POPCOUNTS = Path("popcounts", ROWS_PER_VECTOR=0, ROWS_PER_REDUCTION=1e-6)
-_HISTOGRAM = Path("histogram", ROWS_PER_REDUCTION=math.inf)
+_POPCOUNTS = Path("popcounts", ROWS_PER_VECTOR=0, ROWS_PER_REDUCTION=1e-6, PASSES_TO_SORT=math.inf)
+_HISTOGRAM = Path("histogram", ROWS_PER_REDUCTION=math.inf, PASSES_TO_SORT=math.inf)
 _LONG, _SHORT = 50_000, 400
 """Rows. In a long table the cost of a popcount is that of its vectors, and in a short one that of its sum."""
 
@@ -41,9 +40,9 @@ def _sample(variables: int, rows: float) -> Any:
     return bayesnet.random_network(variables).sample(int(rows))
 
 
-def _gains(rows: float, family: list[int], states: int) -> Call:
+def _gains(rows: float, family: list[int], states: int, candidates: int = _CANDIDATES) -> Call:
     """Score candidates of so many `states` against a child and parents whose states are `family`."""
-    data = dataset.Dataset(table.read_table(_noise(rows, family + [states] * _CANDIDATES), None), Ranks())
+    data = dataset.Dataset(table.read_table(_noise(rows, family + [states] * candidates), None))
     columns = np.arange(data.variables)
     parents, free = (columns > 0) & (columns < len(family)), columns >= len(family)
     return partial(
@@ -54,6 +53,13 @@ def _gains(rows: float, family: list[int], states: int) -> Call:
 def _counts_of_a_candidate(rows: int, counts: float) -> Call:
     """A candidate of nine states takes eight popcounts in each cell."""
     return _gains(rows, [int(counts) // 32, 4], 9)
+
+
+def _removals(rows_per_cell: float) -> Call:
+    """Score the removal of each of five parents, in a family of 4,096 cells."""
+    data = dataset.Dataset(table.read_table(_noise(4**6 * rows_per_cell, [4] * 6), None))
+    parents = np.arange(6) > 0
+    return partial(DiscreteScore(data, Scoring()).gains, 0, parents, parents, 6, np.empty(6))
 
 
 def _popcounts_per_pass(rows: int) -> float:
@@ -111,6 +117,48 @@ CROSSOVERS = [
             at=_popcounts_per_pass(rows),
         )
         for threshold, rows in (("ROWS_PER_VECTOR", _LONG), ("ROWS_PER_REDUCTION", _SHORT))
+    ),
+    *(
+        Crossover(
+            dataset,
+            threshold,
+            quantity=f"candidates of {states} states",
+            values=(2, 4, 8, 16, 32),
+            prepare=lambda candidates, states=states: _gains(_LONG, [8, 8, 8], states, int(candidates)),  # type: ignore[misc]
+            below=Path("one by one", PASSES_TO_SORT=math.inf),
+            above=Path("batched", PASSES_TO_SORT=-math.inf),
+            at=(dataset.PASSES_TO_SORT + dataset.PASSES_PER_WORD)
+            / (1 - dataset.PASSES_PER_WORD * (states - 1) / 64),
+        )
+        for threshold, states in (("PASSES_TO_SORT", 2), ("PASSES_PER_WORD", 16))
+    ),
+    Crossover(
+        dataset,
+        "BATCH_COUNTS",
+        quantity="counts of all candidates",
+        values=(2**13, 2**15, 2**17, 2**19),
+        prepare=lambda counts: _gains(_LONG, [8, 8, 8], 4, int(counts) // 2**11),
+        below=Path("one batch", BATCH_COUNTS=2**20),
+        above=Path("several", BATCH_COUNTS=dataset.BATCH_COUNTS // 2),
+    ),
+    Crossover(
+        discrete_score,
+        "ROWS_PER_DENSE_CELL",
+        quantity="rows for each cell",
+        values=(0.25, 1, 4, 16, 64),
+        prepare=_removals,
+        below=Path("grouped again", ROWS_PER_DENSE_CELL=math.inf),
+        above=Path("summed out", ROWS_PER_DENSE_CELL=1e-9),
+    ),
+    Crossover(
+        repeated_rows,
+        "MIN_WORK_TO_FOLD",
+        quantity="rows of 10 variables, in auto",
+        values=(2**11, 2**13, 2**15, 2**17),
+        prepare=partial(_learn, "auto", 10),
+        below=Path("as given", MIN_WORK_TO_FOLD={}),
+        above=Path("folded", MIN_WORK_TO_FOLD={"auto": (1, 0)}),
+        at=repeated_rows.MIN_WORK_TO_FOLD["auto"][0],
     ),
     Crossover(
         dataset,
@@ -209,14 +257,14 @@ CROSSOVERS = [
         above=_APART,
     ),
     Crossover(
-        parameters,
+        networks,
         "SAMPLED_ROWS_PER_THREAD",
         quantity="rows",
         values=(2**12, 2**14, 2**16, 2**18),
         prepare=lambda rows: partial(bayesnet.random_network(30).sample, int(rows)),
         below=Path("one thread", SAMPLED_ROWS_PER_THREAD=_NEVER),
         above=Path("threads", SAMPLED_ROWS_PER_THREAD=1),
-        at=2 * parameters.SAMPLED_ROWS_PER_THREAD,
+        at=2 * networks.SAMPLED_ROWS_PER_THREAD,
         threaded=True,
     ),
     Crossover(

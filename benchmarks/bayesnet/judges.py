@@ -17,7 +17,7 @@ from twinbench.verification.bayesnet.structures import acyclic
 from twinbench.verification.expect import expect, expect_close
 from twinbench.verification.problem import Problem
 
-_LEAST_SHARE = 0.8
+LEAST_SHARE = 0.8
 """Of the true DAG's gain in BDeu over the empty graph. Hill climbing gets over 0.95 of it, or passes it."""
 
 _TIES = 0.1
@@ -59,7 +59,7 @@ def learner(task: Task, least_share: float | None = None) -> Judge:
 
 def climber(task: Task) -> Judge:
     """As `learner`, for those that maximise BDeu."""
-    return learner(task, _LEAST_SHARE)
+    return learner(task, LEAST_SHARE)
 
 
 def same_as_reference(problem: Problem, task: Task) -> Judge:

@@ -13,7 +13,7 @@ What happens in ``bayesnet.learn``
 ----------------------------------
 1. ``twinbench/core/bayesnet/api/learning.py`` checks the arguments, fills in the defaults, and converts the
    data to integer codes. It then calls `learning.learn` of this package, which does the rest.
-2. ``counting/dataset.py`` gives each state of each variable a bitset over the rows.
+2. ``counting/dataset.py`` folds repeated rows if that pays, and gives each state a bitset over the rows.
 3. ``learning.py`` wraps that data set in a score (``scores/discrete_score.py``), a test
    (``scores/g2_test.py``) or both, and hands them to the searches of the chosen method:
 
@@ -45,8 +45,9 @@ The score ``bdm``, which ``auto`` maximises       ``scores/mixture.py``
 The test that the learners use                    ``scores/g2_test.py``
 The default test of ``bayesnet.ci_test``          ``scores/permutation_test.py``
 The kind of data that the searches can run on     A new module in ``scores/``; see ``search/interfaces.py``
-The speed of counting in a search                 ``counting/row_partition.py`` and ``counting/bitsets.py``
+The speed of counting in a search                 ``counting/row_partition.py`` and the kernels it calls
 When bitsets or threads are used, or MPI's sums   ``counting/dataset.py``
+How ranks count outside a search                  ``counting/contingency.py``
 ================================================= ==========================================================
 
 A change to what is computed must also be made in ``reference/bayesnet``, since the twins are tested to return
@@ -54,7 +55,7 @@ the same graph. A change to speed alone is made only here. ``benchmarks/bayesnet
 sides of the thresholds that choose between paths.
 
 The other modules serve the rest of ``twinbench.bayesnet``: ``equivalence.py`` and ``separation.py`` work on
-graphs alone, ``parameters.py`` fits and samples a network, ``inference.py`` computes marginals,
+graphs alone, ``networks.py`` fits and samples a network, ``inference.py`` computes marginals,
 ``divergence.py`` compares two networks, and ``dynamic.py`` handles sequences. ``twin.py`` lists all that the
 public functions call.
 """

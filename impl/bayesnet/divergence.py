@@ -14,7 +14,7 @@ from twinbench.core.arrays import Floats
 from twinbench.core.bayesnet.network import Model
 from twinbench.core.bayesnet.results import Divergence
 from twinbench.impl.bayesnet.inference import marginals
-from twinbench.impl.bayesnet.parameters import log_probabilities, sample
+from twinbench.impl.bayesnet.networks import log_probabilities, sample
 
 
 def kl(p: Model, q: Model, samples: int, seed: int) -> Divergence:

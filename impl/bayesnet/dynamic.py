@@ -2,6 +2,7 @@
 
 Each job is reduced to the static code, in a few whole-array operations. A transition has the earlier slice as
 its first V variables and the later slice as its last V, and no arc may enter the earlier slice.
+A pickled network names `unroll`, so that function must stay in this module.
 """
 
 import math
@@ -13,15 +14,14 @@ from twinbench.core.bayesnet.arcs import Arcs, Parents
 from twinbench.core.bayesnet.network import Model
 from twinbench.core.bayesnet.settings import Scoring
 from twinbench.core.bayesnet.table import Codes, Table
-from twinbench.core.ranks import Ranks
 from twinbench.impl.bayesnet.equivalence import cpdag
-from twinbench.impl.bayesnet.scores.single_family import local_score
+from twinbench.impl.bayesnet.scores.single_family import local_scores
 
 
 def split_sequences(codes: Codes, follows: Bools) -> tuple[Codes, Codes]:
     """Return the first row of each sequence, and each later row stacked under the row before it."""
     earlier, later = (part.compress(follows, axis=1) for part in (codes[:, :-1], codes[:, 1:]))
-    return codes.compress(np.append(True, ~follows), axis=1), np.vstack([earlier, later])
+    return codes.compress(np.append(True, ~follows)[: codes.shape[1]], axis=1), np.vstack([earlier, later])
 
 
 def unroll(initial: Model, transition: Model, steps: int) -> Model:
@@ -39,10 +39,9 @@ def dynamic_score(
     first: Table, pairs: Table, initial: Parents, transition: Parents, scoring: Scoring
 ) -> float:
     """Return the initial DAG's score on the `first` rows, plus the later slice's on the `pairs`."""
-    families = [(first, child, parents) for child, parents in enumerate(initial)]
-    if pairs.rows:
-        families += [(pairs, child, transition[child]) for child in range(len(initial), len(transition))]
-    return math.fsum(local_score(table, (child,), own, scoring, Ranks()) for table, child, own in families)
+    scores = local_scores(first, [((child,), parents) for child, parents in enumerate(initial)], scoring)
+    later = [((child,), transition[child]) for child in range(len(initial), len(transition))]
+    return math.fsum(scores + (local_scores(pairs, later, scoring) if pairs.rows else []))
 
 
 def transition_cpdag(transition: Arcs) -> Arcs:

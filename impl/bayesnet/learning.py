@@ -1,9 +1,10 @@
 """Builds each method of ``bayesnet.learn`` from a data set, a score or a test, and one or more searches."""
 
+from contextlib import suppress
+
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.settings import Constraints, Search
 from twinbench.core.bayesnet.table import Table
-from twinbench.core.ranks import Ranks
 from twinbench.impl.bayesnet.counting.dataset import Dataset, largest_table
 from twinbench.impl.bayesnet.counting.row_partition import TableTooLargeError
 from twinbench.impl.bayesnet.scores.discrete_score import DiscreteScore
@@ -21,17 +22,18 @@ from twinbench.impl.bayesnet.search.levenberg_marquardt import relax
 from twinbench.impl.bayesnet.search.order_search import order_search
 
 
-def learn(table: Table, constraints: Constraints, search: Search, ranks: Ranks) -> tuple[Bools, Bools]:
+def learn(table: Table, constraints: Constraints, search: Search) -> tuple[Bools, Bools]:
     """Return the learned graph, and a DAG that extends it."""
-    try:
-        return _learn(Dataset(table, ranks), constraints, search)
-    except TableTooLargeError:
-        widest = int(table.widths.argmax())
+    data = Dataset(table, search.method)
+    with suppress(TableTooLargeError), data.counting():
+        return _learn(data, constraints, search)
+    widest = int(table.widths.argmax())
+    with table.ranks.checking():
         raise ValueError(
             f"column {table.names[widest]!r} has too many states to learn from: with its "
             f"{table.widths[widest]:,}, a table would pass {largest_table(table.rows):,} cells. "
             "If it is an identifier or a measurement, drop it or bin it"
-        ) from None
+        )
 
 
 def _learn(data: Dataset, constraints: Constraints, search: Search) -> tuple[Bools, Bools]:

@@ -5,10 +5,14 @@ from twinbench.impl.bayesnet.dynamic import dynamic_score, split_sequences, tran
 from twinbench.impl.bayesnet.equivalence import covered_reversals, cpdag, extend, hamming_distance
 from twinbench.impl.bayesnet.inference import marginals
 from twinbench.impl.bayesnet.learning import learn
-from twinbench.impl.bayesnet.parameters import fit, sample
+from twinbench.impl.bayesnet.networks import fit, sample
 from twinbench.impl.bayesnet.scores.information import entropy, expected_entropy, information, pearson
 from twinbench.impl.bayesnet.scores.permutation_test import permutation_test
-from twinbench.impl.bayesnet.scores.single_family import dirichlet_score, local_score
+from twinbench.impl.bayesnet.scores.single_family import (
+    dirichlet_scores,
+    held_out_log_likelihood,
+    local_scores,
+)
 from twinbench.impl.bayesnet.separation import d_separated, markov_blanket
 from twinbench.impl.jit.threads import each
 
@@ -16,7 +20,7 @@ __all__ = [
     "covered_reversals",
     "cpdag",
     "d_separated",
-    "dirichlet_score",
+    "dirichlet_scores",
     "dynamic_score",
     "each",
     "entropy",
@@ -24,10 +28,11 @@ __all__ = [
     "extend",
     "fit",
     "hamming_distance",
+    "held_out_log_likelihood",
     "information",
     "kl",
     "learn",
-    "local_score",
+    "local_scores",
     "marginals",
     "markov_blanket",
     "pearson",

@@ -11,7 +11,7 @@ For writing kernels:
 For running them:
 
 - `partition` splits a job among ranks and the pool in `threads`.
-- `interrupts` lets Ctrl-C end a kernel.
+- `interrupts` lets Ctrl-C end a kernel, and `callbacks` lets a kernel call Python.
 - `thresholds` lets a test or a benchmark force a fast path.
 
 Only this package uses `lowering` and `vector_type`, which write LLVM instructions, `cache`, which keeps

@@ -1,7 +1,7 @@
 """Bayesian networks in plain NumPy: the functions of ``twinbench.bayesnet``, less ``comm``."""
 
 from twinbench.core.bayesnet.api.accuracy import Accuracy
-from twinbench.core.bayesnet.api.dynamic import Dynamics
+from twinbench.core.bayesnet.api.dynamic import OneProcessDynamics
 from twinbench.core.bayesnet.api.information import Information
 from twinbench.core.bayesnet.api.learning import Learning
 from twinbench.core.bayesnet.api.networks import Networks
@@ -40,31 +40,31 @@ __all__ = [
     "shd",
 ]
 
-dynamic = Dynamics(twin)
+dynamic = OneProcessDynamics(twin)
 
 _accuracy = Accuracy(twin)
 accuracy = _accuracy.accuracy
-held_out_log_likelihood = _accuracy.held_out_log_likelihood
+held_out_log_likelihood = one_process(_accuracy.held_out_log_likelihood, __name__)
 
 _information = Information(twin)
-ci_test = _information.ci_test
-entropy = _information.entropy
-expected_entropy = _information.expected_entropy
-max_entropy_violations = _information.max_entropy_violations
-mutual_information = _information.mutual_information
+ci_test = one_process(_information.ci_test, __name__)
+entropy = one_process(_information.entropy, __name__)
+expected_entropy = one_process(_information.expected_entropy, __name__)
+max_entropy_violations = one_process(_information.max_entropy_violations, __name__)
+mutual_information = one_process(_information.mutual_information, __name__)
 
 _learning = Learning(twin)
 learn = one_process(_learning.learn, __name__)
 
 _networks = Networks(twin)
-fit = _networks.fit
+fit = one_process(_networks.fit, __name__)
 kl = _networks.kl
 load = _networks.load
 random_network = _networks.random_network
 
 _scores = Scores(twin)
-local_score = _scores.local_score
-marginal_likelihood = _scores.marginal_likelihood
+local_score = one_process(_scores.local_score, __name__)
+marginal_likelihood = one_process(_scores.marginal_likelihood, __name__)
 score = one_process(_scores.score, __name__)
 
 _structure = Structures(twin)

@@ -7,7 +7,6 @@ from twinbench.core.bayesnet.arcs import Parents
 from twinbench.core.bayesnet.network import Model
 from twinbench.core.bayesnet.settings import Scoring
 from twinbench.core.bayesnet.table import Codes, Table
-from twinbench.core.ranks import Ranks
 from twinbench.reference.bayesnet.scores import local_score
 from twinbench.reference.bayesnet.structure import meek, v_structures
 
@@ -36,8 +35,8 @@ def dynamic_score(
     total = 0.0
     for variable in range(len(initial)):
         later = len(initial) + variable
-        total += local_score(first, (variable,), initial[variable], scoring, Ranks())
-        total += local_score(pairs, (later,), transition[later], scoring, Ranks()) if pairs.rows else 0.0
+        total += local_score(first, (variable,), initial[variable], scoring)
+        total += local_score(pairs, (later,), transition[later], scoring) if pairs.rows else 0.0
     return total
 
 

@@ -3,7 +3,6 @@
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.settings import TIE_PER_ROW, Constraints, Search
 from twinbench.core.bayesnet.table import Table
-from twinbench.core.ranks import Ranks
 from twinbench.reference.bayesnet.climbing import hill_climb
 from twinbench.reference.bayesnet.constraint import (
     associations,
@@ -19,7 +18,7 @@ from twinbench.reference.bayesnet.relaxation import relax
 from twinbench.reference.bayesnet.scores import family_score
 
 
-def learn(table: Table, constraints: Constraints, search: Search, ranks: Ranks) -> tuple[Bools, Bools]:
+def learn(table: Table, constraints: Constraints, search: Search) -> tuple[Bools, Bools]:
     """The learner's graph, and a DAG that extends it."""
     score, tie = family_score(table, search.scoring), TIE_PER_ROW * table.rows
     test, size, start = g2_test(table, search.alpha), len(table.names), constraints.required
@@ -29,7 +28,7 @@ def learn(table: Table, constraints: Constraints, search: Search, ranks: Ranks) 
         case "exact":
             return (exact(score, constraints, tie),) * 2
         case "auto":
-            start = learn(table, constraints, search.first_guess(), ranks)[1]
+            start = learn(table, constraints, search.first_guess())[1]
             return (order_search(score, start, constraints, search, tie),) * 2
         case "mmhc":
             constraints = constraints.within(max_min_neighbours(test, size, search.max_given))

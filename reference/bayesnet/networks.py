@@ -1,5 +1,6 @@
 """Sampling, fitting and inference."""
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from twinbench.core.arrays import Floats
+from twinbench.core.arrays import Floats, Ints
+from twinbench.core.bayesnet.arcs import Parents
 from twinbench.core.bayesnet.network import MOST_CELLS, Model
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.bayesnet.twin import Group
@@ -39,6 +41,29 @@ def fit(table: Table, child: int, parents: Group, ess: float) -> Floats:
     a[~a.any(axis=1)] = 1
     mean: Floats = a / a.sum(axis=1, keepdims=True)
     return mean
+
+
+def held_out_log_likelihood(table: Table, dag: Parents, ess: float) -> float:
+    """Σ ln [(α_jk + N_jk) / (α_j + N_j)] over the held-out rows, where N counts the other rows."""
+    held_out, total = table.codes[-1] == 1, 0.0
+
+    def refined(cells: Ints, variable: int) -> Ints:
+        """Each row's cell once a variable is added. Cells are renumbered if they outnumber the rows."""
+        cells = cells * table.states[variable] + table.codes[variable]
+        return np.unique(cells, return_inverse=True)[1] if cells.max() >= len(cells) else cells
+
+    def log_sum(cells: Ints, log_alpha: float) -> float:
+        n = np.bincount(cells[~held_out], minlength=cells.max() + 1)
+        with np.errstate(divide="ignore"):
+            return float(np.logaddexp(np.log(n), log_alpha)[cells[held_out]].sum())
+
+    for child, parents in enumerate(dag):
+        j = functools.reduce(refined, parents, np.zeros(table.rows, np.int64))
+        log_alpha_j = math.log(ess) - sum(math.log(table.states[parent]) for parent in parents)
+        total += log_sum(refined(j, child), log_alpha_j - math.log(table.states[child])) - log_sum(
+            j, log_alpha_j
+        )
+    return total
 
 
 def log_probabilities(model: Model, codes: NDArray[np.int32]) -> Floats:

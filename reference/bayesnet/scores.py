@@ -11,19 +11,17 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.core.bayesnet.settings import MIXTURE_SIZES, MIXTURE_TILTS, Scoring
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.bayesnet.twin import Group
-from twinbench.core.ranks import Ranks
 from twinbench.reference.bayesnet.counts import alike, counts, representatives, table_rows
 
 FamilyScore = Callable[[int, frozenset[int]], float]
 
 
-def local_score(table: Table, child: Group, parents: Group, scoring: Scoring, _ranks: Ranks) -> float:
+def local_score(table: Table, child: Group, parents: Group, scoring: Scoring) -> float:
     """A family's score. Configurations and cells that never occur add nothing, so they are left out."""
     n_jk, n_j = counts(table, parents + child), counts(table, parents)
     r, q = math.prod(table.states[list(child)].tolist()), math.prod(table.states[list(parents)].tolist())
     if scoring.kind in ("bdeu", "bds", "k2"):
-        log_alpha_j = log_prior_size(scoring, r, q, len(n_j))
-        return _log_rising(log_alpha_j - math.log(r), n_jk) - _log_rising(log_alpha_j, n_j)
+        return uniform_prior_score(n_jk, n_j, r, q, scoring)
     if scoring.kind == "bdm":
         n_k_of_cell = alike(table, child)[representatives(table, parents + child)]
         return _mixture(n_jk, n_j, counts(table, child), n_k_of_cell)
@@ -35,6 +33,12 @@ def local_score(table: Table, child: Group, parents: Group, scoring: Scoring, _r
     charge = 1.0 if scoring.kind == "aic" else math.log(table.rows) / 2
     parameters = q * (r - 1)
     return loglik - (charge * parameters if parameters < 1e308 else math.inf if charge else 0.0)
+
+
+def uniform_prior_score(n_jk: Ints, n_j: Ints, r: int, q: int, scoring: Scoring) -> float:
+    """BDeu, BDs or K2, from the counts of the cells and the configurations that occur."""
+    log_alpha_j = log_prior_size(scoring, r, q, len(n_j))
+    return _log_rising(log_alpha_j - math.log(r), n_jk) - _log_rising(log_alpha_j, n_j)
 
 
 def _mixture(n_jk: Ints, n_j: Ints, n_k: Ints, n_k_of_cell: Ints) -> float:
@@ -72,7 +76,7 @@ def log_prior_size(scoring: Scoring, r: int, q: int, q_seen: int) -> float:
     return math.log(scoring.ess) - math.log(q if scoring.kind == "bdeu" else q_seen)
 
 
-def dirichlet_score(table: Table, child: int, parents: Group, alpha: Floats, _ranks: Ranks) -> float:
+def dirichlet_score(table: Table, child: int, parents: Group, alpha: Floats) -> float:
     """BD with the parameters `alpha`, whose one row serves all configurations if it has no more."""
     j = table_rows(table.codes, table.states, parents if len(alpha) > 1 else ())
     family = (*parents, child)
@@ -89,7 +93,7 @@ def family_score(table: Table, scoring: Scoring) -> FamilyScore:
 
     @functools.cache
     def score(child: int, parents: frozenset[int]) -> float:
-        fit = local_score(table, (child,), tuple(sorted(parents)), scoring, Ranks())
+        fit = local_score(table, (child,), tuple(sorted(parents)), scoring)
         return fit - scoring.penalty * len(parents)
 
     return score

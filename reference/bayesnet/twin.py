@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Sequence
 
-from twinbench.core.bayesnet.arcs import Arcs
-from twinbench.core.bayesnet.twin import Group, Item, Result
-from twinbench.reference.bayesnet import dynamic, structure
+from twinbench.core.arrays import Floats
+from twinbench.core.bayesnet.arcs import Arcs, Parents
+from twinbench.core.bayesnet.settings import Scoring
+from twinbench.core.bayesnet.table import Table
+from twinbench.core.bayesnet.twin import Family, Group, Item, Result
+from twinbench.reference.bayesnet import dynamic, networks, structure
 from twinbench.reference.bayesnet.divergence import kl
 from twinbench.reference.bayesnet.dynamic import dynamic_score, split_sequences, unroll
 from twinbench.reference.bayesnet.information import entropy, expected_entropy, information, pearson
 from twinbench.reference.bayesnet.learning import learn
-from twinbench.reference.bayesnet.networks import fit, marginals, sample
+from twinbench.reference.bayesnet.networks import held_out_log_likelihood, marginals, sample
 from twinbench.reference.bayesnet.permutations import permutation_test
 from twinbench.reference.bayesnet.scores import dirichlet_score, local_score
 
@@ -17,7 +20,7 @@ __all__ = [
     "covered_reversals",
     "cpdag",
     "d_separated",
-    "dirichlet_score",
+    "dirichlet_scores",
     "dynamic_score",
     "each",
     "entropy",
@@ -25,10 +28,11 @@ __all__ = [
     "extend",
     "fit",
     "hamming_distance",
+    "held_out_log_likelihood",
     "information",
     "kl",
     "learn",
-    "local_score",
+    "local_scores",
     "marginals",
     "markov_blanket",
     "pearson",
@@ -42,6 +46,19 @@ __all__ = [
 
 def each(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     return list(map(work, items))
+
+
+def local_scores(table: Table, families: Sequence[Family], scoring: Scoring) -> list[float]:
+    return [local_score(table, child, parents, scoring) for child, parents in families]
+
+
+def dirichlet_scores(table: Table, families: Sequence[Family], alphas: Sequence[Floats]) -> list[float]:
+    pairs = zip(families, alphas, strict=True)
+    return [dirichlet_score(table, child, parents, alpha) for ((child,), parents), alpha in pairs]
+
+
+def fit(table: Table, dag: Parents, ess: float) -> tuple[Floats, ...]:
+    return tuple(networks.fit(table, child, parents, ess) for child, parents in enumerate(dag))
 
 
 def cpdag(dag: Arcs) -> Arcs:

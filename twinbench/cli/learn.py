@@ -1,7 +1,7 @@
 """Learn a Bayesian network from a table of categories."""
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -51,8 +51,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Outcome:
-    from dataclasses import replace
-
     import numpy as np
 
     from twinbench.core.files.structures import portable
@@ -93,8 +91,6 @@ def run(arguments: argparse.Namespace) -> Outcome:
         "undirected": undirected,
     }
     notes = [*table.notes, f"Arcs: {len(arcs):,}, of which the data cannot direct {len(undirected):,}."]
-    if writes_bif or truth is not None:
-        table = replace(table, codes=ranks.concatenate(table.codes))
     if truth is not None:
         measures = bayesnet.accuracy(cpdag, truth) | _on_held_out_rows(
             arguments.truth, table.to_pandas(), dag
@@ -111,14 +107,13 @@ def run(arguments: argparse.Namespace) -> Outcome:
     def draw(pictures: Any) -> Any:
         return pictures.network_picture(list(map(legible, names)), dag, cpdag, truth)
 
-    def save(path: Path) -> None:
-        bayesnet.fit(table.to_pandas().rename(columns=portable), dag, **given(arguments, "ess")).save(path)
-
-    writers = {
-        ".bif": save,
+    writers: dict[str, Callable[[Path], object]] = {
         ".dot": lambda path: _write_dot(path, names, arcs),
         ".graphml": lambda path: _write_graphml(path, names, arcs),
     }
+    if writes_bif:  # All ranks fit it, and the first writes it.
+        frame = table.to_pandas().rename(columns=portable)
+        writers[".bif"] = bayesnet.fit(frame, dag, **given(arguments, "ess"), comm=world()).save
     rows = [(parent, child, "either" if either_way else "known") for parent, child, either_way in arcs]
     return deliver(Answer(data, ("parent", "child", "direction"), rows, notes, draw, writers), arguments)
 
@@ -149,7 +144,9 @@ def _on_held_out_rows(source: str, frame: Any, dag: Any) -> dict[str, float]:
     if not all({*column.cat.categories} <= {*states.get(name, ())} for name, column in frame.items()):
         return {}
     held_out = network.sample(HELD_OUT_ROWS, _HELD_OUT_SEED)
-    return {"held-out log-likelihood": bayesnet.held_out_log_likelihood(frame, dag, held_out)}
+    if comm := world():
+        held_out = held_out[comm.Get_rank() :: comm.Get_size()]
+    return {"held-out log-likelihood": bayesnet.held_out_log_likelihood(frame, dag, held_out, comm=comm)}
 
 
 def _write_dot(path: Path, names: Sequence[str], arcs: Sequence[Arc]) -> None:

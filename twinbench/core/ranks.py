@@ -7,6 +7,7 @@ caller has passed one of its communicators.
 import hashlib
 import math
 import pickle
+import signal
 import socket
 import sys
 import traceback
@@ -195,6 +196,9 @@ class Ranks:
         try:
             with at_most(min(threads, thread_cap.get() or threads)):
                 yield
+        except KeyboardInterrupt:
+            end_job(self._comm, f"rank {self.rank} was interrupted", 128 + signal.SIGINT)
+            raise
         except Exception as error:
             if error is not self._raised_everywhere:
                 end_job(self._comm, f"rank {self.rank} failed:\n{traceback.format_exc()}", 1)

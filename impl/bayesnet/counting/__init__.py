@@ -9,5 +9,5 @@ There are two ways to count:
   ``ci_test`` and ``fit`` use it.
 - A learner counts thousands of tables, so it prepares the rows first. ``dataset.py`` does that, and holds the
   thresholds. ``row_partition.py`` then counts many candidate variables against one set, with the SIMD
-  kernels of ``bitsets.py``.
+  kernels of ``bitsets.py`` and ``batched_histogram.py``. ``repeated_rows.py`` shortens long tables for it.
 """

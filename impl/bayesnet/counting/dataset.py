@@ -4,20 +4,37 @@ The thresholds that choose between popcounts and histograms, and between one thr
 None of them changes a count. The table's codes must fit in 16 bits, which the public function has checked.
 """
 
-import ctypes
 import math
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from twinbench.core.arrays import Ints
 from twinbench.core.bayesnet.table import Table
-from twinbench.core.ranks import Ranks
-from twinbench.impl.bayesnet.counting.bitsets import INDEX_BITS, fill_bitsets
+from twinbench.core.ranks import note_work
+from twinbench.impl.bayesnet.counting.batched_histogram import MAX_SUMS, new_histogram_buffers
+from twinbench.impl.bayesnet.counting.bitsets import BLOCK_WORDS, INDEX_BITS, fill_bitsets
 from twinbench.impl.bayesnet.counting.contingency import BLOCK_ROWS
-from twinbench.impl.bayesnet.counting.row_partition import BATCH_COUNTS, STATUS, EncodedRows, RowPartition
+from twinbench.impl.bayesnet.counting.repeated_rows import Runs, runs_for
+from twinbench.impl.bayesnet.counting.row_partition import (
+    LENGTH,
+    PLAN,
+    QUEUED,
+    SCANNED,
+    STATUS,
+    TABLES,
+    Counts,
+    EncodedRows,
+    RowPartition,
+    count_batch,
+)
 from twinbench.impl.jit.alignment import on_cache_line
+from twinbench.impl.jit.callbacks import Callback
 from twinbench.impl.jit.decorators import py_callable
 from twinbench.impl.jit.partition import WorkPartition
 from twinbench.impl.jit.processor import FEATURES
@@ -36,6 +53,16 @@ ROWS_PER_VECTOR = 0.45 if "+avx512vpopcntdq" in FEATURES else 2.5
 ROWS_PER_REDUCTION = 3
 """It counts this many in the time that summing the lanes takes, which each count by popcount needs once."""
 
+PASSES_TO_SORT = 4.0
+"""A batched histogram sorts the rows by cell, which takes as long as this many plain histograms."""
+
+PASSES_PER_WORD = 1.5 if "+avx512bw" in FEATURES else 2.0
+"""It then takes as long as this many for each 64 states."""
+
+BATCH_COUNTS = 2**16
+"""Candidates are tabulated in batches of this many counts, which stay in the L2 cache to be scored. A batch
+is one message under MPI, and one sort of the rows in a batched histogram."""
+
 ENTRIES_PER_THREAD = 10_000_000
 """A thread must have this many entries of the table to count, over all its passes, to repay its waking."""
 
@@ -51,40 +78,57 @@ def largest_table(rows: int) -> int:
 
 
 class Dataset:
-    """A table that is ready for `row_partition`. It is the `Data` of ``search/interfaces.py``."""
+    """A table that is ready for `row_partition`. It is the `Data` of ``search/interfaces.py``.
 
-    def __init__(self, table: Table, ranks: Ranks) -> None:
-        self.variables, own_rows = table.codes.shape
-        self.rows, self._single_rank = table.rows, ranks.size == 1
-        vectors = own_rows // BITS + 1
+    The `method` that will search it decides whether repeated rows are folded.
+    """
 
-        def sum_over_ranks(length: int) -> None:
-            buffers.cells.table[:length] = ranks.sum(buffers.cells.table[:length])
-
-        self._callback = None if self._single_rank else ctypes.CFUNCTYPE(None, ctypes.c_int64)(sum_over_ranks)
+    def __init__(self, table: Table, method: str = "hill-climb") -> None:
+        runs, self.ranks = runs_for(table, method), table.ranks
+        self.variables, own_rows = runs.codes.shape
+        self.rows, self._share, vectors = table.rows, table.codes.shape[1], own_rows // BITS + 1
         bitsets = np.where(table.widths <= MAX_BITSET_STATES, table.widths, 0)
+        bits = np.maximum(bitsets - 1, 0)
+        first_bitset, first_bit = bitsets.cumsum() - bitsets, bits.cumsum() - bits
+        bitset_of_bit = (first_bitset - first_bit).repeat(bits)
+        self._callback = Callback(lambda: _count_on_ranks(buffers, table))
         self.encoded = EncodedRows(
-            codes=cast("NDArray[np.uint16]", table.codes.astype(np.uint16, copy=False)),
+            codes=cast("NDArray[np.uint16]", runs.codes.astype(np.uint16, copy=False)),
             widths=table.widths,
             log_states=np.log(table.states),
             bitsets=on_cache_line(np.zeros, np.uint64, int(bitsets.sum()), vectors * LANES),
-            first_bitset=bitsets.cumsum() - bitsets,
+            first_bitset=first_bitset,
+            words=np.empty((len(bitset_of_bit) // 64 + 1, vectors * BITS), np.uint64),
+            first_bit=first_bit,
+            bitset_of_bit=bitset_of_bit + np.arange(len(bitset_of_bit)),
+            blocks=_blocks(runs),
             max_bitset_states=MAX_BITSET_STATES,
             max_masks=MAX_MASKS,
+            batch_counts=BATCH_COUNTS,
             popcounts_per_pass=int(own_rows / (vectors * ROWS_PER_VECTOR + ROWS_PER_REDUCTION)),
+            passes_to_sort=float(PASSES_TO_SORT),
+            passes_per_word=float(PASSES_PER_WORD),
             total=table.rows,
-            sum_over_ranks=ctypes.cast(self._callback or 0, ctypes.c_void_p).value or 0,
+            count_on_ranks=self._callback.handle[: None if self.ranks.size > 1 else 0],
         )
         buffers = self.buffers = _Buffers(self.encoded)
-        workers = self.workers(_PASSES_TO_ENCODE * self.variables)
-        workers.split(lambda start, stop: _encode(self.encoded, start, stop), self.variables, workers.threads)
+        workers = WorkPartition(_PASSES_TO_ENCODE * runs.codes.size, ENTRIES_PER_THREAD)
+        workers.split(partial(_encode, self.encoded), self.variables, workers.threads)
+
+    @contextmanager
+    def counting(self) -> Iterator[None]:
+        """Enclose a search, so that it raises what a sum over the ranks raises, and reports its work."""
+        with self._callback.raising():
+            yield
+        note_work(self.buffers.cells.plan[TABLES] * self._share)
 
     def workers(self, passes: float) -> WorkPartition:
         """Return the threads for a job that makes so many `passes` over a column.
 
-        Under MPI there is only one thread, since all ranks must count in the same order.
+        Under MPI a search has one thread, since all ranks must count in the same order. Threads then share
+        out the rows of each batch instead.
         """
-        return WorkPartition(int(passes * self.rows) if self._single_rank else 0, ENTRIES_PER_THREAD)
+        return WorkPartition(int(passes * self.rows) if self.ranks.size == 1 else 0, ENTRIES_PER_THREAD)
 
 
 class _Buffers(threading.local):
@@ -94,23 +138,53 @@ class _Buffers(threading.local):
         words, widths = rows.bitsets.shape[1], rows.widths.tolist()
         configurations, widest = math.prod(widths), max(widths)
         most_cells = min(rows.total, configurations) + 3
-        most_counts = max(BATCH_COUNTS, min(rows.total * widest, configurations) + 3 * widest)
+        most_counts = max(rows.batch_counts, min(rows.total * widest, configurations) + 3 * widest)
         most_counts = min(most_counts, largest_table(rows.total))
         sizes, last_states, origins, origin_sizes = np.empty((4, most_cells), np.int32)
         self.cells = RowPartition(
             status=np.zeros(len(STATUS), np.int64),
+            plan=np.zeros(len(PLAN), np.int64),
             masks=on_cache_line(np.empty, np.uint64, min(rows.max_masks + 3, most_cells) + INDEX_BITS, words),
             indices=np.empty(64 * words, np.uint32),
             sizes=sizes,
             last_states=last_states,
             origins=origins,
             origin_sizes=origin_sizes,
+            configurations=np.empty(most_cells, np.int64),
             table=np.empty(most_counts, np.int32),
             margin=np.empty(most_counts, np.int32),
             keys=np.empty(BLOCK_ROWS, np.uint32),
-            queued=np.empty((BATCH_COUNTS // 4, 2), np.int64),
+            queued=np.empty((len(rows.bitset_of_bit), 3), np.int64),
+            scanned=np.empty((len(widths), 2), np.int64),
+            transposed=np.zeros(len(rows.words), np.int64),
+            histogram=new_histogram_buffers(64 * words, min(MAX_SUMS, most_cells * len(rows.words))),
             rows=rows,
         )
+
+
+def _count_on_ranks(buffers: _Buffers, table: Table) -> None:
+    """Count the batch that is planned, with a part of the rows for each thread, and sum it over the ranks."""
+    cells = buffers.cells
+    blocks, plan = cells.rows.blocks, cells.plan.tolist()
+
+    def count(start: int, stop: int) -> Counts:
+        counts = np.empty(plan[LENGTH], np.int32)
+        count_batch(cells, buffers.cells, blocks[start:stop], counts)
+        return counts
+
+    workers = WorkPartition((plan[QUEUED] + plan[SCANNED]) * cells.rows.codes.shape[1], ENTRIES_PER_THREAD)
+    first, *others = workers.split(count, len(blocks), workers.threads)
+    cells.table[: plan[LENGTH]] = table.ranks.sum(sum(others, first))
+
+
+def _blocks(runs: Runs) -> Ints:
+    """Cut each run into blocks. The last run ends with the bitsets, whose last vector is never full."""
+    blocks, start = [], 0
+    for length, copies in zip(runs.lengths, runs.copies, strict=True):
+        stop = start + (length // BITS + (copies == 1)) * LANES
+        blocks += [(word, min(word + BLOCK_WORDS, stop), copies) for word in range(start, stop, BLOCK_WORDS)]
+        start = stop
+    return np.array(blocks)
 
 
 @py_callable

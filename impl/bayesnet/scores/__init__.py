@@ -16,7 +16,7 @@ For the searches, which ask about many candidates at once and count with `counti
 
 For the public functions, which ask one question and count with `counting.contingency`:
 
-- ``single_family.py`` serves ``bayesnet.score`` and ``local_score``.
+- ``single_family.py`` serves ``bayesnet.score``, ``local_score`` and ``held_out_log_likelihood``.
 - ``information.py`` serves the entropies, mutual information, and the G² and χ² of ``ci_test``.
 - ``permutation_test.py`` is the default test of ``ci_test``.
 """

@@ -15,9 +15,11 @@ from twinbench.core.bayesnet.settings import Scoring
 from twinbench.impl.bayesnet.counting.dataset import Dataset
 from twinbench.impl.bayesnet.counting.row_partition import (
     ORIGINS,
+    Counts,
     RowPartition,
     group_rows,
     stride,
+    sum_out,
     sum_out_last,
     tabulate,
 )
@@ -28,6 +30,10 @@ from twinbench.impl.bayesnet.scores.subset_scores import subset_scores
 from twinbench.impl.jit.decorators import py_callable
 from twinbench.impl.jit.hints import ZERO, no_unroll
 from twinbench.impl.jit.structs import Struct
+
+ROWS_PER_DENSE_CELL = 4
+"""With this many rows on a rank for each configuration of a family, its parents are summed out of its table.
+With fewer, it is quicker to group the rows again without each parent."""
 
 _PASSES_PER_CANDIDATE = 10
 """A climb rescores families that have parents, where a candidate costs about this many passes."""
@@ -41,6 +47,9 @@ class _Workspace(Struct):
     priors: Priors
     family: Ints
     candidates: Ints
+    all_states: Counts
+    """0, 1, 2 and so on."""
+    max_dense_cells: int
 
 
 class DiscreteScore(threading.local):
@@ -48,17 +57,35 @@ class DiscreteScore(threading.local):
 
     def __init__(self, data: Dataset, scoring: Scoring) -> None:
         self.data = data
-        priors = new_priors(int(data.encoded.widths.max()), data.rows, data.variables)
+        widest = int(data.encoded.widths.max())
+        priors = new_priors(widest, data.rows, data.variables)
         lists = np.empty((2, data.variables + 1), np.int64)
         formula = formula_of(scoring, data.rows)
-        self._workspace = _Workspace(formula, data.buffers.cells, thread_term_cache(), priors, *lists)
+        dense = int(min(data.rows / data.ranks.size / ROWS_PER_DENSE_CELL, data.encoded.batch_counts))
+        self._workspace = _Workspace(
+            formula,
+            data.buffers.cells,
+            thread_term_cache(),
+            priors,
+            lists[0],
+            lists[1],
+            np.arange(widest, dtype=np.int32),
+            dense,
+        )
         self._workers = data.workers(_PASSES_PER_CANDIDATE * data.variables)
 
     def gains(
-        self, child: int, parents: Bools, free: Bools, max_parents: int, out: Floats, threaded: bool = False
+        self,
+        child: int,
+        parents: Bools,
+        free: Bools,
+        max_parents: int,
+        out: Floats,
+        threaded: bool = False,
+        floor: float = -np.inf,
     ) -> float:
         def fill(start: int, stop: int) -> float:
-            return _gains(self._workspace, child, parents, free, max_parents, start, stop, out)
+            return _gains(self._workspace, child, parents, free, max_parents, floor, start, stop, out)
 
         if threaded and self._workers.threads > 1:
             return self._workers.split(fill, len(out), self._workers.threads)[0]
@@ -75,6 +102,7 @@ def _gains(
     parents: Bools,
     free: Bools,
     max_parents: int,
+    floor: float,
     start: int,
     stop: int,
     gains: Floats,
@@ -94,30 +122,42 @@ def _gains(
         if free[variable] and not parents[variable] and size < max_parents:
             wanted += 1
 
-    # Score the family without each parent in turn. The last turn leaves none out, and its cells are kept.
-    log_q, log_r, score, needs_priors = 0.0, rows.log_states[child], 0.0, True
-    for left_out in range(size + 1):
+    # Score the family, and the family without each parent. If those come from its own table, it goes first.
+    # Otherwise each needs the rows grouped again, and it goes last, since the candidates need its cells.
+    dense_cells, log_q, log_r = float(rows.widths[child]), 0.0, rows.log_states[child]
+    for parent in family[:size]:
+        no_unroll()
+        dense_cells, log_q = dense_cells * rows.widths[parent], log_q + rows.log_states[parent]
+    dense, score, needs_priors = dense_cells <= work.max_dense_cells, 0.0, True
+    for turn in range(size + 1):
+        left_out = size - turn if dense else turn
         parent = family[left_out]
         if left_out < size and not (free[parent] and start <= parent < stop):
             continue
-        group_rows(cells, family, size + 1, left_out if left_out < size else -1)
-        log_q = 0.0
-        for place in range(size):
-            no_unroll()
-            log_q += rows.log_states[family[place]] * (place != left_out)
-        sizes, states = cells.sizes[: stride(cells.status)], cells.last_states[: stride(cells.status)]
-        configurations = cells.origin_sizes[: cells.status[ORIGINS]]
+        if left_out < size and dense:
+            sizes, configurations = sum_out(cells, family[: size + 1], left_out)
+            states = work.all_states[: rows.widths[child]]
+        else:
+            group_rows(cells, family, size + 1, left_out if left_out < size else -1)
+            sizes, states = cells.sizes[: stride(cells.status)], cells.last_states[: stride(cells.status)]
+            configurations = cells.origin_sizes[: cells.status[ORIGINS]]
         if formula.kind == BDM:
             if needs_priors:
                 fill_priors(priors, child, sizes, states, rows.widths[child])
-            score, needs_priors = mixture_score(priors, sizes, states, configurations), False
+            found, needs_priors = mixture_score(priors, sizes, states, configurations, -np.inf), False
         else:
-            score = family_score(formula, cache, sizes, configurations, log_q, log_r)
+            log_rest = 0.0
+            for place in range(size):
+                no_unroll()
+                log_rest += rows.log_states[family[place]] * (place != left_out)
+            found = family_score(formula, cache, sizes, configurations, log_rest, log_r)
         if left_out < size:
-            gains[parent] = score + formula.penalty
+            gains[parent] = found + formula.penalty
+        else:
+            score = found
 
     # Score it with each candidate added. Summing out the child gives the counts of the parents alone.
-    first = ZERO
+    first, states = ZERO, cells.last_states[: stride(cells.status)]
     while first < wanted:
         end, at = tabulate(cells, candidates, first, wanted), ZERO
         for variable in candidates[first:end]:
@@ -125,7 +165,7 @@ def _gains(
             table = cells.table[at : at + width * len(states)]
             margin = cells.margin[: sum_out_last(cells, at, width)]
             if formula.kind == BDM:
-                larger = mixture_score(priors, table, states, margin)
+                larger = mixture_score(priors, table, states, margin, score + formula.penalty + floor)
             else:
                 larger = family_score(formula, cache, table, margin, log_q + rows.log_states[variable], log_r)
             gains[variable] = larger - formula.penalty

@@ -89,10 +89,37 @@ def fill_priors(priors: Priors, child: int, counts: Counts, states: Counts, widt
     priors.child[0], priors.child[1], priors.empty_score[0] = child, width, _log_mean_exp(empty)
 
 
+@jit_only
+def mixture_score(
+    priors: Priors, table: Counts, states: Counts, configurations: Counts, floor: float
+) -> float:
+    """Return a family's score. `table` has rows as long as `states`, the child's state in each column.
+
+    A charge only lowers a score. So if every likelihood is below `floor`, the best is returned as it is.
+    """
+    likelihoods, seen = _likelihoods(priors, table, states, configurations)
+    best = -least_across(-likelihoods)
+    return best if best < floor else _charged(priors, likelihoods, seen)
+
+
 @py_callable
-def mixture_score(priors: Priors, table: Counts, states: Counts, configurations: Counts) -> float:
-    """Return a family's score. `table` has rows as long as `states`, the child's state in each column."""
-    likelihoods, child, seen = splat(0.0), priors.child[0], 0
+def fill_likelihoods(
+    priors: Priors, cells: Counts, states: Counts, configurations: Counts, out: Floats
+) -> None:
+    """Do the first half of `mixture_score`, which adds up over ranks that each have some of the cells."""
+    store(out, 0, _likelihoods(priors, cells, states, configurations)[0])
+
+
+@py_callable
+def score_of_likelihoods(priors: Priors, likelihoods: Floats, seen: int) -> float:
+    """Do the second half, for a family in which so many configurations were `seen`."""
+    return _charged(priors, load(likelihoods, 0), seen)
+
+
+@force_inlined
+def _likelihoods(priors: Priors, table: Counts, states: Counts, configurations: Counts) -> tuple[Vector, int]:
+    """Return the log-likelihood under each prior, and the number of configurations that occur."""
+    likelihoods, seen = splat(0.0), 0
     for cell in range(len(states)):
         start, entry, column = priors.starts[np.uint64(1 + states[cell])], cell, splat(0.0)
         while entry < len(table):
@@ -100,8 +127,14 @@ def mixture_score(priors: Priors, table: Counts, states: Counts, configurations:
         likelihoods = likelihoods + column
     for count in configurations:
         likelihoods, seen = likelihoods - _term(priors, priors.starts[0], count), seen + (count > 0)
+    return likelihoods, seen
+
+
+@force_inlined
+def _charged(priors: Priors, likelihoods: Vector, seen: int) -> float:
     if seen == 1:
         return float(priors.empty_score[0])
+    child = priors.child[0]
     slot, key = (child * _CHARGES_PER_CHILD + seen) % len(priors.charge_keys), child << 32 | seen
     if priors.charge_keys[slot] != key:
         _fill_charges(priors, slot, seen)

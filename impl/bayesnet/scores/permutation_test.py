@@ -21,7 +21,6 @@ from twinbench.core.bayesnet.results import Independence
 from twinbench.core.bayesnet.settings import LEAST_SKEWNESS, LEAST_VARIANCE
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.bayesnet.twin import Group
-from twinbench.core.ranks import Ranks
 from twinbench.impl.bayesnet.counting.contingency import sparse_counts
 
 _SHAPES = {2: ((2, 1), (0, 2)), 3: ((3, 1), (2, 2), (1, 2), (0, 2), (0, 3))}
@@ -43,10 +42,10 @@ class Margin(NamedTuple):
 
 def permutation_test(table: Table, x: Group, y: Group, given: Group) -> Independence:
     """Test x against y. The statistic is Σ w_x w_y E² over all cells, corrected for the cells that occur."""
-    joint, start, stop = sparse_counts(table, x + given + y, Ranks()), len(x), len(x + given)
-    rows, configurations = joint.margin(range(start, stop))
+    joint, start, stop = sparse_counts(table, given + x + y, len(given)), len(given), len(given + x)
+    rows, configurations = joint.margin(range(start))
 
-    def side(places: range) -> tuple[Margin, Ints, Floats, Floats]:
+    def side(places: range | list[int]) -> tuple[Margin, Ints, Floats, Floats]:
         """Return the margin, its count and its weight for each cell, and Σ w count² in each configuration."""
         counts, indices = joint.margin(places)
         margin = Margin(counts, np.empty_like(counts))
@@ -55,14 +54,17 @@ def permutation_test(table: Table, x: Group, y: Group, given: Group) -> Independ
         return margin, counts[indices], weights[indices], margin.sum(weights * counts)
 
     first, n_x, w_x, x_squares = side(range(stop))
-    second, n_y, w_y, y_squares = side(range(start, stop + len(y)))
+    second, n_y, w_y, y_squares = side([*range(start), *range(stop, stop + len(y))])
     weights, observed, expected = w_x * w_y, joint.counts, n_x * n_y / rows[configurations]
     if_all_empty = np.sum(x_squares * y_squares / rows**2)
     statistic = float(if_all_empty + np.sum(weights * observed * (observed - 2 * expected)))
     # Rare cells make the distribution coarse. Half of the most that one row adds corrects for continuity.
     step = (weights * (2 * (observed - expected) - 1))[expected < 1].max(initial=0)
-    dof = int((np.bincount(first.configurations) - 1) @ (np.bincount(second.configurations) - 1))
-    return Independence(max(0.0, statistic), dof, _p_value(statistic - step / 2, *moments(first, second)))
+    dof = (np.bincount(first.configurations) - 1) @ (np.bincount(second.configurations) - 1)
+    # Each configuration is whole on one rank, and all of these but the step add up over the configurations.
+    statistic, dof, *central = joint.ranks.sum(np.array([statistic, dof, *moments(first, second)])).tolist()
+    step = joint.ranks.max(np.array([step], np.float64))[0]
+    return Independence(max(0.0, statistic), int(dof), _p_value(statistic - step / 2, *central))
 
 
 def _p_value(statistic: float, mean: float, variance: float, third: float) -> float:

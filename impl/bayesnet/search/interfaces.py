@@ -8,6 +8,7 @@ The searches on a score call it from Python. Those on a test run whole in a kern
 against one function, `run_tests`. Its import below is the only one from ``scores/`` in this folder.
 """
 
+import math
 from typing import Protocol
 
 from twinbench.core.arrays import Bools, Floats
@@ -35,12 +36,20 @@ class LocalScore(Protocol):
     def data(self) -> Data: ...
 
     def gains(
-        self, child: int, parents: Bools, free: Bools, max_parents: int, out: Floats, threaded: bool = False
+        self,
+        child: int,
+        parents: Bools,
+        free: Bools,
+        max_parents: int,
+        out: Floats,
+        threaded: bool = False,
+        floor: float = -math.inf,
     ) -> float:
         """Return the family's score, and set ``out[v]`` to the gain of adding or removing the parent v.
 
         Both include the penalty on each arc. The gain is −inf unless ``free[v]``, and for an addition to a
-        family that has `max_parents`. With `threaded`, the candidates may be shared among threads.
+        family that has `max_parents`. With `threaded`, the candidates may be shared among threads. A gain
+        below `floor` may be overstated, but stays below it.
         """
 
     def subset_scores(self, max_size: int, /) -> Floats:

@@ -99,7 +99,7 @@ def _improve(graph: FamilyGraph, order: Order, tie: float) -> bool:
                 return False
             order.to_move[mover] = False
             changed = place != order.places[mover]
-            _move(order, mover, place)
+            _move(graph, order, mover, place)
         if not changed:
             mover += 1
     return True
@@ -128,23 +128,25 @@ def _best_place(graph: FamilyGraph, order: Order, mover: int, tie: float) -> int
         place, others = home + way, -graph.scores[order.nodes[mover]]
         while 0 <= place < len(order.variables) and not order.required[mover, order.variables[place]]:
             passed = order.variables[place]
-            theirs = select_parents(graph, order.places, passed, place, mover, place + way)
-            others += graph.scores[theirs] - graph.scores[order.nodes[passed]]
-            own = select_parents(graph, order.places, mover, place + (way > 0), mover, place)
-            if others + graph.scores[own] > best + tie:
-                best, best_place = others + graph.scores[own], place
+            if graph.related[mover, passed]:
+                theirs = select_parents(graph, order.places, passed, place, mover, place + way)
+                others += graph.scores[theirs] - graph.scores[order.nodes[passed]]
+                own = select_parents(graph, order.places, mover, place + (way > 0), mover, place)
+                if others + graph.scores[own] > best + tie:
+                    best, best_place = others + graph.scores[own], place
             place += way
     return int(best_place)
 
 
 @jit_only
-def _move(order: Order, mover: int, place: int) -> None:
+def _move(graph: FamilyGraph, order: Order, mover: int, place: int) -> None:
     way = 1 if place > order.places[mover] else -1
     for vacant in range(order.places[mover], place, way):
         no_unroll()
         passed = order.variables[vacant + way]
         order.variables[vacant], order.places[passed] = passed, vacant
-        order.stale[passed] = order.stale[mover] = True
+        order.stale[passed] |= graph.related[mover, passed]
+        order.stale[mover] = True
     order.variables[place], order.places[mover] = mover, place
 
 
@@ -169,5 +171,5 @@ def _perturb(graph: FamilyGraph, order: Order, uniform: Floats, chosen: Ints, ch
                 first -= 1
             while last < size - 1 and not order.required[mover, order.variables[last + 1]]:
                 last += 1
-            _move(order, mover, first + int(uniform[mover] * (last + 1 - first)))
+            _move(graph, order, mover, first + int(uniform[mover] * (last + 1 - first)))
             order.to_move[mover] = True

@@ -42,6 +42,8 @@ class FamilyGraph(Struct):
     step is a variable to add, or the complement ``~v`` of one to remove."""
     pending: Ints
     """``pending[0, 0]`` is the number of pending steps. Rows of (entry, its node, its variable) follow."""
+    related: Bools
+    """``[a, b]``: whether one is a step of any node of the other. If not, their order changes no walk."""
 
 
 class ParentSetCache:
@@ -54,7 +56,7 @@ class ParentSetCache:
         self._score, self._free, self._max_parents = score, constraints.free(), constraints.max_parents
         self._nodes, self._used = {family: node for node, family in enumerate(self.families)}, 0
         tables = np.empty(0), np.empty((0, 3), np.int64), np.empty((0, 2), np.int64)
-        self.graph = FamilyGraph(*tables, np.zeros((2 * size + 2, 3), np.int64))
+        self.graph = FamilyGraph(*tables, np.zeros((2 * size + 2, 3), np.int64), np.zeros((size, size), bool))
         self._add_nodes(range(size))
 
     def score_pending(self) -> None:
@@ -83,20 +85,29 @@ class ParentSetCache:
                 scores = np.resize(self.graph.scores, 2 * nodes.stop)
                 spans = np.resize(self.graph.spans, (len(scores), 3))
                 self.graph = replace(self.graph, scores=scores, spans=spans)
-            self._used = _write_node(self.graph, node, self._used, *found, tie)
+            self._used = _write_node(self.graph, node, self.families[node][0], self._used, *found, tie)
 
     def _gains(self, threaded: bool, node: int) -> tuple[Bools, Floats, float]:
         (child, members), size = self.families[node], len(self._free)
         parents, gains = np.zeros(size, bool), np.empty(size)
         for member in members:
             parents[member] = True
-        own = self._score.gains(child, parents, self._free[child], self._max_parents, gains, threaded)
+        own = self._score.gains(
+            child, parents, self._free[child], self._max_parents, gains, threaded, floor=0.0
+        )
         return parents, gains, own
 
 
 @py_callable
 def _write_node(
-    graph: FamilyGraph, node: int, start: int, parents: Bools, gains: Floats, score: float, tie: float
+    graph: FamilyGraph,
+    node: int,
+    child: int,
+    start: int,
+    parents: Bools,
+    gains: Floats,
+    score: float,
+    tie: float,
 ) -> int:
     """Write a node's entries from `start`, and return where they end."""
     entries, end = graph.entries, start
@@ -114,6 +125,7 @@ def _write_node(
         no_unroll()
         variable = entries[entry, 0]
         entries[entry, 0], entries[entry, 1] = ~variable if parents[variable] else variable, -1
+        graph.related[child, variable] = graph.related[variable, child] = True
     graph.scores[node] = score
     graph.spans[node, 0], graph.spans[node, 1], graph.spans[node, 2] = start, middle, end
     return end

@@ -2,6 +2,9 @@ import numpy as np
 import pytest
 
 from twinbench.benchmarks.bayesnet import judges, workloads
+from twinbench.benchmarks.bayesnet.scaling import SCALING
+from twinbench.benchmarks.scaling.hosting import each_rank
+from twinbench.core.ranks import Ranks
 from twinbench.reference import bayesnet as reference
 from twinbench.verification.bayesnet.problems import K2
 from twinbench.verification.expect import Mismatch
@@ -36,3 +39,20 @@ def test_a_wrong_score_is_refused():
     task = workloads.families()[0].make(0)
     with pytest.raises(Mismatch):
         judges.same_as_reference(K2, task)(reference.local_score(task.case[0], 0, (1, 2)))
+
+
+def test_the_judge_on_ranks_has_the_references_score_and_refuses_a_poor_or_changed_climb():
+    job, truth = SCALING[0].scaling, reference.random_network(30).adjacency
+    data, states = job.share(1_000, Ranks())
+    one_arc_less = truth.copy()
+    one_arc_less[tuple(np.argwhere(truth)[0])] = False
+
+    def judged(comm):
+        judge = job.judge(job.share(1_000, Ranks(comm)), Ranks(comm))
+        bdeu = judge(truth)["BDeu"]
+        for graph, complaint in (truth & False, "a climb reaches"), (one_arc_less, "against the first"):
+            with pytest.raises(Mismatch, match=complaint):
+                judge(graph)
+        return bdeu
+
+    assert each_rank(judged, 3) == pytest.approx([reference.score(data, truth, states=states)] * 3, rel=1e-12)

@@ -13,7 +13,6 @@ from twinbench import bayesnet
 from twinbench.core.bayesnet.settings import COUNTED_KINDS, EQUIVALENT_KINDS, METHODS, Scoring
 from twinbench.core.bayesnet.table import read_table
 from twinbench.core.cores import at_most
-from twinbench.core.ranks import Ranks
 from twinbench.impl.bayesnet.counting.dataset import Dataset
 from twinbench.impl.bayesnet.scores.discrete_score import DiscreteScore
 from twinbench.reference import bayesnet as reference
@@ -33,7 +32,7 @@ from twinbench.reference import bayesnet as reference
 def test_gains_are_differences_of_the_references_scores(kind, rows, states, parents):
     data = np.random.default_rng(rows).integers(states, size=(rows, len(states)))
     table, size = read_table(data, np.add(states, 1)), len(states)
-    tuned = DiscreteScore(Dataset(table, Ranks()), Scoring(kind, 2.5, 1.0))
+    tuned = DiscreteScore(Dataset(table), Scoring(kind, 2.5, 1.0))
 
     def score(members):
         return reference.local_score(data, 0, members, kind=kind, ess=2.5, states=table.states) - len(members)
@@ -104,7 +103,7 @@ def test_threads_do_not_change_the_answer(method):
 def test_a_climb_over_more_than_one_word_of_variables_ends_at_a_local_optimum():
     frame = bayesnet.random_network(140, seed=2).sample(600)
     dag = bayesnet.learn(frame, method="hill-climb", tabu=5).adjacency
-    score, gains = DiscreteScore(Dataset(read_table(frame, None), Ranks()), Scoring()), np.empty(dag.shape)
+    score, gains = DiscreteScore(Dataset(read_table(frame, None)), Scoring()), np.empty(dag.shape)
     for child in range(len(dag)):
         score.gains(child, dag[:, child].copy(), np.arange(len(dag)) != child, len(dag), gains[child])
     long_paths = dag @ np.linalg.matrix_power(dag | np.eye(len(dag), dtype=bool), len(dag)) @ dag
@@ -136,45 +135,3 @@ def test_the_skeleton_of_pc_does_not_depend_on_the_order_of_columns():
     frame = bayesnet.random_network(25, seed=5).sample(300)
     first, second = (bayesnet.learn(each, method="pc").arcs for each in (frame, frame.iloc[:, ::-1]))
     assert set(map(frozenset, first)) == set(map(frozenset, second))
-
-
-@pytest.mark.parametrize("ranks", [1, 2, 3])
-def test_ranks_give_the_answer_of_one_process(mpiexec, ranks):
-    mpiexec(
-        ranks,
-        """
-        import numpy as np, pytest
-        from mpi4py import MPI
-        from twinbench import bayesnet
-        from twinbench.core.bayesnet.settings import COUNTED_KINDS, METHODS
-
-        comm = MPI.COMM_WORLD
-        network = bayesnet.random_network(4, seed=1)
-        frame = network.sample(900).astype(str).sort_values("x0")  # No rank sees every state.
-        cuts = {1: [0, 900], 2: [0, 70, 900], 3: [0, 600, 600, 900]}[comm.size]
-        own = slice(*cuts[comm.rank : comm.rank + 2])
-
-        for method in METHODS:
-            found = bayesnet.learn(frame[own], method=method, restarts=1, comm=comm)
-            assert found.arcs == bayesnet.learn(frame, method=method, restarts=1).arcs, method
-        for kind in COUNTED_KINDS:
-            found = bayesnet.score(frame[own].astype("category"), network, kind=kind, comm=comm)
-            assert found == bayesnet.score(frame, network, kind=kind), kind
-
-        codes, star = np.random.default_rng(0).integers(2, size=(900, 71)), np.zeros((71, 71), bool)
-        codes[450:], star[1:, 0] = codes[:450], True
-        assert bayesnet.score(codes[own], star, comm=comm) == bayesnet.score(codes, star)
-
-        last = comm.rank == comm.size - 1
-        with pytest.raises(ValueError, match="missing value"):
-            bayesnet.learn(frame[own].assign(x1=None) if last else frame[own], comm=comm)
-        with pytest.raises(ValueError, match="the code -1"):
-            bayesnet.score(codes[own] - last, star, comm=comm)
-        if comm.size > 1:
-            with pytest.raises(ValueError, match="ranks disagree on seed"):
-                bayesnet.learn(frame[own], seed=comm.rank, comm=comm)
-            with pytest.raises(ValueError, match="ranks disagree on columns"):
-                bayesnet.learn(frame[own].iloc[:, int(last):], comm=comm)
-        assert comm.allreduce(1) == comm.size
-        """,
-    )

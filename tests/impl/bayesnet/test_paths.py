@@ -12,11 +12,11 @@ from twinbench import bayesnet
 from twinbench.core.bayesnet import dags as reading
 from twinbench.core.bayesnet import table as tables
 from twinbench.core.bayesnet.settings import COUNTED_KINDS, METHODS, Scoring
-from twinbench.core.ranks import Ranks
-from twinbench.impl.bayesnet import inference, parameters
-from twinbench.impl.bayesnet.counting import contingency, dataset
+from twinbench.impl.bayesnet import inference
+from twinbench.impl.bayesnet import networks as sampling
+from twinbench.impl.bayesnet.counting import contingency, dataset, repeated_rows
 from twinbench.impl.bayesnet.counting.row_partition import HAS_INDICES, HAS_MASKS
-from twinbench.impl.bayesnet.scores import g2_test, log_gamma
+from twinbench.impl.bayesnet.scores import discrete_score, g2_test, log_gamma
 from twinbench.impl.bayesnet.scores.discrete_score import DiscreteScore
 from twinbench.impl.bayesnet.search import constraint_based
 from twinbench.impl.jit import threads
@@ -29,7 +29,12 @@ from twinbench.verification.gate.plan import examples
 
 COUNTING = {
     "popcounts": (dataset, {"ROWS_PER_VECTOR": 0, "ROWS_PER_REDUCTION": 1e-6}),
-    "histograms of masks": (dataset, {"ROWS_PER_REDUCTION": math.inf}),
+    "histograms of masks": (dataset, {"ROWS_PER_REDUCTION": math.inf, "PASSES_TO_SORT": math.inf}),
+    "batched histograms": (dataset, {"PASSES_TO_SORT": -math.inf}),
+    "one candidate in a batch": (dataset, {"BATCH_COUNTS": 4}),
+    "parents summed out": (discrete_score, {"ROWS_PER_DENSE_CELL": 1e-9}),
+    "rows grouped again": (discrete_score, {"ROWS_PER_DENSE_CELL": math.inf}),
+    "folded rows": (repeated_rows, {"MIN_WORK_TO_FOLD": dict.fromkeys(METHODS, (1, 0))}),
     "few masks": (dataset, {"MAX_MASKS": 3, "ROWS_PER_VECTOR": 0, "ROWS_PER_REDUCTION": 1e-6}),
     "no bitsets": (dataset, {"MAX_BITSET_STATES": 0}),
     "threads": (dataset, {"ENTRIES_PER_THREAD": 1}),
@@ -56,9 +61,9 @@ def forced(module, constants):
 def scores_of_changes(data, states, parents, kind):
     """Return the score of column 0 given `parents`, then that with each other column added or removed."""
     table, out = tables.read_table(data, states), np.empty(len(states))
-    score, columns = DiscreteScore(dataset.Dataset(table, Ranks()), Scoring(kind)), np.arange(len(states))
+    score, columns = DiscreteScore(dataset.Dataset(table), Scoring(kind)), np.arange(len(states))
     own = score.gains(0, np.isin(columns, list(parents)), columns > 0, len(states), out, threaded=True)
-    return [own, *(own + out[1:])], score.data.buffers.cells.status
+    return [own, *(own + out[1:])], score.data.buffers.cells
 
 
 @pytest.mark.parametrize(
@@ -67,8 +72,22 @@ def scores_of_changes(data, states, parents, kind):
 )
 def test_the_constants_force_the_form_of_the_partition(path, masks, indices):
     with forced(*COUNTING[path]):
-        _, status = scores_of_changes(np.random.default_rng(0).integers(3, size=(99, 4)), [3] * 4, {1}, "k2")
-    assert (status[HAS_MASKS], status[HAS_INDICES]) == (masks, indices)
+        _, cells = scores_of_changes(np.random.default_rng(0).integers(3, size=(99, 4)), [3] * 4, {1}, "k2")
+    assert (cells.status[HAS_MASKS], cells.status[HAS_INDICES]) == (masks, indices)
+
+
+@pytest.mark.parametrize("path", ["popcounts", "histograms of masks", "batched histograms", "no bitsets"])
+def test_folded_rows_count_as_all_their_copies(path):
+    """There are several blocks of rows, several words of states, and cells of over 255 rows."""
+    rng, states = np.random.default_rng(0), [3, 2, 50, 1, 40, 30, 200]
+    distinct = rng.integers(states, size=(36_000, len(states)))
+    data = rng.permutation(np.repeat(distinct, [300] * 40 + [21] * 1_000 + [1] * 34_960, axis=0))
+    expected, unfolded = scores_of_changes(data, states, {1}, "bdeu")
+    with forced(*COUNTING["folded rows"]), forced(*COUNTING[path]):
+        found, cells = scores_of_changes(data, states, {1}, "bdeu")
+    assert found == expected
+    assert set(cells.rows.blocks[:, 2]) == {16, 4, 1} != set(unfolded.rows.blocks[:, 2])
+    assert bool(cells.transposed.any()) == (path == "batched histograms")
 
 
 @pytest.mark.parametrize("kind", COUNTED_KINDS)
@@ -135,7 +154,7 @@ def test_both_ways_to_eliminate_give_the_references_divergence(cells):
 
 def test_threads_draw_the_references_sample():
     for network, _ in networks():
-        with forced(parameters, {"SAMPLED_ROWS_PER_THREAD": 1}):
+        with forced(sampling, {"SAMPLED_ROWS_PER_THREAD": 1}):
             found = bayesnet.twin.sample(network.model, 100, 7)
         assert np.array_equal(found, reference.twin.sample(network.model, 100, 7))
 
@@ -148,22 +167,3 @@ def test_both_checks_find_a_cycle_exactly_where_there_is_one(size):
             if dag.any():
                 with pytest.raises(ValueError, match="has a cycle"):
                     reading.read_arcs(dag | dag.T)
-
-
-def test_a_rank_that_counts_by_popcount_agrees_with_one_that_counts_by_histogram(mpiexec):
-    mpiexec(
-        2,
-        """
-        import numpy as np
-        from mpi4py import MPI
-        from twinbench import bayesnet
-        from twinbench.impl.bayesnet.counting import dataset
-        from twinbench.impl.jit.thresholds import overridden
-
-        comm, frame = MPI.COMM_WORLD, bayesnet.random_network(8).sample(2_000)
-        own = frame[700:] if comm.rank else frame[:700]
-        with overridden(dataset, MAX_BITSET_STATES=32 * comm.rank):
-            found = bayesnet.learn(own, method="hill-climb", comm=comm)
-        assert found.arcs == bayesnet.learn(frame, method="hill-climb").arcs != []
-        """,
-    )

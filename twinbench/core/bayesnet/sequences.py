@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +13,9 @@ from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.frames import as_pandas, is_pandas
 from twinbench.core.bayesnet.network import Model, Network, as_frame
 from twinbench.core.bayesnet.steps import read_steps
-from twinbench.core.bayesnet.table import Data, Names, Table, read_table, refuse_repeats
+from twinbench.core.bayesnet.table import Data, Names, Table, read_table, refuse_repeats, widths_of
 from twinbench.core.bayesnet.twin import Twin
+from twinbench.core.ranks import Ranks
 
 Sequences = Any
 """A list of tables, codes ``[sequences, steps, variables]``, or a DataFrame indexed first by sequence."""
@@ -30,13 +32,17 @@ class DynamicNetwork(NamedTuple):
     """The distribution of the first row, and of each later row given the one before."""
 
     initial: Network
-    transition: TransitionNetwork
+    transition: Network
 
     def unroll(self, steps: int) -> Network:
         """The static network of `steps` slices, whose variables are the pairs (name, step)."""
         steps = arguments.integer("steps", steps, least=1)
         names = tuple((name, step) for step in range(steps) for name in self.initial.names)
-        model = self.transition.unroller(self.initial.model, self.transition.model, steps)
+        if isinstance(self.transition, TransitionNetwork):
+            unroller = self.transition.unroller
+        else:  # It was pickled by version 0.3.0. Its sampler tells which twin made it.
+            unroller = import_module("..twin", self.transition.sampler.__module__).unroll
+        model = unroller(self.initial.model, self.transition.model, steps)
         return Network(names, self.initial.labels * steps, model, sampler=self.initial.sampler)
 
     def sample(self, sequences: int, steps: int, seed: int = 0) -> Any:
@@ -58,30 +64,49 @@ def two_slices(names: Names) -> Names:
 
 
 def read_sequences(
-    twin: Twin, sequences: Sequences, states: ArrayLike | None, needs_pairs: bool = False
+    twin: Twin, sequences: Sequences, states: ArrayLike | None, ranks: Ranks, needs_pairs: bool = False
 ) -> tuple[Table, Table]:
     """The first row of each sequence, and each later row beside the one before."""
-    data, follows = _stacked(sequences)
-    table = read_table(data, states)
-    if needs_pairs and not follows.any():
-        raise ValueError("no sequence has a second row, so there is no transition to learn from")
+    with ranks.checking():
+        sequences = as_pandas(sequences)
+    ranks.agree(indexed=is_pandas(sequences))
+    if is_pandas(sequences):
+        order, follows = read_steps(sequences.index, ranks)
+        data = sequences.iloc[order]
+    else:
+        with ranks.checking():
+            data, follows = _stacked(sequences, may_be_empty=ranks.size > 1)
+    table = read_table(data, states, ranks)
     first, pairs = twin.split_sequences(table.codes, follows)
-    sizes = np.tile(table.states, 2), np.tile(table.widths, 2), pairs.shape[1]
+    transitions = ranks.total(pairs.shape[1])
+    with ranks.checking():
+        if needs_pairs and not transitions:
+            raise ValueError("no sequence has a second row, so there is no transition to learn from")
+        names = two_slices(table.names)
     return (
-        replace(table, codes=first, rows=first.shape[1]),
-        Table(pairs, *sizes, two_slices(table.names), table.labels * 2),
+        replace(table, codes=first, widths=widths_of(first, ranks), rows=table.rows - transitions),
+        Table(
+            pairs,
+            np.tile(table.states, 2),
+            widths_of(pairs, ranks),
+            transitions,
+            names,
+            table.labels * 2,
+            ranks,
+        ),
     )
 
 
-def _stacked(sequences: Sequences) -> tuple[Data, Bools]:
+def _stacked(sequences: Sequences, may_be_empty: bool) -> tuple[Data, Bools]:
     """All rows in one table, in order; and for each but the first, whether it follows the one before."""
     import pandas as pd
 
-    if is_pandas(sequences := as_pandas(sequences)):
-        order, follows = read_steps(sequences.index)
-        return sequences.iloc[order], follows
-    if not isinstance(sequences, Iterable) or not (parts := list(map(as_pandas, sequences))):
+    if not isinstance(sequences, Iterable) or not (
+        (parts := list(map(as_pandas, sequences))) or may_be_empty
+    ):
         raise ValueError("sequences must hold at least one table")
+    if not parts:
+        return [], np.zeros(0, bool)
     shapes = {
         (tuple(part.columns) if is_pandas(part) else np.shape(part)[1:], np.ndim(part)) for part in parts
     }

@@ -3,8 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from numbers import Integral, Real
 from typing import Any
@@ -31,6 +30,9 @@ Codes = NDArray[np.uint16 | np.uint32]
 LARGEST_CODE = 2**31 - 1
 """A code times a number of rows must fit in int64."""
 
+MOST_ROWS = 2**31 - 1
+"""On all ranks together, since counts have 32 bits."""
+
 THREADED_ROWS = 2**17
 """On a shorter table, the work on a column is mostly Python's, and threads would wait for each other."""
 
@@ -55,6 +57,7 @@ class Table:
     names: Names
     labels: tuple[Sequence[Hashable], ...]
     """The name of each state of each variable."""
+    ranks: Ranks = field(default_factory=Ranks)
 
 
 def locate(names: Names, variables: Iterable[Variable]) -> tuple[int, ...]:
@@ -94,29 +97,77 @@ def refuse_repeats(names: Iterable[Hashable], where: str) -> None:
         raise ValueError(f"{name!r} is repeated in {where}")
 
 
-def by_family(each: Each, table: Table, ranks: Ranks) -> Each:
-    """`each` for work on a table's families; or `map`, if it is short or ranks must keep in step."""
-    return each if table.rows >= THREADED_ROWS and ranks.size == 1 else map
+def by_family(each: Each, table: Table) -> Each:
+    """`each` for work on a table's families; or `map`, if this rank's share is short."""
+    return each if table.codes.shape[1] >= THREADED_ROWS else map
+
+
+def widths_of(codes: Codes, ranks: Ranks) -> Ints:
+    """The largest code of each variable on any rank, plus 1."""
+    widths: Ints = ranks.max(codes.max(axis=1, initial=0).astype(np.int64)) + 1
+    return widths
 
 
 def read_table(data: Data, states: ArrayLike | None, ranks: Ranks | None = None, each: Each = map) -> Table:
-    """Check and convert `data`, which is this rank's share of the rows."""
+    """Check and convert `data`, which is this rank's share of the rows. A `Table` needs neither."""
     ranks = ranks or Ranks()
+    if isinstance(data, Table):
+        return replace(data, ranks=ranks)
+    return _converted(*_described(data, states, ranks), ranks, each)
+
+
+def read_columns(
+    data: Data, states: ArrayLike | None, ranks: Ranks, each: Each, **groups: Variable | Iterable[Variable]
+) -> tuple[Table, list[tuple[int, ...]]]:
+    """The table of just the variables in `groups`, and where each group lies in it."""
+    data, names, declared = _described(data, states, ranks)
     with ranks.checking():
-        data, names = _named(as_pandas(data))
+        found = locate_groups(names, **groups)
+    ranks.agree(**{what: [names[at] for at in group] for what, group in zip(groups, found, strict=True)})
+    used = [index for group in found for index in group] or [0]  # A table needs a column, to have rows.
+    if isinstance(data, np.ndarray):
+        part = data.take(used, axis=1) if data.flags.c_contiguous else data[:, used]
+    else:
+        part = some_columns(data, used)
+    names, declared = tuple(names[index] for index in used), declared and [declared[index] for index in used]
+    return _converted(part, names, declared, ranks, each), [tuple(map(used.index, group)) for group in found]
+
+
+def _described(data: Data, states: ArrayLike | None, ranks: Ranks) -> tuple[Data, Names, list[int] | None]:
+    """`data`, its names and its declared states. An empty list takes the columns of another rank's share."""
+    is_blank, names = ranks.size > 1 and isinstance(data, list | tuple) and not data, Names()
+    with ranks.checking():
+        if not is_blank:
+            data, names = _named(data)
+    if ranks.any(is_blank):
+        donor = int(ranks.max(np.array([0 if is_blank else ranks.rank]))[0])
+        blank = ranks.broadcast((as_pandas(data[:0]), names) if ranks.rank == donor else None, donor)
+        data, names = blank if blank and is_blank else (data, names)
+    with ranks.checking():
+        if not names:
+            raise ValueError("data has no rows")
         declared = _declared(states, len(names))
-        labelled = is_pandas(data) and not (declared and all(dtype.kind in "iu" for dtype in data.dtypes))
-    ranks.agree(columns=names, states=declared, labelled=labelled)
+    ranks.agree(columns=names, states=declared, labelled=not isinstance(data, np.ndarray))
+    return data, names, declared
+
+
+def _converted(data: Data, names: Names, declared: list[int] | None, ranks: Ranks, each: Each) -> Table:
+    with ranks.checking():
+        data = as_pandas(data)
+    labelled = is_pandas(data)
+    if labelled and declared:  # Columns of integers are then codes. The types of an empty share say nothing.
+        labelled = ranks.any(len(data) and any(dtype.kind not in "iu" for dtype in data.dtypes))
     each = each if len(data) >= THREADED_ROWS else map
     codes, labels = (
         _from_labels(data, ranks, each) if labelled else (_from_codes(data, names, ranks, each), None)
     )
     ranks.warn_if_identical(codes.T)
-    rows = sum(ranks.allgather(len(data)))
-    widths = reduce(np.maximum, ranks.allgather(codes.max(axis=1, initial=0))).astype(np.int64) + 1
+    rows, widths = ranks.total(len(data)), widths_of(codes, ranks)
     with ranks.checking():
         if rows == 0:
             raise ValueError("data has no rows")
+        if rows > MOST_ROWS:
+            raise ValueError(f"data has too many rows: {rows:,}, and the limit is {MOST_ROWS:,}")
         labels = labels or tuple(map(range, declared or widths))
         sizes = np.array(list(map(len, labels)))
         for variable in (widths > sizes).nonzero()[0]:
@@ -128,36 +179,10 @@ def read_table(data: Data, states: ArrayLike | None, ranks: Ranks | None = None,
             )
         for variable in np.flatnonzero(sizes != declared) if declared else ():
             raise ValueError(f"states disagrees with the {sizes[variable]} categories of {names[variable]!r}")
-    return Table(codes, sizes, widths, rows, names, labels)
-
-
-def read_columns(
-    data: Data, states: ArrayLike | None, each: Each, **groups: Variable | Iterable[Variable]
-) -> tuple[Table, list[tuple[int, ...]]]:
-    """The table of just the variables in `groups`, and where each group lies in it."""
-    data, names = _named(data)
-    declared = _declared(states, len(names))
-    found = locate_groups(names, **groups)
-    used = [index for group in found for index in group] or [0]  # A table needs a column, to have rows.
-    if isinstance(data, np.ndarray):
-        part = _Columns(data.take(used, axis=1) if data.flags.c_contiguous else data[:, used], tuple(used))
-    else:
-        part = some_columns(data, used)
-    table = read_table(part, declared and [declared[index] for index in used], each=each)
-    return table, [tuple(map(used.index, group)) for group in found]
-
-
-@dataclass(frozen=True)
-class _Columns:
-    """Some columns of an array, under their old numbers."""
-
-    values: np.ndarray
-    names: Names
+    return Table(codes, sizes, widths, rows, names, labels, ranks)
 
 
 def _named(data: Data) -> tuple[Data, Names]:
-    if isinstance(data, _Columns):
-        return data.values, data.names
     if (columns := column_names(data)) is not None:
         names = tuple(columns)
         refuse_repeats(names, "the columns of data")
@@ -186,14 +211,15 @@ def _declared(states: ArrayLike | None, variables: int) -> list[int] | None:
     return [int(size) for size in sizes]
 
 
-def _blank(variables: int, rows: int, largest: int) -> Codes:
+def blank_codes(variables: int, rows: int, largest: int) -> Codes:
+    """Room for codes up to `largest`."""
     # A missing label's code, -1, wraps to the type's last value, which must therefore be no state's.
     return np.empty((variables, rows), np.uint16 if largest < 2**16 - 1 else np.uint32)
 
 
 def _from_codes(data: Data, names: Names, ranks: Ranks, each: Each) -> Codes:
     values = data.to_numpy(np.float64, na_value=np.nan) if is_pandas(data) else data
-    codes, step = _blank(len(names), len(values), 0), max(64, _BLOCK_CELLS // len(names))
+    codes, step = blank_codes(len(names), len(values), 0), max(64, _BLOCK_CELLS // len(names))
 
     def copy(start: int) -> int:
         """The largest code of a block, or −1 if it holds what is no code."""
@@ -215,7 +241,7 @@ def _from_codes(data: Data, names: Names, ranks: Ranks, each: Each) -> Codes:
             raise ValueError(
                 f"column {names[column]!r} has {what} in row {start + row}: codes are 0, 1, 2, ..."
             )
-    wider = _blank(len(names), len(values), max(ranks.allgather(max(found, default=0))))
+    wider = blank_codes(len(names), len(values), int(ranks.max(np.array([max(found, default=0)]))[0]))
     if wider.dtype != codes.dtype:
         codes = wider
         list(each(copy, starts))
@@ -232,10 +258,10 @@ def _from_labels(frame: Data, ranks: Ranks, each: Each) -> tuple[Codes, tuple[Se
         for place, column in zip(plain, found, strict=True):
             columns[place] = column
     if ranks.size > 1:
-        shares = ranks.allgather([column.categories for column in columns])
-        columns = [column.set_categories(_pooled(own)) for column, *own in zip(columns, *shares, strict=True)]
+        pooled = pool_categories([column.categories for column in columns], ranks)
+        columns = [column.set_categories(own) for column, own in zip(columns, pooled, strict=True)]
     labels = tuple(column.categories for column in columns)
-    codes = _blank(len(columns), len(frame), max(map(len, labels)))
+    codes = blank_codes(len(columns), len(frame), max(map(len, labels)))
     list(each(lambda place: np.copyto(codes[place], columns[place].codes, "unsafe"), range(len(columns))))
     return codes, labels
 
@@ -255,6 +281,15 @@ def _categorical(name: Hashable, values: Any) -> Any:
     states = pandas.Categorical(distinct)
     codes = np.append(states.codes, np.int8(-1)).take(numbers)
     return pandas.Categorical.from_codes(codes, dtype=states.dtype, validate=False)
+
+
+def pool_categories(own: Sequence[Any], ranks: Ranks) -> list[Any]:
+    """Each column's categories on all ranks. The ranks take turns at the columns, and share the results."""
+    turns = ranks.alltoall([own[rank :: ranks.size] for rank in range(ranks.size)])
+    with ranks.checking():
+        ours = [_pooled(shares) for shares in zip(*turns, strict=True)]
+    pooled = ranks.allgather(ours)
+    return [pooled[place % ranks.size][place // ranks.size] for place in range(len(own))]
 
 
 def _pooled(shares: Sequence[Any]) -> Any:

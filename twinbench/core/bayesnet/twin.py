@@ -12,7 +12,6 @@ from twinbench.core.bayesnet.network import Model
 from twinbench.core.bayesnet.results import Divergence, Independence
 from twinbench.core.bayesnet.settings import Constraints, Scoring, Search
 from twinbench.core.bayesnet.table import Codes, Table
-from twinbench.core.ranks import Ranks
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -20,22 +19,26 @@ Result = TypeVar("Result")
 Group = tuple[int, ...]
 """Distinct variables."""
 
+Family = tuple[Group, Group]
+"""A child and its parents. A child of several variables counts as one, whose states are their tuples."""
+
 
 class Twin(Protocol):
-    """A module of Bayesian-network algorithms. The reference is given one rank, and ignores it."""
+    """A module of Bayesian-network algorithms. Only the tuned twin is given tables of several ranks."""
 
     def each(self, work: Callable[[Item], Result], items: Sequence[Item], /) -> list[Result]:
         """``[work(item) for item in items]``, on as many threads as the twin uses."""
 
-    def local_score(
-        self, table: Table, child: Group, parents: Group, scoring: Scoring, ranks: Ranks, /
-    ) -> float:
-        """A family's score. A child of several variables counts as one, whose states are their tuples."""
+    def local_scores(self, table: Table, families: Sequence[Family], scoring: Scoring, /) -> list[float]:
+        """Each family's score."""
 
-    def dirichlet_score(
-        self, table: Table, child: int, parents: Group, alpha: Floats, ranks: Ranks, /
-    ) -> float:
-        """BD with `alpha`, ``[configurations, states]``. Not finite if a cell that occurs has alpha 0."""
+    def dirichlet_scores(
+        self, table: Table, families: Sequence[Family], alphas: Sequence[Floats], /
+    ) -> list[float]:
+        """BD with each alpha, ``[configurations, states]``. Not finite if a cell that occurs has alpha 0."""
+
+    def held_out_log_likelihood(self, table: Table, dag: Parents, ess: float, /) -> float:
+        """Σ ln P of the rows whose last variable is 1, under `fit` on the rest. `dag` lacks that one."""
 
     def entropy(self, table: Table, variables: Group, given: Group, /) -> float:
         """Empirical conditional entropy."""
@@ -75,8 +78,8 @@ class Twin(Protocol):
     def sample(self, model: Model, rows: int, seed: int, /) -> NDArray[np.int32]:
         """Codes ``[variables, rows]``, by inverting each row's distribution at the shared random stream."""
 
-    def fit(self, table: Table, child: int, parents: Group, ess: float, /) -> Floats:
-        """The posterior mean of a family's table under the BDeu prior."""
+    def fit(self, table: Table, dag: Parents, ess: float, /) -> tuple[Floats, ...]:
+        """The posterior mean of each family's table under the BDeu prior."""
 
     def marginals(self, model: Model, groups: Sequence[Group], /) -> list[Floats] | None:
         """The joint distribution of each group, an axis a variable, or None where that is intractable."""
@@ -101,7 +104,5 @@ class Twin(Protocol):
     def transition_cpdag(self, transition: Arcs, /) -> Arcs:
         """The CPDAG of a transition among the DAGs in which no arc enters the earlier slice."""
 
-    def learn(
-        self, table: Table, constraints: Constraints, search: Search, ranks: Ranks, /
-    ) -> tuple[Bools, Bools]:
+    def learn(self, table: Table, constraints: Constraints, search: Search, /) -> tuple[Bools, Bools]:
         """The learner's graph, and a DAG that extends it."""

@@ -183,17 +183,33 @@ def _empty_missing_cells(sheet: Sheet, states: dict[str, set[str]]) -> None:
 
 def _binned(sheet: Sheet, column: pl.Series, options: Options) -> Coded:
     """Codes and names of at most ``--bins`` ranges with about equally many rows."""
-    whole = sheet.ranks.concatenate(column.to_numpy())
-    cuts = np.unique(np.quantile(whole, np.arange(1, options.bins) / options.bins, method="inverted_cdf"))
-    if cuts[-1] == whole.max():  # The largest value is common: it gets a range of its own.
-        cuts = np.unique(np.append(cuts[:-1], np.unique(whole)[-2:-1]))
-    tops = [np.format_float_positional(top, trim="-") for top in [whole.min(), *cuts, whole.max()]]
+    own, ranks = column.to_numpy().astype(np.float64), sheet.ranks
+    rows = ranks.total(len(own))
+    places = np.ceil(rows * (np.arange(1, options.bins) / options.bins) - 1).astype(np.int64)
+    least, *inner, greatest = _order_statistics(own, np.array([0, *places, rows - 1]), ranks)
+    cuts = np.unique(inner)
+    if cuts[-1] == greatest:  # The largest value is common: it gets a range of its own.
+        below = ranks.max(np.array([own[own < greatest].max(initial=-np.inf)]))
+        cuts = np.unique(np.append(cuts[:-1], below[below >= least]))
+    tops = [np.format_float_positional(top, trim="-") for top in [least, *cuts, greatest]]
     spans = list(enumerate(pairwise(tops)))
     ranges = [f"{'(' if place else '['}{low}, {high}]" for place, (low, high) in spans]
     sheet.notes.append(f"Cut {column.name!r} into {', '.join(ranges)}.")
     # Other programs read no bracket, comma or space in the name of a state.
     states = [f"{'over' if place else 'from'}_{low}_to_{high}" for place, (low, high) in spans]
     return np.searchsorted(cuts, column.to_numpy()), states
+
+
+def _order_statistics(
+    own: NDArray[np.float64], places: NDArray[np.int64], ranks: Ranks
+) -> NDArray[np.float64]:
+    """The values at `places` in the sorted values of all ranks. They are found bit by bit, by counting."""
+    sign, bits = np.uint64(1 << 63), (own + 0.0).view(np.uint64)
+    keys, found = np.sort(np.where(bits & sign, ~bits, bits | sign)), np.zeros(len(places), np.uint64)
+    for bit in range(64):
+        trial = found | sign >> np.uint64(bit)
+        found = np.where(ranks.sum(np.searchsorted(keys, trial)) <= places, trial, found)
+    return np.where(found & sign, found ^ sign, ~found).view(np.float64)
 
 
 def _spelled(sheet: Sheet, names: Sequence[str], options: Options) -> Iterator[Coded]:

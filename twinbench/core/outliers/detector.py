@@ -58,6 +58,13 @@ class Detector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         self.seed = seed
         self.compact = compact
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if "compact" not in state:  # It was pickled by version 0.3.0, whose detectors were all compact.
+            self.compact = True
+            if "solving_points_" in state:
+                self._solving = self._neighbours = as_points(state["solving_points_"])
+
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the top outliers of `X` and a solving set. `y` is ignored."""
         points = self._checked(X, reset=True, ensure_min_samples=2)

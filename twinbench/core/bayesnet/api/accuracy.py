@@ -1,17 +1,22 @@
 """Public functions that measure a learned graph: against the true one, and on rows that it has not seen."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from twinbench.core.arrays import Bools, Ints
+from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.api.structure import Structures
 from twinbench.core.bayesnet.dags import Graph, causal_order, parents_of, read_pdag, shared_names
 from twinbench.core.bayesnet.settings import positive
-from twinbench.core.bayesnet.table import Data, Table, locate, read_table
+from twinbench.core.bayesnet.table import Data, Table, blank_codes, locate, read_table
 from twinbench.core.bayesnet.twin import Twin
 from twinbench.core.facade import Facade
+from twinbench.core.ranks import Ranks
+
+if TYPE_CHECKING:
+    from mpi4py.MPI import Intracomm
 
 HELD_OUT_ROWS = 5_000
 """Drawn from a true network to measure a graph on. The mean over them has a standard error of 1.4% of the
@@ -57,12 +62,20 @@ class Accuracy(Facade[Twin]):
         return measures
 
     def held_out_log_likelihood(
-        self, data: Data, graph: Graph, held_out: Data, *, ess: float = 1.0, states: ArrayLike | None = None
+        self,
+        data: Data,
+        graph: Graph,
+        held_out: Data,
+        *,
+        ess: float = 1.0,
+        states: ArrayLike | None = None,
+        comm: "Intracomm | None" = None,
     ) -> float:
         """The mean log-probability of a row of `held_out`, in nats, under ``fit(data, graph, ess=ess)``.
 
         The two tables are matched by the names of their columns and states, and a state of either counts. A
         CPDAG stands for any DAG of its class. Unlike `fit`, it builds no table, so families have no limit.
+        With `comm`, each rank passes its share of both tables.
 
         Examples
         --------
@@ -70,19 +83,14 @@ class Accuracy(Facade[Twin]):
         >>> round(bayesnet.held_out_log_likelihood([[0], [1], [1]], [[0]], [[1]]), 6)  # ln 0.625
         -0.470004
         """
-        table, ess = read_table(data, states), positive("ess", ess)
-        codes, sizes = _joined(table, read_table(held_out, states))
-        dag = self._member_of(read_pdag(graph, table.names)[0].matrix())
-        total = 0.0
-        for child, parents in enumerate(parents_of(dag)):
-            configurations = np.zeros(codes.shape[1], np.int64)
-            for parent in parents:
-                configurations = _refined(configurations, codes[parent], sizes[parent])
-            cells = _refined(configurations, codes[child], sizes[child])
-            log_prior = math.log(ess) - sum(math.log(sizes[parent]) for parent in parents)
-            total += _log_counts(cells, table.rows, log_prior - math.log(sizes[child]))
-            total -= _log_counts(configurations, table.rows, log_prior)
-        return total
+        ranks = Ranks(comm)
+        with ranks.working():
+            table, unseen = (read_table(rows, states, ranks, self.twin.each) for rows in (data, held_out))
+            with ranks.checking():
+                ess, joined = positive("ess", ess), _joined(table, unseen)
+                dag = parents_of(self._member_of(read_pdag(graph, table.names)[0].matrix()))
+            ranks.agree(graph=dag, ess=ess)
+            return self.twin.held_out_log_likelihood(joined, dag, ess) / unseen.rows
 
     def _class_of(self, pdag: Bools) -> Bools:
         """As `shd` does, take a graph that no DAG extends as it stands."""
@@ -104,8 +112,8 @@ class Accuracy(Facade[Twin]):
             return None
 
 
-def _joined(table: Table, held_out: Table) -> tuple[Ints, list[int]]:
-    """The rows of both tables in one coding, ``[variables, rows]``, and each variable's number of states."""
+def _joined(table: Table, held_out: Table) -> Table:
+    """The rows of both tables in one coding, with a last variable that is 1 in the held-out rows."""
     if set(table.names) != set(held_out.names):
         alone = next(iter(set(table.names) ^ set(held_out.names)))
         raise ValueError(f"data and held_out must have the same variables, but only one has {alone!r}")
@@ -115,17 +123,9 @@ def _joined(table: Table, held_out: Table) -> tuple[Ints, list[int]]:
         recoded = np.array([code_of.setdefault(label, len(code_of)) for label in held_out.labels[place]])
         columns.append(recoded[held_out.codes[place]])
         sizes.append(len(code_of))
-    return np.hstack([table.codes, np.array(columns, np.int64)]), sizes
-
-
-def _refined(cells: Ints, codes: Ints, states: int) -> Ints:
-    """Each row's cell once a variable is added. Cells are renumbered when they would outnumber the rows."""
-    cells = cells * states + codes
-    return np.unique(cells, return_inverse=True)[1] if cells.max() >= len(cells) else cells
-
-
-def _log_counts(cells: Ints, rows: int, log_prior: float) -> float:
-    """The mean, over the rows after the first `rows`, of ln(prior + how many of the first share its cell)."""
-    counts = np.bincount(cells[:rows], minlength=cells.max() + 1)
-    with np.errstate(divide="ignore"):
-        return float(np.logaddexp(np.log(counts), log_prior)[cells[rows:]].mean())
+    own_rows, states = table.codes.shape[1], np.array([*sizes, 2])
+    codes = blank_codes(len(states), own_rows + held_out.codes.shape[1], states.max())
+    codes[:-1, :own_rows], codes[:-1, own_rows:] = table.codes, columns
+    codes[-1] = np.arange(codes.shape[1]) >= own_rows
+    names, labels = tuple(range(len(states))), tuple(map(range, states))
+    return Table(codes, states, states, table.rows + held_out.rows, names, labels, table.ranks)

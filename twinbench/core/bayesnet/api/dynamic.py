@@ -5,7 +5,7 @@ are then the static functions, called once on each.
 """
 
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,6 @@ from twinbench.core.bayesnet.api.learning import Learning
 from twinbench.core.bayesnet.api.networks import Networks
 from twinbench.core.bayesnet.api.structure import Structures
 from twinbench.core.bayesnet.dags import Graph, adjacency_of, parents_of, read_arcs, read_dag, shared_names
-from twinbench.core.bayesnet.network import as_frame
 from twinbench.core.bayesnet.results import Divergence, Learned
 from twinbench.core.bayesnet.sequences import (
     DynamicNetwork,
@@ -28,7 +27,11 @@ from twinbench.core.bayesnet.sequences import (
 from twinbench.core.bayesnet.settings import COUNTED_KINDS, Arcs, Scoring, positive, read_constraints
 from twinbench.core.bayesnet.table import Names, Table
 from twinbench.core.bayesnet.twin import Twin
-from twinbench.core.facade import Facade
+from twinbench.core.facade import Facade, one_process
+from twinbench.core.ranks import Ranks
+
+if TYPE_CHECKING:
+    from mpi4py.MPI import Intracomm
 
 
 class Dynamics(Facade[Twin]):
@@ -36,7 +39,7 @@ class Dynamics(Facade[Twin]):
 
     `sequences` is a list of tables, one row a time step; codes ``[sequences, steps, variables]``; or one
     DataFrame whose index is (sequence, step). Steps that are text keep the order of their rows. Others are
-    sorted, and a gap in them starts a new sequence.
+    sorted, and a gap in them starts a new sequence. With `comm`, each rank passes whole sequences of its own.
 
     A dynamic graph is a pair (initial, transition). The transition has each variable twice: first as
     ``"name@t-1"``, and then under its own name.
@@ -49,6 +52,7 @@ class Dynamics(Facade[Twin]):
         states: ArrayLike | None = None,
         required: Arcs = (),
         forbidden: Arcs = (),
+        comm: "Intracomm | None" = None,
         **options: Any,
     ) -> tuple[Learned, Learned]:
         """Learn (initial, transition). No arc runs back in time, and no transition spans two sequences.
@@ -63,18 +67,25 @@ class Dynamics(Facade[Twin]):
         >>> transition.arcs
         [('0@t-1', 0)]
         """
-        first, pairs = map(_frame, read_sequences(self.twin, sequences, states, needs_pairs=True))
-        size, learn = first.shape[1], Learning(self.twin).learn
-        given = read_constraints(tuple(pairs.columns), required, forbidden, None)
-        _refuse_arcs_into_the_past(given.required, "required")
+        ranks = Ranks(comm)
+        with ranks.working():
+            first, pairs = read_sequences(self.twin, sequences, states, ranks, needs_pairs=True)
+            with ranks.checking():
+                given = read_constraints(pairs.names, required, forbidden, None)
+                _refuse_arcs_into_the_past(given.required, "required")
+            ranks.agree(options=sorted(options))
+        size, learn = len(first.names), Learning(self.twin).learn
         given.allowed[:, :size] = False
 
-        def graph(frame: Any, part: slice) -> Learned:
+        def graph(table: Table, part: slice) -> Learned:
             needed, barred = (
-                frame.columns.to_numpy(object)[np.argwhere(arcs[part, part])]
+                [
+                    (table.names[parent], table.names[child])
+                    for parent, child in np.argwhere(arcs[part, part]).tolist()
+                ]
                 for arcs in (given.required, ~given.allowed)
             )
-            return learn(frame, required=needed, forbidden=barred, **options)
+            return learn(table, required=needed, forbidden=barred, comm=comm, **options)
 
         return graph(first, slice(size, None)), graph(pairs, slice(None))
 
@@ -86,6 +97,7 @@ class Dynamics(Facade[Twin]):
         kind: str = "bdeu",
         ess: float = 1.0,
         states: ArrayLike | None = None,
+        comm: "Intracomm | None" = None,
     ) -> float:
         """The initial DAG's score on the first rows, plus the later slice's on the transitions.
 
@@ -96,10 +108,14 @@ class Dynamics(Facade[Twin]):
         >>> round(bayesnet.dynamic.score([[[0], [1], [0]]], graphs, kind="k2"), 6)  # 3 ln(1/2)
         -2.079442
         """
-        first, pairs = read_sequences(self.twin, sequences, states)
-        initial, transition = _read_graphs(graphs, first.names)
-        scoring = Scoring(arguments.choice("kind", kind, COUNTED_KINDS), positive("ess", ess))
-        return self.twin.dynamic_score(first, pairs, parents_of(initial), parents_of(transition), scoring)
+        ranks = Ranks(comm)
+        with ranks.working():
+            first, pairs = read_sequences(self.twin, sequences, states, ranks)
+            with ranks.checking():
+                initial, transition = map(parents_of, _read_graphs(graphs, first.names))
+                scoring = Scoring(arguments.choice("kind", kind, COUNTED_KINDS), positive("ess", ess))
+            ranks.agree(graphs=(initial, transition), scoring=scoring)
+            return self.twin.dynamic_score(first, pairs, initial, transition, scoring)
 
     def fit(
         self,
@@ -108,6 +124,7 @@ class Dynamics(Facade[Twin]):
         *,
         ess: float = 1.0,
         states: ArrayLike | None = None,
+        comm: "Intracomm | None" = None,
     ) -> DynamicNetwork:
         """The dynamic network with the posterior mean probabilities, as `bayesnet.fit` gives them.
 
@@ -118,10 +135,12 @@ class Dynamics(Facade[Twin]):
         >>> network.sample(1, 5)[0].tolist()
         [0, 1, 0, 1, 0]
         """
-        first, pairs = map(_frame, read_sequences(self.twin, sequences, states, needs_pairs=True))
-        initial, transition = _read_graphs(graphs, tuple(first.columns))
-        fit = Networks(self.twin).fit
-        return self.load(fit(first, initial, ess=ess), fit(pairs, transition, ess=ess))
+        ranks, fit = Ranks(comm), Networks(self.twin).fit
+        with ranks.working():
+            first, pairs = read_sequences(self.twin, sequences, states, ranks, needs_pairs=True)
+            with ranks.checking():
+                initial, transition = _read_graphs(graphs, first.names)
+        return self.load(fit(first, initial, ess=ess, comm=comm), fit(pairs, transition, ess=ess, comm=comm))
 
     def load(self, initial: Any, transition: Any) -> DynamicNetwork:
         """The dynamic network of two networks, each as `bayesnet.load` takes it.
@@ -161,8 +180,12 @@ class Dynamics(Facade[Twin]):
         )
 
 
-def _frame(table: Table) -> Any:
-    return as_frame(table.codes, table.names, table.labels)
+class OneProcessDynamics(Dynamics):
+    """The same functions less ``comm``, for the reference."""
+
+    learn = one_process(Dynamics.learn, __name__)
+    score = one_process(Dynamics.score, __name__)
+    fit = one_process(Dynamics.fit, __name__)
 
 
 def _pair(graphs: Iterable[Graph]) -> tuple[Graph, Graph]:

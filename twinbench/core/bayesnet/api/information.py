@@ -3,10 +3,12 @@
 import math
 import sys
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
 from twinbench.core import arguments
+from twinbench.core.bayesnet.arcs import Parents
 from twinbench.core.bayesnet.dags import Graph, read_dag
 from twinbench.core.bayesnet.results import Independence, Irregularity
 from twinbench.core.bayesnet.settings import TIE_PER_ROW, Scoring, positive
@@ -15,14 +17,23 @@ from twinbench.core.bayesnet.twin import Group, Twin
 from twinbench.core.facade import Facade
 from twinbench.core.ranks import Ranks
 
+if TYPE_CHECKING:
+    from mpi4py.MPI import Intracomm
+
 Variables = Variable | Iterable[Variable]
 
 
 class Information(Facade[Twin]):
-    """Entropies in nats, and tests. `data` and `states` are as for `local_score`."""
+    """Entropies in nats, and tests. `data`, `states` and `comm` are as for `local_score`."""
 
     def entropy(
-        self, data: Data, variables: Variables, given: Variables = (), *, states: ArrayLike | None = None
+        self,
+        data: Data,
+        variables: Variables,
+        given: Variables = (),
+        *,
+        states: ArrayLike | None = None,
+        comm: "Intracomm | None" = None,
     ) -> float:
         """The empirical entropy H(variables | given), of one variable or several.
 
@@ -32,8 +43,12 @@ class Information(Facade[Twin]):
         >>> round(bayesnet.entropy([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1]), 6)
         1.386294
         """
-        table, groups = read_columns(data, states, self.twin.each, variables=variables, given=given)
-        return self.twin.entropy(table, *groups)
+        ranks = Ranks(comm)
+        with ranks.working():
+            table, groups = read_columns(
+                data, states, ranks, self.twin.each, variables=variables, given=given
+            )
+            return self.twin.entropy(table, *groups)
 
     def mutual_information(
         self,
@@ -43,6 +58,7 @@ class Information(Facade[Twin]):
         given: Variables = (),
         *,
         states: ArrayLike | None = None,
+        comm: "Intracomm | None" = None,
     ) -> float:
         """The empirical mutual information I(x; y | given). Each of the three may be several variables.
 
@@ -53,8 +69,10 @@ class Information(Facade[Twin]):
         >>> bayesnet.mutual_information(xor, 0, 1), round(bayesnet.mutual_information(xor, 0, 1, [2]), 6)
         (0.0, 0.693147)
         """
-        table, groups = read_columns(data, states, self.twin.each, x=x, y=y, given=given)
-        return max(0.0, self.twin.information(table, *groups))
+        ranks = Ranks(comm)
+        with ranks.working():
+            table, groups = read_columns(data, states, ranks, self.twin.each, x=x, y=y, given=given)
+            return max(0.0, self.twin.information(table, *groups))
 
     def ci_test(
         self,
@@ -66,6 +84,7 @@ class Information(Facade[Twin]):
         kind: str = "moments",
         ess: float = 1.0,
         states: ArrayLike | None = None,
+        comm: "Intracomm | None" = None,
     ) -> Independence:
         """Test whether `x` and `y` are independent given some other variables.
 
@@ -91,11 +110,22 @@ class Information(Facade[Twin]):
         >>> test.statistic, test.dof, round(test.p_value, 4)
         (6.0, 1, 0.0143)
         """
+        ranks = Ranks(comm)
+        with ranks.working():
+            with ranks.checking():
+                kind = arguments.choice("kind", kind, ("moments", "g2", "chi2", "bayes"))
+                scoring = Scoring("bdeu", positive("ess", ess))
+            ranks.agree(kind=kind, ess=scoring.ess)
+            table, (first, second, others) = read_columns(
+                data, states, ranks, self.twin.each, x=[x], y=[y], given=given
+            )
+            return self._test(table, first, second, others, kind, scoring)
+
+    def _test(
+        self, table: Table, first: Group, second: Group, others: Group, kind: str, scoring: Scoring
+    ) -> Independence:
         from scipy.special import chdtrc, expit
 
-        kind = arguments.choice("kind", kind, ("moments", "g2", "chi2", "bayes"))
-        scoring = Scoring("bdeu", positive("ess", ess))
-        table, (first, second, others) = read_columns(data, states, self.twin.each, x=[x], y=[y], given=given)
         if kind == "moments":
             return self.twin.permutation_test(table, first, second, others)
         x_states, y_states, *given_states = table.states.tolist()
@@ -120,6 +150,7 @@ class Information(Facade[Twin]):
         ess: float = 1.0,
         exact: bool = True,
         states: ArrayLike | None = None,
+        comm: "Intracomm | None" = None,
     ) -> float:
         """The posterior expected entropy of `child`, summed over the configurations of `parents` that occur.
 
@@ -136,14 +167,25 @@ class Information(Facade[Twin]):
         >>> round(bayesnet.expected_entropy([[0], [1]], 0, kind="k2"), 6)  # 1/3 + 1/4
         0.583333
         """
-        scoring = Scoring(arguments.choice("kind", kind, ("bdeu", "bds", "k2")), positive("ess", ess))
-        table, ((child_at,), parents_at) = read_columns(
-            data, states, self.twin.each, child=[child], parents=parents
-        )
-        return self.twin.expected_entropy(table, child_at, parents_at, scoring, bool(exact))
+        ranks = Ranks(comm)
+        with ranks.working():
+            with ranks.checking():
+                scoring = Scoring(arguments.choice("kind", kind, ("bdeu", "bds", "k2")), positive("ess", ess))
+            ranks.agree(scoring=scoring, exact=bool(exact))
+            table, ((child_at,), parents_at) = read_columns(
+                data, states, ranks, self.twin.each, child=[child], parents=parents
+            )
+            return self.twin.expected_entropy(table, child_at, parents_at, scoring, bool(exact))
 
     def max_entropy_violations(
-        self, data: Data, learned: Graph, true: Graph, *, ess: float = 1.0, states: ArrayLike | None = None
+        self,
+        data: Data,
+        learned: Graph,
+        true: Graph,
+        *,
+        ess: float = 1.0,
+        states: ArrayLike | None = None,
+        comm: "Intracomm | None" = None,
     ) -> list[Irregularity]:
         """The families in which BDeu or BDs prefers extra parents that tell nothing more (Suzuki 2017).
 
@@ -158,9 +200,19 @@ class Information(Facade[Twin]):
         >>> [found[:4] for found in bayesnet.max_entropy_violations(rows, two_parents, one_parent)]
         [(2, 'bdeu', (0,), (1,))]
         """
-        table, ess = read_table(data, states, each=self.twin.each), positive("ess", ess)
-        first = read_dag(learned, table.names, "learned")[0]
-        second = read_dag(true, table.names, "true")[0]
+        ranks = Ranks(comm)
+        with ranks.working():
+            table = read_table(data, states, ranks, self.twin.each)
+            with ranks.checking():
+                ess = positive("ess", ess)
+                first, second = (
+                    read_dag(learned, table.names, "learned")[0],
+                    read_dag(true, table.names, "true")[0],
+                )
+            ranks.agree(learned=first, true=second, ess=ess)
+            return self._violations(table, first, second, ess)
+
+    def _violations(self, table: Table, first: Parents, second: Parents, ess: float) -> list[Irregularity]:
         found: list[Irregularity] = []
         for child, both in enumerate(zip(first, second, strict=True)):
             common = tuple(parent for parent in both[0] if parent in both[1])
@@ -182,5 +234,5 @@ class Information(Facade[Twin]):
                 yield Irregularity(table.names[child], scoring.kind, kept, added, gain, (before, after))
 
     def _gain(self, table: Table, child: Group, parents: Group, extra: Group, scoring: Scoring) -> float:
-        larger = self.twin.local_score(table, child, parents + extra, scoring, Ranks())
-        return larger - self.twin.local_score(table, child, parents, scoring, Ranks())
+        larger, smaller = self.twin.local_scores(table, [(child, parents + extra), (child, parents)], scoring)
+        return larger - smaller

@@ -132,7 +132,7 @@ class Learning(Facade[Twin]):
                 )
             if ranks.size > 1:
                 ranks.agree(**vars(search), **constraints.summary())
-            return Learned(table.names, *self.twin.learn(table, constraints, search, ranks))
+            return Learned(table.names, *self.twin.learn(table, constraints, search))
 
 
 def _scoring(

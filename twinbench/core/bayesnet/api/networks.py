@@ -4,7 +4,7 @@ import math
 from importlib.util import find_spec
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,11 +15,14 @@ from twinbench.core.bayesnet.generators import random_contents
 from twinbench.core.bayesnet.network import MOST_CELLS, Model, Network, checked_network, pgmpy_contents
 from twinbench.core.bayesnet.results import Divergence
 from twinbench.core.bayesnet.settings import positive
-from twinbench.core.bayesnet.table import Data, by_family, read_table
+from twinbench.core.bayesnet.table import Data, read_table
 from twinbench.core.bayesnet.twin import Twin
 from twinbench.core.facade import Facade
 from twinbench.core.files.networks import read_network
 from twinbench.core.ranks import Ranks
+
+if TYPE_CHECKING:
+    from mpi4py.MPI import Intracomm
 
 
 class Networks(Facade[Twin]):
@@ -71,10 +74,19 @@ class Networks(Facade[Twin]):
         contents = random_contents(variables, max_parents, (least, most), arguments.seed(seed))
         return checked_network(contents, self.twin.sample)
 
-    def fit(self, data: Data, dag: Graph, *, ess: float = 1.0, states: ArrayLike | None = None) -> Network:
+    def fit(
+        self,
+        data: Data,
+        dag: Graph,
+        *,
+        ess: float = 1.0,
+        states: ArrayLike | None = None,
+        comm: "Intracomm | None" = None,
+    ) -> Network:
         """The network whose probabilities are the posterior means under the BDeu prior of size `ess`.
 
-        At ``ess=0`` they are the frequencies, and uniform in a configuration that never occurs.
+        At ``ess=0`` they are the frequencies, and uniform in a configuration that never occurs. `data`,
+        `states` and `comm` are as for `local_score`.
 
         Examples
         --------
@@ -82,16 +94,18 @@ class Networks(Facade[Twin]):
         >>> bayesnet.fit([[0], [1], [1]], [[0]]).model.tables
         (array([[0.375, 0.625]]),)
         """
-        table = read_table(data, states, each=self.twin.each)
-        ess = positive("ess", ess, or_zero=True)
-        parents = read_dag(dag, table.names)[0]
-        for child, family in enumerate(parents):
-            if math.prod(table.states[[*family, child]].tolist()) > MOST_CELLS:
-                raise ValueError(f"the table of {table.names[child]!r} would pass {MOST_CELLS:,} cells")
-        each = by_family(self.twin.each, table, Ranks())
-        tables = tuple(
-            each(lambda child: self.twin.fit(table, child, parents[child], ess), range(len(parents)))
-        )
+        ranks = Ranks(comm)
+        with ranks.working():
+            table = read_table(data, states, ranks, self.twin.each)
+            with ranks.checking():
+                ess, parents = positive("ess", ess, or_zero=True), read_dag(dag, table.names)[0]
+                for child, family in enumerate(parents):
+                    if math.prod(table.states[[*family, child]].tolist()) > MOST_CELLS:
+                        raise ValueError(
+                            f"the table of {table.names[child]!r} would pass {MOST_CELLS:,} cells"
+                        )
+            ranks.agree(dag=parents, ess=ess)
+            tables = self.twin.fit(table, parents, ess)
         labels = tuple(map(tuple, table.labels))
         return Network(table.names, labels, Model(parents, tables), sampler=self.twin.sample)
 

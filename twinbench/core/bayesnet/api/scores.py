@@ -13,7 +13,7 @@ from twinbench.core.bayesnet.api.networks import Networks
 from twinbench.core.bayesnet.dags import Graph, read_dag
 from twinbench.core.bayesnet.network import MOST_CELLS, Network
 from twinbench.core.bayesnet.settings import KINDS, Scoring, positive
-from twinbench.core.bayesnet.table import Data, Table, Variable, by_family, locate, read_columns, read_table
+from twinbench.core.bayesnet.table import Data, Table, Variable, locate, read_columns, read_table
 from twinbench.core.bayesnet.twin import Group, Twin
 from twinbench.core.facade import Facade
 from twinbench.core.ranks import Ranks
@@ -36,6 +36,7 @@ class Scores(Facade[Twin]):
         states: ArrayLike | None = None,
         alpha: ArrayLike | None = None,
         prior: Any = None,
+        comm: "Intracomm | None" = None,
     ) -> float:
         """The score of one family. Only its columns are read.
 
@@ -49,6 +50,7 @@ class Scores(Facade[Twin]):
         alpha : for ``bd``, the Dirichlet parameters: a number, or what broadcasts to
             ``[configurations, states]``, with the last parent changing fastest
         prior : for ``bde``, the prior network, as `load` takes it
+        comm : an MPI communicator whose ranks each pass their share of the rows, and all get the result
 
         Examples
         --------
@@ -57,13 +59,14 @@ class Scores(Facade[Twin]):
         >>> round(bayesnet.local_score(rows, 2, [0, 1], kind="k2"), 6)
         -7.154615
         """
-        scoring = _scoring(kind, ess, alpha, prior)
-        table, ((child_at,), parents_at) = read_columns(
-            data, states, self.twin.each, child=[child], parents=parents
-        )
-        families = {child_at: parents_at}
-        alphas = self._alphas(table, families, scoring, {table.names[child_at]: alpha}, prior)
-        return self._total(table, families, scoring, alphas, Ranks())
+        ranks = Ranks(comm)
+        with ranks.working():
+            with ranks.checking():
+                scoring = _scoring(kind, ess, alpha, prior)
+            table, ((child_at,), parents_at) = read_columns(
+                data, states, ranks, self.twin.each, child=[child], parents=parents
+            )
+            return self._total(table, {child_at: parents_at}, scoring, {table.names[child_at]: alpha}, prior)
 
     def score(
         self,
@@ -84,7 +87,6 @@ class Scores(Facade[Twin]):
         dag : boolean matrix in column order, networkx graph, pgmpy model, network or learned graph
         alpha : for ``bd``, a number, or a mapping from each variable to its parameters, with its parents in
             column order
-        comm : an MPI communicator whose ranks each pass their share of the rows
 
         Examples
         --------
@@ -99,13 +101,17 @@ class Scores(Facade[Twin]):
             with ranks.checking():
                 scoring = _scoring(kind, ess, alpha, prior)
                 families = dict(enumerate(read_dag(dag, table.names)[0]))
-                given = alpha if isinstance(alpha, Mapping) else dict.fromkeys(table.names, alpha)
-                alphas = self._alphas(table, families, scoring, given, prior)
-            ranks.agree(dag=families, scoring=scoring, alpha=[each.tobytes() for each in alphas.values()])
-            return self._total(table, families, scoring, alphas, ranks)
+            given = alpha if isinstance(alpha, Mapping) else dict.fromkeys(table.names, alpha)
+            return self._total(table, families, scoring, given, prior)
 
     def marginal_likelihood(
-        self, data: Data, variables: Iterable[Variable], *, ess: float = 1.0, states: ArrayLike | None = None
+        self,
+        data: Data,
+        variables: Iterable[Variable],
+        *,
+        ess: float = 1.0,
+        states: ArrayLike | None = None,
+        comm: "Intracomm | None" = None,
     ) -> float:
         """ln L(A): the marginal likelihood of the joint counts of a set, under the BDeu prior.
 
@@ -117,26 +123,26 @@ class Scores(Facade[Twin]):
         >>> round(bayesnet.marginal_likelihood([[0, 0], [1, 1], [0, 1], [1, 1]], [0, 1], states=[2, 3]), 6)
         -8.399182
         """
-        scoring = Scoring("bdeu", positive("ess", ess))
-        table, (joint,) = read_columns(data, states, self.twin.each, variables=variables)
-        return self.twin.local_score(table, joint, (), scoring, Ranks())
+        ranks = Ranks(comm)
+        with ranks.working():
+            with ranks.checking():
+                scoring = Scoring("bdeu", positive("ess", ess))
+            ranks.agree(ess=scoring.ess)
+            table, (joint,) = read_columns(data, states, ranks, self.twin.each, variables=variables)
+            return self.twin.local_scores(table, [(joint, ())], scoring)[0]
 
     def _total(
-        self,
-        table: Table,
-        families: dict[int, Group],
-        scoring: Scoring,
-        alphas: dict[int, Floats],
-        ranks: Ranks,
+        self, table: Table, families: dict[int, Group], scoring: Scoring, given: Mapping[Any, Any], prior: Any
     ) -> float:
-        def score_of(child: int) -> float:
-            if alphas:
-                return self.twin.dirichlet_score(table, child, families[child], alphas[child], ranks)
-            return self.twin.local_score(table, (child,), families[child], scoring, ranks)
-
-        scores = list(by_family(self.twin.each, table, ranks)(score_of, list(families)))
+        ranks, listed = table.ranks, [((child,), parents) for child, parents in families.items()]
         with ranks.checking():
-            for child, score in zip(alphas, scores, strict=False):
+            alphas = self._alphas(table, families, scoring, given, prior)
+        ranks.agree(dag=families, scoring=scoring, alpha=[each.tobytes() for each in alphas.values()])
+        if not alphas:
+            return math.fsum(self.twin.local_scores(table, listed, scoring))
+        scores = self.twin.dirichlet_scores(table, listed, list(alphas.values()))
+        with ranks.checking():
+            for child, score in zip(alphas, scores, strict=True):
                 if not math.isfinite(score):
                     raise ValueError(
                         f"prior gives probability 0 to a row of the family of {table.names[child]!r}"

@@ -3,17 +3,18 @@
 Sampling is ancestral: each variable is drawn after its parents, by inverting its cumulative distribution. The
 kernels work on one column at a time, in blocks of rows, so their loops vectorise. A draw depends only on the
 seed, the variable and the row, so the number of threads does not change a sample.
+
+A pickled network names `sample`, so that function must stay in this module.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from twinbench.core.arrays import Floats, Ints
+from twinbench.core.bayesnet.arcs import Parents
 from twinbench.core.bayesnet.dags import causal_order
 from twinbench.core.bayesnet.network import Model
 from twinbench.core.bayesnet.table import Table
-from twinbench.core.bayesnet.twin import Group
-from twinbench.core.ranks import Ranks
 from twinbench.impl.bayesnet.counting.contingency import BLOCK_ROWS, block_keys, dense_counts
 from twinbench.impl.jit.decorators import py_callable
 from twinbench.impl.jit.partition import WorkPartition
@@ -23,9 +24,16 @@ SAMPLED_ROWS_PER_THREAD = 2**15
 """With fewer rows, a variable's kernel is as short as its call from Python, and threads wait for the GIL."""
 
 
-def fit(table: Table, child: int, parents: Group, ess: float) -> Floats:
-    """Return the posterior mean of a family's table. It is uniform in a configuration that never occurs."""
-    counts = dense_counts(table, (*parents, child), table.states, Ranks()).reshape(-1, table.states[child])
+def fit(table: Table, dag: Parents, ess: float) -> tuple[Floats, ...]:
+    """Return the posterior mean of each family's table."""
+    counts = dense_counts(table, [(*parents, child) for child, parents in enumerate(dag)], table.states)
+    return tuple(
+        _posterior_mean(own.reshape(-1, r), ess) for own, r in zip(counts, table.states, strict=True)
+    )
+
+
+def _posterior_mean(counts: Ints, ess: float) -> Floats:
+    """It is uniform in a configuration that never occurs."""
     totals = counts.sum(axis=1, keepdims=True) + ess / len(counts)
     means = np.full(counts.shape, 1 / counts.shape[1])
     np.divide(counts + ess / counts.size, totals, out=means, where=totals >= 1)
