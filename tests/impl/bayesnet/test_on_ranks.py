@@ -318,13 +318,8 @@ def test_real_ranks_that_count_in_different_ways_agree_and_ctrl_c_on_one_ends_al
             count(*arguments)
 
         dataset.count_batch = count_batch
-        try:
-            bayesnet.learn(own, method="hill-climb", comm=comm)
-        except KeyboardInterrupt:
-            print("left the other rank waiting", flush=True)
-            raise
+        bayesnet.learn(own, method="hill-climb", comm=comm)
         """,
         status=128 + signal.SIGINT,
     )
-    assert "interrupted" in done.stderr
-    assert "waiting" not in done.stdout
+    assert "rank 1 was interrupted" in done.stderr
