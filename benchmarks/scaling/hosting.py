@@ -21,6 +21,7 @@ from numba.core.event import install_recorder
 from twinbench.benchmarks.scaling import stopwatch
 from twinbench.benchmarks.scaling.records import Link, Split, Traffic
 from twinbench.benchmarks.scaling.stopwatch import RankTime
+from twinbench.core.arrays import Floats
 from twinbench.core.collectives import Bytes, as_bytes
 from twinbench.core.cores import at_most
 from twinbench.core.ranks import work_done
@@ -36,6 +37,8 @@ class Modelled(NamedTuple):
     answers: list[Any]
     split: Split
     traffic: Traffic
+    steps: Floats
+    """The seconds of work, ``[ranks, steps]``."""
 
 
 class _Cost(NamedTuple):
@@ -227,4 +230,14 @@ def _time(solve: Callable[..., Any], cases: Sequence[Case], link: Link) -> Model
     hops, sizes, seconds = np.reshape(costs, (len(cases), len(costs[0]), 3)).transpose(2, 0, 1)
     messages = float((hops * link.latency + sizes / link.bandwidth + seconds).max(axis=0).sum())
     traffic = Traffic(int(hops.sum(axis=1).max()), round(sizes.sum(axis=1).max()), max(work))
-    return Modelled([each.answer for each in times], Split(slowest + messages, slowest, mean), traffic)
+    steps = np.array([each.steps for each in times])
+    return Modelled([each.answer for each in times], Split(slowest + messages, slowest, mean), traffic, steps)
+
+
+def least_seconds(runs: Sequence[Modelled]) -> float:
+    """The modelled time of some runs of one call, if each step of each rank takes the least that it took.
+
+    Among many ranks, the machine's noise falls on one in nearly every step, and makes it the slowest.
+    """
+    work = np.min([run.steps for run in runs], axis=0).max(axis=0).sum()
+    return float(work + min(run.split.seconds - run.split.slowest for run in runs))

@@ -206,7 +206,7 @@ class Sweeper:
         else:
             if point.ranks not in self._hosted:
                 self._hosted[point.ranks] = self._data.shares(place)
-            answers, split, point.traffic = hosting.model(
+            answers, split, point.traffic, _ = hosting.model(
                 contender.solve, self._hosted[point.ranks], sweep.link
             )
         quality = self._data.judge(point.size, contender, answers)

@@ -1,6 +1,6 @@
 """Measures one job that `twinbench scale` knows, at one size: its speed-up, its memory, or its model.
 
-With no name, it takes the first job of each family. Every answer is checked.
+With no name, it takes the first job of each family. The ranks' answers are checked.
 """
 
 import argparse
@@ -55,7 +55,12 @@ def on_hosted_ranks(
         data.judge(size, tuned, runs[-1].answers)
     split = sorted(run.split for run in runs)[len(runs) // 2]
     shares = dict(zip(("computing", "waiting", "in messages"), split.shares, strict=True))
-    return {"seconds": split.seconds, **shares, **runs[-1].traffic._asdict()}
+    return {
+        "seconds": split.seconds,
+        "least seconds": hosting.least_seconds(runs),
+        **shares,
+        **runs[-1].traffic._asdict(),
+    }
 
 
 def _time(benchmark: Benchmark, size: int, workers: Workers, repeats: int) -> dict[str, float]:
@@ -152,10 +157,11 @@ def _report(benchmark: Benchmark, asked: argparse.Namespace) -> None:
     if asked.hosted:
         link = local_link()
         _alone(benchmark, max(1000, size // 64), link, 1)  # This loads the kernels.
-        alone = _alone(benchmark, size, link, asked.repeats)
+        alone, least = _alone(benchmark, size, link, asked.repeats)
         for ranks in asked.hosted:
             found = on_hosted_ranks(benchmark, size, ranks, link, asked.repeats)
-            found = {"speed-up": alone / found["seconds"], "seconds on one rank": alone, **found}
+            gains = {"speed-up": alone / found["seconds"], "by least times": least / found["least seconds"]}
+            found = {**gains, "seconds on one rank": alone, **found}
             show(f"{size:,} {unit} on {ranks} ranks, modelled", found)
             if benchmark.scaling.protocol:
                 seconds = _protocol(benchmark, size, ranks, link)
@@ -172,11 +178,11 @@ def _protocol(benchmark: Benchmark, size: int, nodes: int, link: Link) -> float:
     return benchmark.scaling.protocol(answer, link).seconds
 
 
-def _alone(benchmark: Benchmark, size: int, link: Link, repeats: int) -> float:
-    """The processor seconds of one process. The answers that are judged are those of the ranks."""
+def _alone(benchmark: Benchmark, size: int, link: Link, repeats: int) -> tuple[float, float]:
+    """The median and the least processor seconds of one process. Only the ranks' answers are judged."""
     cases = Generated(benchmark, size, HostedWorkers(1)).shares(Place(size, 1))
-    runs = (hosting.host(benchmark.contenders[0].solve, cases, link)[1].seconds for _ in range(repeats))
-    return statistics.median(runs)
+    runs = [hosting.host(benchmark.contenders[0].solve, cases, link)[1].seconds for _ in range(repeats)]
+    return statistics.median(runs), min(runs)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

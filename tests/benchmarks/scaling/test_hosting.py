@@ -3,8 +3,8 @@ import pytest
 
 from tests.collectives import try_every_collective
 from twinbench.benchmarks.scaling import stopwatch
-from twinbench.benchmarks.scaling.hosting import host, model
-from twinbench.benchmarks.scaling.records import Link
+from twinbench.benchmarks.scaling.hosting import Modelled, host, least_seconds, model
+from twinbench.benchmarks.scaling.records import Link, Split
 from twinbench.benchmarks.scaling.stopwatch import RankTime
 from twinbench.core.cores import thread_cap
 from twinbench.core.ranks import Ranks, note_work
@@ -97,6 +97,14 @@ def test_each_step_waits_for_its_slowest_rank(monkeypatch):
     _, split = on(2, solve)
     assert split == pytest.approx((9, 9, 6))
     assert split.balance == pytest.approx(2 / 3)
+
+
+def test_least_times_keep_a_slow_rank_and_drop_a_disturbance():
+    runs = [
+        Modelled([], Split(slowest + 1, slowest, 0), None, np.array(steps))
+        for slowest, steps in [(13, [[9, 4], [1, 2]]), (8, [[1, 4], [1, 7]])]
+    ]
+    assert least_seconds(runs) == 1 + 4 + 1
 
 
 def test_a_failure_on_a_hosted_rank_reaches_the_caller():
