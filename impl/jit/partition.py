@@ -79,11 +79,12 @@ class WorkPartition:
     def in_turns(self, work: Callable[[int, int], Result], cuts: Sequence[int]) -> list[Result]:
         """``work(start, stop)`` for this rank's chunks between `cuts`. The ranks take chunks in turn.
 
-        The last go first. So put the costliest items last, and the cheap ones will even the load.
+        The last go first. So put the costliest items last, and the cheap ones will even the load. Every other
+        round takes the ranks in reverse, so that the first does not always get the costlier chunk.
         """
-        return self.each(
-            lambda span: work(*span), list(pairwise(cuts))[::-1][self.ranks.rank :: self.ranks.size]
-        )
+        spans, rank, period = list(pairwise(cuts))[::-1], self.ranks.rank, 2 * self.ranks.size
+        mine = [span for turn, span in enumerate(spans) if turn % period in (rank, period - 1 - rank)]
+        return self.each(lambda span: work(*span), mine)
 
     def total(self, work: Callable[[int, int], int], cuts: Sequence[int]) -> int:
         """The sum of `in_turns` over all ranks."""

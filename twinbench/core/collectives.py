@@ -54,14 +54,17 @@ def all_gather(comm: Any, whole: Bytes, starts: Ints, sizes: Ints) -> None:
         broadcast(comm, whole[start : start + size], root)
 
 
-def all_to_all(comm: Any, values: Bytes, starts: Ints, sizes: Ints) -> tuple[Bytes, Ints]:
+def all_to_all(
+    comm: Any, values: Bytes, starts: Ints, sizes: Ints, into: Bytes | None = None
+) -> tuple[Bytes, Ints]:
     """Send rank r ``sizes[r]`` bytes from ``starts[r]``. Return what arrives, and how much each rank sent."""
     header = np.empty((len(sizes), 3), np.int64)
     header[:, 0], header[:, 1], header[:, 2] = sizes, sizes.max(), len(values)
     headers = np.empty_like(header)
     comm.Alltoall(header, headers)
     incoming, longest, buffers = headers.T
-    received, places = np.empty(incoming.sum(), np.uint8), starts_of(incoming)
+    size, places = incoming.sum(), starts_of(incoming)
+    received = np.empty(size, np.uint8) if into is None or len(into) < size else into[:size]
     if max(longest.sum(), buffers.max()) <= MOST_BYTES:
         _all_to_all(comm, values, starts, sizes, received, incoming)
         return received, incoming

@@ -121,12 +121,17 @@ class Ranks:
             collectives.broadcast(self._comm, as_bytes(buffer), root)
 
     def exchange(
-        self, rows: NDArray[Scalar], counts: Sequence[int] | Ints, starts: Sequence[int] | Ints | None = None
+        self,
+        rows: NDArray[Scalar],
+        counts: Sequence[int] | Ints,
+        starts: Sequence[int] | Ints | None = None,
+        into: NDArray[Scalar] | None = None,
     ) -> tuple[NDArray[Scalar], Ints]:
         """Send ``counts[r]`` of the `rows` to rank r. Return what arrives, and how many rows each rank sent.
 
         The runs lie end to end, or begin at `starts`, and may then overlap. They arrive in rank order. All
-        ranks' rows have one type and one shape, with at least one element.
+        ranks' rows have one type and one shape, with at least one element. They arrive at the front of
+        the contiguous `into` if they fit there, which spares a loop the page faults of new memory.
         """
         sizes = np.asarray(counts, np.int64)
         first = starts_of(sizes) if starts is None else np.asarray(starts, np.int64)
@@ -140,7 +145,11 @@ class Ranks:
             return rows[first[0] : first[0] + sizes[0]], sizes
         row = _row_bytes(rows)
         received, incoming = collectives.all_to_all(
-            self._comm, as_bytes(np.ascontiguousarray(rows)), first * row, sizes * row
+            self._comm,
+            as_bytes(np.ascontiguousarray(rows)),
+            first * row,
+            sizes * row,
+            None if into is None else as_bytes(into),
         )
         return received.view(rows.dtype).reshape(-1, *rows.shape[1:]), incoming // row
 

@@ -4,7 +4,8 @@ Triangles take one of three routes. A small graph is counted in a single kernel 
 other two by itself. A dense graph goes into a `bit_matrix`. Any other is oriented into lists, and each vertex
 is then handled by `short_lists` or by `long_lists`.
 
-Two ranks each build the whole graph and share the counting. More ranks partition it, in `distributed`.
+Two ranks each build the whole graph and share the counting. More ranks partition it, in `distributed`,
+and so do two for squares, whose lists take as long to build as to count in.
 """
 
 from functools import partial
@@ -39,6 +40,7 @@ from twinbench.impl.graphs.counting.thresholds import (
 )
 from twinbench.impl.graphs.counting.wedges import count_wedges
 from twinbench.impl.graphs.distributed.counts import partitioned_counts
+from twinbench.impl.graphs.distributed.numbering import dense_labels_on_ranks
 from twinbench.impl.graphs.indices import signed
 from twinbench.impl.jit.decorators import kernel
 from twinbench.impl.jit.partition import WorkPartition
@@ -51,11 +53,14 @@ def counts(edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
         if found >= 0:
             return [found]
     limits = Thresholds(*thresholds.current())
-    if ranks.size > MAX_RANKS_WITH_WHOLE_GRAPH:
+    if ranks.size > (1 if SQUARE in patterns else MAX_RANKS_WITH_WHOLE_GRAPH):
         return partitioned_counts(edges, patterns, ranks, limits)
     building = WorkPartition(len(edges), MIN_EDGES_PER_BUILDING_THREAD, ranks)
     counting = WorkPartition(len(edges), MIN_EDGES_PER_COUNTING_THREAD, ranks)
-    edge_list = with_dense_labels(edges, building, limits)
+    if ranks.size > 1:
+        edge_list = dense_labels_on_ranks(edges, building.size, ranks, limits)
+    else:
+        edge_list = with_dense_labels(edges, building, limits)
     if only_triangles and bit_matrix.suits(edge_list.span, building.size, limits):
         return [bit_matrix.count_triangles(edge_list, building, counting)]
     graph = orient(edge_list, building, limits)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from twinbench.core.arrays import Ints
+from twinbench.core.arrays import Ints, Words
 from twinbench.core.ranks import Ranks
 from twinbench.impl.graphs.counting.thresholds import Thresholds
 from twinbench.impl.graphs.hashing import factorize
@@ -30,20 +30,17 @@ class EdgeList(NamedTuple):
 
 
 def with_dense_labels(edges: Ints, partition: WorkPartition, limits: Thresholds) -> EdgeList:
-    """Return `edges` as they are, or renumbered in the same way on all ranks if their labels are sparse."""
-    ends, ranks = flat(edges), partition.ranks
+    """Return one process's `edges` as they are, or renumbered if their labels are sparse."""
+    ends = flat(edges)
     if not partition.size:
         return EdgeList(ends, 0, 0)
-    mine = partition.split(lambda start, stop: extremes(ends[start:stop]), len(ends))
-    lows, highs = zip(*(pair for theirs in ranks.allgather(mine) for pair in theirs), strict=True)
+    lows, highs = zip(
+        *partition.split(lambda start, stop: extremes(ends[start:stop]), len(ends)), strict=True
+    )
     lowest, highest = min(lows), max(highs)
     if are_dense(lowest, highest, partition.size, limits):
         return EdgeList(ends, lowest, highest - lowest + 1)
     labels, numbers = factorize(ends)
-    if ranks.size > 1:
-        labels_by_rank = ranks.allgather(labels)
-        labels, shared = factorize(np.concatenate(labels_by_rank))
-        numbers = shared[sum(map(len, labels_by_rank[: ranks.rank])) :][numbers]
     return EdgeList(flat(numbers), 0, len(labels))
 
 
@@ -64,12 +61,13 @@ def extremes(ends: Ints) -> tuple[int, int]:
 
 def count_vertices(edges: EdgeList, ranks: Ranks) -> int:
     """Return the number of labels that occur on any rank."""
-    occurs = np.zeros(edges.span, bool)
+    occurs = np.zeros(edges.span // 64 + 1, np.uint64)
     _mark(edges, occurs)
-    return int(np.bitwise_count(np.bitwise_or.reduce(ranks.allgather(np.packbits(occurs)))).sum())
+    return int(np.bitwise_count(ranks.bitwise_or(occurs)).sum())
 
 
 @kernel
-def _mark(edges: EdgeList, occurs: np.ndarray) -> None:
+def _mark(edges: EdgeList, occurs: Words) -> None:
     for label in edges.ends:
-        occurs[unsigned(label - edges.lowest)] = True
+        offset = unsigned(label - edges.lowest)
+        occurs[offset >> unsigned(6)] |= unsigned(1) << (offset & unsigned(63))

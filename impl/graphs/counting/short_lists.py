@@ -27,7 +27,7 @@ from twinbench.impl.jit.hints import ZERO, no_unroll, prefetch
 from twinbench.impl.jit.intersections import PROBES, SET_LANES, is_among
 from twinbench.impl.jit.vectors import lane_numbers, least_across, load_at, splat, store_at, to_bits, where
 
-_BLOCK_VERTICES = 256
+BLOCK_VERTICES = 256
 """The edges of this many vertices are queued at a time. They are many more than are prefetched, and still few
 for the cache."""
 
@@ -40,11 +40,11 @@ _LISTS_AHEAD = PREFETCH_DISTANCE // 2
 _LOOK_UPS_PER_STEP = 8
 """Most short lists take one step of this many look-ups, so its branch is predictable. It divides `PROBES`."""
 
-_NO_VERTEX = 2**32 - 1
+NO_VERTEX = 2**32 - 1
 """Lists are padded with this."""
 
 
-class _Queue(NamedTuple):
+class Queue(NamedTuple):
     """Edges (u, v) whose two lists are yet to be intersected."""
 
     vertices: Ids
@@ -63,6 +63,22 @@ class _Queue(NamedTuple):
 
 
 @jitable
+def empty_queue(limits: Thresholds) -> Queue:
+    """Make room for `BLOCK_VERTICES` short lists."""
+    room = BLOCK_VERTICES * (limits.max_short_list + LINE - 1 & -LINE) + PREFETCH_DISTANCE
+    assert room < 1 << 16, "places in the probes must fit in 16 bits"
+    return Queue(
+        np.empty((_LENGTH_CLASSES, BLOCK_VERTICES), np.uint32),
+        np.empty(_LENGTH_CLASSES, np.uint32),
+        aligned(np.empty(room // 2, np.uint64)).view(np.uint32),
+        np.empty(room, np.uint32),
+        np.empty(room, np.uint32),
+        np.empty(room, BOUNDS),
+        np.empty((room, 2), np.uint32),
+    )
+
+
+@jitable
 def count_at_short_lists(
     graph: OrientedGraph, hubs: HubMatrix, limits: Thresholds, first: int, last: int
 ) -> tuple[int, Words]:
@@ -71,19 +87,8 @@ def count_at_short_lists(
     Also return the other vertices, for `long_lists`. Each is the lower half of a word. The upper half is its
     lowest neighbour, or 0 for a hub, so that sorting the words brings together vertices with similar lists.
     """
-    room = _BLOCK_VERTICES * (limits.max_short_list + LINE - 1 & -LINE) + PREFETCH_DISTANCE
-    assert room < 1 << 16, "places in the probes must fit in 16 bits"
-    queue = _Queue(
-        np.empty((_LENGTH_CLASSES, _BLOCK_VERTICES), np.uint32),
-        np.empty(_LENGTH_CLASSES, np.uint32),
-        aligned(np.empty(room // 2, np.uint64)).view(np.uint32),
-        np.empty(room, np.uint32),
-        np.empty(room, np.uint32),
-        np.empty(room, BOUNDS),
-        np.empty((room, 2), np.uint32),
-    )
     skipped = np.empty(last - first, np.uint64)
-    found, skips = _count(graph, hubs, limits, first, last, queue, skipped)
+    found, skips = _count(graph, hubs, limits, first, last, empty_queue(limits), skipped)
     return found, skipped[:skips]
 
 
@@ -94,7 +99,7 @@ def _count(
     limits: Thresholds,
     first: int,
     last: int,
-    queue: _Queue,
+    queue: Queue,
     skipped: Words,
 ) -> tuple[int, int]:
     bounds, targets = graph
@@ -104,8 +109,8 @@ def _count(
         no_unroll()
         skipped[skips] = hub
         skips += 1
-    for block in range(first + skips, last, _BLOCK_VERTICES):
-        _group_by_length(graph, block, min(block + _BLOCK_VERTICES, last), queue)
+    for block in range(first + skips, last, BLOCK_VERTICES):
+        _group_by_length(graph, block, min(block + BLOCK_VERTICES, last), queue)
         edges = probe = ZERO
         for length_class in range(1, _LENGTH_CLASSES):
             for i in range(queue.class_sizes[length_class]):
@@ -126,7 +131,7 @@ def _count(
 
 
 @force_inlined
-def _group_by_length(graph: OrientedGraph, first: int, last: int, queue: _Queue) -> None:
+def _group_by_length(graph: OrientedGraph, first: int, last: int, queue: Queue) -> None:
     """Loops over lists of one class take the same number of steps. Class 0 has no triangles."""
     bounds, targets = graph
     for length_class in range(_LENGTH_CLASSES):
@@ -149,11 +154,11 @@ def _lowest(targets: Ids, start: int, length: int) -> int:
 
 
 @force_inlined
-def _enqueue(queue: _Queue, targets: Ids, start: int, length: int, probe: int, edge: int) -> int:
+def _enqueue(queue: Queue, targets: Ids, start: int, length: int, probe: int, edge: int) -> int:
     """Queue the edges of one list, and return their number. The next list overwrites the padding."""
     for done in range(0, length, LINE):
         no_unroll()
-        entries = where(lane_numbers(np.int32) < length - done, load_at(targets, start + done), _NO_VERTEX)
+        entries = where(lane_numbers(np.int32) < length - done, load_at(targets, start + done), NO_VERTEX)
         store_at(queue.probes, probe + done, entries)
         store_at(queue.targets, edge + done, entries)
         store_at(queue.sources, edge + done, splat(np.uint32(probe + length << 16 | probe)))
@@ -166,7 +171,7 @@ def _enqueue(queue: _Queue, targets: Ids, start: int, length: int, probe: int, e
 
 
 @force_inlined
-def _set_aside_hub_edges(queue: _Queue, edges: int, hubs: int) -> int:
+def _set_aside_hub_edges(queue: Queue, edges: int, hubs: int) -> int:
     """Move the edges that lead to hubs out of the queue, and return their number.
 
     Each edge is written to both places, and only one of them advances, so there is no branch.
@@ -182,7 +187,7 @@ def _set_aside_hub_edges(queue: _Queue, edges: int, hubs: int) -> int:
 
 
 @force_inlined
-def _look_up_in_hub_rows(queue: _Queue, edges: int, rows: Words) -> int:
+def _look_up_in_hub_rows(queue: Queue, edges: int, rows: Words) -> int:
     """An entry above the hub v is looked up as v itself, whose bit is never set in its own row."""
     found = 0
     for edge in range(edges):
@@ -204,15 +209,22 @@ def _prefetch_vector(targets: Ids, start: int) -> None:
 
 
 @jit_only
-def _intersect(graph: OrientedGraph, queue: _Queue, edges: int) -> int:
-    """Each round compares one more vector of every list, and keeps in the queue the lists that have more."""
-    bounds, targets = graph
-    probes, sources, queued, unread = queue.probes, queue.sources, queue.targets, queue.unread
+def _intersect(graph: OrientedGraph, queue: Queue, edges: int) -> int:
+    queued = queue.targets
     for edge in range(edges, edges + PREFETCH_DISTANCE):
-        queued[edge] = unread[edge].start = 0  # Prefetching reads these.
+        queued[edge] = 0  # Prefetching reads these.
     for edge in range(edges):
-        prefetch(bounds, queued[unsigned(edge + PREFETCH_DISTANCE)])
-        unread[edge] = bounds[queued[edge]]
+        prefetch(graph.bounds, queued[unsigned(edge + PREFETCH_DISTANCE)])
+        queue.unread[edge] = graph.bounds[queued[edge]]
+    return compare_unread(graph.targets, queue, edges)
+
+
+@force_inlined
+def compare_unread(targets: Ids, queue: Queue, edges: int) -> int:
+    """Each round compares one more vector of every list, and keeps in the queue the lists that have more."""
+    probes, sources, unread = queue.probes, queue.sources, queue.unread
+    for edge in range(edges, edges + _LISTS_AHEAD):
+        unread[edge].start = 0  # Prefetching reads these.
     found = 0
     while edges:
         for edge in range(min(edges, _LISTS_AHEAD)):

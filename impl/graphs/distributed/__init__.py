@@ -3,7 +3,7 @@
 A count on more than two ranks starts at `counts`. A rank holds its share and a few blocks of the same size.
 
 counts       Chooses the partition for each pattern, and counts wedges.
-numbering    Numbers the vertices alike on all ranks, with the hubs first, and counts them.
+numbering    Numbers the vertices alike on all ranks, with the hubs first.
 vertex_set   A bitmap that gives each member's place, instead of a table with an entry for each vertex.
 blocks       Cuts the adjacency matrix into blocks, builds each on one rank, and sends them to others.
 triangles    Counts triangles in a square grid of blocks, three blocks at a time.

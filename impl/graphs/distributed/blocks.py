@@ -85,23 +85,27 @@ class Blocks:
         start, stop = self._offsets[block - self.held.start :][:2]
         return self._unpacked(self._packed[start:stop])
 
-    def fetch(self, wanted: Ints) -> Block | None:
+    def buffer(self) -> Ids:
+        """Return room for `fetch` to put any block in. All ranks call it together."""
+        return np.empty(self.ranks.max(np.diff(self._offsets).max(keepdims=True))[0], np.uint32)
+
+    def fetch(self, wanted: Ints, buffer: Ids) -> Block | None:
         """Return block ``wanted[rank]``, or None if that is −1. All ranks call it with the same `wanted`."""
         rank, places = self.ranks.rank, wanted - self.held.start
         sends = (places >= 0) & (places < len(self.held))
         is_own, sends[rank] = sends[rank], False
         starts, stops = self._offsets[places * sends], self._offsets[(places + 1) * sends]
-        received, _ = self.ranks.exchange(self._packed, stops - starts, starts)
+        received, _ = self.ranks.exchange(self._packed, stops - starts, starts, into=buffer)
         if wanted[rank] < 0:
             return None
         return self.own(wanted[rank]) if is_own else self._unpacked(received)
 
     def around_the_ring(self, visit: Callable[[int, int, Block], Result]) -> list[Result]:
         """Call ``visit(colours, colour, block)`` for every block in turn, where each rank holds one."""
-        size, results = self.ranks.size, []
+        size, buffer, results = self.ranks.size, self.buffer(), []
         for turn in range(size):
             wanted = (np.arange(size) + turn) % size
-            results.append(visit(size, int(wanted[self.ranks.rank]), cast(Block, self.fetch(wanted))))
+            results.append(visit(size, int(wanted[self.ranks.rank]), cast(Block, self.fetch(wanted, buffer))))
         return results
 
     def _cuts(self, keys: Words, blocks: Ints) -> Ints:

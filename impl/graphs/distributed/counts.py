@@ -5,14 +5,14 @@ import numpy as np
 from twinbench.core.arrays import Ints
 from twinbench.core.graphs.patterns import CLIQUE, EDGE, SQUARE, TRIANGLE, VERTEX, WEDGE, Pattern
 from twinbench.core.ranks import Ranks
+from twinbench.impl.graphs.counting.edge_list import count_vertices
 from twinbench.impl.graphs.counting.thresholds import Thresholds
 from twinbench.impl.graphs.distributed.blocks import Blocks
 from twinbench.impl.graphs.distributed.cliques import count_cliques
 from twinbench.impl.graphs.distributed.numbering import (
-    count_vertices,
+    dense_labels_on_ranks,
     hubs_first,
     sums_at_owners,
-    with_dense_labels,
 )
 from twinbench.impl.graphs.distributed.squares import count_squares
 from twinbench.impl.graphs.distributed.triangles import colours_for, count_triangles
@@ -22,7 +22,7 @@ def partitioned_counts(edges: Ints, patterns: list[Pattern], ranks: Ranks, limit
     total = ranks.total(len(edges))
     if not total:
         return [0] * len(patterns)
-    edge_list = with_dense_labels(edges, total, ranks, limits)
+    edge_list = dense_labels_on_ranks(edges, total, ranks, limits)
     numbering, found = hubs_first(edge_list, total, ranks), {}
     if VERTEX in patterns:
         found[VERTEX] = count_vertices(edge_list, ranks)

@@ -50,9 +50,11 @@ class Numbering(NamedTuple):
     vertices: int
 
 
-def with_dense_labels(edges: Ints, total: int, ranks: Ranks, limits: Thresholds) -> EdgeList:
+def dense_labels_on_ranks(edges: Ints, total: int, ranks: Ranks, limits: Thresholds) -> EdgeList:
     """Return this rank's `edges`, of the `total` of all ranks, renumbered if their labels are sparse."""
     ends = flat(edges)
+    if not total:
+        return EdgeList(ends, 0, 0)
     lowest, highest = extremes(ends)
     flipped, highest = ranks.max(np.array([~lowest, highest])).tolist()
     if are_dense(~flipped, highest, total, limits) and highest - ~flipped < MAX_VERTICES:
@@ -78,17 +80,6 @@ def _rounds(length: int, total: int, ranks: Ranks) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, longest, step))
 
 
-def count_vertices(edges: EdgeList, ranks: Ranks) -> int:
-    """Return the number of labels that occur on any rank."""
-    occurring = vertex_set(_offsets(edges.ends, edges.lowest), edges.span).words
-    return int(np.bitwise_count(ranks.bitwise_or(occurring)).sum())
-
-
-def _offsets(ends: Ints, lowest: int) -> Ids:
-    offsets: Ids = np.subtract(ends, lowest, out=np.empty(ends.shape, np.uint32), casting="unsafe")
-    return offsets.ravel()
-
-
 def hubs_first(edges: EdgeList, total: int, ranks: Ranks) -> Numbering:
     labels, hits = _sampled_degrees(edges, ranks)
     at_least = ranks.sum(np.bincount(np.minimum(hits, _MAX_HITS), minlength=_MAX_HITS + 1))[::-1].cumsum()
@@ -103,7 +94,8 @@ def hubs_first(edges: EdgeList, total: int, ranks: Ranks) -> Numbering:
 
 def _sampled_degrees(edges: EdgeList, ranks: Ranks) -> tuple[Ints, Ints]:
     """Return the labels that this rank owns, less the lowest, and how often each is in the ranks' sample."""
-    labels, hits = np.unique_counts(_offsets(edges.ends.reshape(-1, 2)[::_SAMPLE_STRIDE], edges.lowest))
+    sample = edges.ends.reshape(-1, 2)[::_SAMPLE_STRIDE] - edges.lowest
+    labels, hits = np.unique_counts(sample.astype(np.uint32))
     scrambled, totals = sums_at_owners(_scrambled(labels.astype(np.int64)), hits, ranks)
     return _scrambled(scrambled), totals
 

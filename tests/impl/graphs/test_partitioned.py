@@ -69,6 +69,8 @@ def query(v):
 def test_counts_are_the_references(ranks):
     for edges in TRUTH, generators.geometric(300, 30) << 40, generators.book(200) - 50, [(5, 5)]:
         assert on(ranks, graphs.counts, edges, patterns=COUNTED) == [reference.counts(edges, COUNTED)] * ranks
+        assert on(ranks, graphs.counts, edges) == [reference.counts(edges)] * ranks
+    assert each_rank(lambda comm: graphs.count([], comm=comm), ranks) == [0] * ranks
     assert counts_of([[]] * ranks) == [dict.fromkeys(COUNTED, 0)] * ranks
 
 
