@@ -92,6 +92,10 @@ class Measure:
     """In place of `better`, for a measure whose mean should be this, as that of a bias should be 0."""
     average: Literal["mean", "rms", "share"] = "mean"
     """How a study averages it: plainly, as the root of the mean square, or as a share of values 0 and 1."""
+    bounds: tuple[float | None, float | None] = (None, None)
+    """The least and the greatest value that it can have. A study's intervals end there."""
+    resolution: float = 0.0
+    """A study ties values that differ by no more. An error that may be 0 needs it, or rounding decides."""
     margin: float = 0.01
     """The relative worsening that ``twinbench compare`` allows."""
     tracked: bool = True
@@ -103,6 +107,11 @@ class Measure:
         elif self.better:
             raise ValueError(f"the measure {self.name} has a target, so it takes no `better`")
         choice("average", self.average, ("mean", "rms", "share"))
+        if (
+            len(self.bounds) != 2
+            or sorted(ends := [each for each in self.bounds if each is not None]) != ends
+        ):
+            raise ValueError(f"the bounds of the measure {self.name} must be (least, greatest)")
 
 
 Judge = Callable[[Any], Mapping[str, float]]

@@ -87,8 +87,8 @@ def _named_figures(document: Document) -> dict[str, Figure]:
 def study_sheets(study: StudyResults) -> dict[str, str]:
     """CSV files with a row for every run, and for every mean."""
     runs = [
-        {"truth": cell.truth, **cell.point, "seed": cell.seed, "cell seed": cell.cell_seed, "contender": name}
-        | {"status": run.ending, **run.measures, "note": run.note}
+        {"truth": cell.truth, **study.axis_columns(cell), "seed": cell.seed, "cell seed": cell.cell_seed}
+        | {"contender": name, "status": run.ending, **run.columns, "note": run.note}
         for cell in study.cells
         for name, run in cell.runs.items()
     ]

@@ -1,6 +1,7 @@
 """A run in a sentence and a few figures."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from twinbench.benchmarks.results import CACHED, Comparison, Results, mean_ratio
 from twinbench.reports import changes, scaling
@@ -82,13 +83,27 @@ def headlines(results: Results) -> list[Headline]:
             _headline(results, f"{name} on {first.benchmark}", comparisons, name)
             for name in results.candidates
         ]
+        found += _against_our_other_methods(results, comparisons)
         if first.tuned:
             ours = f"Our tuned twin on {first.benchmark}" if results.candidates else subject
             found.append(_headline(results, ours, comparisons, first.tuned))
     return found
 
 
-def _headline(results: Results, subject: str, comparisons: Sequence[Comparison], name: str) -> Headline:
+def _against_our_other_methods(results: Results, comparisons: Sequence[Comparison]) -> Iterator[Headline]:
+    """Where only tuned code ran beside a candidate, as with ``--contender pc``, each method is a baseline."""
+    timings = [timing for each in comparisons for timing in each.timings if timing.ran and timing.whole_job]
+    if all(each.role in (Role.CANDIDATE, Role.TUNED) for each in timings):
+        others = {each.contender: 0 for each in timings if each.role is Role.TUNED}
+        for method in (each for each in others if each != comparisons[0].tuned):
+            against = [replace(each, tuned=method) for each in comparisons]
+            for name in results.candidates:
+                yield _headline(results, f"{name} against {method}", against, name, method)
+
+
+def _headline(
+    results: Results, subject: str, comparisons: Sequence[Comparison], name: str, twin: str = "our tuned twin"
+) -> Headline:
     gate = results.verdict(comparisons[0].problem, name)
     if (gate and gate.blocks) or any(timing.contender == name for _, timing in results.wrong_timings):
         return Headline(subject, "wrong", "(so it has no speed-up)")
@@ -108,7 +123,7 @@ def _headline(results: Results, subject: str, comparisons: Sequence[Comparison],
     lacking = any(timing.competes and timing.absent for each in counting for timing in each.timings)
     other = f"the fastest {'installed peer' if lacking else 'peer'}"
     if not any(timing.competes for each in counting for timing in each.baselines(name)):
-        other = "the reference" if ratios[0].peer != counting[0].tuned else "our tuned twin"
+        other = "the reference" if ratios[0].peer != counting[0].tuned else twin
     found = qualities(counting, name)
     differing = [each for each in found if each.differs]
     means = ", ".join(map(str, differing)) + " on average" * (len(counting) > 1)

@@ -23,9 +23,9 @@ LEAST_SHARE = 0.8
 _TIES = 0.1
 """Breaking a tie otherwise can change a few arcs, and so move a count of them by about this share."""
 ACCURACY = (
-    Measure("SHD", better="lower", margin=_TIES),
+    Measure("SHD", better="lower", bounds=(0, None), margin=_TIES),
     *(
-        Measure(f"{part} {share}", better="higher", margin=_TIES, tracked=False)
+        Measure(f"{part} {share}", better="higher", bounds=(0, 1), margin=_TIES, tracked=False)
         for part in ("skeleton", "arrowhead")
         for share in ("precision", "recall", "F1")
     ),

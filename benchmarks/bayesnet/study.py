@@ -119,7 +119,7 @@ STUDY = Study(
     axes=(Axis("rows", (500, 5_000), of_file=lambda table: table.usable_rows),),
     load=_load,
     from_data=_from_data,
-    measures=(*judges.ACCURACY, Measure(_LIKELIHOOD, better="higher")),
+    measures=(*judges.ACCURACY, Measure(_LIKELIHOOD, better="higher", bounds=(None, 0))),
     judge=_judge,
     contenders=tuple(map(_ours, _OPTIONS)),
     options={method: (*names, "max_parents") for method, names in _OPTIONS.items()},

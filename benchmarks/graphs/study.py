@@ -9,6 +9,7 @@ import numpy as np
 
 from twinbench import graphs as tuned
 from twinbench.benchmarks.graphs.workloads import graph_task
+from twinbench.benchmarks.studies.records import ROUNDING
 from twinbench.core.arguments import choice
 from twinbench.core.arrays import Ints
 from twinbench.core.graphs import generators
@@ -42,10 +43,10 @@ _LEVEL, _NORMAL_QUANTILE = 0.95, 1.96
 _SEEDS = 100
 """A cell is one estimate. This many give an RMSE to about a tenth of itself."""
 _MEASURES = (
-    Measure("relative RMSE", better="lower", average="rms"),
+    Measure("relative RMSE", better="lower", average="rms", bounds=(0, None), resolution=ROUNDING),
     Measure("relative bias", target=0.0),
     Measure("coverage", target=_LEVEL, average="share"),
-    Measure("relative width", better="lower"),
+    Measure("relative width", better="lower", bounds=(0, None), resolution=ROUNDING),
 )
 
 

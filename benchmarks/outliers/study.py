@@ -7,6 +7,7 @@ import numpy as np
 
 from twinbench.benchmarks.benchmark import Task
 from twinbench.benchmarks.outliers import judges, peers, workloads
+from twinbench.benchmarks.studies.records import ROUNDING
 from twinbench.core.arguments import choice
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.cores import usable_cores
@@ -70,7 +71,10 @@ STUDY = Study(
     axes=(Axis("rows", (5_000,), of_file=len), Axis("n", (10,)), Axis("k", (50,))),
     load=_load,
     from_data=np.asarray,
-    measures=(Measure("recall", better="higher"), Measure("weight error", better="lower")),
+    measures=(
+        Measure("recall", better="higher", bounds=(0, 1)),
+        Measure("weight error", better="lower", bounds=(0, None), resolution=ROUNDING),
+    ),
     judge=judges.approximate,
     contenders=(
         peer("SciPy approximate", _loose_tree, packages=["scipy"], mode="approximate"),

@@ -61,6 +61,10 @@ def mean_of(cells: Sequence[Cell], contender: str, measure: Quantity) -> Mean:
         if len({cell.unit for cell in cells}) >= len(by_seed):  # Or the seeds are no independent draws.
             low, high = _interval(mean, values, repeats, measure)
     mean = math.sqrt(mean) if measure.average == "rms" else mean
+    if low is not None and high is not None:  # The true mean is within the bounds, so no coverage is lost.
+        least, greatest = measure.bounds
+        low = low if least is None else min(mean, max(low, float(least)))
+        high = high if greatest is None else max(mean, min(high, float(greatest)))
     known = None if math.isnan(mean) else mean
     return Mean(None if unfinished else known, sd, len(values), low, high, unfinished, undefined, known)
 
@@ -86,7 +90,8 @@ def _student(degrees: int) -> float:
 def summary(study: StudyResults) -> list[dict[str, Any]]:
     """A row for each contender, truth, point of the axes and measure."""
     return [
-        {"contender": name, "truth": cells[0].truth, "rows": None, **cells[0].point, "measure": measure.name}
+        {"contender": name, "truth": cells[0].truth, "rows": None, **study.axis_columns(cells[0])}
+        | {"measure": measure.name}
         | mean_of(cells, name, measure)._asdict()
         for measure in study.measures
         for name in ([each.name for each in study.entrants] if measure.is_cost else study.giving(measure))

@@ -13,6 +13,13 @@ Average = Literal["mean", "rms", "share"]
 
 TIME, MEMORY = "time (seconds)", "peak memory (MB)"
 """The costs, which every study measures."""
+ROUNDING = 1e-9
+"""A relative difference up to this is taken for rounding error."""
+_COLUMNS = {
+    *("contender", "truth", "seed", "cell seed", "status", "note", "message", "measure"),
+    *("mean", "sd", "n", "low", "high", "unfinished", "undefined", "mean_of_finished"),
+}
+"""Of a study's CSV files and JSON, beside those of its axes and measures."""
 
 
 class Ending(StrEnum):
@@ -34,6 +41,11 @@ class Run:
     """NaN stands for a measure that this answer leaves undefined."""
     reused: bool = False
     """Whether the answer was stored by an earlier command."""
+
+    @property
+    def columns(self) -> dict[str, float]:
+        """Its measures, where one that is named like another column gets the word ``measure`` before it."""
+        return {"measure " * (name in _COLUMNS) + name: value for name, value in self.measures.items()}
 
 
 @dataclass
@@ -77,6 +89,8 @@ class Quantity:
     better: Literal["lower", "higher"] | None = None
     target: float | None = None
     average: Average = "mean"
+    bounds: tuple[float | None, float | None] = (None, None)
+    resolution: float = 0.0
 
     @property
     def is_cost(self) -> bool:
@@ -122,6 +136,11 @@ class StudyResults:
         return [
             (cell, name) for cell in self.cells for name in held if cell.runs[name].ending is Ending.FAILED
         ]
+
+    def axis_columns(self, cell: Cell) -> dict[str, Value]:
+        """Its point, where an axis that is named like another column, as ``n`` is, becomes ``axis n``."""
+        taken = _COLUMNS | {each.name for each in self.measures}
+        return {"axis " * (name in taken) + name: value for name, value in cell.point.items()}
 
     def without(self, unwanted: Callable[[Entrant], bool]) -> "StudyResults":
         entrants = [each for each in self.entrants if not unwanted(each)]

@@ -175,10 +175,11 @@ class Runner:
 def quantities(benchmark: Benchmark, cells: Sequence[Cell], lead: str | None) -> list[Quantity]:
     """The measures that some run has, led by the one named `lead`, or else the first with a direction."""
     known = {
-        each.name: Quantity(each.name, each.better, each.target, each.average) for each in benchmark.measures
+        each.name: Quantity(each.name, each.better, each.target, each.average, each.bounds, each.resolution)
+        for each in benchmark.measures
     }
     given = dict.fromkeys(name for cell in cells for run in cell.runs.values() for name in run.measures)
-    costs = {name: Quantity(name, "lower") for name in (TIME, MEMORY)}
+    costs = {name: Quantity(name, "lower", bounds=(0, None)) for name in (TIME, MEMORY)}
     undeclared = {name: Quantity(name) for name in given if name not in known | costs}
     found = [each for name, each in (known | undeclared | costs).items() if name in given or name == TIME]
     first = next((each for each in found if each.name == lead), None) or next(

@@ -17,7 +17,7 @@ import numpy as np
 from scipy import stats
 
 from twinbench.benchmarks.studies.means import grouped, mean_of
-from twinbench.benchmarks.studies.records import MEMORY, TIME, Cell, Quantity, StudyResults
+from twinbench.benchmarks.studies.records import MEMORY, ROUNDING, TIME, Cell, Quantity, StudyResults
 from twinbench.core.arrays import Floats
 
 ALPHA = 0.05
@@ -25,8 +25,6 @@ COST_FACTOR = 1.2
 COST_FLOORS = {TIME: 1e-3, MEMORY: 5.0}
 """Costs are tied if, with these added, they are within that factor. Two processes that run the same code
 differ by a steady few per cent, which enough cells would make significant."""
-_ROUNDING = 1e-9
-"""Other measures are tied within this share of their size."""
 _WORST, _UNFINISHED = 1e300, 1e301
 """The losses of an infinite value, and of a run with no answer. That is ranked last, tied with its like."""
 LEAST_UNITS = 6
@@ -132,28 +130,35 @@ def gain(cells: Sequence[Cell], contender: str, other: str, measure: Quantity) -
 
 
 def _losses(units: Sequence[Sequence[Cell]], names: Sequence[str], measure: Quantity) -> dict[str, Floats]:
-    """An undefined value, such as the precision of an empty answer, is tied with the worst in its unit."""
-    losses = np.array([[_loss(cells, name, measure) for cells in units] for name in names]).reshape(
-        -1, len(units)
-    )
-    worst = losses.max(axis=0, where=losses < _UNFINISHED, initial=-_WORST)
-    return dict(zip(names, np.where(np.isnan(losses), worst, losses), strict=True))
+    return {name: np.array([_loss(cells, name, measure) for cells in units]) for name in names}
 
 
 def _loss(cells: Sequence[Cell], contender: str, measure: Quantity) -> float:
-    """Lower is better. Costs are compared by their ratios."""
-    found = mean_of(cells, contender, measure)
-    if found.mean is None:
-        return _UNFINISHED if found.unfinished else math.nan
+    """Lower is better. Costs are compared by their ratios. An undefined value, such as the precision of an
+    empty answer, counts as the worst that the measure allows, so that it pays no contender to abstain."""
+    found, lower = mean_of(cells, contender, measure), measure.better == "lower"
+    if found.unfinished:
+        return _UNFINISHED
+    value = measure.bounds[1 if lower else 0] if found.mean is None else found.mean
+    if value is None:
+        return _WORST
     if measure.is_cost:
-        return math.log(found.mean + COST_FLOORS[measure.name])
-    return min(max(found.mean if measure.better == "lower" else -found.mean, -_WORST), _WORST)
+        return math.log(value + COST_FLOORS[measure.name])
+    return float(min(max(value if lower else -value, -_WORST), _WORST))
 
 
 def _gains(own: Floats, other: Floats, measure: Quantity) -> Floats:
     """By how much `own` is better in each unit, and 0 where they are tied."""
-    tied = math.log(COST_FACTOR) if measure.is_cost else _ROUNDING * np.maximum(abs(own), abs(other))
+    rounding = np.maximum(ROUNDING * np.maximum(abs(own), abs(other)), measure.resolution)
+    tied = math.log(COST_FACTOR) if measure.is_cost else rounding
     return np.where(abs(other - own) <= tied, 0.0, other - own)
+
+
+def _signed_ranks(gains: Floats) -> Floats:
+    """Of the gains that are not 0. Those that differ by rounding, as 0.3 - 0.2 and 0.1 do, share a rank."""
+    gains = np.array(sorted(gains[gains != 0], key=abs))
+    larger = np.diff(abs(gains), prepend=0) > ROUNDING * abs(gains)
+    return np.sort(stats.rankdata(np.cumsum(larger)) * np.sign(gains))
 
 
 def _friedman(ranks: Floats) -> float:
@@ -161,9 +166,7 @@ def _friedman(ranks: Floats) -> float:
 
 
 def _pairs(tested: Sequence[tuple[str, str]], gains: Sequence[Floats]) -> list[Pair]:
-    signed = [
-        np.sort(stats.rankdata(abs(each)) * np.sign(each)) for each in (each[each != 0] for each in gains)
-    ]
+    signed = [_signed_ranks(each) for each in gains]
     p_values = [_wilcoxon(tuple(each)) for each in signed]
     pairs = []
     for names, own, ranks, p_value, corrected in zip(

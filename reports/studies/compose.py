@@ -130,8 +130,9 @@ def _method(results: Results, study: StudyResults) -> Iterator[str]:
         yield " ".join(notes)
     yield (
         "Standard deviations and Student's 95% intervals are between seeds; a share has Wilson's interval. "
+        "An interval ends at the bounds of its measure. "
         "A contender has no mean over cells of which it did not finish all. In a cell that it did not "
-        "finish it is ranked last, and loses to each that did; an undefined value is tied with the worst. "
+        "finish it is ranked last, and loses to each that did; an undefined value counts as the worst. "
         "Tied contenders share their ranks, and a tie counts for neither in Wilcoxon's test. Times, and "
         f"sizes of memory, are tied within a factor of {significance.COST_FACTOR}. A baseline has no rank."
     )

@@ -1,14 +1,16 @@
 """A study in a few sentences: where the candidate is better, where it is worse, and what is significant."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from twinbench.benchmarks.results import Results
 from twinbench.benchmarks.studies.means import grouped, mean_of
 from twinbench.benchmarks.studies.records import TIME, Ending, StudyResults
-from twinbench.benchmarks.studies.significance import ALPHA, Finding, Ranking, gain
+from twinbench.benchmarks.studies.significance import ALPHA, Finding, Pair, Ranking, gain
 from twinbench.reports.document import Cell, Headline, Tone
 from twinbench.reports.studies import numbers
 from twinbench.reports.wording import counted
+from twinbench.verification.problem import Role
 
 _MOST_NAMED = 6
 """In a list in a sentence. The tables have them all."""
@@ -26,15 +28,53 @@ def verdict(results: Results, study: StudyResults, rankings: Mapping[str, Rankin
     sentences.append(f"Over {numbers.grid(study)}, {_comparison(study, lead, subject)}.")
     if len(study.subjects) > 1:
         sentences.append(f"It has the best rank of the {len(study.subjects)} candidates.")
-    sentences += _where(study, lead, subject)
-    if lead.measure.name != TIME and (speed := _findings(rankings[TIME], subject, "faster", "slower")):
+    sentences += [*_contrary_means(study, lead, subject), *_where(study, lead, subject)]
+    timed = [each for each in rankings[TIME].of(subject) if _has_times(study, each)]
+    if lead.measure.name != TIME and (speed := _findings(timed, "faster", "slower")):
         sentences.append(f"It is {speed}.")
+    sentences += _gaps(study, lead)
+    if not results.verdicts and any(each.role is Role.CANDIDATE for each in study.entrants):
+        sentences.append("The gate was skipped.")
+    return Cell(" ".join(sentences), Tone.PLAIN if results.passed else Tone.BAD)
+
+
+def _has_times(study: StudyResults, pair: Pair) -> bool:
+    """A run that failed or declined loses in time too, but that does not show it to be slow."""
+    runs = (cell.runs[name] for cell in study.cells for name in (pair.contender, pair.against))
+    return all(run.ending in (Ending.FINISHED, Ending.OUT_OF_TIME) for run in runs)
+
+
+def _gaps(study: StudyResults, lead: Ranking) -> Iterator[str]:
+    """The cells in which a contender's rank comes from a rule, and not from a value."""
+    measure = lead.measure.name
+    valued = [
+        cell
+        for cell in study.cells
+        if not all(math.isnan(run.measures.get(measure, math.nan)) for run in cell.runs.values())
+    ]
     for name in study.ranked:
         if unfinished := sum(cell.runs[name].ending is not Ending.FINISHED for cell in study.cells):
-            sentences.append(
-                f"{name} did not finish {counted(unfinished, 'cell')}, and is ranked last there."
-            )
-    return Cell(" ".join(sentences), Tone.PLAIN if results.passed else Tone.BAD)
+            yield f"{name} did not finish {counted(unfinished, 'cell')}, and is ranked last there."
+        if name in lead.ranks and (undefined := mean_of(valued, name, lead.measure).undefined):
+            yield f"{name} has no {measure} in {counted(undefined, 'cell')}, which counts as the worst."
+
+
+def _contrary_means(study: StudyResults, lead: Ranking, subject: str) -> Iterator[str]:
+    """Ranks hardly feel a few large errors, which a mean does."""
+    own = mean_of(study.cells, subject, lead.measure).mean
+    sides: dict[str, list[str]] = {"worse than that of": [], "better than that of": []}
+    for pair in lead.of(subject):
+        lead_in_ranks = {Finding.BETTER: 1, Finding.WORSE: -1}.get(pair.finding, pair.wins - pair.losses)
+        theirs = mean_of(study.cells, pair.against, lead.measure).mean
+        claimed = pair.finding is not Finding.NO_DIFFERENCE and own is not None
+        if claimed and theirs is not None:
+            by_mean = gain(study.cells, subject, pair.against, lead.measure)
+            if by_mean * lead_in_ranks < 0:
+                side = "better than that of" if by_mean > 0 else "worse than that of"
+                sides[side].append(f"{pair.against} ({numbers.value(theirs, lead.measure)})")
+    if own is not None and (contrary := _clauses(sides)):
+        mean = numbers.value(own, lead.measure)
+        yield f"That goes by ranks: its mean over all cells, {mean}, is {contrary}."
 
 
 def _comparison(study: StudyResults, lead: Ranking, subject: str) -> str:
@@ -47,8 +87,8 @@ def _comparison(study: StudyResults, lead: Ranking, subject: str) -> str:
     if lead.units >= lead.units_needed:
         test = f"Wilcoxon's test with Holm's correction, at the level {ALPHA}"
         if lead.measure.name == TIME:
-            return f"{subject} is {_findings(lead, subject, 'faster', 'slower')} ({test})"
-        return f"{subject} is, in {measure}, {_findings(lead, subject, 'better', 'worse')} ({test})"
+            return f"{subject} is {_findings(pairs, 'faster', 'slower')} ({test})"
+        return f"{subject} is, in {measure}, {_findings(pairs, 'better', 'worse')} ({test})"
     sides = {
         "ahead of": [each.against for each in pairs if each.wins > each.losses],
         "behind": [each.against for each in pairs if each.wins < each.losses],
@@ -58,30 +98,40 @@ def _comparison(study: StudyResults, lead: Ranking, subject: str) -> str:
     return f"{subject} is, in {measure}, {_clauses(sides)}; no difference can be significant, since {lacking}"
 
 
-def _findings(ranking: Ranking, subject: str, better: str, worse: str) -> str:
+def _findings(pairs: Sequence[Pair], better: str, worse: str) -> str:
     words = {
         Finding.BETTER: f"significantly {better} than",
         Finding.WORSE: f"significantly {worse} than",
         Finding.NO_DIFFERENCE: f"not significantly {better} or {worse} than",
     }
-    pairs = ranking.of(subject)
     return _clauses(
         {text: [each.against for each in pairs if each.finding is finding] for finding, text in words.items()}
     )
 
 
 def _where(study: StudyResults, lead: Ranking, subject: str) -> Iterator[str]:
-    """On which truths it beats the best of the contenders that are no subject."""
+    """On which truths it beats the best of the contenders that are no subject, and where along an axis, if
+    the lead changes sides there."""
     rival = next((name for name in lead.ranks if name not in study.subjects), None)
-    if rival and subject in lead.ranks and len(study.truths) > 1:
-        truths = grouped(study.cells, lambda cell: cell.truth)
-        gains = {truth: gain(cells, subject, rival, lead.measure) for truth, cells in truths.items()}
-        sides = {
-            "better on": [truth for truth, each in gains.items() if each > 0],
-            "worse on": [truth for truth, each in gains.items() if each < 0],
-            "level on": [truth for truth, each in gains.items() if each == 0],
+    if not rival or subject not in lead.ranks:
+        return
+
+    def sides(axis: str | None, place: str) -> dict[str, list[str]]:
+        groups = grouped(study.cells, lambda cell: str(cell.point[axis]) if axis else cell.truth)
+        gains = {name: gain(cells, subject, rival, lead.measure) for name, cells in groups.items()}
+        return {
+            f"better {place}": [name for name, each in gains.items() if each > 0],
+            f"worse {place}": [name for name, each in gains.items() if each < 0],
+            f"level {place}": [name for name, each in gains.items() if each == 0],
         }
-        yield f"Against {rival}, the best of the others, its mean is {_clauses(sides)}."
+
+    found = [sides(None, "on")] if len(study.truths) > 1 else []
+    for axis in study.axes:
+        better, worse, _ = (along := sides(axis, f"at {axis} =")).values()
+        found += [along] * bool(better and worse)
+    for at, each in enumerate(found):
+        start = "Its" if at else f"Against {rival}, the best of the others, its"
+        yield f"{start} mean is {_clauses(each)}."
 
 
 def _clauses(names: Mapping[str, Sequence[str]]) -> str:

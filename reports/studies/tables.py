@@ -116,7 +116,9 @@ def by_setting(study: StudyResults, measure: Quantity, ranks: Ranking | None) ->
         }
         if measure.better and whole:
             best = (min if measure.better == "lower" else max)(whole.values())
-            for at in (at for at, mean in whole.items() if math.isclose(mean, best)):
+            for at in (
+                at for at, mean in whole.items() if math.isclose(mean, best, abs_tol=measure.resolution)
+            ):
                 shown[at] = shown[at]._replace(tone=Tone.STRONG)
         return shown
 

@@ -142,3 +142,15 @@ def test_several_runs_get_a_history_under_the_newest_verdict():
     document = compose([replace(failing(), started="2027-02-01T00:00:00+00:00"), run()])
     assert document.verdict.text.startswith("Failed")
     assert document.blocks[0].title == "History"
+
+
+def test_a_candidate_is_set_against_each_of_our_methods_if_nothing_else_ran():
+    results = run(name="auto")
+    (comparison,) = results.comparisons
+    comparison.timings += [
+        Timing("pc", Role.TUNED, seconds=[0.2]),
+        Timing("Mine", Role.CANDIDATE, seconds=[0.1]),
+    ]
+    assert "Mine against pc" not in [each[0] for each in headlines(results)]
+    del comparison.timings[1]
+    assert ("Mine against pc", "2×", "as fast as pc on auto") in headlines(results)

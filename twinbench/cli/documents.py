@@ -43,7 +43,7 @@ def write(document: "Document", runs: "Sequence[Results]", asked: Sequence[str],
     """Write `document` into the folder `out` in each format that is `asked` for, and return the files."""
     from twinbench.benchmarks.store import REPORT_FILE
     from twinbench.core.writing import whole
-    from twinbench.reports import formats
+    from twinbench.reports import formats, outdated
     from twinbench.reports.latex import latex
 
     study = runs[0].study
@@ -61,4 +61,5 @@ def write(document: "Document", runs: "Sequence[Results]", asked: Sequence[str],
         for path, content in files.items():
             with whole(path) as draft:
                 draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        outdated.remove(out, [path for path in files if path.name != REPORT_FILE], runs)
     return [str(path) for path in files]

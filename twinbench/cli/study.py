@@ -147,7 +147,7 @@ def _outcome(results: "Results", document: "Document", folder: Path, written: Se
             for name, each in rankings.items()
         ],
         "unfinished": [
-            {"contender": name, "truth": cell.truth, **cell.point, "seed": cell.seed}
+            {"contender": name, "truth": cell.truth, **study.axis_columns(cell), "seed": cell.seed}
             | {"status": run.ending, "message": run.note}
             for cell, name, run in runs
             if not run.measures

@@ -6,6 +6,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 
 from twinbench.core.launcher import program_path
@@ -78,6 +79,17 @@ class Compiler:
             shown = [line for line in lines if not line.startswith(f"In file included from {glue.name}")]
             raise Refusal("\n".join(["the compiler failed:", *shown[:_SHOWN_LINES]]))
         return draft.rename(library)
+
+    def inputs(self) -> list[Path]:
+        """The files that a build reads: sources, their headers, and the objects and archives in the flags."""
+        source, words = self._source, [*self._command[1:], *self._flags]
+        rules = self._run("-M", "-MG", "-w", str(source.folder / source.place), *self._flags).stdout
+        # Make's syntax puts a backslash before a space or a hash, and doubles a dollar.
+        names = [re.sub(r"\\([ #])|\$(\$)", r"\1\2", each) for each in re.findall(r"(?:\\ |\S)+", rules)]
+        folders = [word[2:] or after for word, after in pairwise([*words, ""]) if word.startswith("-L")]
+        archives = [file for each in folders for file in (source.folder / each).glob("lib*.a")]
+        named = (source.folder / each for each in (*names, *words))
+        return [file for file in (*named, *archives) if os.path.isfile(file)]  # noqa: PTH113  It never raises.
 
     def tools(self) -> dict[str, str]:
         """Results hold no path, so the flags lose their folders."""

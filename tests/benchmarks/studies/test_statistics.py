@@ -57,11 +57,30 @@ def test_a_peer_that_declines_every_cell_is_absent_and_one_that_fails_them_is_no
     )
 
 
-def test_an_undefined_value_ties_with_the_worst_and_beats_a_failure():
-    precision = Quantity("precision", "higher")
-    made = study({"empty": [math.nan], "good": [0.9], "poor": [0.2], "broken": [None]}, measure=precision)
+def test_an_undefined_value_is_the_worst_possible_and_beats_a_failure():
+    precision, unbounded = Quantity("precision", "higher", bounds=(0, 1)), Quantity("precision", "higher")
+    made = study({"empty": [math.nan], "good": [0.9], "poor": [0.0], "broken": [None]}, measure=precision)
     assert ranking(made, precision).ranks == {"good": 1, "empty": 2.5, "poor": 2.5, "broken": 4}
+    assert ranking(made, unbounded).ranks == {"good": 1, "poor": 2, "empty": 3, "broken": 4}
     assert mean_of(made.cells, "empty", precision)[:3] == (None, None, 0)
+    alone = study({"empty": [math.nan] * 8, "good": [0.9] * 8}, measure=precision)
+    assert findings(alone, precision) == [Finding.WORSE]
+
+
+def test_an_interval_ends_at_the_bounds_of_its_measure():
+    made = study({"high": [1, 1, 0.9], "low": [0, 0, 0.1]})
+    half = stats.t.ppf(0.975, 2) / 30
+    high, low = (mean_of(made.cells, name, replace(ERROR, bounds=(0, 1))) for name in ("high", "low"))
+    assert (high.low, high.high, low.low, low.high) == pytest.approx((29 / 30 - half, 1, 0, 1 / 30 + half))
+    assert mean_of(made.cells, "high", ERROR).high > 1
+
+
+def test_rounding_decides_neither_an_error_near_0_nor_the_order_of_equal_gains():
+    made = study({"a": [2e-16] * 10, "b": [0] * 10, "c": [1e-6] * 10})
+    assert findings(made, replace(ERROR, resolution=1e-9)) == [Finding.NO_DIFFERENCE, Finding.BETTER]
+    tenths = {"a": [3, 7, 9, 8, 3, 0, 1, 6], "b": [2, 6, 8, 7, 1, 1, 2, 3]}
+    (pair,) = ranking(study({name: np.divide(each, 10) for name, each in tenths.items()}), ERROR).pairs
+    assert pair.p_value == pytest.approx(stats.wilcoxon(*tenths.values()).pvalue)
 
 
 def test_the_tests_are_scipys_with_holms_correction():

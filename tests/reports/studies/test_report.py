@@ -1,3 +1,4 @@
+import csv
 from dataclasses import replace
 
 import numpy as np
@@ -62,3 +63,33 @@ def test_a_bar_joins_only_the_contenders_within_the_critical_difference():
     made = study({"a": [0, 1] * 10, "b": [1, 0] * 10, "c": [5] * 20})
     lines = critical_differences(ranking(made, ERROR)).axes[0].lines
     assert np.array([each.get_xdata() for each in lines if each.get_linewidth() > 2]).tolist() == [[1.5, 1.5]]
+
+
+def test_the_opening_says_when_the_mean_contradicts_the_ranks():
+    text = opening({"Mine": [1] * 19 + [181], "steady": [2] * 20})
+    assert "significantly better than steady" in text
+    assert "its mean over all cells, 10, is worse than that of steady (2)." in text
+    assert "by ranks" not in opening({"Mine": [1] * 20, "steady": [2] * 20})
+
+
+def test_the_opening_says_where_along_an_axis_the_lead_changes_sides():
+    made = study({"Mine": [1, 1, 1, 3] * 5, "other": [2] * 20})
+    for cell in made.cells[3::4]:
+        cell.point = {"rows": 5000}
+    assert "better at rows = 100, and worse at rows = 5000." in compose_study(results_of(made)).verdict.text
+
+
+def test_the_opening_calls_no_failure_slow_and_tells_what_was_not_measured():
+    seconds = {"Mine": [1] * 8, "broken": [1] * 8, "empty": [9] * 8}
+    text = opening({"Mine": [1] * 8, "broken": [None] * 8, "empty": [np.nan] * 8}, seconds=seconds)
+    assert "It is significantly faster than empty." in text
+    assert text.endswith("empty has no error in 8 cells, which counts as the worst. The gate was skipped.")
+
+
+def test_an_axis_or_a_measure_that_is_named_like_a_column_overwrites_none():
+    made = study({"Mine": [1, 3]}, measure=replace(ERROR, name="seed"))
+    for cell in made.cells:
+        cell.point = {"n": 10}
+    runs, means = (next(csv.DictReader(each.splitlines())) for each in formats.study_sheets(made).values())
+    assert (means["axis n"], means["n"]) == ("10", "2")
+    assert (runs["axis n"], runs["seed"], runs["measure seed"]) == ("10", "0", "1")
