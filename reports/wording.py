@@ -48,4 +48,5 @@ def run_cells(seconds: Sequence[float]) -> list[Cell | str]:
 def manner(traits: Traits) -> list[str]:
     """What a reader of a contender's times must know of how it ran."""
     ranks = [f"on {counted(count, 'rank')}" for count in traits.ranks]
-    return ranks + ["uses an untimed prepare step"] * traits.prepares
+    untimed = ["takes longer off the clock than on it"] * traits.mostly_untimed
+    return ranks + ["uses an untimed prepare step"] * traits.prepares + untimed

@@ -197,7 +197,9 @@ def traits(contender: Contender, timed: bool = False) -> Traits:
         return Traits(contender.prepare is not None)
     if timed and ranks and isinstance(solve, Named) and isinstance(solve.runner, Workers):
         ranks = [solve.runner.timed_ranks]
-    return Traits(solve.prepares, ranks, solve.tools())
+    runner = solve.runner if isinstance(solve, Named) else None
+    mostly_untimed = timed and isinstance(runner, Program) and runner.mostly_untimed
+    return Traits(solve.prepares, ranks, solve.tools(), mostly_untimed)
 
 
 def keywords_taken(contender: Contender, names: Collection[str], child: Child) -> list[str]:

@@ -41,8 +41,10 @@ _TAIL_OF_A_REQUEST, _LAST_LINES = 2**16, 40
 _NOISE = re.compile(
     r"(?ms)^Shadow bytes around.*?ABORTING\n|^ +#\d+ [^\n]*(libffi|_ctypes|libpython|Python-3"
     r"|/python3|Objects/|Modules/|Python/|Include/|libc\.so|libc[-_]start)[^\n]*\n"
+    r"|^stack backtrace:\n( [^\n]*\n)*"
 )
-"""In a sanitizer's report, the dump of its own memory and the frames of Python."""
+"""In a sanitizer's report, the dump of its own memory and the frames of Python. Rust's backtrace too, which
+would push out the panic's message and line."""
 GIGABYTE = 2**30
 
 

@@ -73,6 +73,8 @@ class Traits:
     """The numbers of MPI ranks that it ran on, if it takes ``comm``."""
     tools: dict[str, str] = field(default_factory=dict)
     """Its compiler and flags, or the versions of R and its packages, or those that its program names."""
+    mostly_untimed: bool = False
+    """Whether its program took longer before ``ready`` and after ``done`` than in the step that is timed."""
 
 
 @dataclass

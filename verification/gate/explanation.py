@@ -25,11 +25,11 @@ class Finding(NamedTuple):
     processes_lost: int = 0
 
 
-def smallest(process: Process, found: Finding) -> Finding:
+def smallest(process: Process, found: Finding, shrink: bool = True) -> Finding:
     """The least that a fresh process must be asked to fail: one shrunk input, or else a few in a row."""
     *earlier, last = found.attempts
     inputs = process.examiner.properties[last.property].inputs
-    if isinstance(last.input, Recipe) and isinstance(inputs, Inputs):
+    if shrink and isinstance(last.input, Recipe) and isinstance(inputs, Inputs):
         shrinker = Shrinker(process, last.property, inputs, last.input, found.failure)
         shrinker.shrink()
         shrunk = [Attempt(last.property, shrinker.recipe)]

@@ -53,6 +53,8 @@ class Process:
         self.history: list[Attempt] = []
         """All that the contender's state can depend on."""
         self.compiling = 0.0
+        self.passed_on: set[int] = set()
+        """The numbers of ranks on which an input has passed."""
         self._contender, self.terms, self._child = contender, terms, child
 
     def constants(self) -> tuple[float, ...]:
@@ -72,7 +74,9 @@ class Process:
             attempt, small, self.terms.small_seconds if small else self.terms.large_seconds
         )
         if self._ranks and outcome.failure and outcome.failure.fault is Fault.HANG:
-            return self._deadlock(attempt, small, outcome) or outcome
+            outcome = self._deadlock(attempt, small, outcome) or outcome
+        if self._ranks and not (outcome.failure or outcome.declined or outcome.inconclusive):
+            self.passed_on.update(map(len, self.examiner.splits(attempt, self._ranks)))
         return outcome
 
     def _deadlock(self, attempt: Attempt, small: bool, hung: Outcome) -> Outcome | None:

@@ -16,6 +16,7 @@ from twinbench.verification.child import Child
 from twinbench.verification.gate import explanation, plan
 from twinbench.verification.gate.explanation import Finding
 from twinbench.verification.gate.process import Process
+from twinbench.verification.gate.shrinking import restart_work
 from twinbench.verification.gate.strategy_search import smallest_failure
 from twinbench.verification.gate.terms import Terms
 from twinbench.verification.gate.time_budget import TimeBudget
@@ -53,10 +54,22 @@ def verify(problem: Problem, contender: Contender, terms: Terms, child: Child) -
     verdict.checks = _Search(problem, contender, properties, terms, process).run()
     if verdict.traits.tools and not child.fresh:
         verdict.traits = process.traits()
+    if verdict.traits.ranks and verdict.passed:
+        verdict.traits = replace(verdict.traits, ranks=_ranks_that_passed(verdict, process.passed_on))
     verdict.effort, verdict.seed = terms.effort, terms.seed
     verdict.printed = child.printed.decode(errors="replace") if contender.role is Role.CANDIDATE else ""
     verdict.seconds, verdict.compile_seconds = time.perf_counter() - start, process.compiling
     return verdict
+
+
+def _ranks_that_passed(verdict: Verdict, passed_on: set[int]) -> list[int]:
+    """A pass names only those. One rank alone proves nothing of code that was to be tried on several."""
+    if max(passed_on) == 1 < max(verdict.traits.ranks):
+        why = verdict.shortfall or "the effort was too low"
+        raise ValueError(
+            f"cannot judge {verdict.contender}: no input was tried on several ranks, since {why}"
+        )
+    return sorted(passed_on)
 
 
 def properties_of(problem: Problem, contender: Contender, waivers: Collection[str]) -> list[Property]:
@@ -107,6 +120,8 @@ class _Search:
         self._biases: dict[str, list[float]] = defaultdict(list)
         self._waiting: list[tuple[Check, Inputs, plan.Series]] = []
         self._planned_work = 0.0
+        self._shrunk_by_restarts: set[Fault] = set()
+        """The faults that end a process, and have been shrunk for some property. Once is enough for each."""
         constants = process.constants()
         steps = (step for each in properties for step in self._steps(each, constants))
         self._steps_in_order = sorted(steps, key=lambda step: (not step.is_early, step.cost))
@@ -272,7 +287,11 @@ class _Search:
     def _conclude(self, check: Check, found: Finding | None) -> None:
         if found:
             if self._terms.explain:
-                found = explanation.smallest(self._process, found)
+                fault = found.failure.fault
+                shrink = fault not in self._shrunk_by_restarts
+                if restart_work(found.failure, found.processes_lost) and not check.waiver:
+                    self._shrunk_by_restarts.add(fault)
+                found = explanation.smallest(self._process, found, shrink)
             else:
                 found = found._replace(attempts=found.attempts[-1:])
             check.failure = explanation.written_out(self._process, self._problem, self._contender, found)

@@ -28,8 +28,9 @@ _FRUITLESS_HALVINGS, _SHORT = 3, 200
 
 
 def restart_work(failure: Failure, processes_lost: int) -> float:
-    """Even an exception ends a job, if other ranks wait for the one that raised it."""
-    return max(RESTART_WORK.get(failure.fault, 0.0), processes_lost * RESTART_WORK[Fault.CRASH])
+    """Even an exception ends a job, if other ranks wait for the one that raised it. Ranks start side by
+    side, so a job costs no more than two processes."""
+    return max(RESTART_WORK.get(failure.fault, 0.0), min(2, processes_lost) * RESTART_WORK[Fault.CRASH])
 
 
 class _Enough(Exception):

@@ -81,6 +81,8 @@ class CCall:
         """All that the function may hold a pointer to."""
         self._copies: list[tuple[Slot, np.ndarray, bytes]] = []
         self._results: dict[Slot, _Output] = {}
+        self._all_outputs: list[_Output] = []
+        """Also those that a later call of the same ``new_`` function has replaced."""
         arrays, self._functions = contract.apart(case)
         remaining, values = iter(arrays), list[Any]()
         for (name, form), given in zip(contract.parameters.items(), case, strict=True):
@@ -103,7 +105,7 @@ class CCall:
         for slot, array, before in self._copies:
             if array.tobytes() != before:
                 raise Breach(Fault.CHANGED, f"it changed its argument `{slot.name}`")
-        for output in self._results.values():
+        for output in self._all_outputs:
             output.expect_margins_unwritten()
         expect_success(status, function)
         if not counts:
@@ -163,7 +165,7 @@ class CCall:
     def _new(self, slot: Slot, *shape: int) -> int:
         start = time.perf_counter()
         self._results[slot] = output = _Output(slot, shape, self._margins)
-        self._kept.append(output)
+        self._all_outputs.append(output)
         self.seconds_of_ours += time.perf_counter() - start
         return output.address
 

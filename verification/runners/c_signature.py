@@ -102,11 +102,14 @@ def name_in(declaration: str) -> str:
 
 
 def declared(source: str, function: str) -> list[str]:
-    """The declarations of the parameters of `function`, if `source` defines it."""
+    """The declarations of the parameters of `function`, if `source` defines it.
+
+    In C++ a method or an overload may have the same name. The definition with the most parameters counts.
+    """
     text = _COMMENT_OR_STRING.sub(" ", source)
     listed = r"((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)"
-    found = re.search(rf"\b{re.escape(function)}\s*\({listed}\)[\s\w]*\{{", text)
-    return re.sub(r"\([^()]*\)", " ", found[1]).split(",") if found else []
+    found = re.findall(rf"\b{re.escape(function)}\s*\({listed}\)[\s\w]*(?:->\s*int\s*)?\{{", text)
+    return max((re.sub(r"\([^()]*\)", " ", each).split(",") for each in found), key=len, default=[])
 
 
 def prototype(function: str, parameters: Sequence[Parameter]) -> str:

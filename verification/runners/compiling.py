@@ -29,8 +29,9 @@ _SANITIZERS = (
     "-g",
     "-O1",
     "-fno-omit-frame-pointer",
-    "-fsanitize=address,undefined",
+    "-fsanitize=address,undefined,float-cast-overflow",
     "-fno-sanitize-recover=all",
+    "-D_GLIBCXX_ASSERTIONS",  # AddressSanitizer allows an index between a vector's size and its capacity.
 )
 _LIBRARY = "-shared", "-fPIC", *["-Wl,-Bsymbolic"] * (sys.platform == "linux")
 """Without the last, a user's function called `step` or `index` would lose to the C library's."""
@@ -42,15 +43,12 @@ _SHOWN_LINES = 40
 class Compiler:
     def __init__(self, source: Source, with_mpi: bool) -> None:
         variable, default, remedy = _COMPILERS[source.language, with_mpi]
-        name, *options = shlex.split(os.environ.get(variable, "")) or [default]
+        name, *options = _words_of(variable) or [default]
         if not (path := program_path(name)):
             raise Refusal(f"{name} is not installed: install {remedy}, or name one in ${variable}")
         self._source, self._command = source, [path, *options]
         own = "CFLAGS" if source.language is Language.C else "CXXFLAGS"
-        self._flags = [
-            _OPTIMISATION,
-            *(w for each in (own, "LDFLAGS") for w in shlex.split(os.getenv(each, ""))),
-        ]
+        self._flags = [_OPTIMISATION, *_words_of(own), *_words_of("LDFLAGS")]
 
     def build(self, pointers: Mapping[str, str], sanitize: bool) -> Path:
         """A library that exports a pointer, of the declaration given, to each function so named.
@@ -118,3 +116,10 @@ class Compiler:
                 errors="replace",
                 timeout=_LIMIT,
             )
+
+
+def _words_of(variable: str) -> list[str]:
+    try:
+        return shlex.split(os.environ.get(variable, ""))
+    except ValueError as error:
+        raise Refusal(f"${variable} cannot be split into words: {error}") from None

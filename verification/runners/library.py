@@ -127,18 +127,30 @@ class Library(Runner):
         text = (
             ctypes.string_at(ctypes.cast(library[takes], ctypes.c_void_p)) if hasattr(library, takes) else b""
         )
-        self._further = [c_signature.further(each) for each in text.decode().split(",") if each.strip()]
+        declarations = [each for each in text.decode(errors="replace").split(",") if each.strip()]
+        self._further = list(map(c_signature.further, declarations))
+        for given, each in zip(declarations, self._further, strict=True):
+            if "".join(given.split()) != each.form.format(each.name).replace(" ", ""):
+                raise Refusal(
+                    f"`{takes}` holds {given!a:.60}. It must be an array of characters, not a pointer, that "
+                    "lists only `int64_t NAME`, `double NAME`, `void *prepared` and `MPI_Comm comm`"
+                )
         return library
 
     def _function(self, name: str) -> Any:
         if self.compiler:
             address = ctypes.c_void_p.in_dll(self._library, _EXPORTED.format(name))
-        elif hasattr(self._library, name):
-            address = ctypes.cast(self._library[name], ctypes.c_void_p)
         else:
-            raise Refusal(f'it exports no function {name}: in C++, declare it extern "C"')
+            address = _address(self._library, name)
+            # The loader also looks in what the library links to, so `index` or `y0` would be the system's.
+            if address.value in (None, _address(ctypes.CDLL(None), name).value):
+                raise Refusal(f'it exports no function {name}: in C++, declare it extern "C"')
         # Every argument comes as a ctypes value already, so that no conversion is on the clock.
         return ctypes.CFUNCTYPE(ctypes.c_int)(address.value or 0)
+
+
+def _address(library: ctypes.CDLL, name: str) -> ctypes.c_void_p:
+    return ctypes.cast(getattr(library, name, None), ctypes.c_void_p)
 
 
 def _open(path: str) -> ctypes.CDLL:

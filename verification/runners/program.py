@@ -3,6 +3,7 @@
 import os
 import select
 import subprocess
+import time
 import weakref
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -26,6 +27,8 @@ from twinbench.verification.verdict import Fault
 
 _STARTING = 60
 """Seconds for a program to say hello."""
+_NOTICEABLE = 0.005
+"""Seconds off the clock that waking a process does not explain."""
 _LAUNCHERS = "mpiexec", "mpirun", "srun"
 _SIGNS_OF_MPI = {"comm", "Rmpi", "pbdMPI"}
 _NO_RANKS = "it uses MPI, but only a candidate in Python, C or C++ can take `comm` and be tried on ranks"
@@ -42,6 +45,13 @@ class Program(Runner):
         self._process: subprocess.Popen[bytes] | None = None
         self._functions: Mapping[str, Any] = {}
         self._seed = 0
+        self._is_first_call = True
+        self._waited: dict[str, float] = {}
+        """For each kind of reply, the seconds from the end of the last request to the reply's first byte."""
+        self._shapes: list[tuple[int, ...]] = []
+        self._untimed: list[float] = []
+        """The seconds off the clock of the last two calls on inputs of those shapes. One may be unlucky."""
+        self._timed = 0.0
         words = self._start()
         self.keywords = [word for word in words if word.isidentifier() and word != "prepare"]
         self._prepares = "prepare" in words
@@ -49,6 +59,14 @@ class Program(Runner):
     @property
     def prepares(self) -> bool:
         return self._prepares
+
+    @property
+    def mostly_untimed(self) -> bool:
+        """Whether the last input took it longer off the clock than on it. A declared prepare step is apart.
+
+        Nothing can keep a program from working before ``ready`` or after ``done``, so its times say so.
+        """
+        return min(self._untimed, default=0.0) > max(_NOTICEABLE, self._timed)
 
     def code(self) -> Any:
         return numbers_in(self._source.folder / word for word in self._command() if len(word) < 200)
@@ -67,11 +85,35 @@ class Program(Runner):
             Value(name, "function", None) if name in self._functions else next(encoded)
             for name in self._contract.names
         ]
-        self._exchange("input", "ready", [*values, *(self._option(*each) for each in options.items())])
+        if (shapes := [array.shape for array in arrays]) != self._shapes:
+            self._shapes, self._untimed = shapes, []
+        values += [self._option(*each) for each in options.items()]
+        self._untimed_exchange("input", "ready", values)
+        if self._is_first_call:  # A program that says `done` unasked would seem to take no time.
+            self._is_first_call = False
+            self._untimed_exchange("hello", "hello")
         return Call(partial(self._exchange, "solve", "done"), self._collect)
 
     def _collect(self, _done: Message) -> Any:
-        return self._contract.answer(self._exchange("answer", "answer").arrays)
+        arrays = self._untimed_exchange("answer", "answer").arrays
+        untimed = self._waited["answer"] + self._waited["ready"] * (not self._prepares)
+        self._untimed, self._timed = [*self._untimed[-1:], untimed], CLOCK.last
+        return self._contract.answer(arrays)
+
+    def _untimed_exchange(self, request: str, wanted: str, values: Iterable[Value] = ()) -> Message:
+        """Here there is time to notice a reply that is shorter or longer than it says."""
+        preparing = request == "input" and self._prepares
+        CLOCK.note = "it was preparing" if preparing else f"its reply to `{request}` was missing or too short"
+        try:
+            reply = self._exchange(request, wanted, values)
+        finally:
+            CLOCK.note = ""
+        os.set_blocking(self._replies.fileno(), False)
+        surplus = self._replies.peek()
+        os.set_blocking(self._replies.fileno(), True)
+        if surplus:
+            raise self._lost(Fault.PROTOCOL, f"after `{wanted}` it sent {surplus[:40]!r} unasked")
+        return reply
 
     def _command(self) -> list[str]:
         words = self._source.command
@@ -94,6 +136,7 @@ class Program(Runner):
         """Start the program, and return the words of its hello."""
         command, (their_requests, requests), (replies, their_replies) = self._command(), os.pipe(), os.pipe()
         self._requests, self._replies = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
+        self._is_first_call = True
         # The standard streams stay free, so that nothing a program prints can be taken for an answer.
         files = {"TWINBENCH_REQUESTS": their_requests, "TWINBENCH_REPLIES": their_replies}
         paths = {name: f"/dev/fd/{file}" for name, file in files.items()}
@@ -107,6 +150,8 @@ class Program(Runner):
             )
         except FileNotFoundError:
             raise Refusal(f"{command[0]} is not installed, or not on the path") from None
+        except OSError as error:
+            raise Refusal(f"{command[0]} cannot be run: {error.strerror}") from None
         finally:
             for file in files.values():
                 os.close(file)
@@ -130,6 +175,9 @@ class Program(Runner):
         try:
             if request:
                 protocol.write(self._requests, request, values, self.order)
+            sent = time.perf_counter()
+            self._replies.peek()
+            self._waited[wanted] = time.perf_counter() - sent
             while (reply := protocol.read(self._replies, self.order)).word == "call":
                 try:
                     results = self._called(reply)

@@ -23,6 +23,11 @@ def has_r() -> bool:
 class RFunction(Program):
     order = "F"
 
+    @property
+    def mostly_untimed(self) -> bool:
+        """The function runs on the clock alone, and the rest is ``serve.R``'s own work."""
+        return False
+
     def code(self) -> Any:
         return numbers_in([self._source.folder / self._source.place])
 

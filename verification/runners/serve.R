@@ -101,32 +101,49 @@ local(envir = new.env(parent = baseenv()), {
   }
 
   load <- function() {
-    source(arguments[1], chdir = TRUE, keep.source = FALSE)
+    source(arguments[1], chdir = TRUE, keep.source = TRUE)
     # R has a `solve` of its own, which a mistyped name must not find.
     found <- get0(arguments[2], globalenv(), mode = "function", inherits = FALSE)
     if (is.null(found)) stop(sprintf("%s defines no function %s", basename(arguments[1]), arguments[2]), call. = FALSE)
     found
   }
 
+  # The place in the candidate's files of the last error. It is known only before the stack unwinds.
+  line <- NULL
+  note_line <- function(condition) {
+    places <- Filter(length, lapply(sys.calls(), attr, "srcref"))
+    place <- places[length(places)]
+    line <<- if (length(place)) sprintf("(%s, line %d)", basename(attr(place[[1]], "srcfile")$filename), place[[1]][1])
+  }
+
   complain <- function(word) {
     function(condition) {
       call <- conditionCall(condition)
       place <- if (word == "error") paste0("Error", if (length(call)) paste(" in", deparse(call, nlines = 1)), ":")
-      say(c(word, place, gsub("[\r\n]+", " ", enc2utf8(conditionMessage(condition)))))
+      say(c(word, place, gsub("[\r\n]+", " ", enc2utf8(conditionMessage(condition))), line))
+      line <<- NULL
     }
   }
 
-  assign("twinbench_skip", function(reason = "it skipped this input") signal("skip", reason), globalenv())
-  assign("twinbench_reference", envir = globalenv(), function(...) {
-    answer <- ask("reference", Filter(Negate(is.function), list(...)))
-    if (length(answer) == 1) answer[[1]] else answer
-  })
+  # Scripts often start with rm(list = ls()) or closeAllConnections(), which must spare what is ours.
+  attach(name = "twinbench", warn.conflicts = FALSE, list(
+    twinbench_skip = function(reason = "it skipped this input") signal("skip", reason),
+    twinbench_reference = function(...) {
+      answer <- ask("reference", Filter(Negate(is.function), list(...)))
+      if (length(answer) == 1) answer[[1]] else answer
+    },
+    closeAllConnections = function() {
+      sink(type = "message")
+      while (sink.number()) sink()
+      for (number in setdiff(getAllConnections(), c(0:2, requests, replies))) close(getConnection(number))
+    }
+  ))
   options(warn = 1)
   solve <- load()
   prepare <- attr(solve, "prepare", exact = TRUE)
   # Setting handlers up takes as long as a small call, so one set serves until a request fails.
   repeat tryCatch(
-    repeat {
+    withCallingHandlers(error = note_line, repeat {
       request <- receive()
       switch(request$word,
         hello = hello(),
@@ -140,7 +157,7 @@ local(envir = new.env(parent = baseenv()), {
         },
         answer = send_answer(answer)
       )
-    },
+    }),
     skip = complain("skip"), malformed = complain("malformed"), abandoned = complain("error"), error = complain("error")
   )
 })

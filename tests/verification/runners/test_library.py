@@ -10,6 +10,7 @@ from twinbench.verification.candidate import candidate, expect_to_load, traits
 from twinbench.verification.catalogue import problem_named
 from twinbench.verification.child import Child
 from twinbench.verification.gate import Terms, verify
+from twinbench.verification.gate.shrinking import Shrinker
 from twinbench.verification.runners.call import Refusal
 from twinbench.verification.solver import Breach
 from twinbench.verification.verdict import Fault
@@ -33,6 +34,7 @@ ZEROED = "bool *out = new_answer(2, 2); for (int at = 0; at < 4; at++) out[at] =
             "at [1, 0]",
         ),
         (ZEROED + "out[4] = 0; return 0;", Fault.MALFORMED, "past the end"),
+        ("new_answer(1, 1)[1] = 0;" + ZEROED + "return 0;", Fault.MALFORMED, "past the end"),
         (ZEROED + "out[-1] = 0; return 0;", Fault.MALFORMED, "before the start"),
         (ZEROED + "*(char *)out = 2; return 0;", Fault.MALFORMED, "the byte 2"),
         ("new_answer(-1, 2); return 0;", Fault.MALFORMED, "impossible shape (-1, 2)"),
@@ -109,6 +111,36 @@ def test_a_seed_an_option_and_what_was_prepared_reach_a_source_and_a_library(sol
     assert traits(solve.contender).prepares
 
 
+@pytest.mark.parametrize(
+    ("name", "takes", "words"),
+    [
+        ("free", "", "exports no function free"),
+        ("f", 'const char f_takes[] = "float scale";', "holds 'float scale'"),
+        ("f", "const char *f_takes = (char *)0x7fd8d8d8d8d8;", "not a pointer"),
+    ],
+)
+def test_a_library_must_have_the_function_itself_and_list_known_types(solver, name, takes, words):
+    Path("a.c").write_text(f"#include <stdlib.h>\n{COUNT}) {{ free(answer); return 0; }}{takes}")
+    subprocess.run(["cc", "-shared", "-fPIC", "a.c", "-o", "a.so"], check=True)
+    with pytest.raises(Refusal, match=words):
+        solver("triangle-count", f"a.so:{name}")(EDGES, 3)
+
+
+@needs("c++")
+def test_a_method_of_the_same_name_does_not_hide_the_seed(solver):
+    source = "struct A { int f(int a) const { return a; } };\n" + COUNT.replace("int f", "auto f")
+    source += ", int64_t seed) -> int { *answer = A().f(seed); return 0; }"
+    assert solver("triangle-count", "a.cpp:f", source)(EDGES, 3, seed=5) == 5
+
+
+@needs("c++")
+def test_the_sanitized_build_checks_an_index_within_a_vectors_capacity(solver, capfd):
+    body = ") { std::vector<int> v; v.reserve(9); v[rows] = 1; *answer = 0; return 0; }"
+    with pytest.raises(Breach, match="SIGABRT"):
+        solver("triangle-count", "a.cpp:f", "#include <vector>\n" + COUNT + body, sanitize=True)(EDGES, 3)
+    assert "size()" in capfd.readouterr().err
+
+
 def test_a_changed_header_and_changed_flags_are_compiled_and_recorded(solver, monkeypatch):
     source = '#include "a.h"\n' + COUNT + ") { *answer = step() + MORE; return 0; }"
     for value in 1, 2:
@@ -142,6 +174,17 @@ def test_a_missing_compiler_is_bad_usage_that_says_what_to_install(monkeypatch):
     problem = problem_named("cpdag")
     with Child() as child, pytest.raises(ValueError, match="no-such-compiler is not installed: install a C"):
         expect_to_load(candidate("a.c:f", problem=problem), problem.parameters, child)
+
+
+def test_a_crash_is_shrunk_for_one_property_only(monkeypatch):
+    Path("a.c").write_text(COUNT + ") { return *(volatile int *)0; }")
+    shrunk = []
+    monkeypatch.setattr(Shrinker, "shrink", lambda shrinker: shrunk.append(shrinker.failure.fault))
+    problem = problem_named("triangle-count")
+    problem = type(problem)(**vars(problem) | {"properties": problem.properties[:2]})
+    with Child() as child:
+        verdict = verify(problem, candidate("a.c:f", problem=problem), Terms(effort=0.001), child)
+    assert ([check.failure.fault for check in verdict.checks], shrunk) == ([Fault.CRASH] * 2, [Fault.CRASH])
 
 
 def test_the_search_aims_at_the_numbers_in_a_source_and_its_headers(solver):

@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from tests.tools import needs
+from twinbench.reports.wording import manner
 from twinbench.verification.candidate import split_label, traits
 from twinbench.verification.clock import CLOCK
 from twinbench.verification.graphs.properties import Oracle
@@ -42,7 +43,28 @@ def test_what_a_program_prints_is_no_answer_and_only_solving_is_on_the_clock(sol
     solve = program(solver, pause=0.3)
     assert solve(EDGES, 2**60 + 1) == 2**60 + 1
     assert CLOCK.last < 0.3
-    assert traits(solve.contender).tools == {"tool": "1.2"}
+    found = traits(solve.contender, timed=True)
+    assert (found.tools, manner(found)) == ({"tool": "1.2"}, ["takes longer off the clock than on it"])
+
+
+def test_a_program_that_works_in_solve_gets_no_remark(solver):
+    solve = program(solver, pause=0)
+    Path("program.py").write_text(
+        Path("program.py").read_text().replace("else:", 'else:\n        time.sleep(0.3 * (b"solve" in line))')
+    )
+    solve(EDGES, 3)
+    assert not manner(traits(solve.contender, timed=True))
+
+
+@pytest.mark.parametrize("early", [r'b"ready\ndone"', r'b"ready"'])
+def test_a_program_that_says_done_before_it_is_asked_to_solve_is_broken(solver, early):
+    solve = program(solver)
+    text = Path("program.py").read_text().replace('b"ready"', early)
+    late = '        if b"input" in line: time.sleep(0.1); replies.write(b"done\\n")\n'
+    Path("program.py").write_text(text + late)
+    with pytest.raises(Breach, match="done") as raised:
+        solve(EDGES, 3)
+    assert raised.value.fault is Fault.PROTOCOL
 
 
 @pytest.mark.parametrize(
@@ -52,6 +74,7 @@ def test_what_a_program_prints_is_no_answer_and_only_solving_is_on_the_clock(sol
         (r"replies.write(b'answer n=int64[-1]\n')", Fault.PROTOCOL, "is no value"),
         (r"replies.write(b'answer n=int64[999999,999999]\n')", Fault.PROTOCOL, "impossibly large"),
         (r"replies.write(b'call nothing\n')", Fault.PROTOCOL, "'nothing'"),
+        (r"replies.write(b'answer n=int64[]\n' + 9 * b'x')", Fault.PROTOCOL, "b'x' unasked"),
         (r"replies.write(b'answer\n')", Fault.MALFORMED, "got 0 values, expected 1"),
         (r"replies.write(b'answer n=float64[]\n' + struct.pack('<d', 0.5))", Fault.MALFORMED, "holds 0.5"),
         (r"replies.write(b'answer n=int64[]\n123'); sys.exit(3)", Fault.CRASH, "exit status 3"),
@@ -74,6 +97,8 @@ def test_a_command_may_hold_an_equals_sign():
 
 
 R = """
+rm(list = ls())
+closeAllConnections()
 f <- function(edges, vertices) switch(as.character(vertices),
   "1" = edges[1, 2], "2" = NA_real_, "3" = 2^53 + 1, "4" = stop("out of luck"), "5" = NULL,
   "6" = twinbench_skip("too odd"), "7" = quit(status = 3), "8" = factor("3"), "9" = NA_integer_,
@@ -97,7 +122,7 @@ def test_r_never_rounds_a_whole_number_and_na_is_no_answer(solver):
     faults = {
         2: "NA",
         3: r"2\^53",
-        4: "Error in .*out of luck",
+        4: r"Error in .*out of luck \(a.R, line 4\)",
         5: "NULL",
         7: "status 3",
         8: "factor",

@@ -113,6 +113,29 @@ def test_a_deadlock_and_a_dead_rank_fail_even_on_a_large_input_and_leave_no_proc
     assert all(each.status() == psutil.STATUS_ZOMBIE for each in left)
 
 
+def test_a_pass_names_only_the_ranks_that_were_tried_and_one_rank_alone_is_no_pass():
+    Path("picky.py").write_text(
+        "def f(edges, vertices, comm, size):\n    if comm.size != size: raise NotImplementedError\n"
+    )
+    problem = problem_named("triangle-count")
+
+    def answers(solve, *case):
+        """It answers."""
+        solve(*case[:2])
+
+    claimed = Property(answers, problem.properties[0].inputs)
+    problem = replace(problem, properties=(claimed,), accept=lambda answer, *_: answer)
+    with Child() as child:
+
+        def verdict(size):
+            contender = candidate("picky.py:f", options={"size": size}, problem=problem, ranks=[1, 2])
+            return verify(problem, contender, Terms(effort=0.005), child)
+
+        assert "on 2 ranks" in verdict(2).summary
+        with pytest.raises(ValueError, match="no input was tried on several ranks, since it skipped"):
+            verdict(1)
+
+
 USES_MPI = """
 from mpi4py import MPI
 WORLD = MPI.COMM_WORLD
