@@ -150,7 +150,7 @@ class Library(Runner):
 
 
 def _address(library: ctypes.CDLL, name: str) -> ctypes.c_void_p:
-    return ctypes.cast(getattr(library, name, None), ctypes.c_void_p)
+    return ctypes.cast(getattr(library, name, 0), ctypes.c_void_p)
 
 
 def _open(path: str) -> ctypes.CDLL:
