@@ -23,11 +23,11 @@ def ratio_table(results: Results, comparisons: Sequence[Comparison]) -> Table:
     caption = f"{first.benchmark}: median times, and speed over the fastest right peer"
     if any(not t.competes for each in comparisons for name in entrants for t in each.baselines(name)):
         caption += ", or over a twin where no peer ran"
-    timings = (each for comparison in comparisons for each in comparison.timings if each.timed)
-    manners: dict[str, dict[str, None]] = {}
-    for each in timings:
-        if each.contender in results.candidates:
-            manners.setdefault(each.contender, {}).update(dict.fromkeys(manner(each.traits)))
+    timings = [each for comparison in comparisons for each in comparison.timings if each.timed]
+    manners = {
+        name: manner(*(each.traits for each in timings if each.contender == name))
+        for name in results.candidates
+    }
     caption += "".join(f". {name}: {', '.join(words)}" for name, words in manners.items() if words)
     return Table(caption, ["Workload", "Contender", "Time", "Speed-up", "Range"], rows, keys=2)
 

@@ -8,7 +8,7 @@ from twinbench.reports import changes, scaling
 from twinbench.reports.document import Cell, Headline, Tone
 from twinbench.reports.quality import qualities, shortfall
 from twinbench.reports.ratios import headline_comparisons
-from twinbench.reports.wording import busy, counted, figure, times
+from twinbench.reports.wording import busy, counted, figure, times, untimed_work
 from twinbench.verification.problem import Role
 
 
@@ -130,6 +130,8 @@ def _headline(
     but = "".join(f"; {each}" for each in _shortfalls(comparisons, name) if name in results.candidates)
     caveats = {f"; {t.contender} {t.caveat}" for each in counting for t in each.baselines(name) if t.caveat}
     but += "".join(sorted(caveats))
+    traits = (own.traits for each in counting if name in results.candidates and (own := each.timing(name)))
+    but += "".join(f"; it {remark}" for remark in untimed_work(*traits))
     if worse := shortfall(found):
         speed = f"at {times(mean)} the speed of {other} on {where}"
         return Headline(subject, f"worse {worse.measure}", f"({means}), {speed}{but}")

@@ -45,8 +45,15 @@ def run_cells(seconds: Sequence[float]) -> list[Cell | str]:
     return [Cell(duration(median(seconds)), Tone.STRONG), span, str(len(seconds))]
 
 
-def manner(traits: Traits) -> list[str]:
-    """What a reader of a contender's times must know of how it ran."""
-    ranks = [f"on {counted(count, 'rank')}" for count in traits.ranks]
-    untimed = ["takes longer off the clock than on it"] * traits.mostly_untimed
-    return ranks + ["uses an untimed prepare step"] * traits.prepares + untimed
+def manner(*traits: Traits) -> list[str]:
+    """What a reader of a contender's times must know of how it ran, on one workload or on several."""
+    counts = sorted({count for each in traits for count in each.ranks})
+    return [f"on {counted(count, 'rank')}" for count in counts] + untimed_work(*traits)
+
+
+def untimed_work(*traits: Traits) -> list[str]:
+    remarks = {
+        "uses an untimed prepare step": any(each.prepares for each in traits),
+        "takes longer off the clock than on it": any(each.mostly_untimed for each in traits),
+    }
+    return [remark for remark, applies in remarks.items() if applies]

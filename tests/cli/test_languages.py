@@ -149,10 +149,9 @@ def test_bench_times_ranks_and_says_which_candidates_prepare(ask):
     assert ask(
         *["bench", "edges", "--suite", "suite.py", "--candidate", "mine.py:f", "--ranks", "2", "--no-gate"]
     )["ratios"]
-    assert (
-        "mine.py:f: on 2 ranks, uses an untimed prepare step"
-        in Path("twinbench-results/report.html").read_text()
-    )
+    report = Path("twinbench-results/report.html").read_text()
+    assert "mine.py:f: on 2 ranks, uses an untimed prepare step" in report
+    assert "as fast as the reference on one; it uses an untimed prepare step" in report
 
 
 @needs("cc")
