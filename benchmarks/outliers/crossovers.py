@@ -8,7 +8,7 @@ import numpy as np
 
 from twinbench import outliers
 from twinbench.benchmarks.crossovers import Crossover, Path
-from twinbench.benchmarks.outliers.workloads import clusters, documents, uniform
+from twinbench.benchmarks.outliers.workloads import clusters, documents, sphere, uniform
 from twinbench.benchmarks.scaling.hosting import host
 from twinbench.benchmarks.scaling.records import Link
 from twinbench.benchmarks.scaling.stopwatch import shares
@@ -16,9 +16,12 @@ from twinbench.core.outliers.generators import normal
 from twinbench.core.outliers.points import as_points
 from twinbench.impl.jit import partition
 from twinbench.impl.outliers import all_weights, branch_and_bound, dispatch, twin
+from twinbench.impl.outliers.kdtree import index as kdtree
 from twinbench.impl.outliers.kdtree import pruning
+from twinbench.impl.outliers.kdtree.construction import full_tree
 from twinbench.impl.outliers.knn import selection
 from twinbench.impl.outliers.quantized import index
+from twinbench.impl.outliers.quantized import pruning as quantized_pruning
 from twinbench.impl.outliers.solving_set import node
 
 Call = Callable[[], object]
@@ -42,6 +45,18 @@ def _with_duplicates(share: float) -> Call:
 def _with_ties(columns_per_entry: float) -> Call:
     """With a k this large, nearly every pair ties and passes the filter."""
     return partial(outliers.weights, documents(600, round(5 * columns_per_entry), 0), 500)
+
+
+def _near_a_sphere(spread: float) -> Call:
+    """The less the radii vary, the more nearly equal the weights, and the more the partial scans cover."""
+    return partial(outliers.top, sphere(6_000, 64, 0) * (1 + spread * normal(6_000, 1, 1)))
+
+
+def _counted(rows: float, light_share: float) -> Call:
+    """Queries at k = 50, under a cutoff at which a range count shows this share of them to be light."""
+    tree, positions = kdtree.KDTreeIndex(full_tree(uniform(20_000, 2, 0))), np.arange(int(rows))
+    last = tree.query(tree.points_at(positions), 51, 0.0).distances[:, -1]
+    return partial(tree.query_rows, positions, 51, 50 * float(np.quantile(last, light_share)))
 
 
 def _sparse_queries(queries: float) -> Call:
@@ -140,6 +155,61 @@ CROSSOVERS = [
         below=Path("whole tree", FIRST_STAGE_LEAVES=_NEVER),
         above=Path("in stages", FIRST_STAGE_LEAVES=pruning.FIRST_STAGE_LEAVES),
         at=pruning.FIRST_STAGE_LEAVES * 4 * 51,  # Smaller trees of leaves of k + 1 rows have only one stage.
+    ),
+    Crossover(
+        kdtree,
+        "MAX_COUNTING_COLUMNS",
+        quantity="columns",
+        values=(2, 3, 4, 5, 6, 8, 12),
+        prepare=lambda columns: partial(outliers.top, uniform(20_000, int(columns), 0), k=200),
+        below=Path("range counting", MAX_COUNTING_COLUMNS=_NEVER),
+        above=Path("queries", MAX_COUNTING_COLUMNS=0),
+    ),
+    Crossover(
+        kdtree,
+        "MIN_COUNTING_ROWS",
+        quantity="queries, nine tenths light",
+        values=(64, 128, 256, 512, 1_024, 4_096),
+        prepare=partial(_counted, light_share=0.9),
+        below=Path("queries", MIN_COUNTING_ROWS=_NEVER),
+        above=Path("range counting", MIN_COUNTING_ROWS=1),
+    ),
+    Crossover(
+        kdtree,
+        "MIN_LIGHT_SHARE",
+        quantity="share shown to be light",
+        values=(0.05, 0.2, 0.4, 0.6, 0.8, 0.95),
+        prepare=partial(_counted, 10_000),
+        below=Path("queries", MIN_LIGHT_SHARE=2),
+        above=Path("range counting", MIN_LIGHT_SHARE=0),
+    ),
+    Crossover(
+        quantized_pruning,
+        "MAX_UNPRUNED_ROWS",
+        quantity="rows of 200 columns",
+        values=(250, 500, 1_000, 2_000, 4_000),
+        prepare=lambda rows: partial(outliers.top, normal(int(rows), 200)),
+        below=Path("all pairs", MAX_UNPRUNED_ROWS=_NEVER),
+        above=Path("partial scans", MAX_ALL_PAIRS_ROWS=0),
+    ),
+    Crossover(
+        quantized_pruning,
+        "MAX_SCANNED_SHARE",
+        quantity="spread of a sphere's radii",
+        values=(0.001, 0.002, 0.004, 0.008, 0.016, 0.032),
+        prepare=_near_a_sphere,
+        below=Path("all pairs", MAX_SCANNED_SHARE=0),
+        above=Path("partial scans", MAX_SCANNED_SHARE=1),
+        at=0.014,  # On these points, the trial reaches the share between spreads of 0.012 and 0.016.
+    ),
+    Crossover(
+        quantized_pruning,
+        "MAX_ALL_PAIRS_KEEP",
+        quantity="k + 1",
+        values=(32, 64, 128, 256, 400),
+        prepare=lambda keep: partial(outliers.top, sphere(4_000, 128, 0), k=int(keep) - 1),
+        below=Path("all pairs", MAX_ALL_PAIRS_KEEP=_NEVER),
+        above=Path("partial scans", MAX_ALL_PAIRS_KEEP=0),
     ),
     Crossover(
         index,

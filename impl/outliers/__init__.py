@@ -13,7 +13,8 @@ What happens in ``outliers.top``
 
    a. `dispatch` chooses an index: `kdtree` in few columns, and `quantized` in many.
    b. The `pruning` module of that package gives every row a cheap upper bound on its weight. On the way, it
-      weighs the rows of greatest bound exactly, which sets a first cutoff.
+      weighs the rows of greatest bound exactly, which sets a first cutoff. If the rows are few, or their
+      weights nearly equal, the bounds in many columns come from `quantized.all_pairs`.
    c. The rows whose bounds still reach the cutoff are weighed in batches, by falling bound. Each batch raises
       the cutoff, and a query stops as soon as its row is seen to be light.
 
@@ -36,6 +37,7 @@ Which index serves which data                      `dispatch`
 The batches of exact queries in ``auto``           `branch_and_bound`
 How a k-d tree splits, or the order of its leaves  `kdtree.construction`, `kdtree.traversal`
 The upper bounds that prune rows                   `kdtree.centroid_bounds`, `quantized.pruning`
+When all pairs are scanned, or a range is counted  `quantized.pruning`, `kdtree.index`
 The int16 codes, or the proof of their error       `quantized.encoding`, `quantized.error_bounds`
 How the k nearest distances are kept               `knn.selection`, `knn.bitonic`
 How ties are ranked                                `ranking`

@@ -20,7 +20,7 @@ from twinbench.impl.outliers.dispatch import MIN_QUANTIZED_COLUMNS, index_for, q
 from twinbench.impl.outliers.distributed.top_n import DistributedTopN
 from twinbench.impl.outliers.kdtree.pruning import bound_by_kdtree
 from twinbench.impl.outliers.knn.index import BoundedRows
-from twinbench.impl.outliers.quantized.pruning import bound_by_codes
+from twinbench.impl.outliers.quantized.pruning import bound_by_all_pairs, bound_by_codes, skips_pruning
 from twinbench.impl.outliers.ranking import greatest
 
 EXTRA_SUSPECTS = 6
@@ -72,12 +72,15 @@ def nested_loop(points: Floats, search: Search, ranks: Ranks) -> Top:
 
 def _bound(points: Floats, search: Search, top: DistributedTopN) -> BoundedRows:
     """Bound this rank's weights, and weigh the likeliest outliers on the way. All ranks call it together."""
+    suspects, unpruned = search.n + EXTRA_SUSPECTS, skips_pruning(len(points), search.k)
     with top.working():
-        index = quantized_index(points)
-    suspects = search.n + EXTRA_SUSPECTS
-    bounded = (
-        bound_by_codes(index, suspects, top) if index else bound_by_kdtree(points, search, suspects, top)
-    )
+        index = quantized_index(points, leaf_rows=len(points) if unpruned else 0)
+    if index is None:
+        bounded = bound_by_kdtree(points, search, suspects, top)
+    elif unpruned:
+        bounded = bound_by_all_pairs(index, suspects, top)
+    else:
+        bounded = bound_by_codes(index, search.k, suspects, top)
     top.serve_others(bounded.source)
     return bounded
 

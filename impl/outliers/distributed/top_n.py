@@ -58,7 +58,7 @@ class DistributedTopN:
         return heavy[self._top.admits(self._row_numbers(index, positions[heavy]), weights[heavy])]
 
     def query_locally(
-        self, query: Callable[..., Neighbours], rows: Ints | Floats, **options: Any
+        self, query: Callable[..., Neighbours], rows: Ints | Floats | Index, **options: Any
     ) -> Neighbours:
         """Call a `query` method of this rank's index with the search's k, and count its cost."""
         with self.working():

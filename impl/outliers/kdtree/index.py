@@ -13,11 +13,22 @@ from twinbench.impl.jit.partition import WorkPartition
 from twinbench.impl.jit.threads import per_thread
 from twinbench.impl.jit.vectors import LANES, empty_doubles, splat
 from twinbench.impl.outliers.kdtree.construction import Tree, full_tree
+from twinbench.impl.outliers.kdtree.range_counting import proved_light
 from twinbench.impl.outliers.kdtree.traversal import Traversal, next_leaf, restart, traversal_for
 from twinbench.impl.outliers.knn.bitonic import clear
 from twinbench.impl.outliers.knn.distances import fill_tile
 from twinbench.impl.outliers.knn.results import Neighbours, store_results
 from twinbench.impl.outliers.knn.selection import buffer_for, empty_queue, flush, scan
+
+MAX_COUNTING_COLUMNS = 5
+"""In more columns, the distances cost more than the merges that `range_counting` saves."""
+
+MIN_COUNTING_ROWS = 512
+"""A smaller batch would hardly repay the trial of `range_counting`."""
+
+TRIAL_ROWS = 4 * LANES
+MIN_LIGHT_SHARE = 0.6
+"""A batch is counted if a count shows this share of so many of its rows to be light. The rest cost twice."""
 
 
 class KDTreeIndex:
@@ -32,7 +43,15 @@ class KDTreeIndex:
         return points if len(positions) == len(points) else points.take(positions, axis=0)
 
     def query_rows(self, positions: Ints, keep: int, cutoff: float) -> Neighbours:
-        return self._query(self.points_at(positions), keep, cutoff, with_distances=False)
+        points = self.points_at(positions)
+        if not self._counting_is_faster(points, keep - 1, cutoff):
+            return self._query(points, keep, cutoff, with_distances=False)
+        light, scanned = proved_light(self.tree, points, keep - 1, cutoff)
+        weights, (heavy,) = np.full(len(points), np.nextafter(cutoff, 0)), (~light).nonzero()
+        found = self._query(points[heavy], keep, cutoff, with_distances=False)
+        weights[heavy] = found.weights
+        scanned[heavy] += found.scanned
+        return Neighbours(weights, np.empty((len(points), 0)), scanned)
 
     def query(self, points: Floats, keep: int, cutoff: float) -> Neighbours:
         return self._query(points, keep, cutoff, with_distances=True)
@@ -41,6 +60,12 @@ class KDTreeIndex:
         ordered, weights = full_tree(points), np.empty(len(points))
         weights[ordered.rows] = self._query(ordered.points, keep, 0.0, with_distances=False).weights
         return weights
+
+    def _counting_is_faster(self, points: Floats, k: int, cutoff: float) -> bool:
+        if not cutoff or len(points) < MIN_COUNTING_ROWS or points.shape[1] > MAX_COUNTING_COLUMNS:
+            return False
+        light, _ = proved_light(self.tree, points[:: len(points) // TRIAL_ROWS + 1].copy(), k, cutoff)
+        return bool(light.mean() >= MIN_LIGHT_SHARE)
 
     def _query(self, points: Floats, keep: int, cutoff: float, with_distances: bool) -> Neighbours:
         results = Neighbours.empty(len(points), keep if with_distances else 0)

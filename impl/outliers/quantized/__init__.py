@@ -8,4 +8,5 @@ The answers are exact.
 derives how far off a distance between them can be. A query is `filtering` followed by `refinement`, which
 takes its exact distances from `pair_distances`. `sparse_rows` replaces both steps on sparse data whose ties
 defeat the filter. `pruning` is the bounding phase of the method ``auto``.
+Where little can be pruned, it takes its bounds from `all_pairs`, which computes each pair of codes once.
 """

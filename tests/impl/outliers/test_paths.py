@@ -111,15 +111,30 @@ PATHS = {
     "k-d tree on threads": Forced(
         KDTREE | {partition: {"GRAIN": 64}}, SEARCHES[:2], (construction, "_split_each")
     ),
+    "range counting": Forced(
+        KDTREE | {kdtree: {"MIN_COUNTING_ROWS": 1, "MAX_COUNTING_COLUMNS": NEVER, "MIN_LIGHT_SHARE": 0}},
+        ("auto", "auto for one row", "on ranks"),
+        (kdtree, "proved_light"),
+    ),
     "filter and refine": Forced(
         CODES
         | {
             quantized: {"MIN_SPARSE_QUERIES": NEVER},
-            quantized_pruning: {"FIRST_BATCH": 8},
+            quantized_pruning: {"FIRST_BATCH": 8, "MAX_ALL_PAIRS_ROWS": 0},
             node: {"MIN_INTERVAL_ROWS": NEVER},
         },
         (*SEARCHES, "on ranks"),
         (quantized, "search"),
+    ),
+    "all pairs at once": Forced(
+        CODES | {quantized_pruning: {"MAX_UNPRUNED_ROWS": NEVER, "MAX_ALL_PAIRS_KEEP": NEVER}},
+        ("auto", "auto for one row", "on ranks"),
+        (quantized_pruning, "bound_all"),
+    ),
+    "all pairs after a trial": Forced(
+        CODES | {quantized_pruning: {"MAX_UNPRUNED_ROWS": 0, "MAX_SCANNED_SHARE": 0, "MIN_SUSPECTS": 1}},
+        ("auto", "auto for one row", "on ranks"),
+        (quantized_pruning, "bound_all"),
     ),
     "sparse rows": Forced(
         CODES | {quantized: {"MIN_SPARSE_QUERIES": 1, "SPARSE_ENTRY_COST": 0}},

@@ -6,6 +6,7 @@ from scipy.spatial.distance import cdist
 
 from twinbench.benchmarks.outliers import workloads
 from twinbench.impl.outliers.dispatch import quantized_index
+from twinbench.impl.outliers.quantized.all_pairs import bound_all
 from twinbench.impl.outliers.quantized.encoding import encode, fit_quantizer
 from twinbench.impl.outliers.solving_set.exact_bounds import Round
 from twinbench.impl.outliers.solving_set.interval_bounds import IntervalBounds
@@ -51,6 +52,13 @@ def test_bounds_from_codes_are_never_under_the_weights(points, k, cutoff):
     ratios = bounds / true_weights(points, k)[index.rows]
     assert ratios.min() >= 1
     assert cutoff or np.median(ratios) < 1.1
+
+
+@pytest.mark.parametrize(("k", "slack"), [(1, 1.01), (20, 1.02), (127, 1.1)])
+def test_bounds_from_all_pairs_are_nearly_the_weights(points, k, slack):
+    index = quantized_index(points)
+    ratios = bound_all(index, k + 1).weights / true_weights(points, k)[index.rows]
+    assert 1 <= ratios.min() <= np.median(ratios) < slack
 
 
 @pytest.mark.parametrize("k", [1, 20, 200])

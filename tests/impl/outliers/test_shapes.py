@@ -108,8 +108,8 @@ def test_copies_of_a_row_keep_every_weight(copies):
     assert np.array_equal(outliers.weights(points[:40], 7, among=points), reference.weights(points, 7)[:40])
 
 
-def test_data_that_does_not_prune_costs_no_more_than_all_pairs():
-    assert outliers.top(workloads.sphere(4_000, 64, 0)).stats.distances < 4_000**2
+def test_data_that_does_not_prune_costs_little_over_half_of_all_pairs():
+    assert outliers.top(workloads.sphere(4_000, 64, 0)).stats.distances < 0.65 * 4_000**2
 
 
 def test_auto_computes_few_distances():
