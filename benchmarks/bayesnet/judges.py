@@ -10,7 +10,7 @@ from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.settings import Scoring
 from twinbench.core.bayesnet.table import read_table
 from twinbench.reference import bayesnet as reference
-from twinbench.reference.bayesnet.climbing import total
+from twinbench.reference.bayesnet.hill_climbing import total
 from twinbench.reference.bayesnet.scores import family_score
 from twinbench.reference.bayesnet.structure import force_dag
 from twinbench.verification.bayesnet.structures import acyclic

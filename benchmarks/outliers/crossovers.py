@@ -68,7 +68,7 @@ def _with_subset(share: float) -> Call:
     points, new = np.split(clusters(20_000, 30, 0), 2)
     subset = points[: int(share * len(points))]
     limit = float(np.quantile(outliers.weights(new, among=subset), 0.95))
-    return partial(twin.outweigh, as_points(new), as_points(points), as_points(subset), 50, limit)
+    return partial(twin.exceeds_limit, as_points(new), as_points(points), as_points(subset), 50, limit)
 
 
 def _on_two_ranks(rows: int, n: int) -> Call:

@@ -40,6 +40,7 @@ To change                                         Edit
 A default, an argument or an error of ``learn``   ``twinbench/core/bayesnet/api/learning.py``
 A constant that changes the graph that is learned ``twinbench/core/bayesnet/settings.py``
 The stages of a method, or the list of methods    ``learning.py``, and ``METHODS`` in that ``settings.py``
+A new score                                       ``scores/formulas.py``, and ``COUNTED_KINDS`` in settings
 The formula of BDeu, BDs, K2, BIC, AIC or qNML    ``scores/formulas.py``
 The score ``bdm``, which ``auto`` maximises       ``scores/mixture.py``
 The test that the learners use                    ``scores/g2_test.py``
@@ -47,12 +48,12 @@ The default test of ``bayesnet.ci_test``          ``scores/permutation_test.py``
 The kind of data that the searches can run on     A new module in ``scores/``; see ``search/interfaces.py``
 The speed of counting in a search                 ``counting/row_partition.py`` and the kernels it calls
 When bitsets or threads are used, or MPI's sums   ``counting/dataset.py``
-How ranks count outside a search                  ``counting/contingency.py``
+Counting outside a search, on one rank or many    ``counting/contingency.py``
 ================================================= ==========================================================
 
 A change to what is computed must also be made in ``reference/bayesnet``, since the twins are tested to return
-the same graph. A change to speed alone is made only here. ``benchmarks/bayesnet/crossovers.py`` times both
-sides of the thresholds that choose between paths.
+the same graph. Its learners have the same file names. A change to speed alone is made only here.
+``benchmarks/bayesnet/crossovers.py`` times both sides of the thresholds that choose between paths.
 
 The other modules serve the rest of ``twinbench.bayesnet``: ``equivalence.py`` and ``separation.py`` work on
 graphs alone, ``networks.py`` fits and samples a network, ``inference.py`` computes marginals,

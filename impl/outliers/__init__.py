@@ -3,6 +3,8 @@
 A row's *weight* is the sum of its distances to its k nearest other rows. The *cutoff* is the n-th greatest
 weight found so far. A row is *light* once its weight is known to be under the cutoff, and *heavy* until then.
 A *tile* is a group of nearby query rows that are searched together, one in each lane of a SIMD vector.
+*Suspects* are the rows of greatest bound, which are weighed early to raise the cutoff. A query's *keep* is
+the number of distances that it keeps: k + 1, since a row is its own nearest neighbour.
 
 What happens in ``outliers.top``
 --------------------------------
@@ -23,8 +25,9 @@ What happens in ``outliers.top``
    solving set in `solving_set.rounds`, with the same two indexes, and `distributed.knn_merge` is where they
    differ.
 
-``outliers.weights`` goes through `precision` to `all_weights`, which queries one index for every row.
-``Detector`` fits by the method ``solving-set``, scores by ``weights``, and predicts by `twin.outweigh`.
+``outliers.weights`` goes through `precision` to `all_weights`, which queries one index for every row, or
+on several ranks to `distributed.all_weights`.
+``Detector`` fits by the method ``solving-set``, scores by ``weights``, and predicts by `twin.exceeds_limit`.
 
 Every reported weight comes from float64 differences, added in the order that the reference uses. So all paths
 agree to the last bit, and a threshold changes only the speed.
@@ -44,6 +47,12 @@ How ties are ranked                                `ranking`
 What MPI ranks send each other                     `distributed.top_n`, `distributed.knn_merge`
 How the solving set picks its candidates           `solving_set.rounds`, `solving_set.node`
 =================================================  =================================================
+
+The Euclidean distance is not a setting. It is computed in `knn.distances`, `quantized.pair_distances` and
+`quantized.sparse_rows`, and every bound assumes it: the boxes of `kdtree.traversal`,
+`kdtree.centroid_bounds`, and all of `quantized`. A distance that is Euclidean after a change of coordinates,
+such as the Mahalanobis distance, needs only that change to the points. Any other needs a new
+`knn.index.Index` with bounds of its own, and its definition in `twinbench.reference.outliers.definitions`.
 
 `twinbench.benchmarks.outliers.crossovers` measures each threshold that chooses between two paths.
 """

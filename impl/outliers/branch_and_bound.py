@@ -44,6 +44,7 @@ MIN_POOLING_RANKS = 3
 
 
 def auto(points: Floats, search: Search, ranks: Ranks) -> Top:
+    """Bound every weight, and then weigh the rows whose bounds still reach the cutoff."""
     top = DistributedTopN(points, search, ranks)
     bounded = _bound(points, search, top)
     if ranks.size > 1 and points.shape[1] < MIN_QUANTIZED_COLUMNS:
@@ -62,7 +63,7 @@ def auto(points: Floats, search: Search, ranks: Ranks) -> Top:
 
 
 def nested_loop(points: Floats, search: Search, ranks: Ranks) -> Top:
-    """Weigh every row against an index of one leaf, which is to compare all pairs."""
+    """Compare all pairs, by weighing every row against an index that has a single leaf."""
     top = DistributedTopN(points, search, ranks)
     with top.working():
         index = index_for(points, all_rows=True, leaf_rows=len(points) + 1)

@@ -23,11 +23,12 @@ def weights(points: Points, among: Points, k: int, ranks: Ranks) -> Floats:
 
 
 def top(points: Points, search: Search, ranks: Ranks) -> Top:
+    """The top outliers of the rows that the ranks hold between them, by the method of `search`."""
     method = {"auto": auto, "nested-loop": nested_loop}.get(search.method, solving_set)
     return precision.top(method, points, search, ranks)
 
 
-def outweigh(points: Points, among: Points, subset: Points, k: int, limit: float) -> Bools:
+def exceeds_limit(points: Points, among: Points, subset: Points, k: int, limit: float) -> Bools:
     """Which `points` weigh more than `limit` with neighbours from `among`.
 
     Neighbours from a `subset` of those rows are no nearer, so a search of the subset clears most points.

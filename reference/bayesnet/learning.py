@@ -3,8 +3,7 @@
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.settings import TIE_PER_ROW, Constraints, Search
 from twinbench.core.bayesnet.table import Table
-from twinbench.reference.bayesnet.climbing import hill_climb
-from twinbench.reference.bayesnet.constraint import (
+from twinbench.reference.bayesnet.constraint_based import (
     associations,
     blankets,
     g2_test,
@@ -13,8 +12,9 @@ from twinbench.reference.bayesnet.constraint import (
     pc,
 )
 from twinbench.reference.bayesnet.exact import exact
-from twinbench.reference.bayesnet.orders import order_search
-from twinbench.reference.bayesnet.relaxation import relax
+from twinbench.reference.bayesnet.hill_climbing import hill_climb
+from twinbench.reference.bayesnet.levenberg_marquardt import relax
+from twinbench.reference.bayesnet.order_search import order_search
 from twinbench.reference.bayesnet.scores import family_score
 
 

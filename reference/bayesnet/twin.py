@@ -13,7 +13,7 @@ from twinbench.reference.bayesnet.dynamic import dynamic_score, split_sequences,
 from twinbench.reference.bayesnet.information import entropy, expected_entropy, information, pearson
 from twinbench.reference.bayesnet.learning import learn
 from twinbench.reference.bayesnet.networks import held_out_log_likelihood, marginals, sample
-from twinbench.reference.bayesnet.permutations import permutation_test
+from twinbench.reference.bayesnet.permutation_test import permutation_test
 from twinbench.reference.bayesnet.scores import dirichlet_score, local_score
 
 __all__ = [

@@ -6,7 +6,7 @@ from twinbench.core.ranks import Ranks
 from twinbench.reference.outliers import definitions
 from twinbench.reference.outliers.search import top
 
-__all__ = ["outweigh", "top", "weights"]
+__all__ = ["exceeds_limit", "top", "weights"]
 
 
 def weights(points: Points, among: Points, k: int, ranks: Ranks) -> Floats:
@@ -14,6 +14,6 @@ def weights(points: Points, among: Points, k: int, ranks: Ranks) -> Floats:
     return definitions.weights(points, among, k)
 
 
-def outweigh(points: Points, among: Points, subset: Points, k: int, limit: float) -> Bools:
+def exceeds_limit(points: Points, among: Points, subset: Points, k: int, limit: float) -> Bools:
     """Which `points` weigh more than `limit` with neighbours from `among`. `subset` is not needed."""
     return definitions.weights(points, among, k) > limit

@@ -37,6 +37,9 @@ from twinbench.impl.jit.structs import Struct
 MAX_CACHED_SETS = 2**14
 """The log-likelihoods that a thread keeps, which is a power of two. This many fit the L2 cache."""
 
+_NEGLIGIBLE_SHARE = 1e-17
+"""A term with a smaller share of a sum is lost in rounding, so a falling series can stop there."""
+
 
 @dataclass(frozen=True)
 class Tester(Struct):
@@ -171,7 +174,7 @@ def _p_value(statistic: float, dof: int) -> float:
     """Return the χ² tail. For whole degrees it is a finite series, which is summed from its largest term."""
     half, shape = statistic / 2, dof / 2
     term, total = 1.0, 0.0
-    while shape >= 1 and term > 1e-17 * total:
+    while shape >= 1 and term > _NEGLIGIBLE_SHARE * total:
         total += term
         shape -= 1
         term *= shape / half

@@ -21,7 +21,7 @@ from twinbench.impl.bayesnet.search.separating_sets import (
     MMPC,
     SEPARATE,
     Job,
-    Lists,
+    Scratch,
     run_job,
 )
 
@@ -34,7 +34,7 @@ _MAX_ESTIMATED_SIZE = 4
 
 
 def associations(test: IndependenceTest) -> Floats:
-    """Return `marginal`."""
+    """Return each pair's marginal association: the strength of its test given no other variable."""
     asked = ~np.tri(test.data.variables, dtype=bool)
     strengths = _run(test, _job(MARGINAL, asked, np.where(asked, np.inf, 0))).weakest
     return np.add(strengths, strengths.T, order="C")
@@ -103,7 +103,7 @@ def _run(test: IndependenceTest, job: Job) -> Job:
     chunks = min(len(order), workers.chunks)
 
     def run(first: int) -> None:
-        lists = Lists(*np.empty((5, len(order) + 1), np.int64))
+        lists = Scratch(*np.empty((5, len(order) + 1), np.int64))
         run_job(test.tester, job, order[first::chunks].copy(), lists)
 
     workers.each(run, range(chunks))

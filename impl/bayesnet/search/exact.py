@@ -9,13 +9,13 @@ import numpy as np
 
 from twinbench.core.arrays import Bools, Floats
 from twinbench.core.bayesnet.settings import Constraints, Search
-from twinbench.impl.bayesnet.search.interfaces import LocalScore, tie_of
+from twinbench.impl.bayesnet.search.interfaces import LocalScore, tie_tolerance
 from twinbench.impl.jit.decorators import py_callable
 
 
 def exact(score: LocalScore, constraints: Constraints, search: Search) -> Bools:
     """Return the best DAG. In a tie, a set's sink is its first variable that can be, with few parents."""
-    size, tie = score.data.variables, tie_of(score)
+    size, tie = score.data.variables, tie_tolerance(score)
     best, totals = _best_families(score, constraints, search.scoring.penalty), np.zeros(2**size)
     _best_networks(best, totals)
     dag, left = np.zeros((size, size), bool), 2**size - 1

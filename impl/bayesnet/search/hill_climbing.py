@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from twinbench.core.arrays import Bools, Floats, Ints, Words
 from twinbench.core.bayesnet.settings import RESTART_DROPS, Constraints, Search
-from twinbench.impl.bayesnet.search.interfaces import LocalScore, tie_of
+from twinbench.impl.bayesnet.search.interfaces import LocalScore, tie_tolerance
 from twinbench.impl.jit.bits import lowest_bit
 from twinbench.impl.jit.decorators import jit_only, py_callable
 from twinbench.impl.jit.structs import Struct
@@ -28,7 +28,7 @@ _ONE = np.uint64(1)
 
 
 @dataclass(frozen=True)
-class Position(Struct):
+class ClimbState(Struct):
     """The current DAG and the gains of its moves. The matrices are ``[child, parent]``."""
 
     parents: Bools
@@ -54,19 +54,19 @@ def hill_climb(score: LocalScore, start: Bools, constraints: Constraints, search
         dag[best] = search.uniform(restart, int(best.sum())) >= RESTART_DROPS
         climber.go_to(dag | constraints.required)
         dag, total = climber.local_optimum(search.tabu)
-        if total > best_score + tie_of(score):
+        if total > best_score + tie_tolerance(score):
             best, best_score = dag, total
     return best
 
 
 class _Climber:
-    """Keeps a `Position` in step with the score."""
+    """Keeps a `ClimbState` in step with the score."""
 
     def __init__(self, score: LocalScore, start: Bools, constraints: Constraints) -> None:
         size = len(start)
         self.score, self.scores = score, np.empty(size)
         self.free, self.max_parents = constraints.free(), constraints.max_parents
-        self.at = Position(
+        self.at = ClimbState(
             parents=start.T.copy(),
             parent_bits=np.empty((size, size // 64 + 1), np.uint64),
             ancestors=np.empty((size, size // 64 + 1), np.uint64),
@@ -99,7 +99,7 @@ class _Climber:
 
     def _climb(self, tabu: int) -> None:
         """Make the best move until more than `tabu` in a row bring no new best, and then undo those."""
-        at, tie = self.at, tie_of(self.score)
+        at, tie = self.at, tie_tolerance(self.score)
         recent: deque[tuple[int, int]] = deque()
         since_best: list[tuple[int, int, bool]] = []
         above_best = 0.0
@@ -118,11 +118,11 @@ class _Climber:
                 _raise_bounds(at, changed)
             if since_best:
                 recent.append((child, parent))
-                _bar(at, child, parent, 1)
+                _mark_tabu(at, child, parent, 1)
             if len(recent) > tabu:
-                _bar(at, *recent.popleft(), -1)
+                _mark_tabu(at, *recent.popleft(), -1)
         for pair in recent:
-            _bar(at, *pair, -1)
+            _mark_tabu(at, *pair, -1)
         for child, parent, reverse in since_best:
             at.parents[child, parent] ^= True
             at.parents[parent, child] ^= reverse
@@ -131,7 +131,7 @@ class _Climber:
 
 
 @py_callable
-def _bar(at: Position, a: int, b: int, times: int) -> None:
+def _mark_tabu(at: ClimbState, a: int, b: int, times: int) -> None:
     """Put a pair on the tabu list, or take it off if `times` is −1."""
     at.barred[a, b] += times
     at.barred[b, a] += times
@@ -139,7 +139,7 @@ def _bar(at: Position, a: int, b: int, times: int) -> None:
 
 
 @py_callable
-def _raise_bounds(at: Position, changed: int) -> None:
+def _raise_bounds(at: ClimbState, changed: int) -> None:
     """Allow for the new gains of `changed`. They also count in the reversal of any arc out of it."""
     at.bounds[changed] = np.inf
     for child in range(len(at.bounds)):
@@ -148,7 +148,7 @@ def _raise_bounds(at: Position, changed: int) -> None:
 
 
 @py_callable
-def _best_move(at: Position, tie: float) -> tuple[int, int, bool, float]:
+def _best_move(at: ClimbState, tie: float) -> tuple[int, int, bool, float]:
     """Return the first move within `tie` of the best, as (child, parent, whether it reverses, gain).
 
     The child is −1 if no move is legal.
@@ -166,7 +166,7 @@ def _best_move(at: Position, tie: float) -> tuple[int, int, bool, float]:
 
 
 @jit_only
-def _first_move(at: Position, child: int, enough: float) -> tuple[int, bool, float]:
+def _first_move(at: ClimbState, child: int, enough: float) -> tuple[int, bool, float]:
     """Return the first legal move into `child` that gains `enough`, or else −1 with the best gain."""
     best, gains, parents = -np.inf, at.gains[child], at.parents[child]
     for parent in range(len(gains)):
@@ -212,7 +212,7 @@ def _flip(bits: Words, variable: int) -> None:
 
 
 @py_callable
-def _move(at: Position, child: int, parent: int, reverse: bool) -> None:
+def _move(at: ClimbState, child: int, parent: int, reverse: bool) -> None:
     """Add, remove or reverse the arc. Bounds are reset where a lost path may make more moves legal."""
     added = at.parents[child, parent] = not at.parents[child, parent]
     _flip(at.parent_bits[child], parent)
@@ -231,7 +231,7 @@ def _move(at: Position, child: int, parent: int, reverse: bool) -> None:
 
 
 @py_callable
-def _rebuild(at: Position) -> None:
+def _rebuild(at: ClimbState) -> None:
     """Recompute the bitsets from `parents`, and reset the bounds."""
     for child in range(len(at.bounds)):
         at.bounds[child] = np.inf

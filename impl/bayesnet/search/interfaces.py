@@ -16,7 +16,7 @@ from twinbench.core.bayesnet.settings import TIE_PER_ROW
 from twinbench.impl.bayesnet.scores.g2_test import Tester, run_tests
 from twinbench.impl.jit.partition import WorkPartition
 
-__all__ = ["Data", "IndependenceTest", "LocalScore", "Tester", "run_tests", "tie_of"]
+__all__ = ["Data", "IndependenceTest", "LocalScore", "Tester", "run_tests", "tie_tolerance"]
 
 
 class Data(Protocol):
@@ -70,6 +70,6 @@ class IndependenceTest(Protocol):
         """The calling thread's first argument to `run_tests`."""
 
 
-def tie_of(score: LocalScore) -> float:
+def tie_tolerance(score: LocalScore) -> float:
     """Return the difference up to which two scores count as equal."""
     return TIE_PER_ROW * score.data.rows

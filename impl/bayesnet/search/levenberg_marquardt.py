@@ -34,11 +34,12 @@ def relax(score: LocalScore, marginal: Floats, constraints: Constraints, search:
         found = objective.at(trial)
         if found[0].sum() + price * found[2] + len(squares) < squares.sum() * (1 - relaxation.LEAST_FALL):
             weights, (regrets, regret_slopes, cycles, cycle_slopes) = trial, found
-            damping = max(relaxation.LEAST_DAMPING, damping * relaxation.LOOSEN)
+            damping = max(relaxation.LEAST_DAMPING, damping * relaxation.DAMPING_FALL)
         else:
-            damping = min(relaxation.MOST_DAMPING, damping * relaxation.TIGHTEN)
+            damping = min(relaxation.MOST_DAMPING, damping * relaxation.DAMPING_RISE)
     graph = Pdag(parents_of(constraints.required))
-    for arc in np.argsort(-weights.round(6), kind="stable")[: np.count_nonzero(weights.round(6) > 0.5)]:
+    weights = weights.round(relaxation.WEIGHT_DIGITS)
+    for arc in np.argsort(-weights, kind="stable")[: np.count_nonzero(weights > 0.5)]:
         parent, child = int(objective.parents[arc]), int(objective.children[arc])
         if len(graph.parents[child]) < constraints.max_parents and not graph.leads(child, parent):
             graph.join(parent, child)

@@ -17,7 +17,7 @@ import numpy as np
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.bayesnet.dags import adjacency_of, causal_order, parents_of
 from twinbench.core.bayesnet.settings import MOST_REORDERED_CHILDREN, Constraints, Search
-from twinbench.impl.bayesnet.search.interfaces import LocalScore, tie_of
+from twinbench.impl.bayesnet.search.interfaces import LocalScore, tie_tolerance
 from twinbench.impl.bayesnet.search.parent_set_cache import FamilyGraph, ParentSetCache, select_parents
 from twinbench.impl.jit.decorators import jit_only, py_callable
 from twinbench.impl.jit.hints import ZERO, no_unroll
@@ -45,7 +45,7 @@ class Order(Struct):
 
 def order_search(score: LocalScore, start: Bools, constraints: Constraints, search: Search) -> Bools:
     """Return the best DAG found, starting from a topological order of the DAG `start`."""
-    cache, size, tie = ParentSetCache(score, constraints), score.data.variables, tie_of(score)
+    cache, size, tie = ParentSetCache(score, constraints), score.data.variables, tie_tolerance(score)
     variables = np.array(causal_order(parents_of(start)))
     kept = np.array([variables, np.argsort(variables), np.arange(size), *np.ones((2, size), np.int64)])
     trial, best, scratch = kept.copy(), -np.inf, np.empty((2, size), np.int64)

@@ -18,7 +18,7 @@ import numpy as np
 from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.bayesnet.dags import parents_of
 from twinbench.core.bayesnet.settings import STEP_GRID, Constraints
-from twinbench.impl.bayesnet.search.interfaces import LocalScore, tie_of
+from twinbench.impl.bayesnet.search.interfaces import LocalScore, tie_tolerance
 from twinbench.impl.jit.decorators import jit_only, py_callable
 from twinbench.impl.jit.hints import no_unroll
 from twinbench.impl.jit.structs import Struct
@@ -73,7 +73,7 @@ class ParentSetCache:
 
     def _add_nodes(self, nodes: range) -> None:
         """Score the nodes, on threads. A single node shares out its candidates instead."""
-        size, tie = self._score.data.variables, tie_of(self._score)
+        size, tie = self._score.data.variables, tie_tolerance(self._score)
         workers = self._score.data.workers(_PASSES_PER_CANDIDATE * len(nodes) * size)
         for node, found in zip(
             nodes, workers.each(partial(self._gains, len(nodes) == 1), nodes), strict=True

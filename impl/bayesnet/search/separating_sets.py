@@ -49,7 +49,7 @@ class Job(Struct):
 
 
 @dataclass(frozen=True)
-class Lists(Struct):
+class Scratch(Struct):
     """One thread's room for lists of variables."""
 
     members: Ints
@@ -72,7 +72,7 @@ class Subsets(NamedTuple):
 
 
 @py_callable
-def run_job(tester: Tester, job: Job, variables: Ints, lists: Lists) -> None:
+def run_job(tester: Tester, job: Job, variables: Ints, lists: Scratch) -> None:
     """Do the job for each of `variables`. All steps share this kernel, so the tests compile once."""
     for x in variables:
         if job.step <= SEPARATE:
@@ -88,7 +88,7 @@ def run_job(tester: Tester, job: Job, variables: Ints, lists: Lists) -> None:
 
 
 @inlined
-def _grow_blanket(tester: Tester, job: Job, lists: Lists, x: int) -> Ints:
+def _grow_blanket(tester: Tester, job: Job, lists: Scratch, x: int) -> Ints:
     """Go round the other variables, and admit each that depends on x given the members, until none does."""
     members, ring = lists.members, job.orders[x]
     size, start, rejected, batch_size = ZERO, ZERO, 0, job.first_batch
@@ -110,7 +110,7 @@ def _grow_blanket(tester: Tester, job: Job, lists: Lists, x: int) -> Ints:
 
 
 @inlined
-def _grow_by_max_min(tester: Tester, job: Job, lists: Lists, x: int) -> Ints:
+def _grow_by_max_min(tester: Tester, job: Job, lists: Scratch, x: int) -> Ints:
     """Admit the candidate whose weakest test is the strongest, until all the others are independent of x."""
     members, weakest, size = lists.members, job.weakest[x], ZERO
     left = lists.others[: _list(job.asked[x], lists.others)]
@@ -130,7 +130,7 @@ def _grow_by_max_min(tester: Tester, job: Job, lists: Lists, x: int) -> Ints:
 
 
 @inlined
-def _shrink(tester: Tester, job: Job, lists: Lists, x: int, members: Ints) -> None:
+def _shrink(tester: Tester, job: Job, lists: Scratch, x: int, members: Ints) -> None:
     """Drop in turn each member that the others separate from x, and write the rest to ``job.pools[x]``."""
     place = ZERO
     while place < len(members):
@@ -151,7 +151,9 @@ def _shrink(tester: Tester, job: Job, lists: Lists, x: int, members: Ints) -> No
 
 
 @jit_only
-def _try_subsets(tester: Tester, job: Job, lists: Lists, x: int, candidates: Ints, subsets: Subsets) -> None:
+def _try_subsets(
+    tester: Tester, job: Job, lists: Scratch, x: int, candidates: Ints, subsets: Subsets
+) -> None:
     """Test x against each candidate given each of the `subsets`, by size and then in lexicographic order."""
     places, given, to_test = lists.places, lists.given, lists.to_test
     for size in range(subsets.min_size, min(subsets.max_size, len(subsets.pool)) + 1):

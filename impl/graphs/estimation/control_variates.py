@@ -24,7 +24,10 @@ Count = TypeVar("Count", float, Floats)
 
 
 def shrunk(always_seen: Count, pattern_size: int) -> Count:
-    """Subtract about as many copies as depend on two neighbours. `simulation` compiles this as it stands."""
+    """Shrink a vertex's count of always-seen copies towards 0, by about those that two neighbours give it.
+
+    That is 2 of its edges, or 2 √n of its n triangles. `simulation` compiles this function as it stands.
+    """
     bound: Count = np.maximum(always_seen - 2 * (1.0 if pattern_size == 2 else np.sqrt(always_seen)), 0.0)
     return bound
 

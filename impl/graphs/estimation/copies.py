@@ -18,6 +18,7 @@ from twinbench.impl.jit.hints import no_unroll, prefetch
 from twinbench.impl.jit.interrupts import checkpoint
 
 _BLOCK_ROWS = 1 << 13
+"""A block of this many copies repays a call from Python, and still fits the L2 cache."""
 
 ROWS_AHEAD = 16
 """What a copy will touch is prefetched this many rows early. On a large graph it is scattered in memory."""

@@ -19,11 +19,13 @@ from twinbench.impl.graphs.estimation.weights import Evidence, whole_probability
 
 
 def plain_estimate(edges: Ints, pattern: Pattern, p: float, ranks: Ranks) -> float:
+    """Return the count in a sample, over the probability that a copy is seen."""
     (visible,) = counts(edges, [pattern], ranks)
     return visible / whole_probability(pattern, p)
 
 
 def estimate(observed: Observations, pattern: Pattern, method: Method) -> float:
+    """Return the mean of the folds' estimates."""
     listing, folds = Listing(observed.halves.graph, pattern), folds_of(method, pattern)
     return fmean(
         fold_estimate(listing, fold, evidence)
@@ -32,6 +34,7 @@ def estimate(observed: Observations, pattern: Pattern, method: Method) -> float:
 
 
 def fold_estimate(listing: Listing, fold: Fold, evidence: Evidence) -> float:
+    """Return the sum of the copies' weights in one fold, plus any control variates."""
     if not fold.uses_control_variates or evidence.hidden is None:
         return sum_weights(listing, fold.rule, evidence)
     without_hidden = sum_weights(listing, fold.rule, evidence._replace(hidden=None))

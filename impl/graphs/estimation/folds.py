@@ -17,6 +17,8 @@ _CANDIDATES_PER_QUERY = 4
 
 
 class Fold(NamedTuple):
+    """One estimate: its rule for weighing copies, and how it chooses its queries."""
+
     rule: Rule
     budget: int = 0
     pairs: int = 0

@@ -38,6 +38,7 @@ from twinbench.impl.graphs.estimation.weights import Evidence, Rule, whole_proba
 def error_bar(
     observed: Observations, pattern: Pattern, method: Method, value: float, error_from_p: float, level: float
 ) -> ErrorBar:
+    """Return the standard error and the confidence interval of the estimate `value`."""
     graph, folds = observed.halves.graph, folds_of(method, pattern)
     listing = Listing(graph, pattern)
     evidence, known = evidence_by_fold(observed, folds), np.logical_or.reduce(observed.known)

@@ -45,7 +45,7 @@ def thesis_bounds(pattern: Pattern, p: float, epsilon: float, delta: float) -> P
 def plan(request: PlanRequest) -> Plan:
     largest_p, epsilon, delta = float(request.p.max()), request.epsilon, request.delta
     listing, nobody = Listing(request.graph, request.pattern), np.empty(0, np.int64)
-    count = sum_weights(listing, Rule.UNION, _as_crawled(request))
+    count = sum_weights(listing, Rule.UNION, _evidence_of(request))
     allowed = delta * (epsilon * count) ** 2
     return replace(
         thesis_bounds(request.pattern, largest_p, epsilon, delta),
@@ -55,8 +55,8 @@ def plan(request: PlanRequest) -> Plan:
     )
 
 
-def _as_crawled(request: PlanRequest) -> Evidence:
-    """The true graph is a sample at p = 0."""
+def _evidence_of(request: PlanRequest) -> Evidence:
+    """Treat the graph as one sample: at p to the power of `crawled`, or at p = 0 if it is whole."""
     return Evidence.of_whole_graph(
         request.graph, request.p**request.crawled if request.crawled else np.zeros(1)
     )
@@ -66,7 +66,7 @@ def _variance(request: PlanRequest, listing: Listing, samples: int, queried: Int
     graph, pattern = request.graph, request.pattern
     if request.crawled:
         terms = partial(estimated_terms, Rule.UNION, pattern, power=samples / request.crawled)
-        evidence = _as_crawled(request)
+        evidence = _evidence_of(request)
     else:
         terms = partial(exact_terms, Rule.UNION, pattern)
         evidence = Evidence.of_whole_graph(graph, request.p**samples)

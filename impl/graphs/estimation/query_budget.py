@@ -22,6 +22,7 @@ from twinbench.impl.graphs.estimation.query_order import query_order
 def spend_queries(
     halves: Halves, pattern: Pattern, method: Method, query_degree: Callable[[int], int]
 ) -> list[Ints]:
+    """Return the vertices that are known to each fold. `query_degree` makes a query."""
     return [_known_vertices(halves, fold, query_degree) for fold in folds_of(method, pattern)]
 
 

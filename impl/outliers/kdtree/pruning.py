@@ -22,6 +22,9 @@ FIRST_STAGE_LEAVES = 32
 STAGE_FACTOR = 16
 """Each stage divides the size of a leaf by this. Smaller steps would summarise the same rows more often."""
 
+LAST_STAGE_FACTOR = 4
+"""A stage is the last if its leaves have under this many times the fewest rows: few could be split again."""
+
 
 def bound_by_kdtree(points: Floats, search: Search, suspects: int, top: DistributedTopN) -> BoundedRows:
     """Bound the weights of `points`, and give `top` the weights of this many `suspects` after each stage."""
@@ -34,7 +37,7 @@ def bound_by_kdtree(points: Floats, search: Search, suspects: int, top: Distribu
             leaves = grow(tree, leaves, max_rows)
             leaves = leaves[tree.sizes(leaves) > 0]
             summarise(tree, summaries, leaves)
-            if max_rows < 4 * tree.min_leaf_rows:  # Another stage could hardly split these leaves.
+            if max_rows < LAST_STAGE_FACTOR * tree.min_leaf_rows:
                 return BoundedRows(index, *heavy_rows(tree, summaries, leaves, top.cutoff), suspects)
         top.weigh(
             index, summaries.farthest[leaves[greatest(suspects, summaries.bound[leaves])]], only=suspects

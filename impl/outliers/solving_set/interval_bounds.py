@@ -90,7 +90,7 @@ class IntervalBounds:
         return positions
 
     def cost_to_recompute(self, positions: Ints, members: int) -> int:
-        """Estimate it in exact distances. A row with a wide interval needs one to every member."""
+        """Estimate how many exact distances these bounds need. A wide interval needs one to every member."""
         lower, upper = self._tiles.lower[positions], self._tiles.upper[positions]
         unresolved = np.count_nonzero(lower < (1 - RESOLUTION) * upper)
         query = members // _CODE_SPEEDUP + _REFINED_PER_NEIGHBOUR * self._tiles.nearest.shape[1]

@@ -68,7 +68,7 @@ class Node:
         """Whether `compare` must be given the earlier members of the solving set too."""
         return isinstance(self._state, IntervalBounds)
 
-    def enlist(self, candidates: Ints) -> Ints:
+    def deactivate_own(self, candidates: Ints) -> Ints:
         """Deactivate this node's own rows among `candidates`, and return their indices in `candidates`."""
         rows = candidates - self._first_row
         (own,) = (rows.view(np.uint64) < len(self._positions)).nonzero()

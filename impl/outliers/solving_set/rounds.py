@@ -23,6 +23,7 @@ STORAGE_GROWTH = 4
 
 
 def solving_set(points: Floats, search: Search, ranks: Ranks) -> Top:
+    """Run rounds until no row is active, and return the top n with the solving set."""
     host, members = _Host(points, search, ranks), []
     rows, first = search.first_candidates(), sum(search.shares[: ranks.rank])
     own = rows[(rows >= first) & (rows < first + len(points))]
@@ -62,7 +63,7 @@ class _Host:
         active, members = max(1, self.active - count), self._store(candidates.points)
         for (number, node), found in zip(self.nodes.items(), distances, strict=True):
             with costs.working(number):
-                own = node.enlist(candidates.rows)
+                own = node.deactivate_own(candidates.rows)
                 quota = -(-search.m * node.active // active)
                 costs.round.distances[number] = node.compare(members, own, self.top, quota, found)
                 offers.append(node.offer(quota))

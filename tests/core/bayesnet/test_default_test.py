@@ -9,7 +9,7 @@ from scipy import stats
 from twinbench import bayesnet
 from twinbench.impl.bayesnet.scores.permutation_test import Margin, moments
 from twinbench.reference import bayesnet as reference
-from twinbench.reference.bayesnet import permutations
+from twinbench.reference.bayesnet import permutation_test
 
 
 def statistic(x, y):
@@ -35,7 +35,7 @@ def test_the_moments_are_those_of_all_permutations(x, y):
     twice = (Margin(np.tile(each, 2), np.arange(2).repeat(len(each))) for each in counts)
     wanted = np.mean(found), np.var(found), np.mean((found - np.mean(found)) ** 3)
     assert moments(*twice) == pytest.approx(np.multiply(wanted, 2), abs=1e-12)
-    assert permutations.moments(*counts) == pytest.approx(wanted, abs=1e-12)
+    assert permutation_test.moments(*counts) == pytest.approx(wanted, abs=1e-12)
 
 
 def test_the_statistic_and_its_degrees_add_up_over_the_configurations(twin):
@@ -78,7 +78,7 @@ def test_one_row_in_two_rare_states_gets_a_p_value_between_fishers_and_the_mid_p
 
 
 def test_the_reference_refuses_more_states_than_its_matrices_can_hold():
-    data = np.arange(permutations.MOST_STATES + 1)[:, None] // [1, 1_000]
+    data = np.arange(permutation_test.MOST_STATES + 1)[:, None] // [1, 1_000]
     with pytest.raises(ValueError, match="at most 4,096 states"):
         reference.ci_test(data, 0, 1)
     assert bayesnet.ci_test(data, 0, 1).p_value == 1

@@ -164,7 +164,7 @@ PATHS = {
     "prediction by the solving set": Forced(
         {twin: {"MAX_SUBSET_SHARE": 1}},
         ("predict",),
-        (twin, "outweigh"),
+        (twin, "exceeds_limit"),
         lambda points, among, subset, *_: len(subset.values) < len(among.values),
     ),
 }

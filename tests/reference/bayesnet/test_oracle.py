@@ -12,7 +12,7 @@ from twinbench.core.bayesnet.settings import read_constraints
 from twinbench.impl.bayesnet.search import constraint_based as tuned
 from twinbench.impl.bayesnet.search import separating_sets
 from twinbench.impl.jit.partition import WorkPartition
-from twinbench.reference.bayesnet import constraint as plain
+from twinbench.reference.bayesnet import constraint_based as plain
 from twinbench.reference.bayesnet.structure import cpdag
 
 

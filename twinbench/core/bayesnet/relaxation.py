@@ -18,8 +18,11 @@ LAST_PRICE_PER_ROW = 10.0
 FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 1.0, 0.25, 16.0
 """At the least, a weight can cross its whole range in one step. At the most, it still follows the price."""
 
-LOOSEN, TIGHTEN = 0.5, 4.0
+DAMPING_FALL, DAMPING_RISE = 0.5, 4.0
 """What the damping is multiplied by after a step that is kept, and after one that is not."""
+
+WEIGHT_DIGITS = 6
+"""The final weights are rounded to this many digits, so that rounding errors decide no tie."""
 
 LEAST_FALL = 1e-9
 """A step is kept if it lowers the sum of squares by this share, which rounding errors cannot."""

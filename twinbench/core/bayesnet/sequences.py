@@ -12,8 +12,8 @@ from twinbench.core import arguments
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.frames import as_pandas, is_pandas
 from twinbench.core.bayesnet.network import Model, Network, as_frame
-from twinbench.core.bayesnet.steps import read_steps
 from twinbench.core.bayesnet.table import Data, Names, Table, read_table, refuse_repeats, widths_of
+from twinbench.core.bayesnet.time_steps import read_steps
 from twinbench.core.bayesnet.twin import Twin
 from twinbench.core.ranks import Ranks
 

@@ -94,7 +94,7 @@ class Detector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         """-1 for an outlier, and 1 for any other point."""
         check_is_fitted(self)
         points = self._checked(X, reset=False)
-        heavy = self._api.twin.outweigh(points, self._neighbours, self._solving, self.k_, -self.offset_)
+        heavy = self._api.twin.exceeds_limit(points, self._neighbours, self._solving, self.k_, -self.offset_)
         return np.where(heavy, -1, 1)
 
     def _checked(self, X: Any, **rules: Any) -> Points:

@@ -15,7 +15,7 @@ class Twin(Protocol):
         `among` may be `points`.
         """
 
-    def outweigh(self, points: Points, among: Points, subset: Points, k: int, limit: float) -> Bools:
+    def exceeds_limit(self, points: Points, among: Points, subset: Points, k: int, limit: float) -> Bools:
         """Which of those weights exceed `limit`. `subset` is part of `among`, and only a hint for speed."""
 
     def top(self, points: Points, search: Search, ranks: Ranks) -> Top:

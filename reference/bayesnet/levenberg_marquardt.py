@@ -44,10 +44,10 @@ def relax(score: FamilyScore, marginal: Floats, constraints: Constraints, search
         normal = jacobian.T @ jacobian + damping * np.diag(np.abs(slopes).sum(axis=0) + 1)
         trial = np.clip(weights - np.linalg.solve(normal, jacobian.T @ residuals), 0, 1)
         if squares(trial, price)[0].sum() < values.sum() * (1 - relaxation.LEAST_FALL):
-            weights, damping = trial, max(relaxation.LEAST_DAMPING, damping * relaxation.LOOSEN)
+            weights, damping = trial, max(relaxation.LEAST_DAMPING, damping * relaxation.DAMPING_FALL)
         else:
-            damping = min(relaxation.MOST_DAMPING, damping * relaxation.TIGHTEN)
-    dag, weights = constraints.required.copy(), weights.round(6)
+            damping = min(relaxation.MOST_DAMPING, damping * relaxation.DAMPING_RISE)
+    dag, weights = constraints.required.copy(), weights.round(relaxation.WEIGHT_DIGITS)
     for arc in np.argsort(-weights, kind="stable"):
         parent, child = parents[arc], children[arc]
         has_room = dag[:, child].sum() < constraints.max_parents
