@@ -5,8 +5,8 @@ vertex of the pattern, and its subgraph has the edges between any two of them. T
 just those colours, and some others, which belong to other tasks. Unlike the blocks of a count, a subgraph is
 an ordinary `Graph`, so the estimators run on it as they do in one process.
 
-With P ranks there are about 2 √P or 3 √P colours. An edge is sent to one task for each colour if the pattern
-has three vertices, and to one for each pair of colours if it has four.
+With P ranks there are about √(6 P) colours if the pattern has three vertices, and an edge is sent to one task
+for each colour. If it has four there are √(12 P), and an edge is sent to one task for each pair of colours.
 """
 
 import math
@@ -22,7 +22,7 @@ from twinbench.core.graphs.labels import Graph
 from twinbench.core.stream import draw
 from twinbench.impl.graphs.distributed.tasks import Groups
 
-_SHARES_PER_SUBGRAPH = 1.5
+_SHARES_PER_SUBGRAPH = 1
 """The size of the largest subgraphs, in mean shares. Smaller ones would mean sending each edge more often."""
 
 

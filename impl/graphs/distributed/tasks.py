@@ -7,6 +7,7 @@ import numpy as np
 from twinbench.core.arrays import Ints
 from twinbench.core.graphs.routing import Route
 from twinbench.core.ranks import Ranks
+from twinbench.impl.graphs.indices import Ids
 
 
 class Groups:
@@ -17,12 +18,14 @@ class Groups:
         in_order = numbers.astype(np.min_scalar_type(count)).argsort(kind="stable").astype(np.uint32)
         self._members = np.split(in_order, np.bincount(numbers, minlength=count).cumsum())
 
-    def deliver(self, wanted: Sequence[Sequence[int]]) -> tuple[Ints, Route]:
+    def deliver(self, wanted: Sequence[Sequence[int]]) -> tuple[Ids, Route]:
         """Return the edges to send so that rank r gets the groups ``wanted[r]``, and their route.
 
         In the last round there may be fewer tasks than ranks.
         """
         parcels = [[self._members[group] for group in groups] for groups in wanted]
-        chosen = np.concatenate([members for parcel in parcels for members in parcel], dtype=np.int64)
-        owners = np.repeat(np.arange(len(wanted)), [sum(map(len, parcel)) for parcel in parcels])
+        chosen = np.concatenate([members for parcel in parcels for members in parcel])
+        owners = np.repeat(
+            np.arange(len(wanted), dtype=np.uint32), [sum(map(len, parcel)) for parcel in parcels]
+        )
         return chosen, Route(owners, self._ranks)

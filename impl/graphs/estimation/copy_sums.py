@@ -20,7 +20,7 @@ from twinbench.impl.graphs.estimation.copies import ROWS_AHEAD, VERTEX_COLUMNS
 from twinbench.impl.graphs.estimation.listing import Listing, Part
 from twinbench.impl.graphs.estimation.weights import Evidence, Rule, edge_subsets, weights
 from twinbench.impl.graphs.indices import Ids
-from twinbench.impl.jit.decorators import kernel
+from twinbench.impl.jit.decorators import force_inlined, kernel, py_callable
 from twinbench.impl.jit.hints import no_unroll, prefetch
 
 Terms = Callable[[Evidence], Floats]
@@ -30,6 +30,10 @@ Codes = NDArray[np.uint8]
 
 _VERTEX_BITS, _EDGE_BITS = 3, 2
 """A vertex has flags for being known and for hiding in each half. An edge has one for each half."""
+
+_TERMS_PER_RUN = 256
+"""A sum is set aside once it is this many times the next term. To add one term again and again errs in one
+direction, so the sum at a hub would otherwise lose digits, and depend on how ranks had shared its copies."""
 
 
 class Sums(NamedTuple):
@@ -47,11 +51,11 @@ class Sums(NamedTuple):
 
 
 def sum_weights(listing: Listing, rule: Rule, evidence: Evidence) -> float:
-    formula, total = partial(weights, rule, listing.pattern), 0.0
-    for part in listing.parts(evidence.seen):
-        blocks = _evaluated_blocks(part, listing.pattern, formula, evidence)
-        total += sum(values[kinds].sum() for _, kinds, values in blocks)
-    return listing.graph.total(total)
+    def sum_of(part: Part) -> float:
+        blocks = _evaluated_blocks(part, listing.pattern, partial(weights, rule, listing.pattern), evidence)
+        return float(sum(values[kinds].sum() for _, kinds, values in blocks))
+
+    return listing.graph.total(sum(map(sum_of, listing.parts(evidence.seen))))
 
 
 def sum_terms(listing: Listing, terms: Terms, evidence: Evidence) -> Sums:
@@ -62,12 +66,18 @@ def sum_terms(listing: Listing, terms: Terms, evidence: Evidence) -> Sums:
         return terms(some)[:, [*(1 << np.arange(pattern.size)), *edge_subsets(pattern), -1]].T
 
     def sums_of(part: Part) -> tuple[Floats, Floats, float]:
-        at_vertices, at_edges, whole = np.zeros((graph.vertices, 2)), np.zeros((part.seen.shape[1], 2)), 0.0
+        at_vertices, at_edges = np.zeros((2, graph.vertices, 2)), np.zeros((2, part.seen.shape[1], 2))
+        whole = 0.0
         for rows, kinds, values in _evaluated_blocks(part, pattern, formula, evidence):
-            whole += _scatter(rows, kinds, values, pattern.size, at_vertices, at_edges)
+            _scatter(rows, kinds, values, pattern.size, at_vertices, at_edges)
+            if pattern == TRIANGLE:
+                whole += (values[:, -1, 0] * values[:, -1, 1]).take(kinds).sum()
+        at_vertices[0] += at_vertices[1]
+        if pattern == TRIANGLE:  # Otherwise an edge has one term, and none is set aside.
+            at_edges[0] += at_edges[1]
         in_original_order = np.empty((2, graph.vertices))
-        in_original_order[:, part.lists.originals] = at_vertices.T
-        return in_original_order, part.at_own_edges(at_edges).T, whole
+        in_original_order[:, part.lists.originals] = at_vertices[0].T
+        return in_original_order, part.at_own_edges(at_edges[0]).T, whole
 
     each_part = map(sums_of, listing.parts(evidence.seen))
     vertices, edges, whole = next(each_part)
@@ -75,7 +85,8 @@ def sum_terms(listing: Listing, terms: Terms, evidence: Evidence) -> Sums:
         vertices += sums[0]
         edges += sums[1]
         whole += sums[2]
-    return Sums(graph, graph.ranks.sum(vertices), edges, graph.total(whole) if pattern == TRIANGLE else 0.0)
+        del sums  # It would last while the next part is built.
+    return Sums(graph, graph.ranks.sum(vertices), edges, graph.total(whole))
 
 
 def _evaluated_blocks(
@@ -144,23 +155,29 @@ def _classify(
     return new
 
 
-@kernel
+@py_callable
 def _scatter(
     rows: Ids, kinds: Ints, values: Floats, size: int, at_vertices: Floats, at_edges: Floats
-) -> float:
-    """Add each copy's terms to its vertices and edges, and return the sum of the products of its last two."""
-    whole, last = 0.0, values.shape[1] - 1
+) -> None:
+    """Add each copy's terms to its vertices and edges. An array has the running sums, and those set aside."""
     for row in range(len(rows)):
         kind, soon = np.uint64(kinds[row]), min(row + ROWS_AHEAD, len(rows) - 1)
         for i in range(size):
             no_unroll()
             prefetch(at_vertices, 2 * rows[soon, i])
-            at_vertices[rows[row, i], 0] += values[kind, i, 0]
-            at_vertices[rows[row, i], 1] += values[kind, i, 1]
-        for i in range(last - size):
+            _add(at_vertices, rows[row, i], values[kind, i, 0], values[kind, i, 1])
+        for i in range(values.shape[1] - 1 - size):
             no_unroll()
             prefetch(at_edges, 2 * rows[soon, VERTEX_COLUMNS + i])
-            at_edges[rows[row, VERTEX_COLUMNS + i], 0] += values[kind, size + i, 0]
-            at_edges[rows[row, VERTEX_COLUMNS + i], 1] += values[kind, size + i, 1]
-        whole += values[kind, last, 0] * values[kind, last, 1]
-    return whole
+            _add(
+                at_edges, rows[row, VERTEX_COLUMNS + i], values[kind, size + i, 0], values[kind, size + i, 1]
+            )
+
+
+@force_inlined
+def _add(sums: Floats, at: int, first: float, second: float) -> None:
+    if abs(sums[0, at, 0]) > _TERMS_PER_RUN * abs(first) and first:
+        for term in range(2):
+            sums[1, at, term], sums[0, at, term] = sums[1, at, term] + sums[0, at, term], 0.0
+    sums[0, at, 0] += first
+    sums[0, at, 1] += second

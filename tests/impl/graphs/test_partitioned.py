@@ -204,6 +204,15 @@ def test_variances_and_plans_are_those_of_one_process(pattern):
     assert on(2, graphs.plan, TRUTH, **options) == [graphs.plan(TRUTH, **options)] * 2
 
 
+def test_the_many_terms_at_a_hub_add_up_alike_however_they_are_shared():
+    book = generators.book(100_000)
+    for pattern in "edge", "triangle":
+        expected = graphs.variance(book, 0.3, pattern=pattern)
+        assert on(2, graphs.variance, book, p=0.3, pattern=pattern) == pytest.approx(
+            [expected] * 2, rel=1e-13
+        )
+
+
 SAMPLE, HIDDEN = reference.hide(generators.ring(900, 3), 0.5, return_hidden=True)
 
 

@@ -23,7 +23,8 @@ class Route:
     def __init__(self, owners: NDArray[Any], ranks: Ranks) -> None:
         self._ranks = ranks
         # NumPy sorts integers of up to 16 bits in linear time.
-        self._order = owners.astype(np.min_scalar_type(ranks.size)).argsort(kind="stable")
+        order = owners.astype(np.min_scalar_type(ranks.size)).argsort(kind="stable")
+        self._order = order.astype(np.min_scalar_type(len(order)))
         self._sent = np.bincount(owners.astype(np.int64, copy=False), minlength=ranks.size)
         self._received = np.zeros(ranks.size, np.int64)
 
