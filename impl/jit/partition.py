@@ -71,10 +71,14 @@ class WorkPartition:
         count = max(1, min(chunks or self.chunks, steps))
         return list(pairwise(min(steps * chunk // count * step, length) for chunk in range(count + 1)))
 
-    def cuts(self, starts: np.ndarray) -> list[int]:
-        """Where to cut a run of items into `all_chunks` of equal cost, given the cost before each item."""
-        inner = range(1, self.all_chunks if len(starts) else 1)
-        return [0, *(bisect_left(starts, int(starts[-1]) * i // self.all_chunks) for i in inner), len(starts)]
+    def cuts(self, starts: np.ndarray, finer: int = 1) -> list[int]:
+        """Where to cut a run of items into `all_chunks` of equal cost, given the cost before each item.
+
+        Ranks cannot take over each other's chunks. If the costs are rough, they get `finer` times as many.
+        """
+        chunks = self.all_chunks * (finer if self.ranks.size > 1 else 1)
+        inner = range(1, chunks if len(starts) else 1)
+        return [0, *(bisect_left(starts, int(starts[-1]) * i // chunks) for i in inner), len(starts)]
 
     def in_turns(self, work: Callable[[int, int], Result], cuts: Sequence[int]) -> list[Result]:
         """``work(start, stop)`` for this rank's chunks between `cuts`. The ranks take chunks in turn.

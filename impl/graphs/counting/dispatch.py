@@ -45,6 +45,9 @@ from twinbench.impl.graphs.indices import signed
 from twinbench.impl.jit.decorators import kernel
 from twinbench.impl.jit.partition import WorkPartition
 
+_FINER_FOR_SHORT_LISTS = 8
+"""In a skewed graph, the short lists all lie in the last few chunks of equal size."""
+
 
 def counts(edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
     only_triangles = patterns == [TRIANGLE]
@@ -77,7 +80,7 @@ def counts(edges: Ints, patterns: list[Pattern], ranks: Ranks) -> list[int]:
 
 def _count_triangles(graph: OrientedGraph, partition: WorkPartition, limits: Thresholds) -> int:
     hubs = hub_matrix(graph, limits)
-    cuts = partition.cuts(graph.bounds["start"])
+    cuts = partition.cuts(graph.bounds["start"], _FINER_FOR_SHORT_LISTS)
     mine = partition.in_turns(partial(count_at_short_lists, graph, hubs, limits), cuts)
     found, skipped = zip(*chain.from_iterable(partition.ranks.allgather(mine)), strict=True)
     vertices = np.sort(np.concatenate(skipped)).astype(np.uint32)
