@@ -44,7 +44,7 @@ def robust(values: Floats, ranks: Ranks) -> tuple[Floats, Floats]:
 def order_statistics(values: Floats, places: Ints, ranks: Ranks) -> Floats:
     """The values at `places` in each sorted column. On ranks they are found bit by bit, by counting."""
     if ranks.size == 1:
-        return np.asarray(np.sort(values.T)[:, places].T)
+        return np.asarray(np.sort(values.T)[:, places].T + 0.0)
     sign, bits = np.uint64(1 << 63), (values.T + 0.0).view(np.uint64)
     keys = np.sort(np.ascontiguousarray(np.where(bits & sign, ~bits, bits | sign)))
     found = np.zeros((len(keys), len(places)), np.uint64)

@@ -23,6 +23,7 @@ from twinbench.core.files.options import ALL_MEASURED, Options
 from twinbench.core.files.sheet import Sheet
 from twinbench.core.files.source import listed
 from twinbench.core.files.spellings import both, meaning
+from twinbench.core.files.column_statistics import order_statistics
 from twinbench.core.ranks import Ranks
 
 if TYPE_CHECKING:
@@ -186,7 +187,7 @@ def _binned(sheet: Sheet, column: pl.Series, options: Options) -> Coded:
     own, ranks = column.to_numpy().astype(np.float64), sheet.ranks
     rows = ranks.total(len(own))
     places = np.ceil(rows * (np.arange(1, options.bins) / options.bins) - 1).astype(np.int64)
-    least, *inner, greatest = _order_statistics(own, np.array([0, *places, rows - 1]), ranks)
+    least, *inner, greatest = order_statistics(own[:, None], np.array([0, *places, rows - 1]), ranks)[:, 0]
     cuts = np.unique(inner)
     if cuts[-1] == greatest:  # The largest value is common: it gets a range of its own.
         below = ranks.max(np.array([own[own < greatest].max(initial=-np.inf)]))
@@ -198,18 +199,6 @@ def _binned(sheet: Sheet, column: pl.Series, options: Options) -> Coded:
     # Other programs read no bracket, comma or space in the name of a state.
     states = [f"{'over' if place else 'from'}_{low}_to_{high}" for place, (low, high) in spans]
     return np.searchsorted(cuts, column.to_numpy()), states
-
-
-def _order_statistics(
-    own: NDArray[np.float64], places: NDArray[np.int64], ranks: Ranks
-) -> NDArray[np.float64]:
-    """The values at `places` in the sorted values of all ranks. They are found bit by bit, by counting."""
-    sign, bits = np.uint64(1 << 63), (own + 0.0).view(np.uint64)
-    keys, found = np.sort(np.where(bits & sign, ~bits, bits | sign)), np.zeros(len(places), np.uint64)
-    for bit in range(64):
-        trial = found | sign >> np.uint64(bit)
-        found = np.where(ranks.sum(np.searchsorted(keys, trial)) <= places, trial, found)
-    return np.where(found & sign, found ^ sign, ~found).view(np.float64)
 
 
 def _spelled(sheet: Sheet, names: Sequence[str], options: Options) -> Iterator[Coded]:
