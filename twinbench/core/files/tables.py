@@ -15,6 +15,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from twinbench.core.files import numerals
+from twinbench.core.files.column_statistics import order_statistics
 from twinbench.core.files.frequencies import doubt_counts, repeat_rows
 from twinbench.core.files.headers import doubt_first_states, doubt_lone_rows, heads_states
 from twinbench.core.files.layout import is_numeral
@@ -23,7 +24,6 @@ from twinbench.core.files.options import ALL_MEASURED, Options
 from twinbench.core.files.sheet import Sheet
 from twinbench.core.files.source import listed
 from twinbench.core.files.spellings import both, meaning
-from twinbench.core.files.column_statistics import order_statistics
 from twinbench.core.ranks import Ranks
 
 if TYPE_CHECKING:
