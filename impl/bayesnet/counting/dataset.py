@@ -5,11 +5,12 @@ None of them changes a count. The table's codes must fit in 16 bits, which the p
 """
 
 import math
+import mmap
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,6 +69,9 @@ ENTRIES_PER_THREAD = 10_000_000
 
 _PASSES_TO_ENCODE = 5
 """Filling a variable's bitsets, on fresh pages, takes about as long as counting it this many times."""
+
+_HUGE_PAGES_FROM = 2**22
+"""NumPy asks for huge pages for an array of this many bytes."""
 
 _MAX_TABLE_COUNTS, _MAX_TABLE_COUNTS_PER_ROW = 2**26, 128
 
@@ -140,7 +144,7 @@ class _Buffers(threading.local):
         most_cells = min(rows.total, configurations) + 3
         most_counts = max(rows.batch_counts, min(rows.total * widest, configurations) + 3 * widest)
         most_counts = min(most_counts, largest_table(rows.total))
-        sizes, last_states, origins, origin_sizes = np.empty((4, most_cells), np.int32)
+        sizes, last_states, origins, origin_sizes = _seldom_filled(4 * most_cells, np.int32).reshape(4, -1)
         self.cells = RowPartition(
             status=np.zeros(len(STATUS), np.int64),
             plan=np.zeros(len(PLAN), np.int64),
@@ -150,9 +154,9 @@ class _Buffers(threading.local):
             last_states=last_states,
             origins=origins,
             origin_sizes=origin_sizes,
-            configurations=np.empty(most_cells, np.int64),
-            table=np.empty(most_counts, np.int32),
-            margin=np.empty(most_counts, np.int32),
+            configurations=_seldom_filled(most_cells, np.int64),
+            table=_seldom_filled(most_counts, np.int32),
+            margin=_seldom_filled(most_counts, np.int32),
             keys=np.empty(BLOCK_ROWS, np.uint32),
             queued=np.empty((len(rows.bitset_of_bit), 3), np.int64),
             scanned=np.empty((len(widths), 2), np.int64),
@@ -160,6 +164,14 @@ class _Buffers(threading.local):
             histogram=new_histogram_buffers(64 * words, min(MAX_SUMS, most_cells * len(rows.words))),
             rows=rows,
         )
+
+
+def _seldom_filled(length: int, dtype: type[np.integer]) -> NDArray[Any]:
+    """Return a buffer of which most searches use only the start. A huge page would be 2 MB to clear."""
+    size = length * np.dtype(dtype).itemsize
+    if size < _HUGE_PAGES_FROM:
+        return np.empty(length, dtype)
+    return np.frombuffer(mmap.mmap(-1, size, mmap.MAP_PRIVATE), dtype)
 
 
 def _count_on_ranks(buffers: _Buffers, table: Table) -> None:
