@@ -11,7 +11,6 @@ A statistic is then a sum of the ranks' parts.
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -69,22 +68,17 @@ class SparseCounts(NamedTuple):
 
     def sum(self, values: np.ndarray | float) -> float:
         """Return the sum of `values` over all cells, if each rank passes those of its own."""
-        return math.fsum(self.ranks.stack(np.array(np.sum(values), np.float64)))
+        own = values if isinstance(values, float) else float(values.sum())
+        return own if self.ranks.size == 1 else math.fsum(self.ranks.stack(np.array(own)))
 
 
 def dense_counts(table: Table, groups: Sequence[Group], widths: Ints) -> list[Ints]:
     """Count every configuration of each group over all ranks, in one message. The last changes fastest."""
-    cuts = np.cumsum([0, *(math.prod(widths[list(group)].tolist()) for group in groups)]).tolist()
-    counts = np.zeros(cuts[-1], np.int64)
-
-    def count(place: int) -> None:
-        chosen, own = np.array(groups[place], np.int64), counts[cuts[place] : cuts[place + 1]]
-        _histogram(table.codes, chosen, widths, np.empty(BLOCK_ROWS, np.uint32), own)
-
-    list(by_family(threads.each if len(groups) > 1 else map, table)(count, range(len(groups))))
-    note_work(len(groups) * table.codes.shape[1])
-    counts = table.ranks.sum(counts)
-    return [counts[start:stop] for start, stop in pairwise(cuts)]
+    each = by_family(threads.each, table)
+    own = list(each(lambda variables: _own_counts(table, variables, widths), groups))
+    if table.ranks.size == 1 or not own:
+        return own
+    return np.split(table.ranks.sum(np.concatenate(own)), np.cumsum(list(map(len, own)))[:-1])
 
 
 def sparse_counts(table: Table, variables: Group, together: int | None = None) -> SparseCounts:
@@ -92,9 +86,8 @@ def sparse_counts(table: Table, variables: Group, together: int | None = None) -
     chosen, ranks = list(variables), table.ranks
     widths = table.widths[chosen].tolist()
     if _suits_a_histogram(math.prod(widths), table.rows // ranks.size):
-        return _occurring(dense_counts(table, [variables], table.widths)[0], table.widths[chosen])
+        return _occurring(ranks.sum(_own_counts(table, variables, table.widths)), table.widths[chosen])
     own = _merge_equal(table.codes[chosen], np.ones(table.codes.shape[1], np.int64), widths)[0]
-    note_work(table.codes.shape[1])
     if ranks.size == 1:
         return own
     arrived = _send_to_owners(own, len(chosen) if together is None else together, ranks)[1]
@@ -109,6 +102,7 @@ def each_table(
     One process shares them out among threads. Ranks count all the small tables first, in one message.
     """
     places = range(len(groups))
+    note_work(len(groups) * table.codes.shape[1])
     if table.ranks.size == 1:
         each = by_family(threads.each, table)
         return list(each(lambda place: work(place, sparse_counts(table, *groups[place])), places))
@@ -119,6 +113,13 @@ def each_table(
         work(at, _occurring(summed[at], widths[at]) if at in summed else sparse_counts(table, *groups[at]))
         for at in places
     ]
+
+
+def _own_counts(table: Table, variables: Group, widths: Ints) -> Ints:
+    chosen = np.array(variables, np.int64)
+    counts = np.zeros(math.prod(widths[chosen].tolist()), np.int64)
+    _histogram(table.codes, chosen, widths, np.empty(BLOCK_ROWS, np.uint32), counts)
+    return counts
 
 
 def _occurring(counts: Ints, widths: Ints) -> SparseCounts:

@@ -40,6 +40,9 @@ MAX_CACHED_SETS = 2**14
 _NEGLIGIBLE_SHARE = 1e-17
 """A term with a smaller share of a sum is lost in rounding, so a falling series can stop there."""
 
+_BRACKETED_DEGREES = 256
+"""A test of more degrees of freedom takes far longer to count than to get its p-value."""
+
 
 @dataclass(frozen=True)
 class Tester(Struct):
@@ -54,6 +57,8 @@ class Tester(Struct):
     less than that of a verdict decided by rounding."""
     fits: Floats
     """For each key, the log-likelihood of x, and a bound on Σ (x's states − 1) over the configurations."""
+    brackets: Floats
+    """For each number of degrees, the greatest statistic found independent, and the least found dependent."""
     uncached: Ints
     """The candidates that have to be counted."""
 
@@ -74,6 +79,7 @@ class G2Test(threading.local):
             cache=thread_term_cache(),
             keys=np.zeros(sets, np.uint64),
             fits=np.empty((sets, 2)),
+            brackets=np.full((_BRACKETED_DEGREES, 2), (0.0, np.inf)),
             uncached=np.empty(data.variables, np.int64),
         )
 
@@ -111,7 +117,7 @@ def run_tests(tester: Tester, x: int, given: Ints, candidates: Ints, weakest: Fl
             _remember(tester, key, without_y, count - configurations)
             _remember(tester, key + _hash(x, y), with_y, count - configurations + dof)
             statistic = 2 * (with_y - without_y)
-            if not _dependent(statistic, dof, rows.total, tester.alpha):
+            if not _dependent(tester, statistic, dof):
                 weakest[y] = 0
             elif ranked:
                 weakest[y] = min(weakest[y], _strength(statistic, dof))
@@ -143,7 +149,7 @@ def _known_dependent(tester: Tester, without_y: np.uint64, with_y: np.uint64, wi
         return False
     statistic = 2 * (tester.fits[after, 0] - tester.fits[before, 0])
     most_dof = int(tester.fits[before, 1]) * (width - 1)
-    return _dependent(statistic, most_dof, tester.cells.rows.total, tester.alpha)
+    return _dependent(tester, statistic, most_dof)
 
 
 @force_inlined
@@ -162,11 +168,15 @@ def _degrees(cells: RowPartition, width: int) -> int:
 
 
 @force_inlined
-def _dependent(statistic: float, dof: int, rows: int, alpha: float) -> bool:
+def _dependent(tester: Tester, statistic: float, dof: int) -> bool:
     """Return the verdict. Up to dof − 1 the p-value is over ½, and so over any `alpha` that is allowed."""
-    if dof == 0 or statistic <= dof - 1 or rows < ROWS_PER_DEGREE * dof:
+    if dof == 0 or statistic <= dof - 1 or tester.cells.rows.total < ROWS_PER_DEGREE * dof:
         return False
-    return _p_value(statistic, dof) < alpha
+    if dof >= len(tester.brackets):
+        return _p_value(statistic, dof) < tester.alpha
+    if tester.brackets[dof, 0] < statistic < tester.brackets[dof, 1]:
+        tester.brackets[dof, int(_p_value(statistic, dof) < tester.alpha)] = statistic
+    return bool(statistic >= tester.brackets[dof, 1])
 
 
 @jit_only
