@@ -34,6 +34,7 @@ COUNTING = {
     "one candidate in a batch": (dataset, {"BATCH_COUNTS": 4}),
     "parents summed out": (discrete_score, {"ROWS_PER_DENSE_CELL": 1e-9}),
     "rows grouped again": (discrete_score, {"ROWS_PER_DENSE_CELL": math.inf}),
+    "mapped buffers": (dataset, {"_HUGE_PAGES_FROM": 0}),
     "folded rows": (repeated_rows, {"MIN_WORK_TO_FOLD": dict.fromkeys(METHODS, (1, 0))}),
     "few masks": (dataset, {"MAX_MASKS": 3, "ROWS_PER_VECTOR": 0, "ROWS_PER_REDUCTION": 1e-6}),
     "no bitsets": (dataset, {"MAX_BITSET_STATES": 0}),
