@@ -16,7 +16,7 @@ from twinbench.benchmarks.scaling.records import Link
 from twinbench.core import ranks as rank_layer
 from twinbench.core.bayesnet import table as tables
 from twinbench.core.bayesnet.settings import COUNTED_KINDS, METHODS
-from twinbench.core.files.tables import _order_statistics
+from twinbench.core.files.column_statistics import order_statistics
 from twinbench.core.ranks import Ranks
 from twinbench.impl.bayesnet.counting import contingency, dataset
 from twinbench.impl.jit import threads
@@ -154,7 +154,9 @@ def test_each_learner_gives_the_graph_of_one_process(method):
 
 def test_the_cuts_of_a_binned_column_are_its_order_statistics():
     values, places = np.random.default_rng(0).standard_cauchy(900).round(1), np.array([0, 1, 299, 450, 899])
-    found = unanimous(lambda comm: _order_statistics(share(values, comm), places, Ranks(comm)).tolist())
+    found = unanimous(
+        lambda comm: order_statistics(share(values[:, None], comm), places, Ranks(comm))[:, 0].tolist()
+    )
     assert found == np.sort(values)[places].tolist()
 
 
