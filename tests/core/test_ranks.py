@@ -46,6 +46,10 @@ def test_ranks_refuse_together_and_go_on(mpiexec):
                 raise TypeError("bad row")
         with pytest.raises(ValueError, match="disagree on k: 0 on rank 0, 1 on rank 2"), ranks.working():
             ranks.agree(n=1, k=ranks.rank // 2)
+        with pytest.raises(ValueError, match="rank 0 and rank 1 called different functions"), ranks.working():
+            ranks.agree(**{"seed" if ranks.rank else "k": 1})
+        with pytest.raises(ValueError, match="comm is COMM_NULL"):
+            Ranks(MPI.COMM_NULL)
         with ranks.working():
             assert thread_cap.get() == max(1, len(usable_cores()) // 3)
             assert ranks.sum(np.array([ranks.rank, 1])).tolist() == [3, 3]

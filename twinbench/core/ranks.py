@@ -49,6 +49,10 @@ class Ranks:
     def __init__(self, comm: "Intracomm | None" = None) -> None:
         if comm is not None and not hasattr(comm, "Allreduce"):
             raise TypeError(f"comm must be an mpi4py communicator, not {comm!r}")
+        if comm is not None and not comm:
+            raise ValueError(
+                "comm is COMM_NULL: this process belongs to no such communicator, or it was freed"
+            )
         self.rank = 0 if comm is None else comm.Get_rank()
         self.size = 1 if comm is None else comm.Get_size()
         self._comm = comm if self.size > 1 else None
@@ -262,6 +266,8 @@ class Ranks:
         first, *others = self.allgather(values)  # Equal values need not pickle alike.
         with self.checking():
             for rank, theirs in enumerate(others, 1):
+                if theirs.keys() != first.keys():
+                    raise ValueError(f"rank 0 and rank {rank} called different functions")
                 for name, value in first.items():
                     if theirs[name] != value:
                         raise ValueError(

@@ -48,6 +48,18 @@ SCRIPT = """
     if size > 1:
         with pytest.raises(ValueError, match="ranks disagree on p"):
             graphs.simulate(share, rank / 10, comm=comm)
+        numbers = np.array([[0, 1], [1, 2], [2, 0]])
+        for form in np.asarray, np.ndarray.tolist, lambda edges: nx.Graph(edges.tolist()):
+            with pytest.raises(ValueError, match="both the number . and the text"):
+                graphs.count(form(numbers if rank else numbers.astype(str)), comm=comm)
+            assert graphs.count(form(numbers if rank else (numbers + 3).astype(str)), comm=comm) == 2
+        days = numbers.astype("M8[D]")
+        with pytest.raises(ValueError, match="give all times one unit"):
+            graphs.hide(days if rank else days.astype("M8[ns]"), 0.5, comm=comm)
+        assert graphs.count(days if rank else days[:0].astype("M8[ns]"), comm=comm) == 1
+    in_any_order = ["edge", "triangle"][:: -1 if rank else 1]
+    found = graphs.counts(share, in_any_order, comm=comm)
+    assert (found, list(found)) == ({"edge": 254, "triangle": 467}, in_any_order)
     assert graphs.count(share, "edge", comm=comm) == 254
 """
 

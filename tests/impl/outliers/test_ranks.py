@@ -73,6 +73,15 @@ REFUSALS = """
         outliers.top(good, 1, 12, comm=comm)
     with pytest.raises(ValueError, match="no rows"):
         outliers.top(good[:0], comm=comm)
+    line = [[0, 0], [1, 0], [3, 0], [10, 0]]
+    for empty in [], np.array([]), pd.DataFrame():
+        share = line if comm.rank == 1 else empty
+        assert outliers.top(share, 2, 2, comm=comm).weights.tolist() == [16, 5]
+        assert outliers.weights(share, 2, comm=comm).tolist() == [4, 3, 5, 16][: len(share)]
+        queries = [[5, 0]] if comm.rank == 2 else empty
+        assert outliers.weights(queries, 2, among=share, comm=comm).tolist() == [6][: len(queries)]
+        with pytest.raises(ValueError, match="no rows"):
+            outliers.top(empty, comm=comm)
     assert len(outliers.top(good, 12, 11, comm=comm).rows) == 12
 """
 

@@ -77,11 +77,12 @@ class Graphs(Facade[Twin]):
         with ranks.working():
             with ranks.checking():
                 names = [patterns] if isinstance(patterns, str) else list(patterns)
-                shapes = [_pattern(name, COUNTED) for name in names]
-            ranks.agree(patterns=names)
+                shapes = dict(zip(names, [_pattern(name, COUNTED) for name in names], strict=True))
+            ranks.agree(patterns=(in_turn := sorted(shapes)))  # Each process has its own order for a set.
             share = read_graph("graph", graph, self.twin, ranks)
-            found = self.twin.counts(shared_integers(share, ranks, self.twin), shapes, ranks)
-            counts = dict(zip(names, found, strict=True))
+            edges = shared_integers(share, ranks, self.twin)
+            found = self.twin.counts(edges, [shapes[name] for name in in_turn], ranks)
+            counts = {name: found[in_turn.index(name)] for name in names}
             if "vertex" in counts and (order := matrix_order(graph, ranks)):
                 counts["vertex"] = order + labels_beyond(order, share, ranks)
         return counts

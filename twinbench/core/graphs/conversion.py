@@ -62,24 +62,25 @@ def _check_size(name: str, edges: int) -> None:
 def read_graph(name: str, graph: Any, twin: Numbering, ranks: Ranks = ONE_PROCESS) -> Edges:
     """Convert the argument `name`, or this rank's share of it. What one rank refuses, all do."""
     with ranks.checking():
-        edges = _converted(name, graph, twin)
-    is_table = not frames.is_a("networkx", "Graph", graph)
-    _refuse_two_types(name, edges if is_table else Edges(edges.ends[:0]), frames.is_frame(graph), ranks)
+        table = _as_table(name, graph) if hasattr(graph, "__array__") and not _is_matrix(graph) else None
+        edges = _converted(name, graph) if table is None else _from_array(name, table, twin)
+    _refuse_two_types(name, edges, graph, ranks)
     if ranks.size > 1:
-        total = ranks.total(len(edges.ends))
+        unit = str(table.dtype) if table is not None and table.dtype.kind in "mM" else ""
+        total, timed = ranks.sum(np.array([len(edges.ends), bool(unit)], np.int64)).tolist()
+        if timed:
+            _refuse_two_units(name, (unit or "other labels") if len(edges.ends) else "", ranks)
         with ranks.checking():
             _check_size(name, total)
         ranks.warn_if_identical(edges.labels)
     return edges
 
 
-def _converted(name: str, graph: Any, twin: Numbering) -> Edges:
+def _converted(name: str, graph: Any) -> Edges:
     if frames.is_a("networkx", "Graph", graph):
         return _from_networkx(name, graph)
     if _is_matrix(graph):
         return Edges(_from_matrix(name, graph))
-    if hasattr(graph, "__array__"):
-        return _from_array(name, _as_table(name, graph), twin)
     if isinstance(graph, str | bytes) or not isinstance(graph, Iterable):
         raise TypeError(
             f"{name} must be an array [edges, 2], a networkx graph or a sparse matrix, "
@@ -88,15 +89,24 @@ def _converted(name: str, graph: Any, twin: Numbering) -> Edges:
     return _from_pairs(name, graph if isinstance(graph, list) else list(graph))
 
 
-def _refuse_two_types(name: str, edges: Edges, is_frame: bool, ranks: Ranks) -> None:
-    """Refuse 7 beside ``"7"`` if one end is all text and the other has none, or anywhere in a DataFrame."""
+def _refuse_two_units(name: str, unit: str, ranks: Ranks) -> None:
+    """One time becomes another label in each unit. A rank with no edges has no `unit`."""
+    if len(units := sorted(set(ranks.allgather(unit)) - {""})) > 1:
+        found = " and ".join(units)
+        ranks.refuse(ValueError(f"the ranks' shares of {name} hold {found}: give all times one unit"))
+
+
+def _refuse_two_types(name: str, edges: Edges, graph: Any, ranks: Ranks) -> None:
+    """Refuse 7 beside ``"7"`` in a DataFrame, or if one end or share is all text and another has none."""
     kinds = set(map(type, edges.ends.ravel()[:1] if edges.names is None else edges.names))
     if not (ranks.any(str in kinds) and ranks.any(kinds - {str})):
         return
     names, places = factorize(edges.ends.ravel()) if edges.names is None else (edges.names, edges.ends)
     is_text = np.array([isinstance(label, str) for label in names], bool)[places.reshape(-1, 2)]
-    sides = [ranks.all((is_text == [first, not first]).all()) for first in (True, False)]
-    if not (ranks.any(is_frame) or any(sides)):
+    has_ends = not frames.is_a("networkx", "Graph", graph)
+    sides = [ranks.all(has_ends and (is_text == [first, not first]).all()) for first in (True, False)]
+    shares = [ranks.any(is_text.size and (is_text == text).all()) for text in (True, False)]
+    if not (ranks.any(frames.is_frame(graph)) or any(sides) or all(shares)):
         return
     spelled = np.array([str(label) if isinstance(label, Integral | str) else "" for label in names], object)
     labels = by_hash(spelled, ranks).send(names.astype(object))

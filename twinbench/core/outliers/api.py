@@ -50,8 +50,11 @@ class Outliers(Facade[Twin]):
         with ranks.working():
             with ranks.checking():
                 k = arguments.integer("k", k, least=1)
-                given = as_points(points)
-                others = given if among is None else as_points(among, "among")
+                own = _as_share(points, "points", ranks)
+                own_among = own if among is None else _as_share(among, "among", ranks)
+            widest = int(ranks.max(np.array([max(_shape(own)[1], _shape(own_among)[1])]))[0])
+            given, others = (each or as_points(np.empty((0, widest))) for each in (own, own_among))
+            with ranks.checking():
                 ours, theirs = given.values.shape[1], others.values.shape[1]
                 if ours != theirs:
                     raise ValueError(f"points has {ours} columns, but among has {theirs}")
@@ -124,11 +127,12 @@ class Outliers(Facade[Twin]):
                 m = arguments.integer("m", m, least=1)
                 nodes = arguments.integer("nodes", nodes, least=1, most=MOST_NODES)
                 seed = arguments.seed(seed)
-                share = as_points(points)
-            rows, columns = share.values.shape
+                own = _as_share(points, "points", ranks)
+            shapes = ranks.stack(np.array(_shape(own), np.int64))
+            share = own or as_points(np.empty((0, shapes[:, 1].max())))
+            shares, columns = tuple(shapes[:, 0].tolist()), share.values.shape[1]
             ranks.agree(n=n, k=k, method=chosen, m=m, nodes=nodes, seed=seed, columns=columns)
             _agree_on_names(share, ranks)
-            shares = tuple(ranks.counts(rows).tolist())
             with ranks.checking():
                 _check_size(sum(shares), k, n)
             ranks.warn_if_identical(share.values)
@@ -142,6 +146,18 @@ class Outliers(Facade[Twin]):
         from twinbench.core.outliers.detector import bound_to
 
         return bound_to(self, module)
+
+
+def _as_share(given: Any, name: str, ranks: Ranks) -> Points | None:
+    """None for an empty share that does not tell its columns, such as ``[]``. It takes the others'."""
+    no_columns = (
+        not given if isinstance(given, list | tuple) else getattr(given, "shape", 0) in ((0,), (0, 0))
+    )
+    return None if no_columns and ranks.size > 1 else as_points(given, name)
+
+
+def _shape(share: Points | None) -> tuple[int, ...]:
+    return share.values.shape if share else (0, 1)
 
 
 def _check_size(rows: int, k: int, n: int = 1) -> None:
