@@ -46,7 +46,7 @@ def verdict(results: Results) -> Cell:
         "Some failures were waived.": any(c.status == "waived" for v in results.verdicts for c in v.checks),
         "Every timed answer was checked.": results.comparisons or results.sweeps,
         "The candidates did not go through the gate: `twinbench verify` tries uneven and empty shares.": any(
-            sweep.candidates for sweep in results.sweeps
+            sweep.candidates and not candidates for sweep in results.sweeps
         ),
         "This verdict does not cover regressions against other runs.": results.comparisons
         and not results.changes,

@@ -149,7 +149,7 @@ def from_file(benchmark: Benchmark, workers: Workers, source: str, data: Any) ->
 
 def from_task(benchmark: Benchmark, workers: Workers, source: str, task: Task) -> Whole:
     """A workload. It has smaller sizes if ranks share it by rows, and no truth is tied to the whole."""
-    places, sizes = _shared_arguments(benchmark.problem), [len(each) for each in task.case if np.ndim(each)]
+    places, sizes = shared_arguments(benchmark.problem), [len(each) for each in task.case if np.ndim(each)]
     resizable = bool(places) and task.truth is None and all(hasattr(task.case[at], "shape") for at in places)
     whole = len(task.case[places[0]]) if resizable else max(1, *sizes[:1], 1)
 
@@ -160,7 +160,8 @@ def from_task(benchmark: Benchmark, workers: Workers, source: str, task: Task) -
     return Whole(benchmark, workers, source, whole, at, resizable)
 
 
-def _shared_arguments(problem: Problem) -> list[int]:
+def shared_arguments(problem: Problem) -> list[int]:
+    """The places of the arguments of which each rank gets a run of rows."""
     if problem.split is None:
         return [0]
     return [] if callable(problem.split) else list(map(problem.parameters.index, problem.split))

@@ -4,11 +4,13 @@ import resource
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 from twinbench.benchmarks.benchmark import Benchmark
+from twinbench.benchmarks.results import CACHED
 from twinbench.benchmarks.scaling import hosting, stopwatch
-from twinbench.benchmarks.scaling.candidates import time_candidate
+from twinbench.benchmarks.scaling.candidates import keeps_results, time_candidate
 from twinbench.benchmarks.scaling.inputs import Input, Place
 from twinbench.benchmarks.scaling.records import Basis, Point, Sweep
 from twinbench.benchmarks.scaling.workers import Held, Workers, cores_of, link_of
@@ -16,7 +18,7 @@ from twinbench.core.cores import at_most
 from twinbench.core.memory import available_memory
 from twinbench.core.progress import Tell
 from twinbench.verification.expect import Mismatch
-from twinbench.verification.problem import Case, Contender, Role
+from twinbench.verification.problem import Case, Contender, Problem, Role
 
 MOST_NODES = 1023
 """The model ends here."""
@@ -71,6 +73,11 @@ class Sweeper:
             )
         self._hosted: dict[int, Sequence[Case]] = {}
         """The shares of the whole input, by the number of hosted ranks."""
+
+    @property
+    def entries(self) -> list[tuple[Problem, Contender]]:
+        """What the gate should try before anything is timed."""
+        return [(self._job.benchmark.problem, each) for each in self._job.candidates]
 
     def fill(self, sweeps: list[Sweep]) -> Iterator[None]:
         """Add this sweep to `sweeps`, or finish the one that is there. Yield whenever it should be saved."""
@@ -138,11 +145,24 @@ class Sweeper:
         for done, (contender, point) in enumerate(due := [turn for turn in turns if self._is_due(turn[1])]):
             self._tell(f"{sweep.benchmark}: warming up {_words(sweep, point)}", done, len(due))
             yield from self._call(sweep, contender, Point(point.size, point.ranks, point.basis))
+        yield from self._refuse_caches(sweep)
         while due := [turn for turn in turns if self._is_due(turn[1])]:
             self._tell(f"{sweep.benchmark}: timing", len(due[0][1].seconds), self._effort.repeats)
             for contender, point in due:
                 yield from self._call(sweep, contender, point)
                 yield
+
+    def _refuse_caches(self, sweep: Sweep) -> Iterator[None]:
+        """Each run has the same shares, so a candidate that keeps results would seem to need no time."""
+        for (problem, candidate), ranks in product(self.entries, (self._effort.fewest, sweep.ranks)):
+            sweep.running = call = f"{candidate.name}, for {_words(sweep, Point(sweep.size, ranks))}"
+            yield
+            cached = keeps_results(
+                self._workers, problem, candidate, Place(sweep.size, ranks), self._effort.limit
+            )
+            sweep.running = ""
+            if cached:
+                raise Mismatch(f"cached answer from {call}: {CACHED}")
 
     def _is_due(self, point: Point) -> bool:
         runs, effort = len(point.seconds), self._effort

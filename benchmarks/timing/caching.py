@@ -5,7 +5,7 @@ it has never seen, and its first call on each is set against its next calls on t
 """
 
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -46,10 +46,30 @@ def _shows_it(times: FirstAndRepeat, case: Case, inputs: Iterator[Case]) -> bool
         if (key := digest(other)) in seen:
             return None
         seen.add(key)
-        first, repeat = times(other)
-        if first < max(FACTOR * repeat, repeat + _LEAST_SAVING):
+        if not _saves(*times(other)):
             return False
     return True
+
+
+def keeps_results_on_ranks(times: Callable[[int], tuple[float, float]]) -> bool:
+    """The same, where ``times(step)`` has each rank solve its `rotated_share`."""
+    with suppress(Mismatch, ValueError):  # An altered input may lie outside the contract.
+        return all(_saves(*times(step)) for step in range(1, _INPUTS + 1))
+    return False
+
+
+def rotated_share(case: Case, shared: Container[int], step: int) -> Case:
+    """Only the `shared` arguments are rotated, since the others must stay the same on all ranks."""
+    return tuple(
+        np.roll(value, 1 + (_OFFSET + step) % (len(value) - 1), axis=0)
+        if at in shared and isinstance(value, np.ndarray) and _length(value) > 1
+        else value
+        for at, value in enumerate(case)
+    )
+
+
+def _saves(first: float, repeat: float) -> bool:
+    return first >= max(FACTOR * repeat, repeat + _LEAST_SAVING)
 
 
 def _altered(case: Case, alter: Callable[[Any, int], Any]) -> Iterator[Case]:

@@ -58,7 +58,7 @@ def test_under_a_launcher_it_uses_those_ranks_resumes_and_prints_once(mpiexec, t
 
 
 SUITE = """
-import os
+import os, time
 import numpy as np
 from twinbench.suite import Problem, Workload, inputs
 
@@ -71,6 +71,17 @@ def right(points, comm):
 
 def forgetful(points, comm):
     return spread(points)
+
+def needs_rows(points, comm):
+    return right(points, comm) + comm.allreduce(len(points) == 0)
+
+known = {}
+
+def caching(points, comm):
+    if (key := np.concatenate(comm.allgather(points)).tobytes()) not in known:
+        time.sleep(0.05)
+        known[key] = spread(np.frombuffer(key))
+    return known[key]
 
 def crashing(points, comm):
     return os._exit(3) if comm.rank else right(points, comm)
@@ -90,11 +101,11 @@ def test_candidates_are_timed_beside_ours_or_on_a_problem_of_ones_own(mpiexec, t
         [*own, "--candidate=mine=own.py:right"],
         [*own, "--candidate=mine=own.py:forgetful"],
         [*own, "--candidate=own.py:spread"],
+        [*own, "--candidate=mine=own.py:caching"],
     ]
-    source = (
-        f"{BRIEF}; from twinbench.cli.main import main; [main(['scale', *c, '--json']) for c in {commands}]"
-    )
-    top, wrong, right, forgetful, serial = map(json.loads, mpiexec(2, source).stdout.splitlines())
+    commands = [["scale", *each, "--no-gate", "--json"] for each in commands]
+    source = f"{BRIEF}; from twinbench.cli.main import main; [main(each) for each in {commands}]"
+    top, wrong, right, forgetful, serial, caching = map(json.loads, mpiexec(2, source).stdout.splitlines())
     for answer, size in (top, 600), (right, 64):
         weak = [(row["contender"], row["size"]) for row in answer["scaling"] if row["weak_efficiency"]]
         assert sorted(weak) == [(name, part) for name in ("mine", "tuned") for part in (size // 2, size)]
@@ -104,12 +115,25 @@ def test_candidates_are_timed_beside_ours_or_on_a_problem_of_ones_own(mpiexec, t
             f"wrong answer from mine for {size} rows on 2 ranks"
         )
     assert "takes no `comm`" in serial["error"]
+    assert (caching["passed"], caching["scaling"]) == (False, [])
+    assert caching["failures"][0]["message"].startswith("cached answer from mine")
+
+
+def test_a_candidate_that_is_wrong_only_on_an_empty_share_fails_the_gate_and_is_not_timed(ask, tmp_path):
+    (suite := tmp_path / "own.py").write_text(SUITE)
+    options = "--suite", suite, "--ranks", 2, "--out", tmp_path, "--candidate", f"mine={suite}:needs_rows"
+    answer = ask("scale", "spread", *options, "--effort", 0.05, status=1)
+    assert ({each["contender"] for each in answer["failures"]}, answer["scaling"]) == ({"mine"}, [])
+    assert [(each.contender, each.blocks) for each in store.load(tmp_path).verdicts] == [
+        ("tuned", False),
+        ("mine", True),
+    ]
 
 
 def test_a_candidate_that_ends_the_job_fails_by_name(ask, tmp_path):
     (suite := tmp_path / "own.py").write_text(SUITE)
     options = "--suite", suite, "--ranks", 2, "--out", tmp_path, "--candidate", f"mine={suite}:crashing"
-    (failure,) = ask("scale", "spread", *options, status=1)["failures"]
+    (failure,) = ask("scale", "spread", *options, "--no-gate", status=1)["failures"]
     assert failure["message"].endswith("from mine, for 64 rows on 2 ranks")
 
 

@@ -17,8 +17,22 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("your own functions")
-    add = group.add_argument
     add_naming_arguments(group)
+    add_gate_arguments(group)
+    group.add_argument(
+        "--ranks",
+        type=at_least(1),
+        nargs="+",
+        action="extend",
+        metavar="N",
+        help="for a candidate that takes comm (default: 1 2 3 in the gate); it is timed on the greatest "
+        "(default: one for each core)",
+    )
+
+
+def add_gate_arguments(group: "argparse._ActionsContainer") -> None:
+    """The options that `terms` reads."""
+    add = group.add_argument
     add(
         "--waive",
         action="append",
@@ -41,15 +55,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default=3.0,
         metavar="S",
         help="seconds for a call on a large input (default: 3)",
-    )
-    add(
-        "--ranks",
-        type=at_least(1),
-        nargs="+",
-        action="extend",
-        metavar="N",
-        help="for a candidate that takes comm (default: 1 2 3 in the gate); it is timed on the greatest "
-        "(default: one for each core)",
     )
     add("--memory", type=positive, default=4.0, metavar="GB", help="memory of a contender (default: 4)")
 

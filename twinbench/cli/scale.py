@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from twinbench.cli import candidates, launch, measuring, scale_jobs, suites
+from twinbench.cli import candidates, launch, measuring, scale_jobs, suites, timing
 from twinbench.cli.bounds import Once, at_least, positive
 from twinbench.cli.reading import add_reading_arguments
 from twinbench.cli.terminal import SILENCE, Outcome, progress
@@ -53,7 +53,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help=f"{scale_jobs.FULL_SIZE} times the size, more repeats, all of a family",
     )
-    candidates.add_naming_arguments(parser.add_argument_group("your own functions, which take comm"))
+    group = parser.add_argument_group("your own functions, which take comm")
+    candidates.add_naming_arguments(group)
+    group.add_argument(
+        "--no-gate", action="store_true", help="skip the properties; timed answers are still checked"
+    )
+    candidates.add_gate_arguments(group)
     add_reading_arguments(parser, ("outliers", "bayesnet", "graphs"))
     parser.set_defaults(threads=1)
     suites.add_arguments(parser)
@@ -92,8 +97,11 @@ def _sweep(arguments: argparse.Namespace, workers: "Workers") -> "Results":
     effort = Effort(*(_FULL if arguments.full else _QUICK))._replace(**{k: v for k, v in given.items() if v})
     with progress() as tell:
         sweepers = [Sweeper(job, workers, effort, tell) for job in scale_jobs.chosen(arguments, workers)]
+        entries = [entry for sweeper in sweepers for entry in sweeper.entries]
         with measuring.recording(arguments, ["mpich"]) as results:
-            while sweepers:
+            if entries and not arguments.no_gate:
+                timing.verify(entries, candidates.terms(arguments), results, arguments.out, tell)
+            while sweepers and not any(verdict.blocks for verdict in results.verdicts):
                 for _ in sweepers.pop(0).fill(results.sweeps):
                     store.save(results, arguments.out)
             tell("drawing the report")

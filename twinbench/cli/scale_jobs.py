@@ -31,8 +31,8 @@ def chosen(arguments: argparse.Namespace, workers: "Workers") -> "list[Job]":
         scaled, problem = [], named[0]
     hosted = [each for each in scaled if each.scaling and each.scaling.hosted]
     if hosted and not arguments.candidate:
-        if arguments.workload or arguments.grid or arguments.mode != "exact":
-            raise ValueError("--workload, --grid and --mode apply to candidates: give --candidate")
+        if arguments.workload or arguments.grid or arguments.waive or arguments.mode != "exact":
+            raise ValueError("--workload, --grid, --waive and --mode apply to candidates: give --candidate")
         return [Job(each, _input(each, arguments, workers), each.tuned) for each in hosted]
 
     if arguments.candidate and arguments.problem != problem.name:
@@ -57,7 +57,7 @@ def _candidates(
     from twinbench.verification.candidate import candidate, rank_counts
     from twinbench.verification.runners.python import signature_of
 
-    settings = argparse.Namespace(**vars(arguments) | {"ranks": None, "waive": []})
+    settings = argparse.Namespace(**vars(arguments) | {"ranks": None})
     found = candidates.chosen(settings, [problem], load=True)
     for each in found:
         if not rank_counts(each):

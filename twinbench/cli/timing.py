@@ -3,6 +3,7 @@
 import argparse
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from twinbench.cli import launch, measuring
@@ -12,6 +13,7 @@ from twinbench.cli.terminal import SILENCE, Outcome, progress
 if TYPE_CHECKING:
     from twinbench.benchmarks.results import Results
     from twinbench.benchmarks.timing.schedule import Selection
+    from twinbench.core.progress import Tell
     from twinbench.verification.gate import Terms
     from twinbench.verification.gate.parallel import Entry
 
@@ -58,19 +60,26 @@ def timed(
     from twinbench.benchmarks import store
     from twinbench.benchmarks.timing import schedule
     from twinbench.benchmarks.timing.turns import Plan
-    from twinbench.verification.gate.parallel import in_order, verdicts_of
 
     patient = arguments.full or getattr(arguments, "data", None)
     plan = Plan(measuring.cores(arguments), arguments.limit or (_PATIENT_LIMIT if patient else _QUICK_LIMIT))
     packages = schedule.packages(selections) | {name for _, each in entries for name in each.packages}
     with progress() as tell, measuring.recording(arguments, packages) as results:
-        remaining = [
-            (problem, each) for problem, each in entries if not results.verdict(problem.name, each.name)
-        ]
-        for verdict in verdicts_of(remaining, terms, tell):
-            results.verdicts.append(verdict)
-            store.save(results, arguments.out)
-        results.verdicts = in_order(results.verdicts, entries)
+        verify(entries, terms, results, arguments.out, tell)
         schedule.time_all(selections, plan, results, lambda: store.save(results, arguments.out), tell)
         yield results
         tell("drawing the report")
+
+
+def verify(
+    entries: "Sequence[Entry]", terms: "Terms", results: "Results", folder: Path, tell: "Tell"
+) -> None:
+    """Take through the gate those `entries` on which `results` have no verdict yet, and save each."""
+    from twinbench.benchmarks import store
+    from twinbench.verification.gate.parallel import in_order, verdicts_of
+
+    remaining = [(problem, each) for problem, each in entries if not results.verdict(problem.name, each.name)]
+    for verdict in verdicts_of(remaining, terms, tell):
+        results.verdicts.append(verdict)
+        store.save(results, folder)
+    results.verdicts = in_order(results.verdicts, entries)
