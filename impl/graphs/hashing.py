@@ -13,6 +13,8 @@ from twinbench.impl.jit.hints import no_unroll, prefetch
 from twinbench.impl.jit.stream import draw
 
 _INITIAL_SLOTS = 1 << 12
+"""The number of distinct labels is not known, so the table starts at 64 kB, which is quick to clear and stays
+in the cache. It grows geometrically when it fills. The size must be a power of two."""
 
 _MIN_SLOTS_PER_LABEL = 3
 """At most one slot in this many is taken, so that most labels are found in the first that is tried."""

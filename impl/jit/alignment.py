@@ -15,6 +15,7 @@ from twinbench.impl.jit.decorators import jitable
 Scalar = TypeVar("Scalar", np.uint64, np.float64)
 
 _ITEMS_PER_LINE = 8
+"""A cache line has 64 bytes, and each item here has 8."""
 
 
 def on_cache_line(

@@ -22,6 +22,7 @@ MAX_SUMS = 2**12
 """The most cells times words that are counted at once. Their sums then take 1 MB, and fit the L2 cache."""
 
 _ROWS_PER_BYTE = 255
+"""Rows are counted in lanes of one byte, which must be added to the sums before they overflow."""
 
 
 @dataclass(frozen=True)

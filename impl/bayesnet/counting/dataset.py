@@ -74,6 +74,8 @@ _HUGE_PAGES_FROM = 2**22
 """NumPy asks for huge pages for an array of this many bytes."""
 
 _MAX_TABLE_COUNTS, _MAX_TABLE_COUNTS_PER_ROW = 2**26, 128
+"""The first bounds the memory of a table at 256 MB. The second lets a long data set exceed that, so that no
+variable of up to 128 states is refused even if each row has a configuration of its own."""
 
 
 def largest_table(rows: int) -> int:

@@ -26,6 +26,8 @@ MIN_SHARE_OF_REPEATS = 0.01
 """The rows are sorted only if a sample of them has this share of repeats. The whole then has far more."""
 
 _SAMPLE_ROWS = 4096
+"""A sample of this size costs little to sort, and `MIN_SHARE_OF_REPEATS` of it is some 40 rows, which is
+enough to count on."""
 
 _BASE = 4
 """The ratio of the copies in one run to those in the next. With 2 there would be fewer rows, but more runs,

@@ -36,7 +36,11 @@ _LOG_ALPHA, _ALPHA, _OFFSET, _LENGTH, _TERMS = range(5)
 count, and the number of terms that follow. Each of those terms is NaN until it is first needed."""
 
 _SLOT_BITS = 8
+"""Each cache has 256 rows, which bounds the terms of one thread at 8 MB. Two values of α that share a row
+only make it compute their terms again."""
+
 _FIBONACCI_HASH = np.uint64(0x9E3779B97F4A7C15)
+"""2⁶⁴ over the golden ratio. The top bits of a product with it depend on all the bits of a key."""
 
 
 @dataclass(frozen=True)

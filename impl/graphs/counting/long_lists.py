@@ -39,6 +39,7 @@ _NEXT_VECTORS = LANES << 32 | LANES
 """Adding this to an entry of `_Workspace.vector_pairs` moves on by one vector in both rows."""
 
 _UNROLLED = unsigned(8)
+"""Marks are looked up this many at a time. The loads overlap, and share one test for the end of the list."""
 
 
 class _Workspace(NamedTuple):

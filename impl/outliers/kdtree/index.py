@@ -27,8 +27,10 @@ MIN_COUNTING_ROWS = 512
 """A smaller batch would hardly repay the trial of `range_counting`."""
 
 TRIAL_ROWS = 4 * LANES
+"""Four tiles give the share of light rows to about a tenth, and are a sixteenth of the smallest batch."""
+
 MIN_LIGHT_SHARE = 0.6
-"""A batch is counted if a count shows this share of so many of its rows to be light. The rest cost twice."""
+"""A batch is counted if a count shows this share of its `TRIAL_ROWS` to be light. The rest cost twice."""
 
 
 class KDTreeIndex:

@@ -30,6 +30,8 @@ from twinbench.impl.outliers.knn.bitonic import merge, weigh
 from twinbench.impl.outliers.knn.distances import four_squares
 
 QUEUE_LENGTH = 4
+"""The levels of a `Queue`, which has a field for each. They must stay in registers beside the four sums of
+`four_squares`."""
 
 MAX_INSERTION_LENGTH = 16
 """Insertion walks through the whole list for each hit. Up to this length, that is faster than a merge."""
