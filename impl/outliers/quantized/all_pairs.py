@@ -31,6 +31,8 @@ from twinbench.impl.outliers.quantized.error_bounds import code_squares, margin_
 from twinbench.impl.outliers.quantized.index import QuantizedIndex
 
 GROUPS = 8
+"""Up to this many threads can share the scan. Each group costs 128 bytes of column minima for each row."""
+
 SLOTS = GROUPS * SINGLE_LANES
 """A row has this many slots for the rows before it, and as many for those after. Of 50 neighbours, at most
 about one in ten then shares a slot with a nearer one. It must be a power of two."""
@@ -120,7 +122,7 @@ def _bound_weights(codes: QuantizedPoints, tables: _Tables, start: int, stop: in
             fill_tile(slots, tables.column_minima[group], first)
         merge(nearest, scratch.buffer, len(scratch.buffer))
         fill_tile(scratch.scales, codes.scales, first)
-        margin = margin_for(load(scratch.scales, 0), codes.error)
+        margin = margin_for(load(scratch.scales, 0), codes.error, codes.longest)
         for index in range(len(nearest)):
             no_unroll()
             store(nearest, index, load(nearest, index) + margin.square_error)

@@ -21,6 +21,7 @@ from twinbench.impl.jit.hints import prefetch
 from twinbench.impl.jit.partition import WorkPartition
 from twinbench.impl.jit.vectors import (
     LANES,
+    SINGLE_LANES,
     Singles,
     astype,
     empty_doubles,
@@ -36,10 +37,11 @@ from twinbench.impl.jit.vectors import (
     view,
 )
 from twinbench.impl.outliers.knn.distances import add_square
-from twinbench.impl.outliers.quantized.dot_products import BLOCK_ROWS, block_products
+from twinbench.impl.outliers.quantized.dot_products import BLOCK_ROWS, SEGMENT_COLUMNS, exact_products
 
-MAX_CODE_VALUE, MAX_CODE_LENGTH = 32_000.0, 45_000.0
-"""No column overflows int16, and by the Cauchy-Schwarz inequality no dot product overflows int32."""
+MAX_CODE_VALUE, MAX_SEGMENT_LENGTH = 32_000.0, 45_000.0
+"""No column overflows int16. Rounding lengthens a segment by at most √`SEGMENT_COLUMNS` / 2, which leaves it
+under √2³¹ = 46,340. So by the Cauchy-Schwarz inequality no sum within a segment overflows int32."""
 
 MIN_OFFSET, MAX_OFFSET = 1e-12, 1e17
 """A shorter offset is coded as zero, and a longer one is clipped, so that squares fit in float32."""
@@ -83,6 +85,8 @@ class QuantizedPoints(NamedTuple):
     """Which row of `points` each code stands for."""
     error: float
     """No code misses its clipped offset by more than this share of the offset's length, plus `MIN_OFFSET`."""
+    longest: float
+    """No code stands for a longer offset."""
 
 
 def sample_of(points: Floats, count: int = SAMPLE_ROWS) -> Floats:
@@ -129,12 +133,13 @@ def encode(points: Floats, quantizer: Quantizer) -> QuantizedPoints:
     count, columns = points.shape
     words = np.empty((count + BLOCK_ROWS, -(-columns // LANES) * LANES // 2), np.float32)
     scales, rows = np.empty((count, 2), np.float32), np.arange(count, dtype=np.uint32)
-    codes = QuantizedPoints(words, scales, empty_doubles(count), points, rows, 0.0)
+    codes = QuantizedPoints(words, scales, empty_doubles(count), points, rows, 0.0, 0.0)
 
     def fill(start: int, stop: int) -> float:
-        return _encode(quantizer, codes, start, stop, empty_singles(BLOCK_ROWS).view(np.int32))
+        return _encode(quantizer, codes, start, stop, np.empty((BLOCK_ROWS, SINGLE_LANES)))
 
-    return codes._replace(error=max(WorkPartition(2 * points.size).split(fill, count, step=BLOCK_ROWS)))
+    error = max(WorkPartition(2 * points.size).split(fill, count, step=BLOCK_ROWS))
+    return codes._replace(error=error, longest=math.sqrt(scales[:, 0].max(initial=0)))
 
 
 @force_inlined
@@ -144,14 +149,19 @@ def _encode_row(quantizer: Quantizer, codes: QuantizedPoints, row: int) -> float
     The row's projection is left holding its step and its squared length, in full precision.
     """
     points, centre = codes.points, quantizer.centre
-    total = greatest = splat(0.0)
-    for column in range(0, points.shape[1], LANES):
-        prefetch(points, (row + 2) * points.shape[1] + column)
-        offset = load_columns(points, row, column) - load_columns(centre, 0, column)
-        total, greatest = add_square(total, offset), maximum(greatest, offset * offset)
-    length, peak = np.sqrt(sum_across(total)), np.sqrt(-least_across(splat(0.0) - greatest))
+    total, longest, greatest = 0.0, 0.0, splat(0.0)
+    for first in range(0, points.shape[1], SEGMENT_COLUMNS):
+        segment = splat(0.0)
+        for column in range(first, min(first + SEGMENT_COLUMNS, points.shape[1]), LANES):
+            prefetch(points, (row + 2) * points.shape[1] + column)
+            offset = load_columns(points, row, column) - load_columns(centre, 0, column)
+            segment, greatest = add_square(segment, offset), maximum(greatest, offset * offset)
+        total, longest = total + sum_across(segment), max(longest, sum_across(segment))
+    length, peak = np.sqrt(total), np.sqrt(-least_across(splat(0.0) - greatest))
     nonzero = length > MIN_OFFSET * quantizer.unit
-    code_length = min(MAX_CODE_LENGTH, MAX_CODE_VALUE * length / peak) if nonzero else MAX_CODE_LENGTH
+    code_length = (
+        length * min(MAX_SEGMENT_LENGTH / np.sqrt(longest), MAX_CODE_VALUE / peak) if nonzero else 1.0
+    )
     scale = splat(code_length / length if nonzero else 0.0)
     norm = error = splat(0.0)
     for column in range(0, points.shape[1], LANES):
@@ -166,16 +176,14 @@ def _encode_row(quantizer: Quantizer, codes: QuantizedPoints, row: int) -> float
 
 
 @py_callable
-def _encode(
-    quantizer: Quantizer, codes: QuantizedPoints, start: int, stop: int, products: NDArray[np.int32]
-) -> float:
+def _encode(quantizer: Quantizer, codes: QuantizedPoints, start: int, stop: int, products: Floats) -> float:
     """Encode and project the rows from `start` to `stop`, and return their greatest relative error."""
     worst = 0.0
     for first in range(start, stop, BLOCK_ROWS):
         rows = range(first, min(first + BLOCK_ROWS, stop))
         for row in rows:
             worst = max(worst, _encode_row(quantizer, codes, row))
-        for index, sums in enumerate(block_products(quantizer.directions, codes.words, first)):
+        for index, sums in enumerate(exact_products(quantizer.directions, codes.words, first)[:BLOCK_ROWS]):
             store(products, index, sums)
         for row in rows:
             step, rest = codes.projections[row, 0], codes.projections[row, 1]

@@ -4,8 +4,14 @@ Let codes miss by at most the share δ of their offsets, and let the query's off
 triangle inequality, a row at true distance D has a code at a distance within δ (2ρ + D) of D. So a distance t
 between codes bounds the true one by (t + 2δρ) / (1 − δ), and the reverse holds too.
 
-In float32, t² is found as a sum of two squared lengths less a product, which errs by under 9 ε of that sum.
-The other length is at most ρ + t, so that is under ε (27 ρ² + 18 t²). The first part is added to each
+If no row's offset is longer than R, the two distances also differ by at most δ (ρ + R). Where all rows lie
+about equally far from the centre, as on a sphere, that is the tighter bound: 2δρ in place of 3.4δρ.
+
+The dot product of two codes is exact in each segment, and so is the sum over the segments. It is rounded to
+float32 only once, so no error below grows with the columns. δ is measured on the codes themselves.
+
+In float32, t² is found as a sum of two squared lengths less that product, which errs by under 9 ε of that
+sum. The other length is at most ρ + t, so that is under ε (27 ρ² + 18 t²). The first part is added to each
 t², and the second is covered by a little slack in δ.
 """
 
@@ -18,7 +24,6 @@ from twinbench.impl.jit.hints import no_unroll
 from twinbench.impl.jit.vectors import (
     Singles,
     Vector,
-    astype,
     load,
     maximum,
     multiply_add,
@@ -35,6 +40,10 @@ EPSILON = 2.0**-24
 
 _SLACK = 100 * EPSILON
 """Added to δ, it covers every rounding that is relative: in t, in the projections and in these formulas."""
+
+_MAX_LENGTH_RATIO = 1.25
+"""A query takes the bound δ (ρ + R) if R is under this many times ρ. It is then at most an eighth wider than
+δ (2ρ + D), and narrower for every distance over ρ / 4."""
 
 
 class Margin(NamedTuple):
@@ -60,20 +69,23 @@ def code_squares(sums: Vector, codes: QuantizedPoints, row: int, norms: Vector, 
 
     `sums` are the dot products, `norms` the tile's squared lengths, and `steps` its steps times −2.
     """
-    products = astype(sums, np.float32) * splat_at(codes.scales, row, 1)
+    products = sums * splat_at(codes.scales, row, 1)
     return multiply_add(products, steps, norms + splat_at(codes.scales, row, 0))
 
 
 @force_inlined
-def margin_for(norms: Vector, error: float) -> Margin:
-    """The margin for queries whose codes have the squared lengths `norms`.
+def margin_for(norms: Vector, error: float, longest: float) -> Margin:
+    """The margin for queries whose codes have the squared lengths `norms`, among codes up to `longest`.
 
-    ρ is not known, but δ / (1 − δ) of a code's length is at least δρ.
+    ρ and R are not known, but δ / (1 − δ) of a code's length is at least δ times that of its offset.
     """
     factor, lengths = 1 / (1 - error - _SLACK), sqrt(norms)
-    offset = lengths * single(2 * (factor - 1)) + single(4 * MIN_OFFSET)
+    is_far_out = single(longest) < lengths * single(_MAX_LENGTH_RATIO)
+    both_lengths = lengths + where(is_far_out, single(longest), lengths)
+    offset = both_lengths * single(factor - 1) + single(4 * MIN_OFFSET)
+    factors = where(is_far_out, single(1 / (1 - _SLACK)), single(factor))
     square_error = norms * single(32 * EPSILON)
-    return Margin(square_error, offset, single(factor), single(MAX_OFFSET / 2) - lengths)
+    return Margin(square_error, offset, factors, single(MAX_OFFSET / 2) - lengths)
 
 
 @force_inlined

@@ -111,7 +111,7 @@ def _load_tile(scratch: Scratch, batch: Batch, first: int, stop: int) -> None:
             scratch.traversal.tile[column, place] = queries.projections[row, column]
 
 
-@jit_only
+@force_inlined
 def _scan(
     codes: QuantizedPoints, scratch: Scratch, start: int, stop: int, slot: int, radius: Vector, listed: int
 ) -> int:
@@ -172,7 +172,7 @@ def search(tree: Tree, codes: QuantizedPoints, batch: Batch, start: int, stop: i
     for first in range(start, stop, SINGLE_LANES):
         checkpoint()
         _load_tile(scratch, batch, first, stop)
-        margin = margin_for(load(scratch.scales, 0), error)
+        margin = margin_for(load(scratch.scales, 0), error, codes.longest)
         store(scratch.scales, 0, load(scratch.scales, 0) + margin.square_error)
         radius, listed, scanned = _filter(tree, codes, scratch, margin, batch)
         used, bounds = min(SINGLE_LANES, stop - first), weight_bounds(nearest, margin)

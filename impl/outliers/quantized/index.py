@@ -47,8 +47,10 @@ class QuantizedIndex:
         self.quantizer, self.rows = quantizer, tree.rows
         words = codes.words.take(np.concatenate([tree.rows, tree.rows[:BLOCK_ROWS]]), axis=0)
         scales = codes.scales.take(tree.rows, axis=0)
-        self.codes = QuantizedPoints(words, scales, tree.points, points, tree.rows, codes.error)
+        self.codes = codes._replace(words=words, scales=scales, projections=tree.points, rows=tree.rows)
         self._scratch = per_thread(partial(scratch_for, self._tree, points))
+        self.refined = 0
+        """How many exact distances its queries have needed so far."""
 
     def unresolved_share(self) -> float:
         """Estimate the share of rows whose neighbours the codes cannot tell apart, as in tight clusters."""
@@ -77,8 +79,14 @@ class QuantizedIndex:
     def query_codes(self, queries: QuantizedPoints, keep: int, cutoff: float) -> Neighbours:
         """`query` for points that are already encoded."""
         order = queries.projections[:, DIRECTIONS - 1].argsort()  # This is the first principal direction.
-        found, back = self._run(self._batch(queries, order, cutoff, keep), keep), order.argsort()
+        found, back = self.query_codes_at(queries, order, keep, cutoff), order.argsort()
         return Neighbours._make(each.take(back, axis=0) for each in found)
+
+    def query_codes_at(
+        self, queries: QuantizedPoints, positions: Ints, keep: int, cutoff: float
+    ) -> Neighbours:
+        """`query_codes` for those at `positions`, whose order should keep close ones together."""
+        return self._run(self._batch(queries, positions, cutoff, keep), keep)
 
     def weights_of(self, points: Floats, keep: int) -> Floats:
         queries, weights = encode(points, self.quantizer), np.empty(len(points))
@@ -96,14 +104,15 @@ class QuantizedIndex:
             defaults = sparse_rows.default_values(self.codes.points)
             if self._sparse_is_faster(batch, defaults, keep):
                 sparse_rows.search_all(self.codes, batch, defaults, keep)
+                self.refined += count * len(self.rows)
                 return batch.results
 
-        def work(start: int, stop: int) -> None:
-            search(self._tree, self.codes, batch, start, stop, self._scratch(keep))
+        def work(start: int, stop: int) -> int:
+            return search(self._tree, self.codes, batch, start, stop, self._scratch(keep))
 
         scanned = len(self.rows) if batch.cutoff < np.inf else min(len(self.rows), batch.min_scan * keep)
         cost = count * (scanned + 4 * keep) * (words + 8) // SINGLE_LANES
-        WorkPartition(cost).split(work, count, step=SINGLE_LANES)
+        self.refined += sum(WorkPartition(cost).split(work, count, step=SINGLE_LANES))
         return batch.results
 
     def _sparse_is_faster(self, batch: Batch, defaults: Floats, keep: int) -> bool:

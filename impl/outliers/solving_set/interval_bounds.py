@@ -28,9 +28,6 @@ from twinbench.impl.outliers.solving_set.exact_bounds import INACTIVE, Round
 _CODE_SPEEDUP = 8
 """An exact distance costs as much as this many between codes."""
 
-_REFINED_PER_NEIGHBOUR = 10
-"""Where many bounds are undecided, many neighbours nearly tie. A query refines this many times k rows."""
-
 _MERGE_COST = 32
 """To merge a distance costs as much as the products of this many words. It sizes the job for threads."""
 
@@ -65,7 +62,9 @@ class IntervalBounds:
         Returns the number of distances computed.
         """
         tiles, count = self._tiles, len(candidates.points)
-        codes = self._codes = self._codes._replace(error=max(self._codes.error, candidates.error))
+        error = max(self._codes.error, candidates.error)
+        longest = max(self._codes.longest, candidates.longest)
+        codes = self._codes = self._codes._replace(error=error, longest=longest)
 
         def work(start: int, stop: int) -> int:
             return _update(tiles, start, stop, current, codes, candidates, self._buffer(BUFFER_LENGTH))
@@ -89,12 +88,27 @@ class IntervalBounds:
         positions: Ints = active[wanted & (lower < upper)]
         return positions
 
+    def first_stage(self, positions: Ints, quota: int) -> Ints:
+        """Those `undecided` rows whose intervals hold the likeliest value of the least bound in the offer.
+
+        Their exact bounds all but fix that value, which decides most of the other rows.
+        """
+        lower, upper = self._tiles.lower, self._tiles.upper
+        likeliest = _nth_greatest(quota, (lower + upper)[upper != INACTIVE]) / 2
+        return positions[(lower[positions] <= likeliest) & (likeliest <= upper[positions])]
+
+    def set_exact(self, positions: Ints, bounds: Floats) -> None:
+        """Shrink these intervals to their exact `bounds`, until the next `update`."""
+        self._tiles.lower[positions] = self._tiles.upper[positions] = bounds
+
     def cost_to_recompute(self, positions: Ints, members: int) -> int:
-        """Estimate how many exact distances these bounds need. A wide interval needs one to every member."""
+        """Estimate how many exact distances these bounds cost, apart from those to their rows' neighbours.
+
+        A wide interval needs one to every member.
+        """
         lower, upper = self._tiles.lower[positions], self._tiles.upper[positions]
         unresolved = np.count_nonzero(lower < (1 - RESOLUTION) * upper)
-        query = members // _CODE_SPEEDUP + _REFINED_PER_NEIGHBOUR * self._tiles.nearest.shape[1]
-        return int(unresolved * members + len(positions) * query)
+        return int(unresolved * members + len(positions) * members // _CODE_SPEEDUP)
 
 
 def _nth_greatest(n: int, values: Floats) -> float:
@@ -129,7 +143,10 @@ def _update(
     candidates: QuantizedPoints,
     buffer: Singles,
 ) -> int:
-    """Returns the count of rows in the tiles that had an active one. `codes.error` must cover all members."""
+    """Returns the count of rows in the tiles that had an active one.
+
+    The `error` and `longest` of `codes` must cover all members.
+    """
     compared = 0
     for tile in range(start, stop):
         first, heaviest = tile * SINGLE_LANES, INACTIVE
@@ -146,7 +163,7 @@ def _update(
             clear(tiles.nearest[tile])
         _compare(tiles, tile, candidates, buffer)
         low, high = weight_intervals(
-            tiles.nearest[tile], margin_for(load(tiles.scales[tile], 0), codes.error)
+            tiles.nearest[tile], margin_for(load(tiles.scales[tile], 0), codes.error, codes.longest)
         )
         for place in range(len(upper)):
             no_unroll()

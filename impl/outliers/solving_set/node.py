@@ -4,8 +4,9 @@ In each round it does two things. It finds each candidate's nearest rows in its 
 And it compares its active rows with the candidates, to lower their bounds.
 
 In many columns the node keeps only an interval around each bound, from quantized distances. It recomputes a
-bound exactly, by a query of all members, when the interval leaves a decision open. If that comes to cost more
-exact distances than the intervals have saved, the node keeps exact bounds from then on.
+bound exactly, by a query of all members, when the interval leaves a decision open. If many are open, it first
+recomputes those at the edge of its offer, which decides most others. If that comes to cost more exact
+distances than the intervals have saved, the node keeps exact bounds from then on.
 """
 
 from typing import NamedTuple
@@ -32,6 +33,13 @@ from twinbench.impl.outliers.solving_set.interval_bounds import IntervalBounds
 
 MIN_INTERVAL_ROWS = 1_000
 """A smaller node would soon spend more on the exact bounds of the rows that it offers than intervals save."""
+
+MIN_STAGED_ROWS = 128
+"""From this many undecided rows on, the half that a first stage spares repays the second query. To use two
+stages always would cost data with few undecided rows about 5%."""
+
+_REFINED_COST = 2
+"""An exact distance to one of a query's scattered neighbours costs as much as this many in a tile."""
 
 
 class Candidates(NamedTuple):
@@ -113,10 +121,20 @@ class Node:
         if not len(positions):
             return 0
         index = QuantizedIndex(members, intervals.index.quantizer)
-        found = index.query(self._index.points_at(positions), self._k, 0.0)
-        bounds = row_sums(found.distances)
-        self._bounds[positions] = np.where(top.admits(self._rows[positions], bounds), bounds, INACTIVE)
-        return int(found.scanned.sum())
+
+        def make_exact(chosen: Ints) -> int:
+            found = index.query_codes_at(intervals.index.codes, chosen, self._k, 0.0)
+            bounds = row_sums(found.distances)
+            intervals.set_exact(chosen, np.where(top.admits(self._rows[chosen], bounds), bounds, INACTIVE))
+            return int(found.scanned.sum())
+
+        scanned = 0
+        if len(positions) >= MIN_STAGED_ROWS:
+            scanned = make_exact(intervals.first_stage(positions, quota))
+            positions = intervals.undecided(top.cutoff, quota)
+        scanned += make_exact(positions)
+        self._saved_distances -= index.refined * _REFINED_COST
+        return scanned
 
     def _switch_to_exact_bounds(self) -> ExactBounds:
         count = len(self._positions)
