@@ -86,7 +86,8 @@ def top(method: Callable[[Floats, Search, Ranks], Top], share: Points, search: S
     ours = (own >= 0) & (own < len(values))
     bounds[own[ours]] = found.weights[ours]
     rounded_off = _rounding_matters(centred.values[:, columns], bounds, search.k).any()
-    if not ranks.any(rounded_off or (underflowed and _has_tiny(centred.values, search.k, exponent))):
+    lost = underflowed and _a_square_underflows(centred.values, search.k, exponent, ranks)
+    if not ranks.any(rounded_off or lost):
         return found
     whole = _gathered(share, ranks)
     exact = weights(whole, whole, search.k)
@@ -167,6 +168,16 @@ def _tiny(k: int, exponent: int) -> float:
 def _has_tiny(values: Floats, k: int, exponent: int) -> bool:
     tiny = _tiny(k, exponent)
     return bool(np.count_nonzero((values < tiny) & (values > -tiny)) > np.count_nonzero(values == 0))
+
+
+def _a_square_underflows(values: Floats, k: int, exponent: int, ranks: Ranks) -> bool:
+    """Whether two values in some column, on any ranks, differ by too little to square once scaled."""
+    if not ranks.any(_has_tiny(values, k, exponent)):
+        return False
+    rows, columns = np.nonzero(np.abs(values) < _tiny(k, exponent))
+    own = np.unique(np.column_stack([columns, values[rows, columns]]), axis=0)
+    other_column, gaps = np.diff(np.unique(ranks.concatenate(own), axis=0), axis=0).T
+    return bool(np.any((other_column == 0) & (gaps < math.ldexp(_LEAST_DISTANCE, exponent))))
 
 
 def _rescaled(parts: Sequence[Points], ranks: Ranks) -> tuple[list[Floats], int]:

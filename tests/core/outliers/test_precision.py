@@ -121,3 +121,11 @@ def test_times_beside_numbers_are_refused_in_either_library(library, kind):
     frame = library.DataFrame({"size": [1.0, 2.0, 3.0], "when": [kind(1), kind(2), kind(9)]})
     with pytest.raises(TypeError, match=r"must hold real numbers, .* row 0, column 'when'"):
         outliers.weights(frame, 1)
+
+
+@pytest.mark.parametrize("other", [1e-141, 3e-141, 1.0])
+def test_tiny_values_that_can_be_squared_keep_the_solving_set_small(other):
+    points = np.repeat([[1e-141], [other]], 20, axis=0)
+    found, wanted = (twin.top(points, 1, 1, method="solving-set", m=1) for twin in (outliers, reference))
+    assert found.solving_set.tolist() == wanted.solving_set.tolist()
+    assert len(found.solving_set) < len(points)
