@@ -90,12 +90,14 @@ def _by_inclusion_and_exclusion(
     """
     edges, vertices = case
     colours = max(size + 1, math.ceil(size * math.sqrt(ranks.size / 2)))
-    ends = (draw(np.zeros(1, np.uint64), edges.view(np.uint64)) % np.uint64(colours)).astype(np.int16).T
+    ends = (draw(np.zeros(1, np.uint64), edges.view(np.uint64)) % np.uint64(colours)).astype(np.int32)
+    pairs = ends[:, 0] * colours + ends[:, 1]
     subsets = [subset for used in range(size, 0, -1) for subset in combinations(range(colours), used)]
     found = 0
     for first in range(0, len(subsets), ranks.size):
         turn = subsets[first : first + ranks.size]
-        parcels = [edges[np.isin(ends, subset).all(axis=0)] for subset in turn]
+        chosen = [np.isin(np.arange(colours), subset) for subset in turn]
+        parcels = [edges.compress(np.outer(each, each).take(pairs), axis=0) for each in chosen]
         sizes = [*map(len, parcels), *[0] * (ranks.size - len(turn))]
         subgraph, _ = ranks.exchange(np.concatenate(parcels), sizes)
         if len(subgraph):

@@ -18,6 +18,8 @@ HOSTED_RANKS = [4, 16, 64]
 """asv files a result by its index in these lists, so they may only grow at the end."""
 
 _REPEATS = 5
+_SMALLER_FOR_COUNTS = 8
+"""Exact counts need no large input, and one process does the work of all hosted ranks and of their judge."""
 _TIMEOUT = 1200.0
 _ANY_LINK = Link(1e-6, 1e9)
 """The counts do not depend on it."""
@@ -56,7 +58,7 @@ def on_real_ranks(job: Benchmark) -> type:
 def on_hosted_ranks(job: Benchmark) -> type:
     """The busiest rank's exact counts, which are the same on every machine."""
     assert job.scaling
-    size = job.scaling.size
+    size = job.scaling.size // _SMALLER_FOR_COUNTS
 
     def tracking(count: str) -> Callable[..., float]:
         def track(_self: object, ranks: int) -> float:
