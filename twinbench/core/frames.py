@@ -47,3 +47,8 @@ def _is_plain(kind: Any) -> bool:
     polars = sys.modules["polars"]
     is_number = kind.is_float() or (kind.is_integer() and kind not in (polars.Int128, polars.UInt128))
     return bool(is_number or kind in (polars.Boolean, polars.String))
+
+
+def is_shapeless(table: Any) -> bool:
+    """Whether it has no rows and does not tell its columns, as ``[]`` and ``DataFrame()`` do not."""
+    return not table if isinstance(table, list | tuple) else getattr(table, "shape", None) in ((0,), (0, 0))

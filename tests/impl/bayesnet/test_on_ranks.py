@@ -138,6 +138,45 @@ def test_fit_is_exact_whatever_states_each_rank_has_seen(form):
     assert found == contents(bayesnet.fit(form(FRAME), CHAIN))
 
 
+def test_large_integers_are_not_rounded_beside_a_share_of_another_type():
+    def labels(comm, kind):
+        own = 2**60 + np.array([1, comm.Get_rank()]) if comm.Get_rank() else np.array([2**60], kind)
+        return bayesnet.fit(pd.DataFrame({"a": own}), [[0]], comm=comm).labels[0][:3]
+
+    def kept(comm):
+        with pytest.raises(ValueError, match="integers that no float holds"):
+            labels(comm, "float64")
+        return labels(comm, "uint64")
+
+    assert list(map(int, unanimous(kept))) == [2**60, 2**60 + 1, 2**60 + 2]
+
+
+@pytest.mark.parametrize("numbers", [[0, 1], [0.0, 1.0]])
+def test_numbers_that_are_text_on_another_rank_are_refused(numbers):
+    def entropy(comm, words):
+        return bayesnet.entropy(pd.DataFrame({"a": numbers if comm.Get_rank() else words}), "a", comm=comm)
+
+    def refusal(comm):
+        with pytest.raises(ValueError, match="the text '1' in another") as caught:
+            entropy(comm, ["1", "?"])
+        return str(caught.value)
+
+    assert "one type" in unanimous(refusal)
+    assert unanimous(lambda comm: entropy(comm, ["x", "?"])) > np.log(2)
+
+
+def test_a_share_may_be_a_frame_of_no_columns_and_a_set_may_have_any_order():
+    class Reversed(frozenset):
+        def __iter__(self):
+            return iter(sorted(super().__iter__(), reverse=True))
+
+    def entropy(comm):
+        names = [Reversed, frozenset][comm.Get_rank() == 0]([0, 1])
+        return bayesnet.entropy(pd.DataFrame() if comm.Get_rank() else FRAME, names, comm=comm)
+
+    assert unanimous(entropy) == pytest.approx(bayesnet.entropy(FRAME, [0, 1]))
+
+
 def test_categories_that_all_ranks_declare_keep_their_order():
     frame = pd.DataFrame({"a": pd.Categorical(["low"] * 700 + ["high"] * 200, ["low", "middle", "high"])})
     found = unanimous(lambda comm: bayesnet.fit(share(frame, comm), [[0]], comm=comm).labels)

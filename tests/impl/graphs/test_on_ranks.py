@@ -19,7 +19,7 @@ SCRIPT = """
     for labels in (np.arange(90_001) * 30, np.arange(90_001) << 40, np.arange(90_001, dtype=np.uint64) << 47):
         windmill = np.array_split(labels[generators.windmill(45_000)], size)[rank]
         assert graphs.counts(windmill, comm=comm) == {"vertex": 90_001, "edge": 135_000, "triangle": 45_000}
-    assert graphs.count([], comm=comm) == 0
+    assert graphs.count([] if rank else np.empty((0, 0)), comm=comm) == 0
 
     edges = generators.rmat(7)
     own_p = np.linspace(0, 0.9, 128)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from twinbench.core.arrays import Ints
 from twinbench.core.bayesnet.frames import as_pandas, column_names, is_pandas, some_columns
+from twinbench.core.frames import is_shapeless
 from twinbench.core.ranks import Ranks
 
 Data = Any
@@ -86,6 +87,9 @@ def locate_groups(names: Names, **groups: Variable | Iterable[Variable]) -> list
         members.append([group] if alone or not isinstance(group, Iterable) else list(group))
     indices = iter(locate(names, chain.from_iterable(members)))
     found = [tuple(islice(indices, len(group))) for group in members]
+    for place, group in enumerate(groups.values()):
+        if isinstance(group, set | frozenset):  # Each process has its own order for a set.
+            found[place] = tuple(sorted(found[place]))
     refuse_repeats((names[index] for group in found for index in group), " and ".join(groups))
     return found
 
@@ -134,8 +138,8 @@ def read_columns(
 
 
 def _described(data: Data, states: ArrayLike | None, ranks: Ranks) -> tuple[Data, Names, list[int] | None]:
-    """`data`, its names and its declared states. An empty list takes the columns of another rank's share."""
-    is_blank, names = ranks.size > 1 and isinstance(data, list | tuple) and not data, Names()
+    """`data`, its names and its declared states. An empty share with no columns takes another rank's."""
+    is_blank, names = ranks.size > 1 and is_shapeless(data), Names()
     with ranks.checking():
         if not is_blank:
             data, names = _named(data)
@@ -297,4 +301,27 @@ def _pooled(shares: Sequence[Any]) -> Any:
     first, *others = [share for share in shares if len(share)] or shares
     if all(first.equals(other) for other in others):
         return first
+    _refuse_two_types(shares := [first, *others])
+    if len({share.dtype for share in shares}) > 1 and any(map(_would_be_rounded, shares)):
+        if any(share.dtype.kind == "f" for share in shares):
+            raise ValueError("a column has floats in one share, and in another integers that no float holds")
+        first, *others = (share.astype(object) for share in shares)
     return sys.modules["pandas"].Categorical(first.append(others)).categories
+
+
+def _would_be_rounded(states: Any) -> bool:
+    """Joined to another type of number, integers become floats."""
+    return states.dtype.kind in "iu" and max(-int(states.min()), int(states.max())) > 2**53
+
+
+def _refuse_two_types(shares: Sequence[Any]) -> None:
+    """A reader that infers each share's types gives 7 on one rank and ``"7"`` on another."""
+    texts = [share for share in shares if share.inferred_type == "string"]
+    numbers = [share for share in shares if share.dtype.kind in "biuf"]
+    words = set(chain.from_iterable(texts)) if numbers else set()
+    for number in chain.from_iterable(numbers if words else ()):
+        for word in words & {str(number), str(number).removesuffix(".0")}:
+            raise ValueError(
+                f"a column has the state {number} in one share and the text {word!r} in another: "
+                "give it one type in all, as astype(str) does"
+            )

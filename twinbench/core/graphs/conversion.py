@@ -186,7 +186,7 @@ def _with_loops(sources: Ints, targets: Ints, alone: np.ndarray) -> Ints:
 
 
 def _from_array(name: str, edges: np.ndarray, twin: Numbering) -> Edges:
-    if edges.shape in ((0,), (0, 2)):
+    if edges.shape in ((0,), (0, 0), (0, 2)):
         return Edges(np.empty((0, 2), np.int64))
     if edges.ndim != 2 or edges.shape[1] != 2:
         raise ValueError(f"{name} must have the shape [edges, 2], not {list(edges.shape)}")

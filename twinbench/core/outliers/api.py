@@ -7,6 +7,7 @@ import numpy as np
 from twinbench.core import arguments
 from twinbench.core.arrays import Floats
 from twinbench.core.facade import Facade
+from twinbench.core.frames import is_shapeless
 from twinbench.core.outliers.points import Points, as_points
 from twinbench.core.outliers.results import DISTRIBUTED, METHODS, Search, Top
 from twinbench.core.outliers.twin import Twin
@@ -150,10 +151,7 @@ class Outliers(Facade[Twin]):
 
 def _as_share(given: Any, name: str, ranks: Ranks) -> Points | None:
     """None for an empty share that does not tell its columns, such as ``[]``. It takes the others'."""
-    no_columns = (
-        not given if isinstance(given, list | tuple) else getattr(given, "shape", 0) in ((0,), (0, 0))
-    )
-    return None if no_columns and ranks.size > 1 else as_points(given, name)
+    return None if ranks.size > 1 and is_shapeless(given) else as_points(given, name)
 
 
 def _shape(share: Points | None) -> tuple[int, ...]:
