@@ -34,10 +34,6 @@ from twinbench.impl.outliers.solving_set.interval_bounds import IntervalBounds
 MIN_INTERVAL_ROWS = 1_000
 """A smaller node would soon spend more on the exact bounds of the rows that it offers than intervals save."""
 
-MIN_STAGED_ROWS = 128
-"""From this many undecided rows on, the half that a first stage spares repays the second query. To use two
-stages always would cost data with few undecided rows about 5%."""
-
 _REFINED_COST = 2
 """An exact distance to one of a query's scattered neighbours costs as much as this many in a tile."""
 
@@ -128,11 +124,8 @@ class Node:
             intervals.set_exact(chosen, np.where(top.admits(self._rows[chosen], bounds), bounds, INACTIVE))
             return int(found.scanned.sum())
 
-        scanned = 0
-        if len(positions) >= MIN_STAGED_ROWS:
-            scanned = make_exact(intervals.first_stage(positions, quota))
-            positions = intervals.undecided(top.cutoff, quota)
-        scanned += make_exact(positions)
+        scanned = make_exact(intervals.first_stage(positions, quota))
+        scanned += make_exact(intervals.undecided(top.cutoff, quota))
         self._saved_distances -= index.refined * _REFINED_COST
         return scanned
 

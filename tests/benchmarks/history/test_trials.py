@@ -27,7 +27,9 @@ def test_asv_finds_a_named_benchmark_of_time_and_of_memory_for_every_trial(tmp_p
     assert {f"twins.{trial.name}.{kind}_call" for trial in trials() for kind in ("time", "peakmem")} <= set(
         listed
     )
-    assert all(each["params"] == [] and each["version"].isdigit() for each in listed.values())
+    # asv picks a parameter by its index, so only the fixed lists of numbers of ranks may be parameters.
+    alone = [each for name, each in listed.items() if not name.startswith("ranks.")]
+    assert all(each["params"] == [] and each["version"].isdigit() for each in alone)
     routine = [name for name in listed if re.search(pattern(), name)]
     assert 50 < len(routine) < 100
     assert {name.split("__")[0] for name in routine} >= {

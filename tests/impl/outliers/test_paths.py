@@ -144,11 +144,6 @@ PATHS = {
     "interval bounds": Forced(
         CODES | {node: {"MIN_INTERVAL_ROWS": 0}},
         ("solving set", "one node"),
-        (node.IntervalBounds, "undecided"),
-    ),
-    "interval bounds in two stages": Forced(
-        CODES | {node: {"MIN_INTERVAL_ROWS": 0, "MIN_STAGED_ROWS": 0}},
-        ("solving set", "one node"),
         (node.IntervalBounds, "first_stage"),
     ),
     "surplus duplicates dropped": Forced(

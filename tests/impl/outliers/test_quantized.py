@@ -128,7 +128,6 @@ def test_bounds_hold_where_all_rounding_errors_add_up(rounding, ratio):
 @pytest.mark.parametrize("method", ["auto", "solving-set"])
 def test_rows_of_several_segments_get_the_answer_of_the_reference(monkeypatch, method):
     monkeypatch.setattr(node, "MIN_INTERVAL_ROWS", 0)
-    monkeypatch.setattr(node, "MIN_STAGED_ROWS", 0)
     points = workloads.sphere(200, 601, 0)
     ours, theirs = (twin.top(points, 10, 5, method=method, m=20) for twin in (outliers, reference))
     for field in ("rows", "weights", "solving_set"):
