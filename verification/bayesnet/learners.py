@@ -51,6 +51,9 @@ def a_chain_a_fork_and_independence_are_recovered(solve: Solver, counts: Ints, d
     data, states, arcs = rows_of(counts), np.array(counts.shape), np.argwhere(dag)
     if not all(_is_evident(data, states, arcs, arc) for arc in arcs):
         raise Inconclusive
+    # Where the two edges cancel, the ends look independent, and PC rightly gives a collider.
+    if len(arcs) and not _is_evident(data, states, arcs[:0], arcs[:, 1]):
+        raise Inconclusive
     for order, graph in _in_every_order(solve, counts, 0):
         expect(
             reference.equivalent(graph, dag),
