@@ -9,6 +9,7 @@ from twinbench.impl.bayesnet.counting.dataset import Dataset, largest_table
 from twinbench.impl.bayesnet.counting.row_partition import TableTooLargeError
 from twinbench.impl.bayesnet.scores.discrete_score import DiscreteScore
 from twinbench.impl.bayesnet.scores.g2_test import G2Test
+from twinbench.impl.bayesnet.search.auto import auto
 from twinbench.impl.bayesnet.search.constraint_based import (
     associations,
     blankets,
@@ -19,7 +20,6 @@ from twinbench.impl.bayesnet.search.constraint_based import (
 from twinbench.impl.bayesnet.search.exact import exact
 from twinbench.impl.bayesnet.search.hill_climbing import hill_climb
 from twinbench.impl.bayesnet.search.levenberg_marquardt import relax
-from twinbench.impl.bayesnet.search.order_search import order_search
 
 
 def learn(table: Table, constraints: Constraints, search: Search) -> tuple[Bools, Bools]:
@@ -56,7 +56,7 @@ def _learn(data: Dataset, constraints: Constraints, search: Search) -> tuple[Boo
     if method == "exact":
         dag = exact(score, constraints, search)
     elif method == "auto":
-        dag = order_search(score, _learn(data, constraints, search.first_guess())[1], constraints, search)
+        dag = auto(score, G2Test(data, search.alpha), constraints, search)
     else:
         relaxed = method == "blanket-lm" and search.lm_steps
         start = relax(score, marginal, constraints, search) if relaxed else constraints.required

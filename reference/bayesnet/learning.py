@@ -3,6 +3,7 @@
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.settings import TIE_PER_ROW, Constraints, Search
 from twinbench.core.bayesnet.table import Table
+from twinbench.reference.bayesnet.auto import auto
 from twinbench.reference.bayesnet.constraint_based import (
     associations,
     blankets,
@@ -14,7 +15,6 @@ from twinbench.reference.bayesnet.constraint_based import (
 from twinbench.reference.bayesnet.exact import exact
 from twinbench.reference.bayesnet.hill_climbing import hill_climb
 from twinbench.reference.bayesnet.levenberg_marquardt import relax
-from twinbench.reference.bayesnet.order_search import order_search
 from twinbench.reference.bayesnet.scores import family_score
 
 
@@ -28,8 +28,7 @@ def learn(table: Table, constraints: Constraints, search: Search) -> tuple[Bools
         case "exact":
             return (exact(score, constraints, tie),) * 2
         case "auto":
-            start = learn(table, constraints, search.first_guess())[1]
-            return (order_search(score, start, constraints, search, tie),) * 2
+            return (auto(score, test, constraints, search, tie),) * 2
         case "mmhc":
             constraints = constraints.within(max_min_neighbours(test, size, search.max_given))
         case "grow-shrink" | "blanket-lm":
