@@ -7,11 +7,13 @@ from twinbench.core.bayesnet.api.learning import Learning
 from twinbench.core.bayesnet.api.networks import Networks
 from twinbench.core.bayesnet.api.scores import Scores
 from twinbench.core.bayesnet.api.structure import Structures
+from twinbench.core.bayesnet.gaussian_network import GaussianNetwork
 from twinbench.core.bayesnet.network import Network
 from twinbench.core.bayesnet.results import Learned
 from twinbench.impl.bayesnet import twin
 
 __all__ = [
+    "GaussianNetwork",
     "Learned",
     "Network",
     "accuracy",
@@ -34,6 +36,7 @@ __all__ = [
     "markov_blanket",
     "max_entropy_violations",
     "mutual_information",
+    "random_gaussian_network",
     "random_network",
     "score",
     "shd",
@@ -59,6 +62,7 @@ _networks = Networks(twin)
 fit = _networks.fit
 kl = _networks.kl
 load = _networks.load
+random_gaussian_network = _networks.random_gaussian_network
 random_network = _networks.random_network
 
 _scores = Scores(twin)

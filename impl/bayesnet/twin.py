@@ -3,8 +3,10 @@
 from twinbench.impl.bayesnet.divergence import kl
 from twinbench.impl.bayesnet.dynamic import dynamic_score, split_sequences, transition_cpdag, unroll
 from twinbench.impl.bayesnet.equivalence import covered_reversals, cpdag, extend, hamming_distance
+from twinbench.impl.bayesnet.gaussian_networks import sample_gaussian
 from twinbench.impl.bayesnet.inference import marginals
 from twinbench.impl.bayesnet.learning import learn
+from twinbench.impl.bayesnet.moments import moments
 from twinbench.impl.bayesnet.networks import fit, sample
 from twinbench.impl.bayesnet.scores.information import entropy, expected_entropy, information, pearson
 from twinbench.impl.bayesnet.scores.permutation_test import permutation_test
@@ -35,9 +37,11 @@ __all__ = [
     "local_scores",
     "marginals",
     "markov_blanket",
+    "moments",
     "pearson",
     "permutation_test",
     "sample",
+    "sample_gaussian",
     "split_sequences",
     "transition_cpdag",
     "unroll",

@@ -7,12 +7,14 @@ from twinbench.core.bayesnet.api.learning import Learning
 from twinbench.core.bayesnet.api.networks import Networks
 from twinbench.core.bayesnet.api.scores import Scores
 from twinbench.core.bayesnet.api.structure import Structures
+from twinbench.core.bayesnet.gaussian_network import GaussianNetwork
 from twinbench.core.bayesnet.network import Network
 from twinbench.core.bayesnet.results import Learned
 from twinbench.core.facade import one_process
 from twinbench.reference.bayesnet import twin
 
 __all__ = [
+    "GaussianNetwork",
     "Learned",
     "Network",
     "accuracy",
@@ -35,6 +37,7 @@ __all__ = [
     "markov_blanket",
     "max_entropy_violations",
     "mutual_information",
+    "random_gaussian_network",
     "random_network",
     "score",
     "shd",
@@ -60,6 +63,7 @@ _networks = Networks(twin)
 fit = one_process(_networks.fit, __name__)
 kl = _networks.kl
 load = _networks.load
+random_gaussian_network = _networks.random_gaussian_network
 random_network = _networks.random_network
 
 _scores = Scores(twin)

@@ -10,6 +10,8 @@ from twinbench.core.bayesnet.twin import Family, Group, Item, Result
 from twinbench.reference.bayesnet import dynamic, networks, structure
 from twinbench.reference.bayesnet.divergence import kl
 from twinbench.reference.bayesnet.dynamic import dynamic_score, split_sequences, unroll
+from twinbench.reference.bayesnet.gaussian_networks import sample_gaussian
+from twinbench.reference.bayesnet.gaussian_scores import moments
 from twinbench.reference.bayesnet.information import entropy, expected_entropy, information, pearson
 from twinbench.reference.bayesnet.learning import learn
 from twinbench.reference.bayesnet.networks import held_out_log_likelihood, marginals, sample
@@ -35,9 +37,11 @@ __all__ = [
     "local_scores",
     "marginals",
     "markov_blanket",
+    "moments",
     "pearson",
     "permutation_test",
     "sample",
+    "sample_gaussian",
     "split_sequences",
     "transition_cpdag",
     "unroll",

@@ -19,7 +19,7 @@ _HELD_OUT_SEED = 2_718_281_828
 """No user's table is likely to be a sample of the network with this seed, as it might be with 0 or 1."""
 
 _SETTINGS = {
-    "method": (str, "auto (the default), hill-climb, pc, grow-shrink, mmhc, blanket-lm or exact"),
+    "method": (str, "auto (the default), hill-climb, pc, grow-shrink, mmhc, blanket-lm, exact or ges"),
     "max_parents": (int, "the most parents that a variable may have"),
     "kind": (str, "the score to maximise: bdeu, bds, bdm, k2, loglik, bic, aic or qnml"),
     "ess": (float, "the equivalent sample size of the prior, for bdeu, bds and a BIF file (default: 1)"),
@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("files", nargs="+", type=Path, metavar="FILE", help="a table with a header, or its parts")
     for name, (kind, text) in _SETTINGS.items():
         add(f"--{name.replace('_', '-')}", type=kind, help=text)
+    add("--xges", action="store_true", default=None, help="give ges the improvements of XGES")
     for name, verb in (("required", "must"), ("forbidden", "must not")):
         text = f"an arc that the network {verb} have"
         add(f"--{name}", nargs=2, action="append", metavar=("PARENT", "CHILD"), help=text)
@@ -70,7 +71,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
         truth = _truth(arguments.truth, names) if arguments.truth else None
         tell("Learning")
         constraints = given(arguments, "required", "forbidden")
-        settings = given(arguments, *_SETTINGS)
+        settings = given(arguments, *_SETTINGS, "xges")
         if writes_bif and settings.get("method", "auto") == "auto" and "kind" not in settings:
             settings.pop("ess", None)  # The default score has none, so it is for the probabilities alone.
         learned = bayesnet.learn(

@@ -62,7 +62,7 @@ def test_a_null_of_polars_is_a_missing_value_in_the_columns_that_are_used(values
 )
 def test_fractions_are_measurements_in_every_type(frame):
     with pytest.raises(ValueError, match="'dose' holds measurements"):
-        bayesnet.learn(frame)
+        bayesnet.learn(frame, continuous=False)
 
 
 def test_independent_whole_measurements_get_no_arc():

@@ -17,6 +17,8 @@ EQUIVALENT_KINDS = ("bdeu", "loglik", "aic", "bic", "qnml")
 COUNTED_KINDS = (*EQUIVALENT_KINDS, "bds", "k2", "bdm")
 """The scores that the counts and the numbers of states settle."""
 KINDS = (*COUNTED_KINDS, "bd", "bde")
+GAUSSIAN_KINDS = ("bic", "aic", "loglik", "bge")
+"""The scores of continuous data. All are equal on equivalent DAGs."""
 
 MIXTURE_SIZES = (0.02, 0.25, 1.0, 3.0, 0.7, 3.0, 12.0, 50.0)
 MIXTURE_TILTS = (0.0, 0.0, 0.0, 0.0, 0.5, 0.5, 1.0, 1.0)
@@ -24,7 +26,7 @@ MIXTURE_TILTS = (0.0, 0.0, 0.0, 0.0, 0.5, 0.5, 1.0, 1.0)
 their counts to the power of the tilt. Small ones suit a child that its parents all but decide, and large ones
 a child that they hardly move."""
 
-METHODS = ("auto", "hill-climb", "pc", "grow-shrink", "mmhc", "blanket-lm", "exact")
+METHODS = ("auto", "hill-climb", "pc", "grow-shrink", "mmhc", "blanket-lm", "exact", "ges")
 
 MOST_VARIABLES = 8_000
 """A learner keeps up to 40 bytes for each ordered pair of variables: 2.5 GB at this size."""
@@ -58,7 +60,7 @@ LEAST_SKEWNESS = 1e-3
 
 @dataclass(frozen=True)
 class Scoring:
-    """One of `COUNTED_KINDS`, less `penalty` nats for each arc."""
+    """One of `COUNTED_KINDS` or `GAUSSIAN_KINDS`, less `penalty` nats for each arc."""
 
     kind: str = "bdeu"
     ess: float = 1.0
@@ -105,6 +107,8 @@ class Search:
     seed: int
     least_gain: float = 0.0
     """``auto`` drops each connected component of the arcs that it chose, unless it gains this many nats."""
+    xges: bool = False
+    """Whether ``ges`` has the improvements of XGES (Nazaret and Blei 2024)."""
 
     def first_guess(self) -> "Search":
         """The MMHC whose DAG gives ``auto`` its first order. Small separators keep it quick around hubs."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,7 +17,7 @@ from twinbench.core.frames import is_shapeless
 from twinbench.core.ranks import Ranks
 
 Data = Any
-"""A pandas or polars DataFrame of categories, or integer codes ``[rows, variables]``."""
+"""A pandas or polars DataFrame, or an array ``[rows, variables]`` of integer codes or of measurements."""
 
 Variable = Hashable
 """A column's name or index."""
@@ -37,7 +37,7 @@ MOST_ROWS = 2**31 - 1
 THREADED_ROWS = 2**17
 """On a shorter table, the work on a column is mostly Python's, and threads would wait for each other."""
 
-_BOXED_REALS = ("floating", "mixed-integer-float", "decimal")
+BOXED_REALS = ("floating", "mixed-integer-float", "decimal")
 """What pandas infers of a column of objects that may be measurements."""
 
 _BLOCK_CELLS = 2**16
@@ -59,6 +59,15 @@ class Table:
     labels: tuple[Sequence[Hashable], ...]
     """The name of each state of each variable."""
     ranks: Ranks = field(default_factory=Ranks)
+
+
+class Described(NamedTuple):
+    """This rank's share as the user gave it, with what all ranks agree on."""
+
+    data: Data
+    names: Names
+    declared: list[int] | None
+    """The number of states of each variable, if the user gave them."""
 
 
 def locate(names: Names, variables: Iterable[Variable]) -> tuple[int, ...]:
@@ -117,14 +126,22 @@ def read_table(data: Data, states: ArrayLike | None, ranks: Ranks | None = None,
     ranks = ranks or Ranks()
     if isinstance(data, Table):
         return replace(data, ranks=ranks)
-    return _converted(*_described(data, states, ranks), ranks, each)
+    return as_table(describe(data, states, ranks), ranks, each)
 
 
 def read_columns(
     data: Data, states: ArrayLike | None, ranks: Ranks, each: Each, **groups: Variable | Iterable[Variable]
 ) -> tuple[Table, list[tuple[int, ...]]]:
     """The table of just the variables in `groups`, and where each group lies in it."""
-    data, names, declared = _described(data, states, ranks)
+    described, places = describe_columns(data, states, ranks, **groups)
+    return as_table(described, ranks, each), places
+
+
+def describe_columns(
+    data: Data, states: ArrayLike | None, ranks: Ranks, **groups: Variable | Iterable[Variable]
+) -> tuple[Described, list[tuple[int, ...]]]:
+    """The same, before any value is read."""
+    data, names, declared = describe(data, states, ranks)
     with ranks.checking():
         found = locate_groups(names, **groups)
     ranks.agree(**{what: [names[at] for at in group] for what, group in zip(groups, found, strict=True)})
@@ -134,10 +151,10 @@ def read_columns(
     else:
         part = some_columns(data, used)
     names, declared = tuple(names[index] for index in used), declared and [declared[index] for index in used]
-    return _converted(part, names, declared, ranks, each), [tuple(map(used.index, group)) for group in found]
+    return Described(part, names, declared), [tuple(map(used.index, group)) for group in found]
 
 
-def _described(data: Data, states: ArrayLike | None, ranks: Ranks) -> tuple[Data, Names, list[int] | None]:
+def describe(data: Data, states: ArrayLike | None, ranks: Ranks) -> Described:
     """`data`, its names and its declared states. An empty share with no columns takes another rank's."""
     is_blank, names = ranks.size > 1 and is_shapeless(data), Names()
     with ranks.checking():
@@ -152,10 +169,12 @@ def _described(data: Data, states: ArrayLike | None, ranks: Ranks) -> tuple[Data
             raise ValueError("data has no rows")
         declared = _declared(states, len(names))
     ranks.agree(columns=names, states=declared, labelled=not isinstance(data, np.ndarray))
-    return data, names, declared
+    return Described(data, names, declared)
 
 
-def _converted(data: Data, names: Names, declared: list[int] | None, ranks: Ranks, each: Each) -> Table:
+def as_table(described: Described, ranks: Ranks, each: Each) -> Table:
+    """Check and convert data that is meant as discrete."""
+    data, names, declared = described
     with ranks.checking():
         data = as_pandas(data)
     labelled = is_pandas(data)
@@ -195,7 +214,9 @@ def _named(data: Data) -> tuple[Data, Names]:
             raise ValueError("data has a missing value, under its mask")
         data = np.asarray(data)
         if data.dtype.kind not in "biuf":
-            raise TypeError(f"data must be a DataFrame or an array of integer codes, not of {data.dtype}")
+            raise TypeError(
+                f"data must be a DataFrame or an array of integer codes or floats, not of {data.dtype}"
+            )
         if data.ndim != 2:
             raise ValueError(f"data must have the shape [rows, variables], not {data.shape}")
         names = tuple(range(data.shape[1]))
@@ -276,7 +297,7 @@ def _categorical(name: Hashable, values: Any) -> Any:
     if values.dtype.name.startswith("dictionary"):  # Arrow's categories, which have an order of their own.
         return pandas.Categorical(values)
     numbers, distinct = values.factorize()
-    if values.dtype.kind == "f" or pandas.api.types.infer_dtype(np.asarray(distinct)) in _BOXED_REALS:
+    if values.dtype.kind == "f" or pandas.api.types.infer_dtype(np.asarray(distinct)) in BOXED_REALS:
         reals = np.asarray(distinct, np.float64)
         for value in reals[np.isinf(reals) | (reals > np.floor(reals))]:
             raise ValueError(

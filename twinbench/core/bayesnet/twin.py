@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from twinbench.core.arrays import Bools, Floats
 from twinbench.core.bayesnet.arcs import Arcs, Parents
+from twinbench.core.bayesnet.gaussian_network import GaussianModel
+from twinbench.core.bayesnet.measurements import Measurements
+from twinbench.core.bayesnet.moments import Moments
 from twinbench.core.bayesnet.network import Model
 from twinbench.core.bayesnet.results import Divergence, Independence
 from twinbench.core.bayesnet.settings import Constraints, Scoring, Search
@@ -104,5 +107,13 @@ class Twin(Protocol):
     def transition_cpdag(self, transition: Arcs, /) -> Arcs:
         """The CPDAG of a transition among the DAGs in which no arc enters the earlier slice."""
 
-    def learn(self, table: Table, constraints: Constraints, search: Search, /) -> tuple[Bools, Bools]:
+    def moments(self, data: Measurements, /) -> Moments:
+        """The means and the covariance matrix of the rows of all ranks."""
+
+    def sample_gaussian(self, model: GaussianModel, rows: int, seed: int, /) -> Floats:
+        """Values ``[variables, rows]``, whose noise is the normal quantile of the shared random stream."""
+
+    def learn(
+        self, data: Table | Moments, constraints: Constraints, search: Search, /
+    ) -> tuple[Bools, Bools]:
         """The learner's graph, and a DAG that extends it."""

@@ -1,23 +1,28 @@
 """The public function that learns a structure."""
 
-import math
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
 from twinbench.core import arguments
+from twinbench.core.bayesnet import continuous_defaults, discrete_defaults
+from twinbench.core.bayesnet.measurements import read_data
+from twinbench.core.bayesnet.moments import Moments, refuse_unlearnable
 from twinbench.core.bayesnet.results import Learned
 from twinbench.core.bayesnet.settings import (
     COUNTED_KINDS,
     EQUIVALENT_KINDS,
+    GAUSSIAN_KINDS,
     METHODS,
     Arcs,
+    Constraints,
     Scoring,
     Search,
     positive,
     read_constraints,
 )
-from twinbench.core.bayesnet.table import Data, Table, read_table
+from twinbench.core.bayesnet.table import Data, Table
 from twinbench.core.bayesnet.twin import Twin
 from twinbench.core.facade import Facade
 from twinbench.core.ranks import Ranks
@@ -32,15 +37,6 @@ MOST_STATES = 2**16 - 1
 MOST_TABLE_CELLS = 2**31 - 1
 """A search holds codes in 16 bits, and may count every row against every state of one variable in 32."""
 
-AUTO_LEAST_GAIN = 2.0
-"""With ln V, what a connected component must gain under the default score. A lone arc then needs a Bayes
-factor of e³ V². By Markov's inequality, one of the V² arcs among independent columns has that with a chance
-under e⁻³, or 1 in 20. To charge every arc as much would lose the weak arcs of real networks."""
-
-AUTO_RESTARTS_PER_VARIABLE, AUTO_EFFORT = 10, 200_000_000
-"""More restarts found nothing more on small networks. On large ones each meets more families, with more and
-larger tables, so restarts × variables × the sum of their squared numbers of states is held to the effort."""
-
 USUAL_TABU = 15
 """The patience that MMHC's authors give its climb."""
 
@@ -54,6 +50,7 @@ class Learning(Facade[Twin]):
         *,
         method: str = "auto",
         states: ArrayLike | None = None,
+        continuous: bool | None = None,
         seed: int = 0,
         required: Arcs = (),
         forbidden: Arcs = (),
@@ -66,16 +63,17 @@ class Learning(Facade[Twin]):
         tabu: int | None = None,
         restarts: int | None = None,
         lm_steps: int = 60,
+        xges: bool = False,
         comm: "Intracomm | None" = None,
     ) -> Learned:
         """Learn the graph of a Bayesian network. The order of the rows does not matter.
 
         Parameters
         ----------
-        data, states : as for `local_score`
-        method : {"auto", "hill-climb", "pc", "grow-shrink", "mmhc", "blanket-lm", "exact"}
+        data, states, continuous : as for `local_score`
+        method : {"auto", "hill-climb", "pc", "grow-shrink", "mmhc", "blanket-lm", "exact", "ges"}
             ``auto``, a search over orders of the variables, is the most accurate, and ``hill-climb`` the
-            fastest. ``exact`` gives the best DAG of up to 22 variables.
+            fastest. ``exact`` gives the best DAG of up to 22 variables. ``ges`` is greedy equivalence search.
         seed : for restarts, and for the first weights of ``blanket-lm``
         required, forbidden : arcs, as pairs (parent, child). Forbid both directions to rule out an edge.
         max_parents : the most parents that a variable may have
@@ -89,6 +87,7 @@ class Learning(Facade[Twin]):
             the last `tabu` such moves. By default 0 for ``hill-climb``, and else 15.
         restarts : how often to disturb the best graph and search on. By default never, but for ``auto``.
         lm_steps : the Levenberg–Marquardt steps of ``blanket-lm``; 0 leaves that stage out
+        xges : give ``ges`` the improvements of XGES (Nazaret and Blei 2024)
         comm : an MPI communicator whose ranks each pass their share of the rows
 
         Returns
@@ -107,56 +106,93 @@ class Learning(Facade[Twin]):
         """
         ranks = Ranks(comm)
         with ranks.working():
-            table = read_table(data, states, ranks, self.twin.each)
-            variables = len(table.names)
+            read = read_data(data, states, continuous, ranks, self.twin.each)
+            variables = len(read.names)
             with ranks.checking():
                 method = arguments.choice("method", method, METHODS)
-                _refuse_too_large(table, method)
-                constraints = read_constraints(table.names, required, forbidden, max_parents)
-                if restarts is None:
-                    restarts = _auto_restarts(table) if method == "auto" else 0
+                _refuse_too_many_variables(variables, method)
+                constraints = read_constraints(read.names, required, forbidden, max_parents)
+            known = read if isinstance(read, Table) else self.twin.moments(read)
+            with ranks.checking():
+                largest_given = variables if max_given is None else arguments.integer("max_given", max_given)
+                if isinstance(known, Table):
+                    _refuse_too_many_states(known)
+                else:
+                    refuse_unlearnable(known)
+                    constraints = _within_the_rows(known, constraints, max_parents is not None)
+                    largest_given = min(largest_given, known.rows - 4)  # Fisher's z needs 4 rows more.
+                usual_scoring, usual_restarts, least_gain = _defaults(known, method)
                 if tabu is None:
                     tabu = 0 if method == "hill-climb" else USUAL_TABU
+                if arguments.flag("xges", xges) and method != "ges":
+                    raise ValueError(f"xges is an option of the method ges, not of {method}")
                 search = Search(
                     method,
-                    _scoring(method, variables, kind, ess, penalty),
+                    _scoring(known, method, usual_scoring, kind, ess, penalty),
                     _level(alpha),
-                    variables
-                    if max_given is None
-                    else min(variables, arguments.integer("max_given", max_given)),
+                    min(variables, largest_given),
                     arguments.integer("tabu", tabu),
-                    arguments.integer("restarts", restarts),
+                    usual_restarts if restarts is None else arguments.integer("restarts", restarts),
                     arguments.integer("lm_steps", lm_steps),
                     arguments.seed(seed),
-                    AUTO_LEAST_GAIN + math.log(variables) if (kind, ess, penalty) == (None,) * 3 else 0.0,
+                    least_gain if (kind, ess, penalty) == (None,) * 3 else 0.0,
+                    bool(xges),
                 )
             if ranks.size > 1:
                 ranks.agree(**vars(search), **constraints.summary())
-            return Learned(table.names, *self.twin.learn(table, constraints, search))
+            return Learned(read.names, *self.twin.learn(known, constraints, search))
+
+
+def _defaults(data: Table | Moments, method: str) -> tuple[Scoring, int, float]:
+    """The score, the restarts and the least gain."""
+    if isinstance(data, Table):
+        return (
+            discrete_defaults.scoring(data, method),
+            discrete_defaults.restarts(data, method),
+            discrete_defaults.least_gain(data),
+        )
+    return (
+        continuous_defaults.scoring(data, method),
+        continuous_defaults.restarts(data, method),
+        continuous_defaults.least_gain(data),
+    )
 
 
 def _scoring(
-    method: str, variables: int, kind: str | None, ess: float | None, penalty: float | None
+    data: Table | Moments,
+    method: str,
+    usual: Scoring,
+    kind: str | None,
+    ess: float | None,
+    penalty: float | None,
 ) -> Scoring:
-    usual = Scoring()
-    if method == "auto" and kind is None:
-        if ess is not None:
-            raise ValueError(
-                "the default score of auto has no ess. Leave ess out, or give the kind bdeu or bds"
-            )
-        # The prior odds of an arc fall as its rivals grow in number.
-        usual = Scoring("bdm", penalty=1 + math.log(variables))
-    kinds = EQUIVALENT_KINDS if method == "exact" else COUNTED_KINDS
+    if isinstance(data, Table):
+        kinds: tuple[str, ...] = EQUIVALENT_KINDS if method in ("exact", "ges") else COUNTED_KINDS
+        what, with_ess = f"the kind of score for {method}", "bdeu or bds"
+    else:
+        kinds, what, with_ess = GAUSSIAN_KINDS, "the kind of score for continuous data", "bge"
+    if kind is not None:
+        usual = Scoring(arguments.choice(what, kind, kinds))
+    elif ess is not None and usual.kind not in ("bdeu", "bds", "bge"):
+        raise ValueError(
+            f"the default score of {method} has no ess. Leave ess out, or give the kind {with_ess}"
+        )
     return Scoring(
-        usual.kind if kind is None else arguments.choice(f"the kind of score for {method}", kind, kinds),
+        usual.kind,
         usual.ess if ess is None else positive("ess", ess),
         usual.penalty if penalty is None else positive("penalty", penalty, or_zero=True),
     )
 
 
-def _auto_restarts(table: Table) -> int:
-    variables, squares = len(table.names), int(table.widths @ table.widths)
-    return min(AUTO_RESTARTS_PER_VARIABLE * variables, AUTO_EFFORT // (variables * squares))
+def _within_the_rows(moments: Moments, constraints: Constraints, is_limited: bool) -> Constraints:
+    """A regression on more than rows − 2 parents leaves no residual."""
+    most, needed = moments.rows - 2, constraints.required.sum(axis=0)
+    if needed.max() > most:
+        name = moments.names[int(needed.argmax())]
+        raise ValueError(f"required gives {name!r} more parents than {moments.rows} rows can fit: {most}")
+    if not is_limited:
+        most = min(most, max(continuous_defaults.max_parents(moments), int(needed.max())))
+    return replace(constraints, max_parents=min(constraints.max_parents, most))
 
 
 def _level(alpha: float) -> float:
@@ -165,11 +201,14 @@ def _level(alpha: float) -> float:
     return float(alpha)
 
 
-def _refuse_too_large(table: Table, method: str) -> None:
-    if method == "exact" and len(table.names) > MOST_EXACT_VARIABLES:
+def _refuse_too_many_variables(variables: int, method: str) -> None:
+    if method == "exact" and variables > MOST_EXACT_VARIABLES:
         raise ValueError(
-            f"too many variables for exact: {len(table.names)}, and it takes {MOST_EXACT_VARIABLES}; try auto"
+            f"too many variables for exact: {variables}, and it takes {MOST_EXACT_VARIABLES}; try auto"
         )
+
+
+def _refuse_too_many_states(table: Table) -> None:
     widest = int(table.widths.argmax())
     if table.widths[widest] > min(MOST_STATES, MOST_TABLE_CELLS // table.rows):
         raise ValueError(

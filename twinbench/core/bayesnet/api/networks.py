@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 
 from twinbench.core import arguments
 from twinbench.core.bayesnet.dags import Graph, read_dag
-from twinbench.core.bayesnet.generators import random_contents
+from twinbench.core.bayesnet.gaussian_network import GaussianNetwork, checked_gaussian_network
+from twinbench.core.bayesnet.generators import GRAPHS, random_contents, random_gaussian_model
 from twinbench.core.bayesnet.network import MOST_CELLS, Model, Network, checked_network, pgmpy_contents
 from twinbench.core.bayesnet.results import Divergence
 from twinbench.core.bayesnet.settings import positive
@@ -73,6 +74,32 @@ class Networks(Facade[Twin]):
             raise ValueError(f"max_parents and states allow a table of more than {MOST_CELLS:,} cells")
         contents = random_contents(variables, max_parents, (least, most), arguments.seed(seed))
         return checked_network(contents, self.twin.sample)
+
+    def random_gaussian_network(
+        self, variables: int, *, degree: float = 2.0, graph: str = "erdos-renyi", seed: int = 0
+    ) -> GaussianNetwork:
+        """A linear-Gaussian network on a random graph, directed by a random order of its variables.
+
+        Coefficients are uniform in ±[0.25, 1], variances of the noise in [0.5, 2], and intercepts are 0.
+        Variances grow along the causal order, so standardise a sample before a learner sees it.
+
+        Parameters
+        ----------
+        degree : the mean number of a variable's parents and children, up to all the other variables
+        graph : {"erdos-renyi", "scale-free"}
+
+        Examples
+        --------
+        >>> from twinbench import bayesnet
+        >>> bayesnet.random_gaussian_network(50, degree=4, graph="scale-free")
+        <GaussianNetwork of 50 variables and 100 arcs>
+        """
+        variables = arguments.integer("variables", variables, least=1)
+        degree = min(positive("degree", degree, or_zero=True), variables - 1)
+        graph = arguments.choice("graph", graph, GRAPHS)
+        model = random_gaussian_model(variables, degree, graph, arguments.seed(seed))
+        names = tuple(f"x{variable}" for variable in range(variables))
+        return checked_gaussian_network(names, model, self.twin.sample_gaussian)
 
     def fit(
         self,

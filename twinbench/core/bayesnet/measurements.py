@@ -1,0 +1,196 @@
+"""Decides whether data is discrete or continuous, and turns continuous data into checked floats."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from numbers import Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from twinbench.core import arguments
+from twinbench.core.arrays import Bools, Floats
+from twinbench.core.bayesnet.frames import as_pandas, is_pandas
+from twinbench.core.bayesnet.table import (
+    BOXED_REALS,
+    LARGEST_CODE,
+    Data,
+    Described,
+    Each,
+    Names,
+    Table,
+    as_table,
+    describe,
+    read_table,
+)
+from twinbench.core.ranks import Ranks
+
+MOST_NUMBERED_STATES = 20
+"""A column with more different whole numbers than this may be a measurement."""
+
+LARGEST_MEASUREMENT = 1e300
+"""Differences and means of such numbers do not overflow."""
+
+_FIRST_ROWS = 16
+"""Nearly every column of measurements shows a fraction this early, which spares a look at the rest."""
+
+
+@dataclass(frozen=True)
+class Measurements:
+    """Checked continuous data. Under MPI, `values` is this rank's share, and all else describes the whole."""
+
+    values: Floats
+    """``[rows, variables]``, finite, and in any layout. It may be the caller's own array."""
+    spans: Floats
+    """The greatest value of each variable less the least: exactly 0 if it is constant."""
+    rows: int
+    names: Names
+    ranks: Ranks = field(default_factory=Ranks)
+
+
+def read_data(
+    data: Data, states: ArrayLike | None, continuous: bool | None, ranks: Ranks, each: Each = map
+) -> Table | Measurements:
+    """Check and convert `data`, which is this rank's share of the rows, as the kind of data that it is."""
+    if isinstance(data, Table):
+        return read_table(data, states, ranks)
+    return of_either_kind(describe(data, states, ranks), continuous, ranks, each)
+
+
+def of_either_kind(
+    described: Described, continuous: bool | None, ranks: Ranks, each: Each
+) -> Table | Measurements:
+    """Unless `continuous` or declared states say which, data is continuous if it has a fraction."""
+    with ranks.checking():
+        continuous = None if continuous is None else arguments.flag("continuous", continuous)
+        if continuous and described.declared:
+            raise ValueError("continuous data has no states: leave states out")
+        described = described._replace(data=as_pandas(described.data))
+    ranks.agree(continuous=continuous)
+    data, names, declared = described
+    if continuous is False or declared:
+        return as_table(described, ranks, each)
+    with ranks.checking():
+        measured = _measured(data)
+    measured = ranks.max(measured.astype(np.int64)) > 0
+    if not (continuous or measured.any()):
+        return as_table(described, ranks, each)
+    with ranks.checking():
+        values, unfit = _floats(data, bool(continuous))
+    discrete = ranks.max(unfit.astype(np.int64)) > 0
+    if not continuous and not measured.all():
+        discrete[~measured] |= _have_few_values(values[:, ~measured], ranks)
+    with ranks.checking():
+        if discrete.any():
+            raise ValueError(_mixture(names, measured, discrete, bool(continuous)))
+    return _checked(values, names, ranks)
+
+
+def some_of(names: Names, chosen: Iterable[int]) -> str:
+    """The names at the `chosen` places, for a message."""
+    shown = [repr(names[place]) for place in chosen]
+    return ", ".join(shown[:8]) + (f" and {len(shown) - 8:,} more" if len(shown) > 8 else "")
+
+
+def _measured(data: Data) -> Bools:
+    """Whether each column has a number that cannot be a state."""
+    found = np.zeros(data.shape[1], bool)
+    if not is_pandas(data):
+        return _fractional(data, LARGEST_CODE) if data.dtype.kind == "f" else found
+    dtypes = data.dtypes.tolist()
+    if floats := [place for place, dtype in enumerate(dtypes) if dtype.kind == "f"]:
+        part = data if len(floats) == len(dtypes) else data.iloc[:, floats]
+        found[floats] = _fractional(part.to_numpy(np.float64, na_value=np.nan), np.inf)
+    for place, dtype in enumerate(dtypes):
+        if dtype.kind == "O" and dtype.name != "category" and _holds(data.iloc[:, place], BOXED_REALS):
+            found[place] = _fractional(_unboxed(data.iloc[:, place])[:, None], np.inf)[0]
+    return found
+
+
+def _fractional(values: Floats, largest: float) -> Bools:
+    """Whether each column has a fraction, or a finite number whose size passes `largest`."""
+    found = np.zeros(values.shape[1], bool)
+    for rows in values[:_FIRST_ROWS], values[_FIRST_ROWS:]:
+        if not found.all():
+            rest = rows[:, ~found] if found.any() else rows
+            sizes = np.abs(rest, dtype=np.float64)
+            found[~found] = ((sizes > np.floor(sizes)) | ((sizes > largest) & (sizes < np.inf))).any(axis=0)
+    return found
+
+
+def _holds(column: Data, types: tuple[str, ...]) -> bool:
+    """Whether pandas infers one of `types` of a column of objects. One word settles that it does not."""
+    if not len(column) or isinstance(column.iloc[0], str):
+        return False
+    return sys.modules["pandas"].api.types.infer_dtype(column.to_numpy(object)) in types
+
+
+def _unboxed(column: Data) -> Floats:
+    return np.asarray(column.to_numpy(object, na_value=np.nan), np.float64)
+
+
+def _floats(data: Data, meant: bool) -> tuple[Floats, Bools]:
+    """The values, and which columns hold no numbers. Booleans and categories count if numbers are `meant`."""
+    unfit = np.zeros(data.shape[1], bool)
+    if not is_pandas(data):
+        return np.asarray(data, np.float64), unfit
+    kinds, dtypes = "biuf" if meant else "iuf", data.dtypes.tolist()
+    if all(dtype.kind in kinds for dtype in dtypes):
+        return data.to_numpy(np.float64, na_value=np.nan), unfit
+    values = np.zeros(data.shape, order="F")
+    for place, dtype in enumerate(dtypes):
+        column = data.iloc[:, place]
+        if dtype.name == "category":
+            numbers = meant and all(isinstance(state, Real) for state in dtype.categories)
+        else:
+            numbers = dtype.kind in kinds or _holds(column, (*BOXED_REALS, "integer", "empty"))
+        if numbers:
+            values[:, place] = _unboxed(column)
+        unfit[place] = len(column) > 0 and not numbers  # The types of an empty share say nothing.
+    return values, unfit
+
+
+def _have_few_values(whole: Floats, ranks: Ranks) -> Bools:
+    """Whether each column is like one of states: it has a few values, each in two rows on average or more."""
+    own = [np.unique(column[np.isfinite(column)])[: MOST_NUMBERED_STATES + 1] for column in whole.T]
+    counts = np.array(
+        [len(np.unique(np.concatenate(each))) for each in zip(*ranks.allgather(own), strict=True)]
+    )
+    few: Bools = (counts > 1) & (counts <= min(MOST_NUMBERED_STATES, ranks.total(len(whole)) // 2))
+    return few
+
+
+def _mixture(names: Names, measured: Bools, discrete: Bools, meant: bool) -> str:
+    states = some_of(names, np.flatnonzero(discrete))
+    if meant:
+        return f"continuous data must be numbers, unlike the columns {states}: drop them"
+    return (
+        f"data mixes continuous columns ({some_of(names, np.flatnonzero(measured))}) with discrete ones "
+        f"({states}), and a network has one kind. Drop the columns of one kind, bin the measurements with "
+        "pandas.cut, or pass continuous=True if all are numbers that you mean as measurements"
+    )
+
+
+def _checked(values: Floats, names: Names, ranks: Ranks) -> Measurements:
+    ends = np.stack([-values.min(axis=0, initial=np.inf), values.max(axis=0, initial=-np.inf)])
+    gaps = np.isnan(ends[0])
+    below, above, gaps = ranks.max(np.vstack([np.where(gaps, 0.0, ends), gaps]))
+    rows, sizes = ranks.total(len(values)), np.maximum(below, above)
+    faults: dict[str, Bools] = {
+        "a missing value (NaN)": gaps > 0,
+        "an infinite value": sizes == np.inf,
+        f"a value beyond ±{LARGEST_MEASUREMENT:g}": sizes > LARGEST_MEASUREMENT,
+    }
+    with ranks.checking():
+        if rows == 0:
+            raise ValueError("data has no rows")
+        for fault, found in faults.items():
+            if found.any():
+                raise ValueError(f"{_have(names, found)} {fault}: drop those rows, or replace the values")
+    ranks.warn_if_identical(values)
+    return Measurements(values, above + below, rows, names, ranks)
+
+
+def _have(names: Names, chosen: Bools) -> str:
+    listed = some_of(names, np.flatnonzero(chosen))
+    return f"column {listed} has" if chosen.sum() == 1 else f"the columns {listed} have"
