@@ -4,8 +4,10 @@ It keeps sets of neighbours, so a rule looks only at the two ends of an edge, an
 """
 
 from twinbench.core.arrays import Bools
-from twinbench.core.bayesnet.arcs import Parents
-from twinbench.core.bayesnet.dags import adjacency_of
+from twinbench.core.bayesnet.arcs import Arcs, Parents
+from twinbench.core.bayesnet.dags import adjacency_of, parents_of
+from twinbench.core.bayesnet.settings import Constraints
+from twinbench.impl.bayesnet.equivalence import cpdag
 
 Sets = list[set[int]]
 
@@ -69,6 +71,16 @@ class Pdag:
             or any(between - self.adjacent[c] - {c} for c in between)
             or any(self.parents[d] & far_from_b for d in self.parents[b] & self.adjacent[a])
         )
+
+
+def constrained_class(dag: Bools, constraints: Constraints) -> Bools:
+    """Return the CPDAG of `dag`, with the further directions that follow from the constraints that it meets."""
+    found, known = cpdag(Arcs.of(dag)).matrix(), dag & (constraints.required | ~constraints.allowed.T)
+    if not known.any():
+        return found
+    graph = Pdag(parents_of(found & ~known.T))
+    graph.apply_meek_rules()
+    return graph.matrix()
 
 
 def _children(parents: Parents) -> Sets:
