@@ -18,6 +18,7 @@ from twinbench.impl.bayesnet.search.constraint_based import (
     pc,
 )
 from twinbench.impl.bayesnet.search.exact import exact
+from twinbench.impl.bayesnet.search.greedy_equivalence import greedy_equivalence_search
 from twinbench.impl.bayesnet.search.hill_climbing import hill_climb
 from twinbench.impl.bayesnet.search.levenberg_marquardt import relax
 
@@ -53,6 +54,8 @@ def _learn(data: Dataset, constraints: Constraints, search: Search) -> tuple[Boo
             return grow_shrink(G2Test(data, search.alpha), marginal, found, constraints, search.max_given)
         constraints = constraints.within(found)
     score = DiscreteScore(data, search.scoring)
+    if method == "ges":
+        return greedy_equivalence_search(score, constraints, search.xges)
     if method == "exact":
         dag = exact(score, constraints, search)
     elif method == "auto":

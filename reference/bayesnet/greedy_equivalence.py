@@ -17,7 +17,7 @@ DELETE, REVERSE, INSERT = KINDS = range(3)
 class Operator(NamedTuple):
     """Take a DAG of the class in which `child` has `parents`, and change the arc from `other` to `child`.
 
-    A reversal turns the compelled arc from `child` to `other` round. Operators sort as the search prefers them.
+    A reversal turns the compelled arc from `child` to `other`. Operators sort as the search prefers them.
     """
 
     kind: int
@@ -39,7 +39,9 @@ def greedy_equivalence_search(
             results = (
                 _applied(graph, operator)
                 for operator in sorted(_operators(score, graph, constraints, tie))
-                if operator.kind in kinds and operator.gain > tie and barred != {operator.child, operator.other}
+                if operator.kind in kinds
+                and operator.gain > tie
+                and barred != {operator.child, operator.other}
             )
             found = next((result for result in results if _within(result, constraints) is not None), None)
             if found is None:
@@ -83,7 +85,7 @@ def _operators(score: FamilyScore, graph: Bools, constraints: Constraints, tie: 
 
     for child in range(len(graph)):
         for parents in _parent_sets(graph, child, constraints):
-            # Chickering's condition: the parents must block each semi-directed path that would become a cycle.
+            # Chickering's condition: the parents must block each semi-directed path to the other end.
             below = reached(graph & ~np.isin(range(len(graph)), parents), [child])
             for other in np.flatnonzero(free[:, child]).tolist():
                 gain, theirs = change(child, parents, other), np.flatnonzero(arcs[:, other]).tolist()

@@ -13,6 +13,7 @@ from twinbench.reference.bayesnet.constraint_based import (
     pc,
 )
 from twinbench.reference.bayesnet.exact import exact
+from twinbench.reference.bayesnet.greedy_equivalence import greedy_equivalence_search
 from twinbench.reference.bayesnet.hill_climbing import hill_climb
 from twinbench.reference.bayesnet.levenberg_marquardt import relax
 from twinbench.reference.bayesnet.scores import family_score
@@ -27,6 +28,8 @@ def learn(table: Table, constraints: Constraints, search: Search) -> tuple[Bools
             return pc(test, constraints, search.max_given)
         case "exact":
             return (exact(score, constraints, tie),) * 2
+        case "ges":
+            return greedy_equivalence_search(score, constraints, search.xges, tie)
         case "auto":
             return (auto(score, test, constraints, search, tie),) * 2
         case "mmhc":

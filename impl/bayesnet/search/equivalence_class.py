@@ -45,7 +45,7 @@ class EquivalenceClass:
         return [parents for parents, _ in cliques]
 
     def reached(self, start: int, avoided: Members) -> dict[int, int]:
-        """Map each variable that a semi-directed path from `start` reaches to the one before it on the path."""
+        """Map each variable on a semi-directed path from `start` to the one before it on that path."""
         before, queue, successors = {start: start}, [start], self.successors
         for variable in queue:
             for following in successors[variable]:
@@ -99,7 +99,7 @@ class EquivalenceClass:
         return new, touched
 
     def _compelled_parents(self, child: int) -> Members:
-        """A child inherits the labels of a parent that has all its other parents, and no compelled one more."""
+        """A child inherits the labels of a parent that has all its other parents, and no compelled other."""
         parents = self.parents[child]
         for parent in parents:
             if len(parents - self.parents[parent]) == 1 and self.compelled[parent] <= parents:
@@ -132,7 +132,7 @@ class EquivalenceClass:
     ) -> dict[int, Members]:
         """Direct the edges of a component with no new v-structure (Dor and Tarsi 1992). Return the families.
 
-        A variable can be a sink if its remaining neighbours are a clique, and `arcs` lets them be its parents.
+        A variable can be a sink if its remaining neighbours are a clique, and `arcs` lets them point to it.
         The component is chordal, so without `arcs` all variables are removed but for the clique `kept`.
         """
         left, families, pending = set(component), {}, component - kept

@@ -201,7 +201,9 @@ class _Search:
                     if deletion := self._changes(other, graph.compelled[other]).deletions.get(child):
                         insertion = family.insertions[other]
                         if (gain := insertion.gain + deletion.gain) > self._tie:
-                            reversals.append(insertion._replace(kind=REVERSE, rank=self._rank(gain), gain=gain))
+                            reversals.append(
+                                insertion._replace(kind=REVERSE, rank=self._rank(gain), gain=gain)
+                            )
             yield from sorted(reversals)
         if INSERT in at.kinds:
             joined = successors | at.barred if child in at.barred else successors

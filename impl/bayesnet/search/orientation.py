@@ -13,8 +13,8 @@ from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.bayesnet.arcs import Arcs
 from twinbench.core.bayesnet.dags import parents_of
 from twinbench.core.bayesnet.settings import Constraints
-from twinbench.impl.bayesnet.equivalence import complete, cpdag
-from twinbench.impl.bayesnet.search.pdag import Pdag
+from twinbench.impl.bayesnet.equivalence import complete
+from twinbench.impl.bayesnet.search.pdag import Pdag, constrained_class
 from twinbench.impl.bayesnet.search.separating_sets import Job
 
 
@@ -40,12 +40,7 @@ def orient(
             key=lambda p: (not constraints.required[p, child], -marginal[p, child]),
         )
         dag[ranked[constraints.max_parents :], child] = False
-    found, known = cpdag(Arcs.of(dag)).matrix(), dag & (constraints.required | ~constraints.allowed.T)
-    if known.any():
-        graph = Pdag(parents_of(found & ~known.T))
-        graph.apply_meek_rules()
-        found = graph.matrix()
-    return found, dag
+    return constrained_class(dag, constraints), dag
 
 
 def _colliders(skeleton: Bools, separated: Bools, job: Job, marginal: Floats) -> list[list[int]]:

@@ -74,7 +74,7 @@ class Pdag:
 
 
 def constrained_class(dag: Bools, constraints: Constraints) -> Bools:
-    """Return the CPDAG of `dag`, with the further directions that follow from the constraints that it meets."""
+    """Return the CPDAG of `dag`, with the further directions that the constraints force."""
     found, known = cpdag(Arcs.of(dag)).matrix(), dag & (constraints.required | ~constraints.allowed.T)
     if not known.any():
         return found

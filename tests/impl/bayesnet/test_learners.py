@@ -56,7 +56,7 @@ def test_the_twins_agree_and_keep_their_constraints(method, data):
         "required": np.argwhere(required),
         "forbidden": np.argwhere(forbidden),
         "max_parents": most,
-        "kind": data.draw(st.sampled_from(EQUIVALENT_KINDS if method == "exact" else COUNTED_KINDS)),
+        "kind": data.draw(st.sampled_from(EQUIVALENT_KINDS if method in ("exact", "ges") else COUNTED_KINDS)),
         "max_given": data.draw(st.sampled_from([None, 1, 0])),
         "tabu": data.draw(st.sampled_from([0, 3])),
         "restarts": data.draw(st.sampled_from([0, 4])),
