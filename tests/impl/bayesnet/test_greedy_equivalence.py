@@ -7,7 +7,6 @@ import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from tests.bayesnet_strategies import dags
 from twinbench import bayesnet
@@ -83,7 +82,7 @@ def test_a_class_that_is_changed_has_the_edges_and_the_families_of_its_dags(firs
     differing = np.flatnonzero((first != second).any(axis=0)).tolist()
     families = {child: frozenset(parents_of(second)[child]) for child in differing}
     graph, touched = EquivalenceClass.of(parents_of(first)).changed(families)
-    assert (adjacency_of(graph.successors).T == cpdag(second)).all()
+    assert (cpdag(second) == adjacency_of(graph.successors).T).all()
     differences = cpdag(first) != cpdag(second)
     assert touched == set(np.flatnonzero((differences | differences.T).any(axis=0)))
     for child, own in enumerate(zip(*map(parents_of, members(second)), strict=True)):
