@@ -41,9 +41,15 @@ class Answer:
 
 def add_answer_arguments(parser: argparse.ArgumentParser, formats: Sequence[str] = TABLES) -> None:
     """Add ``--out``, for a file with a suffix among `formats`, and ``--draw``."""
-    for flag, suffixes, what in (("--out", formats, "write the answer"), ("--draw", PICTURES, "draw it")):
+    for flag, suffixes, what in (
+        ("--out", formats, "Write the answer to"),
+        ("--draw", PICTURES, "Draw the answer in"),
+    ):
         parser.add_argument(
-            flag, type=_ending(suffixes), metavar="FILE", help=f"{what}: {' '.join(suffixes)}"
+            flag,
+            type=_ending(suffixes),
+            metavar="FILE",
+            help=f"{what} this file. Its name must end in one of {', '.join(suffixes)}.",
         )
 
 
@@ -105,7 +111,9 @@ def _show(console: "Console", answer: Answer) -> None:
         console, Table("", answer.columns, [list(map(_shown, row)) for row in answer.rows[:_MOST_SHOWN]])
     )
     if len(answer.rows) > _MOST_SHOWN:
-        console.print(f"... and {len(answer.rows) - _MOST_SHOWN:,} more; --out writes them all.")
+        console.print(
+            f"... and {len(answer.rows) - _MOST_SHOWN:,} more rows. Use --out to write all of them to a file."
+        )
     console.print("\n".join(answer.notes), soft_wrap=True)
 
 

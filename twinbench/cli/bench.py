@@ -1,4 +1,14 @@
-"""Time your own functions, the twins and the peers side by side, on workloads or your files."""
+"""Time your functions side by side with our implementations and other libraries.
+
+Each contender first goes through the gate, which is the search for wrong answers that `twinbench verify`
+runs. It is then timed on the problem's workloads (its standard inputs) or on your own files, and every timed
+answer is checked. The command writes results.json and report.html.
+
+Examples:
+
+  twinbench bench triangle-count --candidate mine.py:count
+  twinbench bench top-outliers --candidate mine.py:top --data points.csv
+"""
 
 import argparse
 from dataclasses import replace
@@ -19,28 +29,47 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("problem", nargs="?", help="a problem, a benchmark or a suite (default: the main benchmarks)")
+    add(
+        "problem",
+        nargs="?",
+        help="The problem, benchmark or suite to time. By default, the main benchmarks are timed.",
+    )
     add(
         "--data",
         type=Path,
         action="append",
         metavar="FILE",
-        help="in place of the workloads; may be repeated",
+        help="Time on this file instead of the workloads. Repeat the option for several files.",
     )
-    add("--workload", action="append", default=[], metavar="NAME", help="only this workload; may be repeated")
     add(
-        "--contender", action="append", default=[], metavar="NAME", help="only this one beside the tuned twin"
+        "--workload",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="Time only this workload. Repeat the option for several. `twinbench list` shows their names.",
     )
-    add("--no-tuned", action="store_true", help="leave out our tuned twins")
+    add(
+        "--contender",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="Time only this library or method beside your candidates and our tuned implementation. Repeat "
+        "the option for several.",
+    )
+    add("--no-tuned", action="store_true", help="Do not time our tuned implementations.")
     add(
         "--seeds",
         type=at_least(0),
         nargs="+",
         action="extend",
         metavar="S",
-        help="each workload once with each seed",
+        help="Generate and time each workload once with each of these seeds.",
     )
-    add("--no-gate", action="store_true", help="skip the properties; timed answers are still checked")
+    add(
+        "--no-gate",
+        action="store_true",
+        help="Skip the gate. The answers to the timed calls are still checked.",
+    )
     timing.add_arguments(parser)
     candidates.add_arguments(parser)
     add_reading_arguments(parser, ("outliers", "bayesnet", "graphs"))
@@ -61,7 +90,10 @@ def run(arguments: argparse.Namespace) -> Outcome:
     for name in {each.name for each in theirs} & {
         each.name for benchmark in named for each in benchmark.contenders
     }:
-        raise ValueError(f"{name} is the name of another contender: give the candidate one of its own")
+        raise ValueError(
+            f"{name} is the name of another contender: give the candidate a different name, as in "
+            "--candidate NAME=file.py:function"
+        )
     selections = [each._replace(contenders=[*each.contenders, *theirs]) for each in selections]
     if arguments.no_tuned:
         selections = list(map(schedule.without_tuned, selections))
@@ -82,7 +114,7 @@ def _on_files(selections: "list[Selection]", arguments: argparse.Namespace) -> "
     problems = [selection.benchmark.problem for selection in selections]
     kinds = {each.family if each.family in FAMILIES else each.name for each in problems}
     if len(kinds) > 1 or arguments.workload:
-        raise ValueError("--data needs the name of one problem, and takes the place of --workload")
+        raise ValueError("--data needs the name of one problem, and cannot be combined with --workload")
     builders = [
         (each, each.benchmark.from_data, list[Workload]()) for each in selections if each.benchmark.from_data
     ]

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("your own functions")
+    group = parser.add_argument_group("your own functions (candidates)")
     add_naming_arguments(group)
     add_gate_arguments(group)
     group.add_argument(
@@ -25,8 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         action="extend",
         metavar="N",
-        help="for a candidate that takes comm (default: 1 2 3 in the gate); it is timed on the greatest "
-        "(default: one for each core)",
+        help="The numbers of MPI ranks for a candidate that has a `comm` parameter. The gate tries each "
+        "number, and timing uses the largest. By default, the gate tries 1, 2 and 3 ranks, and timing uses "
+        "one rank for each core.",
     )
 
 
@@ -39,24 +40,38 @@ def add_gate_arguments(group: "argparse._ActionsContainer") -> None:
         default=[],
         type=_assignment,
         metavar="PROPERTY=REASON",
-        help="allow a known failure",
+        help="Allow this property to fail. The failure is still reported, with your reason.",
     )
-    add("--effort", type=positive, default=1.0, metavar="X", help="multiplies the gate's budget (default: 1)")
+    add(
+        "--effort",
+        type=positive,
+        default=1.0,
+        metavar="X",
+        help="Make the gate search X times as many inputs for a wrong answer (default: 1).",
+    )
     add(
         "--small-limit",
         type=positive,
         default=10.0,
         metavar="S",
-        help="seconds for a call on a small input (default: 10)",
+        help="The gate fails a candidate if one call on a small input takes more than S seconds (default: "
+        "10).",
     )
     add(
         "--large-limit",
         type=positive,
         default=3.0,
         metavar="S",
-        help="seconds for a call on a large input (default: 3)",
+        help="The gate stops a call on a large input after S seconds, and reports that input as unchecked "
+        "(default: 3).",
     )
-    add("--memory", type=positive, default=4.0, metavar="GB", help="memory of a contender (default: 4)")
+    add(
+        "--memory",
+        type=positive,
+        default=4.0,
+        metavar="GB",
+        help="The gate stops a call that uses more than this many gigabytes of memory (default: 4).",
+    )
 
 
 def add_naming_arguments(group: "argparse._ActionsContainer") -> None:
@@ -67,7 +82,9 @@ def add_naming_arguments(group: "argparse._ActionsContainer") -> None:
         action="append",
         default=[],
         metavar="C",
-        help="[NAME=]module:function, FILE:function for a .py, .c, .cpp, .so or .R file, or exec:COMMAND",
+        help="Your function. Write module:function, or FILE:function for a .py, .c, .cpp, .so or .R file, "
+        "or exec:COMMAND for any other program. Put NAME= in front to choose its name in reports. Repeat "
+        "the option for several candidates.",
     )
     add(
         "--grid",
@@ -75,7 +92,8 @@ def add_naming_arguments(group: "argparse._ActionsContainer") -> None:
         default=[],
         type=_assignment,
         metavar="NAME=A,B",
-        help="try these values of a keyword argument, in each candidate that has it",
+        help="Try each of these values for the keyword argument NAME, in every candidate that has that "
+        "argument.",
     )
     add_mode(group)
 
@@ -83,7 +101,12 @@ def add_naming_arguments(group: "argparse._ActionsContainer") -> None:
 def add_mode(parser: "argparse._ActionsContainer") -> None:
     modes = "exact", "single-precision", "approximate"
     parser.add_argument(
-        "--mode", choices=modes, default="exact", help="what a candidate promises (default: exact)"
+        "--mode",
+        choices=modes,
+        default="exact",
+        help="How accurate the answers must be. exact (the default) allows a relative error of 1e-9, and "
+        "single-precision allows 1e-4. approximate is for methods that trade accuracy for speed, on "
+        "problems that support it.",
     )
 
 
@@ -101,11 +124,14 @@ def chosen(
     if not arguments.candidate:
         if arguments.grid or arguments.waive or arguments.mode != Mode.EXACT or arguments.ranks or sanitize:
             raise ValueError(
-                "--grid, --waive, --mode, --ranks and --sanitize apply to candidates: give --candidate"
+                "--grid, --waive, --mode, --ranks and --sanitize apply to candidates only, so they need "
+                "--candidate"
             )
         return []
     if len(problems) != 1:
-        raise ValueError(f"name the candidate's problem: one of {', '.join(each.name for each in problems)}")
+        raise ValueError(
+            f"name the candidate's problem, which must be one of {', '.join(each.name for each in problems)}"
+        )
     named = [
         one(text, arguments, problems[0], sanitize=sanitize) for text in dict.fromkeys(arguments.candidate)
     ]
@@ -152,7 +178,7 @@ def on_grid(
                 on_ranks |= bool(traits.ranks)
         unused = {name: values for name, values in unused.items() if name not in own}
     if arguments.ranks and not on_ranks and not spare_axes:
-        raise ValueError("--ranks needs a candidate that takes `comm`")
+        raise ValueError("--ranks needs a candidate that takes `comm`, the parameter for an MPI communicator")
     if unused and not spare_axes:
         raise ValueError(
             f"--grid has the unexpected keyword argument {next(iter(unused))!r}, which no candidate takes"
@@ -172,7 +198,9 @@ def in_any_checkout(text: str) -> str:
     elif file := Named(name).file:
         file = file.resolve()
         if not file.is_relative_to(Path.cwd()):
-            raise ValueError(f"{name} lies outside this folder, so its commits do not hold it")
+            raise ValueError(
+                f"{name} lies outside this folder, so it is not part of this repository's commits"
+            )
         root = package_root(file)
         place = (
             file.relative_to(Path.cwd())
@@ -208,7 +236,7 @@ def terms(arguments: argparse.Namespace) -> "Terms":
 def _assignment(text: str) -> tuple[str, str]:
     name, _, value = (part.strip() for part in text.partition("="))
     if not name or not value:
-        raise argparse.ArgumentTypeError(f"{text!r} needs a name, then =, then some text")
+        raise argparse.ArgumentTypeError(f"{text!r} must have the form NAME=VALUE")
     return name, value
 
 

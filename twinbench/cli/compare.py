@@ -1,4 +1,14 @@
-"""Fail if new code is slower than old, or its answers are worse: two commits, functions or stored results."""
+"""Check whether new code is slower than old code, or gives worse answers.
+
+You can compare one function in two git commits, two functions, or two stored runs. Commits and functions are
+timed alternately on this machine. The exit status is 1 if there is a regression.
+
+Examples:
+
+  twinbench compare --problem bdeu --candidate lib:score --commits main HEAD
+  twinbench compare --problem bdeu old.py:score new.py:score
+  twinbench compare old-results new-results
+"""
 
 import argparse
 from collections.abc import Iterator
@@ -19,27 +29,61 @@ if TYPE_CHECKING:
     from twinbench.verification.problem import Contender, Problem
 
 _FORMS = (
-    "compare takes OLD NEW (stored results), --problem P OLD NEW (functions), "
-    "or --problem P --candidate C --commits BASE HEAD"
+    "compare takes one of three forms: OLD NEW for two stored runs, --problem P OLD NEW for two functions, "
+    "or --problem P --candidate C --commits BASE HEAD for two commits"
 )
 _AGES = "old", "new"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add, either_way = parser.add_argument, argparse.BooleanOptionalAction
-    add("old", nargs="?", metavar="OLD", help="a results file or its folder; with --problem, a candidate")
-    add("new", nargs="?", metavar="NEW", help="the same")
-    add("--problem", help="time the two in turns, on this problem or benchmark")
-    add("--commits", nargs=2, metavar=("BASE", "HEAD"), help="time --candidate as it is in these commits")
     add(
-        "--build", action=either_way, help="install each commit with pip (default: if it has code to compile)"
+        "old",
+        nargs="?",
+        metavar="OLD",
+        help="The old run, as a results.json file or its folder. With --problem, it is the old function, "
+        "written as for --candidate.",
     )
-    add("--gate", action=either_way, help="take the new one through the gate (default: with --commits)")
+    add("new", nargs="?", metavar="NEW", help="The new run, or with --problem the new function.")
+    add("--problem", help="Time the two functions or commits on this problem or benchmark.")
     add(
-        "--margin", type=positive, default=10.0, metavar="PERCENT", help="the slowdown to allow (default: 10)"
+        "--commits",
+        nargs=2,
+        metavar=("BASE", "HEAD"),
+        help="Compare --candidate as it is in these two git commits. Uncommitted changes are not used.",
     )
-    add("--workload", action="append", default=[], metavar="NAME", help="with --problem: only this workload")
-    add("--format", choices=("text", "markdown"), default="text", help="markdown is for a pull request")
+    add(
+        "--build",
+        action=either_way,
+        help="Build each commit with pip before timing it. By default, a commit is built only if it has "
+        "code to compile or takes its version from git.",
+    )
+    add(
+        "--gate",
+        action=either_way,
+        help="Also run the gate (the search for wrong answers) on the new code. By default, this is done "
+        "only with --commits.",
+    )
+    add(
+        "--margin",
+        type=positive,
+        default=10.0,
+        metavar="PERCENT",
+        help="Report a regression only if the new code is slower by more than this percentage (default: 10).",
+    )
+    add(
+        "--workload",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="With --problem, time only this workload. Repeat the option for several.",
+    )
+    add(
+        "--format",
+        choices=("text", "markdown"),
+        default="text",
+        help="Print plain text (the default), or Markdown to post as a comment on a pull request.",
+    )
     suites.add_arguments(parser)
     timing.add_arguments(parser)
     candidates.add_arguments(parser)
@@ -88,8 +132,8 @@ def _expect_a_finding(changes: "list[Change]") -> None:
     from twinbench.benchmarks.history.changes import Finding
 
     if all(change.finding is Finding.NOT_COMPARABLE for change in changes):
-        reasons = "; ".join(dict.fromkeys(change.note for change in changes)) or "they hold no times"
-        raise ValueError(f"not comparable: {reasons}")
+        reasons = "; ".join(dict.fromkeys(change.note for change in changes)) or "the runs contain no times"
+        raise ValueError(f"the two are not comparable: {reasons}")
 
 
 def _stored(arguments: argparse.Namespace, margin: float) -> "Results":

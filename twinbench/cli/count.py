@@ -1,4 +1,11 @@
-"""Count the vertices, edges and triangles of a graph."""
+"""Count the vertices, edges and triangles of a graph in a file.
+
+The graph is treated as undirected. Loops and repeated edges are ignored.
+
+Example:
+
+  twinbench count friends.txt --pattern 4-clique
+"""
 
 import argparse
 from pathlib import Path
@@ -11,7 +18,11 @@ from twinbench.cli.terminal import Outcome, progress
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "files", nargs="+", type=Path, metavar="FILE", help="a graph, or the parts of its edge list"
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="The graph. If you give several files, they are read as parts of one edge list.",
     )
     add_pattern_argument(parser)
     add_answer_arguments(parser)
@@ -26,7 +37,8 @@ def add_pattern_argument(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=["edge", "triangle"],
         choices=("edge", "wedge", "triangle", "square", "4-clique"),
-        help="a further pattern, besides edges and triangles; may be repeated",
+        help="Include this pattern as well as edges and triangles. A wedge is a path of two edges, and a "
+        "square is a cycle of four. Repeat the option for several.",
     )
 
 

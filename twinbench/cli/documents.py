@@ -16,7 +16,12 @@ _FORMATS = "html", "markdown", "latex", "csv", "svg", "pdf"
 
 def add_format(parser: argparse.ArgumentParser, default: str) -> None:
     parser.add_argument(
-        "--format", nargs="+", action="extend", choices=(*_FORMATS, "all"), help=f"default: {default}"
+        "--format",
+        nargs="+",
+        action="extend",
+        choices=(*_FORMATS, "all"),
+        help=f"The formats to write (default: {default}). latex writes the tables, csv the raw numbers, and "
+        "svg and pdf the figures.",
     )
 
 
@@ -29,7 +34,9 @@ def document_of(runs: "Sequence[Results]") -> "Document":
         from twinbench.reports.studies.compose import compose_study
 
         if len(runs) > 1:
-            raise ValueError("a study has no history: draw it on its own")
+            raise ValueError(
+                "a study cannot share a report with other runs: pass it to `twinbench report` on its own"
+            )
         return compose_study(newest)
     document = compose(runs, answers_section)
     if newest.request.get("command") != "reproduce":

@@ -1,4 +1,13 @@
-"""Estimate the edges and triangles of a graph from samples in which vertices hide."""
+"""Estimate the edges and triangles of a graph from samples in which some vertices are hidden.
+
+In each sample, every vertex is hidden with probability P, and an edge is missing if both of its ends are
+hidden. The estimates are unbiased, and come with confidence intervals.
+
+Examples:
+
+  twinbench estimate sample.txt --p 0.4
+  twinbench estimate may.txt june.txt --p unknown
+"""
 
 import argparse
 from pathlib import Path
@@ -23,20 +32,51 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         return None if text == "unknown" else float(text)
 
     add = parser.add_argument
-    add("files", nargs="+", type=Path, metavar="FILE", help="the visible edges of each independent sample")
-    add("--p", type=chance, required=True, help="the chance that a vertex hides, or 'unknown' to estimate it")
-    text = "the hidden vertices, one to a line: a file for each sample"
+    add(
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="The visible edges. Give one file for each independent sample.",
+    )
+    add(
+        "--p",
+        type=chance,
+        required=True,
+        help="The probability that a vertex is hidden. Write 'unknown' to estimate it from --hidden or "
+        "from two samples.",
+    )
+    text = (
+        "The hidden vertices, if you know them. Give one file for each sample, with one vertex on each line."
+    )
     add("--hidden", nargs="+", action="extend", default=[], type=Path, metavar="FILE", help=text)
     add(
         "--query",
         type=Path,
         metavar="FILE",
-        help="a graph that answers queries for a vertex's true neighbours",
+        help="A graph in which the estimator may look up the true neighbours of some vertices. This needs "
+        "--budget.",
     )
-    add("--budget", type=int, help="the most queries for each estimate")
-    add("--method", help="auto (the default), plain, thesis or reuse")
-    add("--choose", help="query the vertices of highest degree (the default), or the ends of pairs")
-    add("--level", type=float, default=0.95, help="of the intervals (default: %(default)s)")
+    add(
+        "--budget", type=int, help="The largest number of vertices that each estimate may look up in --query."
+    )
+    add(
+        "--method",
+        help="The estimator. plain makes no queries. thesis chooses its queries from half of the samples "
+        "and counts in the other half, and reuse also uses the edges of the first half. auto (the default) "
+        "corrects the plain estimate at the queried vertices.",
+    )
+    add(
+        "--choose",
+        help="Which vertices to query. degree (the default) takes those of highest degree, and pairs "
+        "starts with the pairs that have the most common neighbours.",
+    )
+    add(
+        "--level",
+        type=float,
+        default=0.95,
+        help="The confidence level of the intervals (default: %(default)s).",
+    )
     add_pattern_argument(parser)
     add_answer_arguments(parser)
     add_reading_arguments(parser, ["graphs"])
@@ -67,7 +107,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     rows = [
         (name, each.value, each.stderr, *(each.interval or (None, None))) for name, each in estimates.items()
     ]
-    notes.append(f"Low and high bound a {100 * arguments.level:g}% interval.")
+    notes.append(f"The columns low and high are the ends of a {100 * arguments.level:g}% interval.")
     if arguments.p is None:
         notes.append(f"Estimated p as {data['p']:.4g}.")
     if arguments.query:
@@ -88,11 +128,13 @@ def _check(arguments: argparse.Namespace) -> None:
     require_distinct([*arguments.files, *arguments.hidden])
     if len(arguments.hidden) not in (0, len(arguments.files)):
         raise ValueError(
-            f"--hidden takes a file for each sample: {len(arguments.files)}, not {len(arguments.hidden)}"
+            f"--hidden takes a file for each sample, so it needs {len(arguments.files)}, not "
+            f"{len(arguments.hidden)}"
         )
     if (arguments.query is None) != (arguments.budget is None):
         raise ValueError(
-            "--query and --budget go together: the graph that answers, and how often it may be asked"
+            "--query and --budget go together: --query names the graph that answers queries, and --budget "
+            "says how many queries are allowed"
         )
 
 

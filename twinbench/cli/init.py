@@ -1,4 +1,12 @@
-"""Set up your repository to check a function and keep its history: a pytest file, asv, and a workflow."""
+"""Set up your repository to test a function in CI and to track its performance.
+
+Run this in the top folder of your repository. It writes a pytest file, a configuration and benchmarks for
+asv (airspeed velocity), and a GitHub Actions workflow. It never overwrites a file.
+
+Example:
+
+  twinbench init triangle-count --candidate mylib.triangles:count
+"""
 
 import argparse
 import json
@@ -24,8 +32,17 @@ _URL_VARIABLE = "TWINBENCH_URL"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("problem", help="a problem that has workloads, or one of its benchmarks")
-    add("--candidate", required=True, metavar="C", help="as for verify, in this repository")
+    add(
+        "problem",
+        help="The problem that your function solves, or one of its benchmarks. It must have workloads to "
+        "time.",
+    )
+    add(
+        "--candidate",
+        required=True,
+        metavar="C",
+        help="Your function in this repository. Write module:function, FILE:function or exec:COMMAND.",
+    )
     candidates.add_mode(parser)
     suites.add_arguments(parser)
 
@@ -45,10 +62,16 @@ def run(arguments: argparse.Namespace) -> Outcome:
         lines = [f"Wrote {path}" for path in written] + [
             f"Kept {path}, which exists already" for path in kept
         ]
-        lines += ["Now try:", "  pytest", "  asv machine --yes && asv run 'HEAD^!'"]
+        lines += [
+            "To check your function, run:",
+            "  pytest",
+            "To time your latest commit, run:",
+            "  asv machine --yes && asv run 'HEAD^!'",
+        ]
         if _URL_VARIABLE in _origin():
             lines.append(
-                f"For the workflow, set the repository variable {_URL_VARIABLE} to twinbench's git URL."
+                "The workflow has to install twinbench. On GitHub, set the repository variable "
+                f"{_URL_VARIABLE} to twinbench's git URL."
             )
         console.print(*lines, sep="\n", soft_wrap=True)
 

@@ -1,4 +1,9 @@
-"""List the problems, with their contracts, properties, contenders and workloads."""
+"""List the problems, and say what a function must do to solve each one.
+
+For each problem this shows the function's arguments and what it must return (the contract), the
+implementations that yours can be compared with (the contenders), and the inputs that are timed (the
+workloads).
+"""
 
 import argparse
 import textwrap
@@ -15,7 +20,9 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "problem", nargs="?", help="a problem or a suite, whose properties are then shown too"
+        "problem",
+        nargs="?",
+        help="Show only this problem or suite, with the properties that `twinbench verify` checks.",
     )
     suites.add_arguments(parser)
 

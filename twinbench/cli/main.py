@@ -1,4 +1,18 @@
-"""Verify and time Bayesian-network learners, distance outliers and graph count estimators."""
+"""Check that your implementation of an algorithm is correct, and measure how fast it is.
+
+twinbench tests your function (the candidate) against the definition of a problem, times it beside other
+libraries, and writes reports. It comes with problems on Bayesian networks, distance outliers and graph
+counts, and you can define your own.
+
+To start, list the problems, write a starter file, and check it:
+
+  twinbench list
+  twinbench new triangle-count
+  twinbench verify triangle-count --candidate my_triangle_count.py:solve
+
+Run `twinbench COMMAND --help` to see the options of a command. The exit status is 0 on success, 1 if a check
+fails, and 2 if the command or its input is not valid.
+"""
 
 import argparse
 import atexit
@@ -13,6 +27,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from twinbench.cli import launch, suites
+from twinbench.cli.parser import BAD_INPUT, Parser, summary_of
 from twinbench.cli.terminal import Outcome, console
 
 COMMANDS = (
@@ -21,8 +36,8 @@ COMMANDS = (
 )
 """Each is a module here, with ``add_arguments(parser)``, ``run(arguments)`` and its help as its docstring."""
 
-BAD_INPUT = 2
 
+_HOW_TO_RESUME = ". To continue from what has been saved, run the same command with --resume."
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 """Imports make about this many and free none. Searching them, then and at exit, is much of a small job."""
 
@@ -39,7 +54,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         outcome, complaint = _attempt(arguments)
     except KeyboardInterrupt:
-        print("twinbench: interrupted", file=sys.stderr)
+        if launch.speaks():
+            print(f"twinbench: interrupted{_HOW_TO_RESUME * hasattr(arguments, 'resume')}", file=sys.stderr)
         return 128 + signal.SIGINT
     if launch.speaks():
         if complaint:
@@ -79,18 +95,21 @@ def _parse(words: list[str]) -> argparse.Namespace:
     if hasattr(arguments, "further"):
         arguments.further = unknown
     elif unknown:
+        parser.prog += f" {arguments.command}"
         parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     return arguments
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="twinbench", description=__doc__)
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    parser = Parser(prog="twinbench", description=__doc__)
+    commands = parser.add_subparsers(title="commands", dest="command", required=True, metavar="COMMAND")
     for name in COMMANDS:
         module = import_module(f"twinbench.cli.{name}")
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        command = commands.add_parser(name, help=summary_of(module.__doc__), description=module.__doc__)
         module.add_arguments(command)
-        command.add_argument("--json", action="store_true", help="print one JSON object and nothing else")
+        command.add_argument(
+            "--json", action="store_true", help="Print the result as one JSON object, and print nothing else."
+        )
         command.set_defaults(run=module.run)
     return parser
 

@@ -21,8 +21,19 @@ _NOT_MEASURED = "run", "argv", "json", "out", "resume", "launcher", "format"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--out", type=Path, default=Path("twinbench-results"), metavar="DIR", help="default: %(default)s")
-    add("--resume", action="store_true", help="go on with the interrupted run in that folder")
+    add(
+        "--out",
+        type=Path,
+        default=Path("twinbench-results"),
+        metavar="DIR",
+        help="The folder for results.json and report.html (default: %(default)s). Earlier results are "
+        "moved to its subfolder `earlier`.",
+    )
+    add(
+        "--resume",
+        action="store_true",
+        help="Continue an interrupted run from the results saved in the --out folder.",
+    )
 
 
 def cores(arguments: argparse.Namespace) -> frozenset[int]:

@@ -1,4 +1,13 @@
-"""Write a starter candidate or a starter suite that passes, for you to make your own."""
+"""Write a starter file for your own function, or for your own problem.
+
+A starter function has the right signature, and passes `twinbench verify` as written because it calls our
+reference implementation. Replace that call with your algorithm.
+
+Examples:
+
+  twinbench new triangle-count --language c
+  twinbench new --suite my_problem.py
+"""
 
 import argparse
 import re
@@ -12,13 +21,26 @@ _SUFFIXES = {"python": ".py", "c": ".c", "cpp": ".cpp", "r": ".R", "exec": ".py"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("problem", nargs="?", help="one of those that `twinbench list` shows")
     parser.add_argument(
-        "--out", type=Path, metavar="FILE", help="default: my_PROBLEM, with the language's ending"
+        "problem",
+        nargs="?",
+        help="The problem that your function will solve. `twinbench list` shows the problems.",
     )
-    explanation = "exec is a program that speaks the protocol, for any other language (default: python)"
+    parser.add_argument(
+        "--out",
+        type=Path,
+        metavar="FILE",
+        help="The file to write. By default it is my_PROBLEM, with the extension of the language.",
+    )
+    explanation = (
+        "The language of the starter (default: python). For any other language choose exec, which writes a "
+        "small program for you to translate."
+    )
     parser.add_argument("--language", choices=list(_SUFFIXES), default="python", help=explanation)
-    explanation = "the problem's suite; without a problem, the starter suite to write"
+    explanation = (
+        "With a problem, this is the file that defines it. Without a problem, a starter for a problem of "
+        "your own is written to this file."
+    )
     parser.add_argument(
         "--suite", dest="suites", action="append", default=[], metavar="FILE", help=explanation
     )
@@ -29,7 +51,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
         return _candidate(arguments)
     if len(arguments.suites) != 1 or arguments.out or arguments.language != "python":
         raise ValueError(
-            "name a problem, for a starter candidate, or give --suite NAME.py, for a starter suite"
+            "name a problem to get a starter function, or give only --suite NAME.py to get a starter suite"
         )
     return _suite(Path(arguments.suites[0]))
 

@@ -1,4 +1,12 @@
-"""Find the rows of a table of numbers that lie farthest from their neighbours."""
+"""Find the outliers in a table of numbers.
+
+The weight of a row is the sum of the Euclidean distances to its K nearest rows. The outliers are the N rows
+with the largest weights.
+
+Example:
+
+  twinbench outliers measurements.csv -n 5 -k 20 --scale robust --out top.csv
+"""
 
 import argparse
 from pathlib import Path
@@ -13,13 +21,29 @@ from twinbench.core.writing import legible
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", type=Path, metavar="FILE", help="a table of numbers, or its parts in order")
-    add("-n", type=int, help="how many outliers (default: 10)")
-    add("-k", type=int, help="a row's weight sums the distances to its K nearest rows (default: 50)")
-    add("--method", help="auto (the default), nested-loop, solving-set, distributed, lazy or peer-to-peer")
-    add("-m", type=int, help="candidates that join the solving set in a round (default: 100)")
-    add("--nodes", type=int, help="partitions of a distributed method (default: one for each rank)")
-    add("--seed", type=int, help="picks the first candidates (default: 0)")
+    add(
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="The table. If you give several files, their rows are joined in order.",
+    )
+    add("-n", type=int, help="The number of outliers to find (default: 10).")
+    add("-k", type=int, help="The number of nearest rows that make up a row's weight (default: 50).")
+    add(
+        "--method",
+        help="The search method: auto (the default, and the fastest), nested-loop, solving-set, "
+        "distributed, lazy or peer-to-peer. All find the same weights. The last four also find a solving "
+        "set, which is a subset of the rows that is enough to show that no other row is an outlier.",
+    )
+    add("-m", type=int, help="The number of rows that join the solving set in each round (default: 100).")
+    add(
+        "--nodes",
+        type=int,
+        help="The number of parts into which a distributed method divides the rows (default: one for each "
+        "MPI rank).",
+    )
+    add("--seed", type=int, help="The random seed that chooses the first rows to examine (default: 0).")
     add_answer_arguments(parser)
     add_reading_arguments(parser, ["outliers"])
 
@@ -47,7 +71,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     data |= {"columns": points.columns, "stats": top.stats.summary()}
     notes = [
         *points.notes,
-        "Rows count the data from 0" + ", and lines the file from 1" * ("lines" in data) + ".",
+        "The data rows are numbered from 0" + ", and the lines of the file from 1" * ("lines" in data) + ".",
     ]
     if top.solving_set is not None:
         data["solving_set"] = points.locate(top.solving_set, ranks)["row"].to_list()

@@ -19,9 +19,13 @@ def read_for(problems: Sequence[Problem], arguments: argparse.Namespace) -> Data
     """The file of ``verify --data``, as the arrays that the generators of `problems` take parts of."""
     sources = _sources(problems)
     if not sources:
-        raise ValueError(f"{arguments.problem} takes no --data: its inputs are no points, table or graph")
+        raise ValueError(
+            f"{arguments.problem} takes no --data, because its inputs are not points, a table or a graph"
+        )
     if len({source.kind for _, source in sources}) > 1:
-        raise ValueError("--data needs the name of a problem, which says how to read the file")
+        raise ValueError(
+            "--data needs the name of a problem, because the problem decides how the file is read"
+        )
     source = sources[0][1]
     data = source.arrays(read_data(_READERS[source.kind], arguments.data, arguments)[0])
     if not any(inputs.can_take(data) for inputs, _ in sources):

@@ -16,7 +16,7 @@ _SAMPLED_ROWS = 10_000  # Of a network that is given in place of a table.
 def _separator(text: str) -> str:
     mark = _SEPARATOR_NAMES.get(text, text)
     if len(mark.encode()) != 1 or mark in '"\r\n':
-        raise argparse.ArgumentTypeError(f"must be tab, space or one ASCII mark, not {text!r}")
+        raise argparse.ArgumentTypeError(f"must be tab, space or one ASCII character, not {text!r}")
     return mark
 
 
@@ -27,7 +27,9 @@ def _lines(text: str) -> list[int]:
 def add_reading_arguments(parser: argparse.ArgumentParser, families: Collection[str]) -> None:
     """Add the options for the files of `families`: any of "outliers", "bayesnet" and "graphs"."""
     group = parser.add_argument_group(
-        "reading the file", "COLUMNS are names or numbers from 1, between commas."
+        "reading the file",
+        "These options are needed only if a file cannot be read as it is.\nCOLUMNS is a list of column "
+        "names or numbers (from 1), separated by commas.",
     )
 
     def add(flag: str, text: str, **settings: Any) -> None:
@@ -36,44 +38,91 @@ def add_reading_arguments(parser: argparse.ArgumentParser, families: Collection[
     def add_columns(flag: str, text: str) -> None:
         add(flag, text, action="append", metavar="COLUMNS")
 
-    add_columns("--columns", "use only these")
-    add_columns("--ignore", "leave these out")
-    add("--drop-missing", "leave out rows with a missing value", action="store_true")
-    add("--missing", "a further word that stands for a missing value", action="append", metavar="WORD")
+    add_columns("--columns", "Use only these columns.")
+    add_columns("--ignore", "Leave out these columns.")
+    add("--drop-missing", "Leave out the rows that have a missing value.", action="store_true")
+    add("--missing", "Also treat this word or number as a missing value.", action="append", metavar="WORD")
     if {"outliers", "bayesnet"} & set(families):
-        add_columns("--labels", "these name the rows, and are no data")
-        add("--decimal", "the decimal mark: . or ,", choices=(".", ","), metavar="MARK")
+        add_columns("--labels", "Use these columns as the names of the rows, and not as data.")
+        add("--decimal", "The decimal mark, which is '.' or ','.", choices=(".", ","), metavar="MARK")
         add(
             "--transpose",
-            "whether an array has a column for each case",
+            "Say whether an array is transposed, so that each column is one observation.",
             action=argparse.BooleanOptionalAction,
         )
     if "outliers" in families:
-        add("--scale", "put the columns on one scale, or not", choices=("none", "standard", "robust"))
-        add_columns("--measure", "measure these as they are, though they look like labels or hold -999")
+        add(
+            "--scale",
+            "Rescale each column. standard uses the mean and standard deviation, robust uses the median "
+            "and interquartile range, and none keeps the values.",
+            choices=("none", "standard", "robust"),
+        )
+        add_columns(
+            "--measure",
+            "Treat these columns as measurements, even if they look like labels or contain a value such as "
+            "-999.",
+        )
     if "bayesnet" in families:
-        text = "cut these columns, or else all measured ones, into ranges with about equally many rows"
+        text = (
+            "Discretise these columns into bins with about equal numbers of rows. With no COLUMNS, all "
+            "continuous columns are discretised."
+        )
         add("--bin", text, action="append", nargs="?", const=ALL_MEASURED, metavar="COLUMNS")
-        add("--bins", f"how many ranges (default: {Options.bins})", type=at_least(2), metavar="N")
-        add_columns("--states", "take each value of these as a state, however many there are")
-        add("--counts", "this says how often each row occurs", metavar="COLUMN")
+        add(
+            "--bins",
+            f"The number of bins for --bin (default: {Options.bins}).",
+            type=at_least(2),
+            metavar="N",
+        )
+        add_columns(
+            "--states", "Treat every distinct value in these columns as a category, however many there are."
+        )
+        add("--counts", "This column says how many times each row occurs.", metavar="COLUMN")
     if {"bayesnet", "graphs"} & set(families):
-        add("--spellings", "whether yes and Yes are one state or vertex", choices=("merge", "keep"))
+        add(
+            "--spellings",
+            "Merge spellings such as yes and Yes into one category or vertex, or keep them apart.",
+            choices=("merge", "keep"),
+        )
     if "graphs" in families:
-        add("--vertex-names", "take every label as a name, even if most are numbers", action="store_true")
-        text = "each row has a vertex's entries, or its neighbours, or one end of every edge"
+        add(
+            "--vertex-names",
+            "Treat every vertex label as a name, even if most labels are numbers.",
+            action="store_true",
+        )
+        text = (
+            "The layout of a file that is not an edge list. matrix is an adjacency matrix. With lists, "
+            "each line has a vertex and its neighbours. With ends, two rows hold the two ends of every "
+            "edge."
+        )
         add("--adjacency", text, choices=("matrix", "lists", "ends"))
-        add("--weights", "a row with 0 in this column is no edge", metavar="COLUMN")
-        text = "whether each end has labels of its own, as users and films do"
+        add(
+            "--weights",
+            "This column holds edge weights. Rows with a weight of 0 are left out.",
+            metavar="COLUMN",
+        )
+        text = (
+            "Say whether the graph is bipartite with separate labels for each side, so that user 1 and "
+            "film 1 are different vertices."
+        )
         add("--two-sided", text, action=argparse.BooleanOptionalAction)
-    add("--header", "whether the table's first row names its columns", action=argparse.BooleanOptionalAction)
-    add("--skip", "the table starts after N lines", type=at_least(0), metavar="N")
-    add("--footer", "the last N rows are no data", type=at_least(0), metavar="N")
-    for flag, text in ("--drop-lines", "these lines are no data"), ("--keep-lines", "these lines are data"):
-        add(flag, f"{text}, whatever they look like", action="extend", type=_lines, metavar="N,N")
-    add("--separator", "what parts the cells: tab, space or a mark", type=_separator, metavar="MARK")
-    add("--encoding", "of a text file that is not in UTF-8, UTF-16 or cp1252", metavar="NAME")
-    add("--part", "which sheet, array or file of an archive to read", metavar="NAME")
+    add(
+        "--header",
+        "Say whether the first row holds the names of the columns.",
+        action=argparse.BooleanOptionalAction,
+    )
+    add("--skip", "Skip the first N lines of the file.", type=at_least(0), metavar="N")
+    add("--footer", "Skip the last N rows of the file.", type=at_least(0), metavar="N")
+    for flag, text in ("--drop-lines", "Leave out these lines"), ("--keep-lines", "Read these lines as data"):
+        add(flag, f"{text}, whatever they look like.", action="extend", type=_lines, metavar="N,N")
+    add(
+        "--separator",
+        "The separator between cells: tab, space or a single character.",
+        type=_separator,
+        metavar="MARK",
+    )
+    add("--encoding", "The encoding of a text file, if it is not UTF-8, UTF-16 or cp1252.", metavar="NAME")
+    add("--part", "The sheet, array or archive member to read, if the file holds several.", metavar="NAME")
 
 
 def options_from(arguments: argparse.Namespace, **defaults: Any) -> Options:

@@ -1,4 +1,11 @@
-"""Draw stored results as HTML, Markdown, LaTeX tables, CSV, or figures in SVG or PDF."""
+"""Turn stored results into HTML, Markdown, LaTeX tables, CSV or figures.
+
+Nothing is run again. If you give several runs, the report also shows how the times changed from run to run.
+
+Example:
+
+  twinbench report twinbench-results --format latex pdf --out paper
+"""
 
 import argparse
 from pathlib import Path
@@ -9,10 +16,22 @@ from twinbench.cli.terminal import Outcome
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("results", type=Path, nargs="+", metavar="RESULTS", help="results files, or their folders")
+    add(
+        "results",
+        type=Path,
+        nargs="+",
+        metavar="RESULTS",
+        help="One or more results.json files, or the folders that hold them.",
+    )
     documents.add_format(parser, "html")
-    add("--no-tuned", action="store_true", help="leave out our tuned twins")
-    add("--out", type=Path, default=Path("twinbench-report"), metavar="DIR", help="default: %(default)s")
+    add("--no-tuned", action="store_true", help="Leave our tuned implementations out of the report.")
+    add(
+        "--out",
+        type=Path,
+        default=Path("twinbench-report"),
+        metavar="DIR",
+        help="The folder to write to (default: %(default)s).",
+    )
 
 
 def run(arguments: argparse.Namespace) -> Outcome:

@@ -1,4 +1,7 @@
-"""Run the papers' experiments, set our figures beside theirs, and give a verdict on each claim."""
+"""Repeat the experiments of the papers that our algorithms come from.
+
+The report shows our results beside the published ones, and says whether each claim holds.
+"""
 
 import argparse
 from pathlib import Path
@@ -18,21 +21,31 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("family", nargs="?", metavar="FAMILY", help="outliers, bayesnet or graphs (default: all three)")
-    add("--full", action="store_true", help="the papers' sizes, which take several times as long")
+    add(
+        "family",
+        nargs="?",
+        metavar="FAMILY",
+        help="Repeat only the experiments on outliers, bayesnet or graphs. By default, all three are run.",
+    )
+    add(
+        "--full",
+        action="store_true",
+        help="Use the data sizes of the papers. This takes several times as long.",
+    )
     add(
         "--covtype",
         type=Path,
         action=Once,
         metavar="FILE",
-        help="UCI's Covertype; its first 10 columns are used",
+        help="Your copy of UCI's Covertype data, for the outlier experiments. Its first 10 columns are used.",
     )
     add(
         "--2mass",
         type=Path,
         action=Once,
         metavar="FILE",
-        help="the thesis's 2Mass; its first 3 columns are used",
+        help="Your copy of the 2MASS sky survey data, for the outlier experiments. Its first 3 columns are "
+        "used.",
     )
     measuring.add_arguments(parser)
     add_reading_arguments(parser, ["outliers"])

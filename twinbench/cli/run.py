@@ -1,4 +1,8 @@
-"""The main job: verify every twin, time each family against its peers, and write a report."""
+"""Check our own implementations, time them against other libraries, and write a report.
+
+This takes a few minutes, and writes results.json and report.html. With --suite, it runs your own problems
+instead of ours. To check or time a function of your own, use `twinbench verify` or `twinbench bench`.
+"""
 
 import argparse
 

@@ -1,4 +1,13 @@
-"""Time our code or yours on more and more MPI ranks and at growing sizes, and model ours on more."""
+"""Measure how our code or yours scales with the number of MPI ranks and the size of the input.
+
+The command starts the ranks itself, and measures strong and weak scaling. For our own code it also models
+the time on more ranks than this machine has cores. It writes results.json and report.html.
+
+Examples:
+
+  twinbench scale triangle-count --ranks 4
+  twinbench scale top-outliers --candidate mine_mpi.py:top
+"""
 
 import argparse
 import json
@@ -27,36 +36,67 @@ _QUICK, _FULL = (7, 1.5, 64), (11, 20.0, 1023)
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("problem", help="a problem that has an MPI path, or a family for its first benchmark")
+    add(
+        "problem",
+        help="The problem to time. You can also write outliers, bayesnet or graphs for the first benchmark "
+        "of that family.",
+    )
     add(
         "--data",
         type=Path,
         action=Once,
         metavar="FILE",
-        help="use this file, and random parts of it for smaller sizes",
+        help="Use this file as the input. Smaller sizes use random parts of it.",
     )
-    add("--size", type=at_least(1), metavar="N", help="the rows or edges to generate")
-    add("--ranks", type=at_least(2), metavar="N", help="default: Slurm's tasks, or one for each core")
-    add("--workload", metavar="NAME", help="for candidates, use this workload of the problem")
-    add("--from-ranks", type=at_least(1), metavar="N", help="never put the whole input on fewer ranks")
-    add("--hosted", type=at_least(1), metavar="N", help="the most ranks to model (default: 64)")
-    add("--limit", type=positive, metavar="S", help="seconds for a call of a candidate (default: 600)")
+    add("--size", type=at_least(1), metavar="N", help="The number of rows or edges to generate as the input.")
+    add(
+        "--ranks",
+        type=at_least(2),
+        metavar="N",
+        help="The largest number of ranks to run on. By default it is the number of Slurm tasks, or else "
+        "the number of cores.",
+    )
+    add("--workload", metavar="NAME", help="Time your candidates on this workload of the problem.")
+    add(
+        "--from-ranks",
+        type=at_least(1),
+        metavar="N",
+        help="Start from N ranks instead of one. Use this if the input does not fit in the memory of fewer "
+        "ranks.",
+    )
+    add(
+        "--hosted",
+        type=at_least(1),
+        metavar="N",
+        help="The largest number of ranks for which to model the time (default: 64).",
+    )
+    add(
+        "--limit",
+        type=positive,
+        metavar="S",
+        help="Stop a call of a candidate after S seconds (default: 600).",
+    )
     add(
         "--launcher",
         default="mpiexec",
         metavar="COMMAND",
-        help="what starts the ranks, such as 'srun --mpi=pmi2'; -n N follows it, unless it holds {ranks}",
+        help="The command that starts the ranks, such as 'srun --mpi=pmi2' (default: mpiexec). twinbench "
+        "appends -n N, unless the command contains {ranks} where the number belongs.",
     )
     measuring.add_arguments(parser)
     add(
         "--full",
         action="store_true",
-        help=f"{scale_jobs.FULL_SIZE} times the size, more repeats, all of a family",
+        help=f"Use an input {scale_jobs.FULL_SIZE} times as large, repeat each measurement more often, and "
+        "run every benchmark of a family.",
     )
-    group = parser.add_argument_group("your own functions, which take comm")
+    group = parser.add_argument_group("your own functions (candidates), which must have a `comm` parameter")
     candidates.add_naming_arguments(group)
     group.add_argument(
-        "--no-gate", action="store_true", help="skip the properties; timed answers are still checked"
+        "--no-gate",
+        action="store_true",
+        help="Skip the gate, which is the search for wrong answers. The answers to the timed calls are "
+        "still checked.",
     )
     candidates.add_gate_arguments(group)
     add_reading_arguments(parser, ("outliers", "bayesnet", "graphs"))
@@ -66,7 +106,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Outcome:
     if sum(map(bool, (arguments.data, arguments.size, arguments.workload))) > 1:
-        raise ValueError("--size, --data and --workload each choose the input: give one of them")
+        raise ValueError("--size, --data and --workload each choose the input: give only one of them")
     world = launch.world()
     if world is None:
         return measuring.outcome(_start_ranks(arguments), arguments.out)
@@ -78,7 +118,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if arguments.ranks not in (None, workers.size):
         raise ValueError(f"--ranks is {arguments.ranks}, but the launcher started {workers.size}")
     if (arguments.from_ranks or 1) >= workers.size:
-        raise ValueError(f"--from-ranks must be less than the {workers.size} ranks of the sweep")
+        raise ValueError(f"--from-ranks must be less than the {workers.size} ranks that were started")
     arguments.ranks = workers.size
     if not launch.speaks():
         workers.serve()
@@ -141,7 +181,8 @@ def _start_ranks(arguments: argparse.Namespace) -> "Results":
         if job.returncode and (results := _blame_the_candidate(arguments.out, started)):
             return results
         raise OSError(
-            f"the ranks ended early, with status {job.returncode}. Their measurements are kept for --resume."
+            f"the ranks ended early, with status {job.returncode}. To continue from the measurements that "
+            "were saved, run the same command with --resume."
             f"\n{printed}".strip()
         )
     if answer[1] == "error":

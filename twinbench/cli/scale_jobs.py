@@ -32,7 +32,9 @@ def chosen(arguments: argparse.Namespace, workers: "Workers") -> "list[Job]":
     hosted = [each for each in scaled if each.scaling and each.scaling.hosted]
     if hosted and not arguments.candidate:
         if arguments.workload or arguments.grid or arguments.waive or arguments.mode != "exact":
-            raise ValueError("--workload, --grid, --waive and --mode apply to candidates: give --candidate")
+            raise ValueError(
+                "--workload, --grid, --waive and --mode apply to candidates only, so they need --candidate"
+            )
         return [Job(each, _input(each, arguments, workers), each.tuned) for each in hosted]
 
     if arguments.candidate and arguments.problem != problem.name:
@@ -63,11 +65,14 @@ def _candidates(
         if not rank_counts(each):
             raise ValueError(f"the candidate {each.name} takes no `comm`, so it cannot run on ranks")
         if each.name == "tuned":
-            raise ValueError("tuned is the name of another contender: give the candidate one of its own")
+            raise ValueError("tuned is the name of another contender: give the candidate a different name")
     if tuned and problem.family not in FAMILIES and "comm" in signature_of(tuned.solve).parameters:
         found.insert(0, replace(candidate(tuned.solve, problem=problem), name="tuned"))
     if not found:
-        raise ValueError(f"nothing of {problem.name} runs on ranks: give a --candidate that takes `comm`")
+        raise ValueError(
+            f"{problem.name} has no implementation that runs on MPI ranks: give a --candidate that takes "
+            "`comm`"
+        )
     return found
 
 
@@ -84,7 +89,9 @@ def _input(benchmark: "Benchmark", arguments: argparse.Namespace, workers: "Work
         size = arguments.size or benchmark.scaling.size * (FULL_SIZE if arguments.full else 1)
         return inputs.Generated(benchmark, size, workers)
     if arguments.size or not benchmark.workloads:
-        raise ValueError(f"this sweep of {benchmark.name} generates no input: give --workload or --data")
+        raise ValueError(
+            f"{benchmark.name} cannot generate an input of a chosen size here: give --workload or --data"
+        )
     by_name = {each.name: each for each in benchmark.workloads}
     usual = [each for each in benchmark.workloads if each.quick or arguments.full] or benchmark.workloads
     workload = by_name[choice("--workload", arguments.workload or usual[-1].name, by_name)]

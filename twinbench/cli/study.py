@@ -1,4 +1,14 @@
-"""Compare contenders over truths, sizes and seeds, with tests of significance, tables and figures."""
+"""Compare methods over several data sets, sizes and seeds, with significance tests, tables and figures.
+
+A truth is what the inputs are drawn from, such as a known Bayesian network. A cell is one input, drawn from
+one truth at one size with one seed. Every contender is called once in each cell, and the quality of its
+answer is measured. Answers are stored, so you can add a contender later without repeating the other calls.
+
+Example:
+
+  twinbench study structure-learner --candidate mine.py:learn \\
+      --truth asia alarm --rows 500 5000 --seeds 0..4 --contender pc
+"""
 
 import argparse
 import math
@@ -28,16 +38,53 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.allow_abbrev = False  # An axis such as --n is no abbreviation.
     parser.set_defaults(further=[])
     add = parser.add_argument
-    add("problem", help="a problem that `twinbench list` shows")
+    add("problem", help="The problem to study. `twinbench list` shows the problems.")
     study_grid.add_arguments(parser)
-    add("--lead", metavar="MEASURE", help="the measure that the report opens with (default: the first)")
-    add("--no-gate", action="store_true", help="do not take the candidates through the gate")
-    add("--limit", type=positive, default=60.0, metavar="S", help="seconds for a call (default: 60)")
-    add("--threads", type=at_least(1), default=1, metavar="N", help="cores for each call (default: 1)")
-    add("--jobs", type=at_least(1), metavar="N", help="cells at once (default: what cores and memory allow)")
-    add("--out", type=Path, default=Path("twinbench-results"), metavar="DIR", help="default: %(default)s")
-    add("--resume", action="store_true", help="the default: reuse the answers in that folder that still hold")
-    add("--fresh", action="store_true", help="reuse no stored answer")
+    add(
+        "--lead",
+        metavar="MEASURE",
+        help="The measure, such as SHD, that the report's summary is about. By default it is the problem's "
+        "first measure.",
+    )
+    add(
+        "--no-gate",
+        action="store_true",
+        help="Skip the gate, which searches for wrong answers from your candidates before the study starts.",
+    )
+    add(
+        "--limit",
+        type=positive,
+        default=60.0,
+        metavar="S",
+        help="Stop a call after S seconds, and rank that contender last in the cell (default: 60).",
+    )
+    add(
+        "--threads",
+        type=at_least(1),
+        default=1,
+        metavar="N",
+        help="The number of cores that each call may use (default: 1).",
+    )
+    add(
+        "--jobs",
+        type=at_least(1),
+        metavar="N",
+        help="The number of cells to run at the same time. By default it is as many as the cores and the "
+        "memory allow.",
+    )
+    add(
+        "--out",
+        type=Path,
+        default=Path("twinbench-results"),
+        metavar="DIR",
+        help="The folder for the report, the results and the stored answers (default: %(default)s).",
+    )
+    add(
+        "--resume",
+        action="store_true",
+        help="Reuse the stored answers whose code and input have not changed. This is the default.",
+    )
+    add("--fresh", action="store_true", help="Ignore the stored answers, and make every call again.")
     documents.add_format(parser, " ".join(_FORMATS))
     candidates.add_arguments(parser)
     add_reading_arguments(parser, ("outliers", "bayesnet", "graphs"))
@@ -109,7 +156,7 @@ def _jobs(arguments: argparse.Namespace, entries: "Sequence[Entry]") -> list[fro
 
         return [sets[comm.Split_type(MPI.COMM_TYPE_SHARED).Get_rank() % len(sets)]]
     if (arguments.jobs or 0) > len(sets):
-        raise ValueError(f"--jobs is {arguments.jobs}, but the cores allow only {len(sets)}")
+        raise ValueError(f"--jobs is {arguments.jobs}, but there are cores for only {len(sets)}")
     return sets[
         : arguments.jobs or max(1, psutil.virtual_memory().available // (_PROCESS_BYTES * len(entries)))
     ]
@@ -133,7 +180,7 @@ def _outcome(results: "Results", document: "Document", folder: Path, written: Se
         show_verdicts(console, [each for each in results.verdicts if each.blocks])
         for table in [each for each in document.walk() if isinstance(each, Table)][:2]:
             show_table(console, table)
-        made = f"Runs: {len(runs):,}, of which {reused:,} were stored already."
+        made = f"Runs: {len(runs):,}, of which {reused:,} were reused from an earlier command."
         for line in *cautions(study), made, document.verdict.text, f"Report: {folder / REPORT_FILE}":
             console.print(line, soft_wrap=True)
 

@@ -14,18 +14,20 @@ if TYPE_CHECKING:
     from twinbench.verification.problem import Problem
 
 _USUAL_AXES = {
-    "rows": ("N", "the sizes of the samples"),
-    "p": ("P", "the chances that a vertex hides"),
-    "budget": ("B", "the numbers of queries"),
+    "rows": ("N", "The numbers of rows in the samples."),
+    "p": ("P", "For graph estimators, the probabilities that a vertex is hidden."),
+    "budget": ("B", "For graph estimators, the numbers of queries that are allowed."),
 }
 _MOST_SEEDS = 100_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
-        "the grid",
-        "Each option takes several values, and has a default. Any other axis of the problem is an "
-        "option too. --grid also reaches our methods and the peers, and CONTENDER:NAME=A,B only that one.",
+        "what to compare, and on which inputs",
+        "Each of these options takes several values, and has a default. If the problem\n"
+        "has other settings (axes), each is an option too, such as --k for outliers.\n"
+        "In a study, --grid also applies to our methods and to other libraries. Write\n"
+        "--grid CONTENDER:NAME=A,B to vary an argument of just one contender.",
     )
 
     def add(flag: str, metavar: str, text: str, **settings: Any) -> None:
@@ -33,24 +35,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             flag, nargs="+", action="extend", default=[], metavar=metavar, help=text, **settings
         )
 
-    add("--truth", "T", "a bundled network or graph, a file, a generator such as random:50, or a workload")
+    add(
+        "--truth",
+        "T",
+        "What to draw the inputs from: a bundled network or graph, a file, a generator such as random:50, "
+        "or a workload.",
+    )
     add(
         "--data",
         "FILE",
-        "real data. For a learner, the first --truth is then the first file's known graph",
+        "Files of real data. For a structure learner, give each file's known graph with --truth, in the "
+        "same order.",
         type=Path,
     )
     for name, (metavar, text) in _USUAL_AXES.items():
         add(f"--{name}", metavar, text)
-    add("--seeds", "S", "numbers, or ranges such as 0..99")
-    add("--contender", "NAME", "one of our methods or a peer, in place of the usual ones")
+    add("--seeds", "S", "The random seeds, as numbers or as ranges such as 0..99.")
+    add(
+        "--contender",
+        "NAME",
+        "Compare with these of our methods or other libraries, instead of the default ones. `twinbench "
+        "list` shows their names.",
+    )
 
 
 def _seeds(text: str) -> range:
     match = re.fullmatch(r"(\d+)(?:\.\.(\d+))?", text)
     if not match or not 0 <= (last := int(match[2] or match[1])) - int(match[1]) < _MOST_SEEDS:
         raise ValueError(
-            f"--seeds takes numbers from 0, or rising ranges of up to {_MOST_SEEDS:,}, not {text}"
+            f"--seeds takes whole numbers from 0 up, or ranges such as 0..9 of at most {_MOST_SEEDS:,} "
+            f"seeds, not {text}"
         )
     return range(int(match[1]), last + 1)
 
@@ -72,12 +86,14 @@ def places(arguments: argparse.Namespace, study: "Study", problem: "Problem") ->
     axes = {each.name: each for each in study.axes}
     for name, given in words.items():
         if name not in axes:
-            known = f"its axes are --{', --'.join(axes)}" if axes else "it has none"
-            raise ValueError(f"--{name} is no option, and no axis of {problem.name}: {known}")
+            known = f"its axes are --{', --'.join(axes)}" if axes else "it has no axes"
+            raise ValueError(
+                f"--{name} is neither an option of this command nor an axis of {problem.name}: {known}"
+            )
         if not given:
             raise ValueError(f"--{name} needs a value")
     for name in axes.keys() & vars(arguments).keys() - _USUAL_AXES.keys():
-        raise ValueError(f"the axis {name} has the name of one of the command's options: give it another")
+        raise ValueError(f"the axis {name} has the name of one of the command's options: rename the axis")
     seeds = [seed for text in arguments.seeds for seed in _seeds(text)] or range(study.seeds)
     read = {name: [*map(axes[name].read, given)] for name, given in words.items()}
     return grid.places(study, _truths(arguments, study, problem), read, seeds)

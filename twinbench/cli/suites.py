@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    explanation = "a suite of your own, as a .py file or a module; may be repeated"
+    explanation = (
+        "Also load the problems that you define in this .py file or module. Repeat the option for several."
+    )
     parser.add_argument("--suite", action="append", default=[], metavar="FILE", help=explanation)
 
 

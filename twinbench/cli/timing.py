@@ -23,10 +23,20 @@ _QUICK_LIMIT, _PATIENT_LIMIT = 4.0, 30.0
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     measuring.add_arguments(parser)
     add = parser.add_argument
-    add("--full", action="store_true", help="every peer and every size, which takes much longer")
-    add("--threads", type=at_least(1), metavar="N", help="cores for each contender (default: all)")
+    add(
+        "--full",
+        action="store_true",
+        help="Include every library and every workload. This takes much longer.",
+    )
+    add(
+        "--threads",
+        type=at_least(1),
+        metavar="N",
+        help="The number of cores that each contender may use (default: all).",
+    )
     explanation = (
-        f"seconds for a timed call (default: {_QUICK_LIMIT:g}; {_PATIENT_LIMIT:g} with --full or --data)"
+        f"Stop a timed call after S seconds (default: {_QUICK_LIMIT:g}, or {_PATIENT_LIMIT:g} with --full "
+        "or --data)."
     )
     add("--limit", type=positive, metavar="S", help=explanation)
 

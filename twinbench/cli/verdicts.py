@@ -37,7 +37,11 @@ def show_verdicts(console: Console, verdicts: Sequence[Verdict]) -> None:
             if check.status == "failed":
                 _line(console, check.explanation, 10)
         if verdict.printed:
-            _line(console, f"It printed, which is no failure. The end of it: {verdict.printed[-300:]!r}", 2)
+            _line(
+                console,
+                f"It printed some output, which is allowed. The output ends with: {verdict.printed[-300:]!r}",
+                2,
+            )
 
 
 def _line(console: Console, text: str, indent: int, style: str | None = None) -> None:

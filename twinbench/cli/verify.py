@@ -1,4 +1,14 @@
-"""Hold our twins, or your own function, to a problem's properties."""
+"""Check that your function is correct, by searching for an input on which it is wrong.
+
+This check is called the gate. It calls your function on thousands of generated inputs, small and large, and
+tests each property that a correct answer must have. If one fails, it prints a small failing input and a
+script that repeats the failure, and the exit status is 1. Without --candidate, it checks our own
+implementations.
+
+Example:
+
+  twinbench verify triangle-count --candidate mine.py:count
+"""
 
 import argparse
 from dataclasses import asdict, replace
@@ -11,17 +21,45 @@ from twinbench.cli.terminal import Outcome, progress
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("problem", nargs="?", help="a problem or a suite (default: those of --suite, or all)")
+    parser.add_argument(
+        "problem",
+        nargs="?",
+        help="The problem or suite to check. By default, the problems in --suite are checked, or else all "
+        "problems.",
+    )
     candidates.add_arguments(parser)
     parser.add_argument(
-        "--seed", type=at_least(0), default=0, metavar="N", help="search other inputs (default: 0)"
+        "--seed",
+        type=at_least(0),
+        default=0,
+        metavar="N",
+        help="The random seed of the search. Another seed tries other inputs (default: 0).",
     )
-    parser.add_argument("--data", type=Path, metavar="FILE", help="also search this data, and parts of it")
-    explanation = "build a candidate in C or C++ with AddressSanitizer and UBSan"
+    parser.add_argument(
+        "--data", type=Path, metavar="FILE", help="Also try the data in this file, and random parts of it."
+    )
+    explanation = (
+        "Build a C or C++ candidate with AddressSanitizer and UBSan, to find memory errors and undefined "
+        "behaviour."
+    )
     parser.add_argument("--sanitize", action="store_true", help=explanation)
-    parser.add_argument("--peers", action="store_true", help="try the peer libraries too")
-    parser.add_argument("--wrong", action="store_true", help="try the known-wrong contenders instead")
-    parser.add_argument("--junit", type=Path, metavar="FILE", help="also write the verdicts as JUnit XML")
+    parser.add_argument(
+        "--peers",
+        action="store_true",
+        help="Also check the other libraries that solve this problem. Their failures do not change the "
+        "exit status.",
+    )
+    parser.add_argument(
+        "--wrong",
+        action="store_true",
+        help="Check our deliberately wrong implementations instead, to see how the gate reports faults.",
+    )
+    parser.add_argument(
+        "--junit",
+        type=Path,
+        metavar="FILE",
+        help="Also write the verdicts to this file as JUnit XML, which CI services can display.",
+    )
     suites.add_arguments(parser)
     add_reading_arguments(parser, ("outliers", "bayesnet", "graphs"))
 
