@@ -98,7 +98,10 @@ class Problem(Member):
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"\w[\w.+-]*", self.name):
-            raise ValueError(f"a problem's name is made of letters, digits and . _ + -, unlike {self.name!r}")
+            raise ValueError(
+                "a problem's name may contain only letters, digits and . _ + -, so it cannot be "
+                f"{self.name!r}"
+            )
         if not isinstance(self.inputs, Inputs | SearchStrategy):
             raise TypeError("inputs must be a generator such as inputs.graphs(), or a hypothesis strategy")
         if self.check and self.scale is not None:
@@ -212,7 +215,7 @@ class _Answers:
             self.judge(Task(case, tolerance=solve.tolerance))(solve(*case))
 
         claim.__name__ = "passes_the_check" if self.check else "agrees_with_the_reference"
-        claim.__doc__ = "The answer is the reference's, to the mode's tolerance."
+        claim.__doc__ = "The answer equals that of the reference implementation, up to rounding error."
         if self.check:
             claim.__doc__ = inspect.getdoc(self.check) or "The problem's check accepts the answer."
         return with_named_arguments(claim, self.parameters)

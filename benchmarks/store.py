@@ -28,12 +28,14 @@ def load(path: Path) -> Results:
     try:
         stored = json.loads(path.read_bytes())
     except ValueError as error:
-        raise ValueError(f"{path} is damaged, or is no results file: {error}") from None
+        raise ValueError(f"{path} is damaged, or is not a results file: {error}") from None
     found = stored.get("format") if isinstance(stored, dict) else None
     if not isinstance(found, int) or found < 1:
-        raise ValueError(f"{path} is no results file: it has no format version")
+        raise ValueError(f"{path} is not a results file: it has no format version")
     if found > FORMAT:
-        raise ValueError(f"{path} has format {found}, newer than this twinbench reads ({FORMAT}): upgrade it")
+        raise ValueError(
+            f"{path} has format {found}, newer than this twinbench reads ({FORMAT}): upgrade twinbench"
+        )
     try:
         results = _SCHEMA.validate_python(stored)
     except ValidationError as error:
@@ -87,7 +89,10 @@ def _resumed(stored: Results, now: Results) -> Results:
     for name in "request", "commit", "project_commit", "machine", "threads", "versions":
         before, after = getattr(stored, name), getattr(now, name)
         if before != after:
-            raise ValueError(f"cannot resume: the stored run differs in its {name}: {before}, now {after}")
+            raise ValueError(
+                f"cannot resume: the stored run differs in its {name}. It had {before}, and this command "
+                f"has {after}"
+            )
     return stored
 
 

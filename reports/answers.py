@@ -21,7 +21,7 @@ def _outliers(answers: Answers) -> Chart:
     points = np.column_stack([answers.x, answers.y])
     return Chart(
         f"The top {len(answers.outliers)} outliers of {len(points):,} points, and the solving set "
-        "that proves all others lighter",
+        "that shows that no other point is an outlier",
         outliers_picture(points, np.array(answers.outliers), np.array(answers.solving_set)),
     )
 
@@ -39,7 +39,8 @@ def _network(answers: Answers) -> Chart:
 
 def _estimates(answers: Answers) -> Chart:
     return Chart(
-        f"Estimates of a graph's triangles when its vertices hide with chance {answers.p:g}. The ticks are "
+        f"Estimates of a graph's triangles when each vertex is hidden with probability {answers.p:g}. The "
+        "ticks are "
         "evenly spaced quantiles of the trials.",
         spread_picture(answers.estimates, answers.triangles),
     )

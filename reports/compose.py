@@ -19,15 +19,19 @@ from twinbench.verification.problem import Role
 from twinbench.verification.verdict import Verdict
 
 _METHOD = (
-    "Each contender runs in a process of its own, held to the same cores, and is frozen while the others "
-    "run. It first solves a small input, which imports its libraries and compiles its kernels. Then the "
-    "contenders take turns, in an order that rotates, and each gets a fresh copy of the input. Every timed "
-    "answer is checked, and a wrong one has no time.",
-    "In the figures, a dot is a median and each tick is one run. A speed-up is the fastest right peer's "
-    "median over the contender's. Its range sets the peer's fastest run against the contender's slowest, and "
-    "the reverse. Where no peer ran, a candidate is set against the reference. Where no "
-    "peer finished, the time limit stands for its time, and the speed-up says “over”. A hollow dot is a "
-    "peer timed on part of the job only, which enters no speed-up.",
+    "A contender is any implementation that is timed. It is a candidate (the user's own function), a peer "
+    "(another library), the reference (a plain implementation of the definition), or the tuned "
+    "implementation that comes with the problem. The gate is twinbench's search for wrong answers.",
+    "Each contender runs in its own process on the same cores, and is paused while the others run. It first "
+    "solves a small input, so that importing and compiling are not timed. Then the contenders take turns in "
+    "a rotating order, and each gets a fresh copy of the input. Every timed answer is checked, and no time "
+    "is reported for a wrong answer.",
+    "A speed-up is the median time of the fastest correct peer, divided by the contender's median time. Its "
+    "range runs from the smallest to the largest ratio between any two of their runs. If no peer ran, a "
+    "candidate is compared with the reference. If no peer finished, the time limit is used as the peer's "
+    "time, and the speed-up is marked “over”.",
+    "In the figures, a dot is a median and each tick is one run. A hollow dot is a peer that does only part "
+    "of the job, and it is not used in any speed-up.",
 )
 
 
@@ -92,7 +96,9 @@ def _ratio_charts(results: Results, comparisons: Sequence[Comparison]) -> Iterat
                 each.label: "\n".join(str(found) for found in qualities([each], name) if found.differs)
                 for each in comparisons
             }
-            yield Chart(f"{subject}: each workload", figures.ratios_figure(ratios, against, notes))
+            yield Chart(
+                f"{subject}: the speed-up on each workload", figures.ratios_figure(ratios, against, notes)
+            )
 
 
 def provenance(results: Results) -> Table:
@@ -104,14 +110,16 @@ def provenance(results: Results) -> Table:
         compiling[comparison.family] += sum(each.compile_seconds for each in comparison.timings)
     facts = {
         "Started": when(results),
-        "Request": ", ".join(f"{name}: {value}" for name, value in results.request.items()),
+        "Command and options": ", ".join(f"{name}: {value}" for name, value in results.request.items()),
         "Commit of twinbench": results.commit or "unknown: not installed from git",
         "Commit of the project": results.project_commit if results.project_commit != results.commit else "",
         "Machine": f"{machine.processor}, {counted(machine.cores, 'core')}, {machine.gigabytes} GB",
         "System": f"{machine.system}; BLAS: {machine.blas}",
         f"Cores for each {'rank' if results.sweeps else 'contender'}": str(results.threads),
-        "Limit for a call": ", ".join({duration(comparison.limit) for comparison in results.comparisons}),
-        "Compiling or loading kernels, in no time above": ", ".join(
+        "Time limit for one call": ", ".join(
+            {duration(comparison.limit) for comparison in results.comparisons}
+        ),
+        "Time spent compiling (not included above)": ", ".join(
             f"{family} {duration(seconds)}" for family, seconds in compiling.items() if seconds
         ),
         "Versions": ", ".join(f"{name} {version}" for name, version in results.versions.items()),

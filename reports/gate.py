@@ -50,7 +50,7 @@ def _title(problem: str, verdicts: Sequence[Verdict]) -> str:
         len({check.name for each in verdicts for check in each.checks}), "property", "properties"
     )
     failing = [each.contender for each in verdicts if not each.passed]
-    outcome = f"; no pass for {', '.join(failing)}" if failing else ""
+    outcome = f"; {', '.join(failing)} did not pass" if failing else ""
     return f"{problem}: {counted(len(verdicts) - len(failing), 'contender')} passed, on {properties}{outcome}"
 
 
@@ -58,7 +58,7 @@ def _matrix(problem: str, verdicts: Sequence[Verdict]) -> Table:
     words = {check.name: check.words for verdict in verdicts for check in verdict.checks}
     checks = [{check.name: check for check in verdict.checks} for verdict in verdicts]
     return Table(
-        f"Properties of {problem}, with the number of inputs that tried each",
+        f"Properties of {problem}, with the number of inputs on which each was checked",
         ["Property", *(v.contender + ("" if v.mode == "exact" else f" ({v.mode})") for v in verdicts)],
         [[claim, *(_mark(own.get(name)) for own in checks)] for name, claim in words.items()],
     )
@@ -66,7 +66,7 @@ def _matrix(problem: str, verdicts: Sequence[Verdict]) -> Table:
 
 def _mark(check: Check | None) -> Cell:
     if check is None:
-        return Cell("not claimed", Tone.FAINT)
+        return Cell("does not apply", Tone.FAINT)
     mark = _MARKS[check.status]
     return mark._replace(text=f"{mark.text} ({check.tried})") if check.status == "passed" else mark
 
@@ -78,4 +78,4 @@ def _remarks(verdicts: Sequence[Verdict]) -> list[Block]:
         for check in verdict.checks
         for remark in check.remarks
     ]
-    return [Table("What was not checked", ["Contender", "Property", "Remark"], rows)] if rows else []
+    return [Table("Limits of these checks", ["Contender", "Property", "Remark"], rows)] if rows else []

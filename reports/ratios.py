@@ -18,11 +18,13 @@ def ratio_table(results: Results, comparisons: Sequence[Comparison]) -> Table:
     for entrant in entrants:
         counting = headline_comparisons(comparisons, entrant)
         if len(counting) > 1 and (mean := mean_ratio(counting, entrant)):
-            over = Cell("Geometric mean" + " of the large" * counting[0].large, Tone.STRONG)
+            over = Cell("Geometric mean" + " of the large workloads" * counting[0].large, Tone.STRONG)
             rows.append([over, entrant, "", *_ratio(mean, qualities(counting, entrant), Tone.STRONG)])
-    caption = f"{first.benchmark}: median times, and speed over the fastest right peer"
+    caption = (
+        f"{first.benchmark}: median times, and speed-ups over the fastest correct peer (another library)"
+    )
     if any(not t.competes for each in comparisons for name in entrants for t in each.baselines(name)):
-        caption += ", or over a twin where no peer ran"
+        caption += ". Where no peer ran, the speed-up is over the reference or the tuned implementation"
     timings = [each for comparison in comparisons for each in comparison.timings if each.timed]
     manners = {
         name: manner(*(each.traits for each in timings if each.contender == name))

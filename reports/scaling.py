@@ -9,18 +9,21 @@ from twinbench.reports.document import Block, Chart, Charts, Headline, Section, 
 from twinbench.reports.wording import busy, counted, duration, figure, run_cells
 
 METHOD = (
-    "Scaling is timed on real MPI ranks of one thread each, from their shares of the input in memory to the "
-    "answer on the last of them. After a warm-up, the sizes and numbers of ranks take turns. The "
-    "answer is checked each time. A dot is a median, and a bar spans the runs. Speed-up is against one rank. "
-    "Balance is the mean work of a rank over that of the slowest, between each message and the next.",
-    "A modelled time runs the same code on ranks that take turns in one process. It adds up each step's "
-    "slowest rank, as measured, and the travel of messages at the measured latency and bandwidth. It gives "
-    "each rank a core and memory of its own. The messages, bytes and work of the busiest rank are exact.",
+    "Measured times come from real MPI ranks with one thread each. The clock starts when every rank has its "
+    "part of the input in memory, and stops when the last rank has the answer. After a warm-up, the sizes "
+    "and the numbers of ranks are timed in turn, and every answer is checked. In the figures, a dot is a "
+    "median, and a bar runs from the fastest run to the slowest. Speed-up is relative to one rank. Balance "
+    "is the mean computing time of the ranks divided by that of the slowest, taken step by step between "
+    "messages. It is 100% if no rank ever waits for another.",
+    "For a modelled time, the same code runs on simulated ranks that take turns in one process. The model "
+    "adds up the measured time of the slowest rank in each step, and the time that the messages would take "
+    "at the measured latency and bandwidth. It assumes that each rank has its own core and memory. The "
+    "counts of messages, bytes and work for the busiest rank are exact.",
 )
 
 _PROTOCOL = (
-    "the protocol alone, modelled from the measured work of each round's slowest node and the supervisor, "
-    "and the messages of its busiest party. The counts are exact."
+    "the distributed protocol alone. The time of each round is modelled from the measured work of the "
+    "slowest node and of the supervisor, and from the messages of the busiest one. The counts are exact."
 )
 _SHARES = "Balance", "Compute", "Waiting", "Messages"
 
@@ -82,26 +85,30 @@ def cautions(sweep: Sweep) -> Iterator[str]:
     errors = {point.ranks: error for point in modelled if (error := sweep.model_error(point)) is not None}
     if errors:
         listed = ", ".join(f"{error:+.0%} on {ranks:,} ranks" for ranks, error in errors.items())
-        yield f"Against measurement, the modelled time errs by {listed}. On more ranks it is untested here."
+        yield (
+            f"The modelled time differs from the measured time by {listed}. The model could not be checked "
+            "on more ranks here."
+        )
     if sweep.trend_error is not None and sweep.strong(Basis.EXTRAPOLATED):
         yield (
-            f"Extrapolating one step, to {modelled[-1].ranks:,} nodes, misses the modelled time by "
-            f"{sweep.trend_error:+.0%}. Further steps may miss by more, so they are listed and not drawn."
+            f"As a check, the trend was extrapolated to {modelled[-1].ranks:,} nodes, where it differs from "
+            f"the modelled time by {sweep.trend_error:+.0%}. Extrapolations to more nodes may be further "
+            "off, so they are in the table but not in the figures."
         )
 
 
 def _conditions(sweep: Sweep) -> str:
     place = f"{counted(sweep.cores, 'core')} of {counted(sweep.hosts, 'host')}"
     return (
-        f"{counted(sweep.ranks, 'rank')} on {place}. From the first to the last, a message takes "
-        f"{duration(sweep.link.latency)}, and bytes travel at {figure(sweep.link.bandwidth / 1e9)} GB/s."
+        f"The job had {counted(sweep.ranks, 'rank')} on {place}. A message from the first to the last takes "
+        f"{duration(sweep.link.latency)}, and the bandwidth is {figure(sweep.link.bandwidth / 1e9)} GB/s."
     )
 
 
 def _strong(sweep: Sweep) -> Table:
     return Table(
         f"{sweep.benchmark}: strong scaling of {sweep.size:,} {sweep.unit}, measured{_against(sweep)}",
-        ["Ranks", "Median", "Least to most", "Runs", "Speed-up", "Efficiency", *_SHARES],
+        ["Ranks", "Median", "Fastest to slowest", "Runs", "Speed-up", "Efficiency", *_SHARES],
         [[_ranks(sweep, p), *run_cells(p.seconds), *_gain(sweep, p), *_shares(p)] for p in sweep.strong()],
     )
 
@@ -109,7 +116,7 @@ def _strong(sweep: Sweep) -> Table:
 def _weak(sweep: Sweep) -> Table:
     return Table(
         f"{sweep.benchmark}: weak scaling, with {sweep.weak_size(1):,} {sweep.unit} for each rank, measured",
-        ["Ranks", sweep.unit.title(), "Median", "Least to most", "Runs", "Efficiency", *_SHARES],
+        ["Ranks", sweep.unit.title(), "Median", "Fastest to slowest", "Runs", "Efficiency", *_SHARES],
         [
             [
                 _ranks(sweep, p),
@@ -131,7 +138,7 @@ def _growth(sweep: Sweep) -> Table:
     points = sweep.growth
     return Table(
         f"{sweep.benchmark}: growth with size on one rank, measured. An exponent of 1 is linear growth.",
-        [sweep.unit.title(), "Median", "Least to most", "Runs", "Exponent"],
+        [sweep.unit.title(), "Median", "Fastest to slowest", "Runs", "Exponent"],
         [
             [f"{point.size:,}", *run_cells(point.seconds), exponent(before, point)]
             for before, point in zip([*points[:1], *points], points, strict=False)
@@ -142,7 +149,7 @@ def _growth(sweep: Sweep) -> Table:
 def _modelled(sweep: Sweep) -> Table:
     modelled, extrapolated = sweep.strong(Basis.MODELLED), sweep.strong(Basis.EXTRAPOLATED)
     counts: dict[str, Callable[..., str]] = {
-        f"Most {name}": lambda point, name=name: f"{getattr(point.traffic, name):,}"
+        f"Busiest rank's {name}": lambda point, name=name: f"{getattr(point.traffic, name):,}"
         for name in Traffic._fields
     }
     return _model_table(
@@ -187,10 +194,10 @@ def _candidates(sweep: Sweep, kind: str) -> Table:
     ours = {(point.size, point.ranks): point for point in sweep.points if point.basis is Basis.MEASURED}
     return Table(
         f"{sweep.benchmark}: {kind} scaling of the candidates, measured",
-        ["Candidate", "Ranks", sweep.unit.title(), "Median", "Least to most", "Runs"]
+        ["Candidate", "Ranks", sweep.unit.title(), "Median", "Fastest to slowest", "Runs"]
         + ["Speed-up"] * strong
         + ["Efficiency"]
-        + ["Time over our tuned twin's"] * sweep.timed,
+        + ["Time / our tuned time"] * sweep.timed,
         [
             [name, _ranks(sweep, p), f"{p.size:,}", *run_cells(p.seconds)]
             + (_gain(view, p) if strong else [_percent(view.weak_efficiency(p))])

@@ -22,7 +22,8 @@ def benchmark_section(results: Results, comparisons: Sequence[Comparison]) -> Se
     blocks += [Charts([*map(_comparison_chart, drawn)]), Charts([*_quality_charts(drawn)])]
     tables = [table for each in comparisons if each.timings for table in _comparison_tables(results, each)]
     return Section(
-        f"Speed: {comparisons[0].benchmark}", [*blocks, Section("Every time", tables, folded=True)]
+        f"Speed: {comparisons[0].benchmark}",
+        [*blocks, Section("All times and measures", tables, folded=True)],
     )
 
 
@@ -58,7 +59,7 @@ def _comparison_tables(results: Results, comparison: Comparison) -> Iterator[Tab
 def _times_table(results: Results, comparison: Comparison) -> Table:
     return Table(
         f"{comparison.label}: {comparison.size}. {comparison.source.rstrip('.')}; seed {comparison.seed}.",
-        ["Contender", "Role", "Median", "Least to most", "Runs", "Compiling", "Gate"],
+        ["Contender", "Role", "Median", "Fastest to slowest", "Runs", "Compiling", "Gate"],
         [
             [
                 timing.contender,

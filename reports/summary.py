@@ -34,10 +34,15 @@ def verdict(results: Results) -> Cell:
     properties = counted(len(held), "property", "properties")
     problems = counted(len({each.problem for each in twins}), "problem")
     trials = sum(check.tried for _, check in checks)
-    agreement = f"The twins agree and their theorems hold: {properties} of {problems}, in {trials:,} trials."
+    agreement = (
+        f"The reference and the tuned implementations satisfy {properties} of {problems}, checked on "
+        f"{trials:,} inputs."
+    )
     effort = min((each.effort or 1 for each in twins), default=1)
     if effort < 1:
-        agreement += f" That was a quick search, at effort {effort:g}: `twinbench verify` goes further."
+        agreement += (
+            f" That was a quick search, at effort {effort:g}. `twinbench verify` tries many more inputs."
+        )
     cut_short = [each for each in results.verdicts if each.role is Role.CANDIDATE and each.shortfall]
     facts = {
         changes.tally(results.changes): results.changes,
@@ -45,12 +50,16 @@ def verdict(results: Results) -> Cell:
         f"{counted(candidates, 'candidate')} passed the gate.": candidates,
         "Some failures were waived.": any(c.status == "waived" for v in results.verdicts for c in v.checks),
         "Every timed answer was checked.": results.comparisons or results.sweeps,
-        "The candidates did not go through the gate: `twinbench verify` tries uneven and empty shares.": any(
+        "The candidates did not go through the gate. `twinbench verify` would also try them on ranks with "
+        "unequal or empty parts of the input.": any(
             sweep.candidates and not candidates for sweep in results.sweeps
         ),
-        "This verdict does not cover regressions against other runs.": results.comparisons
-        and not results.changes,
-        **{f"The search of {each.contender} was cut short: {each.shortfall}.": True for each in cut_short},
+        "This run was not compared with earlier runs, so it says "
+        "nothing about regressions.": results.comparisons and not results.changes,
+        **{
+            f"The search for wrong answers from {each.contender} was cut short: {each.shortfall}.": True
+            for each in cut_short
+        },
     }
     return Cell(" ".join(["Passed.", *(fact for fact, applies in facts.items() if applies)]), Tone.GOOD)
 
@@ -69,7 +78,7 @@ def cautions(results: Results) -> list[str]:
         return found
     workloads = {each.workload for each in results.comparisons}
     where = next(iter(spoilt)) if len(spoilt) == 1 else f"{len(spoilt)} of {len(workloads)} workloads"
-    return [*found, busy(f"during {where}, a job on every core", min(spoilt.values()))]
+    return [*found, busy(f"during {where}, a control job", min(spoilt.values()))]
 
 
 def headlines(results: Results) -> list[Headline]:
@@ -85,7 +94,7 @@ def headlines(results: Results) -> list[Headline]:
         ]
         found += _against_our_other_methods(results, comparisons)
         if first.tuned:
-            ours = f"Our tuned twin on {first.benchmark}" if results.candidates else subject
+            ours = f"Our tuned implementation on {first.benchmark}" if results.candidates else subject
             found.append(_headline(results, ours, comparisons, first.tuned))
     return found
 
@@ -102,7 +111,11 @@ def _against_our_other_methods(results: Results, comparisons: Sequence[Compariso
 
 
 def _headline(
-    results: Results, subject: str, comparisons: Sequence[Comparison], name: str, twin: str = "our tuned twin"
+    results: Results,
+    subject: str,
+    comparisons: Sequence[Comparison],
+    name: str,
+    twin: str = "our tuned implementation",
 ) -> Headline:
     gate = results.verdict(comparisons[0].problem, name)
     if (gate and gate.blocks) or any(timing.contender == name for _, timing in results.wrong_timings):
@@ -119,7 +132,7 @@ def _headline(
     where = counting[0].label
     if len(counting) > 1:
         least = figure(min(each.value for each in ratios))
-        where = f"{_workloads_in_words(counting)} (geometric mean; the least is {least}×)"
+        where = f"{_workloads_in_words(counting)} (geometric mean; the smallest speed-up is {least}×)"
     lacking = any(timing.competes and timing.absent for each in counting for timing in each.timings)
     other = f"the fastest {'installed peer' if lacking else 'peer'}"
     if not any(timing.competes for each in counting for timing in each.baselines(name)):

@@ -36,7 +36,10 @@ def when(results: Results) -> str:
 
 
 def busy(who: str, share: float) -> str:
-    return f"The machine was busy, which spoils measured times: {who} ran for {share:.0%} of its time."
+    return (
+        f"The machine was busy, so the measured times are unreliable: {who} had a core for only {share:.0%} "
+        "of the time."
+    )
 
 
 def run_cells(seconds: Sequence[float]) -> list[Cell | str]:
@@ -54,6 +57,6 @@ def manner(*traits: Traits) -> list[str]:
 def untimed_work(*traits: Traits) -> list[str]:
     remarks = {
         "uses an untimed prepare step": any(each.prepares for each in traits),
-        "takes longer off the clock than on it": any(each.mostly_untimed for each in traits),
+        "spends more time outside the timed step than in it": any(each.mostly_untimed for each in traits),
     }
     return [remark for remark, applies in remarks.items() if applies]

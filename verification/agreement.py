@@ -10,7 +10,9 @@ import numpy as np
 
 from twinbench.verification.expect import Mismatch, expect, expect_close, expect_equal
 
-_IF_TERMS_CANCEL = " (if this is rounding in terms that cancel, give the problem their size as its `scale`)"
+_IF_TERMS_CANCEL = (
+    " (if this is only rounding error from large terms that cancel, pass their size as the Problem's `scale`)"
+)
 
 
 def accept_finished(answer: Any, *_case: Any) -> Any:

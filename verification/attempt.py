@@ -106,7 +106,7 @@ class Examiner:
         if fault in _OF_THE_ANSWER and split != ONE_RANK:
             with suppress(Mismatch, NotImplementedError, Inconclusive):
                 self._claim(name, on_split(contender, ONE_RANK), case)
-                fault, message = Fault.SPLIT, f"{message}. One rank gets this input right"
+                fault, message = Fault.SPLIT, f"{message}. On one rank, the answer to this input is right"
         raise Breach(fault, message)
 
     def _claim(self, name: str, contender: Contender, case: Case) -> float | None:

@@ -161,7 +161,9 @@ def _load(source: str) -> Suite:
         place = f"{source}, line {lines[-1]}" if lines else source
         raise ValueError(f"cannot load the suite {place}: {type(error).__name__}: {error}") from None
     if not members:
-        raise ValueError(f"the suite {source} declares nothing: assign a Problem to a name in it")
+        raise ValueError(
+            f"the suite {source} declares nothing: it needs a line such as PROBLEM = Problem(...)"
+        )
     first_line = (module.__doc__ or "").strip().partition("\n")[0].rstrip(".")
     return Suite(name, FAMILIES.get(name) or first_line or name, source, members)
 

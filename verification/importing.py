@@ -106,7 +106,7 @@ def _import_file(path: Path) -> ModuleType:
     sys.path.append(str(file.parent))  # It may import its neighbours by their bare names, as a script does.
     module = import_module(name)
     if not file.samefile(module.__file__ or ""):
-        raise ImportError(f"the package {package} is in use here already, from another folder")
+        raise ImportError(f"the package {package} has already been imported from another folder")
     return module
 
 

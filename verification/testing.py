@@ -75,7 +75,9 @@ def properties(
         if not check.tried:
             skipped.add(check.name)
             if len(skipped) == len(claims):
-                pytest.fail("every input of every property was skipped, which is no pass", pytrace=False)
+                pytest.fail(
+                    "every input of every property was skipped, so nothing was checked", pytrace=False
+                )
             pytest.skip("; ".join(check.remarks))
 
     return pytest.mark.parametrize("claim", cases)(test)

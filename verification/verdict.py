@@ -129,17 +129,21 @@ class Check:
         """What a reader should know beside the status."""
         remarks = {
             f"waived: {self.waiver}": self.status == "waived",
-            f"no longer fails, so drop its waiver ({self.waiver})": self.waiver and self.status == "passed",
+            f"it no longer fails, so you can remove its waiver ({self.waiver})": self.waiver
+            and self.status == "passed",
             f"skipped {_inputs(self.skipped)}: {self.skip_reason}": self.skipped,
             f"not run: {self.skip_reason}": self.status == "skipped"
             and self.skip_reason
             and not self.skipped,
-            f"left out {_inputs(self.left_out)} for lack of time or memory": self.left_out,
+            f"left out {_inputs(self.left_out)} because the function took too much "
+            "time or memory": self.left_out,
             f"not checked past this size: {self.unchecked_from}": self.unchecked_from,
             "the search stopped when another property failed": self.stopped_early,
-            f"would have detected a bias of {_share(self.least_bias)} on some input, and of "
-            f"{_share(self.median_bias)} on half of them": self.status == "passed" and self.least_bias,
-            f"could not have failed on a further {_inputs(self.inconclusive)}": self.inconclusive,
+            f"the test would have detected a bias of {_share(self.least_bias)} on its most sensitive input, "
+            f"and of {_share(self.median_bias)} on half of the inputs": self.status == "passed"
+            and self.least_bias,
+            f"not counted: {_inputs(self.inconclusive)} on which no answer "
+            "could have failed": self.inconclusive,
         }
         return [remark for remark, applies in remarks.items() if applies]
 
@@ -188,7 +192,7 @@ class Verdict:
             kept = sum(check.status == "passed" for check in self.checks)
             outcome = f"passed {kept} of {len(self.checks)} properties"
         else:
-            outcome = "no pass: every property was skipped or waived"
+            outcome = "did not pass, because every property was skipped or waived"
         cut_short = (
             f", but the search was cut short: {self.shortfall}" if self.shortfall and self.passed else ""
         )
@@ -213,7 +217,7 @@ class Verdict:
         if ranks := self.traits.ranks:
             settings += f" on {', '.join(map(str, ranks))} rank{'s' * (ranks != [1])}"
         largest = {
-            "largest": _largest(check.largest for check in self.checks),
-            "of your data": _largest(check.largest_of_data for check in self.checks),
+            "largest sizes": _largest(check.largest for check in self.checks),
+            "largest part of your data": _largest(check.largest_of_data for check in self.checks),
         }
         return "; ".join([tried + settings, *(f"{of}: {in_words(at)}" for of, at in largest.items() if at)])

@@ -64,7 +64,7 @@ def _from_data(pattern: str, edges: Ints) -> _Graph:
 
 
 def _load(pattern: str, name: str) -> _Graph:
-    choice("a truth that is no file", name, GENERATED | UNSEEN)
+    choice("a truth that is not a file", name, GENERATED | UNSEEN)
     return _from_data(pattern, GENERATED[name]() if name in GENERATED else np.array(UNSEEN[name]().edges()))
 
 

@@ -77,21 +77,21 @@ PROBLEMS = problems.PROBLEMS
 BENCHMARKS = (
     _benchmark(
         problems.TRIANGLE_COUNT,
-        "Count the triangles, from an array of edges to the answer.",
+        "Count the triangles. The time includes building any graph structure from the array of edges.",
         (*peers.TRIANGLES, *peers.COUNTING_ALONE),
         workloads.TRIANGLES,
         judges.triangle_count,
     ),
     _benchmark(
         problems.SQUARE_COUNT,
-        "Count the squares, from an array of edges to the answer.",
+        "Count the squares. The time includes building any graph structure from the array of edges.",
         peers.SQUARES,
         workloads.SQUARES,
         partial(judges.count, "square"),
     ),
     _benchmark(
         problems.CLIQUE_COUNT,
-        "Count the 4-cliques, from an array of edges to the answer.",
+        "Count the 4-cliques. The time includes building any graph structure from the array of edges.",
         peers.CLIQUES,
         workloads.CLIQUES,
         partial(judges.count, "4-clique"),
@@ -106,7 +106,8 @@ BENCHMARKS = (
     ),
     _benchmark(
         problems.TRIANGLE_QUERY_ESTIMATOR,
-        f"Estimate the triangles from two samples at p = {P} and {BUDGET} queries, which no library does.",
+        f"Estimate the triangles from two samples at p = {P} and {BUDGET} queries. No other library does "
+        "this.",
         (),
         workloads.QUERIES,
         judges.query_estimate,
@@ -114,7 +115,8 @@ BENCHMARKS = (
     ),
     _benchmark(
         problems.TRIANGLE_SIMULATION,
-        f"Simulate the plain estimate of triangles in {TRIALS:,} trials at p = {P}; peers recount.",
+        f"Simulate the plain estimate of triangles in {TRIALS:,} trials at p = {P}. Other libraries count "
+        "each sample anew.",
         peers.SIMULATIONS,
         workloads.SIMULATIONS,
         judges.simulation,

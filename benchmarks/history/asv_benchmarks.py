@@ -60,7 +60,9 @@ def asv_benchmarks(
     )
     assert isinstance(contender.solve, Named)
     if contender.solve.file and (not checkout or contender.solve.file.is_absolute()):
-        raise ValueError(f"{function} is one file, whichever commit asv times: write it as module:function")
+        raise ValueError(
+            f"{function} would be the same file whichever commit asv times: write it as module:function"
+        )
     if contender.solve.language is Language.EXEC and not checkout:
         raise ValueError(f"{function} runs in a checkout, so asv's environment_type must be twinbench")
     trials = trials_of(contender, problem, full)

@@ -20,7 +20,9 @@ class SamePython(Environment):  # type: ignore[misc]
 
     def __init__(self, conf: Any, python: str, requirements: Any, variables: Any) -> None:
         if python != "{}.{}".format(*sys.version_info) or requirements:
-            raise EnvironmentUnavailable("the environment type twinbench has only the Python that runs asv")
+            raise EnvironmentUnavailable(
+                "the environment type twinbench can use only the Python that runs asv"
+            )
         self._requirements = requirements
         super().__init__(conf, python, requirements, variables)
         self._checkout = Path(self._build_root, conf.repo_subdir or "")

@@ -38,7 +38,7 @@ def commit_named(revision: str) -> str:
         return git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
     except ValueError:
         raise ValueError(
-            f"the repository has no commit {revision!r}; a shallow clone must fetch it"
+            f"the repository has no commit {revision!r}. If this is a shallow clone, fetch that commit first"
         ) from None
 
 

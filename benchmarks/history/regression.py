@@ -42,7 +42,8 @@ def between_runs(old: Results, new: Results, margin: float = MARGIN) -> list[Cha
     for name in "machine", "threads":
         if getattr(old, name) != getattr(new, name):
             raise ValueError(
-                f"not comparable: they differ in {name}: {getattr(old, name)}, {getattr(new, name)}"
+                f"the runs are not comparable: they differ in {name}. The old has {getattr(old, name)}, and "
+                f"the new has {getattr(new, name)}"
             )
     olds, news = ({each.key: each for each in run.comparisons if each.finished} for run in (old, new))
     names = _matched(old.entrants, new.entrants, old.candidates, new.candidates)
@@ -94,7 +95,7 @@ def _change(pair: _Pair, margin: float, level: float) -> Change:
     name = either.contender if either else ""
     change = Change(comparison.benchmark, comparison.label, name, Finding.NOT_COMPARABLE, obstacle)
     if not old or not new:
-        change.note = "only one run has it"
+        change.note = "only one of the two runs has it"
     elif obstacle:
         pass
     elif new.status is Status.FAILED or (old.timed and new.declined):
@@ -126,7 +127,7 @@ def _compare_times(
     if _p_value(old.seconds, new.seconds, margin / min(drift, 1)) < level:
         change.finding = Finding.FASTER
     if not 1 / margin < drift < margin:
-        change.note = f"the machine itself took {drift:.2f} times as long"
+        change.note = f"a fixed control job took {drift:.2f} times as long, which is allowed for"
 
 
 def measure_changes(comparison: Comparison, old: Timing, new: Timing) -> list[MeasureChange]:

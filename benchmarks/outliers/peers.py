@@ -149,13 +149,15 @@ def heaviest(weights: Floats, n: int) -> tuple[Ints, Floats]:
 
 def _suits_products(points: Floats) -> None:
     if len(points) > PRODUCT_ROWS and points.shape[1] < PRODUCT_COLUMNS:
-        raise NotImplementedError("all pairs of many rows in few columns: a tree is far faster")
+        raise NotImplementedError(
+            "it compares all pairs, and with many rows and few columns a tree is far faster"
+        )
 
 
 def _top(weigh: Weigh, most_columns: float, points: Floats, n: int, k: int) -> tuple[Ints, Floats]:
     if points.shape[1] > most_columns:
         raise NotImplementedError(
-            f"a k-d tree in over {most_columns} columns: matrix products are far faster"
+            f"it uses a k-d tree, and with over {most_columns} columns matrix products are far faster"
         )
     return heaviest(weigh(points, k), n)
 

@@ -26,7 +26,7 @@ _GENERATORS: dict[str, Callable[[int, int, int], Floats]] = {
 def _load(text: str) -> Callable[[int, int], Floats]:
     """``GENERATOR:COLUMNS``, as a function of the rows and a seed."""
     name, _, columns = text.partition(":")
-    generate = _GENERATORS[choice("a truth that is no file", name, _GENERATORS)]
+    generate = _GENERATORS[choice("a truth that is not a file", name, _GENERATORS)]
     if not columns.isdecimal() or not int(columns):
         raise ValueError(f"give the generator its number of columns, as in {name}:20")
     return lambda rows, seed: generate(rows, int(columns), seed)
@@ -34,7 +34,9 @@ def _load(text: str) -> Callable[[int, int], Floats]:
 
 def _make(source: Any, seed: int, rows: int, n: int, k: int) -> Task:
     if not (1 <= n <= rows and 1 <= k < rows):
-        raise ValueError(f"--n must be from 1 to the {rows:,} rows, and --k from 1 to one fewer")
+        raise ValueError(
+            f"with {rows:,} rows, --n must be from 1 to {rows:,}, and --k from 1 to {rows - 1:,}"
+        )
     if callable(source):
         return workloads.task(source(rows, seed), n, k)
     if rows > len(source):

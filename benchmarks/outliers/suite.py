@@ -27,7 +27,7 @@ def _costs(*names: str) -> tuple[Measure, ...]:
 
 _TOP = Benchmark(
     name="top-outliers",
-    title="The exact top 10 outliers by 50 neighbours, from the raw array, index building included.",
+    title="Find the exact top 10 outliers with k = 50 neighbours. The time includes building any index.",
     problem=TOP_OUTLIERS,
     contenders=(
         twin(Role.TUNED, "auto"),
@@ -49,7 +49,7 @@ _TOP = Benchmark(
 
 _SOLVING_SET = Benchmark(
     name="solving-set",
-    title="The top 10 outliers and a solving set, in rounds of 100 candidates.",
+    title="Find the top 10 outliers and a solving set, with 100 candidate rows in each round.",
     problem=SOLVING_SET,
     contenders=(
         twin(Role.TUNED, "solving-set"),
@@ -65,7 +65,8 @@ _SOLVING_SET = Benchmark(
 _BY_NODES = (
     Benchmark(
         name=method,
-        title=f"A solving set by the {method} method, on 1 to 1,023 nodes hosted in one process.",
+        title=f"Find a solving set by the {method} method, on 1 to 1,023 nodes that are simulated in one "
+        "process.",
         problem=DISTRIBUTED_SOLVING_SET,
         contenders=(
             twin(Role.TUNED, method),

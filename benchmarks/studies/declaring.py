@@ -27,7 +27,10 @@ class Axis:
 
     def __post_init__(self) -> None:
         if not self.name.isidentifier() or self.name in ("truth", "seed"):
-            raise ValueError(f"an axis needs a name that a further argument can have, unlike {self.name!r}")
+            raise ValueError(
+                "an axis needs a name that is a Python identifier other than truth and seed, not "
+                f"{self.name!r}"
+            )
         if isinstance(self.values, str) or not self.values:
             raise ValueError(f"the axis {self.name} needs a list of values")
         if not all(isinstance(each, int | float | str) for each in self.values):

@@ -17,7 +17,7 @@ from twinbench.verification.verdict import Traits
 
 _MOST_PANELS = 12
 """Of the leading measure, one for each truth."""
-_STARRED = " A starred contender has no point where it did not finish every cell."
+_STARRED = " A contender marked * left some cells unfinished, and the points that need them are not drawn."
 
 
 def compose_study(results: Results) -> Document:
@@ -25,7 +25,10 @@ def compose_study(results: Results) -> Document:
     assert study
     title = f"A study of {study.problem}"
     if not study.cells:
-        words = "Unfinished: the study was interrupted. The same command goes on from its stored answers."
+        words = (
+            "Unfinished: the study was interrupted. Run the same command again to continue from the stored "
+            "answers."
+        )
         return Document(title, document.Cell(words), about(results))
     rankings = significance.rankings(study)
     lead = rankings[study.measures[0].name]
@@ -65,8 +68,9 @@ def _charts(study: StudyResults, lead: Ranking) -> Iterator[Chart]:
     name, starred = numbers.short(lead.measure), _starred(study)
     if lead.friedman is not None:
         caption = (
-            f"Critical differences in {name}. A bar joins those that Friedman's and Nemenyi's tests cannot "
-            "tell apart. These use ranks alone, and may find less than Wilcoxon's."
+            f"Critical differences in {name}. A bar joins the contenders that Friedman's and Nemenyi's "
+            "tests cannot "
+            "tell apart. These tests use only ranks, so they may find fewer differences than Wilcoxon's test."
         )
         yield Chart(caption, figures.critical_differences(lead), "critical-differences")
     if lead.measure.name != TIME:
@@ -75,7 +79,10 @@ def _charts(study: StudyResults, lead: Ranking) -> Iterator[Chart]:
     by_name = {each.name: each for each in study.measures}
     for precision in (each for each in study.measures if each.name.endswith("precision")):
         if recall := by_name.get(precision.name.removesuffix("precision") + "recall"):
-            caption = f"Mean {precision.name} against recall. A line follows a parameter.{starred}"
+            caption = (
+                f"Mean {precision.name} against recall. A line joins the settings of one method's "
+                f"parameter.{starred}"
+            )
             yield Chart(
                 caption,
                 figures.precision_against_recall(study, precision, recall),
@@ -93,7 +100,9 @@ def _measure(study: StudyResults, measure: Quantity, ranking: Ranking | None) ->
             panels |= truths if leads and 1 < len(truths) <= _MOST_PANELS else {}
             for where, own in panels.items():
                 subject = f"{name} against {axis}" + f" on {where}" * bool(where)
-                caption = f"{subject}: means{' over all truths' * (not where)}, in 95% bands.{starred}"
+                caption = (
+                    f"{subject}: means{' over all truths' * (not where)}, with 95% confidence bands.{starred}"
+                )
                 charts.append(Chart(caption, figures.against_axis(study, own, measure, axis), subject))
     if measure.average != "share":
         charts.append(
@@ -117,11 +126,12 @@ def _starred(study: StudyResults) -> str:
 def _method(results: Results, study: StudyResults) -> Iterator[str]:
     runs = [run for cell in study.cells for run in cell.runs.values()]
     yield (
-        "A cell is one truth, one value of each axis and one seed. Its input is drawn with a seed of its "
-        f"own, and each contender is called once on it, on {counted(results.threads, 'core')}, for at most "
-        f"{duration(study.limit)}. {counted(study.jobs, 'cell')} ran at a time. A process first solves a "
-        "small input, off the clock. Peak memory is how far the call raised the resident size of its "
-        "process, with its copy of the input."
+        "A truth is what the inputs are drawn from, such as a known network. A cell is one input, drawn from "
+        "one truth with one value of each setting and one seed. No two cells share their random numbers. "
+        f"Each contender is called once in each cell, on {counted(results.threads, 'core')}, for at most "
+        f"{duration(study.limit)}. {counted(study.jobs, 'cell')} ran at a time. Each process first solves a "
+        "small input, which is not timed. Peak memory is the rise in the process's resident memory during "
+        "the call, including its copy of the input."
     )
     if reused := sum(run.reused for run in runs):
         yield f"{reused:,} of the {len(runs):,} runs, with their times, are from an earlier command."
@@ -129,10 +139,11 @@ def _method(results: Results, study: StudyResults) -> Iterator[str]:
     if notes := [f"{name}: {', '.join(words)}." for name, words in manners.items() if words]:
         yield " ".join(notes)
     yield (
-        "Standard deviations and Student's 95% intervals are between seeds; a share has Wilson's interval. "
-        "An interval ends at the bounds of its measure. "
-        "A contender has no mean over cells of which it did not finish all. In a cell that it did not "
-        "finish it is ranked last, and loses to each that did; an undefined value counts as the worst. "
-        "Tied contenders share their ranks, and a tie counts for neither in Wilcoxon's test. Times, and "
-        f"sizes of memory, are tied within a factor of {significance.COST_FACTOR}. A baseline has no rank."
+        "Standard deviations and 95% intervals describe the variation between seeds. The intervals are "
+        "Student's, or Wilson's for a proportion, and are cut off at the limits that the measure can take. "
+        "A mean over some cells is shown only if the contender finished all of them. In a cell that it did "
+        "not finish, a contender is ranked last and loses to every contender that finished. An undefined "
+        "value counts as the worst possible value. Tied contenders share their ranks, and Wilcoxon's test "
+        "leaves ties out. Two times, or two amounts of memory, count as tied if they are within a factor of "
+        f"{significance.COST_FACTOR}. A baseline, such as the empty graph, is not ranked."
     )

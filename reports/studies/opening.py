@@ -74,7 +74,7 @@ def _contrary_means(study: StudyResults, lead: Ranking, subject: str) -> Iterato
                 sides[side].append(f"{pair.against} ({numbers.value(theirs, lead.measure)})")
     if own is not None and (contrary := _clauses(sides)):
         mean = numbers.value(own, lead.measure)
-        yield f"That goes by ranks: its mean over all cells, {mean}, is {contrary}."
+        yield f"That finding is based on ranks. In contrast, its mean over all cells, {mean}, is {contrary}."
 
 
 def _comparison(study: StudyResults, lead: Ranking, subject: str) -> str:
@@ -159,7 +159,7 @@ def headlines(study: StudyResults, lead: Ranking) -> list[Headline]:
         rank = f"average rank {lead.ranks[name]:.2f} of {len(lead.ranks)}"
         meaning = f"{numbers.short(lead.measure)} over all cells; {rank}"
         if seconds.mean is not None and lead.measure != time:
-            meaning += f"; {numbers.value(seconds.mean, time)} a call"
+            meaning += f"; {numbers.value(seconds.mean, time)} per call"
         figure = "no mean" if mean.mean is None else numbers.value(mean.mean, lead.measure)
         found.append(Headline(name + ", the best of the others" * (name in others), figure, meaning))
     return found
@@ -170,6 +170,7 @@ def cautions(study: StudyResults) -> list[str]:
     units = len({cell.unit for cell in study.cells})
     shared = (
         f"Cells that have the same input, or share the rows of a file, are not independent. So the "
-        f"{len(study.cells):,} cells count as {units:,} in the tests, and such seeds give no interval."
+        f"{len(study.cells):,} cells count as {units:,} in the significance tests, and no confidence "
+        "interval is computed from such cells."
     )
     return [*study.absent, *[shared] * (units < len(study.cells))]

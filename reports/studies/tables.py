@@ -70,12 +70,14 @@ def tests(study: StudyResults, lead: Ranking) -> Table:
         "Finding",
         *["Truths won/tied/lost", "Holm's p over truths"] * both,
     ]
-    units = counted(lead.units, "paired unit")
+    units = counted(lead.units, "independent pair")
     caption = f"{_capital(lead.measure.name)}: Wilcoxon's two-sided signed-rank tests on {units}"
     if both:
         caption += (
-            ". They speak of these truths. For truths in general, the last two columns take each as one unit"
-            + f", of which a finding needs {general.units_needed}" * (general.units < general.units_needed)
+            ". The findings apply to the truths in this study. To generalise to other truths, the last two "
+            "columns count each truth as one observation"
+            + f"; a significant result would need at least {general.units_needed} truths"
+            * (general.units < general.units_needed)
         )
     if len(study.subjects) == 1:
         caption = caption.replace(": Wilcoxon's", f" of {study.subjects[0]}: Wilcoxon's", 1)
@@ -97,7 +99,8 @@ def findings(study: StudyResults, rankings: Mapping[str, Ranking], subject: str)
         }
         rows += [[name, *(found.get(other, "") for other in others)]] * bool(found)
     caption = (
-        f"Whether {subject} is significantly better or worse than each other contender, or not (n.s.). "
+        f"Whether {subject} is significantly better or worse than each other contender (n.s. means not "
+        "significant). "
         "Wilcoxon's p-values have Holm's correction within each measure."
     )
     return Table(caption, ["Measure", *others], rows)
@@ -141,11 +144,13 @@ def by_setting(study: StudyResults, measure: Quantity, ranks: Ranking | None) ->
     title = _capital(measure.name.replace(records.TIME, "time"))
     caption = f"{title}{fixed}: {average} ± standard deviation over {seeds}."
     if any("(n=" in cell.text for row in rows for cell in row if isinstance(cell, Cell)):
-        caption += " Where it is undefined in some cells, n counts the others."
+        caption += (
+            " Where the measure is undefined in some cells, n is the number of cells that have a value."
+        )
     if ranks:
         caption += f" The best is bold. {_ranks_in_words(ranks)}"
     elif measure.target is not None:
-        caption += f" It should be {measure.target:g}."
+        caption += f" The ideal value is {measure.target:g}."
     return Table(caption, ["Truth", *map(_capital, axes), *names], rows, keys=1 + len(axes))
 
 

@@ -42,7 +42,7 @@ def test_a_stored_file_of_format_1_opens_whole(tmp_path):
 @pytest.mark.parametrize(
     ("damage", "words"),
     [
-        (lambda text: text[:200], "is damaged, or is no results file"),
+        (lambda text: text[:200], "is damaged, or is not a results file"),
         (lambda text: "[]", "has no format version"),
         (lambda text: text.replace('"format": 1', '"format": 99'), "format 99, newer than"),
         (lambda text: text.replace("0.011", '"soon"'), "damaged at heats.0.timings.0.seconds.1"),

@@ -128,7 +128,7 @@ def test_our_twin_alone_is_no_pass_for_candidates_that_cannot_be_paired(ask):
             Timing(age + each, Role.CANDIDATE, seconds=[1, 1]) for each in "ab"
         ]
         store.save(results, Path(age))
-    assert "only one run has it" in ask("compare", "old", "new", status=2)["error"]
+    assert "only one of the two runs has it" in ask("compare", "old", "new", status=2)["error"]
 
 
 def test_two_checkouts_of_one_library_do_not_mix_when_compared(ask):

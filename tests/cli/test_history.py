@@ -154,8 +154,8 @@ def test_init_overwrites_nothing(library, ask):
     ("words", "complaint"),
     [
         ("--commits first nowhere", "has no commit 'nowhere'"),
-        ("a b --commits first slow", "compare takes OLD NEW"),
-        ("", "compare takes OLD NEW"),
+        ("a b --commits first slow", "compare takes one of three forms"),
+        ("", "compare takes one of three forms"),
     ],
 )
 def test_a_bad_comparison_names_the_cause(library, ask, words, complaint):

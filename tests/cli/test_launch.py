@@ -106,3 +106,10 @@ def test_a_lost_rank_ends_the_job_with_a_message_though_its_output_is_slow_to_ar
     done = start(MPIEXEC, fate, first=SLOW_OUTPUT)
     assert done.returncode != 0
     assert words in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("words", ["count", "count graph.txt --no-such-option"])
+def test_a_usage_error_is_printed_once(words):
+    command = [*MPIEXEC, sys.executable, "-m", "twinbench", *words.split()]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr.count("twinbench count: error:")) == (2, 1)

@@ -163,7 +163,11 @@ def test_ranks_share_the_cells_and_store_the_answers_that_one_process_would(stud
 @pytest.mark.parametrize(
     ("words", "complaint"),
     [
-        ("--rows 5", "--rows is no option, and no axis of centre: its axes are --size, --spread"),
+        (
+            "--rows 5",
+            "--rows is neither an option of this command nor an axis of centre: its axes are --size, "
+            "--spread",
+        ),
         ("--size 1.5", "--size takes whole numbers"),
         ("--size", "--size needs a value"),
         ("--seeds 3..1", "rising ranges"),

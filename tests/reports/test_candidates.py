@@ -28,7 +28,7 @@ def test_the_candidate_leads_under_its_own_name():
     document = compose([with_candidate(0.11)])
     assert [each[:2] for each in document.headlines] == [
         ("Mine on adding", "2×"),
-        ("Our tuned twin on adding", "20×"),
+        ("Our tuned implementation on adding", "20×"),
     ]
     assert [row[1].text for row in table(document, "speed over").cells] == ["Mine", "ours", "peer"]
     assert (

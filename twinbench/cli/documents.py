@@ -20,7 +20,9 @@ def add_format(parser: argparse.ArgumentParser, default: str) -> None:
         nargs="+",
         action="extend",
         choices=(*_FORMATS, "all"),
-        help=f"The formats to write (default: {default}). latex writes the tables, csv the raw numbers, and "
+        metavar="FORMAT",
+        help=f"The formats to write, from {', '.join(_FORMATS)}, or all (default: {default}). latex writes "
+        "the tables, csv the raw numbers, and "
         "svg and pdf the figures.",
     )
 

@@ -102,7 +102,9 @@ def _parse(words: list[str]) -> argparse.Namespace:
 
 def _parser() -> argparse.ArgumentParser:
     parser = Parser(prog="twinbench", description=__doc__)
-    commands = parser.add_subparsers(title="commands", dest="command", required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(
+        title="commands", prog=parser.prog, dest="command", required=True, metavar="COMMAND"
+    )
     for name in COMMANDS:
         module = import_module(f"twinbench.cli.{name}")
         command = commands.add_parser(name, help=summary_of(module.__doc__), description=module.__doc__)

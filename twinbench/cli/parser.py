@@ -3,6 +3,7 @@
 import argparse
 import sys
 import textwrap
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NoReturn
 
@@ -17,6 +18,19 @@ def summary_of(description: str | None) -> str:
     return (description or "").partition("\n\n")[0]
 
 
+class _Formatter(argparse.RawDescriptionHelpFormatter):
+    def add_usage(
+        self,
+        usage: str | None,
+        actions: Iterable[argparse.Action],
+        _groups: object,
+        prefix: str | None = None,
+    ) -> None:
+        """Some commands have forty options, which would fill the first screen. They are listed below it."""
+        needed = [each for each in actions if each.required or not each.option_strings]
+        super().add_usage(usage, [*needed, argparse.Action([], "options", nargs="?")], [], prefix)
+
+
 class Parser(argparse.ArgumentParser):
     """In `description`, an indented paragraph is an example, whose lines are left as they are."""
 
@@ -27,7 +41,7 @@ class Parser(argparse.ArgumentParser):
         )
         super().__init__(
             description="\n\n".join(paragraphs),
-            formatter_class=argparse.RawDescriptionHelpFormatter,
+            formatter_class=_Formatter,
             add_help=False,
             **settings,
         )

@@ -13,8 +13,8 @@ from twinbench.verification.problem import Contender, Problem
 from twinbench.verification.verdict import STUCK, Failure, Fault
 
 _NOT_ALONE = (
-    "A fresh process gets this input right, so the answer depends on earlier calls, or on chance. "
-    "A random candidate must take a `seed`."
+    "In a new process the answer to this input is right, so it depends on earlier calls or on chance. If "
+    "your function is random, give it a `seed` parameter."
 )
 
 

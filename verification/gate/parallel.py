@@ -36,7 +36,7 @@ def verdicts_of(entries: Sequence[Entry], terms: Terms, tell: Tell = silent) -> 
             idle.put(child)
             stack.callback(child.interrupt)
         if entries:
-            tell("verifying; kernels compile on their first use", 0, len(entries))
+            tell("verifying; the first run also compiles code, so it takes longer", 0, len(entries))
         started = [pool.submit(_verify, entry, terms, idle) for entry in _families_in_turn(entries)]
         for done, future in enumerate(as_completed(started), 1):
             verdict = future.result()

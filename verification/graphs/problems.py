@@ -18,15 +18,20 @@ from twinbench.verification.graphs.loads import LEAST_KEPT
 from twinbench.verification.problem import Contender, Input, Problem, Property, Role
 from twinbench.verification.runners.forms import INTEGER, INTEGER_MATRIX, INTEGERS, REAL, REALS, Query, Types
 
-_EDGES = "int64 [M, 2], a simple graph with each edge once and either end first; it may be empty"
-_IDS = "Every id is in [0, vertices), and `vertices` is tried up to 2^25."
+_EDGES = (
+    "an int64 array of shape [M, 2] that lists each edge of a simple graph once, with either end first. It "
+    "may be empty"
+)
+_IDS = "Vertices are numbered from 0 to `vertices` - 1, and `vertices` can be as large as 2^25."
 _MODEL = (
-    "Each vertex hides with chance p, 0 ≤ p < 1, and an edge is missing from a sample if both its ends hide."
+    "Each vertex is hidden with probability p, where 0 ≤ p < 1. An edge is missing from a sample if both "
+    "of its ends are hidden."
 )
 _RANDOM = (
-    "Near p = 1, any plain formula for a copy's chance of being visible will do. "
-    "A candidate that takes a `seed` gets a statistical test, which allows for picking vertices or edges "
-    f"uniformly, and for keeping each edge with a chance of {LEAST_KEPT} or more."
+    "The check allows for the rounding error that the probability of being visible has near p = 1. "
+    "A candidate that takes a `seed` is checked by a statistical test. That test allows for the variance "
+    f"of sampling vertices or edges uniformly, or of keeping each edge with a probability of {LEAST_KEPT} "
+    "or more."
 )
 _INTERVAL = "For `twinbench study` to measure coverage, return (estimate, low, high), with a 95% interval."
 
@@ -77,7 +82,8 @@ def _counting(pattern: str, *cliques: int) -> Problem:
         f"{pattern}-count",
         "graphs",
         ("edges", "vertices"),
-        f"Return the number of {pattern}s, induced or not. `edges` is {_EDGES}. {_IDS}",
+        f"Return the number of {pattern}s in the graph, whether or not they are induced subgraphs. `edges` "
+        f"is {_EDGES}. {_IDS}",
         _whole_number,
         (
             Property(claims.counts_what_brute_force_counts, of(pattern, tiny_graphs(8)), budget=3e5),
@@ -181,8 +187,9 @@ TRIANGLE_SIMULATION = Problem(
     "triangle-simulation",
     "graphs",
     ("edges", "vertices", "p", "trials"),
-    f"Take a `seed`, draw `trials` independent samples, and return for each its visible triangles over the "
-    f"chance that one is visible. Another seed gives other samples. {_MODEL} `edges` is {_EDGES}. {_IDS}",
+    "Take a `seed`, and draw `trials` independent samples. For each, return the number of visible triangles "
+    "divided by the probability that a triangle is visible. "
+    f"Another seed must give other samples. {_MODEL} `edges` is {_EDGES}. {_IDS}",
     _estimates,
     (
         Property(

@@ -45,7 +45,7 @@ def by_brute_force(edges: Ints, vertices: int, pattern: str) -> int:
 
 
 def counts_what_brute_force_counts(solve: Solver, edges: Ints, vertices: int, pattern: str) -> None:
-    """The count is that of trying the pattern on every tuple of vertices."""
+    """The count equals a brute-force count over every tuple of vertices."""
     expect_equal(f"{pattern} count", solve(edges, vertices), by_brute_force(edges, vertices, pattern))
 
 
@@ -56,12 +56,12 @@ def ignores_labels_order_and_orientation(solve: Solver, edges: Ints, vertices: i
 
 
 def matches_closed_forms(solve: Solver, edges: Ints, vertices: int, count: int) -> None:
-    """Cliques, bicliques, windmills, books and rings have the counts of their formulas."""
+    """The count matches the known formulas for cliques, bicliques, windmills, books and rings."""
     expect_equal("count", solve(edges, vertices), count)
 
 
 def counts_what_the_reference_counts(solve: Solver, edges: Ints, vertices: int, pattern: str) -> None:
-    """On graphs of any size and shape, the count is the reference's."""
+    """On graphs of any size and shape, the count equals that of the reference implementation."""
     got = solve(edges, vertices)
     _expect_of_the_count(solve, edges, pattern, lambda count: expect_equal(f"{pattern} count", got, count))
 
@@ -80,7 +80,7 @@ def tolerance_at(solve: Solver, chance: float) -> float:
 
 
 def is_unbiased(solve: Solver, edges: Ints, vertices: int, p: float, pattern: str) -> float:
-    """Summed over every set of hidden vertices with its chance, the estimate is the true count."""
+    """The expected estimate, computed exactly over all sets of hidden vertices, is the true count."""
     if solve.random:
         return is_unbiased_on_large_graphs(solve, edges, vertices, p, pattern)
     samples, chances = every_sample(edges, vertices, p)
@@ -89,7 +89,7 @@ def is_unbiased(solve: Solver, edges: Ints, vertices: int, p: float, pattern: st
 
 
 def is_unbiased_on_large_graphs(solve: Solver, edges: Ints, vertices: int, p: float, pattern: str) -> float:
-    """On any sample, the estimate or its mean over seeds is the visible count over a copy's chance to show.
+    """The estimate, or its mean over seeds, is the visible count divided by the chance of being visible.
 
     No other function is unbiased for all graphs. A graph's samples are the graph itself and smaller ones,
     so the value on the smaller ones settles the value on it.
@@ -101,7 +101,7 @@ def is_unbiased_on_large_graphs(solve: Solver, edges: Ints, vertices: int, p: fl
         return _test_mean(
             solve, lambda: solve(edges, vertices, p, seed=next(seeds)), edges, vertices, pattern, p
         )
-    got, what = solve(edges, vertices, p), "the estimate, of which only one value is unbiased"
+    got, what = solve(edges, vertices, p), "the estimate (only one value is unbiased here)"
     _expect_of_the_count(
         solve, edges, pattern, lambda seen: expect_close(what, got, seen / chance, tolerance, 1)
     )
@@ -145,7 +145,7 @@ class Oracle:
 
     def __call__(self, vertex: int) -> Ints:
         is_vertex = isinstance(np.asarray(vertex)[()], np.number) and 0 <= vertex < self._vertices
-        expect(is_vertex and vertex == int(vertex), f"it queried {vertex!r}, which is no vertex")
+        expect(is_vertex and vertex == int(vertex), f"it queried {vertex!r}, which is not a vertex")
         self.asked.add(int(vertex))
         sources, targets = self._arcs
         return targets[slice(*sources.searchsorted((int(vertex), int(vertex) + 1)))].copy()
@@ -154,7 +154,7 @@ class Oracle:
 def is_unbiased_over_both_samples(
     solve: Solver, edges: Ints, vertices: int, p: float, budget: int, pattern: str
 ) -> float:
-    """Summed over every pair of sets of hidden vertices with its chance, the estimate is the true count."""
+    """The expected estimate, computed exactly over all pairs of samples, is the true count."""
     if solve.random:
         return is_unbiased_with_queries_on_large_graphs(solve, edges, vertices, p, budget, pattern)
     samples, chances = every_sample(edges, vertices, p)

@@ -24,7 +24,7 @@ _BLOCK = 1 << 22
 def draws_the_estimates_with_their_chances(
     solve: Solver, edges: Ints, vertices: int, p: float, trials: int
 ) -> float:
-    """Each trial gives a value that the plain estimate can take, with the mean and the spread that it has."""
+    """Each trial gives a possible value of the plain estimate, and the mean and the spread are right."""
     triangles, seed = _triangles(edges), seed_of(edges, p, trials)
     total, chance = triangles.shape[1], TRIANGLE.whole_chance(p)
     drawn = solve(edges, vertices, p, trials, seed=seed) * chance
@@ -55,12 +55,12 @@ def draws_the_estimates_with_their_chances(
 def hides_each_vertex_with_chance_p(
     solve: Solver, edges: Ints, vertices: int, p: float, trials: int
 ) -> float:
-    """On disjoint triangles, where an error in p shows most, the mean and the spread are the binomial's."""
+    """On disjoint triangles, the mean and the spread are those of the binomial distribution."""
     return draws_the_estimates_with_their_chances(solve, edges, vertices, p, trials)
 
 
 def trials_are_independent(solve: Solver, edges: Ints, vertices: int, p: float, trials: int) -> None:
-    """No trial follows an earlier one, at any distance, and another seed gives other trials."""
+    """No trial is correlated with an earlier one, and another seed gives other trials."""
     seed = seed_of(edges, p, trials)
     drawn = solve(edges, vertices, p, trials, seed=seed)
     limit = _LOG + math.log(2 * trials)

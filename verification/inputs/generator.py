@@ -27,7 +27,9 @@ class Size(NamedTuple):
             return self
         low, high = bounds if isinstance(bounds, tuple) else (self.low, bounds)
         if not self.low <= low <= high:
-            raise ValueError(f"the bounds {bounds} of a size must rise, and be at least {self.low}")
+            raise ValueError(
+                f"the bounds {bounds} of a size must be in increasing order, and be at least {self.low}"
+            )
         return self._replace(low=low, high=high, small=max(low, self.small))
 
     def top(self, sizes: Sizes) -> int:

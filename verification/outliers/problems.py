@@ -10,14 +10,15 @@ from twinbench.verification.problem import Mode, Problem, Property, Role
 from twinbench.verification.runners.forms import INTEGER, INTEGERS, REAL_MATRIX, REALS, Record, Types
 
 _POINTS = (
-    "points is float64 [N, d], with 1 ≤ k < N and 1 ≤ n ≤ N. Coordinates that differ do so by between "
-    "1e-150 and 1e150. A row's weight is the sum of the Euclidean distances to its k nearest other rows; a "
-    "duplicate is a neighbour at distance 0. "
+    "`points` is a float64 array of shape [N, d], with 1 ≤ k < N and 1 ≤ n ≤ N. If two coordinates differ, "
+    "they differ by between 1e-150 and 1e150. A row's weight is the sum of the Euclidean distances to its k "
+    "nearest other rows. A duplicate row counts as a neighbour at distance 0. "
 )
 _SOLVING_SET = (
-    "Return (rows, weights, solving_rows): the n heaviest rows and their weights, heaviest first with ties "
-    "in any order, and a set of rows that holds them, such that no row outside it weighs more than the n-th "
-    "weight with neighbours from the set alone (with fewer than k of them, it weighs infinity)."
+    "Return (rows, weights, solving_rows). The first two are the indices and weights of the n heaviest rows, "
+    "heaviest first, with ties in any order. `solving_rows` is a set of rows that includes those n. Every "
+    "row outside the set must weigh at most the n-th weight, even when its neighbours are taken from the set "
+    "alone. (With fewer than k neighbours, a weight is infinite.)"
 )
 _TWINS = Role.REFERENCE, Role.TUNED
 _TAKES = REAL_MATRIX, INTEGER, INTEGER
@@ -29,7 +30,8 @@ TOP_OUTLIERS = Problem(
     family="outliers",
     parameters=("points", "n", "k"),
     contract=_POINTS
-    + "Return (rows, weights): the n heaviest rows, distinct and heaviest first, with ties in any order.",
+    + "Return (rows, weights): the indices of the n heaviest rows, and their weights. List each row once, "
+    "heaviest first, with ties in any order.",
     accept=accept_top,
     types=Types(_TAKES, _TOP),
     properties=(
@@ -78,8 +80,8 @@ DISTRIBUTED_SOLVING_SET = Problem(
     family="outliers",
     parameters=("points", "n", "k", "m", "nodes"),
     contract=_POINTS
-    + "Work in rounds of m candidates on so many nodes, which may outnumber the rows. "
-    + _SOLVING_SET,
+    + "Divide the rows among `nodes` nodes, and add m candidate rows to the solving set in each round. "
+    "There may be more nodes than rows. " + _SOLVING_SET,
     types=Types((*_TAKES, INTEGER, INTEGER), _TOP_AND_SET),
     accept=accept_solving_set,
     properties=(

@@ -30,7 +30,7 @@ def expect_solving_set(found: Found, points: Floats, k: int, tolerance: float) -
 
 
 def reports_the_heaviest_rows(solve: Solver, points: Floats, n: int, k: int, *settings: int) -> None:
-    """The weights are the n greatest, in falling order, and each reported row has its reported weight."""
+    """The weights are the n largest, in decreasing order, and each is the true weight of its row."""
     expect_heaviest(solve(points, n, k, *settings), true_weights(points, k), solve.tolerance)
 
 
@@ -78,7 +78,7 @@ def _expect_same_top(
 
 
 def never_underweighs_a_row(solve: Solver, points: Floats, n: int, k: int) -> None:
-    """A search that misses neighbours can only overstate a weight, and still reports the heaviest first."""
+    """No reported weight is below the row's true weight, and the heaviest row comes first."""
     found = solve(points, n, k)
     at_least = np.maximum(found.weights, true_weights(points, k)[found.rows])
     expect_close("the weights of the reported rows", found.weights, at_least, solve.tolerance)
@@ -86,27 +86,30 @@ def never_underweighs_a_row(solve: Solver, points: Floats, n: int, k: int) -> No
 
 
 def agrees_with_the_reference(solve: Solver, points: Floats, n: int, k: int, *settings: int) -> None:
-    """Every method of both twins gives the nested loop's rows and weights to the last bit, even on ties."""
+    """Each of our methods gives exactly the rows and weights of the reference, even on ties."""
     found, wanted = solve(points, n, k, *settings), reference.top(points, n, k, method="nested-loop")
     expect_equal("the rows", found.rows, wanted.rows)
     expect_equal("the weights", found.weights, wanted.weights)
 
 
 def meets_the_definition(solve: Solver, points: Floats, n: int, k: int, *settings: int) -> None:
-    """The solving set S holds the top n, with exact weights, and rows outside it have w(p, S) ≤ w*."""
+    """The solving set holds the top n rows, and no other row outweighs them when measured against the set."""
     found = solve(points, n, k, *settings)
     expect_heaviest(found, true_weights(points, k), solve.tolerance)
     expect_solving_set(found, points, k, solve.tolerance)
 
 
 def predictor_misses_no_outlier(solve: Solver, points: Floats, n: int, k: int) -> None:
-    """A new point that weighs at least the true w* among all rows has w(q, S) ≥ the reported w*."""
+    """A new point that is an outlier among all rows is also one when measured against the solving set."""
     found = solve(points, n, k)
     steps, centre = np.linspace(-1, 2, 31)[:, None, None], points.mean(axis=0)
     new = (centre + steps * (points[found.rows[:8]] - centre)).reshape(-1, points.shape[1])
     new = new[nearest_sums(new, points, k) >= np.sort(true_weights(points, k))[-n]]
     missed = nearest_sums(new, points[found.solving_set], k) < found.weights[-1] * (1 - 2 * solve.tolerance)
-    expect(not missed.any(), f"the predictor passes the outlier {new[missed][:1].tolist()}")
+    expect(
+        not missed.any(),
+        f"measured against the solving set, this outlier is missed: {new[missed][:1].tolist()}",
+    )
 
 
 def finds_the_solving_set_of_the_reference(

@@ -60,7 +60,9 @@ class _Output:
             place = f" at {np.argwhere(unwritten)[0].tolist()}" if bits.ndim else ""
             raise Breach(Fault.MALFORMED, f"it never wrote `{name}`{place}")
         if self._slot.kind is Kind.BOOL and bits.max(initial=0) > 1:
-            raise Breach(Fault.MALFORMED, f"`{name}` holds the byte {bits.max()}, which is no boolean")
+            raise Breach(
+                Fault.MALFORMED, f"`{name}` holds the byte {bits.max()}, which is not a boolean (0 or 1)"
+            )
         return self.array
 
 
@@ -194,5 +196,7 @@ def expect_success(status: int, function: str) -> None:
         raise NotImplementedError(f"{function} returned {SKIP}")
     if status:
         raise Breach(
-            Fault.RAISED, f"{function} returned the status {status}: 0 is success, and {SKIP} a skip"
+            Fault.RAISED,
+            f"{function} returned the status {status}: it must return 0 on success, or {SKIP} to skip the "
+            "input",
         )

@@ -65,5 +65,5 @@ class Runner(Staged):
 
 USES_MPI = (
     "it uses MPI but takes no `comm`, so every call would see one rank. Give it a parameter `comm`, and "
-    "use that in place of the world's communicator"
+    "use that communicator instead of MPI_COMM_WORLD"
 )

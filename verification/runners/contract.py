@@ -66,8 +66,8 @@ class Contract:
             raise NotImplementedError(str(error)) from None
         except (ValueError, TypeError, LookupError, AttributeError) as error:
             raise Refusal(
-                f"{self.problem} does not keep to the types that its small inputs have: {error}. Let its "
-                "inputs and its reference give the same types at every size"
+                f"{self.problem} does not keep to the types that its small inputs have: {error}. Its inputs "
+                "and its reference must give the same types at every size"
             ) from None
 
     @staticmethod

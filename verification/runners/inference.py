@@ -60,12 +60,13 @@ def types_of(problem: Problem) -> Types:
         cases.append(case)
     try:
         if not cases:
-            raise Unfit("its reference answers no small input")
+            raise Unfit("its reference gives no answer on any small input")
         parameters = tuple(map(_parameter, problem.parameters, zip(*cases, strict=True)))
         return Types(parameters, _form("the answer", answers, records=True), reference.random)
     except Unfit as error:
         raise ValueError(
-            f"{problem.name} takes candidates in Python only, because {error}. Other languages get numbers, "
+            f"{problem.name} takes candidates in Python only, because {error}. Other languages can be given "
+            "only numbers, "
             "text, arrays, and tuples, sets and dicts of numbers"
         ) from None
 
@@ -106,7 +107,7 @@ def _query(name: str, watched: Sequence[_Watched]) -> Query:
     takes = [form for form in forms if isinstance(form, Array) and not form.axes]
     gives = _form(f"the result of `{name}`", [result for _, result in calls])
     if len(takes) < len(forms) or not isinstance(gives, Array) or gives.axes > 1:
-        raise Unfit(f"`{name}` is no function from numbers to a number or a vector")
+        raise Unfit(f"`{name}` is not a function from numbers to a number or a vector")
     names = [f"argument_{place}" for place in range(len(takes))]
     with suppress(ValueError):  # Compiled functions may have no signature.
         own = list(inspect.signature(watched[0].function).parameters)

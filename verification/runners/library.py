@@ -34,7 +34,11 @@ class Library(Runner):
         self._library = self._open_library() if source.language is Language.LIBRARY else self._compile(source)
         self.keywords = [each.name for each in self._further if each is not PREPARED]
         if COMM not in self._further and hasattr(self._library, "MPI_Init"):
-            raise Refusal(USES_MPI + f". A library declares it by `{self._name}_takes`" * (not self.compiler))
+            raise Refusal(
+                USES_MPI
+                + f". A shared library declares that parameter in the string `{self._name}_takes`"
+                * (not self.compiler)
+            )
         self._functions = {name: self._function(name) for name in self._declarations()}
         self._call: CCall | None = None
         self._prepared = ctypes.c_void_p()
@@ -53,7 +57,9 @@ class Library(Runner):
         for each in self._further:
             allowed = int | float if each.ctype is ctypes.c_double else int
             if each not in (SEED, COMM, PREPARED) and not isinstance(options.get(each.name), allowed):
-                raise TypeError(f"its `{each.form.format(each.name)}` needs such a value from --grid")
+                raise TypeError(
+                    f"its parameter `{each.form.format(each.name)}` needs a value of that type from --grid"
+                )
 
     def code(self) -> Any:
         return numbers_in([self._file])

@@ -112,7 +112,9 @@ class Program(Runner):
         surplus = self._replies.peek()
         os.set_blocking(self._replies.fileno(), True)
         if surplus:
-            raise self._lost(Fault.PROTOCOL, f"after `{wanted}` it sent {surplus[:40]!r} unasked")
+            raise self._lost(
+                Fault.PROTOCOL, f"after `{wanted}` it sent {surplus[:40]!r}, which was not requested"
+            )
         return reply
 
     def _command(self) -> list[str]:

@@ -55,7 +55,7 @@ def read(stream: IO[bytes], order: Order = "C") -> Message:
     if not line:
         raise EOFError
     if not line.endswith(b"\n"):
-        raise Broken(f"the line {line[:80]!r} has no end")
+        raise Broken(f"the line {line[:80]!r} does not end with a newline")
     word, _, text = line.decode(errors="replace").strip().partition(" ")
     if word not in _WITH_VALUES:
         return Message(word, text, [])
@@ -66,7 +66,7 @@ def read(stream: IO[bytes], order: Order = "C") -> Message:
 
 def _array(stream: IO[bytes], description: str, order: Order) -> np.ndarray:
     if not (found := _VALUE.fullmatch(description)):
-        raise Broken(f"{description[:80]!r} is no value such as `rows=int64[3]`")
+        raise Broken(f"{description[:80]!r} does not describe a value in the form `rows=int64[3]`")
     kind, shape = found[1], tuple(map(int, filter(None, found[2].split(","))))
     dtype = np.dtype(_DTYPES[kind])
     if (size := math.prod(shape) * dtype.itemsize) > _MOST_BYTES or max(shape, default=0) > _MOST_BYTES:
@@ -75,5 +75,5 @@ def _array(stream: IO[bytes], description: str, order: Order) -> np.ndarray:
         raise EOFError
     array: np.ndarray[Any, Any] = np.frombuffer(content, dtype).reshape(shape, order=order).copy("C")
     if kind == Kind.BOOL and array.max(initial=0) > 1:
-        raise Broken(f"`{description}` holds the byte {array.max()}, which is no boolean")
+        raise Broken(f"`{description}` holds the byte {array.max()}, which is not a boolean (0 or 1)")
     return array.view(bool) if kind == Kind.BOOL else array

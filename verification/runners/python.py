@@ -20,10 +20,13 @@ _MPI = "mpi4py.MPI"
 def find(name: str, tree: Path | None) -> Callable[..., Any]:
     place, _, attribute = name.rpartition(":")
     if not place or not attribute:
-        raise ValueError("write it as module:function or file.py:function, or in another language's form")
+        raise ValueError(
+            "write it as module:function or file.py:function. `twinbench verify --help` shows the forms "
+            "for other languages"
+        )
     function: Callable[..., Any] = operator.attrgetter(attribute)(import_place(place, tree))
     if not callable(function):
-        raise TypeError(f"{attribute} is no function")
+        raise TypeError(f"{attribute} is not a function")
     return function
 
 

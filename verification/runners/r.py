@@ -44,10 +44,12 @@ class RFunction(Program):
         """Whole numbers are R's integers if they all fit, and else doubles, but are never rounded."""
         value = super()._value(slot, array)
         if slot.kind is Kind.TEXT and not array.all():
-            raise NotImplementedError(f"`{slot.name}` holds a null character, which R's strings cannot")
+            raise NotImplementedError(f"`{slot.name}` holds a null character, which R's strings cannot hold")
         if slot.kind is not Kind.INT:
             return value
         largest = max(int(array.max()), -int(array.min())) if array.size else 0
         if largest >= EXACT_IN_A_DOUBLE:
-            raise NotImplementedError(f"`{slot.name}` holds a number beyond 2^53, which R cannot")
+            raise NotImplementedError(
+                f"`{slot.name}` holds a number beyond 2^53, which R cannot represent exactly"
+            )
         return value._replace(type="int32" if largest <= _MOST_INTEGER else Kind.REAL)

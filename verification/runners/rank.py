@@ -134,7 +134,9 @@ def _packed(answer: Any, seconds: float) -> bytes:
     try:
         return pickle.dumps(("answer", (answer, seconds)))
     except (pickle.PicklingError, TypeError, AttributeError) as error:
-        raise Breach(Fault.MALFORMED, f"its answer cannot leave the rank: {error}") from None
+        raise Breach(
+            Fault.MALFORMED, f"its answer cannot be pickled to send it from the rank: {error}"
+        ) from None
 
 
 if __name__ == "__main__":

@@ -20,12 +20,16 @@ def same_on_any_split(
     """`inputs` give the contract's arguments, and ``scale(*arguments)`` the size of any terms that cancel."""
 
     def does_not_depend_on_the_split(solve: Solver, *case: Any) -> None:
-        """Unless it is random, the answer is the same however the input is shared among ranks."""
+        """Unless it is random, the answer is the same however the input is divided among the ranks."""
         if solve.random:
             raise Inconclusive
         got, alone = solve(*case), solve.reusing_its_arrays(on_split(solve.contender, ONE_RANK))(*case)
         expect_same(
-            "the answer, against one rank's", got, alone, 2 * solve.tolerance, scale(*case) if scale else 0
+            "the answer, compared with the answer on one rank",
+            got,
+            alone,
+            2 * solve.tolerance,
+            scale(*case) if scale else 0,
         )
 
     return Property(with_named_arguments(does_not_depend_on_the_split, parameters), inputs, budget=_BUDGET)

@@ -163,11 +163,15 @@ class Workers(Runner):
         if not self._on_ranks:
             return ""
         if not returned:
-            asleep = ", and those outside `comm` were asleep" * (ranks < len(self._connections))
+            asleep = ", and the ranks outside `comm` took no part in the call" * (
+                ranks < len(self._connections)
+            )
             return f"no rank had returned{asleep}"
         late = " and ".join(str(rank) for rank in range(ranks) if rank not in returned)
-        skipped = ", and some had skipped the input, which all must do together" * some_skipped
-        return f"all ranks had returned but {late}{skipped}"
+        skipped = (
+            ", and some had skipped the input (either all ranks must skip an input, or none)" * some_skipped
+        )
+        return f"all ranks had returned except {late}{skipped}"
 
     def _send(self, connection: Connection, message: Any) -> None:
         try:

@@ -84,7 +84,7 @@ def test_a_slowdown_with_worse_answers_is_named_as_both_and_no_verdict_hides_it(
     new.comparisons[0].goals = {"ours": Goal("lower", 0.1)}
     new.comparisons[0].timings[0].quality = {"ours": 2.0}
     assert finding(old, new) is Finding.SLOWER_AND_WORSE
-    assert "does not cover regressions" in verdict(new).text
+    assert "says nothing about regressions" in verdict(new).text
     document = compose([old, new])
     assert "is slower on ours (91.8 times as long) and gives worse answers" in document.verdict.text
     assert document.blocks[0].blocks[0].rows[-1][-1] == document.verdict

@@ -44,7 +44,9 @@ def test_the_first_line_says_how_far_the_search_went_and_is_the_same_each_time(j
     assert first.summary == again.summary
     assert first.checks[0].largest != other.checks[0].largest
     assert longer.checks[0].tried > 1.5 * first.checks[0].tried
-    assert f"{first.checks[0].tried} inputs tried at effort 1 with seed 0; largest: rows " in first.summary
+    assert (
+        f"{first.checks[0].tried} inputs tried at effort 1 with seed 0; largest sizes: rows " in first.summary
+    )
     assert "cut short" not in first.summary
 
 
@@ -175,7 +177,7 @@ def test_a_users_data_is_searched_whole_and_in_parts(judge):
     codes = np.random.default_rng(0).integers(3, size=(3_001, 7))
     codes[1_500, 4] = 912_345 % 49
     data = codes, np.full(7, 50)
-    assert "of your data: rows 3,001, columns 7" in judge(np.sum, data=data).summary
+    assert "largest part of your data: rows 3,001, columns 7" in judge(np.sum, data=data).summary
 
     def trips(data):
         return data.sum() + (

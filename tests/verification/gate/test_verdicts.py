@@ -108,7 +108,7 @@ def test_a_candidate_too_slow_for_large_inputs_passes_up_to_that_size(judge):
     )
     assert verdict.passed
     assert verdict.checks[0].remarks == [
-        "left out 1 input for lack of time or memory",
+        "left out 1 input because the function took too much time or memory",
         "not checked past this size: 2000 ones",
     ]
 
@@ -157,7 +157,7 @@ def test_skips_are_counted(judge):
 def test_skipping_everything_is_no_pass(judge):
     verdict = judge(declines(-1))
     assert not verdict.passed
-    assert "no pass" in verdict.summary
+    assert "did not pass" in verdict.summary
 
 
 def test_a_waived_failure_passes_and_a_waiver_that_no_longer_fails_is_reported(judge):
@@ -166,7 +166,7 @@ def test_a_waived_failure_passes_and_a_waiver_that_no_longer_fails_is_reported(j
     assert verdict.passed
     assert [check.remarks for check in verdict.checks] == [
         ["waived: known bias"],
-        ["no longer fails, so drop its waiver (was flaky)"],
+        ["it no longer fails, so you can remove its waiver (was flaky)"],
     ]
 
 

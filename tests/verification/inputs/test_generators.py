@@ -67,7 +67,7 @@ def test_graphs_are_simple_and_within_their_bounds(most):
 
 
 def test_bounds_that_cross_are_refused():
-    with pytest.raises(ValueError, match="must rise, and be at least 2"):
+    with pytest.raises(ValueError, match="must be in increasing order, and be at least 2"):
         inputs.points(rows=1)
 
 

@@ -44,7 +44,10 @@ def test_what_a_program_prints_is_no_answer_and_only_solving_is_on_the_clock(sol
     assert solve(EDGES, 2**60 + 1) == 2**60 + 1
     assert CLOCK.last < 0.3
     found = traits(solve.contender, timed=True)
-    assert (found.tools, manner(found)) == ({"tool": "1.2"}, ["takes longer off the clock than on it"])
+    assert (found.tools, manner(found)) == (
+        {"tool": "1.2"},
+        ["spends more time outside the timed step than in it"],
+    )
 
 
 def test_a_program_that_works_in_solve_gets_no_remark(solver):
@@ -71,7 +74,7 @@ def test_a_program_that_says_done_before_it_is_asked_to_solve_is_broken(solver, 
     ("answer", "fault", "words"),
     [
         (r"replies.write(b'42\n')", Fault.PROTOCOL, "got '42', expected `answer`"),
-        (r"replies.write(b'answer n=int64[-1]\n')", Fault.PROTOCOL, "is no value"),
+        (r"replies.write(b'answer n=int64[-1]\n')", Fault.PROTOCOL, "does not describe a value"),
         (r"replies.write(b'answer n=int64[999999,999999]\n')", Fault.PROTOCOL, "impossibly large"),
         (r"replies.write(b'call nothing\n')", Fault.PROTOCOL, "'nothing'"),
         (r"replies.write(b'answer n=int64[]\n' + 9 * b'x')", Fault.PROTOCOL, "b'x' unasked"),

@@ -94,7 +94,7 @@ int f(const int64_t *edges, int64_t rows, int64_t columns, int64_t vertices, int
 @pytest.mark.parametrize(
     ("fate", "fault", "words"),
     [
-        ("return 0;", Fault.DEADLOCK, "all ranks had returned but 0"),
+        ("return 0;", Fault.DEADLOCK, "all ranks had returned except 0"),
         ("*(volatile int *)0 = 0;", Fault.CRASH, "1 died"),
     ],
 )
