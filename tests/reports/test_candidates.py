@@ -30,7 +30,7 @@ def test_the_candidate_leads_under_its_own_name():
         ("Mine on adding", "2×"),
         ("Our tuned implementation on adding", "20×"),
     ]
-    assert [row[1].text for row in table(document, "speed over").cells] == ["Mine", "ours", "peer"]
+    assert [row[1].text for row in table(document, "speed-ups over").cells] == ["Mine", "ours", "peer"]
     assert (
         next(each for each in document.walk() if isinstance(each, Charts))
         .charts[0]
@@ -57,7 +57,7 @@ def test_a_speed_up_does_not_hide_a_worse_or_wrong_answer():
     mine, tuned = document.headlines
     assert mine[1:] == ("worse ours", "(ours 46 against 2), at 2× the speed of the fastest peer on ours")
     assert tuned[1:] == ("20×", "as fast as the fastest peer on ours, with ours 1 against 2")
-    speed_ups = [row[3].text for row in table(document, "speed over").cells]
+    speed_ups = [row[3].text for row in table(document, "speed-ups over").cells]
     assert speed_ups == ["2×, ours 46 against 2", "20×, ours 1 against 2", "1×, ours 2"]
     assert "ours 46 against 2" in next(iter(formats.figures(document).values()))
     assert headlines(with_candidate(0.11, status=Status.FAILED))[0].figure == "wrong"
@@ -79,7 +79,7 @@ def test_the_main_table_has_every_peer():
         Timing("late", Role.PEER, status=Status.OUT_OF_TIME, note="5 s"),
         Timing("slow", Role.PEER, seconds=[0.88]),
     ]
-    rows = [[cell.text for cell in row[1:4]] for row in table(compose([results]), "speed over").cells]
+    rows = [[cell.text for cell in row[1:4]] for row in table(compose([results]), "speed-ups over").cells]
     assert rows[-2:] == [["slow", "880 ms", "0.25×"], ["late", "out of time: 5 s", ""]]
 
 
@@ -117,4 +117,4 @@ def test_a_peers_caveat_stands_beside_every_ratio():
     results.comparisons[0].timings[1].caveat = "has no limit"
     document = compose([results])
     assert [each.meaning.endswith("; peer has no limit") for each in document.headlines] == [True, True]
-    assert table(document, "speed over").cells[-1][1].text == "peer (has no limit)"
+    assert table(document, "speed-ups over").cells[-1][1].text == "peer (has no limit)"
