@@ -11,7 +11,7 @@ from twinbench.cli.main import COMMANDS
 from twinbench.core.families import FAMILIES
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 REFERENCE = (ROOT / "docs/api.md").read_text()
 SECTIONS = dict(re.findall(r"(?ms)^## \[`(\w+)`\](.*?)(?=^## )", REFERENCE))
 
@@ -43,7 +43,9 @@ def test_the_reference_page_has_every_command():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_to_a_file_and_a_heading(page):
     for target, heading in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", page.read_text()):
-        text = (page.parent / (target or page.name)).read_text()
+        path = page.parent / (target or page.name)
+        assert path.exists()
+        text = path.read_text() if heading else ""
         headings = [re.sub(r"[^\w -]", "", each) for each in re.findall(r"(?m)^#+ (.*)", text.lower())]
         assert heading in ["", *(each.replace(" ", "-") for each in headings)]
 

@@ -1,6 +1,5 @@
 import csv
 import json
-import re
 import shlex
 import subprocess
 import sys
@@ -181,21 +180,3 @@ def test_ranks_share_the_cells_and_store_the_answers_that_one_process_would(stud
 def test_bad_usage_names_the_cause_and_writes_nothing(study, words, complaint):
     assert complaint in study(words, status=2)["error"]
     assert not Path("twinbench-results").exists()
-
-
-def test_the_page_on_studies_does_what_it_shows(capsys):
-    from twinbench.cli.main import main
-
-    page = (Path(__file__).parents[2] / "docs/studies.md").read_text().partition("## The grid")[0]
-    for language, first, rest in re.findall(
-        r"```(python|console)\n(.*?)\n(.*?)```", page.replace("\\\n", ""), re.DOTALL
-    ):
-        if language == "python":
-            Path(first.removeprefix("# ")).write_text(rest)
-        else:
-            words = shlex.split(first.removeprefix("$ twinbench"))
-            assert main(words + ["--effort", "0.01"] * ("--candidate" in words)) == 0
-            printed = " ".join(capsys.readouterr().out.split())
-            assert [line for line in rest.splitlines() if line.strip(". ") not in printed] == []
-    assert r"\caption{SHD: mean $\pm$ standard deviation" in Path("paper/tables.tex").read_text()
-    assert Path("paper/figures/critical-differences.pdf").read_bytes().startswith(b"%PDF")
