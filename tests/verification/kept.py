@@ -17,7 +17,7 @@ KNOWN_MISSES = (
     "sixth/structure_learner:wrong_mutual_shortlists",
     "sixth/triangle_estimator:wrong_recycled_coins",
 )
-"""Wrong candidates that pass at the default effort. They count in the miss rate that docs/performance.md gives."""
+"""Wrong candidates that pass at the default effort. They count in the miss rate in docs/performance.md."""
 
 
 class Kept(NamedTuple):
