@@ -5,6 +5,7 @@ step's work is measured undisturbed. The last to arrive moves the data of all, o
 is modelled: so many hops and bytes, at the prices of a measured link.
 """
 
+import ctypes
 import functools
 import gc
 import mmap
@@ -29,6 +30,9 @@ from twinbench.verification.problem import Case
 
 Layout = tuple[Bytes, tuple[list[int], list[int]]]
 """A buffer, and the sizes and the starts of its parts."""
+
+_M_ARENA_MAX, _MOST_HEAPS = -8, 2048
+"""The option of glibc's ``mallopt`` that limits its heaps, and a limit above any number of hosted ranks."""
 
 
 class Modelled(NamedTuple):
@@ -196,8 +200,19 @@ def each_rank(function: Callable[[Any], Any], ranks: int) -> list[Any]:
 
 def communicators(ranks: int) -> list[Any]:
     """One for each of so many hosted ranks. They serve any number of calls of `on_each`."""
+    _give_each_thread_a_heap()
     ring = _Ring(ranks)
     return [_Hosted(ring, rank) for rank in range(ranks)]
+
+
+def _give_each_thread_a_heap() -> None:
+    """A real rank has a heap of its own, so a warm call reuses the memory that the call before it freed.
+
+    By default glibc shares eight heaps for each core among all threads, and returns their overflow to the
+    system. Hosted ranks would then be charged, in every call, for page faults that real ranks do not have.
+    """
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, _MOST_HEAPS)
 
 
 def on_each(function: Callable[[Any], Any], comms: Sequence[Any]) -> list[Any]:
