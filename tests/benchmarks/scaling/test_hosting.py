@@ -1,3 +1,7 @@
+import platform
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -139,3 +143,20 @@ def test_the_shares_of_a_call_add_up():
     split = stopwatch.split([RankTime(None, 10, [1, 4], 1), RankTime(None, 9, [3, 2], 1)])
     assert split == (10, 7, 5)
     assert split.shares == pytest.approx((0.5, 0.2, 0.3))
+
+
+HEAPS = """
+import os
+import numpy as np
+from twinbench.benchmarks.scaling.hosting import each_rank
+
+ranks = min(8 * os.cpu_count() + 9, 1023)
+arrays = each_rank(lambda comm: (np.empty(2000), comm.Bcast(np.empty(1, np.uint8), 0))[0], ranks)
+print(ranks - len({array.ctypes.data // 2**26 for array in arrays}))
+"""
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="it needs glibc, whose heaps are 64 MiB apart")
+def test_no_two_hosted_ranks_share_a_heap():
+    done = subprocess.run([sys.executable, "-c", HEAPS], capture_output=True, text=True, check=True)
+    assert done.stdout == "0\n"
