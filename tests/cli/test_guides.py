@@ -63,12 +63,11 @@ def test_a_repository_is_set_up_and_its_commits_are_compared(follow):
     initialised, compared = follow("performance-history.md")
     assert initialised == 0
     assert compared in (0, 1)  # The slowdown is real, but no test depends on a clock.
-    table = re.findall(
-        r"(?m)^\| (`.*?`) \|", (GUIDES / "performance-history.md").read_text().split("## 3")[0]
-    )
+    assert "no longer finishes" not in Path("twinbench-results/report.html").read_text()
+    table = re.findall(r"(?m)^\| (`.*?`) \|", (GUIDES / "performance-history.md").read_text())
     written = re.findall(r"`(.*?)`", " ".join(table))
     assert len(written) == 4
-    assert all(Path(path).exists() for path in [*written, "twinbench-results/report.html"])
+    assert all(Path(path).exists() for path in written)
 
 
 def test_a_new_learner_gets_the_tables_and_figures_of_a_paper(follow):
