@@ -8,6 +8,7 @@ LeVeque, 1983). Nothing here is compiled.
 
 import numpy as np
 
+from twinbench.core.arrays import Floats
 from twinbench.core.bayesnet.measurements import Measurements
 from twinbench.core.bayesnet.moments import Moments
 
@@ -15,12 +16,18 @@ BLOCK_CELLS, FEWEST_BLOCK_ROWS = 2**16, 2**11
 """A block of narrow rows stays in cache. One of wide rows is long enough to repay a pass over the matrix."""
 
 
+def row_blocks(data: Measurements) -> list[Floats]:
+    """Return this rank's rows in blocks. All but the last have one length."""
+    step = max(BLOCK_CELLS // len(data.names), FEWEST_BLOCK_ROWS)
+    return [data.values[start : start + step] for start in range(0, len(data.values), step)]
+
+
 def moments(data: Measurements) -> Moments:
     """Return the moments of the rows of all ranks."""
     variables, ranks = len(data.names), data.ranks
-    step = max(BLOCK_CELLS // variables, FEWEST_BLOCK_ROWS)
-    blocks = [data.values[start : start + step] for start in range(0, len(data.values), step)]
-    weights = np.full(min(step, len(data.values)), 1 / data.rows)
+    blocks = row_blocks(data)
+    step = len(blocks[0]) if blocks else 0
+    weights = np.full(step, 1 / data.rows)
     centres = ranks.sum(sum((weights[: len(block)] @ block for block in blocks), np.zeros(variables)))
 
     # In units of its span, a column's squares neither overflow nor vanish. A constant column becomes 0.

@@ -3,11 +3,17 @@
 from twinbench.impl.bayesnet.divergence import kl
 from twinbench.impl.bayesnet.dynamic import dynamic_score, split_sequences, transition_cpdag, unroll
 from twinbench.impl.bayesnet.equivalence import covered_reversals, cpdag, extend, hamming_distance
-from twinbench.impl.bayesnet.gaussian_networks import sample_gaussian
+from twinbench.impl.bayesnet.gaussian_networks import (
+    fit_gaussian,
+    gaussian_kl,
+    gaussian_log_likelihood,
+    sample_gaussian,
+)
 from twinbench.impl.bayesnet.inference import marginals
 from twinbench.impl.bayesnet.learning import learn
 from twinbench.impl.bayesnet.moments import moments
 from twinbench.impl.bayesnet.networks import fit, sample
+from twinbench.impl.bayesnet.scores.gaussian_families import fisher_z, gaussian_scores
 from twinbench.impl.bayesnet.scores.information import entropy, expected_entropy, information, pearson
 from twinbench.impl.bayesnet.scores.permutation_test import permutation_test
 from twinbench.impl.bayesnet.scores.single_family import (
@@ -28,7 +34,12 @@ __all__ = [
     "entropy",
     "expected_entropy",
     "extend",
+    "fisher_z",
     "fit",
+    "fit_gaussian",
+    "gaussian_kl",
+    "gaussian_log_likelihood",
+    "gaussian_scores",
     "hamming_distance",
     "held_out_log_likelihood",
     "information",

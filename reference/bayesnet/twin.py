@@ -4,14 +4,20 @@ from collections.abc import Callable, Sequence
 
 from twinbench.core.arrays import Floats
 from twinbench.core.bayesnet.arcs import Arcs, Parents
+from twinbench.core.bayesnet.moments import Moments
 from twinbench.core.bayesnet.settings import Scoring
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.bayesnet.twin import Family, Group, Item, Result
 from twinbench.reference.bayesnet import dynamic, networks, structure
 from twinbench.reference.bayesnet.divergence import kl
 from twinbench.reference.bayesnet.dynamic import dynamic_score, split_sequences, unroll
-from twinbench.reference.bayesnet.gaussian_networks import sample_gaussian
-from twinbench.reference.bayesnet.gaussian_scores import moments
+from twinbench.reference.bayesnet.gaussian_networks import (
+    fit_gaussian,
+    gaussian_kl,
+    gaussian_log_likelihood,
+    sample_gaussian,
+)
+from twinbench.reference.bayesnet.gaussian_scores import fisher_z, gaussian_score, moments
 from twinbench.reference.bayesnet.information import entropy, expected_entropy, information, pearson
 from twinbench.reference.bayesnet.learning import learn
 from twinbench.reference.bayesnet.networks import held_out_log_likelihood, marginals, sample
@@ -28,7 +34,12 @@ __all__ = [
     "entropy",
     "expected_entropy",
     "extend",
+    "fisher_z",
     "fit",
+    "fit_gaussian",
+    "gaussian_kl",
+    "gaussian_log_likelihood",
+    "gaussian_scores",
     "hamming_distance",
     "held_out_log_likelihood",
     "information",
@@ -59,6 +70,10 @@ def local_scores(table: Table, families: Sequence[Family], scoring: Scoring) -> 
 def dirichlet_scores(table: Table, families: Sequence[Family], alphas: Sequence[Floats]) -> list[float]:
     pairs = zip(families, alphas, strict=True)
     return [dirichlet_score(table, child, parents, alpha) for ((child,), parents), alpha in pairs]
+
+
+def gaussian_scores(data: Moments, families: Sequence[Group], scoring: Scoring) -> list[float]:
+    return [gaussian_score(data, family[-1], family[:-1], scoring) for family in families]
 
 
 def fit(table: Table, dag: Parents, ess: float) -> tuple[Floats, ...]:

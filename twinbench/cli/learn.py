@@ -1,4 +1,13 @@
-"""Learn a Bayesian network from a table of categories."""
+"""Learn a Bayesian network from a table of categories or of measurements.
+
+Categories give a discrete network, and measurements a linear-Gaussian one. The output lists the arcs, and
+says which of them the data cannot direct. For measurements, a file written with --out FILE.json also holds
+the fitted network.
+
+Example:
+
+  twinbench learn survey.csv --out survey.bif
+"""
 
 import argparse
 from collections.abc import Callable, Sequence
@@ -19,34 +28,44 @@ _HELD_OUT_SEED = 2_718_281_828
 """No user's table is likely to be a sample of the network with this seed, as it might be with 0 or 1."""
 
 _SETTINGS = {
-    "method": (str, "auto (the default), hill-climb, pc, grow-shrink, mmhc, blanket-lm, exact or ges"),
-    "max_parents": (int, "the most parents that a variable may have"),
-    "kind": (str, "the score to maximise: bdeu, bds, bdm, k2, loglik, bic, aic or qnml"),
-    "ess": (float, "the equivalent sample size of the prior, for bdeu, bds and a BIF file (default: 1)"),
-    "penalty": (float, "nats charged for each arc"),
-    "alpha": (float, "the level of the tests of independence (default: 0.05)"),
-    "max_given": (int, "the largest set that a test is conditioned on"),
-    "tabu": (int, "moves that a climb may make without a new best"),
-    "restarts": (int, "how often to disturb the best graph and search on"),
-    "lm_steps": (int, "the Levenberg-Marquardt steps of blanket-lm"),
-    "seed": (int, "for the restarts (default: 0)"),
+    "method": (
+        str,
+        "The learner: auto (the default), hill-climb, pc, grow-shrink, mmhc, blanket-lm, exact or ges.",
+    ),
+    "max_parents": (int, "The most parents that a variable may have."),
+    "kind": (
+        str,
+        "The score to maximise. For categories it is bdeu, bds, bdm, k2, loglik, bic, aic or qnml, "
+        "and for measurements bic, aic, loglik or bge.",
+    ),
+    "ess": (
+        float,
+        "The equivalent sample size of the prior, for bdeu, bds, bge and a BIF file (default: 1).",
+    ),
+    "penalty": (float, "Subtract this many nats from the score for each arc."),
+    "alpha": (float, "The significance level of the tests of independence (default: 0.05)."),
+    "max_given": (int, "The largest number of variables that a test is conditioned on."),
+    "tabu": (int, "The number of moves that hill climbing may make without finding a better graph."),
+    "restarts": (int, "The number of times to perturb the best graph and search again."),
+    "lm_steps": (int, "The number of Levenberg-Marquardt steps of blanket-lm."),
+    "seed": (int, "The random seed of the restarts (default: 0)."),
 }
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", type=Path, metavar="FILE", help="a table with a header, or its parts")
+    add("files", nargs="+", type=Path, metavar="FILE", help="A table with a header, or its parts.")
     for name, (kind, text) in _SETTINGS.items():
         add(f"--{name.replace('_', '-')}", type=kind, help=text)
-    add("--xges", action="store_true", default=None, help="give ges the improvements of XGES")
+    add("--xges", action="store_true", default=None, help="Give --method ges the improvements of XGES.")
     for name, verb in (("required", "must"), ("forbidden", "must not")):
-        text = f"an arc that the network {verb} have"
+        text = f"An arc that the network {verb} have."
         add(f"--{name}", nargs=2, action="append", metavar=("PARENT", "CHILD"), help=text)
-    add(
-        "--truth",
-        metavar="NETWORK",
-        help="compare with a network, arcs or a matrix in a file, or with a network of pgmpy's such as alarm",
+    text = (
+        "Compare the result with the true graph. Give a file with a network, a list of arcs or a matrix, or "
+        "the name of one of pgmpy's networks, such as alarm or ecoli70."
     )
+    add("--truth", metavar="NETWORK", help=text)
     add_answer_arguments(parser, (*TABLES, ".bif", ".dot", ".graphml"))
     add_reading_arguments(parser, ["bayesnet"])
 
@@ -54,20 +73,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Outcome:
     import numpy as np
 
+    from twinbench.core.bayesnet.gaussian_json import GaussianContents, as_document
     from twinbench.core.files.structures import portable
-    from twinbench.core.files.tables import read_table
+    from twinbench.core.files.tables import Table, read_variables
     from twinbench.core.ranks import Ranks
 
     spare_inputs(arguments, [*arguments.files, arguments.truth and Path(arguments.truth)])
     ranks = Ranks(world())
-    writes_bif = arguments.out and arguments.out.suffix.lower() == ".bif"
+    suffix = arguments.out and arguments.out.suffix.lower()
+    writes_bif = suffix == ".bif"
     with progress() as tell:
         tell("Reading")
-        table = read_table(arguments.files, options_from(arguments), ranks)
+        table = read_variables(arguments.files, options_from(arguments), ranks)
+        names, continuous = table.names, not isinstance(table, Table)
+        if continuous and writes_bif:
+            raise ValueError(
+                "BIF holds only discrete networks: write a Gaussian one to a .json file, or pass --bin"
+            )
 
         from twinbench import bayesnet
 
-        names = list(table.states)
         truth = _truth(arguments.truth, names) if arguments.truth else None
         tell("Learning")
         constraints = given(arguments, "required", "forbidden")
@@ -75,7 +100,9 @@ def run(arguments: argparse.Namespace) -> Outcome:
         if writes_bif and settings.get("method", "auto") == "auto" and "kind" not in settings:
             settings.pop("ess", None)  # The default score has none, so it is for the probabilities alone.
         learned = bayesnet.learn(
-            table.to_pandas() if constraints else table.codes,  # pandas takes long to import.
+            # pandas takes long to import, and is needed only where names are.
+            table.codes if isinstance(table, Table) and not constraints else table.to_pandas(),
+            continuous=continuous,
             **settings,
             **constraints,
             comm=world(),
@@ -94,7 +121,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
     notes = [*table.notes, f"Arcs: {len(arcs):,}, of which the data cannot direct {len(undirected):,}."]
     if truth is not None:
         measures = bayesnet.accuracy(cpdag, truth) | _on_held_out_rows(
-            arguments.truth, table.to_pandas(), dag
+            arguments.truth, table.to_pandas(), dag, continuous
         )
         data["shd"] = int(measures["SHD"])
         data["measures"] = {name: None if np.isnan(value) else value for name, value in measures.items()}
@@ -115,6 +142,10 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if writes_bif:  # All ranks fit it, and the first writes it.
         frame = table.to_pandas().rename(columns=portable)
         writers[".bif"] = bayesnet.fit(frame, dag, **given(arguments, "ess"), comm=world()).save
+    if continuous and suffix == ".json":  # The file is then also a network that `load` and pgmpy read.
+        network = bayesnet.fit(table.to_pandas(), dag, continuous=True, comm=world())
+        document = as_document(GaussianContents(network.names, network.model))
+        data = document | data
     rows = [(parent, child, "either" if either_way else "known") for parent, child, either_way in arcs]
     return deliver(Answer(data, ("parent", "child", "direction"), rows, notes, draw, writers), arguments)
 
@@ -132,7 +163,7 @@ def _truth(source: str, names: Sequence[str]) -> Any:
     return adjacency
 
 
-def _on_held_out_rows(source: str, frame: Any, dag: Any) -> dict[str, float]:
+def _on_held_out_rows(source: str, frame: Any, dag: Any, continuous: bool) -> dict[str, float]:
     """The log-likelihood of new rows, if the truth is a network that has the table's variables and states."""
     from twinbench import bayesnet
     from twinbench.core.bayesnet.api.accuracy import HELD_OUT_ROWS
@@ -141,13 +172,17 @@ def _on_held_out_rows(source: str, frame: Any, dag: Any) -> dict[str, float]:
     if not is_network(source):
         return {}
     network = bayesnet.load(source)
-    states = dict(zip(network.names, network.labels, strict=True))
-    if not all({*column.cat.categories} <= {*states.get(name, ())} for name, column in frame.items()):
+    if network.continuous != continuous or set(network.names) != set(frame):
         return {}
+    if isinstance(network, bayesnet.Network):
+        states = dict(zip(network.names, network.labels, strict=True))
+        if not all({*column.cat.categories} <= {*states[name]} for name, column in frame.items()):
+            return {}
     held_out = network.sample(HELD_OUT_ROWS, _HELD_OUT_SEED)
     if comm := world():
         held_out = held_out[comm.Get_rank() :: comm.Get_size()]
-    return {"held-out log-likelihood": bayesnet.held_out_log_likelihood(frame, dag, held_out, comm=comm)}
+    value = bayesnet.held_out_log_likelihood(frame, dag, held_out, continuous=continuous, comm=comm)
+    return {"held-out log-likelihood": value}
 
 
 def _write_dot(path: Path, names: Sequence[str], arcs: Sequence[Arc]) -> None:

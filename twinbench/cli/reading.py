@@ -3,6 +3,7 @@
 import argparse
 import logging
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,11 @@ def add_reading_arguments(parser: argparse.ArgumentParser, families: Collection[
             "Say whether an array is transposed, so that each column is one observation.",
             action=argparse.BooleanOptionalAction,
         )
+        add_columns(
+            "--measure",
+            "Treat these columns as measurements, even if they look like labels or contain a value such as "
+            "-999.",
+        )
     if "outliers" in families:
         add(
             "--scale",
@@ -57,12 +63,11 @@ def add_reading_arguments(parser: argparse.ArgumentParser, families: Collection[
             "and interquartile range, and none keeps the values.",
             choices=("none", "standard", "robust"),
         )
-        add_columns(
-            "--measure",
-            "Treat these columns as measurements, even if they look like labels or contain a value such as "
-            "-999.",
-        )
     if "bayesnet" in families:
+        text = "Treat all columns as measurements, however few values they have."
+        add("--continuous", text, action="store_true")
+        text = "Treat columns of whole numbers as categories, however many values they have."
+        add("--discrete", text, action="store_false", dest="continuous")
         text = (
             "Discretise these columns into bins with about equal numbers of rows. With no COLUMNS, all "
             "continuous columns are discretised."
@@ -131,10 +136,13 @@ def options_from(arguments: argparse.Namespace, **defaults: Any) -> Options:
     return Options(**defaults | given)
 
 
-def read_data(family: str, path: Path, arguments: argparse.Namespace) -> tuple[Any, list[str]]:
+def read_data(
+    family: str, path: Path, arguments: argparse.Namespace, continuous: bool | None = False
+) -> tuple[Any, list[str]]:
     """All of the file as the data of `family`, and sentences on what was used, which are also logged.
 
-    The data are float64 points, unscaled unless asked; a DataFrame of categoricals; or int64 ``[edges, 2]``.
+    The data are float64 points, unscaled unless asked; a DataFrame; or int64 ``[edges, 2]``. The DataFrame
+    holds floats if `continuous`, and else categoricals. With None, the file and the options decide.
     """
     from twinbench.core.files import graphs, points, tables
     from twinbench.core.files.networks import holds_network
@@ -148,10 +156,16 @@ def read_data(family: str, path: Path, arguments: argparse.Namespace) -> tuple[A
     elif family == "bayesnet" and holds_network(path, options.part):
         from twinbench import bayesnet
 
-        data = bayesnet.load(path).sample(_SAMPLED_ROWS)
+        network = bayesnet.load(path)
+        if continuous is not None and network.continuous != continuous:
+            raise ValueError(f"{path}: a {'Gaussian' if continuous else 'discrete'} network is needed here")
+        data = network.sample(_SAMPLED_ROWS)
         notes = [f"Drew {_SAMPLED_ROWS:,} rows from the network of {data.shape[1]:,} variables in the file."]
     elif family == "bayesnet":
-        table = tables.read_table([path], options, alone)
+        if continuous and options.continuous is False:
+            raise ValueError(f"{path}: continuous data is needed here, so leave out --discrete")
+        read = tables.read_table if continuous is False else tables.read_variables
+        table = read([path], replace(options, continuous=True) if continuous else options, alone)
         data, notes = table.to_pandas(), table.notes
     else:
         from twinbench.impl.graphs import twin

@@ -3,36 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from os import PathLike
+from typing import Any
 
 import numpy as np
 
 from twinbench.core import arguments
 from twinbench.core.arrays import Bools, Floats
-from twinbench.core.bayesnet.arcs import Arcs, Parents
+from twinbench.core.bayesnet import gaussian_json
+from twinbench.core.bayesnet.arcs import Arcs
 from twinbench.core.bayesnet.dags import adjacency_of, causal_order
+from twinbench.core.bayesnet.gaussian_json import GaussianContents
+from twinbench.core.bayesnet.gaussian_model import GaussianModel, Regression, model_of
 from twinbench.core.bayesnet.results import Structure
-from twinbench.core.bayesnet.table import Names
-
-
-class GaussianModel(NamedTuple):
-    """A network as the twins see it: each variable is its intercept + coefficients · parents + noise."""
-
-    parents: Parents
-    coefficients: tuple[Floats, ...]
-    """For each variable, one for each of its parents."""
-    intercepts: Floats
-    variances: Floats
-    """Of each variable's noise, which is normal and independent of all else."""
-
-    @property
-    def weights(self) -> Floats:
-        """``[parent, child]``: the coefficients, and 0 where there is no arc."""
-        matrix = np.zeros((len(self.parents),) * 2)
-        for child, parents in enumerate(self.parents):
-            matrix[list(parents), child] = self.coefficients[child]
-        return matrix
-
+from twinbench.core.bayesnet.table import Names, matching_places
 
 GaussianSampler = Callable[[GaussianModel, int, int], Floats]
 
@@ -44,6 +28,7 @@ class GaussianNetwork(Structure):
     names: Names
     model: GaussianModel
     sampler: GaussianSampler = field(kw_only=True)
+    continuous = True
 
     def __repr__(self) -> str:
         arcs = sum(map(len, self.model.parents))
@@ -64,6 +49,33 @@ class GaussianNetwork(Structure):
         values = self.sampler(self.model, arguments.integer("rows", rows), arguments.seed(seed))
         return pd.DataFrame(values.T, columns=list(self.names), copy=False)
 
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write pgmpy's JSON form, gzipped if the name ends in ``.gz``. Names become text."""
+        gaussian_json.write(path, GaussianContents(self.names, self.model))
+
+    def to_pgmpy(self) -> Any:
+        """The same network as a pgmpy ``LinearGaussianBayesianNetwork``."""
+        from pgmpy.factors.continuous import LinearGaussianCPD
+
+        model = super().to_pgmpy()
+        for name, own in zip(self.names, self._regressions(), strict=True):
+            beta = [own.intercept, *own.coefficients]
+            model.add_cpds(LinearGaussianCPD(name, beta, own.variance**0.5, own.parents))
+        return model
+
+    def arranged(self, names: Names, what: str) -> GaussianModel:
+        """The model with its variables in the order of `names`."""
+        if names == self.names:
+            return self.model
+        matching_places(self.names, names, what)
+        return model_of(names, dict(zip(self.names, self._regressions(), strict=True)))
+
+    def _regressions(self) -> list[Regression]:
+        return [
+            Regression([self.names[parent] for parent in parents], *numbers)
+            for parents, *numbers in zip(*self.model, strict=True)
+        ]
+
 
 def checked_gaussian_network(names: Names, model: GaussianModel, sampler: GaussianSampler) -> GaussianNetwork:
     """A network, once it is known to be acyclic and to have a density."""
@@ -74,3 +86,16 @@ def checked_gaussian_network(names: Names, model: GaussianModel, sampler: Gaussi
         if not 0 < variance < np.inf:
             raise ValueError(f"the variance of {name!r} must be positive and finite, not {variance}")
     return GaussianNetwork(names, model, sampler=sampler)
+
+
+def pgmpy_gaussian_contents(model: Any) -> GaussianContents:
+    """The variables and coefficients of a pgmpy ``LinearGaussianBayesianNetwork``."""
+    names, regressions = tuple(model.nodes), {}
+    for cpd in model.get_cpds():
+        beta = np.asarray(cpd.beta, np.float64)
+        if set(cpd.evidence) != set(model.get_parents(cpd.variable)) or len(beta) != len(cpd.evidence) + 1:
+            raise ValueError(
+                f"the coefficients of {cpd.variable!r} do not match its parents in the pgmpy model"
+            )
+        regressions[cpd.variable] = Regression(cpd.evidence, beta[1:], beta[0], cpd.std**2)
+    return GaussianContents(names, model_of(names, regressions))

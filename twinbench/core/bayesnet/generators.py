@@ -7,7 +7,7 @@ import numpy as np
 from twinbench.core.arrays import Ints
 from twinbench.core.bayesnet.arcs import Arcs
 from twinbench.core.bayesnet.bif import Contents
-from twinbench.core.bayesnet.gaussian_network import GaussianModel
+from twinbench.core.bayesnet.gaussian_model import GaussianModel
 
 CONCENTRATION = 0.5
 """Of the Dirichlet that draws each row. Rows of published networks are as uneven as this, or more."""

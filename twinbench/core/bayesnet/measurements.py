@@ -1,7 +1,7 @@
 """Decides whether data is discrete or continuous, and turns continuous data into checked floats."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 
@@ -68,28 +68,56 @@ def of_either_kind(
         described = described._replace(data=as_pandas(described.data))
     ranks.agree(continuous=continuous)
     data, names, declared = described
-    if continuous is False or declared:
-        return as_table(described, ranks, each)
+    if continuous:
+        return _as_measurements(data, names, None, ranks)
+    if continuous is None and not declared:
+        with ranks.checking():
+            measured = _measured(data)
+        if (measured := ranks.max(measured.astype(np.int64)) > 0).any():
+            return _as_measurements(data, names, measured, ranks)
+    return as_table(described, ranks, each)
+
+
+def read_measurements(data: Data, ranks: Ranks) -> Measurements:
+    """Check and convert data that is meant as continuous."""
+    data, names, _ = describe(data, None, ranks)
     with ranks.checking():
-        measured = _measured(data)
-    measured = ranks.max(measured.astype(np.int64)) > 0
-    if not (continuous or measured.any()):
-        return as_table(described, ranks, each)
-    with ranks.checking():
-        values, unfit = _floats(data, bool(continuous))
-    discrete = ranks.max(unfit.astype(np.int64)) > 0
-    if not continuous and not measured.all():
-        discrete[~measured] |= _have_few_values(values[:, ~measured], ranks)
-    with ranks.checking():
-        if discrete.any():
-            raise ValueError(_mixture(names, measured, discrete, bool(continuous)))
-    return _checked(values, names, ranks)
+        data = as_pandas(data)
+    return _as_measurements(data, names, None, ranks)
+
+
+def choose_kind(
+    data: Table | Measurements, kind: str | None, discrete: Sequence[str], continuous: Sequence[str]
+) -> str:
+    """The `kind` of score or test among those for this kind of data. By default, the first of them."""
+    own, others = (discrete, continuous) if isinstance(data, Table) else (continuous, discrete)
+    if isinstance(kind, str) and kind in others and kind not in own:
+        reason = (
+            "continuous data. Data with no fraction is discrete, unless you pass continuous=True"
+            if isinstance(data, Table)
+            else f"discrete data. Bin {some_of(data.names, range(len(data.names)))} with pandas.cut to use it"
+        )
+        raise ValueError(f"kind must be one of {', '.join(own)}, not {kind!r}, which is for {reason}")
+    return own[0] if kind is None else arguments.choice("kind", kind, own)
 
 
 def some_of(names: Names, chosen: Iterable[int]) -> str:
     """The names at the `chosen` places, for a message."""
     shown = [repr(names[place]) for place in chosen]
     return ", ".join(shown[:8]) + (f" and {len(shown) - 8:,} more" if len(shown) > 8 else "")
+
+
+def _as_measurements(data: Data, names: Names, measured: Bools | None, ranks: Ranks) -> Measurements:
+    """`measured` marks the columns that made the data continuous, or is None if the user said that it is."""
+    with ranks.checking():
+        values, unfit = _floats(data, meant=measured is None)
+    discrete = ranks.max(unfit.astype(np.int64)) > 0
+    if measured is not None and not measured.all():
+        discrete[~measured] |= _have_few_values(values[:, ~measured], ranks)
+    with ranks.checking():
+        if discrete.any():
+            raise ValueError(_mixture(names, measured, discrete))
+    return _checked(values, names, ranks)
 
 
 def _measured(data: Data) -> Bools:
@@ -160,9 +188,9 @@ def _have_few_values(whole: Floats, ranks: Ranks) -> Bools:
     return few
 
 
-def _mixture(names: Names, measured: Bools, discrete: Bools, meant: bool) -> str:
+def _mixture(names: Names, measured: Bools | None, discrete: Bools) -> str:
     states = some_of(names, np.flatnonzero(discrete))
-    if meant:
+    if measured is None:
         return f"continuous data must be numbers, unlike the columns {states}: drop them"
     return (
         f"data mixes continuous columns ({some_of(names, np.flatnonzero(measured))}) with discrete ones "

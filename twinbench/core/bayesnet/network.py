@@ -16,7 +16,7 @@ from twinbench.core.bayesnet import bif
 from twinbench.core.bayesnet.arcs import Arcs, Parents
 from twinbench.core.bayesnet.dags import adjacency_of, causal_order
 from twinbench.core.bayesnet.results import Structure
-from twinbench.core.bayesnet.table import Names, locate, refuse_repeats
+from twinbench.core.bayesnet.table import Names, matching_places, refuse_repeats
 
 MOST_CELLS = 2**24
 """The largest table of probabilities that `fit` or exact inference builds: 128 MB."""
@@ -104,10 +104,7 @@ class Network(Structure):
         """The model with its variables and states in the order of `names` and `labels`."""
         if names == self.names and tuple(labels) == self.labels:
             return self.model
-        if set(names) != set(self.names):
-            alone = next(iter(set(names) ^ set(self.names)))
-            raise ValueError(f"{what} must have the same variables, but only one has {alone!r}")
-        old = locate(self.names, names)
+        old = matching_places(self.names, names, what)
         new = {variable: place for place, variable in enumerate(old)}
         orders = {}
         for variable, name, wanted in zip(old, names, labels, strict=True):

@@ -17,6 +17,8 @@ class Structure:
     names: Names
     adjacency: Bools
     """``[a, b]`` means a → b. An undirected edge is set both ways."""
+    continuous: bool = False
+    """Whether the variables are measurements."""
 
     @property
     def dag(self) -> "Structure":
@@ -44,10 +46,10 @@ class Structure:
         return graph
 
     def to_pgmpy(self) -> Any:
-        """The DAG as a pgmpy ``DiscreteBayesianNetwork`` without probabilities."""
-        from pgmpy.models import DiscreteBayesianNetwork
+        """The DAG as a pgmpy ``DiscreteBayesianNetwork`` or ``LinearGaussianBayesianNetwork``, unfitted."""
+        from pgmpy.models import DiscreteBayesianNetwork, LinearGaussianBayesianNetwork
 
-        model = DiscreteBayesianNetwork()
+        model = LinearGaussianBayesianNetwork() if self.continuous else DiscreteBayesianNetwork()
         model.add_nodes_from(self.names)
         model.add_edges_from(self.dag.arcs)
         return model
@@ -61,10 +63,11 @@ class Learned(Structure):
     adjacency: Bools
     member: Bools
     """A DAG that extends `adjacency`, which functions that need a DAG take in its place."""
+    continuous: bool = False
 
     @property
     def dag(self) -> "Learned":
-        return Learned(self.names, self.member, self.member)
+        return Learned(self.names, self.member, self.member, self.continuous)
 
 
 class NamedMatrix(np.ndarray):

@@ -40,6 +40,8 @@ THREADED_ROWS = 2**17
 BOXED_REALS = ("floating", "mixed-integer-float", "decimal")
 """What pandas infers of a column of objects that may be measurements."""
 
+_DISCRETE_ONLY = "This call takes only discrete data, so bin measurements with pandas.cut"
+
 _BLOCK_CELLS = 2**16
 """This many cells stay in cache while they are checked and transposed."""
 
@@ -101,6 +103,14 @@ def locate_groups(names: Names, **groups: Variable | Iterable[Variable]) -> list
             found[place] = tuple(sorted(found[place]))
     refuse_repeats((names[index] for group in found for index in group), " and ".join(groups))
     return found
+
+
+def matching_places(names: Names, wanted: Names, what: str) -> list[int]:
+    """The index among `names` of each of `wanted`, which must be the same variables in any order."""
+    if set(names) != set(wanted):
+        alone = next(name for name in names + wanted if (name in names) != (name in wanted))
+        raise ValueError(f"{what} must have the same variables, but only one has {alone!r}")
+    return list(locate(names, wanted))
 
 
 def refuse_repeats(names: Iterable[Hashable], where: str) -> None:
@@ -265,6 +275,7 @@ def _from_codes(data: Data, names: Names, ranks: Ranks, each: Each) -> Codes:
             what = "a missing value (NaN)" if np.isnan(value) else f"the code {value}, outside its states"
             raise ValueError(
                 f"column {names[column]!r} has {what} in row {start + row}: codes are 0, 1, 2, ..."
+                + f" {_DISCRETE_ONLY}" * bool(value > np.floor(value))
             )
     wider = blank_codes(len(names), len(values), int(ranks.max(np.array([max(found, default=0)]))[0]))
     if wider.dtype != codes.dtype:
@@ -301,7 +312,7 @@ def _categorical(name: Hashable, values: Any) -> Any:
         reals = np.asarray(distinct, np.float64)
         for value in reals[np.isinf(reals) | (reals > np.floor(reals))]:
             raise ValueError(
-                f"column {name!r} holds measurements such as {value}, not categories: bin it with pandas.cut"
+                f"column {name!r} holds measurements such as {value}, not categories. {_DISCRETE_ONLY}"
             )
     states = pandas.Categorical(distinct)
     codes = np.append(states.codes, np.int8(-1)).take(numbers)

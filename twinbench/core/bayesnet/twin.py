@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from twinbench.core.arrays import Bools, Floats
 from twinbench.core.bayesnet.arcs import Arcs, Parents
-from twinbench.core.bayesnet.gaussian_network import GaussianModel
+from twinbench.core.bayesnet.gaussian_model import GaussianModel
 from twinbench.core.bayesnet.measurements import Measurements
 from twinbench.core.bayesnet.moments import Moments
 from twinbench.core.bayesnet.network import Model
@@ -109,6 +109,23 @@ class Twin(Protocol):
 
     def moments(self, data: Measurements, /) -> Moments:
         """The means and the covariance matrix of the rows of all ranks."""
+
+    def gaussian_scores(
+        self, moments: Moments, families: Sequence[Group], scoring: Scoring, /
+    ) -> list[float]:
+        """The score of each family, which lists its parents and then its child, and is not collinear."""
+
+    def fisher_z(self, moments: Moments, x: int, y: int, given: Group, /) -> Independence:
+        """Fisher's z of the partial correlation, with its sign, and the two-sided p-value."""
+
+    def fit_gaussian(self, moments: Moments, dag: Parents, /) -> GaussianModel:
+        """Each variable's least-squares regression on its parents, with the mean squared residual."""
+
+    def gaussian_log_likelihood(self, model: GaussianModel, data: Measurements, /) -> float:
+        """The sum of the log-densities of the rows of all ranks."""
+
+    def gaussian_kl(self, p: GaussianModel, q: GaussianModel, /) -> float:
+        """KL(p ‖ q), exactly."""
 
     def sample_gaussian(self, model: GaussianModel, rows: int, seed: int, /) -> Floats:
         """Values ``[variables, rows]``, whose noise is the normal quantile of the shared random stream."""

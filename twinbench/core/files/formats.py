@@ -29,14 +29,18 @@ class Format(Enum):
     NET = "a Bayesian network in Hugin's NET format"
     XMLBIF = "a Bayesian network in XMLBIF"
     XDSL = "a Bayesian network in XDSL"
+    GAUSSIAN = "a Gaussian network in JSON"
 
 
 ARRAYS = (Format.NPY, Format.NPZ, Format.MATLAB, Format.HDF5, Format.MATRIX_MARKET)
-NETWORKS = (Format.BIF, Format.NET, Format.XMLBIF, Format.XDSL)
+NETWORKS = (Format.BIF, Format.NET, Format.XMLBIF, Format.XDSL, Format.GAUSSIAN)
 
 _XML = r"\s*+(?:(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)\s*+)*+<(?:\w+:)?"
 _GAP = r"(?:\s|(?:[%#]|//)[^\r\n]*+|/\*.*?\*/)*+"
 """Spaces, and comments of any of these formats."""
+
+_LISTED_NAMES = r'\[(?:[\s,\d]|"(?:[^"\\]|\\.?)*+(?:"|\Z))*+'
+"""The start of a list in JSON. The head of a file may end within it."""
 
 _TGF = "the Trivial Graph Format"
 
@@ -77,6 +81,8 @@ _BY_TEXT: dict[str, Format | str] = {
     r"\s*+(?:dl[\s,]++(?:n|nr|nm)\s*=|LEDA\.GRAPH)": "UCINET's or LEDA's own format",
     r"\s*+nodedef>": "GUESS's GDF",
     r"(?:\d++(?:[ \t]++[^\d\s][^\r\n]*+)?\r?\n){3,}+#[ \t]*+\r?\n\d++[ \t]++\d": _TGF,
+    r'\s*+\{\s*+"(?:arcs|cpds)"\s*+:': Format.GAUSSIAN,
+    rf'\s*+\{{\s*+"nodes"\s*+:\s*+{_LISTED_NAMES}(?:\][\s,]*+"(?:arcs|cpds)"|.{{0,20}}\Z)': Format.GAUSSIAN,
     r'\s*+(?:\{\s*+"[^"]*+"\s*+:|\[\s*+[\[{])': "JSON",
     _GAP + r"[-+\d.]++(?: \d++:[-+\d.e]++){2,}+ *+[\r\n]": "LIBSVM's own format",
 }

@@ -111,6 +111,16 @@ def heads_states(rows: Sequence[Row]) -> bool:
     return 2 * len(like_data) < sum(map(bool, first))
 
 
+def heads_variables(rows: Sequence[Row]) -> bool:
+    """The same for a table that may hold measurements, below an axis such as wavelengths."""
+    return heads_states(rows) or (has_fraction(rows[0]) and heads_numbers(rows))
+
+
+def has_fraction(row: Row) -> bool:
+    """Whether a cell is a number with decimals, as few names and states are."""
+    return any(is_numeral(cell) and re.search(r"[.,]\d", cell) for cell in row.cells)
+
+
 def doubt_first_states(sheet: Sheet, names: Sequence[str], options: Options) -> None:
     """Ask about a first row that is no header by its look, or half of whose names are states far below."""
     if sheet.layout and options.header is None:

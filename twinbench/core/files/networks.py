@@ -1,4 +1,4 @@
-"""Bayesian networks with their probabilities: BIF, Hugin's NET, XMLBIF and GeNIe's XDSL.
+"""Networks with their parameters: BIF, Hugin's NET, XMLBIF, GeNIe's XDSL, and JSON for Gaussian ones.
 
 pgmpy's readers are not used: they are optional, take seconds to import, and fail on the comments that Hugin
 writes into a table and on a state with a space in its name.
@@ -13,7 +13,8 @@ from xml.etree import ElementTree
 import numpy as np
 
 from twinbench.core.arrays import Floats
-from twinbench.core.bayesnet import bif
+from twinbench.core.bayesnet import bif, gaussian_json
+from twinbench.core.bayesnet.gaussian_json import GaussianContents
 from twinbench.core.bayesnet.table import refuse_repeats
 from twinbench.core.files.formats import NETWORKS, Format, recognise
 from twinbench.core.files.source import Source, naming, open_source
@@ -42,17 +43,19 @@ def holds_network(path: Path, part: str | None = None) -> bool:
         return recognise(source) in NETWORKS
 
 
-def read_network(path: Path) -> bif.Contents:
+def read_network(path: Path) -> bif.Contents | GaussianContents:
     """The variables and tables in a file, which may be compressed."""
     source = open_source(path, None, Ranks())
     with naming(path):
         return _read(source)
 
 
-def _read(source: Source) -> bif.Contents:
+def _read(source: Source) -> bif.Contents | GaussianContents:
     match recognise(source):
         case Format.BIF | Format.TEXT:
             return bif.parse(source.text())
+        case Format.GAUSSIAN:
+            return gaussian_json.parse(source.text())
         case Format.NET:
             return _contents(*_read_net(source.text()))
         case Format.XMLBIF:

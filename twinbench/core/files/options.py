@@ -36,6 +36,7 @@ class Options:
     measure: Sequence[str] = ()
 
     # Tables.
+    continuous: bool | None = None
     bin: Sequence[str] = ()
     bins: int = 3
     states: Sequence[str] = ()

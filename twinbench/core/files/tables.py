@@ -1,4 +1,4 @@
-"""A table for learning a network: each column of a sheet as states, or cut into ranges."""
+"""A table for learning a network: each column of a sheet as states or as ranges, or all as measurements."""
 
 import re
 import shlex
@@ -8,18 +8,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from twinbench.core.bayesnet.measurements import MOST_NUMBERED_STATES
 from twinbench.core.files import numerals
 from twinbench.core.files.column_statistics import order_statistics
 from twinbench.core.files.frequencies import doubt_counts, repeat_rows
-from twinbench.core.files.headers import doubt_first_states, doubt_lone_rows, heads_states
+from twinbench.core.files.headers import doubt_first_states, doubt_lone_rows, has_fraction, heads_variables
 from twinbench.core.files.layout import is_numeral
 from twinbench.core.files.loading import doubt_transposed, open_sources, read_sheet
+from twinbench.core.files.measurements import MeasuredTable, evidently_measured, read_measurements
 from twinbench.core.files.options import ALL_MEASURED, Options
 from twinbench.core.files.sheet import Sheet
 from twinbench.core.files.source import listed
@@ -31,9 +33,6 @@ if TYPE_CHECKING:
 
 Coded = tuple[NDArray[np.integer], list[str]]
 """A column's codes, and the names of its states."""
-
-MOST_NUMBERED_STATES = 20
-"""A column with more different numbers than this, or half as many if some are fractions, is a measurement."""
 
 MOST_NAMED_STATES = 256
 """A column with more different words than this is free text."""
@@ -58,6 +57,10 @@ class Table:
     states: dict[str, list[str]]
     notes: list[str]
 
+    @property
+    def names(self) -> list[str]:
+        return list(self.states)
+
     def to_pandas(self) -> "pd.DataFrame":
         """The rows as a DataFrame of categoricals."""
         import pandas as pd
@@ -68,12 +71,44 @@ class Table:
         )
 
 
+class _Columns(NamedTuple):
+    """What the columns of a sheet hold."""
+
+    names: list[str]
+    """Those that are variables. The other fields divide them up."""
+    binned: list[str]
+    measured: list[str]
+    free: list[str]
+    seen: dict[str, set[str]]
+    """The states of those that have few, unless the user has said that they are states."""
+    counts: str | None
+    """The column, no variable, that says how often each row occurs."""
+
+
+def read_variables(paths: Sequence[Path], options: Options, ranks: Ranks) -> Table | MeasuredTable:
+    """This rank's share of the table in `paths`. By default it is continuous if a column is measured."""
+    sheet, columns = _read_columns(paths, options, ranks)
+    if options.continuous or (options.continuous is None and columns.measured):
+        _refuse_states_among_measurements(sheet, columns, options)
+        return read_measurements(sheet, columns.names, columns.counts, options)
+    return _as_states(sheet, columns, options)
+
+
 def read_table(paths: Sequence[Path], options: Options, ranks: Ranks) -> Table:
-    """This rank's share of the table in `paths`."""
-    sheet = read_sheet(open_sources(paths, options, ranks), options, heads_states, ranks)
+    """The same where the table must be discrete."""
+    if options.continuous:
+        raise ValueError(f"{paths[0]}: discrete data is needed here, so leave out --continuous")
+    return _as_states(*_read_columns(paths, options, ranks), options)
+
+
+def _read_columns(paths: Sequence[Path], options: Options, ranks: Ranks) -> tuple[Sheet, _Columns]:
+    if options.continuous and (options.bin or options.states):
+        raise ValueError("--bin and --states make columns discrete, so they cannot go with --continuous")
+    sheet = read_sheet(open_sources(paths, options, ranks), options, heads_variables, ranks)
     doubt_transposed(sheet, options)
     names = sheet.choose(options)
-    doubt_first_states(sheet, names, options)
+    if not _starts_with_measurements(sheet):
+        doubt_first_states(sheet, names, options)
     counts = options.counts and sheet.named_one("--counts", options.counts)
     if counts:
         names = [name for name in names if name != counts and (options.columns or not sheet.is_index(name))]
@@ -81,22 +116,67 @@ def read_table(paths: Sequence[Path], options: Options, ranks: Ranks) -> Table:
     asked = sheet.named("--bin", [entry for entry in options.bin if entry != ALL_MEASURED])
     binned = [name for name in asked if name in names]
     settled = {*binned, *sheet.named("--states", options.states)}
-    seen = _some_states(sheet, [name for name in names if name not in settled])
-    many = [name for name in seen if len(seen[name]) > MOST_NUMBERED_STATES // 2]
-    roles = {name: _role(sheet, name, options) for name in many}
-    labels, measured, free = ([name for name in many if roles[name] == role] for role in _ROLES)
+    unsettled = [name for name in names if name not in settled]
+    evident = [*sheet.named("--measure", options.measure), *evidently_measured(sheet, unsettled)]
+    roles: dict[str, str | None] = dict.fromkeys(evident, "measured")
+    seen = _some_states(sheet, [name for name in unsettled if name not in roles])
+    for name in seen:
+        # In a short table of measurements, even the labels of the rows have few values.
+        if len(seen[name]) > MOST_NUMBERED_STATES // 2 or (options.continuous and len(seen[name]) > 1):
+            roles[name] = _role(sheet, name, options)
+    labels, measured, free = ([name for name in unsettled if roles.get(name) == role] for role in _ROLES)
     if not counts:
-        doubt_counts(sheet, [name for name in names if name not in labels], settled)
+        doubt_counts(sheet, [name for name in names if name not in labels], {*settled, *evident})
     if ALL_MEASURED in options.bin:
         binned, measured = binned + measured, []
-    _refuse_too_many_states(sheet, measured, free)
     if labels:
         sheet.notes.append(f"Left out, since they label the rows: {listed(labels)}.")
     names = [name for name in names if name not in labels]
     if not names:
         raise ValueError(f"{sheet.name}: no column of states is left among {listed(sheet.cells.columns)}")
+    few = {name: seen[name] for name in seen if roles.get(name) is None}
+    return sheet, _Columns(names, binned, measured, free, few, counts)
 
-    _empty_missing_cells(sheet, {name: seen[name] for name in seen if roles.get(name) is None})
+
+def _starts_with_measurements(sheet: Sheet) -> bool:
+    """Whether the first line is taken for data, which is beyond doubt if the table is continuous."""
+    return bool(sheet.layout and not sheet.layout.headed and has_fraction(sheet.layout.first))
+
+
+def _refuse_states_among_measurements(sheet: Sheet, columns: _Columns, options: Options) -> None:
+    """Beside measurements, numbers are states if each fills two rows on average. A constant is none."""
+    measured, most = set(columns.measured), sheet.height() // 2
+    others = [name for name in columns.names if name not in measured]
+    words = numerals.word_columns(sheet, numerals.plain_numbers(sheet, others))
+    few = [] if options.continuous else others
+    counts = {name: sum(map(is_numeral, columns.seen[name])) for name in few if name in columns.seen}
+    numbered = {name for name in few if name not in counts or 1 < counts[name] <= most}
+    states = [name for name in others if name in words or name in numbered]
+    if not states:
+        return
+    ignoring = f"{sheet.option('--ignore', states)} to leave them out"
+    if options.continuous:
+        raise ValueError(f"{sheet.name}: there are words, not numbers, in {listed(states)}. Pass {ignoring}")
+    can_measure = not (words or options.bin or options.states)
+    raise ValueError(
+        f"{sheet.name}: it mixes measurements with the discrete columns {listed(states)}, and a network has "
+        f"one kind. For a Gaussian network, pass {ignoring}"
+        + ", or --continuous to take them as measurements too" * can_measure
+        + f". For a discrete network, {_too_many_states(sheet, columns.measured, columns.free)}"
+    )
+
+
+def _as_states(sheet: Sheet, columns: _Columns, options: Options) -> Table:
+    names, binned, measured, free, seen, counts = columns
+    if _starts_with_measurements(sheet):
+        doubt_first_states(sheet, names, options)
+    if options.continuous is False:
+        numbers = numerals.plain_numbers(sheet, measured)
+        unfit = sheet.tally(numbers.select((pl.all() > pl.all().floor()) | pl.all().is_null().all()))
+        seen = seen | _some_states(sheet, [name for name in measured if not unfit[name]])
+        measured = [name for name in measured if unfit[name]]
+    _refuse_too_many_states(sheet, measured, free)
+    _empty_missing_cells(sheet, seen)
     numbers = numerals.read_numbers(sheet, numerals.plain_numbers(sheet, binned), options) if binned else ()
     sheet.cells = sheet.cells.with_columns(numbers)
     sheet.complete_rows(sheet.cells[names].select(pl.all().is_null()), options)
@@ -107,7 +187,15 @@ def read_table(paths: Sequence[Path], options: Options, ranks: Ranks) -> Table:
     for place, name in enumerate(names):
         coded = _binned(sheet, sheet.cells[name], options) if name in binned else next(spelled)
         codes[:, place], states[name] = coded
+    if options.continuous is None and all(_are_unrepeated_numbers(sheet, own) for own in states.values()):
+        sheet.notes.append(
+            "Took the numbers for states, since they are few. Pass --continuous if they are not."
+        )
     return Table(codes, states, [f"Used {listed(names)} in {sheet.height():,} rows.", *sheet.notes])
+
+
+def _are_unrepeated_numbers(sheet: Sheet, states: list[str]) -> bool:
+    return all(map(is_numeral, states)) and 2 * len(states) > sheet.height()
 
 
 def _some_states(
@@ -120,7 +208,10 @@ def _some_states(
 
 
 def _role(sheet: Sheet, name: str, options: Options) -> str | None:
-    """Which of `_ROLES` a column of many values has, or None if they are states all the same."""
+    """Which of `_ROLES` a column of many values has, or None if they are states all the same.
+
+    Numbers are measured if there are over `MOST_NUMBERED_STATES`, or half as many and some are fractions.
+    """
     values = sheet.distinct(sheet.cells[name])
     text, many = values.cast(pl.String), values.len() > MOST_NUMBERED_STATES
     plain = numerals.plain_numbers(sheet, [name])
@@ -136,6 +227,11 @@ def _role(sheet: Sheet, name: str, options: Options) -> str | None:
 
 def _refuse_too_many_states(sheet: Sheet, measured: list[str], free: list[str]) -> None:
     """Refuse all such columns at once, so that one more attempt settles them."""
+    if measured or free:
+        raise ValueError(f"{sheet.name}: {_too_many_states(sheet, measured, free)}")
+
+
+def _too_many_states(sheet: Sheet, measured: list[str], free: list[str]) -> str:
     complaints = []
     for names in filter(None, (measured, free)):
         counts = (f"{name!r} has {sheet.distinct(sheet.cells[name]).len():,}" for name in names)
@@ -146,8 +242,7 @@ def _refuse_too_many_states(sheet: Sheet, measured: list[str], free: list[str]) 
             + f"{sheet.option('--ignore', names)} to leave them out, "
             f"or {sheet.option('--states', names)} to take them as they are"
         )
-    if complaints:
-        raise ValueError(f"{sheet.name}: {'. Also, '.join(complaints)}")
+    return ". Also, ".join(complaints)
 
 
 def _empty_missing_cells(sheet: Sheet, states: dict[str, set[str]]) -> None:

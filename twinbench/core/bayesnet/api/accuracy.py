@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from twinbench.core.arrays import Bools
+from twinbench.core.bayesnet.api.gaussian import Gaussian
+from twinbench.core.bayesnet.api.networks import read_ess
 from twinbench.core.bayesnet.api.structure import Structures
 from twinbench.core.bayesnet.dags import Graph, causal_order, parents_of, read_pdag, shared_names
-from twinbench.core.bayesnet.settings import positive
-from twinbench.core.bayesnet.table import Data, Table, blank_codes, locate, read_table
+from twinbench.core.bayesnet.measurements import Measurements, read_data, read_measurements
+from twinbench.core.bayesnet.table import Data, Table, blank_codes, matching_places, read_table
 from twinbench.core.bayesnet.twin import Twin
 from twinbench.core.facade import Facade
 from twinbench.core.ranks import Ranks
@@ -67,15 +69,17 @@ class Accuracy(Facade[Twin]):
         graph: Graph,
         held_out: Data,
         *,
-        ess: float = 1.0,
+        ess: float | None = None,
         states: ArrayLike | None = None,
+        continuous: bool | None = None,
         comm: "Intracomm | None" = None,
     ) -> float:
         """The mean log-probability of a row of `held_out`, in nats, under ``fit(data, graph, ess=ess)``.
 
         The two tables are matched by the names of their columns and states, and a state of either counts. A
         CPDAG stands for any DAG of its class. Unlike `fit`, it builds no table, so families have no limit.
-        With `comm`, each rank passes its share of both tables.
+        With `comm`, each rank passes its share of both tables. If `data` is continuous, so is `held_out`,
+        and the result is a log-density.
 
         Examples
         --------
@@ -85,11 +89,17 @@ class Accuracy(Facade[Twin]):
         """
         ranks = Ranks(comm)
         with ranks.working():
-            table, unseen = (read_table(rows, states, ranks, self.twin.each) for rows in (data, held_out))
+            table = read_data(data, states, continuous, ranks, self.twin.each)
             with ranks.checking():
-                ess, joined = positive("ess", ess), _joined(table, unseen)
+                ess = read_ess(table, ess, or_zero=False)
                 dag = parents_of(self._member_of(read_pdag(graph, table.names)[0].matrix()))
             ranks.agree(graph=dag, ess=ess)
+            if isinstance(table, Measurements):
+                measured = read_measurements(held_out, ranks)
+                return Gaussian(self.twin).held_out_log_likelihood(table, dag, measured)
+            unseen = read_table(held_out, states, ranks, self.twin.each)
+            with ranks.checking():
+                joined = _joined(table, unseen)
             return self.twin.held_out_log_likelihood(joined, dag, ess) / unseen.rows
 
     def _class_of(self, pdag: Bools) -> Bools:
@@ -114,11 +124,9 @@ class Accuracy(Facade[Twin]):
 
 def _joined(table: Table, held_out: Table) -> Table:
     """The rows of both tables in one coding, with a last variable that is 1 in the held-out rows."""
-    if set(table.names) != set(held_out.names):
-        alone = next(iter(set(table.names) ^ set(held_out.names)))
-        raise ValueError(f"data and held_out must have the same variables, but only one has {alone!r}")
+    places = matching_places(held_out.names, table.names, "data and held_out")
     columns, sizes = [], []
-    for own, place in zip(table.labels, locate(held_out.names, table.names), strict=True):
+    for own, place in zip(table.labels, places, strict=True):
         code_of = {label: code for code, label in enumerate(own)}
         recoded = np.array([code_of.setdefault(label, len(code_of)) for label in held_out.labels[place]])
         columns.append(recoded[held_out.codes[place]])

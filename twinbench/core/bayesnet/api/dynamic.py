@@ -147,7 +147,8 @@ class Dynamics(Facade[Twin]):
 
         The transition's probabilities for the earlier slice are not used.
         """
-        first, second = map(Networks(self.twin).load, (initial, transition))
+        load = Networks(self.twin).load_discrete
+        first, second = load(initial, "initial"), load(transition, "transition")
         names, labels = two_slices(first.names), first.labels * 2
         model = second.arranged(names, labels, "transition and the two slices of initial")
         arranged = TransitionNetwork(

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 from numpy.typing import ArrayLike
 
 from twinbench.core import arguments
+from twinbench.core.bayesnet.api.gaussian import Gaussian
 from twinbench.core.bayesnet.arcs import Parents
 from twinbench.core.bayesnet.dags import Graph, read_dag
+from twinbench.core.bayesnet.measurements import Measurements, choose_kind, of_either_kind
 from twinbench.core.bayesnet.results import Independence, Irregularity
 from twinbench.core.bayesnet.settings import TIE_PER_ROW, Scoring, positive
-from twinbench.core.bayesnet.table import Data, Table, Variable, read_columns, read_table
+from twinbench.core.bayesnet.table import Data, Table, Variable, describe_columns, read_columns, read_table
 from twinbench.core.bayesnet.twin import Group, Twin
 from twinbench.core.facade import Facade
 from twinbench.core.ranks import Ranks
@@ -81,22 +83,25 @@ class Information(Facade[Twin]):
         y: Variable,
         given: Variables = (),
         *,
-        kind: str = "moments",
+        kind: str | None = None,
         ess: float = 1.0,
         states: ArrayLike | None = None,
+        continuous: bool | None = None,
         comm: "Intracomm | None" = None,
     ) -> Independence:
         """Test whether `x` and `y` are independent given some other variables.
 
         Parameters
         ----------
-        kind : {"moments", "g2", "chi2", "bayes"}
-            ``moments`` suits sparse and full tables alike. Its statistic is Pearson's, with less weight on
-            rare states, and its p-value matches three exact moments of the permutation distribution.
+        kind : {"moments", "g2", "chi2", "bayes"} for discrete data, and "fisher-z" for continuous data
+            ``moments``, the default, suits sparse and full tables alike. Its statistic is Pearson's, with
+            less weight on rare states. Its p-value matches three exact moments of the permutations.
             The others are the textbook's, and need some rows in every cell.
             ``g2`` is 2 N I(x; y | given) and ``chi2`` is Pearson's. ``bayes`` is the log Bayes factor for
             dependence under the BDeu prior of size `ess`. Its ``p_value`` is the posterior probability of
             independence from even odds, so the variables are independent where it is at least 0.5.
+            ``fisher-z`` is √dof × atanh of the partial correlation, with dof = rows − len(given) − 3.
+        continuous : as for `local_score`
 
         Returns
         -------
@@ -112,13 +117,14 @@ class Information(Facade[Twin]):
         """
         ranks = Ranks(comm)
         with ranks.working():
+            part, (first, second, others) = describe_columns(data, states, ranks, x=[x], y=[y], given=given)
+            table = of_either_kind(part, continuous, ranks, self.twin.each)
             with ranks.checking():
-                kind = arguments.choice("kind", kind, ("moments", "g2", "chi2", "bayes"))
+                kind = choose_kind(table, kind, ("moments", "g2", "chi2", "bayes"), ("fisher-z",))
                 scoring = Scoring("bdeu", positive("ess", ess))
             ranks.agree(kind=kind, ess=scoring.ess)
-            table, (first, second, others) = read_columns(
-                data, states, ranks, self.twin.each, x=[x], y=[y], given=given
-            )
+            if isinstance(table, Measurements):
+                return Gaussian(self.twin).ci_test(table, first[0], second[0], others)
             return self._test(table, first, second, others, kind, scoring)
 
     def _test(

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from twinbench.core import arguments
 from twinbench.core.bayesnet import continuous_defaults, discrete_defaults
 from twinbench.core.bayesnet.measurements import read_data
-from twinbench.core.bayesnet.moments import Moments, refuse_unlearnable
+from twinbench.core.bayesnet.moments import Moments, learnable
 from twinbench.core.bayesnet.results import Learned
 from twinbench.core.bayesnet.settings import (
     COUNTED_KINDS,
@@ -118,7 +118,7 @@ class Learning(Facade[Twin]):
                 if isinstance(known, Table):
                     _refuse_too_many_states(known)
                 else:
-                    refuse_unlearnable(known)
+                    known = learnable(known)
                     constraints = _within_the_rows(known, constraints, max_parents is not None)
                     largest_given = min(largest_given, known.rows - 4)  # Fisher's z needs 4 rows more.
                 usual_scoring, usual_restarts, least_gain = _defaults(known, method)
@@ -140,7 +140,9 @@ class Learning(Facade[Twin]):
                 )
             if ranks.size > 1:
                 ranks.agree(**vars(search), **constraints.summary())
-            return Learned(read.names, *self.twin.learn(known, constraints, search))
+            return Learned(
+                read.names, *self.twin.learn(known, constraints, search), isinstance(known, Moments)
+            )
 
 
 def _defaults(data: Table | Moments, method: str) -> tuple[Scoring, int, float]:
@@ -177,10 +179,10 @@ def _scoring(
         raise ValueError(
             f"the default score of {method} has no ess. Leave ess out, or give the kind {with_ess}"
         )
-    return Scoring(
-        usual.kind,
-        usual.ess if ess is None else positive("ess", ess),
-        usual.penalty if penalty is None else positive("penalty", penalty, or_zero=True),
+    return replace(
+        usual,
+        ess=usual.ess if ess is None else positive("ess", ess),
+        penalty=usual.penalty if penalty is None else positive("penalty", penalty, or_zero=True),
     )
 
 

@@ -10,16 +10,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from twinbench.core import arguments
+from twinbench.core.bayesnet.api.gaussian import Gaussian
 from twinbench.core.bayesnet.dags import Graph, read_dag
-from twinbench.core.bayesnet.gaussian_network import GaussianNetwork, checked_gaussian_network
+from twinbench.core.bayesnet.gaussian_json import GaussianContents
+from twinbench.core.bayesnet.gaussian_network import (
+    GaussianNetwork,
+    checked_gaussian_network,
+    pgmpy_gaussian_contents,
+)
 from twinbench.core.bayesnet.generators import GRAPHS, random_contents, random_gaussian_model
+from twinbench.core.bayesnet.measurements import Measurements, read_data
 from twinbench.core.bayesnet.network import MOST_CELLS, Model, Network, checked_network, pgmpy_contents
 from twinbench.core.bayesnet.results import Divergence
 from twinbench.core.bayesnet.settings import positive
-from twinbench.core.bayesnet.table import Data, read_table
+from twinbench.core.bayesnet.table import Data, Table
 from twinbench.core.bayesnet.twin import Twin
 from twinbench.core.facade import Facade
 from twinbench.core.files.networks import read_network
+from twinbench.core.frames import is_a
 from twinbench.core.ranks import Ranks
 
 if TYPE_CHECKING:
@@ -29,27 +37,42 @@ if TYPE_CHECKING:
 class Networks(Facade[Twin]):
     """Networks with their probabilities."""
 
-    def load(self, source: Any) -> Network:
-        """A network, with ``adjacency``, ``states``, ``names`` and ``sample(rows, seed)``.
+    def load(self, source: Any) -> Any:
+        """A `Network` or a `GaussianNetwork`, with ``adjacency``, ``names`` and ``sample(rows, seed)``.
 
         Parameters
         ----------
-        source : the name of one of the 24 networks that pgmpy ships, such as ``"alarm"``; the path of a BIF,
-            NET, XMLBIF or XDSL file, which may be compressed; or a pgmpy model
+        source : the name of one of the 24 discrete and 4 Gaussian networks that pgmpy ships, such as
+            ``"alarm"`` or ``"ecoli70"``; the path of a BIF, NET, XMLBIF or XDSL file, or of a Gaussian
+            network in pgmpy's JSON form, which may be compressed; or a pgmpy model
 
         Examples
         --------
         >>> from twinbench import bayesnet
         >>> bayesnet.load("alarm")
         <Network of 37 variables and 46 arcs>
+        >>> bayesnet.load("ecoli70")
+        <GaussianNetwork of 46 variables and 70 arcs>
         """
-        if isinstance(source, Network):
+        if isinstance(source, Network | GaussianNetwork):
             return source
+        if is_a("pgmpy.models", "LinearGaussianBayesianNetwork", source):
+            return checked_gaussian_network(*pgmpy_gaussian_contents(source), self.twin.sample_gaussian)
         if hasattr(source, "get_cpds"):
             return checked_network(pgmpy_contents(source), self.twin.sample)
         if not isinstance(source, str | PathLike):
             raise TypeError(f"a network must be a name, a path or a pgmpy model, not {source!r}")
-        return checked_network(read_network(_find(source)), self.twin.sample)
+        contents = read_network(_find(source))
+        if isinstance(contents, GaussianContents):
+            return checked_gaussian_network(*contents, self.twin.sample_gaussian)
+        return checked_network(contents, self.twin.sample)
+
+    def load_discrete(self, source: Any, what: str) -> Network:
+        """`load`, for an argument that cannot be Gaussian."""
+        network: Network | GaussianNetwork = self.load(source)
+        if isinstance(network, GaussianNetwork):
+            raise ValueError(f"{what} must be a discrete network, not a Gaussian one")
+        return network
 
     def random_network(
         self, variables: int, *, max_parents: int = 3, states: tuple[int, int] = (2, 4), seed: int = 0
@@ -106,14 +129,16 @@ class Networks(Facade[Twin]):
         data: Data,
         dag: Graph,
         *,
-        ess: float = 1.0,
+        ess: float | None = None,
         states: ArrayLike | None = None,
+        continuous: bool | None = None,
         comm: "Intracomm | None" = None,
-    ) -> Network:
-        """The network whose probabilities are the posterior means under the BDeu prior of size `ess`.
+    ) -> Any:
+        """The network whose probabilities are the posterior means under the BDeu prior of size `ess`, or 1.
 
-        At ``ess=0`` they are the frequencies, and uniform in a configuration that never occurs. `data`,
-        `states` and `comm` are as for `local_score`.
+        At ``ess=0`` they are the frequencies, and uniform in a configuration that never occurs. Continuous
+        data has no prior. It gets the `GaussianNetwork` of the greatest likelihood, whose variances are the
+        mean squared residuals. `data`, `states`, `continuous` and `comm` are as for `local_score`.
 
         Examples
         --------
@@ -123,15 +148,18 @@ class Networks(Facade[Twin]):
         """
         ranks = Ranks(comm)
         with ranks.working():
-            table = read_table(data, states, ranks, self.twin.each)
+            table = read_data(data, states, continuous, ranks, self.twin.each)
             with ranks.checking():
-                ess, parents = positive("ess", ess, or_zero=True), read_dag(dag, table.names)[0]
+                ess, parents = read_ess(table, ess, or_zero=True), read_dag(dag, table.names)[0]
+            ranks.agree(dag=parents, ess=ess)
+            if isinstance(table, Measurements):
+                return Gaussian(self.twin).fit(table, parents)
+            with ranks.checking():
                 for child, family in enumerate(parents):
                     if math.prod(table.states[[*family, child]].tolist()) > MOST_CELLS:
                         raise ValueError(
                             f"the table of {table.names[child]!r} would pass {MOST_CELLS:,} cells"
                         )
-            ranks.agree(dag=parents, ess=ess)
             tables = self.twin.fit(table, parents, ess)
         labels = tuple(map(tuple, table.labels))
         return Network(table.names, labels, Model(parents, tables), sampler=self.twin.sample)
@@ -140,7 +168,7 @@ class Networks(Facade[Twin]):
         """KL(p ‖ q) of two networks, matched by the names of their variables and states.
 
         It is exact where inference in `p` is tractable, and else the mean over `samples` rows of `p`. It is
-        infinite if `q` rules out what `p` allows.
+        infinite if `q` rules out what `p` allows. That of two Gaussian networks is always exact.
 
         Returns
         -------
@@ -154,21 +182,34 @@ class Networks(Facade[Twin]):
         >>> round(divergence, 6), divergence.stderr
         (0.143841, 0.0)
         """
-        first = self.load(p)
-        p, q = first.model, self.load(q).arranged(first.names, first.labels, "p and q")
+        p, q = self.load(p), self.load(q)
         samples, seed = arguments.integer("samples", samples, least=2), arguments.seed(seed)
-        return self.twin.kl(p, q, samples, seed)
+        if isinstance(p, GaussianNetwork) and isinstance(q, GaussianNetwork):
+            return Gaussian(self.twin).kl(p, q)
+        if isinstance(p, GaussianNetwork) or isinstance(q, GaussianNetwork):
+            raise ValueError("p and q must be of one kind, but one is discrete and the other Gaussian")
+        return self.twin.kl(p.model, q.arranged(p.names, p.labels, "p and q"), samples, seed)
+
+
+def read_ess(data: Table | Measurements, ess: float | None, *, or_zero: bool) -> float:
+    """The size of the prior under which `data` is fitted."""
+    if isinstance(data, Table):
+        return 1.0 if ess is None else positive("ess", ess, or_zero=or_zero)
+    if ess is not None and positive("ess", ess, or_zero=True):
+        raise ValueError("continuous data is fitted by maximum likelihood, with no prior: leave ess out")
+    return 0.0
 
 
 def _find(source: str | PathLike[str]) -> Path:
     """The file that `source` means. pgmpy's are found without importing it, which takes seconds."""
-    if Path(source).is_file() or not (isinstance(source, str) and source.isalnum()):
+    if Path(source).is_file() or not (isinstance(source, str) and source.replace("-", "").isalnum()):
         return Path(source)
     package = find_spec("pgmpy")
     if package is None or package.origin is None:
         raise ValueError(f"{source!r} is no file, and the named networks come with pgmpy: pip install pgmpy")
-    files = Path(package.origin).parent.glob("utils/example_models/*.bif.gz")
-    shipped = {file.name.removesuffix(".bif.gz"): file for file in sorted(files)}
+    folder = Path(package.origin).parent / "utils/example_models"
+    files = [*sorted(folder.glob("*.bif.gz")), *sorted(folder.glob("*.json"))]
+    shipped = {file.name.partition(".")[0]: file for file in files}
     if source.lower() not in shipped:
         raise ValueError(f"unknown network {source!r}: give a file, or one of {', '.join(shipped)}")
     return shipped[source.lower()]

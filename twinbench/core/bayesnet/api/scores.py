@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from twinbench.core import arguments
 from twinbench.core.arrays import Floats
+from twinbench.core.bayesnet.api.gaussian import Gaussian
 from twinbench.core.bayesnet.api.networks import Networks
 from twinbench.core.bayesnet.dags import Graph, read_dag
+from twinbench.core.bayesnet.measurements import Measurements, choose_kind, of_either_kind, read_data
 from twinbench.core.bayesnet.network import MOST_CELLS, Network
-from twinbench.core.bayesnet.settings import KINDS, Scoring, positive
-from twinbench.core.bayesnet.table import Data, Table, Variable, locate, read_columns, read_table
+from twinbench.core.bayesnet.settings import GAUSSIAN_KINDS, KINDS, Scoring, positive
+from twinbench.core.bayesnet.table import Data, Table, Variable, describe_columns, locate, read_columns
 from twinbench.core.bayesnet.twin import Group, Twin
 from twinbench.core.facade import Facade
 from twinbench.core.ranks import Ranks
@@ -31,9 +32,10 @@ class Scores(Facade[Twin]):
         child: Variable,
         parents: Iterable[Variable],
         *,
-        kind: str = "bdeu",
+        kind: str | None = None,
         ess: float = 1.0,
         states: ArrayLike | None = None,
+        continuous: bool | None = None,
         alpha: ArrayLike | None = None,
         prior: Any = None,
         comm: "Intracomm | None" = None,
@@ -42,11 +44,14 @@ class Scores(Facade[Twin]):
 
         Parameters
         ----------
-        data : DataFrame of categories, or integer codes ``[rows, variables]``
+        data : DataFrame of categories or of measurements, or an array ``[rows, variables]`` of either
         child, parents : names or indices of columns
-        kind : {"bdeu", "bds", "k2", "bdm", "bd", "bde", "loglik", "aic", "bic", "qnml"}
-        ess : the equivalent sample size of ``bdeu``, ``bds`` and ``bde``
+        kind : for discrete data, {"bdeu", "bds", "k2", "bdm", "bd", "bde", "loglik", "aic", "bic", "qnml"};
+            for continuous data, {"bic", "aic", "loglik", "bge"}. The first is the default.
+        ess : the equivalent sample size of ``bdeu``, ``bds`` and ``bde``, and of the mean in ``bge``
         states : the number of states of each column of codes; by default its largest code plus 1
+        continuous : whether the columns are measurements. By default they are if one that is read has a
+            fraction, and a mix with discrete columns is refused.
         alpha : for ``bd``, the Dirichlet parameters: a number, or what broadcasts to
             ``[configurations, states]``, with the last parent changing fastest
         prior : for ``bde``, the prior network, as `load` takes it
@@ -58,14 +63,17 @@ class Scores(Facade[Twin]):
         >>> rows = [[0, 0, 0], [1, 1, 1], [2, 2, 2], [0, 0, 1], [3, 3, 3]]
         >>> round(bayesnet.local_score(rows, 2, [0, 1], kind="k2"), 6)
         -7.154615
+        >>> round(bayesnet.local_score([[0.5], [1.5], [2.5]], 0, [], kind="loglik"), 6)  # −1.5 ln 2π − 1
+        -3.756816
         """
         ranks = Ranks(comm)
         with ranks.working():
-            with ranks.checking():
-                scoring = _scoring(kind, ess, alpha, prior)
-            table, ((child_at,), parents_at) = read_columns(
-                data, states, ranks, self.twin.each, child=[child], parents=parents
+            part, ((child_at,), parents_at) = describe_columns(
+                data, states, ranks, child=[child], parents=parents
             )
+            table = of_either_kind(part, continuous, ranks, self.twin.each)
+            with ranks.checking():
+                scoring = _scoring(table, kind, ess, alpha, prior)
             return self._total(table, {child_at: parents_at}, scoring, {table.names[child_at]: alpha}, prior)
 
     def score(
@@ -73,9 +81,10 @@ class Scores(Facade[Twin]):
         data: Data,
         dag: Graph,
         *,
-        kind: str = "bdeu",
+        kind: str | None = None,
         ess: float = 1.0,
         states: ArrayLike | None = None,
+        continuous: bool | None = None,
         alpha: float | Mapping[Variable, ArrayLike] | None = None,
         prior: Any = None,
         comm: "Intracomm | None" = None,
@@ -97,9 +106,9 @@ class Scores(Facade[Twin]):
         """
         ranks = Ranks(comm)
         with ranks.working():
-            table = read_table(data, states, ranks, self.twin.each)
+            table = read_data(data, states, continuous, ranks, self.twin.each)
             with ranks.checking():
-                scoring = _scoring(kind, ess, alpha, prior)
+                scoring = _scoring(table, kind, ess, alpha, prior)
                 families = dict(enumerate(read_dag(dag, table.names)[0]))
             given = alpha if isinstance(alpha, Mapping) else dict.fromkeys(table.names, alpha)
             return self._total(table, families, scoring, given, prior)
@@ -132,8 +141,16 @@ class Scores(Facade[Twin]):
             return self.twin.local_scores(table, [(joint, ())], scoring)[0]
 
     def _total(
-        self, table: Table, families: dict[int, Group], scoring: Scoring, given: Mapping[Any, Any], prior: Any
+        self,
+        table: Table | Measurements,
+        families: dict[int, Group],
+        scoring: Scoring,
+        given: Mapping[Any, Any],
+        prior: Any,
     ) -> float:
+        if isinstance(table, Measurements):
+            table.ranks.agree(dag=families, scoring=scoring)
+            return Gaussian(self.twin).score(table, families, scoring)
         ranks, listed = table.ranks, [((child,), parents) for child, parents in families.items()]
         with ranks.checking():
             alphas = self._alphas(table, families, scoring, given, prior)
@@ -157,7 +174,9 @@ class Scores(Facade[Twin]):
             by_index = dict(zip(locate(table.names, given), given.values(), strict=True))
             return {child: _alpha(table, child, families[child], by_index.get(child)) for child in families}
         if scoring.kind == "bde":
-            return self._prior_counts(table, families, Networks(self.twin).load(prior), scoring.ess)
+            return self._prior_counts(
+                table, families, Networks(self.twin).load_discrete(prior, "prior"), scoring.ess
+            )
         return {}
 
     def _prior_counts(
@@ -182,8 +201,10 @@ class Scores(Facade[Twin]):
         }
 
 
-def _scoring(kind: str, ess: float, alpha: object, prior: object) -> Scoring:
-    kind = arguments.choice("kind", kind, KINDS)
+def _scoring(
+    data: Table | Measurements, kind: str | None, ess: float, alpha: object, prior: object
+) -> Scoring:
+    kind = choose_kind(data, kind, KINDS, GAUSSIAN_KINDS)
     for name, value, user in (("alpha", alpha, "bd"), ("prior", prior, "bde")):
         if (value is None) == (kind == user):
             raise ValueError(f"{name} is needed by the kind {user!r}, and by no other")
