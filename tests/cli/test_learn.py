@@ -8,7 +8,7 @@ import pytest
 from twinbench import bayesnet
 from twinbench.cli.main import main
 from twinbench.cli.reading import read_data
-from twinbench.core.bayesnet.settings import COUNTED_KINDS, METHODS
+from twinbench.core.bayesnet.settings import COUNTED_KINDS, GAUSSIAN_KINDS, METHODS
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def test_the_help_lists_every_method_and_score(capsys):
     with pytest.raises(SystemExit):
         main(["learn", "--help"])
     shown = "".join(capsys.readouterr().out.split())
-    assert all(name in shown for name in (*METHODS, *COUNTED_KINDS))
+    assert all(name in shown for name in (*METHODS, *COUNTED_KINDS, *GAUSSIAN_KINDS))
 
 
 def test_arcs_are_required_and_forbidden_by_name(ask, data):
@@ -134,3 +134,47 @@ def test_without_a_kind_ess_is_for_the_saved_probabilities_alone(ask, data, tmp_
     assert "bdeu or bds" in ask("learn", data, "--ess", 1, status=2)["error"]
     assert ask("learn", data, "--ess", 1e9, "--out", tmp_path / "a.bif")["arcs"] == ask("learn", data)["arcs"]
     assert np.ptp(bayesnet.load(tmp_path / "a.bif").model.tables[0]) < 1e-3
+
+
+@pytest.fixture
+def measurements(tmp_path):
+    network = bayesnet.random_gaussian_network(6, degree=2)
+    network.sample(5000).to_csv(tmp_path / "plants.csv")
+    network.save(tmp_path / "truth.json")
+    return tmp_path / "plants.csv"
+
+
+def test_measurements_give_a_gaussian_network_that_serves_as_the_truth(ask, measurements, tmp_path):
+    truth, saved = tmp_path / "truth.json", tmp_path / "learned.json"
+    answer = ask("learn", measurements, "--truth", truth, "--out", saved, "--draw", tmp_path / "a.svg")
+    assert answer["shd"] == 0
+    entropy = np.log(2 * np.pi * np.e * bayesnet.load(truth).model.variances).sum() / 2
+    assert answer["measures"]["held-out log-likelihood"] == pytest.approx(-entropy, abs=0.1)
+    assert bayesnet.kl(truth, saved) < 0.005
+    assert ask("learn", measurements, "--truth", saved, "--max-parents", 0)["shd"] == 6
+    assert "only discrete" in ask("learn", measurements, "--out", tmp_path / "a.bif", status=2)["error"]
+    binned = ask("learn", measurements, "--bin", "--truth", truth, "--method", "hill-climb")
+    assert "held-out log-likelihood" not in binned["measures"]
+
+
+def test_a_file_gives_the_kind_of_data_that_a_problem_takes(measurements, data, tmp_path):
+    def read(path, **kind):
+        return read_data("bayesnet", path, argparse.Namespace(), **kind)[0]
+
+    assert read(measurements, continuous=True).equals(read(measurements, continuous=None))
+    assert read(tmp_path / "truth.json", continuous=True).shape == (10_000, 6)
+    for path, continuous, cause in (
+        (measurements, False, "--bin"),
+        (tmp_path / "truth.json", False, "a discrete network is needed"),
+        (data, True, "words, not numbers, in 'rain'"),
+    ):
+        with pytest.raises(ValueError, match=cause):
+            read(path, continuous=continuous)
+
+
+def test_the_sachs_measurements_are_read_as_they_are(ask, shared):
+    real = shared / "data/real"
+    answer = ask("learn", real / "sachs-continuous.txt.gz", "--truth", real / "sachs-truth.txt")
+    assert len(answer["variables"]) == 11
+    assert "7,466 rows" in answer["notes"][0]
+    assert {"raf", "mek"} in list(map(set, answer["arcs"]))

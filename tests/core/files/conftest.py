@@ -34,6 +34,9 @@ class Files:
     def table(self, content, name="data.csv", **options):
         return tables.read_table([self.save(content, name)], Options(**options), Ranks())
 
+    def variables(self, content, name="data.csv", **options):
+        return tables.read_variables([self.save(content, name)], Options(**options), Ranks())
+
     def graph(self, content, name="data.csv", **options):
         return graphs.read_edges([self.save(content, name)], Options(**options), Ranks())
 

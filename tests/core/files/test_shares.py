@@ -54,6 +54,11 @@ def test_ranks_read_their_own_shares_and_decide_alike(mpiexec):
             assert share.states == whole.states and len(whole.states["kind"]) == 2, names
             assert np.array_equal(together.concatenate(share.codes), whole.codes), names
 
+        for names in ["plain.csv", "a.parquet", "gap.csv", many]:
+            share, whole = both(tables.read_variables, names, ignore=["kind"], drop_missing=True)
+            assert (share.names, share.notes) == (["x", "y"], whole.notes), names
+            assert np.array_equal(together.concatenate(share.values), whole.values), names
+
         share, whole = both(graphs.read_edges, "names.txt")
         [edges], [expected] = graphs.as_arrays([share], together), graphs.as_arrays([whole], alone)
         assert np.array_equal(together.concatenate(edges), expected)
@@ -64,6 +69,7 @@ def test_ranks_read_their_own_shares_and_decide_alike(mpiexec):
             (points.read_points, "part0.csv part0.csv", "would count twice"),
             (points.read_points, "part0.csv a.npy", "a.npy has the columns"),
             (points.read_points, "total.csv", "line 602 is the sum"),
+            (tables.read_variables, "plain.csv", "the discrete columns 'kind'"),
             (graphs.read_edges, "times.txt", "--columns 2,3"),
             (graphs.read_edges, "counts.txt", "line 1 may count"),
         ]:

@@ -42,6 +42,7 @@ _ROWS_PER_WORD = 3  # Many words with fewer rows each than this name the rows, m
 _MISSING = re.compile(r"(?i)\?|nan|#n/a|#(div/0|value|ref|num|null|name|spill|calc)[!?]|<na>|\\n")
 _MISSING_OR_STATE = re.compile(r"(?i)n[./]? ?a\.?|[(<\[]?(null|missing|blank)[)>\]]?|[-–—]+|\.+|_+|\*|\?+")
 """Among words, NA may be North America, and null an allele. Among numbers, all are missing."""
+_FRACTION = r"[.,]\d*[1-9]"
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
     rf"(?i)^([a-z]+,? )?(\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|\d{{4}}-\d\d|\d\d?[ .-]+{_MONTH}|{_MONTH}[ -]\d+)"
@@ -125,7 +126,8 @@ def _read_columns(paths: Sequence[Path], options: Options, ranks: Ranks) -> tupl
         if len(seen[name]) > MOST_NUMBERED_STATES // 2 or (options.continuous and len(seen[name]) > 1):
             roles[name] = _role(sheet, name, options)
     labels, measured, free = ([name for name in unsettled if roles.get(name) == role] for role in _ROLES)
-    if not counts:
+    # A table of frequencies has one column of many numbers at most.
+    if not (counts or options.continuous or (len(measured) > 1 and not options.bin)):
         doubt_counts(sheet, [name for name in names if name not in labels], {*settled, *evident})
     if ALL_MEASURED in options.bin:
         binned, measured = binned + measured, []
@@ -171,10 +173,9 @@ def _as_states(sheet: Sheet, columns: _Columns, options: Options) -> Table:
     if _starts_with_measurements(sheet):
         doubt_first_states(sheet, names, options)
     if options.continuous is False:
-        numbers = numerals.plain_numbers(sheet, measured)
-        unfit = sheet.tally(numbers.select((pl.all() > pl.all().floor()) | pl.all().is_null().all()))
-        seen = seen | _some_states(sheet, [name for name in measured if not unfit[name]])
-        measured = [name for name in measured if unfit[name]]
+        fractions = sheet.tally(sheet.only(measured).select(pl.all().cast(pl.String).str.contains(_FRACTION)))
+        seen = seen | _some_states(sheet, [name for name in measured if not fractions[name]], None)
+        measured = [name for name in measured if fractions[name]]
     _refuse_too_many_states(sheet, measured, free)
     _empty_missing_cells(sheet, seen)
     numbers = numerals.read_numbers(sheet, numerals.plain_numbers(sheet, binned), options) if binned else ()
@@ -221,7 +222,7 @@ def _role(sheet: Sheet, name: str, options: Options) -> str | None:
         role = "free text" if thin or values.len() > MOST_NAMED_STATES else None
     else:
         is_label = bool(numerals.index_columns(sheet, plain)) or (many and name.startswith("__index_level_"))
-        role = "measured" if many or text.str.contains(r"[.,]\d*[1-9]").any() else None
+        role = "measured" if many or text.str.contains(_FRACTION).any() else None
     return "label" if is_label and not options.columns else role
 
 

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from twinbench.core.bayesnet.arcs import Parents
 from twinbench.core.bayesnet.gaussian_network import GaussianNetwork, checked_gaussian_network
 from twinbench.core.bayesnet.measurements import Measurements
@@ -36,7 +38,8 @@ class Gaussian(Facade[Twin]):
     def fit(self, data: Measurements, dag: Parents) -> GaussianNetwork:
         """The network of the greatest likelihood."""
         moments = self._moments(data, [(*parents, child) for child, parents in enumerate(dag)])
-        model = self.twin.fit_gaussian(moments, dag)
+        with np.errstate(over="ignore", invalid="ignore"):  # What overflows is then refused by its name.
+            model = self.twin.fit_gaussian(moments, dag)
         with data.ranks.checking():
             return checked_gaussian_network(data.names, model, self.twin.sample_gaussian)
 
