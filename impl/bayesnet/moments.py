@@ -15,6 +15,9 @@ from twinbench.core.bayesnet.moments import Moments
 BLOCK_CELLS, FEWEST_BLOCK_ROWS = 2**16, 2**11
 """A block of narrow rows stays in cache. One of wide rows is long enough to repay a pass over the matrix."""
 
+NARROW = 16
+"""NumPy is slow along rows of fewer columns than this, so a block of them is centred column by column."""
+
 
 def row_blocks(data: Measurements) -> list[Floats]:
     """Return this rank's rows in blocks. All but the last have one length."""
@@ -32,7 +35,8 @@ def moments(data: Measurements) -> Moments:
 
     # In units of its span, a column's squares neither overflow nor vanish. A constant column becomes 0.
     units = np.where(data.spans > 0, data.spans, np.inf)
-    sums, buffer = np.zeros((variables + 1, variables)), np.empty_like(data.values[:step])
+    sums = np.zeros((variables + 1, variables))
+    buffer = np.empty_like(data.values[:step], order="F" if variables < NARROW else "K")
     for block in blocks:
         centred = np.subtract(block, centres, out=buffer[: len(block)])
         centred /= units

@@ -233,3 +233,13 @@ def test_continuous_scores_tests_and_fits_compile_nothing(tmp_path):
     subprocess.run(
         [sys.executable, "-c", program], env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}, check=True
     )
+
+
+@pytest.mark.parametrize("row", [0, 191, 199])
+def test_every_row_of_a_long_array_is_checked(row):
+    rows = np.column_stack([np.arange(200.0), np.zeros(200)])
+    rows[row, 1] = 0.5
+    assert bn.fit(rows, []).model.intercepts == pytest.approx([99.5, 0.0025])
+    rows[row, 0] = np.nan
+    with pytest.raises(ValueError, match="column 0 has a missing value"):
+        bn.fit(rows, [])

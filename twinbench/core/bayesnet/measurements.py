@@ -1,7 +1,7 @@
 """Decides whether data is discrete or continuous, and turns continuous data into checked floats."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 
@@ -33,6 +33,8 @@ LARGEST_MEASUREMENT = 1e300
 
 _FIRST_ROWS = 16
 """Nearly every column of measurements shows a fraction this early, which spares a look at the rest."""
+
+_JOINED_ROWS = 64
 
 
 @dataclass(frozen=True)
@@ -70,12 +72,15 @@ def of_either_kind(
     data, names, declared = described
     if continuous:
         return _as_measurements(data, names, None, ranks)
-    if continuous is None and not declared:
-        with ranks.checking():
-            measured = _measured(data)
-        if (measured := ranks.max(measured.astype(np.int64)) > 0).any():
-            return _as_measurements(data, names, measured, ranks)
-    return as_table(described, ranks, each)
+    if continuous is False or declared:
+        return as_table(described, ranks, each)
+    if not ranks.any(_measured_floats(data, _FIRST_ROWS).any()):
+        try:
+            return as_table(described, ranks, each)
+        except ValueError:  # All ranks raise it. The cause may be a fraction further down.
+            if not _measured(data, ranks).any():
+                raise
+    return _as_measurements(data, names, _measured(data, ranks), ranks)
 
 
 def read_measurements(data: Data, ranks: Ranks) -> Measurements:
@@ -120,41 +125,46 @@ def _as_measurements(data: Data, names: Names, measured: Bools | None, ranks: Ra
     return _checked(values, names, ranks)
 
 
-def _measured(data: Data) -> Bools:
-    """Whether each column has a number that cannot be a state."""
+def _measured(data: Data, ranks: Ranks) -> Bools:
+    """Whether each column has a number that cannot be a state, on any rank."""
+    found = _measured_floats(data, _FIRST_ROWS)
+    with ranks.checking():
+        for place in np.flatnonzero(~found):
+            if not is_pandas(data):
+                found[place] = _measured_floats(data[:, place : place + 1], len(data))[0]
+            elif _holds(column := data.iloc[:, place], BOXED_REALS):
+                found[place] = _has_fraction(_unboxed(column))
+    return ranks.max(found.astype(np.int64)) > 0
+
+
+def _measured_floats(data: Data, rows: int) -> Bools:
+    """The same for the first `rows` of this rank, and only for the columns whose type is a float."""
     found = np.zeros(data.shape[1], bool)
     if not is_pandas(data):
-        return _fractional(data, LARGEST_CODE) if data.dtype.kind == "f" else found
-    dtypes = data.dtypes.tolist()
-    if floats := [place for place, dtype in enumerate(dtypes) if dtype.kind == "f"]:
-        part = data if len(floats) == len(dtypes) else data.iloc[:, floats]
-        found[floats] = _fractional(part.to_numpy(np.float64, na_value=np.nan), np.inf)
-    for place, dtype in enumerate(dtypes):
-        if dtype.kind == "O" and dtype.name != "category" and _holds(data.iloc[:, place], BOXED_REALS):
-            found[place] = _fractional(_unboxed(data.iloc[:, place])[:, None], np.inf)[0]
+        if data.dtype.kind != "f":
+            return found
+        sizes = np.abs(data[:rows], dtype=np.float64)
+        return _has_fraction(sizes) | ((sizes > LARGEST_CODE) & (sizes < np.inf)).any(axis=0)
+    if floats := [place for place, dtype in enumerate(data.dtypes) if dtype.kind == "f"]:
+        top = data.iloc[:rows] if len(floats) == len(found) else data.iloc[:rows, floats]
+        found[floats] = _has_fraction(top.to_numpy(np.float64, na_value=np.nan))
     return found
 
 
-def _fractional(values: Floats, largest: float) -> Bools:
-    """Whether each column has a fraction, or a finite number whose size passes `largest`."""
-    found = np.zeros(values.shape[1], bool)
-    for rows in values[:_FIRST_ROWS], values[_FIRST_ROWS:]:
-        if not found.all():
-            rest = rows[:, ~found] if found.any() else rows
-            sizes = np.abs(rest, dtype=np.float64)
-            found[~found] = ((sizes > np.floor(sizes)) | ((sizes > largest) & (sizes < np.inf))).any(axis=0)
+def _has_fraction(values: Floats) -> Bools:
+    found: Bools = np.any(values > np.floor(values), axis=0)
     return found
 
 
 def _holds(column: Data, types: tuple[str, ...]) -> bool:
-    """Whether pandas infers one of `types` of a column of objects. One word settles that it does not."""
-    if not len(column) or isinstance(column.iloc[0], str):
-        return False
-    return sys.modules["pandas"].api.types.infer_dtype(column.to_numpy(object)) in types
+    """Whether pandas infers one of `types` of the values of `column`."""
+    return sys.modules["pandas"].api.types.infer_dtype(column) in types
 
 
 def _unboxed(column: Data) -> Floats:
-    return np.asarray(column.to_numpy(object, na_value=np.nan), np.float64)
+    return np.asarray(
+        column.to_numpy(np.float64 if column.dtype.kind == "f" else object, na_value=np.nan), np.float64
+    )
 
 
 def _floats(data: Data, meant: bool) -> tuple[Floats, Bools]:
@@ -200,7 +210,7 @@ def _mixture(names: Names, measured: Bools | None, discrete: Bools) -> str:
 
 
 def _checked(values: Floats, names: Names, ranks: Ranks) -> Measurements:
-    ends = np.stack([-values.min(axis=0, initial=np.inf), values.max(axis=0, initial=-np.inf)])
+    ends = np.stack([-_extreme(np.min, values, np.inf), _extreme(np.max, values, -np.inf)])
     gaps = np.isnan(ends[0])
     below, above, gaps = ranks.max(np.vstack([np.where(gaps, 0.0, ends), gaps]))
     rows, sizes = ranks.total(len(values)), np.maximum(below, above)
@@ -217,6 +227,14 @@ def _checked(values: Floats, names: Names, ranks: Ranks) -> Measurements:
                 raise ValueError(f"{_have(names, found)} {fault}: drop those rows, or replace the values")
     ranks.warn_if_identical(values)
     return Measurements(values, above + below, rows, names, ranks)
+
+
+def _extreme(reduce: Callable[..., Floats], values: Floats, initial: float) -> Floats:
+    """The least or the greatest of each column. NumPy is slow down narrow rows, so they are joined first."""
+    if values.flags.c_contiguous and (joined := len(values) // _JOINED_ROWS * _JOINED_ROWS) > _JOINED_ROWS:
+        wide = values[:joined].reshape(joined // _JOINED_ROWS, -1)
+        values = np.vstack([reduce(wide, axis=0).reshape(_JOINED_ROWS, -1), values[joined:]])
+    return reduce(values, axis=0, initial=initial)
 
 
 def _have(names: Names, chosen: Bools) -> str:
