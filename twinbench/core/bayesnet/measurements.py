@@ -74,13 +74,14 @@ def of_either_kind(
         return _as_measurements(data, names, None, ranks)
     if continuous is False or declared:
         return as_table(described, ranks, each)
-    if not ranks.any(_measured_floats(data, _FIRST_ROWS).any()):
+    early = ranks.max(_measured_floats(data, _FIRST_ROWS).astype(np.int64)) > 0
+    if not early.any():
         try:
             return as_table(described, ranks, each)
         except ValueError:  # All ranks raise it. The cause may be a fraction further down.
-            if not _measured(data, ranks).any():
+            if not (early := _measured(data, early, ranks)).any():
                 raise
-    return _as_measurements(data, names, _measured(data, ranks), ranks)
+    return _as_measurements(data, names, _measured(data, early, ranks), ranks)
 
 
 def read_measurements(data: Data, ranks: Ranks) -> Measurements:
@@ -125,9 +126,9 @@ def _as_measurements(data: Data, names: Names, measured: Bools | None, ranks: Ra
     return _checked(values, names, ranks)
 
 
-def _measured(data: Data, ranks: Ranks) -> Bools:
-    """Whether each column has a number that cannot be a state, on any rank."""
-    found = _measured_floats(data, _FIRST_ROWS)
+def _measured(data: Data, known: Bools, ranks: Ranks) -> Bools:
+    """Whether each column has a number that cannot be a state, on any rank. Those `known` have one."""
+    found = known.copy()
     with ranks.checking():
         for place in np.flatnonzero(~found):
             if not is_pandas(data):
