@@ -6,7 +6,7 @@ For writing kernels:
 - `vectors` are SIMD values, with `logarithm` and `intersections` as further operations. `alignment` allocates
   for them, and `processor` says which instructions there are.
 - `bits`, `pointers` and `stream` work on single words, addresses and random numbers.
-- `structs` pass many arrays as one argument.
+- `structs` pass many arrays as one argument, and `dispatch` chooses a function by the type of one.
 
 For running them:
 

@@ -18,7 +18,7 @@ from twinbench.impl.jit.cache import KernelCache
 from twinbench.impl.jit.internals import private, unsupported
 from twinbench.impl.jit.interrupts import checkpoint
 
-__all__ = ["force_inlined", "inlined", "jit_only", "jitable", "kernel", "py_callable"]
+__all__ = ["force_inlined", "inlined", "jit_only", "jitable", "kernel", "known_options", "py_callable"]
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -33,8 +33,7 @@ def kernel(function: Function | None = None, /, **options: Any) -> Any:
         return functools.partial(kernel, **options)
     if numba.config.DISABLE_JIT:
         return _refuse
-    known = {name: value for name, value in options.items() if name == "inline" or _is_option(name)}
-    compiled = numba.njit(function, nogil=True, error_model="numpy", **known)
+    compiled = numba.njit(function, **known_options(**options))
     cache = compiled._cache = KernelCache(function)
     lock = private("compiler_lock:global_compiler_lock")
     if lock is None:
@@ -52,6 +51,12 @@ def kernel(function: Function | None = None, /, **options: Any) -> Any:
 
     compiled.compile = compile_locked
     return compiled
+
+
+def known_options(**options: Any) -> dict[str, Any]:
+    """The options of every kernel, and those of `options` that this numba has."""
+    known = {name: value for name, value in options.items() if name == "inline" or _is_option(name)}
+    return {"nogil": True, "error_model": "numpy", **known}
 
 
 @functools.cache

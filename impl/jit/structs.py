@@ -61,12 +61,17 @@ def _describe(value: Any) -> tuple[Any, tuple[int, ...]]:
 
 class _StructType(types.Type):  # type: ignore[misc]
     def __init__(self, name: str, fields: dict[str, Any]) -> None:
-        self.fields, self._title = fields, name
+        self.fields, self.title = fields, name
         super().__init__(f"{name}{fields}")
 
     @property
     def mangling_args(self) -> tuple[str, tuple[()]]:
-        return f"{self._title}{zlib.crc32(self.name.encode())}", ()
+        return f"{self.title}{zlib.crc32(self.name.encode())}", ()
+
+
+def describes(kind: Any, struct: type[Struct]) -> bool:
+    """Whether `kind` is the numba type of an instance of this class."""
+    return isinstance(kind, _StructType) and kind.title == struct.__name__
 
 
 @functools.cache

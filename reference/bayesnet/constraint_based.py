@@ -10,10 +10,12 @@ from scipy.special import chdtrc
 
 from twinbench.core.arrays import Bools, Floats
 from twinbench.core.bayesnet.dags import adjacency_of, parents_of
+from twinbench.core.bayesnet.moments import Moments
 from twinbench.core.bayesnet.settings import ROWS_PER_DEGREE, STRENGTH_STEPS, Constraints
 from twinbench.core.bayesnet.table import Table
 from twinbench.core.bayesnet.twin import Group
 from twinbench.reference.bayesnet.counts import configurations, representatives
+from twinbench.reference.bayesnet.gaussian_scores import fisher_z
 from twinbench.reference.bayesnet.information import information
 from twinbench.reference.bayesnet.structure import cpdag, direct, force_dag, meek
 
@@ -48,6 +50,19 @@ def _strength(statistic: float, dof: int) -> float:
     mean, variance = 1 - 2 / (9 * dof), 2 / (9 * dof)
     z = (math.cbrt(statistic / dof) - mean) / math.sqrt(variance)
     return max(1, math.floor((z + 1) * STRENGTH_STEPS))
+
+
+def fisher_z_test(moments: Moments, alpha: float) -> Test:
+    """Fisher's z, whose size is the strength. A test that has no degree of freedom finds no dependence."""
+
+    @functools.cache
+    def test(x: int, y: int, given: Group) -> float:
+        if moments.rows - len(given) - 3 <= 0:
+            return 0.0
+        z, _, p_value = fisher_z(moments, x, y, given)
+        return max(1, math.floor(abs(z) * STRENGTH_STEPS)) if p_value < alpha else 0.0
+
+    return lambda x, y, given: test(min(x, y), max(x, y), tuple(sorted(given)))
 
 
 def associations(test: Test, size: int) -> Floats:

@@ -13,47 +13,69 @@ from twinbench.reference.bayesnet.structure import reached
 
 Order = list[int]
 Families = list[frozenset[int]]
+Select = Callable[[int, frozenset[int], frozenset[int]], frozenset[int]]
+"""``select(child, its parents, the variables before it)`` gives its new parents."""
 
 
 def order_search(
-    score: FamilyScore, start: Bools, constraints: Constraints, search: Search, tie: float
+    score: FamilyScore, select: Select, start: Order, constraints: Constraints, search: Search, tie: float
 ) -> Bools:
-    """Settle an order of `start`. At each restart, reorder one neighbourhood, and keep what is no worse."""
-    size, select = len(constraints.allowed), _selection(score, constraints, tie)
-    bonds = constraints.edges()[1]
+    """Settle the order `start`. At each restart, disturb one neighbourhood, and keep or undo the result."""
+    size, bonds, settings = len(start), constraints.edges()[1], search.reordering
 
-    def families(order: Order) -> Families:
-        return [select(child, frozenset(order[: order.index(child)])) for child in range(size)]
+    def selected(order: Order, families: Families) -> Families:
+        return [select(v, families[v], frozenset(order[: order.index(v)])) for v in range(size)]
 
-    def total(order: Order) -> float:
-        return sum(map(score, range(size), families(order)))
+    def total(families: Families) -> float:
+        return sum(map(score, range(size), families))
 
-    def settle(order: Order, unsettled: set[int]) -> Order:
-        """Move the first unsettled variable to its best place, until none is left."""
+    def best_move(order: Order, families: Families, mover: int) -> tuple[Order, Families]:
+        """Take `mover` a place at a time towards the front, and then towards the back."""
+        best, home, places = (order, families), order.index(mover), _reach(order, mover, bonds)
+        for sweep in range(home - 1, places.start - 1, -1), range(home + 1, places.stop):
+            found = families
+            for place in sweep:
+                found = selected(_moved(order, mover, place), found)
+                if total(found) > total(best[1]) + tie:
+                    best = _moved(order, mover, place), found
+                elif total(found) < total(best[1]) - settings.most_loss:
+                    break
+        return best
+
+    def settle(order: Order, families: Families, unsettled: set[int], mover: int) -> tuple[Order, Families]:
+        """Go round the variables after `mover`, and move each unsettled one, until none is left."""
         while unsettled:
-            mover, best = min(unsettled), order
-            unsettled.remove(mover)
-            home, places = order.index(mover), _reach(order, mover, bonds)
-            for place in [*range(home - 1, places.start - 1, -1), *range(home + 1, places.stop)]:
-                if total(_moved(order, mover, place)) > total(best) + tie:
-                    best = _moved(order, mover, place)
-            order, unsettled = best, unsettled | _touched(families(order), families(best))
-        return order
+            mover = min(unsettled, key=lambda v: (v <= mover, v))
+            order, moved = best_move(order, families, mover)
+            families, unsettled = moved, unsettled - {mover} | _touched(families, moved)
+        return order, families
 
-    order = settle(first_order(start), set(range(size)))
-    best = total(order)
+    order, families = settle(start, selected(start, [frozenset()] * size), set(range(size)), -1)
+    best, kept = total(families), 0
     for turn in range(1, search.restarts + 1):
-        *chances, last = search.uniform(turn, size + 1)
-        centre, before, trial = int(last * size), families(order), order
-        near = {centre, *before[centre], *(child for child in range(size) if centre in before[child])}
-        near = {v for v in near if sum(v in parents for parents in before) <= MOST_REORDERED_CHILDREN}
-        for mover in sorted(near):
-            places = _reach(trial, mover, bonds)
-            trial = _moved(trial, mover, places[int(chances[mover] * len(places))])
-        trial = settle(trial, near | _touched(before, families(trial)))
-        if total(trial) >= best - tie:
-            order, best = trial, max(best, total(trial))
-    return _without_weak_components(score, families(order), constraints.required, search.least_gain)
+        if 0 < settings.patience < turn - kept:
+            break
+        *chances, which, how_many = search.uniform(turn, size + 2)
+        centre = int(which * size)
+        near = sorted({*families[centre], *(child for child in range(size) if centre in families[child])})
+        trial, unsettled = order, set[int]()
+        if settings.tucks:
+            for chance in chances[: min(1 + int(how_many * settings.tucks), len(near))]:
+                chosen = int(chance * len(near))
+                near[chosen], near[-1] = near[-1], near[chosen]
+                trial = _tucked(trial, families, centre, near.pop(), bonds)
+        else:
+            unsettled = {
+                v for v in (centre, *near) if sum(v in f for f in families) <= MOST_REORDERED_CHILDREN
+            }
+            for mover in sorted(unsettled):
+                places = _reach(trial, mover, bonds)
+                trial = _moved(trial, mover, places[int(chances[mover] * len(places))])
+        found = selected(trial, families)
+        trial, found = settle(trial, found, unsettled | _touched(families, found), centre)
+        if total(found) >= best + (-tie if settings.keeps_ties else tie):
+            order, families, best, kept = trial, found, max(best, total(found)), turn
+    return _without_weak_components(score, families, constraints.required, search.least_gain)
 
 
 def first_order(dag: Bools) -> Order:
@@ -82,15 +104,14 @@ def _without_weak_components(
     return dag
 
 
-def _selection(
-    score: FamilyScore, constraints: Constraints, tie: float
-) -> Callable[[int, frozenset[int]], frozenset[int]]:
+def stepwise(score: FamilyScore, constraints: Constraints, tie: float) -> Select:
+    """Selection that starts from those of the parents that still come earlier."""
     required, free = parents_of(constraints.required), parents_of(constraints.allowed & ~constraints.required)
 
     @functools.cache
-    def select(child: int, earlier: frozenset[int]) -> frozenset[int]:
+    def select(child: int, parents: frozenset[int], earlier: frozenset[int]) -> frozenset[int]:
         """Add or remove the parent that gains most, until none gains."""
-        parents = frozenset(required[child])
+        parents = parents & earlier | frozenset(required[child])
         while True:
             pool = earlier if len(parents) < constraints.max_parents else parents
             gains = {v: score(child, parents ^ {v}) - score(child, parents) for v in free[child] if v in pool}
@@ -100,6 +121,19 @@ def _selection(
             parents ^= {min(ranked)[1]}
 
     return select
+
+
+def _tucked(order: Order, families: Families, a: int, b: int, bonds: Bools) -> Order:
+    """Put the later of two variables, with its ancestors between them, ahead of the earlier."""
+    first, last = sorted((order.index(a), order.index(b)))
+    between, ancestors = order[first + 1 : last + 1], {order[last]}
+    for variable in reversed(between):
+        if variable in ancestors:
+            ancestors |= families[variable]
+    ahead = [variable for variable in between if variable in ancestors]
+    if bonds[order[first], ahead].any():
+        return order
+    return [*order[:first], *ahead, *(variable for variable in order[first:] if variable not in ahead)]
 
 
 def _reach(order: Order, mover: int, bonds: Bools) -> range:

@@ -45,8 +45,8 @@ _BRACKETED_DEGREES = 256
 
 
 @dataclass(frozen=True)
-class Tester(Struct):
-    """All that one thread needs for `run_tests`."""
+class G2Tester(Struct):
+    """All that one thread needs for `run_g2_tests`."""
 
     alpha: float
     max_cells: float
@@ -72,7 +72,7 @@ class G2Test(threading.local):
     def __init__(self, data: Dataset, alpha: float, max_cells: float = math.inf) -> None:
         sets = min(MAX_CACHED_SETS, 2 ** (data.variables**3).bit_length())
         self.data = data
-        self.tester = Tester(
+        self.tester = G2Tester(
             alpha=alpha,
             max_cells=float(max_cells),
             cells=data.buffers.cells,
@@ -85,12 +85,10 @@ class G2Test(threading.local):
 
 
 @inlined
-def run_tests(tester: Tester, x: int, given: Ints, candidates: Ints, weakest: Floats, ranked: bool) -> None:
-    """Test `x` against each candidate y, and lower ``weakest[y]`` to the strength of the test.
-
-    The set is all of `given` but its last place, which this function overwrites. Unless `ranked`, only the
-    verdict matters, and ``weakest[y]`` is left as it is where there is dependence.
-    """
+def run_g2_tests(
+    tester: G2Tester, x: int, given: Ints, candidates: Ints, weakest: Floats, ranked: bool
+) -> None:
+    """As `run_tests` of ``search/interfaces.py``."""
     cells, cache, uncached = tester.cells, tester.cache, tester.uncached
     rows, size = cells.rows, len(given) - 1
     given[size], key, table_cells, wanted = x, _hash(x, x), float(rows.widths[x]), ZERO
@@ -136,13 +134,13 @@ def _n_log_n(cache: TermCache, counts: Counts) -> float:
 
 
 @force_inlined
-def _remember(tester: Tester, key: np.uint64, log_likelihood: float, free_parameters: int) -> None:
+def _remember(tester: G2Tester, key: np.uint64, log_likelihood: float, free_parameters: int) -> None:
     slot = key & np.uint64(len(tester.keys) - 1)
     tester.keys[slot], tester.fits[slot, 0], tester.fits[slot, 1] = key, log_likelihood, free_parameters
 
 
 @force_inlined
-def _known_dependent(tester: Tester, without_y: np.uint64, with_y: np.uint64, width: int) -> bool:
+def _known_dependent(tester: G2Tester, without_y: np.uint64, with_y: np.uint64, width: int) -> bool:
     """Whether both sets are cached, and show dependence even at the most degrees that the test could have."""
     before, after = without_y & np.uint64(len(tester.keys) - 1), with_y & np.uint64(len(tester.keys) - 1)
     if tester.keys[before] != without_y or tester.keys[after] != with_y:
@@ -168,7 +166,7 @@ def _degrees(cells: RowPartition, width: int) -> int:
 
 
 @force_inlined
-def _dependent(tester: Tester, statistic: float, dof: int) -> bool:
+def _dependent(tester: G2Tester, statistic: float, dof: int) -> bool:
     """Return the verdict. Up to dof − 1 the p-value is over ½, and so over any `alpha` that is allowed."""
     if dof == 0 or statistic <= dof - 1 or tester.cells.rows.total < ROWS_PER_DEGREE * dof:
         return False

@@ -102,7 +102,7 @@ class _Climber:
         at, tie = self.at, tie_tolerance(self.score)
         recent: deque[tuple[int, int]] = deque()
         since_best: list[tuple[int, int, bool]] = []
-        above_best = 0.0
+        above_best, best = 0.0, self.scores.sum()
         while True:
             child, parent, reverse, gain = _best_move(at, tie)
             above_best += gain
@@ -116,7 +116,12 @@ class _Climber:
             for changed in (child, parent) if reverse else (child,):
                 self._rescore(changed, threaded=True)
                 _raise_bounds(at, changed)
-            if since_best:
+            if not since_best:
+                # Among nearly collinear columns a gain can be a rounding error, and lead in a circle.
+                before, best = best, self.scores.sum()
+                if best <= before:
+                    break
+            else:
                 recent.append((child, parent))
                 _mark_tabu(at, child, parent, 1)
             if len(recent) > tabu:

@@ -4,19 +4,35 @@ To run the searches on another kind of data, implement these protocols in ``scor
 classes in ``learning.py``. Each call handles all the candidates of one variable, so that they can share work.
 Every object may be used from several threads at once.
 
-The searches on a score call it from Python. Those on a test run whole in a kernel, so they are compiled
-against one function, `run_tests`. Its import below is the only one from ``scores/`` in this folder.
+Most searches on a score call it from Python. Those on a test run whole in a kernel, which is compiled for
+each kind of `Tester`, and `stepwise_regression` calls the kernel of the Gaussian score. The imports below are
+the only ones from ``scores/`` in this folder.
 """
 
 import math
 from typing import Protocol
 
-from twinbench.core.arrays import Bools, Floats
+from twinbench.core.arrays import Bools, Floats, Ints
 from twinbench.core.bayesnet.settings import TIE_PER_ROW
-from twinbench.impl.bayesnet.scores.g2_test import Tester, run_tests
+from twinbench.impl.bayesnet.scores.fisher_z_test import ZTester, run_z_tests
+from twinbench.impl.bayesnet.scores.g2_test import G2Tester, run_g2_tests
+from twinbench.impl.bayesnet.scores.gaussian_score import GaussianScore, Workspace, score_family
+from twinbench.impl.jit.dispatch import by_struct
 from twinbench.impl.jit.partition import WorkPartition
 
-__all__ = ["Data", "IndependenceTest", "LocalScore", "Tester", "run_tests", "tie_tolerance"]
+__all__ = [
+    "Data",
+    "GaussianScore",
+    "IndependenceTest",
+    "LocalScore",
+    "Tester",
+    "Workspace",
+    "run_tests",
+    "score_family",
+    "tie_tolerance",
+]
+
+Tester = G2Tester | ZTester
 
 
 class Data(Protocol):
@@ -68,6 +84,16 @@ class IndependenceTest(Protocol):
     @property
     def tester(self) -> Tester:
         """The calling thread's first argument to `run_tests`."""
+
+
+@by_struct({G2Tester: run_g2_tests, ZTester: run_z_tests})
+def run_tests(tester: Tester, x: int, given: Ints, candidates: Ints, weakest: Floats, ranked: bool) -> None:
+    """Test `x` against each candidate y, and lower ``weakest[y]`` to the strength of the test.
+
+    The set is all of `given` but its last place, which this function overwrites. Unless `ranked`, only the
+    verdict matters, and ``weakest[y]`` is left as it is where there is dependence.
+    """
+    raise NotImplementedError
 
 
 def tie_tolerance(score: LocalScore) -> float:

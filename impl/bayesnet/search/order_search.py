@@ -1,175 +1,169 @@
 """The search of ``auto``: best order score search (BOSS; Andrews et al. 2023), as an iterated local search.
 
-An order of the variables stands for a DAG, in which each variable has the parents that stepwise selection
-picks from those before it. The search moves one variable at a time to its best place, until no move helps.
-Each restart then randomly reorders one variable, its parents and its children, and is kept unless it ends
-worse. Last, connected components that gain too little are dropped, so that independent columns get no arcs.
+An order of the variables stands for a DAG, in which each variable has the parents that a selector picks from
+those before it. The search moves one variable at a time to its best place, until no move helps. Each restart
+then disturbs the neighbourhood of one variable, settles the order again, and is kept or undone. Last,
+connected components that gain too little are dropped, so that independent columns get no arcs.
 
-It is fast because selection is a walk in the `parent_set_cache`, which seldom needs the data, and because
-only the variables whose families have changed are moved again. A variable never passes a required parent or
-child.
+``order_moves.py`` has the moves, and ``selectors.py`` says what the search asks of a selector.
+
+Threads and ranks each hold the whole search, and try the next restarts at once. The first restart that is
+kept counts: all repeat it, and try the later ones again. So the result is that of a single thread.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from twinbench.core.arrays import Bools, Floats, Ints
-from twinbench.core.bayesnet.dags import adjacency_of, causal_order, parents_of
-from twinbench.core.bayesnet.settings import MOST_REORDERED_CHILDREN, Constraints, Search
-from twinbench.impl.bayesnet.search.interfaces import LocalScore, tie_tolerance
-from twinbench.impl.bayesnet.search.parent_set_cache import FamilyGraph, ParentSetCache, select_parents
-from twinbench.impl.jit.decorators import jit_only, py_callable
-from twinbench.impl.jit.hints import ZERO, no_unroll
-from twinbench.impl.jit.interrupts import checkpoint
+from twinbench.core.arrays import Bools, Ints, Words
+from twinbench.core.bayesnet.dags import adjacency_of
+from twinbench.core.bayesnet.settings import Constraints, Search
+from twinbench.core.ranks import Ranks
+from twinbench.impl.bayesnet.search.order import CURRENT, KEPT, Order, new_order
+from twinbench.impl.bayesnet.search.order_moves import disturb, settle
+from twinbench.impl.bayesnet.search.selectors import Families, Selector
+from twinbench.impl.jit import threads
+from twinbench.impl.jit.decorators import py_callable
+from twinbench.impl.jit.hints import no_unroll
+from twinbench.impl.jit.stream import draw
 from twinbench.impl.jit.structs import Struct
+
+FIRST_BATCH = 4
+"""Each thread tries this many restarts before all compare notes, and twice as many each time none is kept."""
+
+_TURN, _MOVER = range(2)
+_ALONE = Ranks()
 
 
 @dataclass(frozen=True)
-class Order(Struct):
-    """An order, and the family that it gives each variable. The integer arrays are rows of one array."""
+class _Restarts(Struct):
+    """The settings of a search, and how far one thread has come. Turn 0 settles the first order."""
 
-    variables: Ints
-    """The variable at each place."""
-    places: Ints
-    """The place of each variable."""
-    nodes: Ints
-    """Each variable's family, as a node of the cache."""
-    stale: Ints
-    """Whether a variable's node may be out of date."""
-    to_move: Ints
-    """Whether a variable's best place may have changed."""
-    required: Bools
-    """``[a, b]``: whether one is a required parent of the other."""
+    seed: Words
+    tucks: int
+    most_loss: float
+    tie: float
+    progress: Ints
+    """The turn, and the next variable to move in it, or −1 if it has not begun."""
+    scratch: Ints
 
 
-def order_search(score: LocalScore, start: Bools, constraints: Constraints, search: Search) -> Bools:
-    """Return the best DAG found, starting from a topological order of the DAG `start`."""
-    cache, size, tie = ParentSetCache(score, constraints), score.data.variables, tie_tolerance(score)
-    variables = np.array(causal_order(parents_of(start)))
-    kept = np.array([variables, np.argsort(variables), np.arange(size), *np.ones((2, size), np.int64)])
-    trial, best, scratch = kept.copy(), -np.inf, np.empty((2, size), np.int64)
-    order = Order(trial[0], trial[1], trial[2], trial[3], trial[4], constraints.edges()[1])
-    for restart in range(search.restarts + 1):
-        if restart:
-            _perturb(cache.graph, order, search.uniform(restart, size + 1), scratch[0], scratch[1])
-        while not _improve(cache.graph, order, tie):
-            cache.score_pending()
-        if (total := cache.graph.scores[order.nodes].sum()) >= best - tie:
-            kept[:], best = trial, max(total, best)
-        trial[:] = kept
-    dag = adjacency_of([cache.families[node][1] for node in order.nodes])
-    gains = cache.graph.scores[order.nodes] - cache.graph.scores[:size]
+def order_search(
+    selectors: Sequence[Selector],
+    start: Sequence[int],
+    constraints: Constraints,
+    search: Search,
+    tie: float,
+    ranks: Ranks = _ALONE,
+) -> Bools:
+    """Return the best DAG found from the order `start`, which must agree with the required arcs.
+
+    Each of `selectors` serves a thread. All `ranks` must have equally many, and need no other's data.
+    """
+    bare, workers = selectors[0].graph.scores[: len(start)].copy(), len(selectors) * ranks.size
+    bonds, patience = constraints.edges()[1], search.reordering.patience or search.restarts
+    searches = [_Search(selector, new_order(start, bonds), search, tie) for selector in selectors]
+
+    def attempt(kept: int, turns: range, thread: int) -> int:
+        searches[thread].keep(kept)
+        return searches[thread].first_to_keep(turns[ranks.rank * len(searches) + thread :: workers])
+
+    kept, turn, batch = 0, 1, FIRST_BATCH
+    while turn < (stop := min(search.restarts, kept + patience) + 1):
+        turns = range(turn, stop if workers == 1 else min(stop, turn + batch * workers))
+        found = threads.each(partial(attempt, kept, turns), range(len(searches)), len(searches))
+        first = int(ranks.min(np.array([min(found)]))[0])
+        kept, turn, batch = (
+            (first, first + 1, FIRST_BATCH) if first in turns else (kept, turns.stop, 2 * batch)
+        )
+    searches[0].keep(kept)
+    graph, nodes = selectors[0].graph, searches[0].order.nodes[KEPT]
+    dag = adjacency_of(
+        [graph.entries[begin:end, 0].tolist() for begin, end in graph.spans[nodes, :2].tolist()]
+    )
     components = _components(dag & ~constraints.required)
-    weak = np.bincount(components, gains)[components] < search.least_gain
+    weak = np.bincount(components, graph.scores[nodes] - bare)[components] < search.least_gain
     dag[:, weak] = constraints.required[:, weak]
     return dag
 
 
-def _components(arcs: Bools) -> Ints:
-    """Return a label for each variable, which is the same throughout a connected component."""
-    labels = np.arange(len(arcs))
-    for parent, child in np.argwhere(arcs).tolist():
-        labels[labels == labels[parent]] = labels[child]
-    return labels
+class _Search:
+    """One thread's copy of the search."""
+
+    def __init__(self, selector: Selector, order: Order, search: Search, tie: float) -> None:
+        self.order, self._selector, settings = order, selector, search.reordering
+        seed, scratch = np.array([search.seed], np.uint64), np.empty((2, len(order.variables)), np.int64)
+        self._restarts = _Restarts(
+            seed, settings.tucks, settings.most_loss, tie, np.zeros(2, np.int64), scratch
+        )
+        self._margin, self._best = -tie if settings.keeps_ties else tie, -np.inf
+        self._kept = self._found = -1
+        """The last turn that was kept, and the one whose result `order` holds."""
+
+    def first_to_keep(self, turns: range) -> int:
+        """Try each turn on the kept order. Return the first that ends well enough, or one past them all."""
+        return self._run(turns, self._best + self._margin)
+
+    def keep(self, turn: int) -> None:
+        """Make the result of `turn` the kept order, unless it is already."""
+        if turn != self._kept:
+            if turn != self._found:
+                self._run(range(turn, turn + 1), -np.inf)
+            order, self._kept = self.order, turn
+            order.kept[:], order.nodes[KEPT] = order.variables, order.nodes[CURRENT]
+            self._best = max(self._best, float(self._selector.graph.scores[order.nodes[KEPT]].sum()))
+
+    def _run(self, turns: range, enough: float) -> int:
+        progress = self._restarts.progress
+        progress[:] = turns.start, -1
+        while not _try_turns(
+            self._selector.graph, self.order, self._restarts, turns.stop, turns.step, enough
+        ):
+            self._selector.score_pending()
+        turn = int(progress[_TURN])
+        self._found = turn if turn in turns else -1
+        return turn if turn in turns else np.iinfo(np.int64).max
 
 
 @py_callable
-def _improve(graph: FamilyGraph, order: Order, tie: float) -> bool:
-    """Move the first variable of `to_move` to its best place, until none is left.
+def _try_turns(
+    graph: Families, order: Order, restarts: _Restarts, stop: int, step: int, enough: float
+) -> bool:
+    """Go through the turns before `stop`, until one ends with a score of `enough`.
 
     Return False if it stopped at pending steps. Once they are scored, another call goes on from there.
     """
-    size, mover, changed = len(order.variables), ZERO, True
-    while mover < size:
-        if changed:
-            for child in range(size):
-                if order.stale[child]:
-                    pending = graph.pending[0, 0]
-                    node = select_parents(graph, order.places, child, order.places[child], child, size)
-                    if graph.pending[0, 0] == pending:
-                        _set_family(graph, order, child, node)
-            if graph.pending[0, 0]:
-                return False
-            mover, changed = ZERO, False
-        if order.to_move[mover]:
-            checkpoint()
-            place = _best_place(graph, order, mover, tie)
-            if graph.pending[0, 0]:
-                return False
-            order.to_move[mover] = False
-            changed = place != order.places[mover]
-            _move(graph, order, mover, place)
-        if not changed:
-            mover += 1
+    progress, size = restarts.progress, len(order.variables)
+    while progress[_TURN] < stop:
+        if progress[_MOVER] < 0:
+            progress[_MOVER] = 0
+            if progress[_TURN]:
+                for place, variable in enumerate(order.kept):
+                    no_unroll()
+                    order.variables[place], order.places[variable] = variable, place
+                    order.nodes[CURRENT, variable] = order.nodes[KEPT, variable]
+                key = draw(restarts.seed[0], np.uint64(progress[_TURN]))
+                progress[_MOVER] = (disturb(graph, order, key, restarts.tucks, restarts.scratch) + 1) % size
+        progress[_MOVER] = settle(graph, order, progress[_MOVER], restarts.most_loss, restarts.tie)
+        if progress[_MOVER] >= 0:
+            return False
+        total = 0.0
+        for node in order.nodes[CURRENT]:
+            no_unroll()
+            total += graph.scores[node]
+        if total >= enough:
+            break
+        progress[_TURN] += step
     return True
 
 
-@jit_only
-def _set_family(graph: FamilyGraph, order: Order, child: int, node: int) -> None:
-    """Give `child` its node. If that is a change, the members of its old and new families must move again."""
-    if node != order.nodes[child]:
-        order.to_move[child] = True
-        for family in (order.nodes[child], node):
-            for entry in range(graph.spans[family, 0], graph.spans[family, 1]):
-                no_unroll()
-                order.to_move[graph.entries[entry, 0]] = True
-    order.nodes[child], order.stale[child] = node, False
-
-
-@jit_only
-def _best_place(graph: FamilyGraph, order: Order, mover: int, tie: float) -> int:
-    """Try `mover` at each place towards the front, and then towards the back. Return the first of the best.
-
-    Passing one more variable changes only that variable's family and the mover's own.
-    """
-    home, best, best_place = order.places[mover], 0.0, order.places[mover]
-    for way in (-1, 1):
-        place, others = home + way, -graph.scores[order.nodes[mover]]
-        while 0 <= place < len(order.variables) and not order.required[mover, order.variables[place]]:
-            passed = order.variables[place]
-            if graph.related[mover, passed]:
-                theirs = select_parents(graph, order.places, passed, place, mover, place + way)
-                others += graph.scores[theirs] - graph.scores[order.nodes[passed]]
-                own = select_parents(graph, order.places, mover, place + (way > 0), mover, place)
-                if others + graph.scores[own] > best + tie:
-                    best, best_place = others + graph.scores[own], place
-            place += way
-    return int(best_place)
-
-
-@jit_only
-def _move(graph: FamilyGraph, order: Order, mover: int, place: int) -> None:
-    way = 1 if place > order.places[mover] else -1
-    for vacant in range(order.places[mover], place, way):
-        no_unroll()
-        passed = order.variables[vacant + way]
-        order.variables[vacant], order.places[passed] = passed, vacant
-        order.stale[passed] |= graph.related[mover, passed]
-        order.stale[mover] = True
-    order.variables[place], order.places[mover] = mover, place
-
-
-@py_callable
-def _perturb(graph: FamilyGraph, order: Order, uniform: Floats, chosen: Ints, children: Ints) -> None:
-    """Move a random variable, its parents and its children to random places. Hubs stay where they are."""
-    size = len(order.variables)
-    centre = int(uniform[size] * size)
-    for variable in range(size):
-        no_unroll()
-        chosen[variable], children[variable] = variable == centre, 0
-    for child, node in enumerate(order.nodes):
-        for entry in range(graph.spans[node, 0], graph.spans[node, 1]):
-            no_unroll()
-            chosen[child] |= graph.entries[entry, 0] == centre
-            chosen[graph.entries[entry, 0]] |= child == centre
-            children[graph.entries[entry, 0]] += 1
-    for mover in range(size):
-        if chosen[mover] and children[mover] <= MOST_REORDERED_CHILDREN:
-            first = last = order.places[mover]
-            while first > 0 and not order.required[mover, order.variables[first - 1]]:
-                first -= 1
-            while last < size - 1 and not order.required[mover, order.variables[last + 1]]:
-                last += 1
-            _move(graph, order, mover, first + int(uniform[mover] * (last + 1 - first)))
-            order.to_move[mover] = True
+def _components(arcs: Bools) -> Ints:
+    """Return a label for each variable, which is the same throughout a connected component."""
+    labels, ends = np.arange(len(arcs)), np.nonzero(arcs)
+    while (labels[ends[0]] != labels[ends[1]]).any():
+        for end, other in (ends, ends[::-1]):
+            np.minimum.at(labels, labels[end], labels[other])
+        labels = labels[labels]
+    return labels

@@ -3,24 +3,65 @@
 import math
 
 from twinbench.core.bayesnet.moments import Moments
-from twinbench.core.bayesnet.settings import Scoring
+from twinbench.core.bayesnet.relaxation import MOST_WEIGHTS
+from twinbench.core.bayesnet.settings import Constraints, Reordering, Scoring
 
-AUTO_RESTARTS = 20
+RESTARTS_PER_VARIABLE, PATIENCE_PER_VARIABLE = 20, 3
+"""``auto`` makes at most the first number of restarts, and stops once the second in a row are undone."""
+
+MOST_TUCKS = 4
+"""A restart that reverses one arc is the cheapest, and several get a dense network out of deeper optima."""
+
+MOST_LOST_ARCS = 6
+"""A variable is swept on until the order has lost as much as this many arcs cost. Few recover from more."""
+
+LEAST_GAIN = 2.0
+"""With ln V, what a connected component must gain under the default score."""
+
+START_DIGITS = 4
+"""``auto`` starts from the variables sorted by the logarithms of their partial variances, rounded to this
+many decimals. So those that differ only by rounding errors go by index in both twins."""
+
+WIDE_RIDGE = 0.1
 
 
 def scoring(moments: Moments, method: str) -> Scoring:
-    """The score, if no kind is given. ``auto`` doubles what BIC charges for an arc."""
-    return Scoring("bic", penalty=math.log(moments.rows) / 2 if method == "auto" else 0.0)
+    """The score, if no kind is given. In ``auto``, an arc's prior odds are 1 to the number of variables."""
+    if method != "auto":
+        return Scoring("bic")
+    return Scoring("bic", penalty=math.log(len(moments.names)), corrected=True)
 
 
 def least_gain(moments: Moments) -> float:
-    """`Search.least_gain`, if nothing is said of the score."""
-    return 2 * math.log(len(moments.names))
+    """`Search.least_gain`, if nothing is said of the score.
+
+    With the penalty, a lone arc then needs a p-value under e⁻² / V², whatever the rows. One of the V² / 2
+    pairs of independent columns has that with a chance under 7%, which BIC's own charge cuts several times.
+    """
+    return (LEAST_GAIN + math.log(len(moments.names))) * moments.rows / (moments.rows - 2)
 
 
-def restarts(_moments: Moments, method: str) -> int:
+def restarts(moments: Moments, method: str) -> int:
     """Only ``auto`` makes any."""
-    return AUTO_RESTARTS if method == "auto" else 0
+    return RESTARTS_PER_VARIABLE * len(moments.names) if method == "auto" else 0
+
+
+def reordering(moments: Moments, stops_early: bool) -> Reordering:
+    """How ``auto`` searches. It makes all the restarts that the caller has asked for."""
+    variables = len(moments.names)
+    most_loss = MOST_LOST_ARCS * (math.log(variables) + math.log(moments.rows) / 2)
+    return Reordering(MOST_TUCKS, False, PATIENCE_PER_VARIABLE * variables if stops_early else 0, most_loss)
+
+
+def lm_steps(moments: Moments, constraints: Constraints, steps: int) -> int:
+    """``blanket-lm`` leaves that stage out if it might weigh more parents than the rows can fit."""
+    largest = min(len(moments.names) - 1, MOST_WEIGHTS + constraints.required.sum(axis=0).max())
+    return steps if largest <= moments.rows - 2 else 0
+
+
+def start_ridge(moments: Moments) -> float:
+    """What is added to the diagonal for the partial variances. Without it, those of wide data are all 0."""
+    return WIDE_RIDGE if moments.is_wide else 0.0
 
 
 def max_parents(moments: Moments) -> int:

@@ -1,5 +1,6 @@
 """What a score and a search are told: checked settings that both twins read."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -65,6 +66,19 @@ class Scoring:
     kind: str = "bdeu"
     ess: float = 1.0
     penalty: float = 0.0
+    corrected: bool = False
+    """Whether the penalty allows for few rows, as AICc does. It is for continuous data."""
+
+    def arc_penalties(self, rows: int, max_parents: int) -> Floats:
+        """The penalty on a family of each number of parents, from 0 to `max_parents`.
+
+        The best of V^(k + 1) useless families of k parents gains about (k + 1) ln V × rows / (rows − k − 1).
+        With ln V as the penalty, the correction charges that, less the part that `Search.least_gain` does.
+        """
+        counts = np.arange(1.0, max_parents + 1)
+        if self.corrected:
+            counts = (counts + 1) * rows / (rows - counts - 1) - rows / (rows - 2)
+        return np.append(0.0, self.penalty * counts)
 
 
 @dataclass(frozen=True)
@@ -94,6 +108,21 @@ class Constraints:
 
 
 @dataclass(frozen=True)
+class Reordering:
+    """How the search over orders moves and restarts."""
+
+    tucks: int = 0
+    """A restart reverses from 1 to this many arcs of a random variable. With 0, it moves that variable, its
+    parents and its children to random places."""
+    keeps_ties: bool = True
+    """Whether a restart that ends as well as the best order replaces it."""
+    patience: int = 0
+    """The search stops once this many restarts in a row are undone. With 0, it makes them all."""
+    most_loss: float = math.inf
+    """A variable is tried at no further places once the score is this far below that of its best place."""
+
+
+@dataclass(frozen=True)
 class Search:
     """A learner and its settings, as `learn` describes them."""
 
@@ -109,6 +138,7 @@ class Search:
     """``auto`` drops each connected component of the arcs that it chose, unless it gains this many nats."""
     xges: bool = False
     """Whether ``ges`` has the improvements of XGES (Nazaret and Blei 2024)."""
+    reordering: Reordering = Reordering()
 
     def first_guess(self) -> "Search":
         """The MMHC whose DAG gives ``auto`` its first order. Small separators keep it quick around hubs."""

@@ -138,6 +138,12 @@ class Learning(Facade[Twin]):
                     least_gain if (kind, ess, penalty) == (None,) * 3 else 0.0,
                     bool(xges),
                 )
+                if not isinstance(known, Table):
+                    search = replace(
+                        search,
+                        reordering=continuous_defaults.reordering(known, restarts is None),
+                        lm_steps=continuous_defaults.lm_steps(known, constraints, search.lm_steps),
+                    )
             if ranks.size > 1:
                 ranks.agree(**vars(search), **constraints.summary())
             return Learned(

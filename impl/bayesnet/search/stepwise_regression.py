@@ -1,0 +1,188 @@
+"""Selects parents on continuous data, for `order_search`: stepwise regression from the current family.
+
+Dense Gaussian networks have far too many families to keep them all, as the `parent_set_cache` does, and a
+family takes only microseconds to score. So selection starts from the parents that the child has, as in FLOP
+(Wienöbst, Henckel and Weichwald 2025), and kernels score the families themselves. The latest are kept as
+nodes, each with the gain of every single change. A hash of the family finds its node again.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from twinbench.core.arrays import Bools, Floats, Ints, Words
+from twinbench.core.bayesnet.settings import STEP_GRID, Constraints
+from twinbench.impl.bayesnet.search.interfaces import GaussianScore, Workspace, score_family, tie_tolerance
+from twinbench.impl.bayesnet.search.order import CURRENT, Order
+from twinbench.impl.jit.decorators import force_inlined, inlined, jit_only, py_callable
+from twinbench.impl.jit.hints import ZERO, no_unroll
+from twinbench.impl.jit.stream import draw
+from twinbench.impl.jit.structs import Struct
+from twinbench.impl.jit.vectors import LANES, any_lane, astype, load_at, rint, store_at, where
+
+NODES_PER_VARIABLE, MOST_GAINS = 16, 2**26
+"""The nodes to keep, unless their gains would outnumber this. Those in use always have room."""
+
+_PARENT = -1
+"""In place of the gain of removing a parent that should stay."""
+
+
+@dataclass(frozen=True)
+class RecentFamilies(Struct):
+    """The nodes as kernels see them. At first, node v is the variable v with only its required parents."""
+
+    scores: Floats
+    spans: Ints
+    entries: NDArray[np.uint16]
+    pending: Ints
+    """These four are those of every selector. Nothing is ever pending."""
+    gains: NDArray[np.int32]
+    """``[node, variable]``: 1 + the rounded gain of a change that would raise the score, `_PARENT`, or 0."""
+    children: Ints
+    keys: Words
+    """The Zobrist hash of each node. A false match has a chance of 2^-64 for each search of `table`."""
+    table: NDArray[np.int32]
+    """A direct-mapped cache of nodes by their keys."""
+    oldest: Ints
+    """The node to overwrite next, unless it is held."""
+    free: NDArray[np.int8]
+    max_parents: int
+    work: Workspace
+    tie: float
+
+
+class StepwiseRegression:
+    """A `Selector` of ``selectors.py``."""
+
+    def __init__(self, score: GaussianScore, constraints: Constraints) -> None:
+        size, work = score.data.variables, score.new_workspace()
+        width, most = len(work.gains), constraints.max_parents
+        count = max(min(NODES_PER_VARIABLE * size, MOST_GAINS // width), 2 * size + 8)
+        free = np.zeros((size, width), np.int8)
+        free[:, :size] = constraints.free()
+        self.graph = RecentFamilies(
+            scores=np.empty(count),
+            spans=np.repeat(most * np.arange(count), 2).reshape(count, 2),
+            entries=np.empty((count * most, 1), np.uint16),
+            pending=np.zeros((1, 1), np.int64),
+            gains=np.empty((count, width), np.int32),
+            children=np.zeros(count, np.int64),
+            keys=np.zeros(count, np.uint64),
+            table=np.zeros(4 << count.bit_length(), np.int32),
+            oldest=np.zeros(1, np.int64),
+            free=free,
+            max_parents=most,
+            work=work,
+            tie=tie_tolerance(score),
+        )
+        _add_required(self.graph, np.ascontiguousarray(constraints.required.T), np.full((1, size), -1))
+
+    def score_pending(self) -> None:
+        """There is never any."""
+
+
+@py_callable
+def _add_required(graph: RecentFamilies, required: Bools, held: Ints) -> None:
+    for child in range(len(required)):
+        size = ZERO
+        for parent in range(len(required)):
+            no_unroll()
+            graph.work.parents[size] = parent
+            size += required[child, parent]
+        _node(graph, held, child, size)
+
+
+@inlined
+def matters(graph: RecentFamilies, _child: int, node: int, other: int) -> bool:
+    """Whether `other` is a parent in `node`, or would raise its score."""
+    return bool(graph.gains[np.uint64(node), np.uint64(other)])
+
+
+@inlined
+def select(graph: RecentFamilies, order: Order, child: int, node: int, before: int) -> int:
+    """Drop the parents of `node` whose place is not `before`, and then take the best step until none gains.
+
+    Rounding errors can overstate a gain, so a step must also raise the score. Then no walk is endless.
+    """
+    places, parents, step, score = order.places, graph.work.parents, -1, -np.inf
+    while True:
+        size, is_waiting = ZERO, step >= 0
+        for entry in range(graph.spans[node, 0], graph.spans[node, 1]):
+            no_unroll()
+            parent = graph.entries[entry, 0]
+            if is_waiting and parent >= step:
+                parents[size], size, is_waiting = step, size + (parent > step), False
+            parents[size], size = parent, size + (places[parent] < before and parent != step)
+        parents[size], size = step, size + is_waiting
+        if size != graph.spans[node, 1] - graph.spans[node, 0]:
+            node = _node(graph, order.nodes, child, size)
+        if graph.scores[node] <= score:
+            return node
+        step, score = _best_step(graph, places, node, before), graph.scores[node]
+        if step < 0:
+            return node
+
+
+@force_inlined
+def _best_step(graph: RecentFamilies, places: Ints, node: int, before: int) -> int:
+    """Return the first variable that gains most among those `before`, or −1 if none gains."""
+    gains, best, step = graph.gains[node], 0, -1
+    for start in range(0, len(gains), LANES):
+        if any_lane((load_at(gains, start, LANES) > best) & (load_at(places, start) < before)):
+            for variable in range(start, start + LANES):
+                no_unroll()
+                if gains[variable] > best and places[variable] < before:
+                    best, step = gains[variable], variable
+    return step
+
+
+@jit_only
+def _node(graph: RecentFamilies, held: Ints, child: int, size: int) -> int:
+    """Return the node of `child` with the first `size` of ``work.parents``, which are in rising order."""
+    work, key = graph.work, draw(np.uint64(child), np.uint64(child))
+    for parent in work.parents[:size]:
+        no_unroll()
+        key += draw(np.uint64(child), np.uint64(parent))
+    if held[CURRENT, child] >= 0 and graph.keys[held[CURRENT, child]] == key:
+        return int(held[CURRENT, child])  # The search compares families by their nodes.
+    slot = key & np.uint64(len(graph.table) - 1)
+    if graph.keys[graph.table[slot]] == key:
+        return int(graph.table[slot])
+    node = _unheld(graph, held)
+    graph.table[slot], graph.keys[node], graph.children[node] = node, key, child
+    graph.scores[node] = score_family(work, child, size, 0.0)
+    _write_gains(graph, node, child, size)
+    return node
+
+
+@force_inlined
+def _write_gains(graph: RecentFamilies, node: int, child: int, size: int) -> None:
+    """Copy the parents and the gains of the family that was just scored to its node."""
+    gains, per_nat = graph.work.gains, 1 / (STEP_GRID * graph.tie)
+    least = graph.tie if size < graph.max_parents else np.inf
+    for start in range(0, len(gains), LANES):
+        found = load_at(gains, start)
+        is_step = (found > least) & (load_at(graph.free, (child, start), LANES) > 0)
+        rounded = where(is_step, rint(found * per_nat) + 1.0, 0.0)
+        store_at(graph.gains, (node, start), astype(rounded, np.int32))
+    first = graph.spans[node, 0]
+    graph.spans[node, 1] = first + size
+    for place, parent in enumerate(graph.work.parents[:size]):
+        no_unroll()
+        is_removable = gains[parent] > graph.tie and graph.free[child, parent]
+        graph.entries[first + place, 0] = parent
+        graph.gains[node, parent] = np.rint(gains[parent] * per_nat) + 1 if is_removable else _PARENT
+
+
+@force_inlined
+def _unheld(graph: RecentFamilies, held: Ints) -> int:
+    """Return the oldest node that the search is not using."""
+    while True:
+        node, is_held = graph.oldest[0], False
+        graph.oldest[0] = node + 1 if node + 1 < len(graph.scores) else 0
+        for nodes in held:
+            no_unroll()
+            is_held |= nodes[graph.children[node]] == node
+        if not is_held:
+            return int(node)
