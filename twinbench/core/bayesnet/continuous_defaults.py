@@ -18,18 +18,24 @@ MOST_LOST_ARCS = 6
 LEAST_GAIN = 2.0
 """With ln V, what a connected component must gain under the default score."""
 
+FEWEST_CHARGED_ROWS = 50
+"""With fewer rows, ``auto`` charges an arc what BIC would with this many. At BIC's own charge, false arcs are
+so common that they join into trees, which then pass the least gain."""
+
 START_DIGITS = 4
 """``auto`` starts from the variables sorted by the logarithms of their partial variances, rounded to this
 many decimals. So those that differ only by rounding errors go by index in both twins."""
 
 WIDE_RIDGE = 0.1
+"""See `start_ridge`. It is well above the rounding errors, and well below the variances."""
 
 
 def scoring(moments: Moments, method: str) -> Scoring:
     """The score, if no kind is given. In ``auto``, an arc's prior odds are 1 to the number of variables."""
     if method != "auto":
         return Scoring("bic")
-    return Scoring("bic", penalty=math.log(len(moments.names)), corrected=True)
+    shortfall = max(0.0, math.log(FEWEST_CHARGED_ROWS / moments.rows) / 2)
+    return Scoring("bic", penalty=math.log(len(moments.names)) + shortfall, corrected=True)
 
 
 def least_gain(moments: Moments) -> float:
