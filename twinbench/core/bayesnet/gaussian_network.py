@@ -72,8 +72,8 @@ class GaussianNetwork(Structure):
 
     def _regressions(self) -> list[Regression]:
         return [
-            Regression([self.names[parent] for parent in parents], *numbers)
-            for parents, *numbers in zip(*self.model, strict=True)
+            Regression([self.names[parent] for parent in parents], coefficients, intercept, variance)
+            for parents, coefficients, intercept, variance in zip(*self.model, strict=True)
         ]
 
 

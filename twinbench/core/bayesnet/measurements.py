@@ -35,6 +35,7 @@ _FIRST_ROWS = 16
 """Nearly every column of measurements shows a fraction this early, which spares a look at the rest."""
 
 _JOINED_ROWS = 64
+"""So many rows, end to end, are long enough for NumPy to reduce them at full speed."""
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,8 @@ def _measured_floats(data: Data, rows: int) -> Bools:
         if data.dtype.kind != "f":
             return found
         sizes = np.abs(data[:rows], dtype=np.float64)
-        return _has_fraction(sizes) | ((sizes > LARGEST_CODE) & (sizes < np.inf)).any(axis=0)
+        found |= _has_fraction(sizes) | ((sizes > LARGEST_CODE) & (sizes < np.inf)).any(axis=0)
+        return found
     if floats := [place for place, dtype in enumerate(data.dtypes) if dtype.kind == "f"]:
         top = data.iloc[:rows] if len(floats) == len(found) else data.iloc[:rows, floats]
         found[floats] = _has_fraction(top.to_numpy(np.float64, na_value=np.nan))
@@ -163,9 +165,9 @@ def _holds(column: Data, types: tuple[str, ...]) -> bool:
 
 
 def _unboxed(column: Data) -> Floats:
-    return np.asarray(
-        column.to_numpy(np.float64 if column.dtype.kind == "f" else object, na_value=np.nan), np.float64
-    )
+    """A column of any type of number, with NaN for what is missing."""
+    exact = np.float64 if column.dtype.kind == "f" else object
+    return np.asarray(column.to_numpy(exact, na_value=np.nan), np.float64)
 
 
 def _floats(data: Data, meant: bool) -> tuple[Floats, Bools]:
