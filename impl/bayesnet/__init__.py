@@ -5,9 +5,9 @@ The code has three layers, and each uses only the one below it:
 ``search/``
     Decides which graph to try next. It sees the data only through a local score or a test of independence.
 ``scores/``
-    Turns tables of counts into scores and tests.
-``counting/``
-    Turns rows into tables of counts, on threads and over MPI ranks.
+    Turns tables of counts, or the correlations of continuous data, into scores and tests.
+``counting/`` and ``moments.py``
+    Turn rows into tables of counts, or into means and correlations, on threads and over MPI ranks.
 
 What happens in ``bayesnet.learn``
 ----------------------------------
@@ -24,7 +24,8 @@ What happens in ``bayesnet.learn``
    ``mmhc``        `search.constraint_based` finds neighbours, and `search.hill_climbing` stays among them
    ``blanket-lm``  Markov blankets, then `search.levenberg_marquardt`, then `search.hill_climbing`
    ``exact``       `search.exact`
-   ``auto``        The default: ``mmhc`` gives a first order of the variables, and `search.order_search`
+   ``ges``         `search.greedy_equivalence`
+   ``auto``        The default: `search.auto` finds a first order of the variables, and `search.order_search`
                    improves it
    =============== =========================================================================================
 
@@ -32,18 +33,29 @@ What happens in ``bayesnet.learn``
    each of many candidates? ``counting/row_partition.py`` groups the rows once by the variables that are
    fixed, and counts every candidate against those groups. ``scores/`` reduces each table to a number.
 
+Continuous data
+---------------
+``moments.py`` reads the rows once, and all later work is on its correlation matrix. The searches are the
+same. Their score is ``scores/gaussian_score.py``, their test is ``scores/fisher_z_test.py``, and ``auto``
+starts in `search.continuous_auto`. No kernel that counts is compiled for continuous data, and none that
+regresses is compiled for discrete data.
+
 Which file to change
 --------------------
 ================================================= ==========================================================
 To change                                         Edit
 ================================================= ==========================================================
-A default, an argument or an error of ``learn``   ``twinbench/core/bayesnet/api/learning.py``
+An argument or an error of ``learn``              ``twinbench/core/bayesnet/api/learning.py``
+A default of ``learn``                            ``discrete_defaults.py`` or ``continuous_defaults.py``
+                                                  in ``twinbench/core/bayesnet``
+Which data counts as continuous                   ``twinbench/core/bayesnet/measurements.py``
 A constant that changes the graph that is learned ``twinbench/core/bayesnet/settings.py``
 The stages of a method, or the list of methods    ``learning.py``, and ``METHODS`` in that ``settings.py``
 A new score                                       ``scores/formulas.py``, and ``COUNTED_KINDS`` in settings
 The formula of BDeu, BDs, K2, BIC, AIC or qNML    ``scores/formulas.py``
+The formula of a Gaussian score                   ``scores/gaussian_formulas.py``
 The score ``bdm``, which ``auto`` maximises       ``scores/mixture.py``
-The test that the learners use                    ``scores/g2_test.py``
+The test that the learners use                    ``scores/g2_test.py`` or ``scores/fisher_z_test.py``
 The default test of ``bayesnet.ci_test``          ``scores/permutation_test.py``
 The kind of data that the searches can run on     A new module in ``scores/``; see ``search/interfaces.py``
 The speed of counting in a search                 ``counting/row_partition.py`` and the kernels it calls
@@ -57,6 +69,6 @@ the same graph. Its learners have the same file names. A change to speed alone i
 
 The other modules serve the rest of ``twinbench.bayesnet``: ``equivalence.py`` and ``separation.py`` work on
 graphs alone, ``networks.py`` fits and samples a network, ``inference.py`` computes marginals,
-``divergence.py`` compares two networks, and ``dynamic.py`` handles sequences. ``twin.py`` lists all that the
-public functions call.
+``divergence.py`` compares two networks, and ``dynamic.py`` handles sequences. ``gaussian_networks.py`` fits,
+samples and compares linear-Gaussian networks. ``twin.py`` lists all that the public functions call.
 """

@@ -138,7 +138,7 @@ def test_without_a_kind_ess_is_for_the_saved_probabilities_alone(ask, data, tmp_
 
 @pytest.fixture
 def measurements(tmp_path):
-    network = bayesnet.random_gaussian_network(6, degree=2)
+    network = bayesnet.random_gaussian_network(6, degree=2, seed=1)  # At seed 0, two paths cancel.
     network.sample(5000).to_csv(tmp_path / "plants.csv")
     network.save(tmp_path / "truth.json")
     return tmp_path / "plants.csv"

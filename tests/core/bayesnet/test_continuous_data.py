@@ -212,6 +212,12 @@ def test_ranks_refuse_in_the_words_of_one_process(message):
     )
 
 
+@pytest.mark.parametrize("method", ["auto", "pc"])
+def test_ranks_learn_the_graph_of_one_process(method):
+    expected = bn.learn(FRAME, method=method).arcs
+    assert on_ranks(lambda rows, comm: bn.learn(rows, method=method, comm=comm).arcs, FRAME) == expected != []
+
+
 def test_ranks_count_the_values_of_a_column_together():
     data = FRAME.assign(age=ROW // 2, site=ROW // 41)  # No share has over 20 ages, or two sites.
     assert "discrete ones ('site')" in on_ranks(lambda rows, comm: bn.score(rows, [], comm=comm), data)
@@ -243,3 +249,20 @@ def test_every_row_of_a_long_array_is_checked(row):
     rows[row, 0] = np.nan
     with pytest.raises(ValueError, match="column 0 has a missing value"):
         bn.fit(rows, [])
+
+
+@pytest.mark.parametrize("continuous", [True, False])
+def test_a_learner_loads_only_the_kernels_of_its_kind_of_data(continuous):
+    program = f"""if True:
+        import sys
+        from twinbench import bayesnet
+        network = bayesnet.{"random_gaussian_network" if continuous else "random_network"}(5)
+        for method in "auto", "pc":
+            bayesnet.learn(network.sample(200), method=method)
+        modules = [module for name, module in sys.modules.items() if name.startswith("twinbench.impl")]
+        values = [value for module in modules for value in vars(module).values()]
+        print(*(value.__module__ for value in values if getattr(value, "signatures", None)))
+    """
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert any(word in loaded for word in ("gaussian", "regression", "fisher")) == continuous
+    assert any(word in loaded for word in ("counting", "discrete", "g2")) != continuous
