@@ -15,14 +15,29 @@ from twinbench.core.arrays import Bools, Floats, Ints, Words
 from twinbench.core.bayesnet.settings import STEP_GRID, Constraints
 from twinbench.impl.bayesnet.search.interfaces import GaussianScore, Workspace, score_family, tie_tolerance
 from twinbench.impl.bayesnet.search.order import CURRENT, Order
+from twinbench.impl.jit.bits import lowest_bit
 from twinbench.impl.jit.decorators import force_inlined, inlined, jit_only, py_callable
 from twinbench.impl.jit.hints import ZERO, no_unroll
 from twinbench.impl.jit.stream import draw
 from twinbench.impl.jit.structs import Struct
-from twinbench.impl.jit.vectors import LANES, any_lane, astype, load_at, rint, store_at, where
+from twinbench.impl.jit.vectors import (
+    LANES,
+    astype,
+    least_across,
+    load_at,
+    maximum,
+    rint,
+    splat,
+    store_at,
+    to_bits,
+    where,
+)
 
-NODES_PER_VARIABLE, MOST_GAINS = 16, 2**26
-"""The nodes to keep, unless their gains would outnumber this. Those in use always have room."""
+NODES_PER_VARIABLE, MOST_GAINS = 400, 2**23
+"""The nodes to keep, unless their gains would outnumber this, and so overflow the processor's cache."""
+
+FEWEST_NODES_PER_VARIABLE = 3
+"""The search holds up to two for each variable, and two more. The rest give the new ones time to be used."""
 
 _PARENT = -1
 """In place of the gain of removing a parent that should stay."""
@@ -58,7 +73,7 @@ class StepwiseRegression:
     def __init__(self, score: GaussianScore, constraints: Constraints) -> None:
         size, work = score.data.variables, score.new_workspace()
         width, most = len(work.gains), constraints.max_parents
-        count = max(min(NODES_PER_VARIABLE * size, MOST_GAINS // width), 2 * size + 8)
+        count = max(min(NODES_PER_VARIABLE * size, MOST_GAINS // width), FEWEST_NODES_PER_VARIABLE * size + 4)
         free = np.zeros((size, width), np.int8)
         free[:, :size] = constraints.free()
         self.graph = RecentFamilies(
@@ -85,12 +100,12 @@ class StepwiseRegression:
 @py_callable
 def _add_required(graph: RecentFamilies, required: Bools, held: Ints) -> None:
     for child in range(len(required)):
-        size = ZERO
+        size, key = ZERO, _hash(child, child)
         for parent in range(len(required)):
             no_unroll()
-            graph.work.parents[size] = parent
-            size += required[child, parent]
-        _node(graph, held, child, size)
+            if required[child, parent]:
+                graph.work.parents[size], size, key = parent, size + 1, key ^ _hash(child, parent)
+        _new_node(graph, held, child, size, key)
 
 
 @inlined
@@ -105,53 +120,72 @@ def select(graph: RecentFamilies, order: Order, child: int, node: int, before: i
 
     Rounding errors can overstate a gain, so a step must also raise the score. Then no walk is endless.
     """
-    places, parents, step, score = order.places, graph.work.parents, -1, -np.inf
+    key, step, score = graph.keys[node], ZERO - 1, -np.inf
+    for entry in range(graph.spans[node, 0], graph.spans[node, 1]):
+        no_unroll()
+        parent = graph.entries[np.uint64(entry), 0]
+        if order.places[parent] >= before:
+            key ^= _hash(child, parent)
     while True:
-        size, is_waiting = ZERO, step >= 0
-        for entry in range(graph.spans[node, 0], graph.spans[node, 1]):
-            no_unroll()
-            parent = graph.entries[entry, 0]
-            if is_waiting and parent >= step:
-                parents[size], size, is_waiting = step, size + (parent > step), False
-            parents[size], size = parent, size + (places[parent] < before and parent != step)
-        parents[size], size = step, size + is_waiting
-        if size != graph.spans[node, 1] - graph.spans[node, 0]:
-            node = _node(graph, order.nodes, child, size)
+        if key != graph.keys[node]:
+            found = order.nodes[CURRENT, child]  # It goes first, since the search compares families by node.
+            if graph.keys[found] != key:
+                found = graph.table[key & np.uint64(len(graph.table) - 1)]
+            if graph.keys[found] != key:
+                size = _list_parents(graph, order.places, node, step, before)
+                found = _new_node(graph, order.nodes, child, size, key)
+            node = found
         if graph.scores[node] <= score:
             return node
-        step, score = _best_step(graph, places, node, before), graph.scores[node]
+        step, score = _best_step(graph, order.places, node, before), graph.scores[node]
         if step < 0:
             return node
+        key ^= _hash(child, step)
+
+
+@force_inlined
+def _hash(child: int, member: int) -> np.uint64:
+    return draw(np.uint64(child), np.uint64(member))
 
 
 @force_inlined
 def _best_step(graph: RecentFamilies, places: Ints, node: int, before: int) -> int:
     """Return the first variable that gains most among those `before`, or −1 if none gains."""
-    gains, best, step = graph.gains[node], 0, -1
+    gains, best = graph.gains[node], splat(np.int32(0), LANES)
     for start in range(0, len(gains), LANES):
-        if any_lane((load_at(gains, start, LANES) > best) & (load_at(places, start) < before)):
-            for variable in range(start, start + LANES):
-                no_unroll()
-                if gains[variable] > best and places[variable] < before:
-                    best, step = gains[variable], variable
-    return step
+        best = maximum(best, where(load_at(places, start) < before, load_at(gains, start, LANES), 0))
+    most = -least_across(0 - best)
+    for start in range(0, len(gains) if most else 0, LANES):
+        hits = to_bits((load_at(gains, start, LANES) == most) & (load_at(places, start) < before))
+        if hits:
+            return start + lowest_bit(hits)
+    return -1
+
+
+@force_inlined
+def _list_parents(graph: RecentFamilies, places: Ints, node: int, step: int, before: int) -> int:
+    """List in rising order the parents of `node` that come `before`, with any `step` added or removed.
+
+    They go to ``work.parents``. Return how many there are.
+    """
+    parents, size, is_waiting = graph.work.parents, ZERO, step >= 0
+    for entry in range(graph.spans[node, 0], graph.spans[node, 1]):
+        no_unroll()
+        parent = graph.entries[entry, 0]
+        if is_waiting and parent >= step:
+            parents[size], size, is_waiting = step, size + (parent > step), False
+        parents[size], size = parent, size + (places[parent] < before and parent != step)
+    parents[size] = step
+    return size + is_waiting
 
 
 @jit_only
-def _node(graph: RecentFamilies, held: Ints, child: int, size: int) -> int:
-    """Return the node of `child` with the first `size` of ``work.parents``, which are in rising order."""
-    work, key = graph.work, draw(np.uint64(child), np.uint64(child))
-    for parent in work.parents[:size]:
-        no_unroll()
-        key += draw(np.uint64(child), np.uint64(parent))
-    if held[CURRENT, child] >= 0 and graph.keys[held[CURRENT, child]] == key:
-        return int(held[CURRENT, child])  # The search compares families by their nodes.
-    slot = key & np.uint64(len(graph.table) - 1)
-    if graph.keys[graph.table[slot]] == key:
-        return int(graph.table[slot])
+def _new_node(graph: RecentFamilies, held: Ints, child: int, size: int, key: np.uint64) -> int:
+    """Score `child` with the first `size` of ``work.parents``, and return its node."""
     node = _unheld(graph, held)
-    graph.table[slot], graph.keys[node], graph.children[node] = node, key, child
-    graph.scores[node] = score_family(work, child, size, 0.0)
+    graph.table[key & np.uint64(len(graph.table) - 1)] = node
+    graph.keys[node], graph.children[node] = key, child
+    graph.scores[node] = score_family(graph.work, child, size, 0.0)
     _write_gains(graph, node, child, size)
     return node
 
