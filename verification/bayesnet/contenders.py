@@ -1,14 +1,34 @@
 """Our public functions in the form of the contracts. `api` is `twinbench.bayesnet` or its reference."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from types import ModuleType
 from typing import Any
 
+from twinbench import bayesnet as tuned
 from twinbench.core.arrays import Bools, Ints
 from twinbench.core.bayesnet.api.learning import MOST_EXACT_VARIABLES
 from twinbench.core.bayesnet.twin import Group
 from twinbench.reference import bayesnet as reference
+from twinbench.verification.problem import Contender, Role
 
 _MOST_REFERENCE_ROWS = 20_000
+
+
+def twins(solve: Callable[..., Any], *arguments: str) -> tuple[Contender, ...]:
+    return (
+        Contender("reference", Role.REFERENCE, partial(solve, reference, *arguments)),
+        Contender("tuned", Role.TUNED, partial(solve, tuned, *arguments)),
+    )
+
+
+def twins_of_each(solve: Callable[..., Any], methods: tuple[str, ...]) -> tuple[Contender, ...]:
+    return tuple(
+        replace(twin, name=f"reference {method}" if twin.role is Role.REFERENCE else method, method=method)
+        for method in methods
+        for twin in twins(solve, method)
+    )
 
 
 def local_score(

@@ -5,24 +5,30 @@ import math
 import numpy as np
 
 from twinbench.core.arrays import Ints
+from twinbench.core.bayesnet.twin import Group
 from twinbench.verification.inputs import Draw, Inputs, Size, tables
 from twinbench.verification.problem import Case
 
 LEAST_ESS, MOST_ESS = 1e-12, 1e9
 
 
+def any_family(draw: Draw, columns: int, least_parents: int, most_parents: int) -> tuple[int, Group]:
+    """A child and its parents, among the `columns` that the cuts have left."""
+    # Each column keeps its rank when others are cut, so that a family survives the cuts.
+    ranks = draw.rng.permutation(draw["columns"])[draw.kept("columns", draw["columns"], least_parents + 1)]
+    child, *others = np.argsort(ranks[:columns]).tolist()
+    parents = (others if draw.flag("all others are parents", 0.35) else others[: draw["parents"]])[
+        :most_parents
+    ]
+    draw.sizes.update(columns=columns, parents=len(parents))
+    return child, tuple(sorted(parents) if draw.flag("parents in order", 0.3) else parents)
+
+
 def families(least_parents: int = 0) -> Inputs:
     """``(data, states, child, parents)``, with the parents in any order."""
 
     def extend(draw: Draw, data: Ints, states: Ints) -> Case:
-        # Each column keeps its rank when others are cut, so that a family survives the cuts.
-        ranks = draw.rng.permutation(draw["columns"])[
-            draw.kept("columns", draw["columns"], least_parents + 1)
-        ]
-        child, *others = np.argsort(ranks[: len(states)]).tolist()
-        parents = others if draw.flag("all others are parents", 0.35) else others[: draw["parents"]]
-        draw.sizes.update(columns=len(states), parents=len(parents))
-        return data, states, child, tuple(sorted(parents) if draw.flag("parents in order", 0.3) else parents)
+        return data, states, *any_family(draw, len(states), least_parents, len(states))
 
     parents = Size(least_parents, 299, 71, lambda sizes: sizes["columns"] - 1)
     return tables(columns=(least_parents + 1, 300)).then(extend, parents=parents)
@@ -43,8 +49,8 @@ def with_ess(inputs: Inputs) -> Inputs:
 
 def as_test(family: Case) -> Case:
     """The test of a family's child against its first parent, given the others."""
-    data, states, child, parents = family
-    return data, states, child, parents[0], parents[1:]
+    *table, child, parents = family
+    return *table, child, parents[0], parents[1:]
 
 
 def questions(least_given: int = 0) -> Inputs:

@@ -79,7 +79,7 @@ def _forest(draw: Draw) -> Case:
         data = data[:, np.lexsort(data[:3])]
     if draw.flag("unseen states", 0.1):
         states += rng.integers(3, size=columns)
-    order = _order(draw, columns)
+    order = column_order(draw, columns)
     arcs = np.argsort(order)[np.column_stack([parents, np.arange(columns)])[parents >= 0]]
     draw.sizes["states"] = int(states.max())
     return np.ascontiguousarray(data[order].T), states[order], arcs
@@ -134,10 +134,10 @@ def _long_chain(draw: Draw) -> Case:
     jumps = draw.rng.random((rows, columns)) < noise * min(0.25, draw.real("noise", 0.3, 1.5) / columns)
     jumps[:, 0] = True
     data = (jumps * draw.rng.integers(states, size=jumps.shape)).cumsum(axis=1) % states
-    return np.ascontiguousarray(data[:, _order(draw, columns)]), np.full(columns, states)
+    return np.ascontiguousarray(data[:, column_order(draw, columns)]), np.full(columns, states)
 
 
-def _order(draw: Draw, columns: int) -> Ints:
+def column_order(draw: Draw, columns: int) -> Ints:
     causal = np.arange(columns)
     return draw.one_of(
         "order", {"causal": causal, "reversed": causal[::-1], "any": draw.rng.permutation(causal)}

@@ -3,6 +3,7 @@
 import functools
 import itertools
 import math
+from collections.abc import Callable
 
 import numpy as np
 from scipy.special import xlogy
@@ -15,7 +16,7 @@ from twinbench.verification.bayesnet.structures import acyclic, all_dags, arcs_o
 from twinbench.verification.expect import Inconclusive, Mismatch, expect, expect_equal
 from twinbench.verification.solver import Solver
 
-_SEEDS = 6
+SEEDS = 6
 """A random learner must err at so many seeds. One that finds a collider one time in five fails all
 18 tries of each at odds of 3e-11."""
 
@@ -41,7 +42,11 @@ def no_cycle_closes_along_a_long_path(solve: Solver, data: Ints, states: Ints) -
 
 def a_partly_directed_answer_is_a_cpdag(solve: Solver, data: Ints, states: Ints) -> None:
     """On exact counts, where no test errs, an answer with an undirected edge is the CPDAG of some DAG."""
-    graph = acyclic(solve(data, states))
+    expect_dag_or_cpdag(solve(data, states))
+
+
+def expect_dag_or_cpdag(answer: Bools) -> None:
+    graph = acyclic(answer)
     if (graph & graph.T).any():
         expect_equal(f"its {arcs_of(graph)}, as a CPDAG", graph, reference.cpdag(force_dag(graph)))
 
@@ -65,7 +70,7 @@ def a_chain_a_fork_and_independence_are_recovered(solve: Solver, counts: Ints, d
 def a_collider_is_recovered(solve: Solver, tables: tuple[Ints, ...]) -> None:
     """Exact counts of a collider give it in some column order, and it or the complete graph in all."""
     collider, complete = np.array([[0, 0, 1], [0, 0, 1], [0, 0, 0]], bool), np.tri(3, k=-1, dtype=bool)
-    for seed in range(_SEEDS if solve.random else 1):
+    for seed in range(SEEDS if solve.random else 1):
         graphs = [found for counts in tables for found in _in_every_order(solve, counts, seed)]
         for order, graph in graphs:
             expect(
@@ -84,7 +89,7 @@ def an_evident_edge_of_a_forest_is_found(solve: Solver, data: Ints, states: Ints
     Its strength is taken given the other neighbours of its ends. In a forest, no other set leaves less.
     """
     missed = arcs
-    for seed in range(_SEEDS if solve.random else 1):
+    for seed in range(SEEDS if solve.random else 1):
         graph = acyclic(solve(data, states, seed=seed))
         missed = missed[~(graph | graph.T)[tuple(missed.T)]]
         missed = missed[[_is_evident(data, states, arcs, arc) for arc in missed]].reshape(-1, 2)
@@ -124,7 +129,7 @@ def _is_evident(data: Ints, states: Ints, arcs: Ints, arc: Ints) -> bool:
 def no_edge_joins_independent_groups(solve: Solver, counts: Ints, groups: Ints) -> None:
     """From counts proportional to the distribution, no edge joins two independent groups of variables."""
     data, states = rows_of(counts), np.array(counts.shape)
-    for seed in range(_SEEDS if solve.random else 1):
+    for seed in range(SEEDS if solve.random else 1):
         across = acyclic(solve(data, states, seed=seed)) & (groups[:, None] != groups)
         if not across.any():
             return
@@ -133,9 +138,14 @@ def no_edge_joins_independent_groups(solve: Solver, counts: Ints, groups: Ints) 
 
 def independent_columns_get_no_arc(solve: Solver, rows: int, states: Ints, skew: float) -> None:
     """On independent columns, the default learner finds no arc in at least 19 of 20 samples."""
-    rng, with_arcs = np.random.default_rng([rows, *states]), 0
+    rng, shape = np.random.default_rng([rows, *states]), (rows, len(states))
+    expect_mostly_empty(lambda: solve((rng.random(shape) ** skew * states).astype(np.int64), states))
+
+
+def expect_mostly_empty(learn_from_noise: Callable[[], Bools]) -> None:
+    with_arcs = 0
     for samples in range(1, _MOST_NOISE_SAMPLES + 1):
-        with_arcs += solve((rng.random((rows, len(states))) ** skew * states).astype(np.int64), states).any()
+        with_arcs += bool(learn_from_noise().any())
         if samples >= 20 and 20 * with_arcs <= samples:
             return
     raise Mismatch(f"it found arcs in {with_arcs} of {_MOST_NOISE_SAMPLES} samples")
@@ -149,27 +159,37 @@ def the_twins_learn_the_same_graph(solve: Solver, data: Ints, states: Ints) -> N
 
 def hill_climbing_ends_at_a_local_optimum(solve: Solver, data: Ints, states: Ints) -> None:
     """No addition, removal or reversal of one arc raises the BDeu of the DAG that hill climbing returns."""
-    dag = solve(data, states)
-    score = reference.score(data, dag, states=states)
-    for a, b in itertools.permutations(range(len(dag)), 2):
-        other = dag.copy()
-        other[a, b], other[b, a] = not dag[a, b], False
-        if not np.linalg.matrix_power(other, len(dag)).any():
-            gain = reference.score(data, other, states=states) - score
-            expect(gain <= _TIE, f"{arcs_of(other)} scores {gain:.6g} more than its {arcs_of(dag)}")
+    expect_local_optimum(solve(data, states), functools.partial(reference.local_score, data, states=states))
 
 
 def no_dag_scores_above_the_exact_one(solve: Solver, data: Ints, states: Ints) -> None:
     """Of all DAGs on up to four variables, none has a higher BDeu than the one that exact search returns."""
+    expect_optimum(solve(data, states), functools.partial(reference.local_score, data, states=states))
 
+
+def expect_local_optimum(dag: Bools, local_score: Callable[[int, Ints], float]) -> None:
+    neighbours = []
+    for a, b in itertools.permutations(range(len(dag)), 2):
+        other = dag.copy()
+        other[a, b], other[b, a] = not dag[a, b], False
+        if not np.linalg.matrix_power(other, len(dag)).any():
+            neighbours.append(other)
+    _expect_none_better(dag, neighbours, local_score)
+
+
+def expect_optimum(dag: Bools, local_score: Callable[[int, Ints], float]) -> None:
+    _expect_none_better(dag, list(all_dags(len(dag))), local_score)
+
+
+def _expect_none_better(dag: Bools, others: list[Bools], local_score: Callable[[int, Ints], float]) -> None:
     @functools.cache
     def family(child: int, *is_parent: bool) -> float:
-        return reference.local_score(data, child, np.flatnonzero(is_parent), states=states)
+        return local_score(child, np.flatnonzero(is_parent))
 
     def score(dag: Bools) -> float:
         return sum(family(child, *column) for child, column in enumerate(dag.T.tolist()))
 
-    dag, best = solve(data, states), max(all_dags(len(states)), key=score)
+    best = max(others, key=score)
     gain = score(best) - score(dag)
     expect(gain <= _TIE, f"{arcs_of(best)} scores {gain:.6g} more than its {arcs_of(dag)}")
 

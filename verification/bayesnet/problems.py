@@ -1,17 +1,12 @@
-"""The problems of the family: four scores, a test, the CPDAG and the learner."""
+"""The problems on discrete data: four scores, a test, the CPDAG and the learner."""
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from twinbench import bayesnet as tuned
-from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.settings import METHODS
-from twinbench.reference import bayesnet as reference
 from twinbench.verification.bayesnet import (
     contenders,
     learner_inputs,
@@ -20,6 +15,7 @@ from twinbench.verification.bayesnet import (
     structures,
     wrong,
 )
+from twinbench.verification.bayesnet.answers import TEST_RESULT, accept_graph, accept_test
 from twinbench.verification.bayesnet.inputs import (
     DEPENDENT_PAIRS,
     ONE_TABLE,
@@ -29,9 +25,9 @@ from twinbench.verification.bayesnet.inputs import (
     with_ess,
 )
 from twinbench.verification.bayesnet.learner_inputs import any_tables
-from twinbench.verification.expect import accept_number, expect
+from twinbench.verification.expect import accept_number
 from twinbench.verification.inputs import Inputs, dags
-from twinbench.verification.problem import Claim, Contender, Input, Problem, Property, Role
+from twinbench.verification.problem import Claim, Input, Problem, Property
 from twinbench.verification.runners.forms import (
     BOOLEAN_MATRIX,
     INTEGER,
@@ -39,7 +35,6 @@ from twinbench.verification.runners.forms import (
     INTEGER_TUPLE,
     INTEGERS,
     REAL,
-    Record,
     Types,
 )
 from twinbench.verification.runners.split_property import same_on_any_split
@@ -59,39 +54,9 @@ _SCORE_TYPES = Types((*_TABLE_TYPES, INTEGER, INTEGER_TUPLE), REAL)
 _SCORE_TYPES_WITH_ESS = Types((*_SCORE_TYPES.parameters, REAL), REAL)
 
 
-def _test_result(answer: Any, *_case: Any) -> tuple[float, ...]:
-    parts = "the statistic", "the degrees of freedom", "the p-value"
-    expect(
-        hasattr(answer, "__len__") and len(answer) == 3, f"expected (statistic, dof, p_value), not {answer!r}"
-    )
-    return tuple(accept_number(value, what=part) for value, part in zip(answer, parts, strict=True))
-
-
-def _graph(answer: Any, first: np.ndarray, *_case: Any) -> Bools:
-    shape = (first.shape[1],) * 2
-    expect(np.shape(answer) == shape, f"expected a matrix of shape {shape}, not {np.shape(answer)}")
-    expect(np.isin(answer, (0, 1)).all(), "expected a matrix of booleans, or of 0 and 1")
-    return np.array(answer, bool)
-
-
 def _size_of_terms(data: np.ndarray, states: np.ndarray, *_case: Any) -> float:
     """Of a score: the logarithm of the factorial of the rows and the states."""
     return math.lgamma(len(data) + states.max() + 2)
-
-
-def _twins(solve: Callable[..., Any], *arguments: str) -> tuple[Contender, ...]:
-    return (
-        Contender("reference", Role.REFERENCE, partial(solve, reference, *arguments)),
-        Contender("tuned", Role.TUNED, partial(solve, tuned, *arguments)),
-    )
-
-
-def _twins_of_each(solve: Callable[..., Any], methods: tuple[str, ...]) -> tuple[Contender, ...]:
-    return tuple(
-        replace(twin, name=f"reference {method}" if twin.role is Role.REFERENCE else method, method=method)
-        for method in methods
-        for twin in _twins(solve, method)
-    )
 
 
 def _score_properties(
@@ -122,7 +87,7 @@ BDEU = Problem(
         ),
         Property(properties.reversing_a_covered_arc_keeps_the_score, with_ess(families(1)), budget=3e5),
     ),
-    (*_twins(contenders.local_score, "bdeu"), *wrong.BDEU),
+    (*contenders.twins(contenders.local_score, "bdeu"), *wrong.BDEU),
     _SCORE_TYPES_WITH_ESS,
 )
 
@@ -136,7 +101,7 @@ BDS = Problem(
     _score_properties(
         properties.bds_is_the_product_of_its_predictions, properties.bds_agrees_with_the_reference, with_ess
     ),
-    (*_twins(contenders.local_score, "bds"), *wrong.BDS),
+    (*contenders.twins(contenders.local_score, "bds"), *wrong.BDS),
     _SCORE_TYPES_WITH_ESS,
 )
 
@@ -152,7 +117,7 @@ K2 = Problem(
         properties.k2_agrees_with_the_reference,
         lambda inputs: inputs,
     ),
-    (*_twins(contenders.local_score, "k2"), *wrong.K2),
+    (*contenders.twins(contenders.local_score, "k2"), *wrong.K2),
     _SCORE_TYPES,
 )
 
@@ -166,7 +131,7 @@ EQUIVALENT_SCORE = Problem(
         Property(properties.reversing_a_covered_arc_keeps_the_score, families(1), budget=30e6),
         Property(properties.every_covered_arc_of_one_table_keeps_the_score, ONE_TABLE, budget=4e5),
     ),
-    (*_twins_of_each(contenders.local_score, ("bdeu", "bic", "qnml")), *wrong.EQUIVALENT_SCORE),
+    (*contenders.twins_of_each(contenders.local_score, ("bdeu", "bic", "qnml")), *wrong.EQUIVALENT_SCORE),
     _SCORE_TYPES,
     on_ranks=(same_on_any_split(_FAMILY_PARAMETERS, families(), _size_of_terms),),
 )
@@ -179,7 +144,7 @@ G2_TEST = Problem(
     "(statistic, dof, p_value) of the G² test of their independence. The degrees of freedom count declared "
     "states, and may pass 2^64; at 0 degrees the p-value is 1. A small p-value must be right to 6 digits, "
     "down to 1e-200.",
-    _test_result,
+    accept_test,
     (
         Property(properties.g2_meets_its_definition, row_by_row(questions()), budget=1.5e6),
         Property(properties.information_is_symmetric_and_obeys_the_chain_rule, questions(1), budget=2e5),
@@ -187,11 +152,8 @@ G2_TEST = Problem(
         Property(properties.p_values_are_right_far_into_the_tail, DEPENDENT_PAIRS, budget=1e6),
         Property(properties.g2_agrees_with_the_reference, questions(), budget=28e6),
     ),
-    (*_twins(contenders.ci_test), *wrong.G2_TEST),
-    Types(
-        (*_TABLE_TYPES, INTEGER, INTEGER, INTEGER_TUPLE),
-        Record(dict.fromkeys(("statistic", "dof", "p_value"), REAL)),
-    ),
+    (*contenders.twins(contenders.ci_test), *wrong.G2_TEST),
+    Types((*_TABLE_TYPES, INTEGER, INTEGER, INTEGER_TUPLE), TEST_RESULT),
 )
 
 CPDAG = Problem(
@@ -200,7 +162,7 @@ CPDAG = Problem(
     ("dag",),
     "dag is bool [V, V], where [a, b] means a -> b, with its variables in any order. Return its CPDAG as "
     "bool [V, V]: an arc that every equivalent DAG has stays as it is, and any other edge is set both ways.",
-    _graph,
+    accept_graph,
     (
         Property(structures.an_edge_is_undirected_if_covered_reversals_can_turn_it, dags(6), budget=3e5),
         Property(
@@ -209,7 +171,7 @@ CPDAG = Problem(
         ),
         Property(structures.the_cpdag_agrees_with_the_reference, dags(), budget=26e6),
     ),
-    (*_twins(contenders.cpdag), *wrong.CPDAG),
+    (*contenders.twins(contenders.cpdag), *wrong.CPDAG),
     Types((BOOLEAN_MATRIX,), BOOLEAN_MATRIX),
     split=(),
 )
@@ -226,7 +188,7 @@ STRUCTURE_LEARNER = Problem(
     "variable has at most one parent, an edge must be found if its dependence, given the other neighbours "
     "of its ends, is several times what BIC needs, however weak it is in each row and whether or not it is "
     "monotone.",
-    _graph,
+    accept_graph,
     (
         Property(learners.the_graph_is_well_formed, any_tables(), budget=3e6),
         Property(learners.no_cycle_closes_along_a_long_path, learner_inputs.LONG_CHAINS, budget=4e6),
@@ -259,7 +221,7 @@ STRUCTURE_LEARNER = Problem(
             methods=("exact",),
         ),
     ),
-    (*_twins_of_each(contenders.learn, METHODS), *wrong.STRUCTURE_LEARNER),
+    (*contenders.twins_of_each(contenders.learn, METHODS), *wrong.STRUCTURE_LEARNER),
     Types(_TABLE_TYPES, BOOLEAN_MATRIX),
     on_ranks=(same_on_any_split(("data", "states"), any_tables(2000, (1, 6), 40)),),
 )

@@ -137,14 +137,14 @@ def reversing_a_covered_arc_keeps_the_score(
 
 def every_covered_arc_of_one_table_keeps_the_score(solve: Solver, data: Ints, states: Ints) -> None:
     """Equivalence holds when many families of one table are scored in turn, as a search does."""
-    for child, parents in _many_families(len(states)):
+    for child, parents in many_families(len(states)):
         if parents:
             reversing_a_covered_arc_keeps_the_score(solve, data, states, child, parents)
 
 
 def a_score_depends_on_its_own_columns_alone(solve: Solver, data: Ints, states: Ints, *ess: float) -> None:
     """When many families of one table are scored in turn, each scores as it does in a table of its own."""
-    scores = {family: solve(data, states, *family, *ess) for family in _many_families(len(states))}
+    scores = {family: solve(data, states, *family, *ess) for family in many_families(len(states))}
     for (child, parents), got in scores.items():
         own = [child, *parents]
         wanted = solve(data.take(own, axis=1), states[own], 0, tuple(range(1, len(own))), *ess)
@@ -159,12 +159,12 @@ def a_score_depends_on_its_own_columns_alone(solve: Solver, data: Ints, states: 
 
 def every_test_of_one_table_meets_the_definition(solve: Solver, data: Ints, states: Ints) -> None:
     """G² is right when the tests of one table are made in turn, as a search with a cache does."""
-    for x, others in _many_families(len(states)):
+    for x, others in many_families(len(states)):
         for y in (later for later in others if later > x):
             g2_meets_its_definition(solve, data, states, x, y, tuple(z for z in others if z != y))
 
 
-def _many_families(size: int) -> Iterator[tuple[int, Group]]:
+def many_families(size: int) -> Iterator[tuple[int, Group]]:
     """All the families of six variables. In a wider table, also every single parent of two children."""
     few = [*range(min(5, size - 1)), size - 1]
     for child, count in itertools.product(few, range(len(few))):
@@ -211,10 +211,15 @@ def _expect_test(
     expect_close("the degrees of freedom", got[1], float(dof), solve.tolerance)
     slack = solve.tolerance * max(statistic, _scale(solve, rows))
     least, most = chdtrc(float(dof), [statistic + slack, max(0, statistic - slack)]) if dof else (1, 1)
-    floor = _SMALLEST_TAIL if solve.tolerance <= DOUBLE_TOLERANCE else solve.tolerance
+    expect_p_value(solve.tolerance, got[2], least, most, dof)
+
+
+def expect_p_value(tolerance: float, got: float, least: float, most: float, dof: int) -> None:
+    """`least` and `most` are the p-values at the ends of the statistic's rounding error."""
+    floor = _SMALLEST_TAIL if tolerance <= DOUBLE_TOLERANCE else tolerance
     expect(
-        least * (1 - _TAIL_ERROR) - floor <= got[2] <= most * (1 + _TAIL_ERROR) + floor,
-        f"the p-value: got {got[2]!r}, expected {float(least)!r} at {dof} degrees of freedom",
+        least * (1 - _TAIL_ERROR) - floor <= got <= most * (1 + _TAIL_ERROR) + floor,
+        f"the p-value: got {got!r}, expected {float(least)!r} at {dof} degrees of freedom",
     )
 
 

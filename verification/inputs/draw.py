@@ -15,7 +15,7 @@ from twinbench.verification.inputs.thresholds import real_number, whole_number
 Option = TypeVar("Option")
 Sizes = Mapping[str, int]
 Data = tuple[np.ndarray, ...]
-"""A user's own data: ``(points,)``, ``(codes, states)`` or ``(edges,)``."""
+"""A user's own data: ``(points,)``, ``(measurements,)``, ``(codes, states)`` or ``(edges,)``."""
 
 
 @dataclass(frozen=True, repr=False)

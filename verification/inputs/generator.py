@@ -41,14 +41,14 @@ class Source(NamedTuple):
     """How a generator takes a user's own data."""
 
     kind: str
-    """``points``, ``table`` or ``graph``."""
+    """``points``, ``measurements``, ``table`` or ``graph``."""
     bounds: Callable[[Data], Mapping[str, tuple[int, int]]]
     """The least and the most of each size, in parts of the data."""
 
     def arrays(self, read: Any) -> Data:
-        """The data in what a file reader returns: points, a DataFrame of categories, or edges."""
-        if self.kind == "points":
-            return (np.ascontiguousarray(read),)
+        """The data in what a file reader returns: points, a DataFrame, or edges."""
+        if self.kind in ("points", "measurements"):
+            return (np.ascontiguousarray(read, np.float64),)
         if self.kind == "graph":  # The contracts take each edge once and no loop, on vertices from 0.
             ends = np.unique(read, return_inverse=True)[1].reshape(-1, 2)
             ends = ends[ends[:, 0] != ends[:, 1]]

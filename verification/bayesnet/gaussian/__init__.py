@@ -1,0 +1,1 @@
+"""The problems on continuous data, which linear-Gaussian networks model."""

@@ -1,0 +1,209 @@
+"""The generators of tables for Gaussian learners: any table, and samples of networks with their arcs.
+
+A table is *exact* if its covariance matrix is the network's own, to rounding, so that no test errs on it.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from twinbench.core.arrays import Floats, Ints
+from twinbench.verification.bayesnet.learner_inputs import column_order
+from twinbench.verification.inputs import Draw, Inputs, Size, measurements
+from twinbench.verification.inputs.draw import Sizes
+from twinbench.verification.inputs.random_measurements import change_units
+from twinbench.verification.problem import Case, Input
+
+ROWS_PER_COLUMN = 5
+"""With fewer, BIC takes so many parents that the rows no longer determine their weights."""
+
+_FEWEST_EXACT_ROWS = 2_000
+"""With so many, every dependence in a chain, a fork or a collider below is evident."""
+
+_LEAST_NOISE = 0.01
+"""Of a variable's variance."""
+
+
+def evident_statistic(rows: int, columns: int) -> float:
+    """The likelihood ratio statistic, −rows × ln(1 − r²), from which a dependence is evident.
+
+    BIC needs ln(rows), FLOP twice that, and a prior against arcs adds a few times ln(columns).
+    """
+    return 60 + 8 * math.log(rows * columns)
+
+
+def _work(sizes: Sizes) -> float:
+    """Of the covariance matrix, and of scoring a few families for each pair of variables."""
+    rows, columns = sizes["rows"], sizes["columns"]
+    return 800 + columns**2 * (60 + 3e-4 * rows) + 0.1 * rows * columns
+
+
+def _with_rows_enough(columns: Size) -> Size:
+    return columns._replace(small=5, most=lambda sizes: sizes["rows"] // ROWS_PER_COLUMN)
+
+
+def any_tables(rows: int = 5_000_000, columns: tuple[int, int] = (1, 300)) -> Inputs:
+    tables = measurements((2 * ROWS_PER_COLUMN, rows), columns)
+    sizes = {**tables.sizes, "columns": _with_rows_enough(tables.sizes["columns"])}
+    return replace(tables, sizes=sizes, work=_work)
+
+
+def _generator(
+    build: Callable[[Draw], Case], least_rows: int, least_columns: int, most_columns: int
+) -> Inputs:
+    columns = _with_rows_enough(Size(least_columns, most_columns))
+    return Inputs({"rows": Size(least_rows, 2**22, 5_000), "columns": columns}, build, _work)
+
+
+def sample(rng: np.random.Generator, rows: int, weights: Floats, exact: bool) -> Floats:
+    """Standardised rows of the network whose `weights`, above the diagonal, join standardised variables."""
+    values = rng.standard_normal((len(weights), rows))
+    if exact:
+        values -= values.mean(axis=1, keepdims=True)
+        values = np.linalg.inv(np.linalg.cholesky(values @ values.T / rows)) @ values
+    for child, column in enumerate(weights.T):
+        parents = np.flatnonzero(column)
+        values[child] *= math.sqrt(max(_LEAST_NOISE, 1 - column @ column))
+        values[child] += column[parents] @ values[parents]
+        values[child] /= values[child].std()
+    return values.T
+
+
+def _disguised(draw: Draw, weights: Floats, exact: bool) -> tuple[Floats, Ints]:
+    """A sample with any signs, units and order of the columns, and that order."""
+    if draw.flag("negative weights", 0.7):
+        weights = weights * draw.rng.choice([-1, 1], weights.shape)
+    values, order = sample(draw.rng, draw["rows"], weights, exact), column_order(draw, len(weights))
+    if draw.flag("sorted", 0.15):
+        values = values[np.argsort(values[:, 0])]
+    values = np.ascontiguousarray(values[:, order])
+    change_units(draw, values)
+    return values, order
+
+
+def _with_arcs(draw: Draw, weights: Floats, exact: bool) -> Case:
+    values, order = _disguised(draw, weights, exact)
+    return values, np.argwhere(weights[np.ix_(order, order)])
+
+
+def _forest(draw: Draw, correlations: Floats) -> Floats:
+    """The weights of a network in which each variable has at most one parent."""
+    columns, rng = draw["columns"], draw.rng
+    later = np.arange(1, columns)
+    shapes = {
+        "chain": later - 1,
+        "tree": (later * rng.random(columns - 1)).astype(np.int64),
+        "hubs": (later - 1) // draw.count("children", 2, 8),
+        "pairs": np.where(later % 2, later - 1, -1),
+        "some chains": np.where(rng.random(columns - 1) < 0.8, later - 1, -1),
+    }
+    parents, weights = draw.one_of("shape", shapes), np.zeros((columns, columns))
+    weights[parents, later] = correlations[1:] * (parents >= 0)
+    return weights
+
+
+def _weakest(draw: Draw) -> float:
+    """A correlation that is little more than evident."""
+    return math.sqrt(-math.expm1(-1.4 * evident_statistic(draw["rows"], draw["columns"]) / draw["rows"]))
+
+
+def _sampled_forest(draw: Draw) -> Case:
+    """``(data, arcs)``."""
+    columns, weakest = draw["columns"], _weakest(draw)
+    correlations = {
+        "strong": np.full(columns, 1 - draw.real("noise", 0.01, 0.4, 0.2)),
+        "weak": np.full(columns, min(0.7, weakest * draw.real("weak", 1, 3))),
+        "of any strength": weakest * (0.95 / weakest) ** draw.rng.random(columns),
+    }
+    return _with_arcs(draw, _forest(draw, draw.one_of("dependence", correlations)), exact=False)
+
+
+FORESTS = _generator(_sampled_forest, 500, 2, 600)
+
+
+def _weak_pair(draw: Draw) -> Case:
+    """``(data, arcs)``, with one arc."""
+    weights = np.zeros((draw["columns"],) * 2)
+    weights[tuple(np.sort(draw.rng.permutation(len(weights))[:2]))] = _weakest(draw)
+    return _with_arcs(draw, weights, exact=False)
+
+
+WEAK_PAIRS = _generator(_weak_pair, 200, 2, 600)
+
+
+def _exact_forest(draw: Draw) -> Case:
+    """``(data,)``. Along a long chain the ends still agree, so an arc that closes it would score."""
+    columns = draw["columns"]
+    correlations = {
+        "strong": draw.rng.uniform(0.6, 0.9, columns),
+        "even": np.full(columns, 0.7),
+        "ever less so": 1 - np.linspace(0.3, 1.7, columns) * max(0.02, min(0.2, 1 / columns)),
+    }
+    return _disguised(draw, _forest(draw, draw.one_of("dependence", correlations)), exact=True)[:1]
+
+
+EXACT_FORESTS = _generator(_exact_forest, _FEWEST_EXACT_ROWS, 3, 300)
+
+
+def _dense(draw: Draw) -> Floats:
+    shape = (draw["columns"],) * 2
+    arcs = np.triu(draw.rng.random(shape) < draw.real("density", 0.2, 1.0), 1)
+    return np.asarray(arcs * draw.rng.uniform(0.4, 0.8, shape) / np.sqrt(arcs.sum(axis=0).clip(1)))
+
+
+NETWORKS = _generator(lambda draw: _disguised(draw, _dense(draw), exact=False)[:1], 1_000, 3, 10)
+"""``(data,)``: samples of networks up to the complete one."""
+
+
+def _independent_groups(draw: Draw) -> Case:
+    """``(data, groups)``, exact, with at most four variables in a group."""
+    columns = draw["columns"]
+    groups = np.arange(columns) % draw.count("groups", max(2, -(-columns // 4)), columns)
+    weights = np.triu(groups[:, None] == groups, 1) * draw.rng.uniform(0.2, 0.55, (columns, columns))
+    values, order = _disguised(draw, weights, exact=True)
+    return values, groups[order]
+
+
+INDEPENDENT_GROUPS = _generator(_independent_groups, 200, 2, 300)
+
+CHAIN, COLLIDER, INDEPENDENT = range(3)
+
+
+def triples(rng: np.random.Generator, kinds: Ints, rows: int, columns: int) -> Floats:
+    """The weights of a network in which each three variables in turn are of one of the `kinds`."""
+    weights = np.zeros((columns, columns))
+    for place, kind in enumerate(kinds):
+        own = weights[3 * place : 3 * place + 3, 3 * place : 3 * place + 3]
+        if kind == CHAIN:
+            own[[0, 1], [1, 2]] = rng.uniform(0.6, 0.9, 2)
+        elif kind == COLLIDER:
+            own[:2, 2] = rng.uniform(0.5, 0.65, 2)
+        else:  # No test notices, but every arc adds a little likelihood.
+            own[np.triu_indices(3, 1)] = rng.uniform(0, 0.5, 3) / math.sqrt(rows)
+    return weights
+
+
+def _any_triples(draw: Draw) -> Case:
+    """``(data, chains, colliders, independent)``, exact. Each triple is three columns in causal order."""
+    kinds = draw.rng.choice([CHAIN, CHAIN, COLLIDER, INDEPENDENT], draw["columns"] // 3)
+    values, order = _disguised(draw, triples(draw.rng, kinds, draw["rows"], draw["columns"]), exact=True)
+    members = np.argsort(order)[: 3 * len(kinds)].reshape(-1, 3)
+    return values, *(members[kinds == kind] for kind in (CHAIN, COLLIDER, INDEPENDENT))
+
+
+TRIPLES = _generator(_any_triples, _FEWEST_EXACT_ROWS, 3, 300)
+
+COLLIDERS = _generator(lambda draw: (draw["rows"], draw["columns"]), _FEWEST_EXACT_ROWS, 3, 300)
+NOISE = _generator(lambda draw: (draw["rows"], draw["columns"]), 10, 2, 300)
+"""Both give ``(rows, columns)``, for claims that draw tables until they can decide."""
+
+
+def _collider_with_a_child() -> Case:
+    weights = np.zeros((4, 4))
+    weights[[0, 1, 2], [2, 2, 3]] = 0.6, 0.5, 0.7
+    return (np.ascontiguousarray(sample(np.random.default_rng(0), _FEWEST_EXACT_ROWS, weights, exact=True)),)
+
+
+COLLIDER_WITH_A_CHILD = Input("a collider with a child", _collider_with_a_child)
