@@ -9,9 +9,12 @@ from typing import Any
 from twinbench import bayesnet as tuned
 from twinbench.core.arrays import Bools, Ints
 from twinbench.core.bayesnet.api.learning import MOST_EXACT_VARIABLES
+from twinbench.core.bayesnet.settings import METHODS
 from twinbench.core.bayesnet.twin import Group
 from twinbench.reference import bayesnet as reference
 from twinbench.verification.problem import Contender, Role
+
+LEARNERS = (*METHODS, "xges")
 
 _MOST_REFERENCE_ROWS = 20_000
 
@@ -49,7 +52,12 @@ def learn(api: ModuleType, method: str, data: Ints, states: Ints) -> Any:
     if api is reference and len(data) > _MOST_REFERENCE_ROWS:
         raise NotImplementedError("the reference learners take seconds on so many rows")
     decline_too_many(method, len(states))
-    return api.learn(data, method=method, states=states).adjacency
+    return api.learn(data, states=states, **method_options(method)).adjacency
+
+
+def method_options(method: str) -> dict[str, Any]:
+    """The arguments of `learn` for one of `LEARNERS`."""
+    return {"method": "ges", "xges": True} if method == "xges" else {"method": method}
 
 
 def decline_too_many(method: str, variables: int) -> None:

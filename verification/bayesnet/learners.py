@@ -11,6 +11,7 @@ from scipy.special import xlogy
 from twinbench.core.arrays import Bools, Ints
 from twinbench.reference import bayesnet as reference
 from twinbench.reference.bayesnet.structure import force_dag
+from twinbench.verification.bayesnet.contenders import method_options
 from twinbench.verification.bayesnet.learner_inputs import rows_of
 from twinbench.verification.bayesnet.structures import acyclic, all_dags, arcs_of
 from twinbench.verification.expect import Inconclusive, Mismatch, expect, expect_equal
@@ -153,7 +154,7 @@ def expect_mostly_empty(learn_from_noise: Callable[[], Bools]) -> None:
 
 def the_twins_learn_the_same_graph(solve: Solver, data: Ints, states: Ints) -> None:
     """Each of our methods gives the graph that its reference gives, whatever the order of the rows."""
-    wanted = reference.learn(data, method=solve.method, states=states).adjacency
+    wanted = reference.learn(data, states=states, **method_options(solve.method)).adjacency
     expect_equal("the graph from the rows reversed", solve(data[::-1].copy(), states), wanted)
 
 

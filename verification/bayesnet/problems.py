@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from twinbench.core.bayesnet.settings import METHODS
 from twinbench.verification.bayesnet import (
     contenders,
     learner_inputs,
@@ -205,7 +204,7 @@ STRUCTURE_LEARNER = Problem(
             learners.independent_columns_get_no_arc, learner_inputs.NOISE, budget=1e6, methods=("auto",)
         ),
         Property(
-            learners.the_twins_learn_the_same_graph, any_tables(2000, (1, 6), 40), budget=1e5, methods=METHODS
+            learners.the_twins_learn_the_same_graph, any_tables(2000, (1, 6), 40), budget=1e5, methods=contenders.LEARNERS
         ),
         Property(
             learners.hill_climbing_ends_at_a_local_optimum,
@@ -221,7 +220,7 @@ STRUCTURE_LEARNER = Problem(
             methods=("exact",),
         ),
     ),
-    (*contenders.twins_of_each(contenders.learn, METHODS), *wrong.STRUCTURE_LEARNER),
+    (*contenders.twins_of_each(contenders.learn, contenders.LEARNERS), *wrong.STRUCTURE_LEARNER),
     Types(_TABLE_TYPES, BOOLEAN_MATRIX),
     on_ranks=(same_on_any_split(("data", "states"), any_tables(2000, (1, 6), 40)),),
 )

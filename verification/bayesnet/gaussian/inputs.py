@@ -32,10 +32,11 @@ def questions() -> Inputs:
 
 
 def _in_extreme_units(draw: Draw, data: Floats, columns: Group) -> Floats:
-    """These columns are no regressors, so they may go where the condition number keeps the others from."""
+    """These columns are no regressors, so least squares stays right if the others are standardised."""
+    data = (data - data.mean(axis=0)) / np.where(np.ptp(data, axis=0) > 0, data.std(axis=0), 1)
     for place, column in enumerate(columns):
         if draw.flag(f"target {place} moved", 0.6):
-            data[:, column] += data[:, column].std() * draw.real(f"offset of target {place}", 10, 1e10, 10)
+            data[:, column] += draw.real(f"offset of target {place}", 10, 1e10, 10)
         if draw.flag(f"target {place} rescaled", 0.6):
             data[:, column] *= draw.real(f"scale of target {place}", 1e-50, 1e50)
     return data
