@@ -5,23 +5,25 @@ from pathlib import Path
 from typing import Any
 
 from twinbench.benchmarks.results import NOT_INSTALLED
-from twinbench.verification.bayesnet.problems import STRUCTURE_LEARNER
 from twinbench.verification.candidate import Named, for_problem
-from twinbench.verification.problem import Case
+from twinbench.verification.problem import Case, Contender, Problem, Role
 from twinbench.verification.runners.call import Call, Staged
 from twinbench.verification.runners.r import has_r
 
 _FILE = Path(__file__).with_suffix(".R")
 
 
-class Learner(Staged):
-    """The graph that the R expression `call` learns from ``data``. Without R or bnlearn, it skips."""
+def peer(method: str, problem: Problem, function: str, caveat: str = "", **options: str) -> Contender:
+    """A `function` of ``bnlearn.R``, with its keyword arguments. Without R or bnlearn, it skips."""
+    solve = _Function(for_problem(Named(f"{_FILE}:{function}", options, _FILE.parent), problem))
+    return Contender(f"bnlearn {method}", Role.PEER, solve, quick=False, caveat=caveat)
 
+
+class _Function(Staged):
     prepares = True
 
-    def __init__(self, call: str) -> None:
-        named = Named(f"{_FILE}:learn", {"call": call}, _FILE.parent)
-        self._named = for_problem(named, STRUCTURE_LEARNER)
+    def __init__(self, named: Named) -> None:
+        self._named = named
 
     def stage(self, case: Case, options: Mapping[str, Any]) -> Call:
         if not has_r():

@@ -1,6 +1,7 @@
 """Checks and measures answers, with the reference alone."""
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from twinbench.benchmarks.benchmark import Judge, Measure, Task
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.settings import Scoring
 from twinbench.core.bayesnet.table import read_table
+from twinbench.core.bayesnet.twin import Group
 from twinbench.reference import bayesnet as reference
 from twinbench.reference.bayesnet.hill_climbing import total
 from twinbench.reference.bayesnet.scores import family_score
@@ -18,7 +20,7 @@ from twinbench.verification.expect import expect, expect_close
 from twinbench.verification.problem import Problem
 
 LEAST_SHARE = 0.8
-"""Of the true DAG's gain in BDeu over the empty graph. Hill climbing gets over 0.95 of it, or passes it."""
+"""Of the true DAG's gain in score over the empty graph. Hill climbing gets over 0.95 of it, or passes it."""
 
 _TIES = 0.1
 """Breaking a tie otherwise can change a few arcs, and so move a count of them by about this share."""
@@ -39,20 +41,27 @@ def accuracy(graph: Bools, truth: Bools) -> dict[str, float]:
 
 
 def learner(task: Task, least_share: float | None = None) -> Judge:
-    """Measures accuracy and BDeu. With `least_share`, the BDeu must come that far from the empty graph's."""
+    """Measures accuracy and BDeu."""
     data, states = task.case
-    score, empty = family_score(read_table(data, states), Scoring()), np.zeros((len(states),) * 2, bool)
+    return by_score(task, "BDeu", family_score(read_table(data, states), Scoring()), least_share)
+
+
+def by_score(task: Task, name: str, score: Callable[[int, Group], float], least_share: float | None) -> Judge:
+    """Measures accuracy and a score. With `least_share`, the score must come that far from the empty graph's."""
+    empty = np.zeros((task.case[0].shape[1],) * 2, bool)
 
     @functools.cache
     def judge(answer: bytes) -> dict[str, float]:
         graph = acyclic(np.frombuffer(answer, bool).reshape(empty.shape))
-        bdeu = total(score, force_dag(graph))
+        found = total(score, force_dag(graph))
         if least_share is not None:
             floor = total(score, empty)
             if task.truth is not None:
                 floor += least_share * max(0.0, total(score, task.truth) - floor)
-            expect(bdeu >= floor, f"its BDeu is {bdeu:.1f}, where a climb reaches at least {floor:.1f}")
-        return ({} if task.truth is None else accuracy(graph, task.truth)) | {"BDeu": bdeu}
+            expect(
+                not found < floor, f"its {name} is {found:.1f}, where a climb reaches at least {floor:.1f}"
+            )
+        return ({} if task.truth is None else accuracy(graph, task.truth)) | {name: found}
 
     return lambda graph: judge(graph.tobytes())
 

@@ -1,6 +1,7 @@
 """Other libraries' learners, each from a DataFrame of categories to a graph, and pgmpy's scores and test."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,12 +11,13 @@ from twinbench.benchmarks.bayesnet import bnlearn
 from twinbench.core.arrays import Bools, Ints
 from twinbench.core.bayesnet.twin import Group
 from twinbench.core.cores import usable_cores
+from twinbench.verification.bayesnet.problems import STRUCTURE_LEARNER
 from twinbench.verification.problem import Case, Contender, Role
 
-_LEAST_GAIN = 1e-6
+LEAST_GAIN = 1e-6
 """With none, a climb can turn a covered arc back and forth for ever on rounding errors."""
 
-_ALPHA, _MAX_GIVEN = 0.05, 4
+ALPHA, MAX_GIVEN = 0.05, 4
 """Our defaults, given to each peer that takes them."""
 
 _BDEU = 'score = "bde", iss = 1'
@@ -32,7 +34,7 @@ def as_frame(data: Ints, states: Ints, *rest: Any) -> Case:
     return pd.DataFrame({f"x{variable}": column for variable, column in enumerate(columns)}), *rest
 
 
-def _matrix(frame: Any, arcs: Pairs, edges: Pairs = ()) -> Bools:
+def as_matrix(frame: Any, arcs: Pairs, edges: Pairs = ()) -> Bools:
     graph = np.zeros((frame.shape[1],) * 2, bool)
     for a, b in arcs:
         graph[int(a[1:]), int(b[1:])] = True
@@ -41,27 +43,27 @@ def _matrix(frame: Any, arcs: Pairs, edges: Pairs = ()) -> Bools:
     return graph
 
 
-def _pybnesian(method: str, frame: Any, alpha: float = _ALPHA, /) -> Bools:
+def _pybnesian(method: str, frame: Any, alpha: float = ALPHA, /) -> Bools:
     import pybnesian
 
     if method == "pc":
         found = pybnesian.PC().estimate(
             pybnesian.ChiSquare(frame), alpha=alpha, use_sepsets=True, allow_bidirected=False
         )
-        return _matrix(frame, found.arcs(), found.edges())
+        return as_matrix(frame, found.arcs(), found.edges())
     moves, score = pybnesian.ArcOperatorSet(), pybnesian.BDe(frame)
     if method == "mmhc":
-        options = {"bn_type": pybnesian.DiscreteBNType(), "alpha": alpha, "epsilon": _LEAST_GAIN}
-        return _matrix(
+        options = {"bn_type": pybnesian.DiscreteBNType(), "alpha": alpha, "epsilon": LEAST_GAIN}
+        return as_matrix(
             frame, pybnesian.MMHC().estimate(pybnesian.ChiSquare(frame), moves, score, **options).arcs()
         )
     start = pybnesian.DiscreteBN(list(frame.columns))
-    return _matrix(
-        frame, pybnesian.GreedyHillClimbing().estimate(moves, score, start, epsilon=_LEAST_GAIN).arcs()
+    return as_matrix(
+        frame, pybnesian.GreedyHillClimbing().estimate(moves, score, start, epsilon=LEAST_GAIN).arcs()
     )
 
 
-def _pyagrum(method: str, frame: Any, alpha: float = _ALPHA, /) -> Bools:
+def _pyagrum(method: str, frame: Any, alpha: float = ALPHA, /) -> Bools:
     import pyagrum
 
     learner = pyagrum.BNLearner(frame)
@@ -74,14 +76,14 @@ def _pyagrum(method: str, frame: Any, alpha: float = _ALPHA, /) -> Bools:
         learner.usePC()
         learner.useG2Test()
         learner.setPCAlpha(alpha)
-        learner.setPCMaxCondSetSize(_MAX_GIVEN)
+        learner.setPCMaxCondSetSize(MAX_GIVEN)
     else:
         learner.useMIIC()
     names = learner.names()
-    return _matrix(frame, ((names[a], names[b]) for a, b in learner.learnDAG().arcs()))
+    return as_matrix(frame, ((names[a], names[b]) for a, b in learner.learnDAG().arcs()))
 
 
-def _pgmpy(method: str, frame: Any, alpha: float = _ALPHA, /) -> Bools:
+def _pgmpy(method: str, frame: Any, alpha: float = ALPHA, /) -> Bools:
     from pgmpy.causal_discovery import GES, PC, HillClimbSearch
     from pgmpy.structure_score import BDeu
 
@@ -89,26 +91,40 @@ def _pgmpy(method: str, frame: Any, alpha: float = _ALPHA, /) -> Bools:
     if method == "mmhc":
         from pgmpy.estimators import MmhcEstimator
 
-        return _matrix(frame, MmhcEstimator(frame).estimate(significance_level=alpha).edges())
+        return as_matrix(frame, MmhcEstimator(frame).estimate(significance_level=alpha).edges())
     if method == "pc":
-        search = PC("stable", "g_sq", significance_level=alpha, max_cond_vars=_MAX_GIVEN, show_progress=False)
+        search = PC("stable", "g_sq", significance_level=alpha, max_cond_vars=MAX_GIVEN, show_progress=False)
     elif method == "ges":
         search = GES(score)
     else:
         search = HillClimbSearch(score, tabu_length=0, return_type="dag", show_progress=False)
-    return _matrix(frame, search.fit(frame).causal_graph_.edges())
+    return as_matrix(frame, search.fit(frame).causal_graph_.edges())
 
 
-def _causal_learn(frame: Any, alpha: float = _ALPHA) -> Bools:
+def _causal_learn(frame: Any, alpha: float = ALPHA) -> Bools:
     from causallearn.search.ConstraintBased.PC import pc
 
-    codes = np.column_stack([column.cat.codes for _, column in frame.items()])
-    marks = pc(codes, alpha, "gsq", show_progress=False, max_k=_MAX_GIVEN).G.graph
+    return from_marks(pc(_codes(frame), alpha, "gsq", show_progress=False, max_k=MAX_GIVEN).G)
+
+
+def _causal_learn_ges(frame: Any) -> Bools:
+    from causallearn.search.ScoreBased.GES import ges
+
+    return from_marks(ges(_codes(frame), "local_score_BDeu")["G"])
+
+
+def _codes(frame: Any) -> Ints:
+    return np.column_stack([column.cat.codes for _, column in frame.items()])
+
+
+def from_marks(graph: Any) -> Bools:
+    """causal-learn's graph as a matrix, in which an edge with two heads is undirected."""
+    marks = graph.graph
     tail_or_both_heads: Bools = (marks == -1) | (marks == 1) & (marks.T == 1)
     return tail_or_both_heads
 
 
-def _testing(learn: Callable[..., Bools], method: str, frame: Any, alpha: float = _ALPHA) -> Bools:
+def testing(learn: Callable[..., Bools], method: str, frame: Any, alpha: float = ALPHA) -> Bools:
     """For a method that rests on tests, whose level a study can then sweep."""
     return learn(method, frame, alpha)
 
@@ -120,7 +136,7 @@ def _peer(library: str, method: str, solve: Callable[..., Any], quick: bool = Fa
 
 
 def _bnlearn(method: str, call: str, caveat: str = "") -> Contender:
-    return Contender(f"bnlearn {method}", Role.PEER, bnlearn.Learner(call), quick=False, caveat=caveat)
+    return bnlearn.peer(method, STRUCTURE_LEARNER, "learn", caveat, call=call)
 
 
 CLIMBERS = (
@@ -130,29 +146,32 @@ CLIMBERS = (
     _bnlearn("hill-climb", f"hc(data, {_BDEU})"),
 )
 PC = (
-    _peer("PyBNesian", "pc", partial(_testing, _pybnesian, "pc"), quick=True),
-    _peer("pyAgrum", "pc", partial(_testing, _pyagrum, "pc"), quick=True),
+    _peer("PyBNesian", "pc", partial(testing, _pybnesian, "pc"), quick=True),
+    _peer("pyAgrum", "pc", partial(testing, _pyagrum, "pc"), quick=True),
     _peer("causal-learn", "pc", _causal_learn),
-    _peer("pgmpy", "pc", partial(_testing, _pgmpy, "pc")),
-    _bnlearn("pc", f"pc.stable(data, alpha = {_ALPHA}, max.sx = {_MAX_GIVEN})"),
+    _peer("pgmpy", "pc", partial(testing, _pgmpy, "pc")),
+    _bnlearn("pc", f"pc.stable(data, alpha = {ALPHA}, max.sx = {MAX_GIVEN})"),
 )
 GROW_SHRINK = (
     _bnlearn(
-        "grow-shrink", f"gs(data, alpha = {_ALPHA})", "runs with no limit on the size of a separating set"
+        "grow-shrink", f"gs(data, alpha = {ALPHA})", "runs with no limit on the size of a separating set"
     ),
 )
 MMHC = (
-    _peer("PyBNesian", "mmhc", partial(_testing, _pybnesian, "mmhc"), quick=True),
-    _peer("pgmpy", "mmhc", partial(_testing, _pgmpy, "mmhc")),
+    _peer("PyBNesian", "mmhc", partial(testing, _pybnesian, "mmhc"), quick=True),
+    _peer("pgmpy", "mmhc", partial(testing, _pgmpy, "mmhc")),
     _bnlearn(
         "mmhc",
-        f"mmhc(data, restrict.args = list(max.sx = {_MAX_GIVEN}), maximize.args = list({_BDEU}))",
+        f"mmhc(data, restrict.args = list(max.sx = {MAX_GIVEN}), maximize.args = list({_BDEU}))",
     ),
+)
+GES = (
+    _peer("pgmpy", "ges", partial(_pgmpy, "ges")),
+    replace(_peer("causal-learn", "ges", _causal_learn_ges), caveat="adds a prior of one expected parent"),
 )
 OTHER_LEARNERS = (
     _peer("pyAgrum", "miic", partial(_pyagrum, "miic"), quick=True),
     _peer("pyAgrum", "tabu", partial(_pyagrum, "tabu")),
-    _peer("pgmpy", "ges", partial(_pgmpy, "ges")),
     _bnlearn("tabu", "tabu(data)"),
     _bnlearn("h2pc", "h2pc(data)"),
 )
@@ -199,7 +218,7 @@ def _pybnesian_cpdag(dag: Bools) -> Bools:
     names = [f"x{variable}" for variable in range(len(dag))]
     arcs = [(names[a], names[b]) for a, b in np.argwhere(dag).tolist()]
     found = pybnesian.Dag(names, arcs).to_pdag()
-    return _matrix(dag, found.arcs(), found.edges())
+    return as_matrix(dag, found.arcs(), found.edges())
 
 
 CPDAG = (

@@ -9,12 +9,16 @@ from typing import Any
 from twinbench import bayesnet as tuned
 from twinbench.benchmarks.bayesnet import judges, peers, workloads
 from twinbench.benchmarks.bayesnet.calls import CALLS
+from twinbench.benchmarks.bayesnet.gaussian import benchmarks as gaussian_benchmarks
+from twinbench.benchmarks.bayesnet.gaussian import study as gaussian_study
+from twinbench.benchmarks.bayesnet.overview import overview
 from twinbench.benchmarks.bayesnet.scaling import SCALING
 from twinbench.benchmarks.bayesnet.study import STUDY
 from twinbench.reference import bayesnet as reference
 from twinbench.suite import Benchmark, Judge, Measure, Task, Workload
 from twinbench.verification.bayesnet import problems
-from twinbench.verification.bayesnet.contenders import decline_too_many
+from twinbench.verification.bayesnet.contenders import decline_too_many, method_options
+from twinbench.verification.bayesnet.gaussian import problems as gaussian_problems
 from twinbench.verification.problem import Contender, Problem, Role
 
 _CLOCK = "from a DataFrame of categories to a graph."
@@ -23,7 +27,7 @@ _MEASURES = judges.ACCURACY[0], Measure("BDeu", better="higher"), *judges.ACCURA
 
 def _learn(twin: ModuleType, method: str, frame: Any, **options: Any) -> Any:
     decline_too_many(method, frame.shape[1])
-    return twin.learn(frame, method=method, **options).adjacency
+    return twin.learn(frame, **method_options(method), **options).adjacency
 
 
 def _ours(method: str) -> Contender:
@@ -71,7 +75,7 @@ _WITHOUT_LM = replace(
     solve=partial(_learn, tuned, "blanket-lm", lm_steps=0),
     method="",
 )
-_ALL_PEERS = (*peers.CLIMBERS, *peers.PC, *peers.GROW_SHRINK, *peers.MMHC, *peers.OTHER_LEARNERS)
+_ALL_PEERS = (*peers.CLIMBERS, *peers.PC, *peers.GROW_SHRINK, *peers.MMHC, *peers.GES, *peers.OTHER_LEARNERS)
 _USUAL = (
     "auto",
     "hill-climb",
@@ -90,6 +94,13 @@ _LEARNERS = (
     _learners("grow-shrink", "Grow-shrink at the level 0.05", peers.GROW_SHRINK, workloads.TESTED),
     _learners("mmhc", "Max-min hill climbing on BDeu, at the level 0.05", peers.MMHC, workloads.TESTED),
     _learners(
+        "ges",
+        "Greedy equivalence search on BDeu with ess = 1",
+        (*(replace(each, quick=True) for each in peers.GES), _ours("xges")),
+        workloads.TESTED,
+        judges.climber,
+    ),
+    _learners(
         "blanket-lm", "The blanket learner with and without its LM stage", (_WITHOUT_LM,), workloads.TESTED
     ),
     _learners(
@@ -103,23 +114,14 @@ _LEARNERS = (
         "auto", "The accuracy of every peer beside our most accurate learner", _ALL_PEERS, workloads.HELD_OUT
     ),
 )
-_EVERY_LEARNER = {"auto": _ours("auto")} | {each.name: each for one in _LEARNERS for each in one.contenders}
-_EVERY_TABLE = {each.name: replace(each, quick=False) for one in _LEARNERS for each in one.workloads}
-_ANY_LEARNER = Benchmark(
-    problems.STRUCTURE_LEARNER.name,
-    f"Learners of every kind, {_CLOCK}",
-    problems.STRUCTURE_LEARNER,
-    tuple(replace(each, quick=name in _USUAL) for name, each in _EVERY_LEARNER.items()),
-    tuple((_EVERY_TABLE | {each.name: each for each in workloads.TESTED}).values()),
-    judges.learner,
-    measures=_MEASURES,
-    from_data=workloads.from_table,
-    overview=True,
+_ANY_LEARNER = overview(
+    f"Learners of every kind, {_CLOCK}", _LEARNERS, _USUAL, workloads.TESTED, judges.learner
 )
 
-__all__ = ["BENCHMARKS", "PROBLEMS", "STUDY"]
+__all__ = ["BENCHMARKS", "PROBLEMS", "STUDIES"]
 
-PROBLEMS = problems.PROBLEMS
+PROBLEMS = (*problems.PROBLEMS, *gaussian_problems.PROBLEMS)
+STUDIES = (STUDY, gaussian_study.STUDY)
 BENCHMARKS = (
     _ANY_LEARNER,
     *_LEARNERS,
@@ -128,6 +130,7 @@ BENCHMARKS = (
     _single_answers(problems.K2, "One family's K2 score.", peers.K2, workloads.families()),
     _single_answers(problems.G2_TEST, "One G² test.", peers.G2_TEST, workloads.QUESTIONS),
     _single_answers(problems.CPDAG, "The CPDAG of a DAG.", peers.CPDAG, workloads.DAGS),
+    *gaussian_benchmarks.BENCHMARKS,
     *CALLS,
     *SCALING,
 )

@@ -204,7 +204,10 @@ STRUCTURE_LEARNER = Problem(
             learners.independent_columns_get_no_arc, learner_inputs.NOISE, budget=1e6, methods=("auto",)
         ),
         Property(
-            learners.the_twins_learn_the_same_graph, any_tables(2000, (1, 6), 40), budget=1e5, methods=contenders.LEARNERS
+            learners.the_twins_learn_the_same_graph,
+            any_tables(2000, (1, 6), 40),
+            budget=1e5,
+            methods=contenders.LEARNERS,
         ),
         Property(
             learners.hill_climbing_ends_at_a_local_optimum,

@@ -1,0 +1,1 @@
+"""Workloads, peers, benchmarks and the study for continuous data."""
