@@ -47,7 +47,7 @@ def learner(task: Task, least_share: float | None = None) -> Judge:
 
 
 def by_score(task: Task, name: str, score: Callable[[int, Group], float], least_share: float | None) -> Judge:
-    """Measures accuracy and a score. With `least_share`, the score must come that far from the empty graph's."""
+    """Measures accuracy and a score, which must come `least_share` of the way from the empty graph's."""
     empty = np.zeros((task.case[0].shape[1],) * 2, bool)
 
     @functools.cache

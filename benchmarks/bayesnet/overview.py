@@ -15,7 +15,7 @@ def overview(
     judge: Callable[[Task], Judge],
     others: Sequence[Contender] = (),
 ) -> Benchmark:
-    """The last of `methods` gives the tuned twin. The `usual` contenders run by default, on these `tables`."""
+    """The last of `methods` gives the tuned twin. By default the `usual` contenders run on `tables`."""
     last = methods[-1]
     every = (last.contenders[0], *(each for method in methods for each in method.contenders), *others)
     contenders = {each.name: replace(each, quick=each.name in usual) for each in every}

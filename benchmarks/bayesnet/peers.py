@@ -124,7 +124,7 @@ def from_marks(graph: Any) -> Bools:
     return tail_or_both_heads
 
 
-def testing(learn: Callable[..., Bools], method: str, frame: Any, alpha: float = ALPHA) -> Bools:
+def at_level(learn: Callable[..., Bools], method: str, frame: Any, alpha: float = ALPHA) -> Bools:
     """For a method that rests on tests, whose level a study can then sweep."""
     return learn(method, frame, alpha)
 
@@ -146,10 +146,10 @@ CLIMBERS = (
     _bnlearn("hill-climb", f"hc(data, {_BDEU})"),
 )
 PC = (
-    _peer("PyBNesian", "pc", partial(testing, _pybnesian, "pc"), quick=True),
-    _peer("pyAgrum", "pc", partial(testing, _pyagrum, "pc"), quick=True),
+    _peer("PyBNesian", "pc", partial(at_level, _pybnesian, "pc"), quick=True),
+    _peer("pyAgrum", "pc", partial(at_level, _pyagrum, "pc"), quick=True),
     _peer("causal-learn", "pc", _causal_learn),
-    _peer("pgmpy", "pc", partial(testing, _pgmpy, "pc")),
+    _peer("pgmpy", "pc", partial(at_level, _pgmpy, "pc")),
     _bnlearn("pc", f"pc.stable(data, alpha = {ALPHA}, max.sx = {MAX_GIVEN})"),
 )
 GROW_SHRINK = (
@@ -158,8 +158,8 @@ GROW_SHRINK = (
     ),
 )
 MMHC = (
-    _peer("PyBNesian", "mmhc", partial(testing, _pybnesian, "mmhc"), quick=True),
-    _peer("pgmpy", "mmhc", partial(testing, _pgmpy, "mmhc")),
+    _peer("PyBNesian", "mmhc", partial(at_level, _pybnesian, "mmhc"), quick=True),
+    _peer("pgmpy", "mmhc", partial(at_level, _pgmpy, "mmhc")),
     _bnlearn(
         "mmhc",
         f"mmhc(data, restrict.args = list(max.sx = {MAX_GIVEN}), maximize.args = list({_BDEU}))",

@@ -43,7 +43,7 @@ def observed(task: Task, frame: Any, truth: str | None) -> Observed:
 
 
 def draw(sampled: Callable[[Any, int, int], Task], source: Any, seed: int, rows: int) -> Sample:
-    """`source` is a user's table, a network for ``sampled(network, rows, seed)``, or a generator of networks."""
+    """`source` is a user's table, a network for ``sampled(network, rows, seed)``, or a generator of one."""
     if rows < 1:
         raise ValueError(f"--rows must be at least 1, not {rows}")
     if isinstance(source, Observed):

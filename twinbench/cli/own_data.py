@@ -12,7 +12,7 @@ from twinbench.verification.inputs.draw import Data
 from twinbench.verification.inputs.generator import Source
 from twinbench.verification.problem import Problem
 
-_READERS = {"points": "outliers", "table": "bayesnet", "graph": "graphs"}
+_READERS = {"points": "outliers", "table": "bayesnet", "measurements": "bayesnet", "graph": "graphs"}
 
 
 def read_for(problems: Sequence[Problem], arguments: argparse.Namespace) -> Data:
@@ -22,12 +22,18 @@ def read_for(problems: Sequence[Problem], arguments: argparse.Namespace) -> Data
         raise ValueError(
             f"{arguments.problem} takes no --data, because its inputs are not points, a table or a graph"
         )
-    if len({source.kind for _, source in sources}) > 1:
+    kinds = {source.kind: source for _, source in sources}
+    if len(readers := {_READERS[kind] for kind in kinds}) > 1:
         raise ValueError(
             "--data needs the name of a problem, because the problem decides how the file is read"
         )
-    source = sources[0][1]
-    data = source.arrays(read_data(_READERS[source.kind], arguments.data, arguments)[0])
+    if len(kinds) == 1:
+        read = read_data(readers.pop(), arguments.data, arguments, "measurements" in kinds)[0]
+        (source,) = kinds.values()
+    else:  # The file goes to the problems on its own kind of table.
+        read = read_data(readers.pop(), arguments.data, arguments, continuous=None)[0]
+        source = kinds["measurements" if read.dtypes.iloc[0].kind == "f" else "table"]
+    data = source.arrays(read)
     if not any(inputs.can_take(data) for inputs, _ in sources):
         raise ValueError(f"{arguments.data} has too few rows or columns for {arguments.problem}")
     return data
@@ -40,7 +46,11 @@ def read_to_time(problem: Problem, path: Path, arguments: argparse.Namespace) ->
         if problem.family in FAMILIES
         else [_READERS[each.kind] for _, each in _sources([problem])]
     )
-    return read_data(readers[0], path, arguments) if readers else (path, [])
+    return read_data(readers[0], path, arguments, is_continuous(problem)) if readers else (path, [])
+
+
+def is_continuous(problem: Problem) -> bool:
+    return any(source.kind == "measurements" for _, source in _sources([problem]))
 
 
 def _sources(problems: Sequence[Problem]) -> list[tuple[Inputs, Source]]:

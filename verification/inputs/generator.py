@@ -103,8 +103,8 @@ class Inputs:
         return replace(self, sizes=sizes)
 
     def can_take(self, data: Data) -> bool:
-        """Whether `data` has parts that are large enough to be inputs."""
-        if not data or not self.source:
+        """Whether `data` is of the right kind, and has parts that are large enough to be inputs."""
+        if not data or not self.source or (self.source.kind == "table") != (len(data) == 2):
             return False
         return all(most >= self.sizes[name].low for name, (_, most) in self.source.bounds(data).items())
 

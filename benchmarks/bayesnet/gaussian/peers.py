@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from twinbench.benchmarks.bayesnet import bnlearn
-from twinbench.benchmarks.bayesnet.peers import ALPHA, LEAST_GAIN, MAX_GIVEN, as_matrix, from_marks, testing
+from twinbench.benchmarks.bayesnet.peers import ALPHA, LEAST_GAIN, MAX_GIVEN, as_matrix, at_level, from_marks
 from twinbench.core.arrays import Bools, Floats
 from twinbench.core.bayesnet.twin import Group
 from twinbench.verification.bayesnet.gaussian import problems
@@ -146,11 +146,11 @@ CLIMBERS = (
 )
 PC = (
     replace(
-        _peer("PyBNesian", "pc", partial(testing, _pybnesian, "pc")),
+        _peer("PyBNesian", "pc", partial(at_level, _pybnesian, "pc")),
         caveat="uses Student's t, with no limit on the size of a separating set",
     ),
     _peer("causal-learn", "pc", _causal_learn_pc, quick=False),
-    _peer("pgmpy", "pc", partial(testing, _pgmpy, "pc"), quick=False),
+    _peer("pgmpy", "pc", partial(at_level, _pgmpy, "pc"), quick=False),
     _bnlearn("pc", f'pc.stable(data, test = "zf", alpha = {ALPHA}, max.sx = {MAX_GIVEN})'),
 )
 GES = (

@@ -68,24 +68,3 @@ DEPENDENT_PAIRS = Inputs(
     lambda sizes: 300 + 0.15 * sizes["rows"] * sizes["columns"],
 )
 """Tests whose statistics are spread evenly, out to where the p-value is no longer checked."""
-
-
-def _covered_arc(draw: Draw) -> Case:
-    rows, columns = draw["rows"], draw["columns"]
-    mixing = np.eye(columns) + draw.real("dependence", 0.01, 3) * np.tri(columns, k=-1) / columns
-    data = draw.rng.standard_normal((rows, columns)) @ mixing
-    data += draw.real("offset", 0.1, 100) * draw.rng.standard_normal(columns)
-    data *= draw.real("ratio of scales", 1, 1e4) ** draw.rng.uniform(-0.5, 0.5, columns)
-    return data, *any_family(draw, columns, 1, rows - 2)
-
-
-COVERED_ARCS = Inputs(
-    {
-        "rows": Size(4, 2**20, 200),
-        "columns": Size(2, 300, 24),
-        "parents": Size(1, 299, 23, lambda sizes: min(sizes["columns"] - 1, sizes["rows"] - 2)),
-    },
-    _covered_arc,
-    families().work,
-)
-"""Families in moderate units. A Bayesian score has a prior mean and scale, and loses digits far from them."""

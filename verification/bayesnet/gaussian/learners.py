@@ -34,7 +34,7 @@ _MOST_COLLIDERS = 120
 """A climb that finds one collider in five misses so many at odds of 2e-12."""
 
 _NO_DEPENDENCE = 0.01
-"""Of the likelihood ratio statistic: a p-value of 0.92. On an exact table, independence leaves about 1e-20."""
+"""Of the likelihood ratio statistic: a p-value of 0.92. On an exact table, independence leaves nothing."""
 
 _MOST_SINGLE_OFFSET = 100
 """In standard deviations. Farther from 0, rounding to float32 changes what a table shows."""
@@ -119,7 +119,7 @@ def each_independent_triple_is_recovered(
 
 
 def some_collider_is_recovered(solve: Solver, rows: int, columns: int) -> None:
-    """Among exact tables of independent colliders, in random orders of the columns, some collider comes back."""
+    """From exact tables of independent colliders, with the columns shuffled, some collider comes back."""
     rng, count = np.random.default_rng([rows, columns]), columns // 3
     for seed in range(-(-_MOST_COLLIDERS // count)):
         weights, order = triples(rng, np.full(count, COLLIDER), rows, columns), rng.permutation(columns)
@@ -153,7 +153,7 @@ def no_arc_is_superfluous(solve: Solver, data: Floats) -> None:
             others = np.setdiff1d(np.flatnonzero(dag[:, child]), parent)
             expect(
                 _statistic(correlations, len(data), parent, child, others) > _NO_DEPENDENCE,
-                f"it joins {parent} and {child}, which are independent given the other parents {others.tolist()}",
+                f"it joins {parent} and {child}, which are independent given {others.tolist()}",
             )
 
     _for_some_seed(solve, data, check)
@@ -184,12 +184,12 @@ def an_evident_edge_of_a_forest_is_found(solve: Solver, data: Floats, arcs: Ints
 
 
 def a_lone_weak_edge_is_found(solve: Solver, data: Floats, arcs: Ints) -> None:
-    """An edge far stronger than BIC needs is found, however little each row shows and however wide the table."""
+    """An edge far stronger than BIC needs is found, however weak it is and however wide the table."""
     an_evident_edge_of_a_forest_is_found(solve, data, arcs)
 
 
 def a_pair_that_no_set_separates_is_joined(solve: Solver, data: Floats) -> None:
-    """In any network, two variables are joined if their dependence is evident given each set of the others."""
+    """In any network, two variables are joined if their dependence is evident given any of the others."""
     rows, columns = data.shape
     subsets = np.array(list(itertools.product([False, True], repeat=columns)))
     inside = subsets[:, :, None] & subsets[:, None, :]

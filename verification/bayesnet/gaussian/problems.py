@@ -41,11 +41,11 @@ GAUSSIAN_BIC = Problem(
     "gaussian-bic",
     "bayesnet",
     ("data", "child", "parents"),
-    f"{_FAMILY}Regress the child on its parents and an intercept, with the residual sum of squares RSS. Return "
-    "−(n/2) ln(2π RSS / (n − k − 1)) − (n − k − 1)/2 − ((k + 2)/2) ln n, so that higher is better. That is the "
-    "log-likelihood at the unbiased variance, less (ln n)/2 for each of the k weights, the intercept and the "
-    "variance, as in bnlearn's bic-g. If your score takes the variance RSS / n, add "
-    f"(n/2) ln((n − k − 1)/n) + (k + 1)/2 to it. {_SCOPE}{_ROUNDING}",
+    f"{_FAMILY}Regress the child on its parents and an intercept, with the residual sum of squares RSS. "
+    "Return −(n/2) ln(2π RSS / (n − k − 1)) − (n − k − 1)/2 − ((k + 2)/2) ln n, so that higher is better. "
+    "That is the log-likelihood at the unbiased variance, less (ln n)/2 for each of the k weights, the "
+    "intercept and the variance, as in bnlearn's bic-g. If your score takes the variance RSS / n, add (n/2) "
+    f"ln((n − k − 1)/n) + (k + 1)/2 to it. {_SCOPE}{_ROUNDING}",
     accept_number,
     (
         Property(properties.bic_meets_its_definition, inputs.families(), budget=27e6),
@@ -60,13 +60,14 @@ GAUSSIAN_EQUIVALENT_SCORE = Problem(
     "gaussian-equivalent-score",
     "bayesnet",
     ("data", "child", "parents"),
-    f"{_FAMILY}Return any local score whose sum over a DAG's families is the same for equivalent DAGs, such as "
-    f"BGe, or BIC with any variance estimate and penalty. {_SCOPE}".strip(),
+    f"{_FAMILY}Return any local score whose sum over a DAG's families is the same for equivalent DAGs, such "
+    f"as BGe, or BIC with any variance estimate and penalty. {_SCOPE}The rounding error of a prior mean of 0 "
+    "is allowed for.",
     accept_number,
     (
-        Property(properties.reversing_a_covered_arc_keeps_the_score, inputs.COVERED_ARCS, budget=30e6),
+        Property(properties.reversing_a_covered_arc_keeps_the_score, inputs.families(1), budget=30e6),
         Property(
-            properties.the_twins_give_the_same_score, inputs.COVERED_ARCS, budget=1e6, methods=GAUSSIAN_KINDS
+            properties.the_twins_give_the_same_score, inputs.families(1), budget=1e6, methods=GAUSSIAN_KINDS
         ),
     ),
     (*twins_of_each(contenders.local_score, GAUSSIAN_KINDS), *wrong.GAUSSIAN_EQUIVALENT_SCORE),
@@ -77,11 +78,11 @@ FISHER_Z_TEST = Problem(
     "fisher-z-test",
     "bayesnet",
     ("data", "x", "y", "given"),
-    f"{_TABLE}x and y are two columns, and given is a tuple of k other columns, which may be empty. There are "
-    "at least k + 4 rows. Let r be the correlation of the residuals of x and y, each regressed on the given "
-    "columns and an intercept. Return (statistic, dof, p_value), where dof = n − k − 3, the statistic is "
-    "√dof × artanh(r) with the sign of r, and the p-value is two-sided, from the standard normal distribution. "
-    f"A small p-value must be right to 6 digits, down to 1e-200. {_SCOPE}{_ROUNDING}",
+    f"{_TABLE}x and y are two columns, and given is a tuple of k other columns, which may be empty. There "
+    "are at least k + 4 rows. Let r be the correlation of the residuals of x and y, each regressed on the "
+    "given columns and an intercept. Return (statistic, dof, p_value), where dof = n − k − 3, the statistic "
+    "is √dof × artanh(r) with the sign of r, and the p-value is two-sided, from the standard normal "
+    f"distribution. A small p-value must be right to 6 digits, down to 1e-200. {_SCOPE}{_ROUNDING}",
     accept_test,
     (
         Property(properties.z_meets_its_definition, inputs.questions(), budget=26e6),
@@ -99,15 +100,16 @@ GAUSSIAN_STRUCTURE_LEARNER = Problem(
     "gaussian-structure-learner",
     "bayesnet",
     ("data",),
-    f"{_TABLE}There are at least 5 rows for each variable, and no column is constant or has 1 − R² under 1e-8 "
-    "given the others. Return the linear-Gaussian network's graph as bool [V, V], where [a, b] means a -> b: a "
-    "DAG, or a CPDAG whose undirected edges are set both ways. It has no directed cycle, on any table. The "
-    "order and the units of the columns say nothing of the graph, so standardise them if your method needs it. "
-    "On a table whose covariances are exactly a network's, no edge may join independent groups of variables, "
-    "and if the network is a forest, no variable may be independent of a parent given its other parents. Of "
-    "independent triples in such a table, each chain or fork must come back, and each collider must come back "
-    "as it is or as the complete graph, and at times as it is. In a sample, two variables must be joined if, "
-    "given any set of the others, their partial correlation r has −n ln(1 − r²) over 60 + 8 ln(n V).",
+    f"{_TABLE}There are at least 5 rows for each variable, and no column is constant or has 1 − R² under "
+    "1e-8 given the others. Return the linear-Gaussian network's graph as bool [V, V], where [a, b] means a "
+    "-> b: a DAG, or a CPDAG whose undirected edges are set both ways. It has no directed cycle, on any "
+    "table. The order and the units of the columns say nothing of the graph, so standardise them if your "
+    "method needs it. On a table whose covariances are exactly a network's, no edge may join independent "
+    "groups of variables, and if the network is a forest, no variable may be independent of a parent given "
+    "its other parents. Of independent triples in such a table, each chain or fork must come back, and each "
+    "collider must come back as it is or as the complete graph, and at times as it is. In a sample, two "
+    "variables must be joined if, given any set of the others, their partial correlation r has −n ln(1 − "
+    "r²) over 60 + 8 ln(n V).",
     accept_graph,
     (
         Property(learners.the_graph_is_well_formed, learner_inputs.any_tables(), budget=3e6),

@@ -62,14 +62,23 @@ def _in_turn(claim: Callable[..., None], cases: Iterable[Case]) -> None:
         raise Inconclusive
 
 
+def _error_of_any_score(solve: Solver, data: Floats, child: int, parents: Group) -> float:
+    """A Bayesian score adds the products of the means to the centred sums, as if from one more row."""
+    fit = regress(data, (child,), parents)
+    return fit.rows * fit._replace(condition=fit.condition * (1 + fit.offset**2 / fit.rows)).error(
+        solve.tolerance
+    )
+
+
 def reversing_a_covered_arc_keeps_the_score(solve: Solver, data: Floats, child: int, parents: Group) -> None:
     """DAGs that differ by one covered arc are equivalent (Chickering 1995), so they score the same.
 
     The arc runs from the first of `parents` to `child`, and its ends share the other parents.
     """
     parent, shared = parents[0], tuple(sorted(parents[1:]))
-    fits = regress(data, (child,), parents), regress(data, (parent,), (*shared, child))
-    error = len(data) * sum(fit.error(solve.tolerance) for fit in fits)
+    error = _error_of_any_score(solve, data, child, parents) + _error_of_any_score(
+        solve, data, parent, (*shared, child)
+    )
 
     def both_ends(tail: int, head: int) -> list[float]:
         return [solve(data, tail, shared), solve(data, head, tuple(sorted((*shared, tail))))]
@@ -82,14 +91,14 @@ def reversing_a_covered_arc_keeps_the_score(solve: Solver, data: Floats, child: 
 
 def the_twins_give_the_same_score(solve: Solver, data: Floats, child: int, parents: Group) -> None:
     """Each of our scores is what its reference gives, whatever the order of the rows and of the parents."""
-    error = len(data) * regress(data, (child,), parents).error(solve.tolerance)
+    error = _error_of_any_score(solve, data, child, parents)
     wanted = contenders.local_score(reference, solve.method, data, child, parents)
     got = solve(np.ascontiguousarray(data[::-1]), child, parents[::-1])
     _expect_within("the score from the rows reversed", got, wanted, solve.tolerance, error)
 
 
 def z_meets_its_definition(solve: Solver, data: Floats, x: int, y: int, given: Group) -> None:
-    """The statistic is √(rows − |given| − 3) × artanh of the partial correlation, and the test is two-sided."""
+    """The statistic is √(n − k − 3) × artanh of the partial correlation, and the test is two-sided."""
     fit = regress(data, (x, y), given)
     expect_test(solve(data, x, y, given), fit, solve.tolerance)
 

@@ -28,6 +28,8 @@ class Regression(NamedTuple):
     """Upper triangular. Its columns have the lengths and the angle that the targets' residuals have."""
     condition: float
     """A relative error in the data or their covariances changes a residual variance this many times more."""
+    offset: float
+    """The length of the vector of the columns' root mean squares, each in its standard deviations."""
 
     @property
     def bic(self) -> float:
@@ -47,7 +49,7 @@ class Regression(NamedTuple):
         return math.sqrt(self.dof) * math.asinh(math.copysign(1, first) * along / abs(across))
 
     def error(self, tolerance: float) -> float:
-        """What a sound method may be off by, in the log of a residual variance or the artanh of a correlation."""
+        """What a sound method may be off by, in a log variance or in the artanh of a correlation."""
         rounding = float(np.finfo(np.float64 if tolerance <= DOUBLE_TOLERANCE else np.float32).eps)
         error = tolerance + rounding * (_ROUNDINGS + math.sqrt(self.rows)) * self.condition
         if error > _MOST_ERROR:
@@ -78,6 +80,7 @@ def regress(data: Floats, targets: Group, given: Group) -> Regression:
         raise Inconclusive("the columns are collinear")
     of_covariances = len(factor) * inflation.sum()
     of_an_explicit_inverse = squares[:count, :count].sum() * inflation[count:].max()
-    of_uncentred_columns = 2 * math.sqrt(inflation.sum()) * np.linalg.norm(sizes / lengths)
+    offset = float(np.linalg.norm(sizes / lengths))
+    of_uncentred_columns = 2 * math.sqrt(inflation.sum()) * offset
     condition = float(of_covariances + of_an_explicit_inverse + of_uncentred_columns)
-    return Regression(len(data), count, factor[count:, count:] * lengths[count:], condition)
+    return Regression(len(data), count, factor[count:, count:] * lengths[count:], condition, offset)

@@ -42,8 +42,10 @@ def _blocks_centred_apart(columns: Floats) -> Floats:
 def _partial(scatter: Callable[[Floats], Floats], data: Floats, targets: Group, given: Group) -> Floats:
     """The sums of products of the targets' residuals."""
     sums, count = scatter(data[:, [*given, *targets]]), len(given)
-    weights = np.linalg.lstsq(sums[:count, :count], sums[:count, count:], rcond=0)[0]
-    return np.asarray(sums[count:, count:] - sums[count:, :count] @ weights)
+    scales = np.outer(*[np.sqrt(np.diag(sums).clip(_TINY))] * 2)
+    sums = sums / scales
+    weights = np.linalg.lstsq(sums[:count, :count], sums[:count, count:])[0]
+    return np.asarray((sums[count:, count:] - sums[count:, :count] @ weights) * scales[count:, count:])
 
 
 def _bic_from(scatter: Callable[[Floats], Floats], data: Floats, child: int, parents: Group) -> float:
