@@ -10,6 +10,7 @@ from twinbench import bayesnet as tuned
 from twinbench.benchmarks.bayesnet import judges, peers, workloads
 from twinbench.benchmarks.bayesnet.calls import CALLS
 from twinbench.benchmarks.bayesnet.gaussian import benchmarks as gaussian_benchmarks
+from twinbench.benchmarks.bayesnet.gaussian import scaling as gaussian_scaling
 from twinbench.benchmarks.bayesnet.gaussian import study as gaussian_study
 from twinbench.benchmarks.bayesnet.overview import overview
 from twinbench.benchmarks.bayesnet.scaling import SCALING
@@ -133,4 +134,5 @@ BENCHMARKS = (
     *gaussian_benchmarks.BENCHMARKS,
     *CALLS,
     *SCALING,
+    *gaussian_scaling.SCALING,
 )

@@ -70,4 +70,5 @@ def test_the_public_contracts_are_all_there():
         *("top-outliers", "solving-set", "bdeu", "bds", "k2", "equivalent-score", "g2-test", "cpdag"),
         *("structure-learner", "triangle-count", "edge-estimator", "triangle-estimator"),
         *("edge-query-estimator", "triangle-query-estimator"),
+        *("gaussian-bic", "gaussian-equivalent-score", "fisher-z-test", "gaussian-structure-learner"),
     }

@@ -16,7 +16,13 @@ from twinbench.verification.inputs import Inputs, Recipe
 from twinbench.verification.inputs.thresholds import whole_number
 from twinbench.verification.outliers.inputs import ANY
 
-GENERATORS = {"points": ANY, "tables": families(), "dags": inputs.dags(), "graphs": inputs.graphs()}
+GENERATORS = {
+    "points": ANY,
+    "tables": families(),
+    "measurements": inputs.measurements(),
+    "dags": inputs.dags(),
+    "graphs": inputs.graphs(),
+}
 
 
 def planned(generator, budget, constants=()):
@@ -108,6 +114,7 @@ def test_sizes_fall_at_and_just_past_a_constant_and_a_power_of_two():
     [
         ("top-outliers", {"rows": 10**6, "columns": 2_000, "n": 5_000, "k": 1_025}),
         ("bdeu", {"rows": 10**6, "columns": 257, "states": 2**17, "parents": 129}),
+        ("gaussian-bic", {"rows": 10**6, "columns": 513, "parents": 257}),
         ("cpdag", {"variables": 1_025}),
         ("triangle-count", {"edges": 10**6, "degree": 257, "vertices": 2**24}),
     ],

@@ -22,7 +22,7 @@ def families(least_parents: int = 0) -> Inputs:
     def work(sizes: Sizes) -> float:
         return 300 + 2 * tables.work(sizes)
 
-    parents = Size(least_parents, 599, 23, lambda sizes: min(sizes["columns"] - 1, sizes["rows"] - 2))
+    parents = Size(least_parents, 599, 23, lambda sizes: sizes["columns"] - 1)
     return tables.then(extend, parents=parents).costing(work)
 
 

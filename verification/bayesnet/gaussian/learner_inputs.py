@@ -6,6 +6,7 @@ A table is *exact* if its covariance matrix is the network's own, to rounding, s
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -34,17 +35,17 @@ def evident_statistic(rows: int, columns: int) -> float:
     return 60 + 8 * math.log(rows * columns)
 
 
-def _work(sizes: Sizes) -> float:
+def _work(sizes: Sizes, for_a_pair: float = 20) -> float:
     """Of the covariance matrix, and of scoring a few families for each pair of variables."""
     rows, columns = sizes["rows"], sizes["columns"]
-    return 800 + columns**2 * (60 + 3e-4 * rows) + 0.1 * rows * columns
+    return 800 + columns**2 * (for_a_pair + 3e-4 * rows) + 0.1 * rows * columns
 
 
 def _with_rows_enough(columns: Size) -> Size:
     return columns._replace(small=5, most=lambda sizes: sizes["rows"] // ROWS_PER_COLUMN)
 
 
-def any_tables(rows: int = 5_000_000, columns: tuple[int, int] = (1, 300)) -> Inputs:
+def any_tables(rows: int = 5_000_000, columns: tuple[int, int] = (2, 300)) -> Inputs:
     tables = measurements((2 * ROWS_PER_COLUMN, rows), columns)
     sizes = {**tables.sizes, "columns": _with_rows_enough(tables.sizes["columns"])}
     return replace(tables, sizes=sizes, work=_work)
@@ -72,14 +73,16 @@ def sample(rng: np.random.Generator, rows: int, weights: Floats, exact: bool) ->
 
 
 def _disguised(draw: Draw, weights: Floats, exact: bool) -> tuple[Floats, Ints]:
-    """A sample with any signs, units and order of the columns, and that order."""
+    """A sample with any signs, moderate units and any order of the columns, and that order."""
     if draw.flag("negative weights", 0.7):
         weights = weights * draw.rng.choice([-1, 1], weights.shape)
     values, order = sample(draw.rng, draw["rows"], weights, exact), column_order(draw, len(weights))
     if draw.flag("sorted", 0.15):
         values = values[np.argsort(values[:, 0])]
     values = np.ascontiguousarray(values[:, order])
-    change_units(draw, values)
+    if draw.flag("other units", 0.6):
+        values += draw.real("offset of all", 0.1, 30) * draw.rng.standard_normal(len(order))
+        values *= draw.real("ratio of units", 1, 1e3) ** draw.rng.uniform(-0.5, 0.5, len(order))
     return values, order
 
 
@@ -130,7 +133,7 @@ def _weak_pair(draw: Draw) -> Case:
     return _with_arcs(draw, weights, exact=False)
 
 
-WEAK_PAIRS = _generator(_weak_pair, 200, 2, 600)
+WEAK_PAIRS = _generator(_weak_pair, 200, 2, 600).costing(partial(_work, for_a_pair=5))
 
 
 def _exact_forest(draw: Draw) -> Case:
@@ -193,7 +196,14 @@ def _any_triples(draw: Draw) -> Case:
     return values, *(members[kinds == kind] for kind in (CHAIN, COLLIDER, INDEPENDENT))
 
 
+def _triples_in_any_units(draw: Draw) -> Case:
+    case = _any_triples(draw)
+    change_units(draw, case[0])
+    return case
+
+
 TRIPLES = _generator(_any_triples, _FEWEST_EXACT_ROWS, 3, 300)
+TRIPLES_IN_ANY_UNITS = _generator(_triples_in_any_units, _FEWEST_EXACT_ROWS, 3, 30)
 
 COLLIDERS = _generator(lambda draw: (draw["rows"], draw["columns"]), _FEWEST_EXACT_ROWS, 3, 300)
 NOISE = _generator(lambda draw: (draw["rows"], draw["columns"]), 10, 2, 300)

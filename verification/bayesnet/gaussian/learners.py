@@ -25,7 +25,7 @@ from twinbench.verification.bayesnet.gaussian.learner_inputs import (
 from twinbench.verification.bayesnet.gaussian.regression import regress
 from twinbench.verification.bayesnet.structures import acyclic, arcs_of, pattern
 from twinbench.verification.expect import Inconclusive, Mismatch, expect, expect_equal
-from twinbench.verification.solver import DOUBLE_TOLERANCE, Solver
+from twinbench.verification.solver import Solver
 
 _CHAIN, _COLLIDER = np.eye(3, k=1, dtype=bool), np.array([[0, 0, 1], [0, 0, 1], [0, 0, 0]], bool)
 _COMPLETE, _EMPTY = np.tri(3, k=-1, dtype=bool), np.zeros((3, 3), bool)
@@ -36,24 +36,9 @@ _MOST_COLLIDERS = 120
 _NO_DEPENDENCE = 0.01
 """Of the likelihood ratio statistic: a p-value of 0.92. On an exact table, independence leaves nothing."""
 
-_MOST_SINGLE_OFFSET = 100
-"""In standard deviations. Farther from 0, rounding to float32 changes what a table shows."""
-
-
-def _refuse_if_blurred(solve: Solver, data: Floats) -> None:
-    is_single = solve.tolerance > DOUBLE_TOLERANCE
-    if is_single and np.any(np.abs(data.mean(axis=0)) >= _MOST_SINGLE_OFFSET * data.std(axis=0)):
-        raise Inconclusive
-
-
-def _correlations(solve: Solver, data: Floats) -> Floats:
-    _refuse_if_blurred(solve, data)
-    return np.asarray(np.corrcoef(data.T))
-
 
 def _for_some_seed(solve: Solver, data: Floats, check: Callable[[Bools], None]) -> None:
     """A random learner fails only if its graph does at every seed."""
-    _refuse_if_blurred(solve, data)
     for seed in reversed(range(discrete.SEEDS if solve.random else 1)):
         graph = acyclic(solve(data, seed=seed))
         try:
@@ -96,7 +81,7 @@ def _is_of_class(graph: Bools, triple: Ints, dag: Bools) -> bool:
 def each_independent_triple_is_recovered(
     solve: Solver, data: Floats, chains: Ints, colliders: Ints, independent: Ints
 ) -> None:
-    """On an exact table in any order and units, chains, forks and independent variables come back.
+    """On an exact table with its columns in any order, chains, forks and independent variables come back.
 
     A collider comes back as it is or as the complete graph, which is a local optimum of a climb.
     """
@@ -116,6 +101,13 @@ def each_independent_triple_is_recovered(
                     )
 
     _for_some_seed(solve, data, check)
+
+
+def units_and_origins_do_not_matter(
+    solve: Solver, data: Floats, chains: Ints, colliders: Ints, independent: Ints
+) -> None:
+    """The same triples come back on scales from 1e-9 to 1e9, and up to 1e9 standard deviations from 0."""
+    each_independent_triple_is_recovered(solve, data, chains, colliders, independent)
 
 
 def some_collider_is_recovered(solve: Solver, rows: int, columns: int) -> None:
@@ -145,7 +137,7 @@ def no_edge_joins_independent_groups(solve: Solver, data: Floats, groups: Ints) 
 
 def no_arc_is_superfluous(solve: Solver, data: Floats) -> None:
     """On an exact table of a forest, no variable is independent of a parent, given its other parents."""
-    correlations = _correlations(solve, data)
+    correlations = np.atleast_2d(np.corrcoef(data.T))
 
     def check(graph: Bools) -> None:
         dag = force_dag(graph)
@@ -174,7 +166,7 @@ def an_evident_edge_of_a_forest_is_found(solve: Solver, data: Floats, arcs: Ints
 
     Its strength is taken given the other neighbours of its ends. In a forest, no other set leaves less.
     """
-    correlations, needed = _correlations(solve, data), evident_statistic(*data.shape)
+    correlations, needed = np.atleast_2d(np.corrcoef(data.T)), evident_statistic(*data.shape)
 
     def is_evident(a: int, b: int) -> bool:
         neighbours = np.setdiff1d(arcs[((arcs == a) | (arcs == b)).any(axis=1)], [a, b])
@@ -193,7 +185,7 @@ def a_pair_that_no_set_separates_is_joined(solve: Solver, data: Floats) -> None:
     rows, columns = data.shape
     subsets = np.array(list(itertools.product([False, True], repeat=columns)))
     inside = subsets[:, :, None] & subsets[:, None, :]
-    precisions = np.linalg.inv(np.where(inside, _correlations(solve, data), np.eye(columns)))
+    precisions = np.linalg.inv(np.where(inside, np.corrcoef(data.T), np.eye(columns)))
     diagonals = np.einsum("sii->si", precisions)
     weakest = np.where(inside, precisions**2 / (diagonals[:, :, None] * diagonals[:, None, :]), 1).min(axis=0)
     is_evident = weakest >= -math.expm1(-evident_statistic(rows, columns) / rows)

@@ -33,7 +33,8 @@ def expect_test(got: tuple[float, ...], fit: Regression, tolerance: float) -> No
     _expect_within("the statistic", got[0], fit.z, tolerance, error)
     expect_equal("the degrees of freedom", got[1], fit.dof)
     slack = error + tolerance * abs(fit.z)
-    expect_p_value(tolerance, got[2], *2 * ndtr([-abs(fit.z) - slack, min(0, slack - abs(fit.z))]), fit.dof)
+    least, most = 2 * ndtr([-abs(fit.z) - slack, min(0, slack - abs(fit.z))])
+    expect_p_value(tolerance, got[2], least, most, fit.dof)
 
 
 def bic_meets_its_definition(solve: Solver, data: Floats, child: int, parents: Group) -> None:

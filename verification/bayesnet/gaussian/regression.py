@@ -33,10 +33,7 @@ class Regression(NamedTuple):
 
     @property
     def bic(self) -> float:
-        free = self.rows - self.given - 1
-        log_variance = 2 * math.log(abs(self.residuals[0, 0])) - math.log(free)
-        likelihood = -self.rows / 2 * (math.log(2 * math.pi) + log_variance) - free / 2
-        return likelihood - (self.given + 2) / 2 * math.log(self.rows)
+        return bic_of(self.residuals[0, 0], self.rows, self.given)
 
     @property
     def dof(self) -> int:
@@ -55,6 +52,13 @@ class Regression(NamedTuple):
         if error > _MOST_ERROR:
             raise Inconclusive("rounding may spoil any answer")
         return error
+
+
+def bic_of(residual_length: float, rows: int, parents: int) -> float:
+    """The contract's score, from the square root of RSS."""
+    free = rows - parents - 1
+    log_variance = 2 * math.log(abs(residual_length)) - math.log(free)
+    return -(rows * (math.log(2 * math.pi) + log_variance) + free + (parents + 2) * math.log(rows)) / 2
 
 
 def gain_of_ml_variance(rows: int, parents: int) -> float:

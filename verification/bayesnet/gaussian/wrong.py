@@ -15,7 +15,7 @@ from twinbench.reference import bayesnet as reference
 from twinbench.reference.bayesnet.structure import v_structures
 from twinbench.verification.bayesnet.gaussian import contenders, learners
 from twinbench.verification.bayesnet.gaussian import properties as claims
-from twinbench.verification.bayesnet.gaussian.regression import gain_of_ml_variance
+from twinbench.verification.bayesnet.gaussian.regression import bic_of, gain_of_ml_variance
 from twinbench.verification.problem import Contender, known_wrong
 
 _TINY = 1e-300
@@ -49,9 +49,8 @@ def _partial(scatter: Callable[[Floats], Floats], data: Floats, targets: Group, 
 
 
 def _bic_from(scatter: Callable[[Floats], Floats], data: Floats, child: int, parents: Group) -> float:
-    rows, free = len(data), len(data) - len(parents) - 1
-    variance = max(_partial(scatter, data, (child,), parents).item() / free, _TINY)
-    return -(rows * math.log(2 * math.pi * variance) + free + (len(parents) + 2) * math.log(rows)) / 2
+    rss = max(_partial(scatter, data, (child,), parents).item(), _TINY)
+    return bic_of(math.sqrt(rss), len(data), len(parents))
 
 
 def _test_from(scatter: Callable[[Floats], Floats], data: Floats, x: int, y: int, given: Group) -> Any:
@@ -225,6 +224,10 @@ def _screened(data: Floats) -> Bools:
     return np.asarray(_climb(data) & (np.abs(np.corrcoef(data.T)) > 0.1))
 
 
+def _with_a_least_variance(data: Floats) -> Bools:
+    return np.asarray(_climb(data) & (data.var(axis=0) > 1e-8))
+
+
 def _up_to_four(otherwise: Callable[[Floats], Bools], data: Floats) -> Any:
     return _climb(data) if data.shape[1] <= 4 else otherwise(data)
 
@@ -241,6 +244,9 @@ GAUSSIAN_STRUCTURE_LEARNER = (
         "the order of the columns", partial(_in_order, lambda data: np.arange(len(data.T))), _TRIPLES
     ),
     known_wrong("the order of the variances", partial(_in_order, lambda data: data.var(axis=0)), _TRIPLES),
+    known_wrong(
+        "a variance under 1e-8 taken for 0", _with_a_least_variance, learners.units_and_origins_do_not_matter
+    ),
     known_wrong("no directions", _skeleton, _COLLIDERS),
     known_wrong("v-structures alone directed", _half_directed, learners.a_partly_directed_answer_is_a_cpdag),
     known_wrong("positive correlations only", _positive_only, _FORESTS),

@@ -1,0 +1,104 @@
+"""Learning and scoring continuous data over ranks. The judges sum each rank's own rows in plain NumPy."""
+
+from collections.abc import Callable, Mapping
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from twinbench import bayesnet
+from twinbench.benchmarks.bayesnet import judges
+from twinbench.benchmarks.bayesnet.gaussian import workloads
+from twinbench.benchmarks.benchmark import Judge, Task
+from twinbench.benchmarks.scaling.declaring import in_blocks, on_ranks_only
+from twinbench.core.arrays import Bools, Floats
+from twinbench.core.bayesnet.gaussian_network import GaussianNetwork
+from twinbench.core.bayesnet.twin import Group
+from twinbench.core.ranks import Ranks
+from twinbench.verification.bayesnet.gaussian.problems import GAUSSIAN_BIC, GAUSSIAN_STRUCTURE_LEARNER
+from twinbench.verification.bayesnet.gaussian.regression import bic_of
+from twinbench.verification.expect import expect_close
+from twinbench.verification.problem import Case
+from twinbench.verification.solver import DOUBLE_TOLERANCE
+
+_VARIABLES = 60
+
+
+@cache
+def _network() -> GaussianNetwork:
+    return bayesnet.random_gaussian_network(_VARIABLES)
+
+
+def _share(size: int, ranks: Ranks) -> Case:
+    """Standardised by the network's own variances, so that no rank needs another's rows."""
+    model = _network().model
+    effects = np.linalg.inv(np.eye(_VARIABLES) - model.weights)
+    deviations = np.sqrt(model.variances @ effects**2)
+    return (in_blocks(lambda rows, seed: _network().sampler(model, rows, seed).T / deviations, size, ranks),)
+
+
+def _scorer(data: Floats, ranks: Ranks) -> Callable[[int, Group], float]:
+    """A family's BIC on the rows of all ranks."""
+    rows = ranks.total(len(data))
+    centred = data - ranks.sum(data.sum(axis=0)) / rows
+    scatter = ranks.sum(centred.T @ centred)
+
+    def family(child: int, parents: Group) -> float:
+        members = [*parents, child]
+        return bic_of(np.linalg.cholesky(scatter[np.ix_(members, members)])[-1, -1], rows, len(parents))
+
+    return family
+
+
+def _climb(data: Floats, comm: Any = None) -> Bools:
+    return bayesnet.learn(data, method="hill-climb", continuous=True, comm=comm).adjacency
+
+
+def _learner(least_share: float | None, case: Case, ranks: Ranks) -> Judge:
+    """Sums differ by rounding between numbers of ranks, so their climbs need not end at one graph."""
+    truth = _network().adjacency if case[0].shape[1] == _VARIABLES else None
+    judge = judges.by_score(Task(case, truth=truth), "BIC", _scorer(case[0], ranks), least_share)
+    return lambda graph: {"BIC": judge(np.asarray(graph, bool))["BIC"]}
+
+
+def _score(data: Floats, comm: Any) -> float:
+    return bayesnet.local_score(data, 0, range(1, data.shape[1]), kind="bic", continuous=True, comm=comm)
+
+
+def _same_score(case: Case, ranks: Ranks) -> Judge:
+    (data,), rows = case, ranks.total(len(case[0]))
+    wanted = _scorer(data, ranks)(0, tuple(range(1, data.shape[1])))
+
+    def judge(score: float) -> Mapping[str, float]:
+        expect_close("the score", score, wanted, DOUBLE_TOLERANCE, rows)
+        return {}
+
+    return judge
+
+
+_benchmark = partial(
+    on_ranks_only,
+    source=f"Sampled from a random linear-Gaussian network of {_VARIABLES} variables.",
+    unit="rows",
+    size=1_000_000,
+    share=_share,
+    from_data=workloads.from_table,
+)
+
+SCALING = (
+    _benchmark(
+        name=GAUSSIAN_STRUCTURE_LEARNER.name,
+        title="Hill climbing on Gaussian BIC. Each rank sums the products of its own rows.",
+        problem=GAUSSIAN_STRUCTURE_LEARNER,
+        solve=_climb,
+        judge=partial(_learner, judges.LEAST_SHARE),
+        candidate_judge=partial(_learner, None),
+    ),
+    _benchmark(
+        name=GAUSSIAN_BIC.name,
+        title="The Gaussian BIC of the first column, given all the others.",
+        problem=GAUSSIAN_BIC,
+        solve=_score,
+        judge=_same_score,
+    ),
+)
