@@ -10,7 +10,6 @@ from twinbench.benchmarks.benchmark import Judge, Measure, Task
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.settings import Scoring
 from twinbench.core.bayesnet.table import read_table
-from twinbench.core.bayesnet.twin import Group
 from twinbench.reference import bayesnet as reference
 from twinbench.reference.bayesnet.hill_climbing import total
 from twinbench.reference.bayesnet.scores import family_score
@@ -46,7 +45,9 @@ def learner(task: Task, least_share: float | None = None) -> Judge:
     return by_score(task, "BDeu", family_score(read_table(data, states), Scoring()), least_share)
 
 
-def by_score(task: Task, name: str, score: Callable[[int, Group], float], least_share: float | None) -> Judge:
+def by_score(
+    task: Task, name: str, score: Callable[[int, frozenset[int]], float], least_share: float | None
+) -> Judge:
     """Measures accuracy and a score, which must come `least_share` of the way from the empty graph's."""
     empty = np.zeros((task.case[0].shape[1],) * 2, bool)
 

@@ -12,6 +12,7 @@ from twinbench.benchmarks.bayesnet.calls import CALLS
 from twinbench.benchmarks.bayesnet.gaussian import benchmarks as gaussian_benchmarks
 from twinbench.benchmarks.bayesnet.gaussian import scaling as gaussian_scaling
 from twinbench.benchmarks.bayesnet.gaussian import study as gaussian_study
+from twinbench.benchmarks.bayesnet.gaussian.calls import GAUSSIAN_CALLS
 from twinbench.benchmarks.bayesnet.overview import overview
 from twinbench.benchmarks.bayesnet.scaling import SCALING
 from twinbench.benchmarks.bayesnet.study import STUDY
@@ -133,6 +134,7 @@ BENCHMARKS = (
     _single_answers(problems.CPDAG, "The CPDAG of a DAG.", peers.CPDAG, workloads.DAGS),
     *gaussian_benchmarks.BENCHMARKS,
     *CALLS,
+    *GAUSSIAN_CALLS,
     *SCALING,
     *gaussian_scaling.SCALING,
 )

@@ -6,7 +6,6 @@ from typing import Any
 
 from twinbench.benchmarks.bayesnet.judges import LEAST_SHARE, by_score
 from twinbench.benchmarks.benchmark import Judge, Task
-from twinbench.core.bayesnet.twin import Group
 from twinbench.verification.bayesnet.gaussian.properties import expect_bic, expect_test
 from twinbench.verification.bayesnet.gaussian.regression import regress
 from twinbench.verification.expect import Inconclusive
@@ -16,9 +15,9 @@ def learner(task: Task, least_share: float | None = None) -> Judge:
     """Measures accuracy and BIC. A graph with a family whose columns are collinear has no BIC."""
 
     @functools.cache
-    def bic(child: int, parents: Group) -> float:
+    def bic(child: int, parents: frozenset[int]) -> float:
         try:
-            return regress(task.case[0], (child,), parents).bic
+            return regress(task.case[0], (child,), tuple(parents)).bic
         except Inconclusive:
             return math.nan
 

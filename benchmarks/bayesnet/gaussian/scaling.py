@@ -13,7 +13,6 @@ from twinbench.benchmarks.benchmark import Judge, Task
 from twinbench.benchmarks.scaling.declaring import in_blocks, on_ranks_only
 from twinbench.core.arrays import Bools, Floats
 from twinbench.core.bayesnet.gaussian_network import GaussianNetwork
-from twinbench.core.bayesnet.twin import Group
 from twinbench.core.ranks import Ranks
 from twinbench.verification.bayesnet.gaussian.problems import GAUSSIAN_BIC, GAUSSIAN_STRUCTURE_LEARNER
 from twinbench.verification.bayesnet.gaussian.regression import bic_of
@@ -37,13 +36,13 @@ def _share(size: int, ranks: Ranks) -> Case:
     return (in_blocks(lambda rows, seed: _network().sampler(model, rows, seed).T / deviations, size, ranks),)
 
 
-def _scorer(data: Floats, ranks: Ranks) -> Callable[[int, Group], float]:
+def _scorer(data: Floats, ranks: Ranks) -> Callable[[int, frozenset[int]], float]:
     """A family's BIC on the rows of all ranks."""
     rows = ranks.total(len(data))
     centred = data - ranks.sum(data.sum(axis=0)) / rows
     scatter = ranks.sum(centred.T @ centred)
 
-    def family(child: int, parents: Group) -> float:
+    def family(child: int, parents: frozenset[int]) -> float:
         members = [*parents, child]
         return bic_of(np.linalg.cholesky(scatter[np.ix_(members, members)])[-1, -1], rows, len(parents))
 
@@ -67,7 +66,7 @@ def _score(data: Floats, comm: Any) -> float:
 
 def _same_score(case: Case, ranks: Ranks) -> Judge:
     (data,), rows = case, ranks.total(len(case[0]))
-    wanted = _scorer(data, ranks)(0, tuple(range(1, data.shape[1])))
+    wanted = _scorer(data, ranks)(0, frozenset(range(1, data.shape[1])))
 
     def judge(score: float) -> Mapping[str, float]:
         expect_close("the score", score, wanted, DOUBLE_TOLERANCE, rows)

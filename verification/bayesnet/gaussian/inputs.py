@@ -33,7 +33,9 @@ def questions() -> Inputs:
 
 def _in_extreme_units(draw: Draw, data: Floats, columns: Group) -> Floats:
     """These columns are no regressors, so least squares stays right if the others are standardised."""
-    data = (data - data.mean(axis=0)) / np.where(np.ptp(data, axis=0) > 0, data.std(axis=0), 1)
+    spreads = np.where(np.ptp(data, axis=0) > 0, data.std(axis=0), 1)
+    data -= data.mean(axis=0)
+    data /= spreads
     for place, column in enumerate(columns):
         if draw.flag(f"target {place} moved", 0.6):
             data[:, column] += draw.real(f"offset of target {place}", 10, 1e10, 10)

@@ -12,7 +12,7 @@ from twinbench.verification.bayesnet.gaussian import (
     wrong,
 )
 from twinbench.verification.expect import accept_number
-from twinbench.verification.problem import Mode, Problem, Property
+from twinbench.verification.problem import Mode, Problem, Property, Role
 from twinbench.verification.runners.forms import (
     BOOLEAN_MATRIX,
     INTEGER,
@@ -94,6 +94,13 @@ FISHER_Z_TEST = Problem(
     Types((REAL_MATRIX, INTEGER, INTEGER, INTEGER_TUPLE), TEST_RESULT),
 )
 
+_LEARNERS = tuple(
+    each
+    for each in twins_of_each(contenders.learn, LEARNERS)
+    if each.role is Role.TUNED or each.method in ("auto", "hill-climb", "pc", "ges")
+)
+"""The other references are slow here. A property holds each of them to its tuned twin."""
+
 _SMALL_NETWORKS = learner_inputs.NETWORKS.narrowed({"rows": (1_000, 5_000), "columns": (3, 6)})
 
 GAUSSIAN_STRUCTURE_LEARNER = Problem(
@@ -144,7 +151,7 @@ GAUSSIAN_STRUCTURE_LEARNER = Problem(
             methods=("exact",),
         ),
     ),
-    (*twins_of_each(contenders.learn, LEARNERS), *wrong.GAUSSIAN_STRUCTURE_LEARNER),
+    (*_LEARNERS, *wrong.GAUSSIAN_STRUCTURE_LEARNER),
     Types((REAL_MATRIX,), BOOLEAN_MATRIX),
 )
 

@@ -75,7 +75,7 @@ def regress(data: Floats, targets: Group, given: Group) -> Regression:
     for _ in range(2):  # The second pass removes the rounding error of the first mean.
         columns -= columns.mean(axis=1, keepdims=True)
     lengths = np.linalg.norm(columns, axis=1)
-    factor = np.linalg.qr(columns.T / lengths, mode="r")
+    factor = np.asarray(np.linalg.qr(columns.T / lengths, mode="r"))
     if np.diag(factor**2).min() < LEAST_UNEXPLAINED:
         raise Inconclusive("the columns are collinear")
     squares = solve_triangular(factor, np.eye(len(factor))) ** 2
