@@ -35,7 +35,8 @@ def digest(case: Case) -> str:
     hasher = hashlib.sha256()
     for value in case:
         if isinstance(value, np.ndarray) and not value.dtype.hasobject:
-            hasher.update(f"{value.dtype}{value.shape}".encode() + value.tobytes())
+            hasher.update(f"{value.dtype}{value.shape}".encode())
+            hasher.update(value.tobytes())
         elif all(map(np.isscalar, value if isinstance(value, tuple) else [value])):
             hasher.update(repr(value).encode())
         else:  # The text of other objects may be cut short, or hold their address.

@@ -2,7 +2,8 @@
 
 import json
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,6 +21,10 @@ RESULTS_FILE, REPORT_FILE, EARLIER_FOLDER = "results.json", "report.html", "earl
 
 # The settings reach a dataclass only from a type around it.
 _SCHEMA = TypeAdapter(Results | None, config=ConfigDict(ser_json_inf_nan="strings"))
+
+
+_FREE_SECONDS, _SHARE_FOR_SAVING = 0.2, 0.02
+"""Saving along the way may take these seconds, and beyond them this share of the time."""
 
 
 def load(path: Path) -> Results:
@@ -48,6 +53,22 @@ def load(path: Path) -> Results:
 def save(results: Results, folder: Path) -> None:
     with whole(folder / RESULTS_FILE) as draft:
         draft.write_bytes(_SCHEMA.dump_json(results, indent=1, by_alias=True))
+
+
+def throttled(save: Callable[[], None]) -> Callable[[], None]:
+    """`save`, which is skipped while it has had more than its share of the time. Save again at the end.
+
+    A file that is rewritten whole after every step would otherwise cost the square of the number of steps.
+    """
+    started, spent = time.monotonic(), 0.0
+
+    def save_if_due() -> None:
+        nonlocal spent
+        if spent <= _FREE_SECONDS + _SHARE_FOR_SAVING * ((now := time.monotonic()) - started):
+            save()
+            spent += time.monotonic() - now
+
+    return save_if_due
 
 
 def begin(request: Mapping[str, str], threads: int, packages: Iterable[str]) -> Results:

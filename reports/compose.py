@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from twinbench.benchmarks.results import Answers, Comparison, Results, Timing
 from twinbench.benchmarks.scaling.records import Sweep
@@ -18,6 +19,9 @@ from twinbench.reports.wording import counted, duration, when
 from twinbench.verification.problem import Role
 from twinbench.verification.verdict import Verdict
 
+_EARLIER_RUNS_WITH_FIGURES = 3
+"""Older runs keep all their tables. A figure takes a tenth of a second, and a history may have thousands."""
+_FIGURES_LEFT_OUT = "To see the figures of this run, pass it to `twinbench report` on its own."
 _METHOD = (
     "A contender is any implementation that is timed. It is a candidate (the user's own function), a peer "
     "(another library), the reference (a plain implementation of the definition), or the tuned "
@@ -43,11 +47,19 @@ def compose(runs: Sequence[Results], draw_answers: Callable[[Answers], Block] | 
         changes = [] if newest.changes else latest_changes(runs)
         judged = replace(newest, changes=changes) if changes else newest
         blocks.insert(0, history_section([*earlier, judged], changes))
-        blocks += [
-            Section(f"Run of {when(run)}", [verdict(run).text, *_run_blocks(run, draw_answers)], folded=True)
-            for run in reversed(earlier)
-        ]
+        for age, run in enumerate(reversed(earlier)):
+            own = [verdict(run).text, *_run_blocks(run, draw_answers)]
+            shown = own if age < _EARLIER_RUNS_WITH_FIGURES else [*_without_figures(own), _FIGURES_LEFT_OUT]
+            blocks.append(Section(f"Run of {when(run)}", shown, folded=True))
     return Document("twinbench report", verdict(judged), about(newest), headlines(newest), blocks)
+
+
+def _without_figures(blocks: Sequence[Block]) -> list[Block]:
+    return [
+        replace(each, blocks=_without_figures(each.blocks)) if isinstance(each, Section) else each
+        for each in blocks
+        if not isinstance(each, Charts)
+    ]
 
 
 def comment(results: Results) -> Document:
@@ -87,9 +99,10 @@ def _run_blocks(results: Results, draw_answers: Callable[[Answers], Block] | Non
 
 def _ratio_charts(results: Results, comparisons: Sequence[Comparison]) -> Iterator[Chart]:
     """For each candidate, or else for the tuned twin."""
-    for name in results.candidates or [comparisons[0].tuned]:
+    candidates = results.candidates
+    for name in candidates or [comparisons[0].tuned]:
         if ratios := {each.label: ratio for each in comparisons if (ratio := each.ratio(name))}:
-            subject = name if results.candidates else results.title(comparisons[0].family)
+            subject = name if candidates else results.title(comparisons[0].family)
             peers = any(timing.competes for each in comparisons for timing in each.baselines(name))
             against = "the fastest peer" if peers else next(iter(ratios.values())).peer
             notes = {
@@ -97,7 +110,8 @@ def _ratio_charts(results: Results, comparisons: Sequence[Comparison]) -> Iterat
                 for each in comparisons
             }
             yield Chart(
-                f"{subject}: the speed-up on each workload", figures.ratios_figure(ratios, against, notes)
+                f"{subject}: the speed-up on each workload",
+                partial(figures.ratios_figure, ratios, against, notes),
             )
 
 

@@ -1,8 +1,9 @@
 """A report as plain parts, which every format renders. All their text is literal: none holds markup."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -40,9 +41,14 @@ class Table:
 @dataclass(frozen=True)
 class Chart:
     caption: str
-    figure: "Figure"
+    drawing: "Figure | Callable[[], Figure]"
+    """Drawing is most of the cost of a report. A function is called only if the format shows figures."""
     name: str = ""
     """For its file, which is otherwise numbered and named after the caption."""
+
+    @cached_property
+    def figure(self) -> "Figure":
+        return self.drawing() if callable(self.drawing) else self.drawing
 
 
 @dataclass(frozen=True)

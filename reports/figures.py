@@ -1,5 +1,6 @@
 """Figures of times: each workload, a benchmark's ratios, time against quality, and a history of runs."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from textwrap import fill
 
@@ -21,6 +22,8 @@ _LOOKS = {
 }
 _ROW, _LINE = 0.24, 0.14
 """Inches for each row of a dot plot, and for a further line of its label."""
+_MOST_NAMED_RUNS = 10
+"""On the axis of a history. More would overlap."""
 _LABEL = 26
 """Characters of a name beside a row. Tables have the whole of it."""
 
@@ -91,7 +94,8 @@ def history_figure(runs: Sequence[str], series: Mapping[str, Mapping[int, Timing
             least, most = ([pick(each.seconds) for each in found] for pick in (min, max))
             axes.vlines(places, least, most, color=look["color"])
         axes.set_yscale("log")
-        axes.set_xticks(range(len(runs)), runs, rotation=30, ha="right")
+        named = range(len(runs) - 1, -1, -math.ceil(len(runs) / _MOST_NAMED_RUNS))[::-1]
+        axes.set_xticks(named, [runs[number] for number in named], rotation=30, ha="right")
         log_ticks(axes.yaxis, duration)
         axes.grid(axis="y")
         style.legend(drawn, handles)

@@ -1,7 +1,9 @@
 """Several runs side by side: the candidates' times and measures, or the tuned twins' if there are none."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 from twinbench.benchmarks.history.changes import Change
 from twinbench.benchmarks.history.regression import between_runs
@@ -66,8 +68,9 @@ def _series(runs: Sequence[Results], theirs: bool) -> dict[str, _Series]:
 def _benchmark_blocks(benchmark: str, runs: Sequence[str], series: _Series) -> Iterator[Block]:
     rows: list[list[Cell | str]] = []
     lines: dict[str, dict[str, dict[int, Timing]]] = {}
+    inputs = Counter(key[:2] for key in series)
     for (contender, workload, digest), timings in series.items():
-        if sum(other[:2] == (contender, workload) for other in series) > 1:
+        if inputs[contender, workload] > 1:
             workload = f"{workload} (input {digest[:4]})"
         rows += [
             [timing.contender, workload, runs[number], time_cell(timing, list(timing.quality)[:1])]
@@ -77,7 +80,7 @@ def _benchmark_blocks(benchmark: str, runs: Sequence[str], series: _Series) -> I
             lines.setdefault(contender, {})[workload] = timed
     yield Charts(
         [
-            Chart(f"{benchmark}: the times of {name}", figures.history_figure(runs, own))
+            Chart(f"{benchmark}: the times of {name}", partial(figures.history_figure, runs, own))
             for name, own in lines.items()
         ]
     )

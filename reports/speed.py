@@ -1,6 +1,7 @@
 """The part of a report that shows times."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from twinbench.benchmarks.results import Comparison, Results, Status, Timing
 from twinbench.reports import figures
@@ -28,7 +29,7 @@ def benchmark_section(results: Results, comparisons: Sequence[Comparison]) -> Se
 
 
 def _comparison_chart(comparison: Comparison) -> Chart:
-    return Chart(f"{comparison.label}: {comparison.size}", figures.comparison_figure(comparison))
+    return Chart(f"{comparison.label}: {comparison.size}", partial(figures.comparison_figure, comparison))
 
 
 def _quality_charts(comparisons: Sequence[Comparison]) -> Iterator[Chart]:
@@ -38,7 +39,9 @@ def _quality_charts(comparisons: Sequence[Comparison]) -> Iterator[Chart]:
         measure = next((name for each in timed for name in each.quality), "")
         timed = [each for each in timed if measure in each.quality]
         if len({each.quality[measure] for each in timed}) > 1:
-            yield Chart(f"{comparison.label}: time against {measure}", figures.quality_figure(timed, measure))
+            yield Chart(
+                f"{comparison.label}: time against {measure}", partial(figures.quality_figure, timed, measure)
+            )
 
 
 def _comparison_tables(results: Results, comparison: Comparison) -> Iterator[Table]:

@@ -117,7 +117,7 @@ def _headline(
     name: str,
     twin: str = "our tuned implementation",
 ) -> Headline:
-    gate = results.verdict(comparisons[0].problem, name)
+    gate, is_candidate = results.verdict(comparisons[0].problem, name), name in results.candidates
     if (gate and gate.blocks) or any(timing.contender == name for _, timing in results.wrong_timings):
         return Headline(subject, "wrong", "(so it has no speed-up)")
     if any((own := each.timing(name)) and own.note == CACHED for each in comparisons):
@@ -140,10 +140,10 @@ def _headline(
     found = qualities(counting, name)
     differing = [each for each in found if each.differs]
     means = ", ".join(map(str, differing)) + " on average" * (len(counting) > 1)
-    but = "".join(f"; {each}" for each in _shortfalls(comparisons, name) if name in results.candidates)
+    but = "".join(f"; {each}" for each in _shortfalls(comparisons, name) if is_candidate)
     caveats = {f"; {t.contender} {t.caveat}" for each in counting for t in each.baselines(name) if t.caveat}
     but += "".join(sorted(caveats))
-    traits = (own.traits for each in counting if name in results.candidates and (own := each.timing(name)))
+    traits = (own.traits for each in counting if is_candidate and (own := each.timing(name)))
     but += "".join(f"; it {remark}" for remark in untimed_work(*traits))
     if worse := shortfall(found):
         speed = f"at {times(mean)} the speed of {other} on {where}"

@@ -125,6 +125,29 @@ def stored(runs=1, workloads=3, candidates=1):
     return " ".join(f"run-{at}.json" for at in range(runs))
 
 
+def stored_study(truths=4, peers=3):
+    """The name of a study of one candidate and so many peers, with 10 seeds for each truth."""
+    if not Path("real-study").exists():
+        cost(f"{STUDY} --seeds 0 --out real-study")
+    run, random = json.loads(Path("real-study/results.json").read_text()), np.random.default_rng(0)
+    study = run["study"]
+    (cell,), names = study["cells"], [f"method-{at}" for at in range(1 + peers)]
+    study["entrants"] = [{"name": name, "method": name, "role": "peer"} for name in names]
+    study["entrants"][0]["role"] = "candidate"
+    study["cells"] = [
+        cell
+        | {"truth": f"truth-{at // 10}", "seed": at % 10, "unit": str(at)}
+        | {
+            "runs": {
+                name: {"measures": {m["name"]: random.random() for m in study["measures"]}} for name in names
+            }
+        }
+        for at in range(10 * truths)
+    ]
+    Path("study.json").write_text(json.dumps(run))
+    return "study.json"
+
+
 def table(kind, rows):
     random = np.random.default_rng(0)
     values = {
@@ -154,7 +177,9 @@ def cases():
     yield Case("init", (1,), lambda _: "twinbench init first --suite first.py --candidate mine.py:first")
     yield Case("verify: effort", (0.1, 1), lambda x: f"{VERIFY} --effort {x} --seed 7")
     yield Case(
-        "verify: edges of --data", (10**5, 10**6), lambda n: f"{VERIFY} --effort 0.1 --data {table('edges', n)}"
+        "verify --data: edges",
+        (10**5, 10**6),
+        lambda n: f"{VERIFY} --effort 0.1 --data {table('edges', n)}",
     )
     for language, candidate in CANDIDATES.items():
         if language != "R" or shutil.which("Rscript"):
@@ -176,11 +201,14 @@ def cases():
 
     yield Case("study, answers stored: cells", (200, 2000), again)
     for form in "html", "markdown", "latex", "csv":
-        report = f"twinbench report --format {form} --"
-        yield Case(f"report, {form}: runs", (10, 100), lambda n, c=report: f"{c} {stored(runs=n)}")
-    for form in "html", "pdf":
-        report = f"twinbench report --format {form} --"
-        yield Case(f"report, {form}: candidates", (10, 100), lambda n, c=report: f"{c} {stored(candidates=n)}")
+        draw = f"twinbench report --format {form} --"
+        yield Case(f"report, {form}: runs", (10, 100), lambda n, c=draw: f"{c} {stored(runs=n)}")
+    for form in "html", "markdown":
+        draw = f"twinbench report --format {form} --"
+        yield Case(f"report, {form}: candidates", (10, 100), lambda n, c=draw: f"{c} {stored(candidates=n)}")
+    draw = "twinbench report --format all --"
+    yield Case("report of a study: truths", (50, 500), lambda n: f"{draw} {stored_study(truths=n)}")
+    yield Case("report of a study: contenders", (20, 200), lambda n: f"{draw} {stored_study(peers=n)}")
     yield Case("compare: workloads", (100, 1000), lambda n: f"twinbench compare {stored(2, workloads=n)}")
     yield Case("compare: candidates", (30, 300), lambda n: f"twinbench compare {stored(2, candidates=n)}")
     yield Case(

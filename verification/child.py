@@ -16,11 +16,11 @@ from dataclasses import dataclass
 from multiprocessing.connection import Pipe, wait
 from typing import Any, Self, TypeVar
 
-import cloudpickle
 import numpy as np
 import psutil
 
 from twinbench.core.launcher import RANKS_VARIABLE
+from twinbench.verification import messages
 from twinbench.verification.clock import READINGS, Clock
 
 Result = TypeVar("Result")
@@ -169,13 +169,13 @@ class Child:
     def ask(self, limits: Limits, function: Callable[..., Result], *args: Any) -> Result:
         """``function(*args)`` in the child. Its exception is raised here."""
         self._heed_interruption()
-        request = cloudpickle.dumps((function, args))
+        request = messages.packed((function, args))
         if self.fresh:
             self._start()
         self.clock.reset()
         self._output = b""
         try:
-            self._connection.send_bytes(request)
+            messages.send(self._connection, request)
             self._watch(limits)
             answer: Result
             answer, error = self._connection.recv()
@@ -235,6 +235,7 @@ class Child:
                 )
             )
         self._resources.callback(self._kill)
+        self._watched = psutil.Process(self._process.pid)
         self.fresh = False
         self._connection.send((sys.path, self._cores))
 
@@ -247,7 +248,7 @@ class Child:
         assert self._process.stdout
         output = self._process.stdout.fileno()
         watched: list[Any] = [self._connection, output]
-        meter = _Meter(psutil.Process(self._process.pid), self.clock)
+        meter = _Meter(self._watched, self.clock)
         while True:
             ready = wait(watched, _GLANCE)
             if output in ready:

@@ -2,7 +2,6 @@
 
 import fcntl
 import os
-import pickle
 import signal
 import sys
 import traceback
@@ -11,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from twinbench.verification import messages
 from twinbench.verification.clock import CLOCK, READINGS
 
 
@@ -38,9 +38,9 @@ def serve(requests: int, lifeline: int, readings: int) -> None:
         os.sched_setaffinity(0, cores)
     CLOCK.stand_while_compiling()
     while True:
-        request = connection.recv_bytes()
+        request = messages.receive(connection)
         try:
-            function, args = pickle.loads(request)
+            function, args = request.value()
             connection.send((function(*args), None))
         except Exception as error:
             error.add_note(f"In the child process:\n{traceback.format_exc()}")

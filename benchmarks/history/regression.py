@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads scipy.stats on first use. That takes half a second, and many commands never need it.
 
 from twinbench.benchmarks.history.changes import Change, Finding, MeasureChange
 from twinbench.benchmarks.results import Comparison, Results, Status, Timing
@@ -147,7 +147,9 @@ def _p_value(longer: Sequence[float], shorter: Sequence[float], factor: float) -
         for each in (longer, shorter)
     )
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # SciPy warns of equal times.
-        test = stats.ttest_ind(high, low + np.log(factor), equal_var=False, trim=_TRIM, alternative="greater")
+        test = scipy.stats.ttest_ind(
+            high, low + np.log(factor), equal_var=False, trim=_TRIM, alternative="greater"
+        )
     return float(np.nan_to_num(test.pvalue, nan=1.0))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads scipy.stats on first use. That takes half a second, and many commands never need it.
 
 from twinbench.benchmarks.studies.records import Cell, Ending, Quantity, StudyResults, Value
 
@@ -74,7 +74,7 @@ def _interval(
 ) -> tuple[float, float]:
     """Student's, or for a share Wilson's, which has some width even if every value is 1."""
     if measure.average == "share":
-        low, high = stats.binomtest(round(sum(values)), len(values)).proportion_ci(LEVEL, "wilson")
+        low, high = scipy.stats.binomtest(round(sum(values)), len(values)).proportion_ci(LEVEL, "wilson")
         return float(low), float(high)
     half = _student(len(repeats) - 1) * float(repeats.std(ddof=1)) / math.sqrt(len(repeats))
     if measure.average == "rms":
@@ -84,16 +84,17 @@ def _interval(
 
 @functools.cache
 def _student(degrees: int) -> float:
-    return float(stats.t.ppf((1 + LEVEL) / 2, degrees))
+    return float(scipy.stats.t.ppf((1 + LEVEL) / 2, degrees))
 
 
 def summary(study: StudyResults) -> list[dict[str, Any]]:
     """A row for each contender, truth, point of the axes and measure."""
+    groups = [(cells, study.axis_columns(cells[0])) for cells in settings(study.cells).values()]
     return [
-        {"contender": name, "truth": cells[0].truth, "rows": None, **study.axis_columns(cells[0])}
+        {"contender": name, "truth": cells[0].truth, "rows": None, **point}
         | {"measure": measure.name}
         | mean_of(cells, name, measure)._asdict()
         for measure in study.measures
         for name in ([each.name for each in study.entrants] if measure.is_cost else study.giving(measure))
-        for cells in settings(study.cells).values()
+        for cells, point in groups
     ]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import chain
 from typing import Literal
 
 from twinbench.verification.problem import Role
@@ -165,8 +166,9 @@ class StudyResults:
         """The contenders that have `measure`. One that never finished is taken to have them all."""
 
         def gives(name: str) -> bool:
-            finished = [run for cell in self.cells if (run := cell.runs[name]).ending is Ending.FINISHED]
-            return not finished or any(measure.name in run.measures for run in finished)
+            finished = (run for cell in self.cells if (run := cell.runs[name]).ending is Ending.FINISHED)
+            first = next(finished, None)
+            return not first or any(measure.name in run.measures for run in chain([first], finished))
 
         return [
             each.name

@@ -11,7 +11,7 @@ from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
 
-from twinbench.benchmarks import provenance
+from twinbench.benchmarks import provenance, store
 from twinbench.benchmarks.benchmark import Benchmark, Judge, Task, digest
 from twinbench.benchmarks.studies import fingerprints
 from twinbench.benchmarks.studies.archive import Archive, Stored, key
@@ -132,7 +132,8 @@ class Runner:
         task = self._task(place)
         cell = place.cell(self._study, hashed := digest(task.case))
         file = key(self._study.problem, hashed, cell.cell_seed)
-        answers, unsaved, called = self._archive.load(file), False, set[str]()
+        answers, called = self._archive.load(file), set[str]()
+        save = store.throttled(partial(self._archive.save, file, answers))
         first = number % len(self._entries)  # No contender always follows the same one.
         try:
             for contender, _ in (*self._entries[first:], *self._entries[:first]):
@@ -140,10 +141,10 @@ class Runner:
                 if self._fresh or own not in answers or not self._still_holds(answers[own]):
                     answers[own] = callers[contender.name].call(contender, task.case, cell.cell_seed)
                     called.add(contender.name)
-                    if not (unsaved := answers[own].seconds < _WORTH_SAVING):
-                        self._archive.save(file, answers)
+                    if answers[own].seconds >= _WORTH_SAVING:
+                        save()
         finally:
-            if unsaved:
+            if called:
                 self._archive.save(file, answers)
         with self._suite_code:
             judges = cache(partial(self._benchmark.judge_for, task))

@@ -14,7 +14,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads scipy.stats on first use. That takes half a second, and many commands never need it.
 
 from twinbench.benchmarks.studies.means import grouped, mean_of
 from twinbench.benchmarks.studies.records import MEMORY, ROUNDING, TIME, Cell, Quantity, StudyResults
@@ -75,7 +75,7 @@ class Ranking:
         if self.friedman is None:
             return None
         count = len(self.ranks)
-        q = stats.studentized_range.ppf(1 - ALPHA, count, np.inf)
+        q = scipy.stats.studentized_range.ppf(1 - ALPHA, count, np.inf)
         return float(q * math.sqrt(count * (count + 1) / (12 * self.units)))
 
     def of(self, contender: str) -> list[Pair]:
@@ -158,11 +158,11 @@ def _signed_ranks(gains: Floats) -> Floats:
     """Of the gains that are not 0. Those that differ by rounding, as 0.3 - 0.2 and 0.1 do, share a rank."""
     gains = np.array(sorted(gains[gains != 0], key=abs))
     larger = np.diff(abs(gains), prepend=0) > ROUNDING * abs(gains)
-    return np.sort(stats.rankdata(np.cumsum(larger)) * np.sign(gains))
+    return np.sort(scipy.stats.rankdata(np.cumsum(larger)) * np.sign(gains))
 
 
 def _friedman(ranks: Floats) -> float:
-    return 1.0 if (ranks == ranks[0]).all() else float(stats.friedmanchisquare(*ranks).pvalue)
+    return 1.0 if (ranks == ranks[0]).all() else float(scipy.stats.friedmanchisquare(*ranks).pvalue)
 
 
 def _pairs(tested: Sequence[tuple[str, str]], gains: Sequence[Floats]) -> list[Pair]:
@@ -185,7 +185,7 @@ def _wilcoxon(signed_ranks: tuple[float, ...]) -> float:
     """Units that are tied must be left out. Given them, SciPy would take a few differences among many for a
     large sample, and find four equal ones significant. No p-value may lie below the chance of like signs."""
     count = len(signed_ranks)
-    return max(float(stats.wilcoxon(signed_ranks).pvalue), 2.0 ** (1 - count)) if count > 1 else 1.0
+    return max(float(scipy.stats.wilcoxon(signed_ranks).pvalue), 2.0 ** (1 - count)) if count > 1 else 1.0
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -139,7 +139,10 @@ def _rounds(
             if timing.note:  # No round may follow, and a busy machine may be why it has stopped.
                 comparison.on_core.append(_yardstick(plan.cores)[1])
             yield comparison
-    while due := [(process, timing) for process, timing in entries if _is_due(timing, comparison, plan)]:
+    while True:
+        fastest = comparison.fastest_peer
+        if not (due := [each for each in entries if _is_due(each[1], fastest, comparison, plan)]):
+            return
         seconds, on_core = _yardstick(plan.cores)
         comparison.yardstick.append(seconds)
         comparison.on_core.append(on_core)
@@ -181,8 +184,8 @@ def _noting(timing: Timing) -> Iterator[None]:
         timing.status, timing.note = Status.FAILED, str(error)
 
 
-def _is_due(timing: Timing, comparison: Comparison, plan: Plan) -> bool:
-    runs, fastest = len(timing.seconds), comparison.fastest_peer
+def _is_due(timing: Timing, fastest: Timing | None, comparison: Comparison, plan: Plan) -> bool:
+    runs = len(timing.seconds)
     least, most = _LEAST_OTHER, plan.repeats
     if timing.role is Role.CANDIDATE or timing.contender == comparison.tuned:
         least, most = _LEAST_OURS, plan.our_repeats

@@ -9,7 +9,7 @@ over the configurations, and the p-value is from the gamma distribution that has
 import itertools
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads scipy.stats on first use. That takes half a second, and many commands never need it.
 
 from twinbench.core.arrays import Floats, Ints
 from twinbench.core.bayesnet.results import Independence
@@ -45,7 +45,7 @@ def permutation_test(table: Table, x: Group, y: Group, given: Group) -> Independ
         if max(len(n_x), len(n_y)) > MOST_STATES:
             raise ValueError(f"the reference tests at most {MOST_STATES:,} states: use twinbench.bayesnet")
         observed, expected = (
-            stats.contingency.crosstab(xs[rows], ys[rows]).count,
+            scipy.stats.contingency.crosstab(xs[rows], ys[rows]).count,
             np.outer(n_x, n_y) / len(rows),
         )
         weights = np.outer(_weights(n_x), _weights(n_y))
@@ -61,7 +61,7 @@ def permutation_test(table: Table, x: Group, y: Group, given: Group) -> Independ
     shape = 4 / max(third / variance**1.5, LEAST_SKEWNESS) ** 2
     scale = np.sqrt(variance / shape)
     return Independence(
-        statistic, dof, float(stats.gamma.sf(statistic - step / 2, shape, mean - shape * scale, scale))
+        statistic, dof, float(scipy.stats.gamma.sf(statistic - step / 2, shape, mean - shape * scale, scale))
     )
 
 

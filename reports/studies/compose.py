@@ -1,6 +1,7 @@
 """Turns a stored study into a document: the answer first, then the tests, each measure, and the method."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from twinbench.benchmarks.results import Results
 from twinbench.benchmarks.studies import significance
@@ -20,7 +21,8 @@ _MOST_PANELS = 12
 _STARRED = " A contender marked * left some cells unfinished, and the points that need them are not drawn."
 
 
-def compose_study(results: Results) -> Document:
+def compose_study(results: Results, rankings: Mapping[str, Ranking] | None = None) -> Document:
+    """A caller that has the study's `rankings` already can pass them."""
     study = results.study
     assert study
     title = f"A study of {study.problem}"
@@ -30,7 +32,7 @@ def compose_study(results: Results) -> Document:
             "answers."
         )
         return Document(title, document.Cell(words), about(results))
-    rankings = significance.rankings(study)
+    rankings = rankings or significance.rankings(study)
     lead = rankings[study.measures[0].name]
     blocks: list[Block] = [
         *opening.cautions(study),
@@ -72,10 +74,10 @@ def _charts(study: StudyResults, lead: Ranking) -> Iterator[Chart]:
             "tests cannot "
             "tell apart. These tests use only ranks, so they may find fewer differences than Wilcoxon's test."
         )
-        yield Chart(caption, figures.critical_differences(lead), "critical-differences")
+        yield Chart(caption, partial(figures.critical_differences, lead), "critical-differences")
     if lead.measure.name != TIME:
         caption = f"Quality against time: means over all cells, with 95% intervals of {name}.{starred}"
-        yield Chart(caption, figures.against_time(study, lead.measure), "quality-against-time")
+        yield Chart(caption, partial(figures.against_time, study, lead.measure), "quality-against-time")
     by_name = {each.name: each for each in study.measures}
     for precision in (each for each in study.measures if each.name.endswith("precision")):
         if recall := by_name.get(precision.name.removesuffix("precision") + "recall"):
@@ -85,7 +87,7 @@ def _charts(study: StudyResults, lead: Ranking) -> Iterator[Chart]:
             )
             yield Chart(
                 caption,
-                figures.precision_against_recall(study, precision, recall),
+                partial(figures.precision_against_recall, study, precision, recall),
                 f"{precision.name} against recall",
             )
 
@@ -103,10 +105,16 @@ def _measure(study: StudyResults, measure: Quantity, ranking: Ranking | None) ->
                 caption = (
                     f"{subject}: means{' over all truths' * (not where)}, with 95% confidence bands.{starred}"
                 )
-                charts.append(Chart(caption, figures.against_axis(study, own, measure, axis), subject))
+                charts.append(
+                    Chart(caption, partial(figures.against_axis, study, own, measure, axis), subject)
+                )
     if measure.average != "share":
         charts.append(
-            Chart(f"{name}: a box plot of all cells.", figures.boxes(study, measure), f"{name} box plot")
+            Chart(
+                f"{name}: a box plot of all cells.",
+                partial(figures.boxes, study, measure),
+                f"{name} box plot",
+            )
         )
     return Section(
         measure.name, [tables.by_setting(study, measure, ranking), Charts(charts)], folded=not leads

@@ -25,16 +25,16 @@ def overview(results: Results, study: StudyResults, lead: Ranking) -> Table:
     """Each contender over the whole grid, from the best rank."""
     costs = [each for each in study.measures if each.is_cost and each != lead.measure]
     unfinished = Counter(name for cell in study.cells for name, run in cell.runs.items() if not run.measures)
-    giving = study.giving(lead.measure)
+    giving = {each: set(study.giving(each)) for each in (lead.measure, *costs)}
     rows: list[list[Cell | str]] = [
         [
             _name(results, study, name),
             f"{lead.ranks[name]:.2f}" if name in lead.ranks else "",
             numbers.with_interval(mean_of(study.cells, name, lead.measure), lead.measure)
-            if name in giving
+            if name in giving[lead.measure]
             else "",
             *(
-                numbers.plain(mean_of(study.cells, name, each), each) if name in study.giving(each) else ""
+                numbers.plain(mean_of(study.cells, name, each), each) if name in giving[each] else ""
                 for each in costs
             ),
             *[str(unfinished[name])] * bool(unfinished),

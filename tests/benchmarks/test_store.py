@@ -79,7 +79,7 @@ def test_resuming_before_the_first_save_starts_afresh(tmp_path):
 
 def test_only_a_like_run_resumes(tmp_path):
     store.save(run(), tmp_path)
-    with pytest.raises(ValueError, match="differs in its threads. It had 2, and this command has 1"):
+    with pytest.raises(ValueError, match="It had 2, and this command has 1"):
         store.recording(tmp_path, replace(run(), threads=1), True).__enter__()
 
 

@@ -92,6 +92,7 @@ def outcome(results: "Results", folder: Path) -> Outcome:
     from twinbench.reports.ratios import ratio_table
     from twinbench.reports.summary import cautions, headlines, verdict
 
+    candidates = results.candidates
     warnings = cautions(results) + [line for sweep in results.sweeps for line in scaling.cautions(sweep)]
 
     def show(console: "Console") -> None:
@@ -132,7 +133,7 @@ def outcome(results: "Results", folder: Path) -> Outcome:
                 "peer_quality": _quality(comparison.timing(ratio.peer)),
             }
             for comparison in results.comparisons
-            for name in (*results.candidates, comparison.tuned)
+            for name in (*candidates, comparison.tuned)
             if (ratio := comparison.ratio(name))
         ],
         "cautions": warnings,

@@ -12,7 +12,7 @@ Example:
 
 import argparse
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
     from twinbench.benchmarks.results import Results
     from twinbench.benchmarks.studies.grid import Entry
+    from twinbench.benchmarks.studies.significance import Ranking
     from twinbench.reports.document import Document
 
 _FORMATS = "html", "latex", "pdf", "csv"
@@ -94,10 +95,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Outcome:
     """Under a launcher each rank runs a share of the cells, and the first does all else."""
     from twinbench.benchmarks import store
-    from twinbench.benchmarks.studies import grid, running
+    from twinbench.benchmarks.studies import grid, running, significance
     from twinbench.benchmarks.studies.declaring import study_of
     from twinbench.benchmarks.studies.records import MEMORY, TIME, StudyResults
     from twinbench.core.arguments import choice
+    from twinbench.reports.studies.compose import compose_study
     from twinbench.verification.catalogue import problem_named
     from twinbench.verification.gate.parallel import in_order, verdicts_of
     from twinbench.verification.problem import Role
@@ -137,9 +139,10 @@ def run(arguments: argparse.Namespace) -> Outcome:
         record.traits = runner.traits
         results.study = record.without_idle_peers()
         tell("drawing the report")
-    document = documents.document_of([results])
+    rankings = significance.rankings(results.study)
+    document = compose_study(results, rankings)
     written = documents.write(document, [results], ["html", *(arguments.format or _FORMATS)], arguments.out)
-    return _outcome(results, document, arguments.out, written)
+    return _outcome(results, rankings, document, arguments.out, written)
 
 
 def _jobs(arguments: argparse.Namespace, entries: "Sequence[Entry]") -> list[frozenset[int]]:
@@ -162,9 +165,15 @@ def _jobs(arguments: argparse.Namespace, entries: "Sequence[Entry]") -> list[fro
     ]
 
 
-def _outcome(results: "Results", document: "Document", folder: Path, written: Sequence[str]) -> Outcome:
+def _outcome(
+    results: "Results",
+    rankings: "Mapping[str, Ranking]",
+    document: "Document",
+    folder: Path,
+    written: Sequence[str],
+) -> Outcome:
     from twinbench.benchmarks.store import REPORT_FILE, RESULTS_FILE
-    from twinbench.benchmarks.studies import means, significance
+    from twinbench.benchmarks.studies import means
     from twinbench.cli.tables import show_table
     from twinbench.cli.verdicts import failures, show_verdicts
     from twinbench.reports.document import Table
@@ -174,7 +183,6 @@ def _outcome(results: "Results", document: "Document", folder: Path, written: Se
     assert study
     runs = [(cell, name, run) for cell in study.cells for name, run in cell.runs.items()]
     reused = sum(run.reused for *_, run in runs)
-    rankings = significance.rankings(study)
 
     def show(console: "Console") -> None:
         show_verdicts(console, [each for each in results.verdicts if each.blocks])

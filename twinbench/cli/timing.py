@@ -76,7 +76,8 @@ def timed(
     packages = schedule.packages(selections) | {name for _, each in entries for name in each.packages}
     with progress() as tell, measuring.recording(arguments, packages) as results:
         verify(entries, terms, results, arguments.out, tell)
-        schedule.time_all(selections, plan, results, lambda: store.save(results, arguments.out), tell)
+        save = store.throttled(lambda: store.save(results, arguments.out))
+        schedule.time_all(selections, plan, results, save, tell)
         yield results
         tell("drawing the report")
 

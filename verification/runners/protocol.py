@@ -45,7 +45,7 @@ def write(stream: IO[bytes], word: str, values: Iterable[Value] = (), order: Ord
             arrays.append(array.astype(_DTYPES[kind], copy=False))
     stream.write(" ".join(words).encode() + b"\n")
     for array in arrays:
-        stream.write(array.tobytes(order))
+        stream.write(array.ravel(order).data)
     stream.flush()
 
 

@@ -10,6 +10,7 @@ from multiprocessing.connection import Client, Connection
 from typing import Any, NamedTuple
 
 from twinbench.core.launcher import separate_jobs
+from twinbench.verification import messages
 from twinbench.verification.clock import CLOCK
 from twinbench.verification.expect import Mismatch
 from twinbench.verification.problem import Case, Contender, Role
@@ -84,7 +85,7 @@ def serve(address: str, on_ranks: bool) -> None:
     share = Share(source)
     connection.send(("ready", None))
     while True:
-        order: Order = connection.recv()
+        order: Order = messages.receive(connection).value()
         comm = {"comm": _first(order.ranks)} if world else {}
         case = tuple(
             partial(_query, connection, at) if at in order.queries else v for at, v in enumerate(order.case)
@@ -117,14 +118,14 @@ def _first(ranks: int) -> Any:
 def _start_together(connection: Connection, timed: bool, comm: Any = None) -> None:
     if timed:
         connection.send(("ready", None))
-        connection.recv()
+        messages.receive(connection)
         if comm is not None:
             comm.Barrier()
 
 
 def _query(connection: Connection, place: int, *arguments: Any) -> Any:
     connection.send(("query", (place, arguments)))
-    result, error = connection.recv()
+    result, error = messages.receive(connection).value()
     if error:
         raise error
     return result

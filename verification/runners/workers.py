@@ -22,6 +22,7 @@ import cloudpickle
 
 from twinbench.core.cores import usable_cores
 from twinbench.core.launcher import ANY_PLACEMENT, OVERSUBSCRIBED, on_ranks
+from twinbench.verification import messages
 from twinbench.verification.child import THREAD_SETTINGS, cause_of_death, kill_all, outside_any_job
 from twinbench.verification.clock import CLOCK
 from twinbench.verification.problem import Case
@@ -175,7 +176,7 @@ class Workers(Runner):
 
     def _send(self, connection: Connection, message: Any) -> None:
         try:
-            connection.send_bytes(cloudpickle.dumps(message))
+            messages.send(connection, messages.packed(message))
         except ConnectionError:
             raise self._death([connection]) from None
 
