@@ -107,3 +107,19 @@ def test_an_interrupted_run_keeps_its_measurements_and_resumes(tmp_path):
         {"total": 4},
         {"total": 5},
     ]
+
+
+def test_saving_after_every_step_takes_a_bounded_share_of_the_time(monkeypatch):
+    clock, saves = [0.0], []
+    monkeypatch.setattr(store.time, "monotonic", lambda: clock[0])
+
+    def slow_save():
+        saves.append(clock[0])
+        clock[0] += 1
+
+    save = store.throttled(slow_save)
+    for _ in range(10_000):
+        clock[0] += 0.1
+        save()
+    assert saves[0] == 0.1
+    assert 15 < len(saves) < 25

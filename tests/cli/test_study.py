@@ -169,7 +169,7 @@ def test_ranks_share_the_cells_and_store_the_answers_that_one_process_would(stud
         ),
         ("--size 1.5", "--size takes whole numbers"),
         ("--size", "--size needs a value"),
-        ("--seeds 3..1", "rising ranges"),
+        ("--seeds 3..1", "ranges such as 0..9"),
         ("--truth other", "a truth must be one of normal"),
         ("--contender other", "a contender must be one of reference"),
         ("--grid alpha=1", "which no contender takes"),

@@ -118,3 +118,20 @@ def test_a_peers_caveat_stands_beside_every_ratio():
     document = compose([results])
     assert [each.meaning.endswith("; peer has no limit") for each in document.headlines] == [True, True]
     assert table(document, "speed-ups over").cells[-1][1].text == "peer (has no limit)"
+
+
+def test_a_long_history_keeps_every_table_but_draws_no_more_figures(monkeypatch):
+    def parts(runs):
+        document = compose([run(started=f"2027-01-{day + 1:02}T00:00:00+00:00") for day in range(runs)])
+        blocks = list(document.walk())
+        charts = sum(len(each.charts) for each in blocks if isinstance(each, Charts))
+        return (
+            document,
+            charts,
+            sum(isinstance(each, Table) and "speed-ups" in each.caption for each in blocks),
+        )
+
+    monkeypatch.setattr("twinbench.reports.style.canvas", None)  # Markdown must draw nothing.
+    (_, few, _), (document, many, tables) = parts(5), parts(30)
+    assert (many, tables) == (few, 30)
+    assert "2027-01-01" in formats.markdown(document)

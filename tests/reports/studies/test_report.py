@@ -69,7 +69,7 @@ def test_the_opening_says_when_the_mean_contradicts_the_ranks():
     text = opening({"Mine": [1] * 19 + [181], "steady": [2] * 20})
     assert "significantly better than steady" in text
     assert "its mean over all cells, 10, is worse than that of steady (2)." in text
-    assert "by ranks" not in opening({"Mine": [1] * 20, "steady": [2] * 20})
+    assert "based on ranks" not in opening({"Mine": [1] * 20, "steady": [2] * 20})
 
 
 def test_the_opening_says_where_along_an_axis_the_lead_changes_sides():

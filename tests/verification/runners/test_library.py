@@ -87,7 +87,7 @@ def test_a_query_reaches_c_and_a_bad_one_fails_whatever_is_returned(solver):
 
     solve, oracle = solver("edge-query-estimator", "a.c:f", source), Oracle(EDGES + 1, 4)
     assert (solve(EDGES, EDGES, oracle, 4, 0.5, 2), oracle.asked) == (13.5, {2})
-    with pytest.raises(Breach, match="no vertex"):
+    with pytest.raises(Breach, match="not a vertex"):
         solve(EDGES, EDGES, oracle, 4, 0.5, 4)
 
 
