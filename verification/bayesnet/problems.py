@@ -175,6 +175,13 @@ CPDAG = Problem(
     split=(),
 )
 
+_LEARNERS = tuple(
+    each
+    for each in contenders.twins_of_each(contenders.learn, contenders.LEARNERS)
+    if each.name != "reference xges"
+)
+"""That reference is slow. A property holds it to its tuned twin."""
+
 STRUCTURE_LEARNER = Problem(
     "structure-learner",
     "bayesnet",
@@ -223,7 +230,7 @@ STRUCTURE_LEARNER = Problem(
             methods=("exact",),
         ),
     ),
-    (*contenders.twins_of_each(contenders.learn, contenders.LEARNERS), *wrong.STRUCTURE_LEARNER),
+    (*_LEARNERS, *wrong.STRUCTURE_LEARNER),
     Types(_TABLE_TYPES, BOOLEAN_MATRIX),
     on_ranks=(same_on_any_split(("data", "states"), any_tables(2000, (1, 6), 40)),),
 )

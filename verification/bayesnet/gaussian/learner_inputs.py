@@ -38,7 +38,7 @@ def evident_statistic(rows: int, columns: int) -> float:
 def _work(sizes: Sizes, for_a_pair: float = 20) -> float:
     """Of the covariance matrix, and of scoring a few families for each pair of variables."""
     rows, columns = sizes["rows"], sizes["columns"]
-    return 800 + columns**2 * (for_a_pair + 3e-4 * rows) + 0.1 * rows * columns
+    return 2_500 + columns**2 * (for_a_pair + 3e-4 * rows) + 0.1 * rows * columns
 
 
 def _with_rows_enough(columns: Size) -> Size:
