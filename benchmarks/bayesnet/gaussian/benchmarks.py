@@ -54,6 +54,12 @@ _LEARNERS = (
         (peers.FLOP,),
         workloads.GRID,
     ),
+    replace(
+        _learners(
+            "auto", "Our most accurate learner beside the peers of other methods", peers.OTHER_LEARNERS
+        ),
+        name="gaussian-accuracy",
+    ),
 )
 _ANY_LEARNER = overview(
     f"Gaussian learners of every kind, {_CLOCK}",
@@ -61,7 +67,7 @@ _ANY_LEARNER = overview(
     ("auto", "hill-climb", "pc", "ges", "FLOP", "PyBNesian hill-climb", "PyBNesian pc"),
     workloads.SPARSE,
     judges.learner,
-    (*map(_ours, LEARNERS), *peers.OTHER_LEARNERS),
+    tuple(map(_ours, LEARNERS)),
 )
 
 BENCHMARKS = (
