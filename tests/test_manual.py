@@ -45,7 +45,7 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
     for target, heading in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", page.read_text()):
         path = page.parent / (target or page.name)
         assert path.exists()
-        text = path.read_text() if heading else ""
+        text = re.sub(r"\]\(.*?\)", "", path.read_text()) if heading else ""  # A heading may be a link.
         headings = [re.sub(r"[^\w -]", "", each) for each in re.findall(r"(?m)^#+ (.*)", text.lower())]
         assert heading in ["", *(each.replace(" ", "-") for each in headings)]
 
