@@ -1,4 +1,4 @@
-"""Turns contingency tables into scores and tests of independence. Nothing here knows of graphs or searches.
+"""Turns tables or correlations into scores and tests of independence. Nothing here knows of any search.
 
 A *family* is a child variable with its parents. Scores are natural logarithms, and higher is better.
 
@@ -13,6 +13,11 @@ For the searches, which ask about many candidates at once and count with `counti
 - ``discrete_score.py`` gives the gain of every single change to a family. ``subset_scores.py`` scores every
   set of variables for it, which the exact search needs.
 - ``g2_test.py`` tests one variable against many.
+
+For the searches on continuous data, which read only the matrix of ``correlations.py``:
+
+- ``gaussian_score.py`` and ``fisher_z_test.py`` are the score and the test. ``gaussian_formulas.py`` has the
+  terms of the four scores, and ``regression.py`` the Cholesky factor that both start from.
 
 For the public functions, which ask one question and count with `counting.contingency`:
 

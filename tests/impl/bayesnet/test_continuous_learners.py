@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from tests.bayesnet_strategies import dags
 from twinbench import bayesnet
+from twinbench.benchmarks.scaling.hosting import each_rank
 from twinbench.core.bayesnet.measurements import read_data
 from twinbench.core.bayesnet.settings import GAUSSIAN_KINDS, METHODS, Scoring
 from twinbench.core.ranks import Ranks
@@ -79,12 +80,15 @@ def test_the_twins_agree_on_more_than_a_block_of_variables(method, rows):
     assert bayesnet.learn(data, **options).arcs == reference.learn(data, **options).arcs
 
 
-def test_neither_threads_nor_the_room_for_families_change_the_answer(monkeypatch):
+def test_neither_threads_nor_ranks_nor_the_room_for_families_change_the_answer(monkeypatch):
     data, options = simulated(30, 10, 200)[0], {"restarts": 25}
     alone = bayesnet.learn(data, **options).arcs
     assert alone != bayesnet.learn(data, restarts=0).arcs
-    with overridden(stepwise_regression, NODES_PER_VARIABLE=0):
+    with overridden(stepwise_regression, MOST_GAINS=0):
         assert bayesnet.learn(data, **options).arcs == alone
+    shares = np.array_split(data, 3)
+    on_ranks = each_rank(lambda comm: bayesnet.learn(shares[comm.Get_rank()], comm=comm, **options).arcs, 3)
+    assert on_ranks == [alone] * 3
     monkeypatch.setattr(threads, "count", lambda: 3)
     with overridden(continuous_auto, VARIABLES_PER_THREAD=1):
         assert bayesnet.learn(data, **options).arcs == alone

@@ -17,10 +17,14 @@ def points(rows, columns):
     return np.random.default_rng(0).random((rows, columns))
 
 
-def survey(questions):
+def measurements(questions):
     """Answers that all follow one hidden trait, so that no few of them separate two others."""
     noise = np.random.default_rng(0).normal(size=(30_000, 1 + questions))
-    return np.digitize(noise[:, :1] + noise[:, 1:], [-1, 1])
+    return noise[:, :1] + noise[:, 1:]
+
+
+def survey(questions):
+    return np.digitize(measurements(questions), [-1, 1])
 
 
 @pytest.fixture
@@ -52,8 +56,17 @@ def test_an_interrupt_is_raised_from_inside_a_long_kernel(interrupt_after, monke
 
 
 @pytest.mark.usefixtures("interrupt_after")
-@pytest.mark.parametrize(("method", "questions"), [("mmhc", 50), ("pc", 50), ("exact", 22)])
-def test_an_interrupt_is_raised_from_inside_a_learners_kernel(monkeypatch, method, questions):
+@pytest.mark.parametrize(
+    ("method", "make", "questions"),
+    [
+        ("mmhc", survey, 50),
+        ("pc", survey, 50),
+        ("exact", survey, 22),
+        ("pc", measurements, 150),
+        ("auto", measurements, 150),
+    ],
+)
+def test_an_interrupt_is_raised_from_inside_a_learners_kernel(monkeypatch, method, make, questions):
     def interrupt_a_kernel(_signal, frame):
         """A learner calls many kernels, and a signal between two of them would prove nothing."""
         if frame.f_code.co_name in ("checkpoint", "_numba_unpickle"):
@@ -61,7 +74,7 @@ def test_an_interrupt_is_raised_from_inside_a_learners_kernel(monkeypatch, metho
             raise KeyboardInterrupt
 
     monkeypatch.setattr(threads, "count", lambda: 1)
-    answers = survey(questions)
+    answers = make(questions)
     expected = bayesnet.learn(answers[:, :4], method=method).arcs
     signal.signal(signal.SIGVTALRM, interrupt_a_kernel)
     signal.setitimer(signal.ITIMER_VIRTUAL, 0.1, 0.01)

@@ -81,7 +81,9 @@ class Learning(Facade[Twin]):
             arc. By default ``bdeu``, 1 and 0. With no `kind`, ``auto`` takes ``bdm`` less 1 + ln(variables)
             nats, and refuses an `ess`. With none of the three, it also drops each connected
             component that gains less than 2 + ln(variables) nats, so independent columns get no arc.
-        alpha : the level of the G² tests in ``pc``, ``grow-shrink``, ``mmhc`` and ``blanket-lm``
+            On continuous data the kinds are ``bic``, which is the default, ``aic``, ``loglik`` and ``bge``,
+            and ``auto`` takes ``bic`` less ln(variables) nats, or more if the rows are few.
+        alpha : the level of the tests in ``pc``, ``grow-shrink``, ``mmhc`` and ``blanket-lm``
         max_given : the largest set that is tried as a separator of two variables; None for no limit
         tabu : a climb makes up to this many moves in a row without a new best, and leaves alone the pairs of
             the last `tabu` such moves. By default 0 for ``hill-climb``, and else 15.

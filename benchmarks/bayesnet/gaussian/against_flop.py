@@ -1,6 +1,6 @@
 """Sets continuous ``auto`` beside FLOP (Wienöbst, Henckel and Weichwald 2025), on one thread.
 
-    python -m twinbench.benchmarks.bayesnet.against_flop --keep flop-answers
+    python -m twinbench.benchmarks.bayesnet.gaussian.against_flop --keep flop-answers
 
 Both get the same standardised sample, with shuffled columns. FLOP has 20 restarts and doubles BIC's penalty,
 as its authors advise. It takes minutes on the larger networks, so unlike ``twinbench study`` this can keep
@@ -12,19 +12,18 @@ import itertools
 import statistics
 import time
 from collections.abc import Iterator, Sequence
-from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from twinbench import bayesnet
+from twinbench.benchmarks.bayesnet.gaussian.peers import FLOP
+from twinbench.benchmarks.bayesnet.gaussian.workloads import sampled
 from twinbench.core.arrays import Bools, Floats
 from twinbench.core.bayesnet.gaussian_network import GaussianNetwork
 from twinbench.core.bayesnet.generators import GRAPHS
 from twinbench.core.cores import at_most
-
-BIC_MULTIPLE = 2.0
 
 
 class Outcome(NamedTuple):
@@ -49,7 +48,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     print(f"{'auto':>8}{'FLOP':>6}{'auto':>9}{'FLOP':>7}")
     for seed, rows in itertools.product(options.seeds, options.rows):
         for name, network in _networks(options, seed):
-            cell, (data, truth) = f"{name}-{rows}rows-seed{seed}", _sample(network, rows, seed)
+            cell, task = f"{name}-{rows}rows-seed{seed}", sampled(network, rows, seed)
+            (data,), truth = task.case, task.truth
+            if rows <= len(network.names):
+                print(f"{cell:36}is left out: FLOP needs more rows than variables")
+                continue
             kept = options.keep and options.keep / f"{cell}-{options.restarts}restarts.npz"
             with at_most(1):
                 ours, theirs = (
@@ -76,12 +79,6 @@ def _networks(options: argparse.Namespace, seed: int) -> Iterator[tuple[str, Gau
         yield name, loaded
 
 
-def _sample(network: GaussianNetwork, rows: int, seed: int) -> tuple[Floats, Bools]:
-    order = np.random.default_rng(seed).permutation(len(network.names))
-    data = np.ascontiguousarray(network.sample(rows, seed=seed).to_numpy()[:, order])
-    return (data - data.mean(axis=0)) / data.std(axis=0), network.adjacency[np.ix_(order, order)]
-
-
 def _auto(data: Floats) -> tuple[Bools, float]:
     bayesnet.learn(data[:, :3])  # Loads the kernels.
     start = time.process_time()
@@ -92,15 +89,15 @@ def _flop(data: Floats, restarts: int, kept: Path | None) -> tuple[Bools, float]
     if kept is not None and kept.exists():
         with np.load(kept) as saved:
             return saved["graph"], float(saved["seconds"])
-    flop, start = import_module("flopsearch").flop, time.process_time()
-    graph, seconds = flop(data, BIC_MULTIPLE, restarts=restarts) > 0, time.process_time() - start
+    start = time.process_time()
+    graph, seconds = FLOP.solve(data, restarts=restarts), time.process_time() - start
     if kept is not None:
         kept.parent.mkdir(parents=True, exist_ok=True)
         np.savez(kept, graph=graph, seconds=seconds)
     return graph, seconds
 
 
-def _outcome(graph: Bools, seconds: float, truth: Bools) -> Outcome:
+def _outcome(graph: Bools, seconds: float, truth: Bools | None) -> Outcome:
     measures = bayesnet.accuracy(graph, truth)
     return Outcome(seconds, measures["SHD"], measures["skeleton precision"])
 
