@@ -37,13 +37,13 @@ REFUSED = {
     "counts of a list both ways": ("# note\n3 2\n1 2\n2 1\n2 3\n3 2\n", "line 2 may count"),
     "cut short": (CLEAN + "60", "line 7"),
     "typo": (CLEAN.replace("40 50", "4O 50"), "line 5.*'4O'.*--vertex-names"),
-    "rounded by a spreadsheet": (CSV + "4.61169E+18,10\n", "line 7.*no exact whole number"),
-    "points": ("0.5 1.5\n2.5 3.5\n", "line 1.*no exact whole number"),
+    "rounded by a spreadsheet": (CSV + "4.61169E+18,10\n", "line 7.*not an exact whole number"),
+    "points": ("0.5 1.5\n2.5 3.5\n", "line 1.*not an exact whole number"),
     "neighbours": (CLEAN + "10 40 50\n", "line 7 has more cells"),
     "another separator first": ("1;2\n" + CSV, "1 on line 1"),
     "a tag first": ("".join(f"e {a} {b}\n" for a, b in EDGES), "--columns 2,3"),
     "an unknown header over names": ("boss,clerk\nann,bo\nbo,cy\n", "line 1 has 'boss' and 'clerk'"),
-    "one end and a weight": ("Target,Weight\n" + CSV, "no list of edges"),
+    "one end and a weight": ("Target,Weight\n" + CSV, "not clear which of the columns"),
     "row numbers first": ("".join(f"{n} {a} {b}\n" for n, (a, b) in enumerate(EDGES)), "--columns 2,3"),
     "one column": ("1\n2\n3\n", "needs two columns"),
 }
@@ -138,3 +138,11 @@ def test_ids_stay_unless_the_files_disagree_on_them(files):
 def test_a_list_of_vertices_above_the_edges_is_refused_by_its_format(files, above):
     with pytest.raises(ValueError, match=r"(GDF|Trivial Graph Format), which is not read"):
         files.graph(above + CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("header", "columns"), [("date,sender,recipient", []), ("date,user,friend", ["user,friend"])]
+)
+def test_a_header_above_names_is_known_by_its_roles_or_from_the_chosen_columns(files, header, columns):
+    text = f"{header}\n2024-01-02,ann,bob\n2024-01-03,bob,cy\n"
+    assert files.edges(text, columns=columns) == [("ann", "bob"), ("bob", "cy")]

@@ -174,3 +174,12 @@ def test_scaling_gives_unit_spread_and_leaves_a_constant_at_zero(files):
 def test_integers_that_a_float_would_round_keep_their_differences(files):
     text = "ns,y\n" + "".join(f"{17 * 10**17 + step},1e30\n" for step in (10, 0, 70))
     assert files.points(text).values.tolist() == [[10, 1e30], [0, 1e30], [70, 1e30]]
+
+
+@pytest.mark.parametrize("mark", ["gone", "-999"])
+def test_missing_empties_a_cell_and_not_its_row(files, mark):
+    text = f"x,y,unused\n1,2,\n{mark},3,5\n4,9,{mark}\n7,5,6\n"
+    read = files.points(text, missing=[mark], drop_missing=True, ignore=["unused"])
+    assert read.values.tolist() == [[1, 2], [4, 9], [7, 5]]
+    with pytest.raises(ValueError, match="line 3, column 'y': the value is missing"):
+        files.points(f"x,y\n1,2\n3,{mark}\n4,9\n", missing=[mark])

@@ -191,7 +191,7 @@ def _parse(
     if too_long.any() and (long := lines.filter(too_long & ~lines.is_in(dropped))).len():
         raise ValueError(
             f"line {long[0]} has more cells than the {width} of the first row. "
-            f"Correct it, or pass --drop-lines {long[0]} if it is no data"
+            f"Correct it, or pass --drop-lines {long[0]} if it is not data"
         )
     return cells[:, :width], lines
 

@@ -19,7 +19,7 @@ MOST_EDGE_COLUMNS = 4
 
 _ROLES = (
     "source|src|from|tail|origin|parent|cause|sender",
-    "target|dst|to|head|dest(ination)?|child|effect|receiver",
+    "target|dst|to|head|dest(ination)?|child|effect|receiver|recipient",
 )
 _PLACES = [("start", "end"), ("0$", "1$"), ("1$", "2$"), (r"(?<=[\W_])a$", r"(?<=[\W_])b$")]
 """How two names may differ that belong together. Times and scores come in such pairs too."""
@@ -143,10 +143,8 @@ def _likely_ends(sheet: Sheet, names: list[str], possible: list[str]) -> list[st
     places = ",".join(str(sheet.cells.columns.index(name) + 1) for name in [*dict.fromkeys(best + names)][:2])
     across = sheet.height() == 2 and len(names) > MOST_EDGE_COLUMNS
     raise ValueError(
-        f"{sheet.name}: with the columns {listed(names, 5)} it may be no list of edges, or start with other "
-        "columns than the ends. "
-        + "Pass --adjacency ends if each of its two rows holds one end of every edge. "
-        * across
+        f"{sheet.name}: it is not clear which of the columns {listed(names, 5)} hold the ends of the edges. "
+        + "Pass --adjacency ends if each of its two rows holds one end of every edge. " * across
         + f"If each row is an edge, name the two columns that hold the ends, as in --columns {places}. "
         "Otherwise pass --adjacency matrix --two-sided if the rows and the columns are different vertices, "
         "--adjacency matrix if they are the same, or --adjacency lists"

@@ -271,7 +271,7 @@ def _read_unmarked(source: Source, options: Options) -> Labelled | None:
     if _may_list_neighbours(rows):
         headed = _may_head_lists(rows[0], pl.Series([word for row in rows[1:] for word in row]))
         raise ValueError(
-            "its lines differ in length, so it is no list of edges. "
+            "its lines differ in length, so it is not a list of edges. "
             f"Pass --adjacency lists{' --header' * headed} if each{' but the first' * headed} has a "
             "vertex and then its neighbours, or else give every line the same number of cells"
         )

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from twinbench.core.files.ends import (
 )
 from twinbench.core.files.formats import rough_head
 from twinbench.core.files.graph_formats import Labelled, matrix_graph, read_whole_graph
-from twinbench.core.files.layout import HEAD_ROWS, Row, undecided
+from twinbench.core.files.layout import HEAD_ROWS, Row, is_word, undecided
 from twinbench.core.files.loading import open_sources, read_sheet
 from twinbench.core.files.numerals import EXACT_IN_FLOAT
 from twinbench.core.files.options import Options
@@ -54,7 +55,7 @@ def read_edges(paths: Sequence[Path], options: Options, ranks: Ranks) -> Labelle
                 raise ValueError("it holds a whole graph, and cannot be one part of many")
         if graph:
             return _share_of(graph, ranks)
-    sheet = read_sheet(sources, options, heads_edges, ranks)
+    sheet = read_sheet(sources, options, partial(_heads_chosen_edges, options.columns), ranks)
     names = sheet.choose(options)
     if options.adjacency == "ends":
         return _share_of(_from_two_rows(sheet, names), ranks)
@@ -86,6 +87,12 @@ def read_edges(paths: Sequence[Path], options: Options, ranks: Ranks) -> Labelle
         ends, isolated = ends.filter(~absent), before.len() - after.len()
     note = f"Read {sheet.height():,} pairs of vertices from {names[0]!r} and {names[1]!r}."
     return Labelled(ends, [note, *sheet.notes], isolated)
+
+
+def _heads_chosen_edges(columns: Sequence[str], rows: Sequence[Row]) -> bool:
+    """A row is also the header if ``--columns`` names one of its cells."""
+    wanted = {name.strip() for entry in columns for name in entry.split(",")}
+    return any(is_word(cell) and cell in wanted for cell in rows[0].cells) or heads_edges(rows)
 
 
 def _from_two_rows(sheet: Sheet, names: list[str]) -> Labelled:
@@ -234,8 +241,8 @@ def _whole_numbers(sheet: Sheet, cells: pl.DataFrame) -> pl.DataFrame | None:
         sheet.refuse(
             cells.select(~digits & ~whole.fill_null(False)),
             lambda _, cell, line: (
-                f"{cell!r} is no exact whole number. Correct it, pass {sheet.dropping([line])} if the line "
-                "is no edge, or pass --vertex-names to take every label as a name"
+                f"{cell!r} is not an exact whole number. Correct it, pass {sheet.dropping([line])} "
+                "if the line is not an edge, or pass --vertex-names to take every label as a name"
             ),
         )
     exact = pl.all().cast(pl.Int64, strict=False)

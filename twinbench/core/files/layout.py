@@ -89,7 +89,7 @@ def is_numeral(cell: str) -> bool:
 
 def undecided(line: int, doubt: str) -> str:
     """The message for a first row that may be either a header or data."""
-    return f"line {line} {doubt}. Pass --header if it is no data, or --no-header if it is"
+    return f"line {line} {doubt}. Pass --header if that line is a header, or --no-header if it is data"
 
 
 def find_layout(head: Sequence[Row], separator: str, options: Options, is_header: HeaderRule) -> Layout:

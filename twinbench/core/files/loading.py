@@ -129,7 +129,8 @@ def _read_file(source: Source, options: Options, is_header: HeaderRule, ranks: R
         values = pl.Series(options.missing).cast(pl.Float64, strict=False).drop_nulls().to_list()
         by_word = pl.all().cast(pl.String).is_in(options.missing)
         by_value = pl.all().cast(pl.Float64, strict=False).is_in(values).fill_null(False)
-        cells = cells.select(pl.when(~by_word, ~by_value).then(pl.all()))
+        # As two arguments of `when`, the conditions would be combined across all the columns of a row.
+        cells = cells.select(pl.when(~by_word & ~by_value).then(pl.all()))
     places = lines.to_frame("line").with_columns(file=pl.lit(0))
     return Sheet(cells, places, [source.path], ranks, layout, notes, labels)
 

@@ -67,7 +67,7 @@ def read_numbers(sheet: Sheet, plain: pl.DataFrame, options: Options) -> pl.Data
         under = f" under the decimal mark {mark!r}" if is_numeral(cell) and _OTHER[mark] in cell else ""
         return (
             f"{cell!r} is not a number{under}. Correct it, name it with --missing, pass "
-            f"{sheet.dropping([line])} if the line is no data, or pass {sheet.option('--ignore', [name])}"
+            f"{sheet.dropping([line])} if the line is not data, or pass {sheet.option('--ignore', [name])}"
         )
 
     unread = [column & numbers[column.name].is_null() for column in text.select(_IS_VALUE)]

@@ -240,7 +240,7 @@ def _refuse_split_decimals(sheet: Sheet) -> None:
 
 
 def _mixed_units(sheet: Sheet, names: Sequence[str], values: Floats) -> str:
-    """The complaint about a column that would decide alone, if there is one."""
+    """The complaint about a column that would decide every distance, if there is one."""
     if not sum(sheet.ranks.allgather(len(values))):
         return ""
     _, spreads = standard(values, sheet.ranks)
@@ -249,8 +249,8 @@ def _mixed_units(sheet: Sheet, names: Sequence[str], values: Floats) -> str:
         return ""
     name = names[int(spreads.argmax())]
     return (
-        f"the column {name!r} holds {share:.1%} of the variance, and would decide alone. "
+        f"the column {name!r} holds {share:.1%} of the variance, so it would decide every distance. "
         "Pass --scale none|standard|robust: none keeps the units, standard divides each column by its "
         "standard deviation, and robust by its interquartile range. "
-        f"If it is no measurement, pass {sheet.option('--labels', [name])}"
+        f"If it is not a measurement, pass {sheet.option('--labels', [name])}"
     )

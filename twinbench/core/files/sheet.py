@@ -120,7 +120,7 @@ class Sheet:
                 doubt += f", and so for line {', '.join(map(str, lines[1:]))}"
             raise ValueError(
                 f"{self.where(places['file'][0], places['line'][0])} {doubt}. Pass "
-                f"{self.dropping(lines)} if such rows are no data, "
+                f"{self.dropping(lines)} if such rows are not data, "
                 f"or --keep-lines {_joined(lines)} if they are{otherwise}"
             )
 

@@ -161,8 +161,8 @@ def _refuse_states_among_measurements(sheet: Sheet, columns: _Columns, options: 
         raise ValueError(f"{sheet.name}: there are words, not numbers, in {listed(states)}. Pass {ignoring}")
     can_measure = not (words or options.bin or options.states)
     raise ValueError(
-        f"{sheet.name}: it mixes measurements with the discrete columns {listed(states)}, and a network has "
-        f"one kind. For a Gaussian network, pass {ignoring}"
+        f"{sheet.name}: it mixes measurements with the discrete columns {listed(states)}, but a network "
+        f"cannot have both. For a Gaussian network, pass {ignoring}"
         + ", or --continuous to take them as measurements too" * can_measure
         + f". For a discrete network, {_too_many_states(sheet, columns.measured, columns.free)}"
     )
@@ -235,10 +235,11 @@ def _refuse_too_many_states(sheet: Sheet, measured: list[str], free: list[str]) 
 def _too_many_states(sheet: Sheet, measured: list[str], free: list[str]) -> str:
     complaints = []
     for names in filter(None, (measured, free)):
-        counts = (f"{name!r} has {sheet.distinct(sheet.cells[name]).len():,}" for name in names)
+        first, *others = (f"{name!r} has {sheet.distinct(sheet.cells[name]).len():,}" for name in names)
+        likewise = f" (and {', '.join(others)})" * bool(others)
         binning = "--bin" if len(names) > 1 else sheet.option("--bin", names)
         complaints.append(
-            f"the column {', '.join(counts)} different values, too many for states. Pass "
+            f"the column {first} different values{likewise}, too many for states. Pass "
             + f"{binning} to cut them into ranges, " * (names is measured)
             + f"{sheet.option('--ignore', names)} to leave them out, "
             f"or {sheet.option('--states', names)} to take them as they are"
