@@ -75,7 +75,7 @@ def _learn(data: Dataset | Correlations, constraints: Constraints, search: Searc
     elif method == "auto" and isinstance(score, GaussianScore):
         dag = continuous_auto(score, constraints, search)
     elif method == "auto":
-        dag = auto(score, _test(data, search.alpha), constraints, search)
+        dag = auto(score, constraints, search)
     else:
         relaxed = method == "blanket-lm" and search.lm_steps
         start = relax(score, marginal, constraints, search) if relaxed else constraints.required

@@ -41,7 +41,7 @@ def learn(data: Table | Moments, constraints: Constraints, search: Search) -> tu
         case "auto" if isinstance(data, Moments):
             return (continuous_auto(data, score, constraints, search, tie),) * 2
         case "auto":
-            return (auto(score, test, constraints, search, tie),) * 2
+            return (auto(score, constraints, search, tie),) * 2
         case "mmhc":
             constraints = constraints.within(max_min_neighbours(test, size, search.max_given))
         case "grow-shrink" | "blanket-lm":

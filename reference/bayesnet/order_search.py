@@ -15,10 +15,18 @@ Order = list[int]
 Families = list[frozenset[int]]
 Select = Callable[[int, frozenset[int], frozenset[int]], frozenset[int]]
 """``select(child, its parents, the variables before it)`` gives its new parents."""
+Explore = Callable[[Families], set[int]]
+"""Shows families to a `Select` that learns from them, and gives the children that may select anew."""
 
 
 def order_search(
-    score: FamilyScore, select: Select, start: Order, constraints: Constraints, search: Search, tie: float
+    score: FamilyScore,
+    select: Select,
+    start: Order,
+    constraints: Constraints,
+    search: Search,
+    tie: float,
+    explore: Explore = lambda _: set(),
 ) -> Bools:
     """Settle the order `start`. At each restart, disturb one neighbourhood, and keep or undo the result."""
     size, bonds, settings = len(start), constraints.edges()[1], search.reordering
@@ -50,7 +58,15 @@ def order_search(
             families, unsettled = moved, unsettled - {mover} | _touched(families, moved)
         return order, families
 
-    order, families = settle(start, selected(start, [frozenset()] * size), set(range(size)), -1)
+    def improve(order: Order, families: Families, unsettled: set[int], mover: int) -> tuple[Order, Families]:
+        """Explore the families and settle the order, in turn, until neither changes anything."""
+        while unsettled := unsettled | explore(families):
+            found = selected(order, families)
+            order, families = settle(order, found, unsettled | _touched(families, found), mover)
+            unsettled = set()
+        return order, families
+
+    order, families = improve(start, selected(start, [frozenset()] * size), set(range(size)), -1)
     best, kept = total(families), 0
     for turn in range(1, search.restarts + 1):
         if 0 < settings.patience < turn - kept:
@@ -72,7 +88,7 @@ def order_search(
                 places = _reach(trial, mover, bonds)
                 trial = _moved(trial, mover, places[int(chances[mover] * len(places))])
         found = selected(trial, families)
-        trial, found = settle(trial, found, unsettled | _touched(families, found), centre)
+        trial, found = improve(trial, found, unsettled | _touched(families, found), centre)
         if total(found) >= best + (-tie if settings.keeps_ties else tie):
             order, families, best, kept = trial, found, max(best, total(found)), turn
     return _without_weak_components(score, families, constraints.required, search.least_gain)

@@ -16,42 +16,33 @@ from twinbench.impl.jit.stream import draw
 
 
 @inlined
-def settle(graph: Families, order: Order, mover: int, most_loss: float, tie: float) -> int:
-    """Go round the variables from `mover`, and move those in `to_move`, until none is left. Return −1.
-
-    If it stops at pending steps, return the `mover` to go on from once they are scored.
-    """
+def settle(graph: Families, order: Order, mover: int, most_loss: float, tie: float) -> None:
+    """Go round the variables from `mover`, and move those in `to_move`, until none is left."""
     size, idle = len(order.variables), ZERO
     while idle < size:
-        if idle == 0:
-            _select_stale(graph, order)
-        if graph.pending[0, 0]:
-            return mover
         idle += 1
         if order.to_move[mover]:
             checkpoint()
             place = _best_place(graph, order, mover, most_loss, tie)
-            if graph.pending[0, 0]:
-                return mover
             order.to_move[mover] = False
             if place != order.places[mover]:
                 _move(graph, order, mover, place)
                 _set_family(graph, order, mover, order.nodes[BEST, mover])
                 idle = ZERO
             order.nodes[SWEEPING, mover] = order.nodes[BEST, mover] = -1
+            if idle == 0:
+                select_stale(graph, order)
         mover = mover + 1 if mover + 1 < size else 0
-    return -1
 
 
-@inlined
-def _select_stale(graph: Families, order: Order) -> None:
+@jit_only
+def select_stale(graph: Families, order: Order) -> None:
+    """Bring the families up to date."""
     for child in range(len(order.stale)):
         if order.stale[child]:
             checkpoint()
-            pending = graph.pending[0, 0]
             node = select(graph, order, child, order.nodes[CURRENT, child], order.places[child])
-            if graph.pending[0, 0] == pending:
-                _set_family(graph, order, child, node)
+            _set_family(graph, order, child, node)
 
 
 @jit_only

@@ -22,18 +22,18 @@ from twinbench.core.bayesnet.dags import adjacency_of
 from twinbench.core.bayesnet.settings import Constraints, Search
 from twinbench.core.ranks import Ranks
 from twinbench.impl.bayesnet.search.order import CURRENT, KEPT, Order, new_order
-from twinbench.impl.bayesnet.search.order_moves import disturb, settle
-from twinbench.impl.bayesnet.search.selectors import Families, Selector
+from twinbench.impl.bayesnet.search.order_moves import disturb, select_stale, settle
+from twinbench.impl.bayesnet.search.selectors import Families, Selector, is_explored
 from twinbench.impl.jit import threads
-from twinbench.impl.jit.decorators import py_callable
-from twinbench.impl.jit.hints import no_unroll
+from twinbench.impl.jit.decorators import jit_only, py_callable
+from twinbench.impl.jit.hints import ZERO, no_unroll
 from twinbench.impl.jit.stream import draw
 from twinbench.impl.jit.structs import Struct
 
 FIRST_BATCH = 4
 """Each thread tries this many restarts before all compare notes, and twice as many each time none is kept."""
 
-_TURN, _MOVER = range(2)
+_TURN, _MOVER, _UNEXPLORED = range(3)
 _ALONE = Ranks()
 
 
@@ -46,8 +46,11 @@ class _Restarts(Struct):
     most_loss: float
     tie: float
     progress: Ints
-    """The turn, and the next variable to move in it, or −1 if it has not begun."""
+    """The turn; the first variable to move in it, or −1 if it has not begun; and how many children have a
+    node to explore. They are listed in `scratch`, above their nodes."""
     scratch: Ints
+    outdated: Bools
+    """Whether a child has explored a node since the kept order was found."""
 
 
 def order_search(
@@ -96,7 +99,13 @@ class _Search:
         self.order, self._selector, settings = order, selector, search.reordering
         seed, scratch = np.array([search.seed], np.uint64), np.empty((2, len(order.variables)), np.int64)
         self._restarts = _Restarts(
-            seed, settings.tucks, settings.most_loss, tie, np.zeros(2, np.int64), scratch
+            seed,
+            settings.tucks,
+            settings.most_loss,
+            tie,
+            np.zeros(3, np.int64),
+            scratch,
+            np.zeros(len(order.variables), bool),
         )
         self._margin, self._best = -tie if settings.keeps_ties else tie, -np.inf
         self._kept = self._found = -1
@@ -113,15 +122,16 @@ class _Search:
                 self._run(range(turn, turn + 1), -np.inf)
             order, self._kept = self.order, turn
             order.kept[:], order.nodes[KEPT] = order.variables, order.nodes[CURRENT]
+            self._restarts.outdated[:] = False
             self._best = max(self._best, float(self._selector.graph.scores[order.nodes[KEPT]].sum()))
 
     def _run(self, turns: range, enough: float) -> int:
         progress = self._restarts.progress
-        progress[:] = turns.start, -1
+        progress[:] = turns.start, -1, 0
         while not _try_turns(
             self._selector.graph, self.order, self._restarts, turns.stop, turns.step, enough
         ):
-            self._selector.score_pending()
+            self._selector.explore_nodes(*self._restarts.scratch[:, : progress[_UNEXPLORED]].tolist())
         turn = int(progress[_TURN])
         self._found = turn if turn in turns else -1
         return turn if turn in turns else np.iinfo(np.int64).max
@@ -133,21 +143,26 @@ def _try_turns(
 ) -> bool:
     """Go through the turns before `stop`, until one ends with a score of `enough`.
 
-    Return False if it stopped at pending steps. Once they are scored, another call goes on from there.
+    Return False if it stopped for nodes to be explored. Once they are, another call goes on from there.
     """
     progress, size = restarts.progress, len(order.variables)
     while progress[_TURN] < stop:
-        if progress[_MOVER] < 0:
+        begins = progress[_MOVER] < 0
+        if begins:
             progress[_MOVER] = 0
             if progress[_TURN]:
                 for place, variable in enumerate(order.kept):
                     no_unroll()
                     order.variables[place], order.places[variable] = variable, place
                     order.nodes[CURRENT, variable] = order.nodes[KEPT, variable]
+                    order.stale[variable] = restarts.outdated[variable]
                 key = draw(restarts.seed[0], np.uint64(progress[_TURN]))
                 progress[_MOVER] = (disturb(graph, order, key, restarts.tucks, restarts.scratch) + 1) % size
-        progress[_MOVER] = settle(graph, order, progress[_MOVER], restarts.most_loss, restarts.tie)
-        if progress[_MOVER] >= 0:
+        select_stale(graph, order)
+        if begins and _list_unexplored(graph, order, restarts):
+            return False
+        settle(graph, order, progress[_MOVER], restarts.most_loss, restarts.tie)
+        if _list_unexplored(graph, order, restarts):
             return False
         total = 0.0
         for node in order.nodes[CURRENT]:
@@ -155,8 +170,22 @@ def _try_turns(
             total += graph.scores[node]
         if total >= enough:
             break
-        progress[_TURN] += step
+        progress[_TURN], progress[_MOVER] = progress[_TURN] + step, -1
     return True
+
+
+@jit_only
+def _list_unexplored(graph: Families, order: Order, restarts: _Restarts) -> bool:
+    """Return whether any family has yet to be explored. Its child must then select, and move, again."""
+    count = ZERO
+    for child, node in enumerate(order.nodes[CURRENT]):
+        no_unroll()
+        if not is_explored(graph, node):
+            restarts.scratch[0, count], restarts.scratch[1, count] = child, node
+            order.stale[child] = order.to_move[child] = restarts.outdated[child] = True
+            count += 1
+    restarts.progress[_UNEXPLORED] = count
+    return bool(count)
 
 
 def _components(arcs: Bools) -> Ints:

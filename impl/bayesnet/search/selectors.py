@@ -4,20 +4,20 @@ A selector numbers the families that it has scored, as *nodes*. Its `graph` is a
 
 - ``scores[node]``, the family's score. At first, node v is the variable v with only its required parents.
 - ``entries[spans[node, 0] : spans[node, 1], 0]``, its parents.
-- ``pending[0, 0]``, which is nonzero once `select` has returned a node that is not yet valid. The search then
-  calls `Selector.score_pending`, and asks again.
+
+A selector may know only some families, and learn of more when the search has it *explore* a node.
 """
 
 from typing import Protocol
 
-from twinbench.impl.bayesnet.search import stepwise_regression
+from twinbench.impl.bayesnet.search import parent_set_cache, stepwise_regression
 from twinbench.impl.bayesnet.search.order import Order
-from twinbench.impl.bayesnet.search.parent_set_cache import FamilyGraph, select_parents
+from twinbench.impl.bayesnet.search.parent_set_cache import KnownFamilies
 from twinbench.impl.bayesnet.search.stepwise_regression import RecentFamilies
 from twinbench.impl.jit.decorators import inlined
 from twinbench.impl.jit.dispatch import by_struct
 
-Families = FamilyGraph | RecentFamilies
+Families = KnownFamilies | RecentFamilies
 
 
 class Selector(Protocol):
@@ -26,26 +26,28 @@ class Selector(Protocol):
     @property
     def graph(self) -> Families: ...
 
-    def score_pending(self) -> None: ...
+    def explore_nodes(self, children: list[int], nodes: list[int], /) -> None:
+        """Explore these nodes, for which `is_explored` is false. Only their children may then select anew."""
 
 
 @inlined
-def _select_afresh(graph: FamilyGraph, order: Order, child: int, _node: int, before: int) -> int:
-    return select_parents(graph, order.places, child, before, child, len(order.variables))
+def _always(_graph: RecentFamilies, _node: int) -> bool:
+    return True
 
 
-@inlined
-def _related(graph: FamilyGraph, child: int, _node: int, other: int) -> bool:
-    return bool(graph.related[child, other])
+@by_struct({KnownFamilies: parent_set_cache.is_explored, RecentFamilies: _always})
+def is_explored(graph: Families, node: int) -> bool:
+    """Whether the selector knows the families that differ from `node` by one parent."""
+    raise NotImplementedError
 
 
-@by_struct({FamilyGraph: _select_afresh, RecentFamilies: stepwise_regression.select})
+@by_struct({KnownFamilies: parent_set_cache.select, RecentFamilies: stepwise_regression.select})
 def select(graph: Families, order: Order, child: int, node: int, before: int) -> int:
     """Return the node that `child`, which has `node`, selects from the variables at places under `before`."""
     raise NotImplementedError
 
 
-@by_struct({FamilyGraph: _related, RecentFamilies: stepwise_regression.matters})
+@by_struct({KnownFamilies: parent_set_cache.matters, RecentFamilies: stepwise_regression.matters})
 def matters(graph: Families, child: int, node: int, other: int) -> bool:
     """Whether `child`, which has selected `node`, might select another if `other` passed it."""
     raise NotImplementedError

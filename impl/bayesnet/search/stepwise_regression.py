@@ -50,8 +50,7 @@ class RecentFamilies(Struct):
     scores: Floats
     spans: Ints
     entries: NDArray[np.uint16]
-    pending: Ints
-    """These four are those of every selector. Nothing is ever pending."""
+    """These three are those of every selector."""
     gains: NDArray[np.int32]
     """``[node, variable]``: 1 + the rounded gain of a change that would raise the score, `_PARENT`, or 0."""
     children: Ints
@@ -80,7 +79,6 @@ class StepwiseRegression:
             scores=np.empty(count),
             spans=np.repeat(most * np.arange(count), 2).reshape(count, 2),
             entries=np.empty((count * most, 1), np.uint16),
-            pending=np.zeros((1, 1), np.int64),
             gains=np.empty((count, width), np.int32),
             children=np.zeros(count, np.int64),
             keys=np.zeros(count, np.uint64),
@@ -93,8 +91,8 @@ class StepwiseRegression:
         )
         _add_required(self.graph, np.ascontiguousarray(constraints.required.T), np.full((1, size), -1))
 
-    def score_pending(self) -> None:
-        """There is never any."""
+    def explore_nodes(self, _children: list[int], _nodes: list[int], /) -> None:
+        """It never has to: a node comes with the gains of all its changes."""
 
 
 @py_callable

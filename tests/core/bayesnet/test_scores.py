@@ -85,7 +85,7 @@ def test_bdm_is_the_mean_of_eight_bd_likelihoods_less_their_charges(twin, usual)
     data[:, 0] *= 2  # Half the states never occur.
     _, codes, counts = np.unique(data[:, 0], return_inverse=True, return_counts=True)
     seen, q = np.column_stack([codes, data[:, 1]]), len(set(data[:, 1]))
-    priors = [(0.02, 0), (0.25, 0), (1, 0), (3, 0), (0.7, 0.5), (3, 0.5), (12, 1), (50, 1)]
+    priors = [(0.02, 0), (0.5, 0), (2, 0), (0.15, 0.5), (0.7, 0.75), (3, 0.75), (12, 1), (60, 1)]
     alphas = [size * counts**tilt / np.sum(counts**tilt) for size, tilt in priors]
 
     def likelihoods(parents):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,8 +21,8 @@ KINDS = (*COUNTED_KINDS, "bd", "bde")
 GAUSSIAN_KINDS = ("bic", "aic", "loglik", "bge")
 """The scores of continuous data. All are equal on equivalent DAGs."""
 
-MIXTURE_SIZES = (0.02, 0.25, 1.0, 3.0, 0.7, 3.0, 12.0, 50.0)
-MIXTURE_TILTS = (0.0, 0.0, 0.0, 0.0, 0.5, 0.5, 1.0, 1.0)
+MIXTURE_SIZES = (0.02, 0.5, 2.0, 0.15, 0.7, 3.0, 12.0, 60.0)
+MIXTURE_TILTS = (0.0, 0.0, 0.0, 0.5, 0.75, 0.75, 1.0, 1.0)
 """The priors of ``bdm``. Each gives a configuration α of this size in all, shared among the child's states as
 their counts to the power of the tilt. Small ones suit a child that its parents all but decide, and large ones
 a child that they hardly move."""
@@ -43,7 +43,10 @@ MOST_REORDERED_CHILDREN = 8
 """A restart of ``auto`` leaves a variable with more children in place: moving a hub undoes too much."""
 
 STEP_GRID = 1000
-"""``auto`` ranks a family's steps by their gains rounded to this many ties, so equal gains go by index."""
+"""``auto`` and ``ges`` rank gains after rounding them to this many ties, so that equal ones go by index."""
+
+KEPT_ADDITIONS = 32
+"""Of the parents that would raise a family's score, discrete ``auto`` remembers this many of the best."""
 
 ROWS_PER_DEGREE = 5
 """A learner's test with fewer rows for each degree of freedom is too sparse, and finds no dependence."""
@@ -139,10 +142,6 @@ class Search:
     xges: bool = False
     """Whether ``ges`` has the improvements of XGES (Nazaret and Blei 2024)."""
     reordering: Reordering = Reordering()
-
-    def first_guess(self) -> "Search":
-        """The MMHC whose DAG gives ``auto`` its first order. Small separators keep it quick around hubs."""
-        return replace(self, method="mmhc", max_given=min(self.max_given, 2), restarts=0)
 
     def uniform(self, turn: int, count: int) -> Floats:
         """`count` numbers in [0, 1) for the random step number `turn`."""

@@ -78,9 +78,9 @@ class Learning(Facade[Twin]):
         required, forbidden : arcs, as pairs (parent, child). Forbid both directions to rule out an edge.
         max_parents : the most parents that a variable may have
         kind, ess, penalty : the score to maximise, any but ``bd`` and ``bde``, less `penalty` nats for each
-            arc. By default ``bdeu``, 1 and 0. With no `kind`, ``auto`` takes ``bdm`` less 1 + ln(variables)
+            arc. By default ``bdeu``, 1 and 0. With no `kind`, ``auto`` takes ``bdm`` less ln(variables)
             nats, and refuses an `ess`. With none of the three, it also drops each connected
-            component that gains less than 2 + ln(variables) nats, so independent columns get no arc.
+            component that gains less than 3 + ln(variables) nats, so independent columns get no arc.
             On continuous data the kinds are ``bic``, which is the default, ``aic``, ``loglik`` and ``bge``,
             and ``auto`` takes ``bic`` less ln(variables) nats, or more if the rows are few.
         alpha : the level of the tests in ``pc``, ``grow-shrink``, ``mmhc`` and ``blanket-lm``
