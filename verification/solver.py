@@ -4,6 +4,7 @@ import copy
 import traceback
 from collections.abc import Callable
 from functools import cached_property
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ DOUBLE_TOLERANCE = 1e-9
 """Far above the rounding of any order of summation in float64, and far below that of float32."""
 SINGLE_TOLERANCE = 1e-4
 """Above the rounding of sums of thousands of float32 terms."""
+_GENERAL_LIBRARIES = "numpy", "scipy", "pandas", "numba", "networkx"
+"""An error from inside these is their caller's bug. So even a `NotImplementedError` from there is no skip."""
 
 
 class Breach(Mismatch):
@@ -84,15 +87,23 @@ class Solver:
             if self.contender.prepare:
                 arguments = CLOCK.time(self.contender.prepare, *arguments)
             return CLOCK.time(self.contender.solve, *arguments, **options)
-        except (NotImplementedError, MemoryError, Breach, Refusal):
+        except (MemoryError, Breach, Refusal):
             raise
         except SystemExit as error:
             raise Breach(Fault.CRASH, f"it called exit({error.code!r})") from error
         except Mismatch as error:  # Raised by a callback of ours, such as a query past its budget.
             raise Breach(Fault.WRONG, str(error)) from error
         except Exception as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            raise Breach(Fault.RAISED, f"it raised {error!r} in {place.name}, line {place.lineno}") from error
+            places = list(traceback.walk_tb(error.__traceback__))
+            if isinstance(error, NotImplementedError) and not _in_a_general_library(places[-1][0]):
+                raise
+            *_, (frame, line) = (place for place in places if not _in_a_general_library(place[0]))
+            message = f"it raised {error!r} in {frame.f_code.co_name}, line {line}"
+            raise Breach(Fault.RAISED, message) from error
+
+
+def _in_a_general_library(frame: FrameType) -> bool:
+    return frame.f_globals.get("__name__", "").partition(".")[0] in _GENERAL_LIBRARIES
 
 
 def _differs(before: Any, after: Any) -> bool:

@@ -137,7 +137,7 @@ class Check:
             and not self.skipped,
             f"left out {_inputs(self.left_out)} because the function took too much "
             "time or memory": self.left_out,
-            f"not checked past this size: {self.unchecked_from}": self.unchecked_from,
+            f"the first that was left out: {self.unchecked_from}": self.unchecked_from,
             "the search stopped when another property failed": self.stopped_early,
             f"the test would have detected a bias of {_share(self.least_bias)} on its most sensitive input, "
             f"and of {_share(self.median_bias)} on half of the inputs": self.status == "passed"

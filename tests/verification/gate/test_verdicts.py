@@ -11,6 +11,7 @@ import numba
 import numpy as np
 import psutil
 import pytest
+import scipy.sparse
 from hypothesis import strategies as st
 
 from tests import toy
@@ -109,7 +110,7 @@ def test_a_candidate_too_slow_for_large_inputs_passes_up_to_that_size(judge):
     assert verdict.passed
     assert verdict.checks[0].remarks == [
         "left out 1 input because the function took too much time or memory",
-        "not checked past this size: 2000 ones",
+        "the first that was left out: 2000 ones",
     ]
 
 
@@ -152,6 +153,16 @@ def test_skips_are_counted(judge):
     verdict = judge(declines(100))
     assert verdict.passed
     assert verdict.checks[0].remarks == ["skipped 2 inputs: too long"]
+
+
+def test_misusing_scipy_is_no_skip_though_scipy_raises_the_same_error(judge):
+    def misuses(values):
+        return (scipy.sparse.csr_array([values]) + 1).sum() if len(values) > 100 else values.sum()
+
+    failure = first_failure(judge(misuses, SUM_ALONE, explain=False))
+    assert failure.fault is Fault.RAISED
+    assert "NotImplementedError('adding a nonzero scalar" in failure.message
+    assert failure.message.endswith(f"in misuses, line {misuses.__code__.co_firstlineno + 1}")
 
 
 def test_skipping_everything_is_no_pass(judge):
