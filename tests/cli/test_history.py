@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -112,6 +113,7 @@ def test_compare_finds_the_slow_commit_and_its_report_names_it(library, ask):
     assert [change["finding"] for change in answer["changes"]] == ["slower"]
     named = f"Failed: new: tally.entry:count at {git('rev-parse', 'slow')[:7]} is slower on digits"
     assert named in answer["markdown"]
+    assert not any("uncommitted" in caution for caution in answer["cautions"])
     assert named in Path("twinbench-results/report.html").read_text()
     assert len(git("worktree", "list").splitlines()) == 1
 
@@ -125,8 +127,27 @@ def test_the_workflows_command_finds_the_wrong_commit_and_its_script_shows_it(li
     assert [change["finding"] for change in answer["changes"]] == ["no longer finishes with a right answer"]
     assert "got 0, expected 1" in answer["failures"][0]["message"]
     assert "got 9, expected 10" in answer["markdown"]
+    assert "uncommitted changes were not compared" in answer["cautions"][-1]
     assert "got 0, expected 1" in last_line_of(answer["failures"][0]["script"], tmp_path)
     assert len(git("worktree", "list").splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("base", "status", "passes"),
+    [("HEAD~1", 2, True), ("HEAD~1", 1, False), ("HEAD", 2, False), ("HEAD", 0, True)],
+)
+def test_only_the_pull_request_that_adds_the_workflow_may_have_nothing_to_compare(
+    library, tmp_path, base, status, passes
+):
+    shutil.copytree(library / ".github", tmp_path / ".github")
+    commit = "-c", "user.name=Test", "-c", "user.email=test@example.org", "commit", "--allow-empty", "-m", "c"
+    for words in ["init"], commit, ["add", ".github"], commit:
+        git(*words, folder=tmp_path)
+    workflow = yaml.safe_load(Path(".github/workflows/twinbench-distinct.yml").read_text())
+    script = f"twinbench() {{ return {status}; }}\n{workflow['jobs']['compare']['steps'][-1]['run']}"
+    variables = os.environ | {"BASE": base, "GITHUB_STEP_SUMMARY": "summary.md"}
+    done = subprocess.run(["bash", "-eo", "pipefail", "-c", script], cwd=tmp_path, env=variables)
+    assert (done.returncode == 0) is passes
 
 
 def test_verify_and_its_script_find_a_module_in_src(tmp_path, monkeypatch, ask):
@@ -154,6 +175,7 @@ def test_init_overwrites_nothing(library, ask):
     ("words", "complaint"),
     [
         ("--commits first nowhere", "has no commit 'nowhere'"),
+        ("--commits wrong HEAD", "does not see uncommitted changes"),
         ("a b --commits first slow", "compare takes one of three forms"),
         ("", "compare takes one of three forms"),
     ],

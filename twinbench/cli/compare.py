@@ -108,6 +108,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if results.passed:
         _expect_a_finding(changes)
     cautions = summary.cautions(results)
+    if by_commits and _has_edits(arguments.commits[1]):
+        cautions.append("Your uncommitted changes were not compared. To include them, commit them first.")
     data = {
         "passed": results.passed,
         "changes": [{"race": change.benchmark} | asdict(change) for change in changes],
@@ -126,6 +128,13 @@ def run(arguments: argparse.Namespace) -> Outcome:
         console.print(*cautions, summary.verdict(results).text, sep="\n", soft_wrap=True)
 
     return Outcome(data, show, 0 if results.passed else 1)
+
+
+def _has_edits(commit: str) -> bool:
+    """Whether the working copy is at `commit`, with uncommitted changes to the files that git tracks."""
+    from twinbench.benchmarks.history.checkouts import commit_named, git
+
+    return commit == commit_named("HEAD") and bool(git("status", "--porcelain", "--untracked-files=no"))
 
 
 def _expect_a_finding(changes: "list[Change]") -> None:
@@ -206,6 +215,11 @@ def _commits(arguments: argparse.Namespace, problem: "Problem") -> "Iterator[lis
     from twinbench.verification.runners.source import COMPILED, Language
 
     arguments.commits = list(map(checkouts.commit_named, arguments.commits))  # Only these can resume the run.
+    base, head = arguments.commits
+    if base == head and _has_edits(head):
+        raise ValueError(
+            f"both commits are {head[:7]}, and compare does not see uncommitted changes. Commit them first"
+        )
     text, both = candidates.in_any_checkout(arguments.candidate[0]), []
     if arguments.build is None and Named(split_label(text)[1]).language in (*COMPILED, Language.R):
         arguments.build = False  # Its runner builds all that it needs.

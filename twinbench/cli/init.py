@@ -86,6 +86,7 @@ def _files(arguments: argparse.Namespace) -> dict[Path, str]:
     candidate = candidates.in_any_checkout(arguments.candidate)
     suite, stem = _suite(arguments.suite, benchmark.problem.name), re.sub(r"\W", "_", benchmark.name)
     folder, test = _asv_folder(), Path("tests", f"test_twinbench_{stem}.py")
+    workflow = Path(".github/workflows", f"twinbench-{benchmark.name}.yml")
     compare = ["twinbench", "compare", "--problem", benchmark.name, "--candidate", candidate]
     compare += ["--suite", suite] * bool(suite) + ["--mode", arguments.mode] * (arguments.mode != "exact")
     values = {
@@ -104,6 +105,7 @@ def _files(arguments: argparse.Namespace) -> dict[Path, str]:
         "origin": _origin(),
         "gate": shlex.join(["pytest", str(test)]),
         "compare": shlex.join(compare),
+        "workflow": shlex.quote(str(workflow)),
     }
     return {
         test: render("test.py", **values),
@@ -111,7 +113,7 @@ def _files(arguments: argparse.Namespace) -> dict[Path, str]:
         folder / "__init__.py": "",
         folder / f"twinbench_{stem}.py": render("bench.py", **values),
         Path(".asv/.gitignore"): "*\n",
-        Path(".github/workflows", f"twinbench-{benchmark.name}.yml"): render("workflow.yml", **values),
+        workflow: render("workflow.yml", **values),
     }
 
 
