@@ -89,6 +89,13 @@ def test_list_shows_every_problem_with_its_contract(ask):
     assert all(problem["contract"] and problem["contenders"] for problem in listed.values())
 
 
+def test_list_gives_each_problem_one_line(capsys):
+    assert main(["list"]) == 0
+    lines = [line.split() for line in capsys.readouterr().out.splitlines() if line.startswith(" ")]
+    assert [line[0] for line in lines] == [problem.name for problem in problems()]
+    assert ["cpdag", "f(dag)"] in lines
+
+
 @pytest.mark.parametrize("problem", problems(), ids=lambda problem: problem.name)
 def test_a_starter_keeps_the_contract(problem, ask):
     starter = candidate(str(Path(ask("new", problem.name)["candidate"]).resolve()))

@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME",
-        help="Time only this workload. Repeat the option for several. `twinbench list` shows their names.",
+        help="Time only this workload. Repeat the option for several. `twinbench list PROBLEM` names them.",
     )
     add(
         "--contender",

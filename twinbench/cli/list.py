@@ -1,12 +1,13 @@
 """List the problems, and say what a function must do to solve each one.
 
-For each problem this shows the function's arguments and what it must return (the contract), the
-implementations that yours can be compared with (the contenders), and the inputs that are timed (the
-workloads).
+Name a problem to see the function's arguments and what it must return (the contract), the implementations
+that yours can be compared with (the contenders), the inputs that are timed (the workloads), and the claims
+that `twinbench verify` checks (the properties).
 """
 
 import argparse
 import textwrap
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from twinbench.cli import suites
@@ -22,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "problem",
         nargs="?",
-        help="Show only this problem or suite, with the properties that `twinbench verify` checks.",
+        help="Describe this problem, or each problem of this suite. By default, each problem gets one line.",
     )
     suites.add_arguments(parser)
 
@@ -31,7 +32,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
     from twinbench.verification.catalogue import problems
 
     listed = [_describe(problem) for problem in problems(arguments.problem)]
-    return Outcome({"problems": listed}, lambda console: _show(console, listed, bool(arguments.problem)))
+    show = _show_in_full if arguments.problem else _show_names
+    return Outcome({"problems": listed}, lambda console: show(console, listed))
 
 
 def _describe(problem: "Problem") -> dict[str, Any]:
@@ -59,7 +61,16 @@ def _describe(problem: "Problem") -> dict[str, Any]:
     }
 
 
-def _show(console: "Console", listed: list[dict[str, Any]], properties: bool) -> None:
+def _show_names(console: "Console", listed: list[dict[str, Any]]) -> None:
+    width = max(len(problem["name"]) for problem in listed)
+    for suite, problems in groupby(listed, lambda problem: problem["family"]):
+        console.print(suite, style="bold")
+        for problem in problems:
+            console.print(f"  {problem['name']:{width}}  {problem['call']}", soft_wrap=True)
+    console.print("Run `twinbench list PROBLEM` to see what a function must return.")
+
+
+def _show_in_full(console: "Console", listed: list[dict[str, Any]]) -> None:
     for problem in listed:
         contenders = (
             each["name"] + " (not installed)" * bool(each["missing"]) for each in problem["contenders"]
@@ -68,8 +79,7 @@ def _show(console: "Console", listed: list[dict[str, Any]], properties: bool) ->
         if problem["races"]:
             paragraphs.append(f"Benchmarks: {', '.join(problem['races'])}")
             paragraphs.append(f"Workloads: {', '.join(each['name'] for each in problem['workloads'])}")
-        if properties:
-            paragraphs += [f"{each['name']}: {each['words']}" for each in problem["properties"]]
+        paragraphs += [f"Property {each['name']}: {each['words']}" for each in problem["properties"]]
         console.print(f"{problem['name']}  {problem['call']}", style="bold")
         for paragraph in paragraphs:
             console.print(
