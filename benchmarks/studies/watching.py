@@ -26,7 +26,8 @@ from twinbench.verification.suite_files import module_name
 
 _UNKNOWN = "changed during the run"
 """It is no file's fingerprint, so an answer that depends on it is never reused."""
-_CACHES = (".pyc", ".nbi", ".nbc")
+_CACHE = re.compile(r"(\.pyc|\.nb[ic]|/twinbench/[\w.]+-[0-9a-f]{16}/\w+-\d+-[0-9a-f]{16})$")
+"""Compiled Python, numba code and kernels. They may be written during a run, so only their source counts."""
 _C_SUFFIXES = {".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp"}
 _SCRIPT_SUFFIXES = {".py", ".r", ".jl", ".m", ".sh", ".pl", ".js"}
 """A script may load others beside it. Any other file in a command is taken for data, or a whole program."""
@@ -71,7 +72,7 @@ class _Watch:
         imported = {file for each in modules if isinstance(file := each.get("__file__"), str)}
         # A file that it writes too is its own state, such as a log.
         others = (self._read | _mapped()) - self._written - {*self._suites}
-        kept = {each for each in others if not each.endswith(_CACHES) and not each.startswith(self._passing)}
+        kept = {each for each in others if not _CACHE.search(each) and not each.startswith(self._passing)}
         paths = sorted({*self._files, *imported, *kept} - (self._written - imported))
         self._files = {path: self._files.get(path) or self._fingerprint(path) for path in paths}
         self._reported = self._counts()

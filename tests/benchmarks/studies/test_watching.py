@@ -1,11 +1,13 @@
 import os
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from twinbench.benchmarks.studies import watching
 from twinbench.core.launcher import program_path
+from twinbench.impl.jit.cache import KernelCache
 from twinbench.verification.runners.source import Source
 
 
@@ -40,3 +42,13 @@ def test_the_programs_that_a_candidate_starts_count(watch):
     assert watch.report([]) is None
     watch.hear("os.system", (os.fsencode("Rscript 'src/main.R'>out"),))
     assert names(watch.report([])) == {"solver", "main.R", "sourced.R"}
+
+
+def test_a_kernel_that_another_process_compiles_during_the_run_does_not_count(watch):
+    target = SimpleNamespace(codegen=lambda: SimpleNamespace(magic_tuple=tuple))
+    kernel = KernelCache(program_path)._file((), target)
+    for path in kernel, "settings-1-0123456789abcdef":
+        watch.hear("open", (path, "rb", os.O_RDONLY))
+    found = watch.report([])
+    assert str(kernel) not in found
+    assert names(found) == {"settings-1-0123456789abcdef"}
