@@ -118,7 +118,14 @@ def run(arguments: argparse.Namespace) -> Outcome:
         "arcs": [list(arc[:2]) for arc in arcs],
         "undirected": undirected,
     }
-    notes = [*table.notes, f"Arcs: {len(arcs):,}, of which the data cannot direct {len(undirected):,}."]
+    notes = [*table.notes, f"Arcs: {len(arcs):,}."]
+    if undirected:
+        notes.append(
+            f"Arcs marked 'either': {len(undirected):,}. An equivalent network has such an arc reversed, so "
+            "the data cannot tell its direction."
+            + " The marks ignore --required and --forbidden."
+            * bool(constraints)
+        )
     if truth is not None:
         measures = bayesnet.accuracy(cpdag, truth) | _on_held_out_rows(
             arguments.truth, table.to_pandas(), dag, continuous
@@ -130,7 +137,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
         shown = (
             f"{name} {'undefined' if value is None else f'{value:.3f}'}" for name, value in others.items()
         )
-        notes.append(f"Its other measures: {', '.join(shown)}.")
+        notes.append(f"Other measures against the truth: {', '.join(shown)}.")
 
     def draw(pictures: Any) -> Any:
         return pictures.network_picture(list(map(legible, names)), dag, cpdag, truth)

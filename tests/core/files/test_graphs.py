@@ -146,3 +146,24 @@ def test_a_list_of_vertices_above_the_edges_is_refused_by_its_format(files, abov
 def test_a_header_above_names_is_known_by_its_roles_or_from_the_chosen_columns(files, header, columns):
     text = f"{header}\n2024-01-02,ann,bob\n2024-01-03,bob,cy\n"
     assert files.edges(text, columns=columns) == [("ann", "bob"), ("bob", "cy")]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [lambda names: ", ".join(names), lambda names: "|".join(names), str],
+    ids=["commas", "bars", "Python's lists"],
+)
+@pytest.mark.parametrize("label", [str, "Ann {}".format], ids=["numbers", "names"])
+def test_a_cell_that_lists_neighbours_is_not_read_as_one_name(files, write, label):
+    graph = nx.relabel_nodes(nx.karate_club_graph(), label)
+    text = "source,target\n" + "".join(f'{each},"{write(list(graph[each]))}"\n' for each in graph)
+    with pytest.raises(ValueError, match=r"lists of vertices.*--adjacency lists --header.*--vertex-names"):
+        files.edges(text)
+    found = files.edges(text, adjacency="lists", header=True)
+    assert {frozenset(map(str, edge)) for edge in found} == set(map(frozenset, graph.edges))
+    assert len(files.edges(text, vertex_names=True)) == len(graph)
+
+
+def test_a_name_with_a_comma_is_one_vertex(files):
+    edges = [(f"Lee, A{a}", f"Lee, A{b}") for a, b in EDGES]
+    assert files.edges("source,target\n" + "".join(f'"{a}","{b}"\n' for a, b in edges)) == edges

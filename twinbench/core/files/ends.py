@@ -89,7 +89,7 @@ def end_columns(sheet: Sheet, names: list[str], options: Options) -> list[str]:
     else:
         ends = names if possible == names and len(names) == 2 else _likely_ends(sheet, names, possible)
     if others := [name for name in names if name not in ends]:
-        sheet.notes.append(f"Left out {listed(others)}; --columns picks the ends.")
+        sheet.notes.append(f"Left out {listed(others)}. To use other columns as the ends, pass --columns.")
     return ends
 
 

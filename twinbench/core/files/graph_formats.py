@@ -17,6 +17,7 @@ from twinbench.core.files.arrays import is_sparse, read_array
 from twinbench.core.files.ends import MOST_EDGE_COLUMNS
 from twinbench.core.files.formats import ARRAYS, Format, recognise, rough_head
 from twinbench.core.files.layout import HEAD_ROWS, is_word, undecided
+from twinbench.core.files.neighbour_cells import items, lists_vertices
 from twinbench.core.files.options import Options
 from twinbench.core.files.source import HEAD_BYTES, Source, chosen
 
@@ -123,7 +124,7 @@ def matrix_graph(entries: pl.DataFrame, order: int, notes: Sequence[str]) -> Lab
     # Equal sums of 64-bit hashes tell symmetry far sooner than a join.
     symmetric = below.hash_rows().sum() == above.select(a="b", b="a").hash_rows().sum()
     ends = entries.filter(pl.col("a") >= pl.col("b")) if symmetric else entries
-    return _declared(ends, order, f"an adjacency matrix of order {order:,}", notes)
+    return _declared(ends, order, f"an adjacency matrix of {order:,} vertices", notes)
 
 
 def _pairs(pairs: list[tuple[str, str]]) -> pl.DataFrame:
@@ -313,8 +314,19 @@ def _read_lists(text: str, options: Options) -> Labelled:
     for line, first in lines.head(options.header is None).rows():
         if _may_head_lists(first, lines["words"][1:].explode()):
             raise ValueError(undecided(line, "has words that occur nowhere else"))
+    lines = _with_cells_split(lines)
     vertices = lines["words"].explode().drop_nulls().n_unique()
     return _declared(_neighbours(lines).drop("line"), vertices, "lists of neighbours")
+
+
+def _with_cells_split(lines: pl.DataFrame) -> pl.DataFrame:
+    """`lines` with a word for each neighbour, if each line lists them in one quoted cell."""
+    if (lines["words"].list.len() > 2).any():
+        return lines
+    cells = lines.select("line", *_FIRST_TWO).with_columns(pl.col("a").str.strip_chars('"'))
+    if not lists_vertices(cells["b"], cells["a"]):
+        return lines
+    return cells.select("line", words=pl.concat_list("a", items(pl.col("b").fill_null(""))))
 
 
 def _read_counted(text: str) -> Labelled | None:
@@ -325,7 +337,7 @@ def _read_counted(text: str) -> Labelled | None:
     if sizes == [vertices, entries] or sizes == [entries]:
         ends = _numbered(lines[1:].select("line", *_FIRST_TWO), _MOST_VERTICES)
         if not (ends["a"] > vertices).any() and not (ends["b"] > vertices).any():
-            return _declared(ends, vertices, f"the entries of a matrix of order {vertices:,}")
+            return _declared(ends, vertices, f"the entries of an adjacency matrix of {vertices:,} vertices")
     if len(sizes) == 2 and sizes[0] == vertices and sizes[1] > entries:
         raise ValueError(f"it declares {sizes[1]:,} entries, and only {entries:,} follow")
     return None

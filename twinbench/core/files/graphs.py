@@ -23,6 +23,7 @@ from twinbench.core.files.formats import rough_head
 from twinbench.core.files.graph_formats import Labelled, matrix_graph, read_whole_graph
 from twinbench.core.files.layout import HEAD_ROWS, Row, is_word, undecided
 from twinbench.core.files.loading import open_sources, read_sheet
+from twinbench.core.files.neighbour_cells import SEPARATOR, lists_vertices
 from twinbench.core.files.numerals import EXACT_IN_FLOAT
 from twinbench.core.files.options import Options
 from twinbench.core.files.sheet import Sheet
@@ -67,6 +68,8 @@ def read_edges(paths: Sequence[Path], options: Options, ranks: Ranks) -> Labelle
         ends = pl.DataFrame({"a": pl.Series(matrix.rows)[rows], "b": pl.Series(matrix.columns)[columns]})
         return _share_of(matrix_graph(ends, len(matrix.rows), sheet.notes), ranks)
     chosen, names = names, end_columns(sheet, names, options)
+    if not options.vertex_names:
+        _refuse_lists_of_neighbours(sheet, names)
     _strip_punctuation(sheet, names)
     ends = _labels(sheet, names, options)
     if options.header is None and sheet.layout and not sheet.layout.headed:
@@ -200,6 +203,22 @@ def _distinct(names: pl.Series, twin: Numbering, seed: int = 0) -> tuple[pl.Seri
     examples, places = by_hashes(names.hash(seed).to_numpy(), twin)
     found = names.gather(examples)
     return (found, places) if found.gather(places).equals(names) else _distinct(names, twin, seed + 1)
+
+
+def _refuse_lists_of_neighbours(sheet: Sheet, names: list[str]) -> None:
+    """Refuse a cell that lists several vertices. Read as one name, it would give another graph."""
+    top = sheet.top(sheet.cells[names], HEAD_ROWS).cast(pl.String)
+    for name, other in names, names[::-1]:
+        if top[name].str.contains(SEPARATOR).any() and lists_vertices(
+            top[name], sheet.distinct(sheet.cells[other].cast(pl.String))
+        ):
+            lists = "--adjacency lists" + " --header" * sheet.headed
+            readable = sheet.layout and sheet.cells.columns == [other, name]
+            raise ValueError(
+                f"{sheet.name}: the cells of {name!r} look like lists of vertices. If they are, "
+                + (f"pass {lists}" if readable else "give each edge a row of its own")
+                + ". If each cell is the name of one vertex, pass --vertex-names"
+            )
 
 
 def _strip_punctuation(sheet: Sheet, names: list[str]) -> None:

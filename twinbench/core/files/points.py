@@ -97,7 +97,9 @@ def _points(sheet: Sheet, options: Options) -> Points:
     elif options.scale != "none":
         centres, spreads = (standard if options.scale == "standard" else robust)(values, sheet.ranks)
         values = (values - centres) / np.where(spreads > 0, spreads, 1)
-        sheet.notes.append(f"Scaled each column ({options.scale}).")
+        spread = "standard deviation" if options.scale == "standard" else "interquartile range"
+        otherwise = ", or by its standard deviation if that range is 0" * (options.scale == "robust")
+        sheet.notes.append(f"Divided each column by its {spread}{otherwise}.")
 
     places = sheet.places.select("row")
     if len(sheet.paths) > 1:
@@ -186,7 +188,7 @@ def _serial_columns(sheet: Sheet, numbers: pl.DataFrame, asked: set[str]) -> lis
         return []
     if doubtful := [name for name, both in signs.items() if not both]:
         raise ValueError(
-            f"{sheet.name}: every row has a whole number of its own in {listed(doubtful)}. Pass "
+            f"{sheet.name}: every row has a different whole number in {listed(doubtful)}. Pass "
             f"{sheet.option('--labels', doubtful)} if that only names the row, or "
             f"{sheet.option('--measure', doubtful)} if it is a measurement"
         )

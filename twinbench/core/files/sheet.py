@@ -193,8 +193,9 @@ class Sheet:
         if not self.height():
             raise ValueError(f"{self.name}: every row has a missing value{hint}")
         self.notes.append(
-            f"Left out {before - self.height():,} of {before:,} rows for a missing value, starting with "
-            f"{'line' if self.layout else 'row'} {', '.join(map(str, first))}."
+            f"Left out {before - self.height():,} of {before:,} rows because a value is missing: "
+            f"{'line' if self.layout else 'row'}{'s' * (len(first) > 1)} {', '.join(map(str, first))}"
+            f"{' and others' * (before - self.height() > len(first))}."
         )
         return kept
 

@@ -237,12 +237,13 @@ def _too_many_states(sheet: Sheet, measured: list[str], free: list[str]) -> str:
     for names in filter(None, (measured, free)):
         first, *others = (f"{name!r} has {sheet.distinct(sheet.cells[name]).len():,}" for name in names)
         likewise = f" (and {', '.join(others)})" * bool(others)
+        them = "them" if others else "it"
         binning = "--bin" if len(names) > 1 else sheet.option("--bin", names)
         complaints.append(
             f"the column {first} different values{likewise}, too many for states. Pass "
-            + f"{binning} to cut them into ranges, " * (names is measured)
-            + f"{sheet.option('--ignore', names)} to leave them out, "
-            f"or {sheet.option('--states', names)} to take them as they are"
+            + f"{binning} to cut {them} into ranges, " * (names is measured)
+            + f"{sheet.option('--ignore', names)} to leave {them} out, "
+            f"or {sheet.option('--states', names)} to make each value a state"
         )
     return ". Also, ".join(complaints)
 
