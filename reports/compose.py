@@ -124,7 +124,10 @@ def provenance(results: Results) -> Table:
         compiling[comparison.family] += sum(each.compile_seconds for each in comparison.timings)
     facts = {
         "Started": when(results),
-        "Command and options": ", ".join(f"{name}: {value}" for name, value in results.request.items()),
+        "Command and options": "; ".join(
+            f"{name}: {', '.join(map(str, value)) if isinstance(value, list) else value}"
+            for name, value in results.request.items()
+        ),
         "Commit of twinbench": results.commit or "unknown: not installed from git",
         "Commit of the project": results.project_commit if results.project_commit != results.commit else "",
         "Machine": f"{machine.processor}, {counted(machine.cores, 'core')}, {machine.gigabytes} GB",

@@ -82,7 +82,7 @@ def _floats(table: Table) -> Iterator[str]:
         [cell._replace(text=_printable(cell.text)) for cell in row]
         for row in ([*map(Cell, table.header)], *table.cells)
     )
-    caption = _breakable(Cell(_printable(table.caption)))
+    caption = _breakable(Cell(_printable(table.caption)), _SHORTEST_LINE_OF_PROSE)
     for columns in _side_by_side(
         [_column(place, cells) for place, cells in enumerate(zip(header, *rows, strict=True))], table.keys
     ):
@@ -184,11 +184,11 @@ def _pages(rows: Sequence[tuple[str, int]], room: int) -> Iterator[list[str]]:
     yield page
 
 
-def _breakable(cell: Cell) -> str:
+def _breakable(cell: Cell, longest: float = _LONGEST_WORD) -> str:
     """A long word gets places to break, of which those after a mark are preferred."""
 
     def broken(word: str) -> str:
-        if _width(cell._replace(text=word)) <= _LONGEST_WORD:
+        if _width(cell._replace(text=word)) <= longest:
             return _escaped(word)
         return "".join(_escaped(sign) + rf"\penalty{900 if sign.isalnum() else 0}{{}}" for sign in word)
 

@@ -61,7 +61,7 @@ def _comparison_tables(results: Results, comparison: Comparison) -> Iterator[Tab
 
 def _times_table(results: Results, comparison: Comparison) -> Table:
     return Table(
-        f"{comparison.label}: {comparison.size}. {comparison.source.rstrip('.')}; seed {comparison.seed}.",
+        f"{comparison.label}: {comparison.size}; {comparison.source.rstrip('.')}; seed {comparison.seed}.",
         ["Contender", "Role", "Median", "Fastest to slowest", "Runs", "Compiling", "Gate"],
         [
             [

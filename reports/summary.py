@@ -48,6 +48,8 @@ def verdict(results: Results) -> Cell:
         changes.tally(results.changes): results.changes,
         agreement: not candidates and any(each.role is Role.TUNED for each in twins),
         f"{counted(candidates, 'candidate')} passed the gate.": candidates,
+        "The gate was skipped.": not results.verdicts
+        and any(timing.role is Role.CANDIDATE for each in results.comparisons for timing in each.timings),
         "Some failures were waived.": any(c.status == "waived" for v in results.verdicts for c in v.checks),
         "Every timed answer was checked.": results.comparisons or results.sweeps,
         "The candidates did not go through the gate. `twinbench verify` would also try them on ranks with "

@@ -29,6 +29,7 @@ def verdict(results: Results, study: StudyResults, rankings: Mapping[str, Rankin
     if len(study.subjects) > 1:
         sentences.append(f"It has the best rank of the {len(study.subjects)} candidates.")
     sentences += [*_contrary_means(study, lead, subject), *_where(study, lead, subject)]
+    sentences += _targets(study, subject)
     timed = [each for each in rankings[TIME].of(subject) if _has_times(study, each)]
     if lead.measure.name != TIME and (speed := _findings(timed, "faster", "slower")):
         sentences.append(f"It is {speed}.")
@@ -36,6 +37,14 @@ def verdict(results: Results, study: StudyResults, rankings: Mapping[str, Rankin
     if not results.verdicts and any(each.role is Role.CANDIDATE for each in study.entrants):
         sentences.append("The gate was skipped.")
     return Cell(" ".join(sentences), Tone.PLAIN if results.passed else Tone.BAD)
+
+
+def _targets(study: StudyResults, subject: str) -> Iterator[str]:
+    """Measures such as bias and coverage are not ranked, so no finding would show that they are far off."""
+    for measure in study.measures:
+        if measure.target is not None and (found := mean_of(study.cells, subject, measure)).mean is not None:
+            mean = numbers.with_interval(found, measure).text
+            yield f"Its {measure.name} is {mean}, and the ideal is {measure.target:g}."
 
 
 def _has_times(study: StudyResults, pair: Pair) -> bool:
@@ -94,7 +103,7 @@ def _comparison(study: StudyResults, lead: Ranking, subject: str) -> str:
         "behind": [each.against for each in pairs if each.wins < each.losses],
         "level with": [each.against for each in pairs if each.wins == each.losses],
     }
-    lacking = f"the tests need {lead.units_needed} independent cells and have {lead.units}"
+    lacking = f"the tests need {lead.units_needed} independent cells and the study has {lead.units}"
     return f"{subject} is, in {measure}, {_clauses(sides)}; no difference can be significant, since {lacking}"
 
 

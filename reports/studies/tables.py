@@ -16,6 +16,7 @@ from twinbench.reports.studies import numbers
 from twinbench.reports.wording import counted
 
 _TONES = {Finding.BETTER: Tone.GOOD, Finding.WORSE: Tone.BAD}
+_WORDS = {Finding.TOO_FEW: "too few cells"}
 _MOST_CAUSES = 5
 """Of unfinished runs, for each contender. A message may differ from cell to cell."""
 _LONGEST_CAUSE = 300
@@ -41,7 +42,12 @@ def overview(results: Results, study: StudyResults, lead: Ranking) -> Table:
         ]
         for name in dict.fromkeys([*lead.ranks, *(each.name for each in study.entrants)])
     ]
-    header = ["Contender", "Average rank", f"{_capital(lead.measure.name)}, with its 95% interval"]
+    intervals = any(mean_of(study.cells, name, lead.measure).low is not None for name in giving[lead.measure])
+    header = [
+        "Contender",
+        "Average rank",
+        _capital(lead.measure.name) + ", with its 95% interval" * intervals,
+    ]
     header += [_capital(numbers.short(each)) for each in costs] + ["Cells unfinished"] * bool(unfinished)
     return Table(f"Means over {numbers.grid(study)}. {_ranks_in_words(lead)}", header, rows)
 
@@ -56,7 +62,7 @@ def tests(study: StudyResults, lead: Ranking) -> Table:
             pair.against,
             f"{pair.wins}/{pair.ties}/{pair.losses}",
             *map(numbers.p_value, (pair.p_value, pair.holm)),
-            Cell(pair.finding, _TONES.get(pair.finding, Tone.FAINT)),
+            Cell(_WORDS.get(pair.finding, pair.finding), _TONES.get(pair.finding, Tone.FAINT)),
             *[f"{whole.wins}/{whole.ties}/{whole.losses}", numbers.p_value(whole.holm)] * both,
         ]
         for pair, whole in zip(lead.pairs, general.pairs, strict=True)
@@ -145,7 +151,8 @@ def by_setting(study: StudyResults, measure: Quantity, ranks: Ranking | None) ->
     caption = f"{title}{fixed}: {average} ± standard deviation over {seeds}."
     if any("(n=" in cell.text for row in rows for cell in row if isinstance(cell, Cell)):
         caption += (
-            " Where the measure is undefined in some cells, n is the number of cells that have a value."
+            " Where the measure is undefined in some cells, n is the number of cells that have a value. Such "
+            "means cover different cells, so they cannot be compared."
         )
     if ranks:
         caption += f" The best is bold. {_ranks_in_words(ranks)}"

@@ -110,7 +110,9 @@ def test_any_learner_is_timed_on_its_problem_and_the_empty_graph_gets_no_headlin
     (ratio,) = answer["ratios"]
     assert ratio["quality"]["SHD"] > ratio["peer_quality"]["SHD"]
     assert ratio["quality"]["skeleton precision"] is None
-    assert "<b>worse SHD</b>" in Path(answer["report"]).read_text()
+    report = Path(answer["report"]).read_text()
+    assert "<b>worse SHD</b>" in report
+    assert "The gate was skipped." in report
 
 
 def test_compare_fails_on_a_regression_and_only_then(ask):

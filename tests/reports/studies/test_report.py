@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 
 from tests.studies import ERROR, results_of, study
+from twinbench.benchmarks.studies.records import Quantity
 from twinbench.benchmarks.studies.significance import ranking
 from twinbench.reports import formats
 from twinbench.reports.document import Table
@@ -33,6 +34,15 @@ def test_too_few_cells_make_no_claim():
     text = opening({"Mine": [1] * 5, "other": [2] * 5})
     assert "ahead of other; no difference can be significant, since the tests need 6" in text
     assert "significantly" not in text
+
+
+def test_the_opening_gives_a_coverage_although_it_is_not_ranked():
+    made = study({"Mine": [1] * 20, "other": [1] * 20})
+    made.measures.append(Quantity("coverage", target=0.95, average="share"))
+    for at, cell in enumerate(made.cells):
+        cell.runs["Mine"].measures["coverage"] = float(at < 2)
+    text = compose_study(results_of(made)).verdict.text
+    assert "Its coverage is 0.10 (0.03 to 0.30), and the ideal is 0.95." in text  # Wilson's, for 2 of 20.
 
 
 def test_a_failure_shows_in_the_opening_the_tables_and_the_figures():
