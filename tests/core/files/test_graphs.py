@@ -167,3 +167,10 @@ def test_a_cell_that_lists_neighbours_is_not_read_as_one_name(files, write, labe
 def test_a_name_with_a_comma_is_one_vertex(files):
     edges = [(f"Lee, A{a}", f"Lee, A{b}") for a, b in EDGES]
     assert files.edges("source,target\n" + "".join(f'"{a}","{b}"\n' for a, b in edges)) == edges
+
+
+def test_a_title_is_not_taken_for_the_header_of_lists(files):
+    text = "Friends\nperson,friends\nann,bo,cy\nbo,cy\n"
+    with pytest.raises(ValueError, match=r"line 2 .*--skip 1"):
+        files.edges(text, adjacency="lists", header=True)
+    assert len(files.edges(text, adjacency="lists", header=True, skip=1)) == 3

@@ -311,10 +311,15 @@ def _read_lists(text: str, options: Options) -> Labelled:
     lines = _lines(text, r"[#%]|$", _word_pattern(text.split("\n", HEAD_ROWS)[options.skip : HEAD_ROWS]))
     lines = lines.filter(pl.col("line") > (options.skip or 0), _WORDS.len() > 0)
     lines = lines.filter(~pl.col("line").is_in(options.drop_lines))[bool(options.header) :]
-    for line, first in lines.head(options.header is None).rows():
-        if _may_head_lists(first, lines["words"][1:].explode()):
-            raise ValueError(undecided(line, "has words that occur nowhere else"))
     lines = _with_cells_split(lines)
+    for line, first in lines.head(options.header is not False).rows():
+        if _may_head_lists(first, lines["words"][1:].explode()):
+            doubt = "has words that occur nowhere else"
+            below_a_title = (
+                f"line {line} {doubt}. Pass --skip {line - 1}, with --header if that line names the columns, "
+                "or with --no-header if it is data"
+            )
+            raise ValueError(below_a_title if options.header else undecided(line, doubt))
     vertices = lines["words"].explode().drop_nulls().n_unique()
     return _declared(_neighbours(lines).drop("line"), vertices, "lists of neighbours")
 
