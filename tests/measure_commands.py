@@ -1,8 +1,8 @@
 """Print what each command costs on a small input and on one ten times as large.
 
 Run ``python -m tests.measure_commands [WORD...]``, where the words choose cases by name. The candidates are
-trivial, so the cost is twinbench's own. Time is the processor time of all the command's processes, which a
-busy machine disturbs least. Memory is the peak of the largest process. It needs Linux.
+trivial, so the cost is twinbench's own. CPU time is the sum over all the command's processes, which a busy
+machine disturbs less than the elapsed time. Memory is the peak of the largest process. It needs Linux.
 """
 
 import argparse
@@ -15,12 +15,17 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
+from scipy.signal import lfilter
+
+from twinbench.cli.main import COMMANDS
 
 BIN = Path(sys.executable).parent
 PR_SET_CHILD_SUBREAPER = 36
@@ -56,6 +61,20 @@ def on_ranks(values, comm):
 def degrees(edges, vertices):
     import numpy as np
     return np.bincount(edges.ravel(), minlength=vertices)
+""",
+    "test_mine.py": """
+import os
+from mine import degrees
+from twinbench.verification.testing import properties
+
+test_degrees = properties("degrees", degrees, suite="degrees.py", effort=float(os.environ["EFFORT"]), seed=7)
+""",
+    "learn.py": """
+import sys
+import polars
+from twinbench import bayesnet
+
+bayesnet.learn(polars.read_csv(sys.argv[1]).to_numpy())
 """,
     "mine.c": """
 #include <stdint.h>
@@ -93,8 +112,9 @@ class Case(NamedTuple):
 
 
 def cost(command):
-    """Seconds and megabytes. This process adopts the orphans of the command, so that they count too."""
+    """CPU seconds, elapsed seconds and megabytes. This process adopts orphans, so that they count too."""
     with tempfile.TemporaryFile("w+") as output:
+        start = time.monotonic()
         process = subprocess.Popen(shlex.split(command), stdout=output, stderr=output)
         seconds = megabytes = 0
         with suppress(ChildProcessError):
@@ -104,10 +124,11 @@ def cost(command):
                 megabytes = max(megabytes, usage.ru_maxrss / 1024)
                 if pid == process.pid:
                     process.returncode = os.waitstatus_to_exitcode(status)
+                    elapsed = time.monotonic() - start
         if process.returncode:
             output.seek(0)
             sys.exit(f"{command} failed:\n{output.read()[-2000:]}")
-    return seconds, megabytes
+    return seconds, elapsed, megabytes
 
 
 def stored(runs=1, workloads=3, candidates=1):
@@ -148,17 +169,29 @@ def stored_study(truths=4, peers=3):
     return "study.json"
 
 
-def table(kind, rows):
-    random = np.random.default_rng(0)
+def table(kind, rows, columns=None, suffix="csv"):
+    """The name of a file of that kind. In states and measurements, each column depends on the one before."""
+    columns = columns or {"points": 4, "edges": 2}.get(kind, 12)
+    if (path := Path(f"{kind}-{rows}-{columns}.{suffix}")).exists():
+        return path
+    random, shape = np.random.default_rng(0), (rows, columns)
     values = {
-        "points": lambda: random.normal(size=(rows, 4)),
-        "states": lambda: (random.random((rows, 12)) < 0.3).cumsum(axis=1) % 3,
-        "edges": lambda: random.integers(rows // 10, size=(rows, 2)),
+        "points": lambda: random.normal(size=shape).round(6),
+        "states": lambda: (random.random(shape) < 0.3).cumsum(axis=1) % 3,
+        "measurements": lambda: lfilter([1], [1, -0.7], random.normal(size=shape)).round(6),
+        "edges": lambda: random.integers(rows // 10, size=shape),
     }[kind]()
-    header = "source,target" if kind == "edges" else ",".join(f"x{at}" for at in range(values.shape[1]))
-    if not (path := Path(f"{kind}-{rows}.csv")).exists():
-        np.savetxt(path, values, "%.6f" if kind == "points" else "%d", ",", header=header, comments="")
+    names = ["source", "target"] if kind == "edges" else [f"x{at}" for at in range(columns)]
+    frame = pl.DataFrame(values, names, orient="row")
+    {"csv": frame.write_csv, "parquet": frame.write_parquet, "xlsx": frame.write_excel}[suffix](path)
     return path
+
+
+def repository():
+    """The command that compares two commits of a repository in the working folder."""
+    for command in "init", "add mine.py first.py", *2 * ["commit --allow-empty -m change"]:
+        cost(f"git -c user.name=test -c user.email=test@example.org {command}")
+    return "twinbench compare --problem first --suite first.py --candidate mine:first --commits HEAD~1 HEAD"
 
 
 def warm(command):
@@ -172,10 +205,13 @@ def numbers(count, between=" "):
 
 
 def cases():
-    for command in "--help", "study --help", "list", "new triangle-count --language c --out new-{}.c":
+    for command in "", *COMMANDS:
+        yield Case(f"{command} --help".strip(), (1,), lambda _, c=command: f"twinbench {c} --help")
+    for command in "list", "new triangle-count --language c --out new-{}.c":
         yield Case(command.split(" --l")[0], (1,), lambda _, c=command: "twinbench " + c.format(os.getpid()))
     yield Case("init", (1,), lambda _: "twinbench init first --suite first.py --candidate mine.py:first")
     yield Case("verify: effort", (0.1, 1), lambda x: f"{VERIFY} --effort {x} --seed 7")
+    yield Case("verify under pytest: effort", (0.1, 1), lambda x: f"env EFFORT={x} pytest -q test_mine.py")
     yield Case(
         "verify --data: edges",
         (10**5, 10**6),
@@ -211,17 +247,41 @@ def cases():
     yield Case("report of a study: contenders", (20, 200), lambda n: f"{draw} {stored_study(peers=n)}")
     yield Case("compare: workloads", (100, 1000), lambda n: f"twinbench compare {stored(2, workloads=n)}")
     yield Case("compare: candidates", (30, 300), lambda n: f"twinbench compare {stored(2, candidates=n)}")
+    yield Case("compare --commits: MB", (10, 100), lambda mb: f"{repository()} --no-gate --workload {mb}-mb")
     yield Case(
         "scale: edges", (10**5, 10**6), lambda n: f"twinbench scale triangle-count --size {n} --hosted 4"
     )
-    data = {"outliers": "points", "learn": "states", "count": "edges", "estimate --p 0.3": "edges"}
-    for command, kind in data.items():
+    data = {
+        "outliers": ("outliers", "points"),
+        "learn, discrete": ("learn", "states"),
+        "learn, continuous": ("learn", "measurements"),
+        "count": ("count", "edges"),
+        "estimate": ("estimate --p 0.3", "edges"),
+    }
+    for title, (command, kind) in data.items():
         for name, launcher in ("", ""), (" on 2 ranks", "mpiexec -n 2 "):
+            start = f"{launcher}twinbench {command}"
             yield Case(
-                f"{command.split()[0]}{name}: rows",
-                (10**5, 10**6),
-                lambda n, c=f"{launcher}twinbench {command}", kind=kind: warm(f"{c} {table(kind, n)}"),
+                f"{title}{name}, small", (2000,), lambda n, c=start, k=kind: warm(f"{c} {table(k, n)}")
             )
+            yield Case(
+                f"{title}{name}: rows", (10**5, 10**6), lambda n, c=start, k=kind: warm(f"{c} {table(k, n)}")
+            )
+    for name, start in ("", "twinbench learn"), (" from Python", "python learn.py"):
+        yield Case(
+            f"learn, continuous{name}: columns",
+            (20, 200),
+            lambda n, c=start: warm(f"{c} {table('measurements', 2000, n)}"),
+        )
+    for suffix, sizes in ("parquet", (10**5, 10**6)), ("xlsx", (10**4, 10**5)):
+        yield Case(
+            f"reading {suffix}: rows",
+            sizes,
+            lambda n, s=suffix: warm(f"twinbench outliers {table('points', n, suffix=s)}"),
+        )
+    yield Case(
+        "reading csv: columns", (1000, 10**4), lambda n: warm(f"twinbench outliers {table('points', 100, n)}")
+    )
 
 
 def main():
@@ -230,6 +290,7 @@ def main():
     parser.add_argument("--folder", type=Path, help="work in this folder, and keep it")
     arguments = parser.parse_args()
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(arguments.folder or scratch)
@@ -238,11 +299,11 @@ def main():
                 Path(name).write_text(text)
         if not Path("degrees.py").exists():
             cost("twinbench new --suite degrees.py")
-        print("| Case | Sizes | CPU seconds | Peak MB |\n|---|---|---|---|")
+        print("| Case | Sizes | CPU seconds | Elapsed seconds | Peak MB |\n|---|---|---|---|---|")
         for case in cases():
             if not arguments.words or any(word in case.name for word in arguments.words):
-                seconds, megabytes = zip(*(cost(case.command(size)) for size in case.sizes), strict=True)
-                columns = zip((case.sizes, seconds, megabytes), ("{:,}", "{:.2f}", "{:.0f}"), strict=True)
+                costs = zip(*(cost(case.command(size)) for size in case.sizes), strict=True)
+                columns = zip((case.sizes, *costs), ("{:,}", "{:.2f}", "{:.2f}", "{:.0f}"), strict=True)
                 cells = (" → ".join(map(form.format, values)) for values, form in columns)
                 print(f"| {case.name} | {' | '.join(cells)} |", flush=True)
 
