@@ -9,6 +9,7 @@ import argparse
 import copy
 import ctypes
 import json
+import multiprocessing
 import os
 import shlex
 import shutil
@@ -17,13 +18,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
-from scipy.signal import lfilter
 
 from twinbench.cli.main import COMMANDS
 
@@ -170,10 +170,19 @@ def stored_study(truths=4, peers=3):
 
 
 def table(kind, rows, columns=None, suffix="csv"):
-    """The name of a file of that kind. In states and measurements, each column depends on the one before."""
+    """The name of a file of that kind. Another process writes it, since commands inherit our peak memory."""
     columns = columns or {"points": 4, "edges": 2}.get(kind, 12)
-    if (path := Path(f"{kind}-{rows}-{columns}.{suffix}")).exists():
-        return path
+    if not (path := Path(f"{kind}-{rows}-{columns}.{suffix}")).exists():
+        with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+            pool.submit(write_table, path, kind, rows, columns).result()
+    return path
+
+
+def write_table(path, kind, rows, columns):
+    """In states and measurements, each column depends on the one before."""
+    import polars as pl
+    from scipy.signal import lfilter
+
     random, shape = np.random.default_rng(0), (rows, columns)
     values = {
         "points": lambda: random.normal(size=shape).round(6),
@@ -183,8 +192,7 @@ def table(kind, rows, columns=None, suffix="csv"):
     }[kind]()
     names = ["source", "target"] if kind == "edges" else [f"x{at}" for at in range(columns)]
     frame = pl.DataFrame(values, names, orient="row")
-    {"csv": frame.write_csv, "parquet": frame.write_parquet, "xlsx": frame.write_excel}[suffix](path)
-    return path
+    {".csv": frame.write_csv, ".parquet": frame.write_parquet, ".xlsx": frame.write_excel}[path.suffix](path)
 
 
 def repository():
@@ -217,6 +225,13 @@ def cases():
         (10**5, 10**6),
         lambda n: f"{VERIFY} --effort 0.1 --data {table('edges', n)}",
     )
+    for problem, kind in ("top-outliers", "points"), ("bdeu", "states"), ("gaussian-bic", "measurements"):
+        for command in "verify {} --effort 0.02", "bench {} --no-gate --contender reference":
+            yield Case(
+                f"{command.split()[0]} --data: {kind}",
+                (20_000, 200_000),
+                lambda n, c=command, p=problem, k=kind: f"twinbench {c.format(p)} --data {table(k, n)}",
+            )
     for language, candidate in CANDIDATES.items():
         if language != "R" or shutil.which("Rscript"):
             command = f"{BENCH} --candidate {candidate}"
@@ -270,7 +285,7 @@ def cases():
     for name, start in ("", "twinbench learn"), (" from Python", "python learn.py"):
         yield Case(
             f"learn, continuous{name}: columns",
-            (20, 200),
+            (200, 2000),
             lambda n, c=start: warm(f"{c} {table('measurements', 2000, n)}"),
         )
     for suffix, sizes in ("parquet", (10**5, 10**6)), ("xlsx", (10**4, 10**5)):
