@@ -103,6 +103,8 @@ class Measure:
     """Whether asv keeps its history."""
 
     def __post_init__(self) -> None:
+        if self.target is None and self.better is None:
+            raise ValueError(f'the measure {self.name} needs better="lower" or better="higher"')
         if self.target is None:
             choice("better", self.better, ("lower", "higher"))
         elif self.better:

@@ -217,7 +217,7 @@ class _Answers:
         claim.__name__ = "passes_the_check" if self.check else "agrees_with_the_reference"
         claim.__doc__ = "The answer equals that of the reference implementation, up to rounding error."
         if self.check:
-            claim.__doc__ = inspect.getdoc(self.check) or "The problem's check accepts the answer."
+            claim.__doc__ = inspect.getdoc(self.check) or "The answer must pass the problem's check."
         return with_named_arguments(claim, self.parameters)
 
     def _of_reference(self, case: Case) -> Any:

@@ -81,7 +81,8 @@ def _expect_numbers(what: str, answer: Any, right: Any, tolerance: float, scale:
     try:
         expect_close(what, np.where(settled, 0, got), np.where(settled, 0, wanted), tolerance, sizes)
     except Mismatch as error:
-        raise Mismatch(f"{error}{_IF_TERMS_CANCEL * (scale is None)}") from None
+        may_be_rounding = scale is None and np.array_equal(np.isfinite(got), np.isfinite(wanted))
+        raise Mismatch(f"{error}{_IF_TERMS_CANCEL * may_be_rounding}") from None
 
 
 def _whole(value: Any) -> np.ndarray:

@@ -1,8 +1,9 @@
 """One property on one input: what a child does for the gate, and a failure's script does again."""
 
+import inspect
 import resource
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Sized
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -66,7 +67,7 @@ class Examiner:
         self._given: Case = ()
 
     def build(self, attempt: Attempt) -> tuple[Case, Mapping[str, int]]:
-        """The arguments of the attempt's claim, and their sizes if a generator made them."""
+        """The arguments of the attempt's claim, and their sizes unless it is a named input."""
         claimed, given = self.properties[attempt.property], attempt.input
         if isinstance(given, str):
             return {each.name: each for each in claimed.fixed}[given].make(), {}
@@ -74,7 +75,12 @@ class Examiner:
             assert isinstance(claimed.inputs, Inputs)
             case, draw = claimed.inputs.make(given, self.data)
             return case, draw.sizes
-        return given, {}
+        _solve, *names = inspect.signature(claimed.claim).parameters
+        return given, {
+            f"len({name})": len(value)
+            for name, value in zip(names, given, strict=False)
+            if isinstance(value, Sized) and getattr(value, "ndim", 1)
+        }
 
     def check(self, attempt: Attempt, case: Case) -> float | None:
         """Raise `Mismatch` if the contender breaks the attempt's property on `case`, which it builds."""

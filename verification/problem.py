@@ -25,6 +25,16 @@ A test for bias returns the smallest relative bias that it would have detected. 
 """
 
 
+def as_case(drawn: object) -> Case:
+    """What a hypothesis strategy drew, as the arguments of one call."""
+    if not isinstance(drawn, tuple | list):
+        raise TypeError(
+            f"a strategy of inputs must give tuples of arguments, but it gave {drawn!r:.80}. "
+            "For a function of one argument, use st.tuples(strategy)"
+        )
+    return tuple(drawn)
+
+
 class Role(StrEnum):
     """Whose a contender is."""
 
@@ -99,7 +109,7 @@ class Property:
     inputs: "Inputs | SearchStrategy[Case] | None" = None
     fixed: tuple[Input, ...] = ()
     examples: int = 200
-    """How many inputs a hypothesis strategy gives at effort 1."""
+    """How many short inputs a hypothesis strategy gives at effort 1. It gives about as many long ones."""
     budget: float = 10e6
     """The work that a generator's inputs may cost at effort 1, in the units of `Inputs.work`."""
     methods: tuple[str, ...] = ()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import strategies as st
 
-from twinbench.suite import Problem
+from twinbench.suite import Measure, Problem
 from twinbench.verification.candidate import candidate
 from twinbench.verification.expect import Mismatch
 from twinbench.verification.solver import Solver
@@ -42,3 +42,13 @@ def test_lambdas_are_properties_that_go_by_their_place():
     found["property_1"]([1])
     with pytest.raises(Mismatch, match="returned False"):
         found["property_2"]([1])
+
+
+def test_a_scale_is_not_suggested_for_an_answer_that_should_be_infinite():
+    with pytest.raises(Mismatch, match=r"expected inf$"):
+        claims(lambda values: 1e308)["agrees_with_the_reference"]([math.inf])
+
+
+def test_a_measure_must_say_which_way_is_better():
+    with pytest.raises(ValueError, match='size needs better="lower" or better="higher"'):
+        Measure("size", len)

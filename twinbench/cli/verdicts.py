@@ -36,7 +36,7 @@ def show_verdicts(console: Console, verdicts: Sequence[Verdict]) -> None:
                 _line(console, "; ".join([f"{check.status:7} {check.name}", *check.remarks]), 2)
             if check.status == "failed":
                 _line(console, check.explanation, 10)
-        if verdict.printed:
+        if verdict.printed and not any(check.failure and check.failure.output for check in verdict.failed):
             _line(
                 console,
                 f"It printed some output, which is allowed. The output ends with: {verdict.printed[-300:]!r}",

@@ -33,9 +33,10 @@ def describe(examiner: Examiner, attempt: Attempt) -> str:
     signature = inspect.signature(examiner.properties[attempt.property].claim)
     _solve, *named = signature.bind(None, *case).arguments.items()
     with np.printoptions(floatmode="unique", threshold=_SHOWN_CELLS, legacy="1.25"):
-        lines = [
-            f"{name} = {textwrap.indent(str(value), ' ' * (len(name) + 3)).lstrip()}" for name, value in named
-        ]
+        shown = {name: repr(value) if isinstance(value, str) else str(value) for name, value in named}
+    lines = [
+        f"{name} = {textwrap.indent(text, ' ' * (len(name) + 3)).lstrip()}" for name, text in shown.items()
+    ]
     shapes = [
         f"{name} has the shape {value.shape}"
         for name, value in named

@@ -13,15 +13,15 @@ from twinbench.core.arguments import choice
 from twinbench.verification.attempt import Attempt, Outcome
 from twinbench.verification.candidate import expect_to_load
 from twinbench.verification.child import Child
-from twinbench.verification.gate import explanation, plan
+from twinbench.verification.gate import explanation, long_collections, plan
 from twinbench.verification.gate.explanation import Finding
 from twinbench.verification.gate.process import Process
 from twinbench.verification.gate.shrinking import restart_work
-from twinbench.verification.gate.strategy_search import smallest_failure
+from twinbench.verification.gate.strategy_search import Enough, smallest_failure
 from twinbench.verification.gate.terms import Terms
 from twinbench.verification.gate.time_budget import TimeBudget
 from twinbench.verification.inputs import Inputs, Recipe
-from twinbench.verification.problem import Contender, Input, Problem, Property, Role
+from twinbench.verification.problem import Case, Contender, Input, Problem, Property, Role
 from twinbench.verification.verdict import EXHAUSTED, STUCK, Check, Fault, Verdict, in_words
 
 _EARLY_SHARE = 0.2
@@ -36,6 +36,8 @@ _MOST_OWED_WORK = 5e4
 """A round's first inputs are tried whatever its budget, unless their many calls cost this much."""
 _CHEAP_WORK = 40_000
 """Rounds of such inputs have their share of the time to themselves. A timeout on one suggests a hang."""
+_FEWEST_EXAMPLES = 20
+"""A hypothesis strategy gives this many short inputs, however low the effort."""
 
 
 def verify(problem: Problem, contender: Contender, terms: Terms, child: Child) -> Verdict:
@@ -159,6 +161,8 @@ class _Search:
                 yield _Step(claimed.name, False, each.allowance, partial(run, 1.0))
         elif claimed.inputs is not None:
             yield _Step(claimed.name, True, 0, partial(self._try_strategy, claimed))
+            self._planned_work += claimed.budget * self._terms.effort
+            yield _Step(claimed.name, False, _CHEAP_WORK, partial(self._try_long_collections, claimed))
         for named in claimed.fixed:
             if not named.large or self._terms.effort >= _EFFORT_FOR_LARGE_NAMED:
                 cost = math.inf if named.large else 0
@@ -256,10 +260,39 @@ class _Search:
         assert claimed.inputs is not None
         assert not isinstance(claimed.inputs, Inputs)
 
-        def attempt(case: tuple[object, ...]) -> Finding | None:
+        def attempt(case: Case) -> Finding | None:
             return self._count(check, self._process.attempt(Attempt(check.name, case)))
 
-        self._conclude(check, smallest_failure(claimed.inputs, claimed.examples, self._terms, attempt))
+        examples = max(min(claimed.examples, _FEWEST_EXAMPLES), round(claimed.examples * self._terms.effort))
+        self._conclude(check, smallest_failure(claimed.inputs, examples, self._terms, attempt))
+
+    def _try_long_collections(self, claimed: Property, check: Check) -> None:
+        """Try a strategy's inputs with ever longer lists and texts, until one of them is too slow."""
+        assert claimed.inputs is not None
+        assert not isinstance(claimed.inputs, Inputs)
+        shrinking = False
+
+        def attempt(case: Case) -> Finding | None:
+            nonlocal shrinking
+            outcome = self._process.attempt(trial := Attempt(check.name, case), small=False)
+            if _is_exhausted(outcome):
+                self._leave_out(check, in_words(self._process.examiner.build(trial)[1]))
+                raise Enough
+            found = self._count(check, outcome)
+            shrinking = shrinking or found is not None
+            if not shrinking:
+                self._time.record_answer(check.name, outcome.sizes, outcome.sizes, outcome.seconds)
+                if self._time.is_spent:
+                    check.left_out += 1
+                    raise Enough
+            return found
+
+        examples = round(claimed.examples * self._terms.effort / len(long_collections.BACKENDS))
+        for backend in long_collections.BACKENDS:
+            if examples and not check.failure and not check.left_out:
+                # Hypothesis begins each search with its simplest input.
+                found = smallest_failure(claimed.inputs, 1 + examples, self._terms, attempt, backend)
+                self._conclude(check, found)
 
     @staticmethod
     def _leave_out(check: Check, described: str) -> None:

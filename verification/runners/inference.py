@@ -13,7 +13,7 @@ from hypothesis.errors import NoSuchExample
 
 from twinbench.verification.gate.plan import examples
 from twinbench.verification.inputs import Inputs
-from twinbench.verification.problem import Case, Problem
+from twinbench.verification.problem import Case, Problem, as_case
 from twinbench.verification.runners.forms import (
     Array,
     Form,
@@ -85,7 +85,7 @@ def _samples(problem: Problem) -> list[Case]:
 
     settings = hypothesis.settings(max_examples=_SAMPLES, database=None, deadline=None, derandomize=False)
     with suppress(NoSuchExample):
-        hypothesis.find(first.inputs, note, settings=settings, random=Random(0))
+        hypothesis.find(first.inputs.map(as_case), note, settings=settings, random=Random(0))
     return seen
 
 
