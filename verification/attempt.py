@@ -79,7 +79,7 @@ class Examiner:
         return given, {
             f"len({name})": len(value)
             for name, value in zip(names, given, strict=False)
-            if isinstance(value, Sized) and getattr(value, "ndim", 1)
+            if isinstance(value, Sized) and getattr(value, "shape", None) != ()
         }
 
     def check(self, attempt: Attempt, case: Case) -> float | None:
