@@ -32,6 +32,8 @@ def load(path: Path) -> Results:
     path = path / RESULTS_FILE if path.is_dir() else path
     try:
         stored = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        raise FileNotFoundError(f"there are no stored results at {path}") from None
     except ValueError as error:
         raise ValueError(f"{path} is damaged, or is not a results file: {error}") from None
     found = stored.get("format") if isinstance(stored, dict) else None

@@ -58,7 +58,7 @@ def test_under_a_launcher_it_uses_those_ranks_resumes_and_prints_once(mpiexec, t
 
 
 SUITE = """
-import os, time
+import os, signal, time
 import numpy as np
 from twinbench.suite import Problem, Workload, inputs
 
@@ -85,6 +85,11 @@ def caching(points, comm):
 
 def crashing(points, comm):
     return os._exit(3) if comm.rank else right(points, comm)
+
+def interrupted(points, comm):
+    if comm.rank == int(os.environ["INTERRUPTED"]) and comm.size > 1:
+        signal.raise_signal(signal.SIGINT)
+    return right(points, comm)
 
 cloud = Workload("cloud", lambda seed: (np.random.default_rng(seed).random((64, 2)),))
 SPREAD = Problem("spread", reference=spread, inputs=inputs.points(), workloads=[cloud], tuned=right)
@@ -128,6 +133,15 @@ def test_a_candidate_that_is_wrong_only_on_an_empty_share_fails_the_gate_and_is_
         ("tuned", False),
         ("mine", True),
     ]
+
+
+@pytest.mark.parametrize("rank", [0, 1])
+def test_whichever_rank_notices_an_interrupt_says_how_to_resume(mpiexec, tmp_path, monkeypatch, rank):
+    (tmp_path / "own.py").write_text(SUITE)
+    monkeypatch.setenv("INTERRUPTED", str(rank))
+    command = ["scale", "spread", "--suite=own.py", "--candidate=own.py:interrupted", "--no-gate"]
+    done = mpiexec(2, f"{BRIEF}; from twinbench.cli.main import main; main({command})", status=130)
+    assert done.stderr.count("run the same command with --resume") == 1
 
 
 def test_a_candidate_that_ends_the_job_fails_by_name(ask, tmp_path):

@@ -1,9 +1,12 @@
 """Notices an MPI launcher, and ends a command on all of its ranks together."""
 
 import functools
+import signal
 import time
 import traceback
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 from twinbench.core.launcher import NEEDS_MPI, end_job, separate_jobs, told_rank, told_size
@@ -12,6 +15,11 @@ if TYPE_CHECKING:
     from mpi4py.MPI import Intracomm
 
 Value = TypeVar("Value")
+
+HOW_TO_RESUME = "To continue from what has been saved, run the same command with --resume."
+
+_HEAD_START = 2.0
+"""Seconds that an interrupted rank leaves the first to end the job, so that the message is printed once."""
 
 _PATIENCE = 5.0
 """Seconds that a rank which has refused its input waits for the others, who may be waiting for it."""
@@ -86,6 +94,24 @@ def abort() -> None:
         from mpi4py import MPI
 
         end_job(MPI.COMM_WORLD, f"twinbench: rank {_rank()} failed:\n{traceback.format_exc()}", 1)
+
+
+@contextmanager
+def resumable(comm: "Intracomm") -> Iterator[None]:
+    """Enclose work that ranks do together. Ctrl-C then ends them all, and says how to resume.
+
+    Any rank may have to say it, since one that waits inside MPI does not notice the signal.
+    """
+
+    def end(number: int, _frame: object) -> None:
+        time.sleep(_HEAD_START if comm.Get_rank() else 0)
+        end_job(comm, f"twinbench: interrupted. {HOW_TO_RESUME}", 128 + number)
+
+    before = signal.signal(signal.SIGINT, end)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def _joined() -> bool:

@@ -36,8 +36,6 @@ COMMANDS = (
 )
 """Each is a module here, with ``add_arguments(parser)``, ``run(arguments)`` and its help as its docstring."""
 
-
-_HOW_TO_RESUME = ". To continue from what has been saved, run the same command with --resume."
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 """Imports make about this many and free none. Searching them, then and at exit, is much of a small job."""
 
@@ -55,7 +53,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         outcome, complaint = _attempt(arguments)
     except KeyboardInterrupt:
         if launch.speaks():
-            print(f"twinbench: interrupted{_HOW_TO_RESUME * hasattr(arguments, 'resume')}", file=sys.stderr)
+            advice = f". {launch.HOW_TO_RESUME}" if hasattr(arguments, "resume") else ""
+            print(f"twinbench: interrupted{advice}", file=sys.stderr)
         return 128 + signal.SIGINT
     if launch.speaks():
         if complaint:

@@ -120,11 +120,12 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if (arguments.from_ranks or 1) >= workers.size:
         raise ValueError(f"--from-ranks must be less than the {workers.size} ranks that were started")
     arguments.ranks = workers.size
-    if not launch.speaks():
-        workers.serve()
-        return SILENCE
-    with workers.leading():
-        return measuring.outcome(_sweep(arguments, workers), arguments.out)
+    with launch.resumable(world):
+        if not launch.speaks():
+            workers.serve()
+            return SILENCE
+        with workers.leading():
+            return measuring.outcome(_sweep(arguments, workers), arguments.out)
 
 
 def _sweep(arguments: argparse.Namespace, workers: "Workers") -> "Results":
@@ -181,9 +182,7 @@ def _start_ranks(arguments: argparse.Namespace) -> "Results":
         if job.returncode and (results := _blame_the_candidate(arguments.out, started)):
             return results
         raise OSError(
-            f"the ranks ended early, with status {job.returncode}. To continue from the measurements that "
-            "were saved, run the same command with --resume."
-            f"\n{printed}".strip()
+            f"the ranks ended early, with status {job.returncode}. {launch.HOW_TO_RESUME}\n{printed}".strip()
         )
     if answer[1] == "error":
         raise ValueError(json.loads(answer[0])["error"])
