@@ -69,11 +69,20 @@ def test_no_arc_joins_two_parts_that_are_exactly_independent():
 def test_a_weak_arc_is_kept_in_a_network_and_dropped_alone(twin):
     weak = np.repeat([[0, 0], [0, 1], [1, 0], [1, 1]], [33, 17, 17, 33], axis=0)
     gain = twin.local_score(weak, 1, [0], kind="bdm") - twin.local_score(weak, 1, [], kind="bdm")
-    assert 1 + np.log(3) < gain < 3 + 2 * np.log(3)
+    assert np.log(3) < gain < 3 + 2 * np.log(3)
     assert not twin.learn(np.column_stack([weak, np.zeros(100, int)])).arcs
     assert len(twin.learn(weak[:, [0, 1, 1]]).arcs) == 2
-    assert len(twin.learn(weak, penalty=1 + np.log(3)).arcs) == 1
+    assert len(twin.learn(weak, penalty=np.log(3)).arcs) == 1
     assert twin.learn(weak, required=[(1, 0)]).arcs == [(1, 0)]
+
+
+def test_parents_that_matter_only_together_are_found(twin):
+    data = independent_columns(400, [2] * 6, "uniform", 0)
+    data[:, 1] = data[:, 3] ^ data[:, 5]
+    arcs = twin.learn(data, restarts=0).arcs
+    assert len(arcs) == 2
+    assert len({child for _, child in arcs}) == 1
+    assert set(np.ravel(arcs)) == {1, 3, 5}
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from tests.bayesnet_strategies import dags
 from twinbench import bayesnet
+from twinbench.benchmarks.bayesnet.workloads import sampled
 from twinbench.core.bayesnet.settings import COUNTED_KINDS, EQUIVALENT_KINDS, METHODS, Scoring
 from twinbench.core.bayesnet.table import read_table
 from twinbench.core.cores import at_most
@@ -76,6 +77,19 @@ def test_the_twins_agree_on_a_larger_network(method):
     frame = bayesnet.random_network(11, seed=3).sample(700)
     options = {"method": method, "restarts": 6, "tabu": 4, "lm_steps": 25}
     assert bayesnet.learn(frame, **options).arcs == reference.learn(frame, **options).arcs
+
+
+def test_the_twins_agree_on_which_of_several_copies_is_a_parent():
+    data = sampled(bayesnet.random_network(6, seed=2), 300, 0).case[0][:, [0, 1, 2, 1, 3, 4, 0, 5, 1]]
+    assert bayesnet.learn(data, restarts=20).arcs == reference.learn(data, restarts=20).arcs
+
+
+def test_the_twins_agree_if_more_parents_pay_than_are_remembered(monkeypatch):
+    monkeypatch.setattr("twinbench.impl.bayesnet.search.parent_set_cache.KEPT_ADDITIONS", 2)
+    monkeypatch.setattr("twinbench.reference.bayesnet.auto.KEPT_ADDITIONS", 2)
+    random = np.random.default_rng(0)
+    data = random.integers(2, size=(150, 1)) ^ (random.random((150, 8)) < 0.1)
+    assert bayesnet.learn(data, restarts=5).arcs == reference.learn(data, restarts=5).arcs
 
 
 @pytest.mark.parametrize("method", ["pc", "grow-shrink", "mmhc", "auto"])

@@ -11,13 +11,17 @@ AUTO_LEAST_GAIN = 3.0
 factor of e³ V². By Markov's inequality, one of the V² arcs among independent columns has that with a chance
 under e⁻³, or 1 in 20. To charge every arc as much would lose the weak arcs of real networks."""
 
-AUTO_RESTARTS_PER_VARIABLE, AUTO_EFFORT = 10, 200_000_000
-"""More restarts found nothing more on small networks. On large ones each meets more families, with more and
-larger tables, so restarts × variables × the sum of their squared numbers of states is held to the effort."""
+AUTO_RESTARTS, AUTO_RESTARTS_PER_VARIABLE = 300, 5
+"""With these, small networks nearly always reach the best score that any longer search found. Under 18
+variables there are few orders, and the square of their number takes the place of the first."""
 
-ROUNDS = ((4, 0.4), (0, 0.2), (4, 0.4))
-"""For each search over orders, its `Reordering.tucks` and its share of the restarts. Tucks are cheap, and
-mend most errors. Random places cost three times as much, and get out of deeper local optima."""
+AUTO_EFFORT = 50_000_000
+"""A restart that meets a new family scores every variable as a further parent. So restarts × the sum of the
+variables' squared numbers of states is held to this."""
+
+ROUND_TUCKS = (4, 0, 4, 0, 4)
+"""The `Reordering.tucks` of each search over orders. Tucks are cheap, and mend most errors. Random places
+cost three times as much, and get out of deeper local optima."""
 
 LOOK_AHEAD_SETS = 4
 """Between rounds, this many supersets of each child's parents are explored."""
@@ -33,16 +37,17 @@ MOST_PAIRED_VARIABLES = 64
 
 
 def rounds(search: Search) -> list[Search]:
-    """The searches over orders that ``auto`` makes in turn. Only the last drops weak components."""
+    """The searches over orders that share the restarts of ``auto``. Only the last drops weak components."""
+    count = len(ROUND_TUCKS)
     return [
         replace(
             search,
-            restarts=int(share * search.restarts),
+            restarts=(search.restarts + number) // count,
             seed=search.seed ^ number,
-            least_gain=search.least_gain if number == len(ROUNDS) - 1 else 0.0,
+            least_gain=search.least_gain if number == count - 1 else 0.0,
             reordering=Reordering(tucks),
         )
-        for number, (tucks, share) in enumerate(ROUNDS)
+        for number, tucks in enumerate(ROUND_TUCKS)
     ]
 
 
@@ -64,4 +69,5 @@ def restarts(table: Table, method: str) -> int:
     if method != "auto":
         return 0
     variables, squares = len(table.names), int(table.widths @ table.widths)
-    return min(AUTO_RESTARTS_PER_VARIABLE * variables, AUTO_EFFORT // (variables * squares))
+    wanted = min(AUTO_RESTARTS, variables**2) + AUTO_RESTARTS_PER_VARIABLE * variables
+    return min(wanted, AUTO_EFFORT // squares)
