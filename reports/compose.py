@@ -93,7 +93,7 @@ def _run_blocks(results: Results, draw_answers: Callable[[Answers], Block] | Non
             verdicts.sort(key=lambda each: each.role is not Role.CANDIDATE)
             blocks.append(Section("Properties", list(gate_blocks(verdicts))))
         yield Section(results.title(suite), blocks)
-    method = *(_METHOD if results.comparisons else ()), *(scaling.METHOD if results.sweeps else ())
+    method = *(_METHOD if results.comparisons else ()), *scaling.method(results.sweeps)
     yield Section("How this was measured", [*method, provenance(results)])
 
 

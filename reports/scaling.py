@@ -8,13 +8,17 @@ from twinbench.reports import curves
 from twinbench.reports.document import Block, Chart, Charts, Headline, Section, Table
 from twinbench.reports.wording import busy, counted, duration, figure, run_cells
 
-METHOD = (
+_MEASURED = (
     "Measured times come from real MPI ranks with one thread each. The clock starts when every rank has its "
     "part of the input in memory, and stops when the last rank has the answer. After a warm-up, the sizes "
     "and the numbers of ranks are timed in turn, and every answer is checked. In the figures, a dot is a "
-    "median, and a bar runs from the fastest run to the slowest. Speed-up is relative to one rank. Balance "
-    "is the mean computing time of the ranks divided by that of the slowest, taken step by step between "
-    "messages. It is 100% if no rank ever waits for another.",
+    "median, and a bar runs from the fastest run to the slowest. Speed-up is relative to one rank. Weak "
+    "efficiency is the time of one share on one rank, divided by that of P shares on P ranks. It can stay "
+    "near 100% only if the work grows in proportion to the size of the input."
+)
+_OF_OUR_CODE = (
+    "Balance is the mean computing time of the ranks divided by that of the slowest, taken step by step "
+    "between messages. It is 100% if no rank ever waits for another.",
     "For a modelled time, the same code runs on simulated ranks that take turns in one process. The model "
     "adds up the measured time of the slowest rank in each step, and the time that the messages would take "
     "at the measured latency and bandwidth. It assumes that each rank has its own core and memory. The "
@@ -25,7 +29,13 @@ _PROTOCOL = (
     "the distributed protocol alone. The time of each round is modelled from the measured work of the "
     "slowest node and of the supervisor, and from the messages of the busiest one. The counts are exact."
 )
+_IF_LINEAR = ". An efficiency of 100% is ideal only if the work is linear in the size."
 _SHARES = "Balance", "Compute", "Waiting", "Messages"
+
+
+def method(sweeps: Sequence[Sweep]) -> tuple[str, ...]:
+    """How the figures were obtained. Only our own code has a balance or a model."""
+    return (_MEASURED,) * bool(sweeps) + _OF_OUR_CODE * any(sweep.timed for sweep in sweeps)
 
 
 def sweep_section(sweep: Sweep) -> Section:
@@ -193,7 +203,7 @@ def _candidates(sweep: Sweep, kind: str) -> Table:
     strong, found = kind == "strong", sweep.contenders
     ours = {(point.size, point.ranks): point for point in sweep.points if point.basis is Basis.MEASURED}
     return Table(
-        f"{sweep.benchmark}: {kind} scaling of the candidates, measured",
+        f"{sweep.benchmark}: {kind} scaling of the candidates, measured{_IF_LINEAR * (not strong)}",
         ["Candidate", "Ranks", sweep.unit.title(), "Median", "Fastest to slowest", "Runs"]
         + ["Speed-up"] * strong
         + ["Efficiency"]

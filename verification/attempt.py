@@ -76,11 +76,7 @@ class Examiner:
             case, draw = claimed.inputs.make(given, self.data)
             return case, draw.sizes
         _solve, *names = inspect.signature(claimed.claim).parameters
-        return given, {
-            f"len({name})": len(value)
-            for name, value in zip(names, given, strict=False)
-            if isinstance(value, Sized) and getattr(value, "shape", None) != ()
-        }
+        return given, dict(size for pair in zip(names, given, strict=False) for size in _sizes(*pair))
 
     def check(self, attempt: Attempt, case: Case) -> float | None:
         """Raise `Mismatch` if the contender breaks the attempt's property on `case`, which it builds."""
@@ -138,6 +134,14 @@ class Examiner:
         outcome.calls, outcome.seconds = max(1, CLOCK.calls), CLOCK.spent * share_of_a_core()
         outcome.processes_lost = CLOCK.processes_lost
         return outcome
+
+
+def _sizes(name: str, value: Any) -> list[tuple[str, int]]:
+    """The length of an argument, or that of each axis if it has several."""
+    shape = getattr(value, "shape", None)
+    if isinstance(shape, tuple) and len(shape) != 1:
+        return [(f"{name}.shape[{axis}]", length) for axis, length in enumerate(shape)]
+    return [(f"len({name})", len(value))] if isinstance(value, Sized) else []
 
 
 def _fault_of(error: Mismatch) -> Fault:

@@ -63,7 +63,10 @@ def _candidates(
     found = candidates.chosen(settings, [problem], load=True)
     for each in found:
         if not rank_counts(each):
-            raise ValueError(f"the candidate {each.name} takes no `comm`, so it cannot run on ranks")
+            raise ValueError(
+                f"the candidate {each.name} takes no `comm`, so it cannot run on ranks. Give it a last "
+                "parameter `comm`, which in C or C++ is `MPI_Comm comm`"
+            )
         if each.name == "tuned":
             raise ValueError("tuned is the name of another contender: give the candidate a different name")
     if tuned and problem.family not in FAMILIES and "comm" in signature_of(tuned.solve).parameters:
@@ -90,7 +93,8 @@ def _input(benchmark: "Benchmark", arguments: argparse.Namespace, workers: "Work
         return inputs.Generated(benchmark, size, workers)
     if arguments.size or not benchmark.workloads:
         raise ValueError(
-            f"{benchmark.name} cannot generate an input of a chosen size here: give --workload or --data"
+            f"{benchmark.name} is timed on one of its workloads or on a file, and takes no --size. Give "
+            "--workload NAME or --data FILE. For another size, add a Workload to your suite"
         )
     by_name = {each.name: each for each in benchmark.workloads}
     usual = [each for each in benchmark.workloads if each.quick or arguments.full] or benchmark.workloads

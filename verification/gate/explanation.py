@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from twinbench.verification.attempt import Attempt
 from twinbench.verification.gate.process import Process
-from twinbench.verification.gate.script import describe, script
+from twinbench.verification.gate.script import describe, script, sharing
 from twinbench.verification.gate.shrinking import Shrinker
 from twinbench.verification.inputs import Inputs, Recipe
 from twinbench.verification.problem import Contender, Problem
@@ -64,8 +64,10 @@ def _needed(process: Process, earlier: list[Attempt], last: Attempt) -> list[Att
 
 def written_out(process: Process, problem: Problem, contender: Contender, found: Finding) -> Failure:
     """The failure, with its input and its script."""
+    given = describe(problem, process.examiner, found.attempts[-1])
+    on_ranks = found.failure.fault in (Fault.SPLIT, Fault.DEADLOCK)
     return replace(
         found.failure,
-        input=describe(process.examiner, found.attempts[-1]),
+        input=f"{given}\n{sharing(problem)}" if on_ranks else given,
         script=script(problem, contender, process.examiner, found.attempts),
     )

@@ -27,11 +27,13 @@ _SHOWN_CELLS = 200
 _SPELLED_ATTEMPTS = 4
 
 
-def describe(examiner: Examiner, attempt: Attempt) -> str:
+def describe(problem: Problem, examiner: Examiner, attempt: Attempt) -> str:
     """The arguments of the attempt's claim, with the shapes of those that are not plain to see."""
     case, _ = examiner.build(attempt)
     signature = inspect.signature(examiner.properties[attempt.property].claim)
     _solve, *named = signature.bind(None, *case).arguments.items()
+    if len(named) < len(case) == len(problem.parameters):  # The claim takes some of them as `*settings`.
+        named = list(zip(problem.parameters, case, strict=True))
     with np.printoptions(floatmode="unique", threshold=_SHOWN_CELLS, legacy="1.25"):
         shown = {name: repr(value) if isinstance(value, str) else str(value) for name, value in named}
     lines = [
@@ -43,7 +45,23 @@ def describe(examiner: Examiner, attempt: Attempt) -> str:
         if isinstance(value, np.ndarray) and (value.ndim > 1 or value.size > _SHOWN_CELLS)
     ]
     title = [attempt.input] if isinstance(attempt.input, str) else []
-    return "\n".join(title + shapes + lines)
+    others = [f"`{name}`" for name in shown if name not in problem.parameters]
+    note = (
+        f"The function is called as f({', '.join(problem.parameters)}). The property uses "
+        f"{' and '.join(others)} to make those calls or to check their answers."
+    )
+    return "\n".join(title + shapes + lines + [note] * bool(others))
+
+
+def sharing(problem: Problem) -> str:
+    """Which arguments the ranks share out, since a candidate may have expected others."""
+    if callable(problem.split):
+        return "The problem's `split` gives each rank its arguments."
+    cut = problem.parameters[:1] if problem.split is None else problem.split
+    whole = [name for name in problem.parameters if name not in cut]
+    parts = {"its own part of": cut, "the whole of": whole}
+    given = (f"{how} {' and '.join(f'`{name}`' for name in names)}" for how, names in parts.items() if names)
+    return f"Each rank gets {', and '.join(given)}."
 
 
 def script(problem: Problem, contender: Contender, examiner: Examiner, attempts: Sequence[Attempt]) -> str:

@@ -109,7 +109,7 @@ class Draw:
         value = self.number(
             name, simplest, lambda random: real_number(random, low, high, self.recipe.constants)
         )
-        return max(low, min(high, value))
+        return float(max(low, min(high, value)))
 
     def chance(self, name: str, margin: float = 1e-6) -> float:
         """A probability that is 0, or else at least `margin` from both 0 and 1."""

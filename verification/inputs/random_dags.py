@@ -14,14 +14,15 @@ def dags(variables: Bounds | None = None) -> Inputs:
 
     A bound is a most, or a least and a most.
     """
+    size = Size(1, 2**12 + 2, 7).within(variables)
     return Inputs(
-        {"variables": Size(1, 2**12 + 2, 7).within(variables)},
-        _build,
+        {"variables": size},
+        lambda draw: _build(draw, size.low),
         lambda sizes: sizes["variables"] * (20 + 0.5 * sizes["variables"]),
     )
 
 
-def _build(draw: Draw) -> tuple[Bools]:
+def _build(draw: Draw, fewest: int) -> tuple[Bools]:
     size = draw["variables"]
     dag = draw.one_of("base", _BASES)(draw, size)
     for name, (chance, change) in _CHANGES.items():
@@ -31,7 +32,7 @@ def _build(draw: Draw) -> tuple[Bools]:
     if size > 1 and (rng := draw.editing):
         dag = _edited(rng, dag)
     orders = {"causal": np.arange(size), "reversed": np.arange(size)[::-1], "any": draw.rng.permutation(size)}
-    order = draw.one_of("order", orders)[draw.kept("variables", size, 1)]
+    order = draw.one_of("order", orders)[draw.kept("variables", size, fewest)]
     dag = np.ascontiguousarray(dag[order][:, order])
     draw.sizes["parents"] = int(dag.sum(axis=0).max())
     return (dag,)

@@ -1,7 +1,7 @@
 """Sets of points."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -14,14 +14,21 @@ _FINEST, _LARGEST = 2.0**-498, 4.9e149
 """Coordinates are multiples of the one and at most the other, so unequal ones differ by 1e-150 to 1e150."""
 
 
-def points(rows: Bounds | None = None, columns: Bounds | None = None) -> Inputs:
+def points(
+    rows: Bounds | None = None,
+    columns: Bounds | None = None,
+    magnitude: float | tuple[float, float] | None = None,
+) -> Inputs:
     """Generates ``(points,)``: float64 ``[rows, columns]``, with at least two rows.
 
-    Coordinates that differ do so by between 1e-150 and 1e150. A bound is a most, or a least and a most.
+    Coordinates that differ do so by between 1e-150 and 1e150. A bound is a most, or a least and a most. With
+    ``magnitude=(least, most)``, no coordinate is over `most` in size, and unequal ones are `least` apart.
     """
+    sizes = {"rows": Size(2, 5_000_000, 200).within(rows), "columns": Size(1, 5_000, 24).within(columns)}
+    grid = None if magnitude is None else _grid_within(magnitude)
     return Inputs(
-        {"rows": Size(2, 5_000_000, 200).within(rows), "columns": Size(1, 5_000, 24).within(columns)},
-        _build,
+        sizes,
+        lambda draw: _build(draw, sizes, grid),
         lambda sizes: sizes["rows"] * (0.5 + 0.1 * sizes["columns"]),
         Source("points", _bounds),
     )
@@ -31,7 +38,19 @@ def _bounds(data: Data) -> dict[str, tuple[int, int]]:
     return {"rows": (2, data[0].shape[0]), "columns": (1, data[0].shape[1])}
 
 
-def _build(draw: Draw) -> tuple[Floats]:
+def _grid_within(magnitude: float | tuple[float, float]) -> tuple[float, float]:
+    """A power of two that all coordinates are multiples of, and the largest multiple that is allowed."""
+    least, most = magnitude if isinstance(magnitude, tuple) else (_FINEST, magnitude)
+    if not 1e-150 <= least <= most / 2 <= 1e150 / 2:
+        raise ValueError(
+            f"the magnitude {magnitude} must lie between 1e-150 and 1e150, and its upper bound must be at "
+            "least twice its lower bound"
+        )
+    step = 2.0 ** math.ceil(math.log2(least))
+    return step, math.floor(min(most, _LARGEST) / step) * step
+
+
+def _build(draw: Draw, sizes: Mapping[str, Size], grid: tuple[float, float] | None) -> tuple[Floats]:
     rows, columns = draw["rows"], draw["columns"]
     if draw.data:
         (whole,) = draw.data
@@ -44,8 +63,12 @@ def _build(draw: Draw) -> tuple[Floats]:
                 change(draw, values)
     if rng := draw.editing:
         _edit(rng, values)
-    values = values[draw.kept("rows", len(values), 2)][:, draw.kept("columns", values.shape[1], 1)]
-    return (np.ascontiguousarray(np.round(values.clip(-_LARGEST, _LARGEST) / _FINEST) * _FINEST),)
+    step, largest = grid or (_FINEST, _LARGEST)
+    if grid and (reach := np.abs(values).max()) and not step <= reach <= largest:
+        values = values / reach * largest  # Clipping or rounding alone would leave only ties.
+    values = values[draw.kept("rows", len(values), sizes["rows"].low)]
+    values = values[:, draw.kept("columns", values.shape[1], sizes["columns"].low)]
+    return (np.ascontiguousarray(np.round(values.clip(-largest, largest) / step) * step),)
 
 
 def _edit(rng: np.random.Generator, values: Floats) -> None:

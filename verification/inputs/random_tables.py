@@ -32,7 +32,9 @@ def tables(rows: Bounds | None = None, columns: Bounds | None = None, states: Bo
             _edit(rng, data, declared, sizes["states"].high)
         kept = draw.kept("columns", len(declared), sizes["columns"].low)
         draw.sizes["states"] = int(declared[kept].max())
-        return np.ascontiguousarray(data[draw.kept("rows", len(data), 1)][:, kept]), declared[kept]
+        return np.ascontiguousarray(data[draw.kept("rows", len(data), sizes["rows"].low)][:, kept]), declared[
+            kept
+        ]
 
     return Inputs(
         sizes,

@@ -47,7 +47,10 @@ class Compiler:
         if not (path := program_path(name)):
             raise Refusal(f"{name} is not installed: install {remedy}, or name one in ${variable}")
         self._source, self._command = source, [path, *options]
-        own = "CFLAGS" if source.language is Language.C else "CXXFLAGS"
+        own, other = ("CFLAGS", "CXXFLAGS") if source.language is Language.C else ("CXXFLAGS", "CFLAGS")
+        self._advice = [f"${other} is set, but a file in this language is built with ${own}."] * (
+            bool(os.environ.get(other)) and not os.environ.get(own)
+        )
         self._flags = [_OPTIMISATION, *_words_of(own), *_words_of("LDFLAGS")]
 
     def build(self, pointers: Mapping[str, str], sanitize: bool) -> Path:
@@ -75,7 +78,7 @@ class Compiler:
                 raise Refusal(USES_MPI)
             lines = done.stdout.replace(f"{glue.parent}/", "").splitlines()
             shown = [line for line in lines if not line.startswith(f"In file included from {glue.name}")]
-            raise Refusal("\n".join(["the compiler failed:", *shown[:_SHOWN_LINES]]))
+            raise Refusal("\n".join(["the compiler failed:", *shown[:_SHOWN_LINES], *self._advice]))
         return draft.rename(library)
 
     def inputs(self) -> list[Path]:

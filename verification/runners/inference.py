@@ -66,8 +66,7 @@ def types_of(problem: Problem) -> Types:
     except Unfit as error:
         raise ValueError(
             f"{problem.name} takes candidates in Python only, because {error}. Other languages can be given "
-            "only numbers, "
-            "text, arrays, and tuples, sets and dicts of numbers"
+            "only real numbers, text, arrays, and tuples, sets and dicts of numbers"
         ) from None
 
 
@@ -157,6 +156,8 @@ def _array(what: str, values: Sequence[Any]) -> Form:
 def _kind(what: str, array: np.ndarray) -> Kind:
     if array.dtype == object and set(map(type, array.flat)) == {int}:
         return Kind.INT
+    if array.dtype.kind == "c":
+        raise Unfit(f"{what} holds complex numbers (use an axis of length 2 for their two parts instead)")
     if array.dtype.kind not in _KINDS:
         raise Unfit(f"{what} holds {array.item(0) if array.size else array.dtype!r:.60}")
     return _KINDS[array.dtype.kind]

@@ -18,6 +18,11 @@ from twinbench.verification.runners.source import Language, Source
 _EXPORTED = "twinbench_exported_{}"
 _REFERENCE = "twinbench_reference"
 """If a library has a function pointer of this name, it is pointed at the reference."""
+_REMEDIES = {
+    "undefined symbol": "Build it with the source file or the library that defines this symbol. twinbench "
+    "takes those from $CFLAGS for C or $CXXFLAGS for C++, and from $LDFLAGS",
+    "cannot open shared object file": "Add the folder of that library to $LD_LIBRARY_PATH",
+}
 
 
 class Library(Runner):
@@ -165,7 +170,8 @@ def _open(path: str) -> ctypes.CDLL:
     except OSError as error:
         if re.search(r"undefined symbol: (MPI_|ompi_)", str(error)):
             raise Refusal(USES_MPI) from None
-        raise Refusal(f"it cannot be loaded: {str(error).removeprefix(f'{path}: ')}") from None
+        remedy = next((f". {advice}" for sign, advice in _REMEDIES.items() if sign in str(error)), "")
+        raise Refusal(f"it cannot be loaded: {str(error).removeprefix(f'{path}: ')}{remedy}") from None
 
 
 def _handle(comm: Any) -> ctypes.c_int | ctypes.c_void_p:

@@ -28,7 +28,7 @@ def splits_on(counts: Iterable[int]) -> list[Split]:
 def in_words(split: Split) -> str:
     if len(split) == 1:
         return "on 1 rank"
-    return f"on {len(split)} ranks with shares in the proportions {' : '.join(map(str, split))}"
+    return f"on {len(split)} ranks that share the input in the ratio {':'.join(map(str, split))}"
 
 
 def runs_of(places: Sequence[int], split: Split, *case: Any) -> list[Case]:

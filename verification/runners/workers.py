@@ -164,7 +164,7 @@ class Workers(Runner):
         if not self._on_ranks:
             return ""
         if not returned:
-            asleep = ", and the ranks outside `comm` took no part in the call" * (
+            asleep = " (a collective call on MPI_COMM_WORLD never returns, so use `comm`)" * (
                 ranks < len(self._connections)
             )
             return f"no rank had returned{asleep}"

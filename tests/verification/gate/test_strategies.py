@@ -2,6 +2,7 @@
 
 import time
 
+import numpy as np
 import pytest
 from hypothesis import strategies as st
 
@@ -54,3 +55,8 @@ def test_an_empty_text_can_be_seen_in_a_failure(judge):
 def test_a_strategy_that_gives_no_tuples_is_refused(judge):
     with pytest.raises(TypeError, match=r"use st\.tuples"):
         judge(lambda values: len(values), st.text())
+
+
+def test_the_verdict_gives_the_length_of_each_axis_of_an_array(judge):
+    verdict = judge(lambda values: len(values), st.tuples(st.just(np.zeros((2, 7)))))
+    assert "largest sizes: values.shape[0] 2, values.shape[1] 7" in verdict.summary

@@ -132,3 +132,39 @@ def test_the_default_effort_reaches_far_in_every_dimension(problem, reach):
 def test_every_generator_of_a_problem_builds_its_inputs(problem):
     for claimed in filter(lambda each: isinstance(each.inputs, Inputs), problem.properties):
         assert len(list(examples(claimed.inputs, 10, 5_000, seed=1))) == 10
+
+
+@pytest.mark.parametrize(
+    ("generator", "least"),
+    [
+        (inputs.points(rows=(5, 9), columns=(3, 3)), (5, 3)),
+        (inputs.measurements(rows=(5, 9), columns=(3, 3)), (5, 3)),
+        (inputs.tables(rows=(5, 9), columns=(3, 3)), (5, 3)),
+        (inputs.dags(variables=(4, 9)), (4, 4)),
+    ],
+)
+def test_shrinking_cannot_cut_an_input_below_its_lower_bounds(generator, least):
+    sizes = {name: min(size.high, 9) for name, size in generator.sizes.items()}
+    cuts = tuple((name, 0, 1) for name in sizes for _ in range(9))
+    (array, *_), _ = generator.make(Recipe(0, sizes, cuts=cuts))
+    assert array.shape == least
+
+
+@pytest.mark.parametrize(("magnitude", "least", "most"), [((1e-3, 50), 1e-3, 50), (1, 1e-150, 1)])
+def test_points_keep_within_a_magnitude_and_stay_varied(magnitude, least, most):
+    drawn = [points for (points,) in examples(inputs.points(magnitude=magnitude), 300, 2_000)]
+    for points in drawn:
+        gaps = np.diff(np.sort(points, axis=0), axis=0)
+        assert np.abs(points).max() <= most
+        assert np.all((gaps == 0) | (gaps >= least))
+    assert np.mean([np.ptp(points, axis=0).any() for points in drawn]) > 0.6
+
+
+@pytest.mark.parametrize("magnitude", [0, -1, math.inf, math.nan, (1, 1), (0, 1), (10, 1)])
+def test_an_impossible_magnitude_is_refused(magnitude):
+    with pytest.raises(ValueError, match="the magnitude"):
+        inputs.points(magnitude=magnitude)
+
+
+def test_a_real_number_is_a_float_even_at_a_bound_that_was_written_as_an_integer():
+    assert type(inputs.Draw(Recipe(0, {}, choices={})).real("width", 0.5, 1)) is float

@@ -159,13 +159,20 @@ def test_a_changed_header_and_changed_flags_are_compiled_and_recorded(solver, mo
             COUNT.replace("const int64_t *edges", "const int *edges") + ") { return 0; }",
             r"as\nint f\(const int64_t",
         ),
-        (COUNT + ") { int absent(void); return absent(); }", "undefined symbol: absent"),
+        (COUNT + ") { int absent(void); return absent(); }", "undefined symbol: absent. Build it with"),
         ("#include <mpi.h>\n" + COUNT + ") { return MPI_Barrier(MPI_COMM_WORLD); }", "takes no `comm`"),
     ],
 )
 def test_what_cannot_be_built_is_refused_in_the_tools_words(solver, source, words):
     with pytest.raises(Refusal, match=words):
         solver("triangle-count", "a.c:f", source)(EDGES, 3)
+
+
+def test_flags_that_were_set_for_the_other_language_are_pointed_out(solver, monkeypatch):
+    monkeypatch.delenv("CFLAGS", raising=False)
+    monkeypatch.setenv("CXXFLAGS", "-Iinclude")
+    with pytest.raises(Refusal, match=r"\$CXXFLAGS is set, but .* is built with \$CFLAGS"):
+        solver("triangle-count", "a.c:f", f'#include "own.h"\n{COUNT}) {{ return 0; }}')(EDGES, 3)
 
 
 def test_a_missing_compiler_is_bad_usage_that_says_what_to_install(monkeypatch):
