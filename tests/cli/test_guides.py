@@ -82,7 +82,7 @@ def test_candidates_in_c_and_on_ranks_pass(follow):
 
 
 def test_a_problem_of_ones_own_is_checked_timed_and_reported(follow):
-    assert follow("own-problem.md") == [1, 0, 0]
+    assert follow("own-problem.md") == [1, 0, 0, 0]
     assert "SciPy" in Path("results/report.html").read_text()
 
 
