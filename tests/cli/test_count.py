@@ -14,7 +14,7 @@ CLIQUE = "".join(f"{a} {b}\n" for a, b in itertools.combinations(range(5), 2))
 def test_every_pattern_of_a_clique_is_counted(ask, tmp_path):
     (tmp_path / "k5.txt").write_text(CLIQUE + "1 0\n9 9\n")
     answer = ask("count", tmp_path / "k5.txt", "--pattern=wedge", "--pattern=square", "--pattern=4-clique")
-    assert "Left out 2 pairs" in answer.pop("notes")[-1]
+    assert answer.pop("notes")[-1].endswith("repeat an edge in either direction: 2.")
     assert answer == {
         "vertices": 6,
         "edges": 10,

@@ -63,7 +63,9 @@ def run(arguments: argparse.Namespace) -> Outcome:
     counts = {"vertices": found.pop("vertex") + graph.isolated} | {f"{name}s": n for name, n in found.items()}
     notes = list(graph.notes)
     if dropped := ranks.total(len(edges)) - counts["edges"]:
-        notes.append(f"Left out {dropped:,} pairs that are loops, or repeat an edge in either direction.")
+        notes.append(
+            f"Pairs left out because they are loops, or repeat an edge in either direction: {dropped:,}."
+        )
     answer = Answer(
         counts,
         ("pattern", "count"),

@@ -1,9 +1,12 @@
 import gzip
 
 import networkx as nx
+import numpy as np
 import polars as pl
 import pytest
+import xlsxwriter
 
+from tests.core.files.conftest import saved
 from twinbench.core.files.graphs import as_arrays, read_vertices
 from twinbench.core.files.matching import matched
 from twinbench.core.files.options import Options
@@ -174,3 +177,94 @@ def test_a_title_is_not_taken_for_the_header_of_lists(files):
     with pytest.raises(ValueError, match=r"line 2 .*--skip 1"):
         files.edges(text, adjacency="lists", header=True)
     assert len(files.edges(text, adjacency="lists", header=True, skip=1)) == 3
+
+
+NOMINATIONS = [[0, 1, 2], [1, 2, 3], [2, 3, 0], [3, 4, 0], [4, 0, 1]]
+
+
+@pytest.mark.parametrize("label", [str, "ABCDE".__getitem__], ids=["numbers", "names"])
+@pytest.mark.parametrize(
+    "header", ["Student,Friend 1,Friend 2", "pupil_id,pal1,pal2", "Author 1,Author 2,Author 3"]
+)
+def test_a_third_column_of_vertices_is_not_left_out(files, header, label):
+    text = "\n".join([header, *(",".join(map(label, row)) for row in NOMINATIONS)])
+    with pytest.raises(ValueError, match=r"(seems to hold vertices|not clear which).*--adjacency lists"):
+        files.edges(text)
+    assert len(files.edges(text, adjacency="lists", header=True)) == 10
+    assert len(files.edges(text, columns=["2,3"])) == 5
+
+
+@pytest.mark.parametrize("first", ["id", "edge_id", "week", ""])
+def test_the_number_of_an_edge_is_not_a_third_vertex(files, first):
+    text = f"{first},user1,user2\n" + "".join(f"{place},{a},{b}\n" for place, a, b in NOMINATIONS)
+    assert files.edges(text) == [(a, b) for _, a, b in NOMINATIONS]
+
+
+def test_lists_of_neighbours_are_read_from_a_spreadsheet(files):
+    def workbook(rows):
+        def write(stream):
+            with xlsxwriter.Workbook(stream) as book:
+                sheet = book.add_worksheet()
+                for line, row in enumerate(rows):
+                    sheet.write_row(line, 0, row)
+
+        return saved(write)
+
+    wide = workbook([["Student", "Friend 1", "Friend 2"], [9], ["Ann Lee", "Bo", 7], [], ["Bo", None, 7]])
+    graph = files.graph(wide, adjacency="lists", header=True)
+    assert (graph.ends.rows(), graph.isolated) == ([("Ann Lee", "Bo"), ("Ann Lee", "7"), ("Bo", "7")], 1)
+    in_one_cell = workbook([["Ann", "Bo, Cy"], ["Bo", "Cy"], ["Cy", "Ann"]])
+    assert files.edges(in_one_cell, adjacency="lists") == [
+        ("Ann", "Bo"),
+        ("Ann", "Cy"),
+        ("Bo", "Cy"),
+        ("Cy", "Ann"),
+    ]
+
+
+def test_the_option_for_lists_is_never_ignored(files):
+    with pytest.raises(ValueError, match="Leave out --columns"):
+        files.edges("a,b,c\nb,c,a\n", adjacency="lists", columns=["1,2"])
+    with pytest.raises(ValueError, match="Save the file as CSV"):
+        files.edges(saved(lambda stream: np.save(stream, NOMINATIONS)), adjacency="lists")
+
+
+def test_a_cell_that_lists_a_group_is_not_read_as_one_name(files):
+    text = "Paper,Authors\nP1,Ann; Bo; Cy\nP2,Bo; Di\nP3,Ann; Di; Ed\nP4,Cy; Ed\n"
+    with pytest.raises(ValueError, match=r"'Authors' look like lists of vertices.*a row of its own"):
+        files.edges(text, header=True)
+    places = 'from,to\nAnn,"Austin, TX, USA"\nBo,"Dallas, TX, USA"\nCy,"Paris, France"\nDi,Monaco\n'
+    assert len(files.edges(places)) == 4
+
+
+LISTS = "Ann,Bo,Cy\nBo,Cy,\nCy,,\nDi,,\n"
+SAME_LISTS = {
+    "all quoted": ('"Ann","Bo","Cy"\n"Bo","Cy",""\n"Cy","",""\n"Di","",""\n', {}),
+    "some quoted": (LISTS.replace("Ann,Bo", 'Ann,"Bo"'), {}),
+    "padded as by R": ("Ann,Bo,Cy\nBo,Cy,NA\nCy,NA,NA\nDi,NA,NA\n", {"missing": ["NA"]}),
+    "from the second column": ("".join(f",{line}\n" for line in LISTS.split()), {}),
+    "a footer": (LISTS + "Total,2,1\n", {"footer": 1}),
+    "two spellings": (LISTS.replace("Cy,,", "CY,,"), {"spellings": "merge"}),
+}
+
+
+@pytest.mark.parametrize(("text", "options"), SAME_LISTS.values(), ids=SAME_LISTS)
+def test_the_same_lists_however_they_were_saved(files, text, options):
+    graph = files.graph(text, adjacency="lists", **options)
+    assert (graph.ends.rows(), graph.isolated) == ([("Ann", "Bo"), ("Ann", "Cy"), ("Bo", "Cy")], 1)
+
+
+REFUSED_LISTS = {
+    "padding": (LISTS.replace("Bo,Cy,\n", "Bo,Cy,NA\n"), "line 2 has 'NA'. Pass --missing"),
+    "no vertex": (LISTS + ",Ann,Bo\n", "line 5 has neighbours, but"),
+    "a broken quotation": (LISTS + '"Ed\nLee",Ann\n', "line 5 opens"),
+    "a further column": ('Ann,"Bo, Cy",x\nBo,"Ann, Cy",x\nCy,Ann,x\n', "look like lists"),
+    "two spellings": (LISTS + "Ed,bo\n", "--spellings merge"),
+    "nothing": ("# no lists\n", "no rows"),
+}
+
+
+@pytest.mark.parametrize(("text", "cause"), REFUSED_LISTS.values(), ids=REFUSED_LISTS)
+def test_doubtful_lists_are_refused(files, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        as_arrays([files.graph(text, adjacency="lists")], Ranks())

@@ -23,7 +23,7 @@ _ARFF_TYPE = re.compile(
 
 def read_worksheet(source: Source, options: Options, is_header: HeaderRule, ranks: Ranks) -> Block:
     """The sheet that holds a table, with every cell as text."""
-    name, cells = _worksheet(source)
+    name, cells = worksheet(source)
     skip = options.skip or 0
     head = cells.slice(skip, HEAD_ROWS).fill_null("").rows()
     rows = [Row(line, list(row)) for line, row in enumerate(head, skip + 1)]
@@ -33,7 +33,8 @@ def read_worksheet(source: Source, options: Options, is_header: HeaderRule, rank
     return Block(cells[share], _numbers(share) + layout.first.line, layout, [f"Read the sheet {name!r}."])
 
 
-def _worksheet(source: Source) -> tuple[str, pl.DataFrame]:
+def worksheet(source: Source) -> tuple[str, pl.DataFrame]:
+    """The name of the sheet that holds a table, and its cells as text from line 1."""
     import fastexcel
 
     if source.head.startswith(b"PK"):

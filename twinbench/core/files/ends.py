@@ -27,6 +27,9 @@ _ATTRIBUTE = re.compile(
     r"(?i)(.*[\W_])?(weight|time(stamp)?|date(time)?|year|valid|rating|count|sign|cost|distance)([\W_].*)?"
 )
 _PERIOD = re.compile(r"(?i)t|(time[ _]?)?(step|day|week|month|season|round|period|wave|frame|snapshot|layer)")
+_EDGE_NUMBER = re.compile(
+    r"(?i)column 1|unnamed: 0|(edge|link|tie|pair|row|record|match|game)?[ _]?(id|index|no\.?|number|#)?"
+)
 _ARROW = r"^[-<>=→↔:|]+$"
 _MOST_COMPARED = 12  # Columns among which to look for a better pair.
 _SAMPLED = 100_000  # Rows in which the two ends of a graph of any size that we read share some labels.
@@ -88,9 +91,43 @@ def end_columns(sheet: Sheet, names: list[str], options: Options) -> list[str]:
         ends = [name for name in names if name in named[0]]
     else:
         ends = names if possible == names and len(names) == 2 else _likely_ends(sheet, names, possible)
+        _refuse_further_vertices(sheet, ends, possible[:_MOST_COMPARED])
     if others := [name for name in names if name not in ends]:
         sheet.notes.append(f"Left out {listed(others)}. To use other columns as the ends, pass --columns.")
     return ends
+
+
+def _refuse_further_vertices(sheet: Sheet, ends: list[str], names: list[str]) -> None:
+    """Refuse a third column of vertices, as under ``student,friend 1,friend 2``: its edges would be lost."""
+    others = [name for name in names if name not in ends]
+    if not others:
+        return
+    sample = sheet.gathered(sheet.sample(sheet.only([*ends, *others]), _SAMPLED)).cast(pl.String)
+    vertices = pl.concat(sample[ends].get_columns()).unique().implode()
+    stems = {_stem(name) for name in ends} if sheet.headed else set()
+    for name in others:
+        labels = sample[name].drop_nulls().unique()
+        # Weights and times share numbers with the vertices, so only the header can show what numbers are.
+        named = labels.cast(pl.Float64, strict=False).has_nulls()
+        owner = (
+            len(stems) == 1
+            and name == names[0]
+            and labels.len() == sample.height
+            and not (_EDGE_NUMBER.fullmatch(name) or _PERIOD.fullmatch(name))
+        )
+        shared = (named or owner) and 2 * labels.is_in(vertices).sum() > labels.len()
+        if shared or stems == {_stem(name)}:
+            raise ValueError(
+                f"{sheet.name}: {name!r} seems to hold vertices, as {ends[0]!r} and {ends[1]!r} do. If each "
+                "row has a vertex and then its neighbours, "
+                f"pass --adjacency lists{' --header' * sheet.headed}. "
+                f"If each row is one edge, name its ends, as in {sheet.option('--columns', ends)}. "
+                "If each row is a group whose members are all joined, give each pair a row of its own"
+            )
+
+
+def _stem(name: str) -> str:
+    return name.rstrip("0123456789")
 
 
 def _likely_ends(sheet: Sheet, names: list[str], possible: list[str]) -> list[str]:
@@ -153,7 +190,7 @@ def _likely_ends(sheet: Sheet, names: list[str], possible: list[str]) -> list[st
 
 def _belong_together(pair: Sequence[str], names: Sequence[str]) -> bool:
     """Whether `pair` is named like ``user1`` and ``user2``, and is no part of a longer series in `names`."""
-    stems = [name.rstrip("0123456789") for name in names]
+    stems = list(map(_stem, names))
     return bool(_named_pairs(pair, _PLACES)) and stems.count(stems[names.index(pair[0])]) <= 2
 
 
@@ -196,8 +233,9 @@ def required_matrix(sheet: Sheet, names: list[str]) -> Matrix:
     if matrix := _as_matrix(sheet, names, asked=True):
         return matrix
     raise ValueError(
-        f"{sheet.name}: its {sheet.height():,} rows of {len(names):,} cells are no adjacency matrix, which "
-        "is a square of finite numbers, with a label for each vertex or with none"
+        f"{sheet.name}: its {sheet.height():,} rows of {len(names):,} cells are not an adjacency matrix. "
+        "That must be square, with a label for each vertex or with no labels. Each entry must be a finite "
+        "number or blank, so write 1 for a mark such as x"
     )
 
 

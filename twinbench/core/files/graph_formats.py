@@ -14,12 +14,14 @@ from xml.etree import ElementTree
 import polars as pl
 
 from twinbench.core.files.arrays import is_sparse, read_array
+from twinbench.core.files.containers import worksheet
 from twinbench.core.files.ends import MOST_EDGE_COLUMNS
 from twinbench.core.files.formats import ARRAYS, Format, recognise, rough_head
 from twinbench.core.files.layout import HEAD_ROWS, is_word, undecided
 from twinbench.core.files.neighbour_cells import items, lists_vertices
 from twinbench.core.files.options import Options
 from twinbench.core.files.source import HEAD_BYTES, Source, chosen
+from twinbench.core.files.spellings import meaning
 
 MOST_MARKUP_BYTES = 256 << 20
 """Less than for other formats, since every element of GraphML, GEXF or GML becomes a Python object."""
@@ -28,6 +30,7 @@ _METIS_SUFFIXES = (".graph", ".metis", ".chaco")
 _MOST_VERTICES = 2**62
 _WORD = r'"[^"]*"|[^\s,;|:]+(?::+[^\s,;|:]+)*'  # In a list of neighbours, a colon may follow the vertex.
 _NAME = r'"[^"]*"|[^\s,;|:](?:[^\t,;|:]*[^\s,;|:])?'
+_PADDING = r"(?i)^(#?n/?a|nan|null|none|-+|\?|\.)$"
 _WORDS = pl.col("words").list
 _FIRST_TWO = _WORDS.get(0, null_on_oob=True).alias("a"), _WORDS.get(1, null_on_oob=True).alias("b")
 
@@ -60,6 +63,10 @@ def read_whole_graph(source: Source, options: Options) -> Labelled | None:
             if options.columns or options.adjacency in ("matrix", "ends")
             else _read_unmarked(source, options)
         )
+    if kind is Format.WORKBOOK and options.adjacency == "lists" and not options.columns:
+        name, cells = worksheet(source)
+        lines = cells.select(words=pl.concat_list(pl.all()).list.drop_nulls(), headless=pl.first().is_null())
+        return _from_lists(lines.with_row_index("line", 1), options, [f"Read the sheet {name!r}."])
     if kind in ARRAYS:
         array, notes = read_array(source, kind, options)
         if is_sparse(array) or kind is Format.MATRIX_MARKET:
@@ -309,9 +316,23 @@ def _read_lists(text: str, options: Options) -> Labelled:
     if re.search(r"(?m) \{('.*)?\}$", text):
         raise ValueError("it has networkx's lists on several lines. Save it with write_adjlist")
     lines = _lines(text, r"[#%]|$", _word_pattern(text.split("\n", HEAD_ROWS)[options.skip : HEAD_ROWS]))
+    headless = pl.Series(text.split("\n")).str.contains(r'^\s*("")?[,;|]').gather(lines["line"] - 1)
+    return _from_lists(lines.with_columns(headless=headless), options)
+
+
+def _from_lists(lines: pl.DataFrame, options: Options, notes: Sequence[str] = ()) -> Labelled:
+    """Each line's ``words`` are a vertex and its neighbours. One that starts blank is ``headless``."""
+    if options.ignore or options.labels:
+        raise ValueError("lists of neighbours have no columns to leave out. Remove them from the file")
     lines = lines.filter(pl.col("line") > (options.skip or 0), _WORDS.len() > 0)
-    lines = lines.filter(~pl.col("line").is_in(options.drop_lines))[bool(options.header) :]
-    lines = _with_cells_split(lines)
+    lines = lines.filter(~pl.col("line").is_in(options.drop_lines))
+    indented = lines["headless"].all()
+    lines = lines[bool(options.header) : max(0, lines.height - (options.footer or 0))]
+    if lines.is_empty():
+        raise ValueError("it holds no rows of data")
+    for line in lines["line"].filter(lines["headless"] & (not indented)).head(1):
+        raise ValueError(f"line {line} has neighbours, but its first cell names no vertex")
+    lines = _unquoted(_with_cells_split(lines.drop("headless")), options)
     for line, first in lines.head(options.header is not False).rows():
         if _may_head_lists(first, lines["words"][1:].explode()):
             doubt = "has words that occur nowhere else"
@@ -320,8 +341,45 @@ def _read_lists(text: str, options: Options) -> Labelled:
                 "or with --no-header if it is data"
             )
             raise ValueError(below_a_title if options.header else undecided(line, doubt))
-    vertices = lines["words"].explode().drop_nulls().n_unique()
-    return _declared(_neighbours(lines).drop("line"), vertices, "lists of neighbours")
+    pairs, heads = _neighbours(lines), lines["words"].list.first()
+    _refuse_doubtful_neighbours(pairs, heads, options)
+    ends = pairs.drop("line")
+    named = pl.concat(ends.get_columns()).unique()
+    if options.spellings == "merge":
+        heads, named = (pl.Series(list(map(meaning, each)), dtype=pl.String) for each in (heads, named))
+    isolated = heads.filter(~heads.is_in(named.implode())).n_unique()
+    note = f"Read lists of neighbours, with {ends.height:,} pairs of vertices."
+    # A program wrote a file that is named .adjlist, but other lists may have been typed, and misspelt.
+    return Labelled(ends, [note, *notes], isolated, declared=options.adjacency != "lists")
+
+
+def _unquoted(lines: pl.DataFrame, options: Options) -> pl.DataFrame:
+    """`lines` without quotes, empty cells, or the words that the user says are missing values."""
+    word = pl.element()
+    if (unclosed := lines.filter(_WORDS.eval(word.str.contains('^"[^"]*$')).list.any())).height:
+        raise ValueError(f"line {unclosed['line'][0]} opens a quotation that it does not close")
+    for line in lines.filter(_WORDS.first().str.strip_chars('" ').is_in(options.missing))["line"].head(1):
+        raise ValueError(f"line {line} starts with a missing value, and not with a vertex")
+    bare = word.str.strip_chars('" ')
+    words = _WORDS.eval(bare.filter(~bare.is_in(["", *options.missing])))
+    return lines.with_columns(words).filter(_WORDS.len() > 0)
+
+
+def _refuse_doubtful_neighbours(pairs: pl.DataFrame, heads: pl.Series, options: Options) -> None:
+    """Refuse a neighbour that has no line of its own, if it seems to be a list or to pad a short line."""
+    if options.vertex_names:
+        return
+    strangers = pairs.filter(~pl.col("b").is_in(heads.implode()))
+    for line, _, word in strangers.filter(pl.col("b").str.contains(_PADDING)).head(1).rows():
+        raise ValueError(
+            f"line {line} has {word!r}. Pass --missing={word!r} if that stands for no neighbour, "
+            "or --vertex-names if it is a vertex"
+        )
+    if lists_vertices(strangers["b"], heads):
+        raise ValueError(
+            "some cells look like lists of vertices. If they are, keep only two columns: the vertices, and "
+            "then their lists. If each cell is the name of one vertex, pass --vertex-names"
+        )
 
 
 def _with_cells_split(lines: pl.DataFrame) -> pl.DataFrame:

@@ -23,7 +23,7 @@ from twinbench.core.files.formats import rough_head
 from twinbench.core.files.graph_formats import Labelled, matrix_graph, read_whole_graph
 from twinbench.core.files.layout import HEAD_ROWS, Row, is_word, undecided
 from twinbench.core.files.loading import open_sources, read_sheet
-from twinbench.core.files.neighbour_cells import SEPARATOR, lists_vertices
+from twinbench.core.files.neighbour_cells import SEPARATOR, lists_members, lists_vertices
 from twinbench.core.files.numerals import EXACT_IN_FLOAT
 from twinbench.core.files.options import Options
 from twinbench.core.files.sheet import Sheet
@@ -56,6 +56,11 @@ def read_edges(paths: Sequence[Path], options: Options, ranks: Ranks) -> Labelle
                 raise ValueError("it holds a whole graph, and cannot be one part of many")
         if graph:
             return _share_of(graph, ranks)
+    if options.adjacency == "lists":
+        raise ValueError(
+            f"{sources[0].path}: --adjacency lists reads every column of a text file or a spreadsheet. "
+            + ("Leave out --columns" if options.columns else "Save the file as CSV")
+        )
     sheet = read_sheet(sources, options, partial(_heads_chosen_edges, options.columns), ranks)
     names = sheet.choose(options)
     if options.adjacency == "ends":
@@ -209,11 +214,12 @@ def _refuse_lists_of_neighbours(sheet: Sheet, names: list[str]) -> None:
     """Refuse a cell that lists several vertices. Read as one name, it would give another graph."""
     top = sheet.top(sheet.cells[names], HEAD_ROWS).cast(pl.String)
     for name, other in names, names[::-1]:
-        if top[name].str.contains(SEPARATOR).any() and lists_vertices(
-            top[name], sheet.distinct(sheet.cells[other].cast(pl.String))
-        ):
+        if not top[name].str.contains(SEPARATOR).any():
+            continue
+        neighbours = lists_vertices(top[name], sheet.distinct(sheet.cells[other].cast(pl.String)))
+        if neighbours or lists_members(top[name]):
             lists = "--adjacency lists" + " --header" * sheet.headed
-            readable = sheet.layout and sheet.cells.columns == [other, name]
+            readable = neighbours and sheet.layout and sheet.cells.columns == [other, name]
             raise ValueError(
                 f"{sheet.name}: the cells of {name!r} look like lists of vertices. If they are, "
                 + (f"pass {lists}" if readable else "give each edge a row of its own")

@@ -25,7 +25,7 @@ UNNAMED = re.compile(r"column \d+")
 _INDEX_NAME = re.compile(
     r"(?i:id|identifier|index|unnamed: 0(\.\d)?|__index_level_\d__|.*[_ .]id)|.*[a-z]I[Dd]"
 )
-_PLAIN_NAME = re.compile(r"\w[\w .()/%-]*")  # Between quotes, it means the same to Python and to a shell.
+_PLAIN_NAME = re.compile(r"\w[\w .()/%?#:+-]*")  # Between quotes, it means the same to Python and to a shell.
 
 
 @dataclass
