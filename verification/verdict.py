@@ -28,6 +28,8 @@ EXHAUSTED = Fault.HANG, Fault.MEMORY
 """These are failures only on a small input."""
 STUCK = *EXHAUSTED, Fault.DEADLOCK
 """These cost too much to provoke again."""
+_CALL_LIMIT = "because a call of that size or less took too much time or memory"
+_TOTAL_TIME = "because the time allowed for all calls together ran out"
 
 
 def in_words(sizes: Mapping[str, int]) -> str:
@@ -105,6 +107,13 @@ class Check:
     """The smallest relative bias that a test would have detected on any input."""
     median_bias: float | None = None
     """The same on the median input."""
+    over_total_time: int = 0
+    """Those of `left_out` that were not tried because the contender's time for the whole search was spent."""
+
+    @property
+    def over_call_limit(self) -> int:
+        """The others: each passed the limits on one call, or was as large as one that did."""
+        return (self.left_out or bool(self.unchecked_from)) - self.over_total_time
 
     @property
     def status(self) -> str:
@@ -135,8 +144,8 @@ class Check:
             f"not run: {self.skip_reason}": self.status == "skipped"
             and self.skip_reason
             and not self.skipped,
-            f"left out {_inputs(self.left_out)} because the function took too much "
-            "time or memory": self.left_out,
+            f"left out {_inputs(self.over_call_limit)} {_CALL_LIMIT}": self.over_call_limit,
+            f"left out {_inputs(self.over_total_time)} {_TOTAL_TIME}": self.over_total_time,
             f"the first that was left out: {self.unchecked_from}": self.unchecked_from,
             "the search stopped when another property failed": self.stopped_early,
             f"the test would have detected a bias of {_share(self.least_bias)} on its most sensitive input, "
@@ -201,10 +210,12 @@ class Verdict:
     @property
     def shortfall(self) -> str:
         """The inputs that the contender's slowness or its skips took from the search, if any."""
-        left_out = sum(check.left_out or bool(check.unchecked_from) for check in self.checks)
+        too_large = sum(check.over_call_limit for check in self.checks)
+        too_late = sum(check.over_total_time for check in self.checks)
         skipped = sum(check.skipped for check in self.checks)
         parts = {
-            f"it was too slow or took too much memory for {_inputs(left_out)}": left_out,
+            f"the gate left out {_inputs(too_large)} {_CALL_LIMIT}": too_large,
+            f"the gate left out {_inputs(too_late)} {_TOTAL_TIME}": too_late,
             f"it skipped {_inputs(skipped)}": skipped,
         }
         return ", and ".join(part for part, applies in parts.items() if applies)

@@ -208,6 +208,7 @@ class _Search:
                 check.stopped_early = not check.failure
             elif not check.failure and self._time.is_spent:
                 check.left_out += len(series)
+                check.over_total_time += len(series)
             else:
                 self._try_series(check, inputs, series)
 
@@ -248,6 +249,7 @@ class _Search:
     def _try_named(self, named: Input, check: Check) -> None:
         if named.large and self._time.is_spent:
             self._leave_out(check, named.name)
+            check.over_total_time += 1
             return
         outcome = self._process.attempt(Attempt(check.name, named.name))
         if named.large and _is_exhausted(outcome):
@@ -284,6 +286,7 @@ class _Search:
                 self._time.record_answer(check.name, outcome.sizes, outcome.sizes, outcome.seconds)
                 if self._time.is_spent:
                     check.left_out += 1
+                    check.over_total_time += 1
                     raise Enough
             return found
 

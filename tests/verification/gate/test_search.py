@@ -120,7 +120,8 @@ def test_slowness_in_one_dimension_is_in_the_first_line_and_hides_no_fault_in_an
     terms = {"large_seconds": 0.3, "small_seconds": 0.3, "explain": False}
     verdict = judge(slow_on_rows(np.sum), **terms)
     assert verdict.passed
-    assert "but the search was cut short: it was too slow or took too much memory for" in verdict.summary
+    assert "but the search was cut short: the gate left out" in verdict.summary
+    assert "took too much time or memory" in verdict.summary
     assert verdict.checks[0].largest["rows"] <= 2_000
     wide = judge(slow_on_rows(lambda data: data[:, :128].sum()), **terms)
     assert wide.failed[0].failure.fault is Fault.WRONG
@@ -132,6 +133,19 @@ def test_a_hang_on_an_input_smaller_than_one_that_took_no_time_is_a_failure(judg
 
     verdict = judge(sticks, large_seconds=0.2, small_seconds=1, explain=False)
     assert verdict.failed[0].failure.fault is Fault.HANG
+
+
+def test_a_search_that_runs_out_of_total_time_blames_no_single_call(judge):
+    def steady(data):
+        until = time.process_time() + 0.02
+        while time.process_time() < until:
+            pass
+        return data.sum()
+
+    verdict = judge(steady, large_seconds=0.3)
+    assert verdict.passed
+    assert "because the time allowed for all calls together ran out" in verdict.summary
+    assert "memory" not in " ".join([verdict.summary, *verdict.checks[0].remarks])
 
 
 def test_slowness_at_a_hub_is_no_hang_though_larger_graphs_without_one_took_no_time(judge):

@@ -109,7 +109,7 @@ def test_a_candidate_too_slow_for_large_inputs_passes_up_to_that_size(judge):
     )
     assert verdict.passed
     assert verdict.checks[0].remarks == [
-        "left out 1 input because the function took too much time or memory",
+        "left out 1 input because a call of that size or less took too much time or memory",
         "the first that was left out: 2000 ones",
     ]
 
