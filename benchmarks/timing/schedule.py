@@ -73,10 +73,16 @@ def entries(selections: Sequence[Selection]) -> list[Entry]:
     found = {
         (benchmark.problem.name, contender.name): (benchmark.problem, contender)
         for benchmark, contenders, _ in selections
-        for contender in (*benchmark.problem.twins[:1], *contenders)
+        for contender in (*_reference(benchmark), *contenders)
         if contender.whole_job and benchmark.problem.properties
     }
     return list(found.values())
+
+
+def _reference(benchmark: Benchmark) -> Sequence[Contender]:
+    """The benchmark's own, if it has one: a problem may have a reference for each of several methods."""
+    own = [each for each in benchmark.contenders if each.role is Role.REFERENCE]
+    return (own or benchmark.problem.twins)[:1]
 
 
 def packages(selections: Sequence[Selection]) -> set[str]:
