@@ -32,7 +32,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
     """Each contender's median, with every run as a tick behind it."""
     shown = sorted((each for each in comparison.timings if each.timed), key=lambda each: each.median)
     shown += [each for each in comparison.timings if each.status is Status.OUT_OF_TIME]
-    with style.canvas(0.5 + _ROW * len(shown)) as (drawn, axes):
+    with style.column(0.5 + _ROW * len(shown)) as (drawn, axes):
         for row, timing in enumerate(shown):
             colour, marker = _LOOKS[timing.role]
             if timing.timed:
@@ -53,7 +53,7 @@ def ratios_figure(ratios: Mapping[str, Ratio], against: str, notes: Mapping[str,
     """Speed over the baseline, which is called `against`, on each workload, with its range and its note."""
     notes = {name: "\n".join(fill(line, _LABEL) for line in notes[name].splitlines()) for name in ratios}
     lines = max(len(notes[name].splitlines()) for name in ratios)
-    with style.canvas(0.7 + (_ROW + _LINE * lines) * len(ratios)) as (drawn, axes):
+    with style.column(0.7 + (_ROW + _LINE * lines) * len(ratios)) as (drawn, axes):
         axes.axvline(1, color=style.ORANGE, linewidth=1.5)
         for row, ratio in enumerate(ratios.values()):
             axes.plot([ratio.low, ratio.high], [row, row], "|-", color=style.BLUE, linewidth=1)
@@ -67,7 +67,7 @@ def ratios_figure(ratios: Mapping[str, Ratio], against: str, notes: Mapping[str,
 
 def quality_figure(timings: Sequence[Timing], measure: str) -> Figure:
     """Each contender's time against one measure of its answer."""
-    with style.canvas(2.4 + 0.09 * len(timings)) as (drawn, axes):
+    with style.column(2.2 + 0.09 * len(timings)) as (drawn, axes):
         handles = {}
         for timing, look in zip(timings, style.looks(), strict=False):
             spread = [[timing.median - min(timing.seconds)], [max(timing.seconds) - timing.median]]
@@ -102,11 +102,13 @@ def history_figure(runs: Sequence[str], series: Mapping[str, Mapping[int, Timing
     return drawn
 
 
-def log_ticks(axis: Axis, words: Callable[[float], str] = figure) -> None:
+def log_ticks(axis: Axis, words: Callable[[float], str] = figure, narrow: bool = False) -> None:
     """Label a logarithmic axis in plain words. Call it once the data is drawn."""
     low, high = sorted(axis.get_view_interval())
-    steps = (1.0,) if high > 60 * low else (1.0, 2.0, 5.0)
-    axis.set_major_locator(LogLocator(subs=steps, numticks=5 if len(steps) == 1 else 9))
+    steps: tuple[float, ...] = (1.0,) if high > 60 * low else (1.0, 2.0, 5.0)
+    if narrow and 15 * low < high <= 60 * low:  # It has room for four labels.
+        steps = 1.0, 3.0
+    axis.set_major_locator(LogLocator(subs=steps, numticks=5 - narrow if len(steps) == 1 else 9))
     axis.set_major_formatter(FuncFormatter(lambda value, _: words(value)))
     axis.set_minor_formatter(NullFormatter())
 
@@ -121,7 +123,7 @@ def _rows(axes: Axes, names: Sequence[str], words: Callable[[float], str]) -> No
     axes.tick_params(axis="y", length=0)
     axes.tick_params(axis="x", which="minor", length=0)
     axes.grid(axis="x")
-    log_ticks(axes.xaxis, words)
+    log_ticks(axes.xaxis, words, narrow=True)
 
 
 def _beside(axes: Axes, text: str, place: float, row: int) -> None:

@@ -32,6 +32,8 @@ _SHORTEST_LINE_OF_PROSE = 12.0
 _BOLD, _UNKNOWN_WIDTH = 1.2, 1.0
 _POINTS = 100
 """The size at which letters are measured."""
+_SPREAD = "±\N{NO-BREAK SPACE}"
+"""What stands between a mean and its standard deviation."""
 _FLOATS = 16
 """LaTeX holds few floats at once, and text between them may never come to place them."""
 
@@ -87,7 +89,12 @@ def _floats(table: Table) -> Iterator[str]:
         [_column(place, cells) for place, cells in enumerate(zip(header, *rows, strict=True))], table.keys
     ):
         widths = _widths(columns)
-        top, *body = (_row(row, columns, widths) for row in (header, *rows))
+        stacked = any(
+            _SPREAD in row[each.place].text and _wraps(row[each.place], width)
+            for row in rows
+            for each, width in zip(columns, widths, strict=True)
+        )
+        top, *body = (_row(row, columns, widths, stacked) for row in (header, *rows))
         for lines in _pages(
             body, _PAGE - top[1] - _lines(Cell(f"Table 10: {table.caption} (continued)"), _CAPTION_LINE)
         ):
@@ -149,16 +156,27 @@ def _widths(columns: Sequence[_Column]) -> list[float]:
     return [widths[each] for each in columns]
 
 
-def _row(cells: Sequence[Cell], columns: Sequence[_Column], widths: Sequence[float]) -> tuple[str, int]:
-    """Its source, and about how many lines it takes."""
+def _wraps(cell: Cell, width: float) -> bool:
+    return _width(cell) > width + 1e-9
+
+
+def _row(
+    cells: Sequence[Cell], columns: Sequence[_Column], widths: Sequence[float], stacked: bool
+) -> tuple[str, int]:
+    """Its source, and about how many lines it takes. If `stacked`, every spread stands below its mean."""
     texts, lines = [], 1
     for column, width in zip(columns, widths, strict=True):
         cell = cells[column.place]
-        wraps = _width(cell) > width + 1e-9
-        text = _breakable(cell) if wraps else _escaped(cell.text)
+        parts = (
+            [cell._replace(text=each) for each in re.split(f" (?={_SPREAD})", cell.text)]
+            if stacked
+            else [cell]
+        )
+        wraps = len(parts) > 1 or _wraps(cell, width)
+        text = r"\\".join(map(_breakable, parts)) if wraps else _escaped(cell.text)
         text = rf"\textbf{{{text}}}" if cell.tone is Tone.STRONG and text else text
         texts.append(rf"\parbox[t]{{{width:.2f}em}}{{\raggedright {text}\strut}}" if wraps else text)
-        lines = max(lines, _lines(cell, width))
+        lines = max(lines, sum(_lines(part, width) for part in parts))
     return " & ".join(texts) + r" \\", lines
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from twinbench.benchmarks.results import Comparison, Ratio, Results, Status, Timing, mean_ratio
 from twinbench.reports.document import Cell, Table, Tone
 from twinbench.reports.quality import Quality, qualities
-from twinbench.reports.wording import duration, figure, manner, times
+from twinbench.reports.wording import duration, figure, if_busy, manner, times
 
 
 def ratio_table(results: Results, comparisons: Sequence[Comparison]) -> Table:
@@ -31,6 +31,8 @@ def ratio_table(results: Results, comparisons: Sequence[Comparison]) -> Table:
         for name in results.candidates
     }
     caption += "".join(f". {name}: {', '.join(words)}" for name, words in manners.items() if words)
+    if warning := if_busy(comparisons):
+        caption += f".{warning}"
     return Table(caption, ["Workload", "Contender", "Time", "Speed-up", "Range"], rows, keys=2)
 
 

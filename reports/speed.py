@@ -8,7 +8,7 @@ from twinbench.reports import figures
 from twinbench.reports.document import Block, Cell, Chart, Charts, Section, Table, Tone
 from twinbench.reports.gate import standing
 from twinbench.reports.ratios import ratio_table
-from twinbench.reports.wording import duration, figure, manner, run_cells
+from twinbench.reports.wording import duration, figure, if_busy, manner, run_cells
 
 _NO_COMPILING = 0.02
 """Seconds. Merely importing numba holds its compiler for a moment."""
@@ -61,7 +61,8 @@ def _comparison_tables(results: Results, comparison: Comparison) -> Iterator[Tab
 
 def _times_table(results: Results, comparison: Comparison) -> Table:
     return Table(
-        f"{comparison.label}: {comparison.size}; {comparison.source.rstrip('.')}; seed {comparison.seed}.",
+        f"{comparison.label}: {comparison.size}; {comparison.source.rstrip('.')}; seed {comparison.seed}."
+        + if_busy([comparison]),
         ["Contender", "Role", "Median", "Fastest to slowest", "Runs", "Compiling", "Gate"],
         [
             [
@@ -85,4 +86,4 @@ def _times(timing: Timing) -> list[Cell | str]:
         tone = Tone.BAD if timing.status is Status.FAILED else Tone.FAINT
         status = "interrupted" if timing.status is Status.TIMED else timing.status
         return [Cell(status, tone), Cell(timing.note, tone), ""]
-    return run_cells(timing.seconds)
+    return [duration(timing.median), *run_cells(timing.seconds)[1:]]  # In a paper, bold would mean the best.

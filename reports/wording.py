@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import median
 
-from twinbench.benchmarks.results import Ratio, Results
+from twinbench.benchmarks.results import Comparison, Ratio, Results
 from twinbench.reports.document import Cell, Tone
 from twinbench.verification.verdict import Traits
 
@@ -39,6 +39,13 @@ def busy(who: str, share: float) -> str:
     return (
         f"The machine was busy, so the measured times are unreliable: {who} had a core for only {share:.0%} "
         "of the time."
+    )
+
+
+def if_busy(comparisons: Sequence[Comparison]) -> str:
+    """For the end of a caption, since a table may be copied without the report's warning."""
+    return " The machine was busy, so these times are unreliable." * any(
+        each.share_when_busy for each in comparisons
     )
 
 

@@ -27,7 +27,7 @@ def verdict(results: Results, study: StudyResults, rankings: Mapping[str, Rankin
     ]
     sentences.append(f"Over {numbers.grid(study)}, {_comparison(study, lead, subject)}.")
     if len(study.subjects) > 1:
-        sentences.append(f"It has the best rank of the {len(study.subjects)} candidates.")
+        sentences.append(f"Of your {len(study.subjects)} candidates, it has the best average rank.")
     sentences += [*_contrary_means(study, lead, subject), *_where(study, lead, subject)]
     sentences += _targets(study, subject)
     timed = [each for each in rankings[TIME].of(subject) if _has_times(study, each)]

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from twinbench.benchmarks.results import Results
 from twinbench.benchmarks.studies import records
-from twinbench.benchmarks.studies.means import mean_of, settings
+from twinbench.benchmarks.studies.means import Mean, mean_of, settings
 from twinbench.benchmarks.studies.records import Ending, Quantity, StudyResults
 from twinbench.benchmarks.studies.significance import Finding, Ranking, ranking
 from twinbench.reports.document import Cell, Table, Tone
@@ -27,13 +27,13 @@ def overview(results: Results, study: StudyResults, lead: Ranking) -> Table:
     costs = [each for each in study.measures if each.is_cost and each != lead.measure]
     unfinished = Counter(name for cell in study.cells for name, run in cell.runs.items() if not run.measures)
     giving = {each: set(study.giving(each)) for each in (lead.measure, *costs)}
+    means = {name: mean_of(study.cells, name, lead.measure) for name in giving[lead.measure]}
+    places = numbers.decimals([list(means.values())], lead.measure)
     rows: list[list[Cell | str]] = [
         [
             _name(results, study, name),
             f"{lead.ranks[name]:.2f}" if name in lead.ranks else "",
-            numbers.with_interval(mean_of(study.cells, name, lead.measure), lead.measure)
-            if name in giving[lead.measure]
-            else "",
+            numbers.with_interval(means[name], lead.measure, places) if name in means else "",
             *(
                 numbers.plain(mean_of(study.cells, name, each), each) if name in giving[each] else ""
                 for each in costs
@@ -42,7 +42,7 @@ def overview(results: Results, study: StudyResults, lead: Ranking) -> Table:
         ]
         for name in dict.fromkeys([*lead.ranks, *(each.name for each in study.entrants)])
     ]
-    intervals = any(mean_of(study.cells, name, lead.measure).low is not None for name in giving[lead.measure])
+    intervals = any(each.low is not None for each in means.values())
     header = [
         "Contender",
         "Average rank",
@@ -80,8 +80,8 @@ def tests(study: StudyResults, lead: Ranking) -> Table:
     caption = f"{_capital(lead.measure.name)}: Wilcoxon's two-sided signed-rank tests on {units}"
     if both:
         caption += (
-            ". The findings apply to the truths in this study. To generalise to other truths, the last two "
-            "columns count each truth as one observation"
+            ". The findings apply to the truths in this study. To generalise to other truths, the columns "
+            "that mention truths count each truth as one observation"
             + f"; a significant result would need at least {general.units_needed} truths"
             * (general.units < general.units_needed)
         )
@@ -117,9 +117,12 @@ def by_setting(study: StudyResults, measure: Quantity, ranks: Ranking | None) ->
     names = study.giving(measure)
     axes = [axis for axis in study.axes if len({cell.point[axis] for cell in study.cells}) > 1]
 
-    def row(cells: Sequence[records.Cell]) -> list[Cell]:
-        found = [mean_of(cells, name, measure) for name in names]
-        shown = numbers.with_sds(found, measure)
+    groups = list(settings(study.cells).values())
+    means = [[mean_of(cells, name, measure) for name in names] for cells in groups]
+    places = numbers.decimals(means, measure)
+
+    def row(found: Sequence[Mean]) -> list[Cell]:
+        shown = [numbers.with_sd(each, measure, places) for each in found]
         whole = {
             at: each.mean for at, each in enumerate(found) if each.mean is not None and not each.undefined
         }
@@ -132,12 +135,12 @@ def by_setting(study: StudyResults, measure: Quantity, ranks: Ranking | None) ->
         return shown
 
     rows: list[list[Cell | str]] = [
-        [cells[0].truth, *(_setting(cells[0].point[axis]) for axis in axes), *row(cells)]
-        for cells in settings(study.cells).values()
+        [cells[0].truth, *(_setting(cells[0].point[axis]) for axis in axes), *row(found)]
+        for cells, found in zip(groups, means, strict=True)
     ]
     blank = [""] * len(axes)
     if len(rows) > 1:
-        rows.append(["All", *blank, *row(study.cells)])
+        rows.append(["All", *blank, *row([mean_of(study.cells, name, measure) for name in names])])
     if ranks:
         rows.append(
             ["Rank", *blank, *(f"{ranks.ranks[name]:.2f}" if name in ranks.ranks else "" for name in names)]
@@ -155,7 +158,7 @@ def by_setting(study: StudyResults, measure: Quantity, ranks: Ranking | None) ->
             "means cover different cells, so they cannot be compared."
         )
     if ranks:
-        caption += f" The best is bold. {_ranks_in_words(ranks)}"
+        caption += f" The best mean is bold, even if its lead is not significant. {_ranks_in_words(ranks)}"
     elif measure.target is not None:
         caption += f" The ideal value is {measure.target:g}."
     return Table(caption, ["Truth", *map(_capital, axes), *names], rows, keys=1 + len(axes))

@@ -110,6 +110,7 @@ def test_a_busy_machine_is_named_and_one_disturbance_is_not():
     assert not cautions(results)
     results.comparisons[0].on_core = [0.5, 0.4, 1.0]
     assert "The machine was busy" in formats.markdown(compose([results]))
+    assert latex(compose([results])).count("The machine was busy") >= 2  # The speed-ups, and all the times.
 
 
 def test_a_peers_caveat_stands_beside_every_ratio():

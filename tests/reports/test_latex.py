@@ -29,6 +29,13 @@ def test_no_cell_is_lost_when_a_table_is_split_or_continued():
     assert text.count("column0 ") == 2 * text.count(r"\caption{Wide") > 2
 
 
+@pytest.mark.parametrize(("columns", "stacked"), [(3, 0), (7, 14)])
+def test_either_every_spread_stands_below_its_mean_or_none_does(columns, stacked):
+    rows = [["row", *[f"{value} ±\N{NO-BREAK SPACE}{value}"] * columns] for value in ("1", "100.25")]
+    text = latex(Document("", Cell(""), "", blocks=[Table("Means", ["a"] * (1 + columns), rows)]))
+    assert text.count(r"\\$\pm$") == stacked
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="no pdflatex on the path")
 @pytest.mark.parametrize("size", ["10pt", "12pt"])
 def test_every_table_fits_the_page(tmp_path, size):

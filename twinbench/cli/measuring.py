@@ -78,8 +78,8 @@ def request(arguments: argparse.Namespace) -> dict[str, str]:
 
 
 def _without_folders(value: object) -> str:
-    if isinstance(value, list) and all(isinstance(each, Path) for each in value):
-        return ", ".join(each.name for each in value)
+    if isinstance(value, list | tuple):  # A tuple is a name and its value, as from --grid.
+        return (", " if isinstance(value, list) else "=").join(map(_without_folders, value))
     return value.name if isinstance(value, Path) else str(value)
 
 

@@ -103,3 +103,21 @@ def test_an_axis_or_a_measure_that_is_named_like_a_column_overwrites_none():
     runs, means = (next(csv.DictReader(each.splitlines())) for each in formats.study_sheets(made).values())
     assert (means["axis n"], means["n"]) == ("10", "2")
     assert (runs["axis n"], runs["seed"], runs["measure seed"]) == ("10", "0", "1")
+
+
+def means_shown(errors):
+    document = compose_study(results_of(study(errors, truths=2)))
+    table = next(each for each in document.walk() if isinstance(each, Table) and " ± " in each.caption)
+    return [[" ".join(cell.text.split()) for cell in row[1:]] for row in table.cells[:2]]
+
+
+def test_a_table_has_one_number_of_decimals():
+    assert means_shown({"Mine": [4, 10, 6, 30], "same": [17] * 4, "none": [0] * 4}) == [
+        ["5.0 ± 1.4", "17.0 ± 0.0", "0.0 ± 0.0"],
+        ["20.0 ± 14.1", "17.0 ± 0.0", "0.0 ± 0.0"],
+    ]
+
+
+def test_a_small_mean_is_not_rounded_to_zero():
+    shown = means_shown({"Mine": [2e-4] * 4, "one": [40, 40, 60, 60], "two": [30, 30, 70, 70]})
+    assert shown[0] == ["0.0002 ± 0", "50 ± 14", "50 ± 28"]
