@@ -113,15 +113,20 @@ def _installed() -> tuple[str, ...]:
 
 def listed_in(folder: Path) -> list[str]:
     """The suites that the ``pyproject.toml`` in `folder` lists."""
+    return [_source(each, folder) for each in setting("suites", folder)]
+
+
+def setting(name: str, folder: Path) -> list[str]:
+    """The list `name` under ``[tool.twinbench]`` in the ``pyproject.toml`` of `folder`."""
     project = folder / "pyproject.toml"
     try:
         settings = tomllib.loads(project.read_text("utf-8-sig")) if project.exists() else {}
     except ValueError as error:
         raise ValueError(f"cannot read {project}: {error}") from None
-    listed = settings.get("tool", {}).get("twinbench", {}).get("suites", [])
+    listed = settings.get("tool", {}).get("twinbench", {}).get(name, [])
     if not isinstance(listed, list) or not all(isinstance(each, str) for each in listed):
-        raise ValueError(f"{project}: suites under [tool.twinbench] must be a list of files or modules")
-    return [_source(each, folder) for each in listed]
+        raise ValueError(f"{project}: {name} under [tool.twinbench] must be a list of names")
+    return listed
 
 
 def _source(named: str | Path, folder: Path = Path()) -> str:

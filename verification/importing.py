@@ -11,6 +11,8 @@ from types import CodeType, ModuleType
 
 BUILT = ".twinbench-build"
 """The folder of a checkout into which its project is installed, if it has to be built."""
+PROJECT_FILES = "pyproject.toml", "setup.py"
+_WRITTEN_BY_A_BUILD = "_version.py"
 
 
 class FreshLoader(SourceFileLoader):
@@ -118,17 +120,50 @@ def import_roots(tree: Path) -> list[Path]:
 def import_place(place: str, tree: Path | None = None) -> ModuleType:
     """Import a module or a ``.py`` file. With `tree`, all that this checkout holds comes from there.
 
-    Without it, a module that is not installed is sought in the working folder and its ``src``.
+    Without it, what is not installed is sought in the project around the file, or for a module in the
+    working folder, and in the ``src`` of either.
     """
-    for root in reversed(import_roots(tree)) if tree else ():
-        _prefer(root)
-    if place.endswith(".py"):
-        return _import_file((tree or Path()) / place)
+    is_file = place.endswith(".py")
     if tree:
-        _prefer(_root_in(tree, place), place.partition(".")[0])
-    else:
-        sys.path.extend(root for root in map(str, import_roots(Path.cwd())) if root not in sys.path)
-    return import_module(place)
+        for root in reversed(import_roots(tree)):
+            _prefer(root)
+        if is_file and not (tree / place).exists():
+            raise ImportError(_absent(f"file {place}"))
+        if not is_file:
+            _prefer(_root_in(tree, place), place.partition(".")[0])
+        return _import_file(tree / place) if is_file else import_module(place)
+    roots = import_roots(_project_around(Path(place).resolve()) if is_file else Path.cwd())
+    sys.path.extend(root for root in map(str, roots) if root not in sys.path)
+    module = _import_file(Path(place)) if is_file else import_module(place)
+    _expect_no_stale_copy(module, roots)
+    return module
+
+
+def _project_around(file: Path) -> Path:
+    """The nearest folder above `file` that is the top of a project, or else the file's own."""
+    tops = (top for top in file.parents if any((top / name).exists() for name in (*PROJECT_FILES, ".git")))
+    return next(tops, file.parent)
+
+
+def _expect_no_stale_copy(module: ModuleType, roots: Sequence[Path]) -> None:
+    """Refuse a module that has imported an outdated installation of a package in `roots`.
+
+    The source cannot simply take its place, as it may have to be built. A module that was itself named
+    inside the installation is what the user asked for.
+    """
+    meant = {module.__name__.partition(".")[0], "twinbench"}
+    sources = {each.name: root for root in reversed(roots) for each in pkgutil.iter_modules([str(root)])}
+    for name in sorted(sources.keys() & sys.modules.keys() - meant - sys.stdlib_module_names):
+        loaded, root = getattr(sys.modules[name], "__file__", None), sources[name]
+        if not loaded or not _is_package(root / name) or (installed := Path(loaded).parent) == root / name:
+            continue
+        for file in (root / name).rglob("*.py"):
+            copy = installed / file.relative_to(root / name)
+            if file.name != _WRITTEN_BY_A_BUILD and copy.exists() and copy.read_bytes() != file.read_bytes():
+                raise ImportError(
+                    f"it imports the installed copy of {name}, in which {copy} differs from {file}. Install "
+                    f"{name} again, for example with `pip install -e .`"
+                )
 
 
 def source_in(tree: Path, place: str) -> Path:
@@ -154,10 +189,15 @@ def _root_in(tree: Path, module: str) -> Path:
     nearest = sorted({root for root in roots if len(root.parts) == min(len(each.parts) for each in roots)})
     if len(nearest) != 1:
         places = " and ".join(str(root.relative_to(tree)) for root in nearest)
-        raise ImportError(
-            f"the checkout has {module} in {places}" if places else f"the checkout has no module {module}"
-        )
+        raise ImportError(f"the checkout has {module} in {places}" if places else _absent(f"module {module}"))
     return nearest[0]
+
+
+def _absent(what: str) -> str:
+    return (
+        f"the checkout has no {what}. If that is an adapter which is newer than the commit, list its file as "
+        "`adapters` under [tool.twinbench] in pyproject.toml"
+    )
 
 
 def _is_package(folder: Path) -> bool:

@@ -4,6 +4,7 @@ import copy
 import traceback
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -98,7 +99,8 @@ class Solver:
             if isinstance(error, NotImplementedError) and not _in_a_general_library(places[-1][0]):
                 raise
             *_, (frame, line) = (place for place in places if not _in_a_general_library(place[0]))
-            message = f"it raised {error!r} in {frame.f_code.co_name}, line {line}"
+            code = frame.f_code
+            message = f"it raised {error!r} in {code.co_name}, line {line} of {Path(code.co_filename).name}"
             raise Breach(Fault.RAISED, message) from error
 
 

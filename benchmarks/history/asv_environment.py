@@ -38,7 +38,11 @@ class SamePython(Environment):  # type: ignore[misc]
         return sys.executable if executable == "python" else executable
 
     def run(self, args: list[str], **options: Any) -> Any:
-        """Benchmarks that import the library themselves get the commit's copy too."""
+        """Benchmarks that import the library themselves get the commit's copy too.
+
+        asv turns ``ASV_PYTHONPATH`` into ``PYTHONPATH``, and its script then drops those folders from the
+        import path unless the former is still set. So `env` sets both, after asv has had its turn.
+        """
         path = os.pathsep.join(map(str, import_roots(self._checkout)))
-        variables = {**options.pop("env", os.environ), "ASV_PYTHONPATH": path}
-        return self.run_executable("python", args, env=variables, **options)
+        variables = [f"{name}={path}" for name in ("PYTHONPATH", "ASV_PYTHONPATH")]
+        return self.run_executable("env", [*variables, sys.executable, *args], **options)

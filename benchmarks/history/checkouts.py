@@ -4,6 +4,7 @@ asv runs this module on each of its own checkouts.
 """
 
 import argparse
+import os
 import re
 import subprocess
 import tempfile
@@ -12,12 +13,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from twinbench.verification.importing import BUILT
+from twinbench.benchmarks.history.adapters import copy_adapters
+from twinbench.verification.importing import BUILT, PROJECT_FILES
 
 CHECKOUT_VARIABLE = "ASV_TWINBENCH_CHECKOUT"
 """Where the commit under way lies, if asv's environment type is ``twinbench``."""
 
-_PROJECT_FILES = "pyproject.toml", "setup.py"
 _COMPILED = {".c", ".cc", ".cpp", ".cxx", ".cu", ".f", ".f90", ".pyx", ".rs"}
 _VERSION_FROM_GIT = re.compile(r"setuptools[-_]scm|hatch[-_]vcs|versioningit")
 """These write a module with the version as they build."""
@@ -51,14 +52,16 @@ def checked_out(commit: str, project: Path = Path()) -> Iterator[Path]:
         try:
             if (tree / ".gitmodules").exists():
                 git("submodule", "update", "--init", "--recursive", folder=tree)
-            yield tree / git("rev-parse", "--show-prefix", folder=project)
+            checkout = tree / git("rev-parse", "--show-prefix", folder=project)
+            copy_adapters(project, checkout)
+            yield checkout
         finally:
             git("worktree", "remove", "--force", tree, folder=project)
 
 
 def needs_building(project: Path) -> bool:
     """Whether the project in a git checkout can be installed, and has code to compile or to generate."""
-    settings = [file.read_text("utf-8") for name in _PROJECT_FILES if (file := project / name).exists()]
+    settings = [file.read_text("utf-8") for name in PROJECT_FILES if (file := project / name).exists()]
     return bool(settings) and (
         any(map(_VERSION_FROM_GIT.search, settings))
         or any(
@@ -87,4 +90,5 @@ if __name__ == "__main__":
     parser.add_argument("project", type=Path)
     parser.add_argument("--build", action=argparse.BooleanOptionalAction)
     arguments = parser.parse_args()
+    copy_adapters(Path(os.environ["ASV_CONF_DIR"]), arguments.project)
     build(arguments.project, arguments.build)

@@ -110,6 +110,9 @@ def _change(pair: _Pair, margin: float, level: float) -> Change:
         change.measures = measure_changes(comparison, old, new)
         if any(each.worse for each in change.measures):
             change.finding = Finding.SLOWER_AND_WORSE if change.finding is Finding.SLOWER else Finding.WORSE
+    elif old.status is Status.OUT_OF_TIME:
+        who = "both versions" if new.status is Status.OUT_OF_TIME else "the old version"
+        change.note = f"{who} ran out of time, so raise --limit ({old.note})"
     else:
         change.note = old.note or new.note
     return change

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -42,6 +43,17 @@ COMMITS = {
     "slow": STEPS.format(0.05, ""),
     "wrong": STEPS.format(0, "[1:]"),
 }
+OWN_BENCHMARKS = """
+from pathlib import Path
+from tally.steps import unique
+from twinbench.suite import asv_benchmarks
+
+def track_length():
+    return len(unique([1, 2, 3]))
+
+suite = Path(__file__).parents[1] / "checks/suite.py"
+globals().update(asv_benchmarks("distinct", "checks/adapter.py:count", suite=suite))
+"""
 WORDS = "--suite", "checks/suite.py", "--candidate", "tally.entry:count"
 
 
@@ -102,6 +114,36 @@ def test_asv_times_each_commit_and_fails_the_wrong_one(asv, library):
     assert list(library.glob(".asv/html/graphs/**/*digits.time_call.json"))
 
 
+@pytest.fixture
+def adapter(library):
+    """An adapter that is in no commit."""
+    files = {
+        "checks/adapter.py": ENTRY,
+        "pyproject.toml": '[tool.twinbench]\nadapters = ["checks/adapter.py"]',
+        "benchmarks/own.py": OWN_BENCHMARKS,
+    }
+    for name, text in files.items():
+        Path(name).write_text(text)
+    yield "--suite", "checks/suite.py", "--candidate", "checks/adapter.py:count"
+    for name in files:
+        Path(name).unlink(missing_ok=True)
+
+
+def test_compare_runs_a_new_adapter_on_the_library_of_each_old_commit(adapter, ask):
+    words = "compare", "--problem", "distinct", *adapter, "--no-gate", "--commits", "tidy", "wrong"
+    (change,) = ask(*words, status=1)["changes"]
+    assert "got 9, expected 10" in change["note"]
+    Path("pyproject.toml").unlink()
+    assert "list its file as `adapters`" in ask(*words, status=2)["error"]
+
+
+@pytest.mark.usefixtures("adapter")
+def test_a_new_adapter_and_a_plain_asv_benchmark_get_the_library_of_the_commit(asv):
+    done = asv("run --bench ^own.*(time_call|track_length) --quick --show-stderr wrong^!")
+    assert re.search(r"track_length +2\n", done.stdout), done.stdout
+    assert "got 9, expected 10" in done.stdout
+
+
 def test_asv_find_names_the_slow_commit(asv):
     done = asv("find first..slow time_call")
     assert f"Greatest regression found: {git('rev-parse', 'slow')[:8]}" in done.stdout, done.stdout
@@ -157,6 +199,26 @@ def test_verify_and_its_script_find_a_module_in_src(tmp_path, monkeypatch, ask):
     monkeypatch.chdir(tmp_path)
     (failure,) = ask("verify", "--suite", "suite.py", "--candidate", "miscount:count", status=1)["failures"]
     assert "got -1, expected 0" in last_line_of(failure["script"], tmp_path.parent)
+
+
+def test_an_exception_is_shown_once_with_its_file(tmp_path, monkeypatch, capsys):
+    (tmp_path / "raising.py").write_text("def top(points, n, k):\n    raise KeyError('lost')\n")
+    monkeypatch.chdir(tmp_path)
+    assert main(["verify", "top-outliers", "--candidate", "raising.py:top", "--effort", "0.01"]) == 1
+    printed = capsys.readouterr().out
+    assert (
+        printed.count("KeyError('lost') in top, line 2 of raising.py")
+        == printed.count("To see it again")
+        == 1
+    )
+    assert "It raised the same exception as above." in printed
+
+
+def test_init_says_which_of_the_kept_files_do_not_have_its_options(library, capsys):
+    assert main(["init", "distinct", *WORDS, "--mode", "single-precision"]) == 0
+    printed = capsys.readouterr().out
+    assert "Kept tests/test_twinbench_distinct.py, which differs" in printed
+    assert "Kept asv.conf.json, which is up to date" in printed
 
 
 def test_init_overwrites_nothing(library, ask):

@@ -68,6 +68,35 @@ def test_what_a_checkout_lacks_is_not_taken_from_elsewhere(tmp_path, files, comp
     assert complaint in whose(tmp_path, files, "pkg.a", "new")
 
 
+ADAPTER = {"pyproject.toml": "", "tests/adapter.py": "from pkg.b import WHOSE"}
+
+
+@pytest.mark.parametrize("place", ["tests/adapter.py", "tests.adapter"])
+def test_an_adapter_is_refused_if_it_imports_an_outdated_installation(tmp_path, place):
+    files = ADAPTER | package("src") | package("installed")
+    versions = {"src/pkg/_version.py": "", "installed/pkg/_version.py": "version = 1"}
+    assert whose(tmp_path, files | versions, place) == "mine"
+    complaint = whose(tmp_path, files | {"src/pkg/b.py": "WHOSE = 'edited'"}, place)
+    assert f"installed/pkg/b.py differs from {tmp_path}/src/pkg/b.py" in complaint
+
+
+def test_a_module_of_an_installed_package_may_be_named_beside_its_edited_source(tmp_path):
+    files = package("src") | package("installed") | {"installed/pkg/b.py": "WHOSE = 'installed'"}
+    assert whose(tmp_path, files, "pkg.a") == "installed"
+
+
+def test_a_file_finds_the_src_of_its_project_from_any_folder(tmp_path):
+    files = {
+        "pyproject.toml": "",
+        "tests/adapter.py": "from own import WHOSE",
+        "src/own.py": "WHOSE = 'mine'",
+    }
+    assert (
+        whose(tmp_path, {f"new/{name}": text for name, text in files.items()}, "new/tests/adapter.py")
+        == "mine"
+    )
+
+
 @pytest.mark.parametrize(
     ("text", "label", "name"),
     [

@@ -55,13 +55,18 @@ def run(arguments: argparse.Namespace) -> Outcome:
     files = _files(arguments)
     kept = [str(path) for path in files if path.exists() or path.is_symlink()]
     written = [str(path) for path in files if str(path) not in kept]
+    differing = [path for path in kept if not _holds(Path(path), files[Path(path)])]
     for path in map(Path, written):
         write_text(path, files[path])
 
     def show(console: "Console") -> None:
         lines = [f"Wrote {path}" for path in written] + [
-            f"Kept {path}, which exists already" for path in kept
+            f"Kept {path}, which "
+            + ("differs from what init would write" if path in differing else "is up to date")
+            for path in kept
         ]
+        if differing:
+            lines.append("To have init replace a file that differs, delete the file and run init again.")
         lines += [
             "To check your function, run:",
             "  pytest",
@@ -76,6 +81,10 @@ def run(arguments: argparse.Namespace) -> Outcome:
         console.print(*lines, sep="\n", soft_wrap=True)
 
     return Outcome({"written": written, "kept": kept}, show)
+
+
+def _holds(path: Path, text: str) -> bool:
+    return path.is_file() and path.read_text("utf-8", "replace") == text
 
 
 def _files(arguments: argparse.Namespace) -> dict[Path, str]:

@@ -39,6 +39,15 @@ def test_a_slower_machine_is_no_regression_and_hides_none_beyond_itself():
     assert finding(run(noisy(rng, 1)), run(noisy(rng, 2.5), yardstick=1.5)) is Finding.SLOWER
 
 
+def test_a_workload_that_was_too_slow_already_says_for_whom_and_what_to_do():
+    slow = run([])
+    slow.comparisons[0].timings[0].status = Status.OUT_OF_TIME
+    for new, who in (slow, "both versions"), (run(), "the old version"):
+        (change,) = between_runs(slow, new)
+        assert change.finding is Finding.NOT_COMPARABLE
+        assert change.note.startswith(f"{who} ran out of time, so raise --limit")
+
+
 @pytest.mark.parametrize("status", [Status.FAILED, Status.OUT_OF_TIME, Status.NOT_RUN])
 def test_losing_the_answer_is_a_regression(status):
     new = run([])

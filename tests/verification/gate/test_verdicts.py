@@ -162,7 +162,8 @@ def test_misusing_scipy_is_no_skip_though_scipy_raises_the_same_error(judge):
     failure = first_failure(judge(misuses, SUM_ALONE, explain=False))
     assert failure.fault is Fault.RAISED
     assert "NotImplementedError('adding a nonzero scalar" in failure.message
-    assert failure.message.endswith(f"in misuses, line {misuses.__code__.co_firstlineno + 1}")
+    line = misuses.__code__.co_firstlineno + 1
+    assert failure.message.endswith(f"in misuses, line {line} of test_verdicts.py")
 
 
 def test_skipping_everything_is_no_pass(judge):
