@@ -99,8 +99,8 @@ class Solver:
             if isinstance(error, NotImplementedError) and not _in_a_general_library(places[-1][0]):
                 raise
             *_, (frame, line) = (place for place in places if not _in_a_general_library(place[0]))
-            code = frame.f_code
-            message = f"it raised {error!r} in {code.co_name}, line {line} of {Path(code.co_filename).name}"
+            file = Path(frame.f_globals.get("__file__") or frame.f_code.co_filename).name
+            message = f"it raised {error!r} in {frame.f_code.co_name}, line {line} of {file}"
             raise Breach(Fault.RAISED, message) from error
 
 
