@@ -226,7 +226,8 @@ class Verdict:
         tried = f"{_inputs(sum(check.tried for check in self.checks))} tried"
         settings = f" at effort {self.effort:g} with seed {self.seed}" if self.effort else ""
         if ranks := self.traits.ranks:
-            settings += f" on {', '.join(map(str, ranks))} rank{'s' * (ranks != [1])}"
+            counts = " and ".join(", ".join(map(str, ranks)).rsplit(", ", 1))
+            settings += f", on {counts} rank{'s' * (ranks != [1])}"
         largest = {
             "largest sizes": _largest(check.largest for check in self.checks),
             "largest part of your data": _largest(check.largest_of_data for check in self.checks),

@@ -84,6 +84,8 @@ class Study(Member):
         A trivial contender that always runs, such as the empty graph.
     seeds
         How many seeds to take if none is named.
+    noun
+        What reports call one of `truths`. Its plural must add an s.
     """
 
     problem: str
@@ -102,6 +104,7 @@ class Study(Member):
     defaults: Sequence[str] = ()
     baseline: Contender | None = None
     seeds: int = 10
+    noun: str = "truth"
 
     def __post_init__(self) -> None:
         if isinstance(self.truths, str) or not self.truths:
@@ -154,7 +157,7 @@ def _on_workloads(benchmark: Benchmark) -> Study:
         raise ValueError(f"the problem {benchmark.problem.name} has no workloads, and no Study is declared")
 
     def load(name: str) -> Workload:
-        workload = workloads[choice("a truth", name, workloads)]
+        workload = workloads[choice("a workload", name, workloads)]
         if absent := missing(workload.packages):
             raise ValueError(f"the workload {name} needs {absent}, which is not installed")
         return workload
@@ -166,6 +169,7 @@ def _on_workloads(benchmark: Benchmark) -> Study:
         truths=[name for name, each in workloads.items() if each.quick and not missing(each.packages)]
         or list(workloads),
         load=load,
+        noun="workload",
         from_data=(lambda data: Workload("", partial(_at_any_seed, read(data)))) if read else None,
     )
 

@@ -115,6 +115,8 @@ class StudyResults:
     """Empty until all have run."""
     traits: dict[str, Traits] = field(default_factory=dict)
     """How each contender ran."""
+    noun: str = "truth"
+    """What reports call the source of a cell's input."""
 
     @property
     def truths(self) -> list[str]:

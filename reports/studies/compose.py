@@ -18,6 +18,7 @@ from twinbench.verification.verdict import Traits
 
 _MOST_PANELS = 12
 """Of the leading measure, one for each truth."""
+_TRUTH = "A truth is what the inputs are drawn from, such as a known network. "
 _STARRED = " A contender marked * left some cells unfinished, and the points that need them are not drawn."
 
 
@@ -103,7 +104,8 @@ def _measure(study: StudyResults, measure: Quantity, ranking: Ranking | None) ->
             for where, own in panels.items():
                 subject = f"{name} against {axis}" + f" on {where}" * bool(where)
                 caption = (
-                    f"{subject}: means{' over all truths' * (not where)}, with 95% confidence bands.{starred}"
+                    f"{subject}: means{f' over all {study.noun}s' * (not where)}, with 95% confidence "
+                    f"bands.{starred}"
                 )
                 charts.append(
                     Chart(caption, partial(figures.against_axis, study, own, measure, axis), subject)
@@ -134,8 +136,8 @@ def _starred(study: StudyResults) -> str:
 def _method(results: Results, study: StudyResults) -> Iterator[str]:
     runs = [run for cell in study.cells for run in cell.runs.values()]
     yield (
-        "A truth is what the inputs are drawn from, such as a known network. A cell is one input, drawn from "
-        "one truth with one value of each setting and one seed. No two cells share their random numbers. "
+        f"{_TRUTH * (study.noun == 'truth')}A cell is one input, drawn from one {study.noun} with one value "
+        "of each setting and one seed. No two cells share their random numbers. "
         f"Each contender is called once in each cell, on {counted(results.threads, 'core')}, for at most "
         f"{duration(study.limit)}. {counted(study.jobs, 'cell')} ran at a time. Each process first solves a "
         "small input, which is not timed. Peak memory is the rise in the process's resident memory during "

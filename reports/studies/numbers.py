@@ -77,7 +77,7 @@ def grid(study: StudyResults) -> str:
     seeds = len({cell.seed for cell in study.cells})
     factors = [f"{size} values {axis}" for axis, size in sizes.items() if size > 1]
     whole = len(study.truths) * math.prod(sizes.values()) * seeds == len(study.cells)
-    parts = [counted(len(study.truths), "truth"), *factors, counted(seeds, "seed")]
+    parts = [counted(len(study.truths), study.noun), *factors, counted(seeds, "seed")]
     return f"{counted(len(study.cells), 'cell')} ({(' × ' if whole else ', ').join(parts)})"
 
 

@@ -55,7 +55,7 @@ def overview(results: Results, study: StudyResults, lead: Ranking) -> Table:
 def tests(study: StudyResults, lead: Ranking) -> Table:
     """Wilcoxon's tests of the leading measure, on these truths and on truths in general."""
     general = ranking(study, lead.measure, attrgetter("truth"))
-    both = 1 < general.units < lead.units
+    both, noun = 1 < general.units < lead.units, study.noun
     rows: list[list[Cell | str]] = [
         [
             pair.contender,
@@ -74,15 +74,15 @@ def tests(study: StudyResults, lead: Ranking) -> Table:
         "p",
         "Holm's p",
         "Finding",
-        *["Truths won/tied/lost", "Holm's p over truths"] * both,
+        *[f"{_capital(noun)}s won/tied/lost", f"Holm's p over {noun}s"] * both,
     ]
     units = counted(lead.units, "independent pair")
     caption = f"{_capital(lead.measure.name)}: Wilcoxon's two-sided signed-rank tests on {units}"
     if both:
         caption += (
-            ". The findings apply to the truths in this study. To generalise to other truths, the columns "
-            "that mention truths count each truth as one observation"
-            + f"; a significant result would need at least {general.units_needed} truths"
+            f". The findings apply to the {noun}s in this study. To generalise to other {noun}s, the columns "
+            f"that mention {noun}s count each {noun} as one observation"
+            + f"; a significant result would need at least {general.units_needed} {noun}s"
             * (general.units < general.units_needed)
         )
     if len(study.subjects) == 1:
@@ -161,7 +161,7 @@ def by_setting(study: StudyResults, measure: Quantity, ranks: Ranking | None) ->
         caption += f" The best mean is bold, even if its lead is not significant. {_ranks_in_words(ranks)}"
     elif measure.target is not None:
         caption += f" The ideal value is {measure.target:g}."
-    return Table(caption, ["Truth", *map(_capital, axes), *names], rows, keys=1 + len(axes))
+    return Table(caption, [_capital(study.noun), *map(_capital, axes), *names], rows, keys=1 + len(axes))
 
 
 def unfinished(study: StudyResults) -> Table:

@@ -180,3 +180,12 @@ def test_ranks_share_the_cells_and_store_the_answers_that_one_process_would(stud
 def test_bad_usage_names_the_cause_and_writes_nothing(study, words, complaint):
     assert complaint in study(words, status=2)["error"]
     assert not Path("twinbench-results").exists()
+
+
+def test_a_study_of_workloads_does_not_call_them_truths(ask):
+    Path("suite.py").write_text(SUITE)
+    Path("median.py").write_text("import numpy as np\ndef centre(values): return np.median(values)\n")
+    ask(*shlex.split(f"{STUDY} --candidate median.py:centre --seeds 0..2 --out out"))
+    text = Path("out/report.html").read_text()
+    assert "6 cells (2 workloads × 3 seeds)" in text
+    assert "truths" not in text.lower()

@@ -119,7 +119,13 @@ def run(arguments: argparse.Namespace) -> Outcome:
     runner.check(places)
     entrants = [each.entrant for each in entries]
     record = StudyResults(
-        problem.name, [each.name for each in study.axes], entrants, arguments.limit, len(jobs) * ranks, absent
+        problem.name,
+        [each.name for each in study.axes],
+        entrants,
+        arguments.limit,
+        len(jobs) * ranks,
+        absent,
+        noun=study.noun,
     )
     packages = {name for each in entries for name in each.contender.packages}
     with progress() as tell, ExitStack() as stack:

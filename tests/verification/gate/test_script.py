@@ -6,6 +6,8 @@ import pytest
 from twinbench.verification.attempt import Attempt, Examiner
 from twinbench.verification.catalogue import problem_named
 from twinbench.verification.gate.script import describe, sharing
+from twinbench.verification.problem import Role
+from twinbench.verification.verdict import Traits, Verdict
 
 
 def described(problem, claim, *case):
@@ -32,3 +34,10 @@ def test_arguments_have_the_names_of_the_contract_and_need_no_note():
 )
 def test_a_failure_on_ranks_says_what_each_rank_got(problem, words):
     assert sharing(problem_named(problem)) == f"Each rank gets {words}."
+
+
+@pytest.mark.parametrize(
+    ("ranks", "words"), [([1], "on 1 rank"), ([1, 2], "on 1 and 2 ranks"), ([1, 2, 3], "on 1, 2 and 3 ranks")]
+)
+def test_a_verdict_lists_its_numbers_of_ranks(ranks, words):
+    assert Verdict("own", "sum", "mine", Role.CANDIDATE, traits=Traits(ranks=ranks)).reach.endswith(words)
