@@ -52,7 +52,7 @@ def test_data_with_a_fraction_is_continuous(data):
 
 
 def test_whole_numbers_and_categories_are_discrete_unless_they_are_meant_as_measurements():
-    whole = (FRAME * 100).round()
+    whole = FRAME.round()
     flags, doses = pd.DataFrame({"flag": ROW % 2 == 0}), pd.DataFrame({"dose": pd.Categorical(ROW % 3 / 2)})
     for data in whole, whole.astype(int), whole.abs().to_numpy(), flags, doses:
         assert not is_continuous(data)
@@ -64,6 +64,62 @@ def test_whole_numbers_and_categories_are_discrete_unless_they_are_meant_as_meas
 def test_a_call_on_the_discrete_columns_of_a_mixed_table_is_discrete():
     mixed = FRAME.assign(coin=ROW % 2)
     assert reference.local_score(mixed, "coin", [], kind="loglik") == pytest.approx(60 * np.log(0.5))
+
+
+PEOPLE = (FRAME * 15 + 100).round().astype(int)
+PULSES = FRAME.assign(x0=PEOPLE.x0, x1=PEOPLE.x1 - 100)
+
+
+def answers(rows, **options):
+    return [bn.local_score(rows, 1, [0], kind="bic", **options), *bn.ci_test(rows, 0, 1, **options)]
+
+
+@pytest.mark.parametrize(
+    "form", [pd.DataFrame, np.asarray, lambda frame: pl.DataFrame(frame.to_dict("list"))]
+)
+def test_whole_numbers_in_a_continuous_table_are_measurements_in_every_call(form):
+    data, r = form(PULSES), np.corrcoef(PULSES.x0, PULSES.x1)[0, 1]
+    assert bn.ci_test(data, 0, 1).statistic == pytest.approx(57**0.5 * np.arctanh(r))
+    families = [bn.local_score(data, child, [0] * (child == 1)) for child in range(4)]
+    assert sum(families) == pytest.approx(bn.score(data, [(0, 1)]))
+    assert on_ranks(answers, data) == pytest.approx(answers(data, continuous=True))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [PEOPLE, PEOPLE * 1e200, PEOPLE.to_numpy(float), PULSES.assign(sex=ROW % 2), PULSES.assign(site="a")],
+)
+def test_many_whole_numbers_are_refused_until_their_kind_is_given(data):
+    assert "may be measurements or states. Pass continuous=True" in on_ranks(answers, data)
+    with pytest.raises(ValueError, match=r"the columns .*1'?, .*0'? have over 20 different whole numbers"):
+        answers(data)
+    assert bn.ci_test(data, 0, 1, continuous=True).dof == 57
+    assert bn.ci_test(data, 0, 1, kind="g2") == bn.ci_test(data, 0, 1, kind="g2", continuous=False)
+
+
+def test_a_table_of_many_whole_numbers_is_refused_unless_the_score_is_for_states():
+    for call in bn.learn, lambda data: bn.score(data, []), lambda data: bn.fit(data, []):
+        with pytest.raises(ValueError, match="'x0', 'x1', 'x2', 'x3' have over 20"):
+            call(PEOPLE)
+    assert not bn.learn(PEOPLE, kind="bdeu").continuous
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        PEOPLE.to_numpy(),
+        PEOPLE.astype("category"),
+        PEOPLE.astype(str),
+        PEOPLE.assign(x1=ROW % 3),
+        PEOPLE.rank(method="dense"),
+        PEOPLE.rank(method="dense").to_numpy() - 1,
+        pl.DataFrame({"a": ROW, "b": ROW // 2, "nested": [{"x": 1, "y": 2}] * 60}),
+    ],
+    ids=["integer array", "categories", "words", "few states", "codes from 1", "codes from 0", "nested"],
+)
+def test_many_states_stay_discrete_if_the_table_shows_that_they_are_states(data):
+    assert answers(data) == answers(data, continuous=False)
+    assert on_ranks(answers, data) == pytest.approx(answers(data))
 
 
 def test_the_input_is_not_changed(twin):

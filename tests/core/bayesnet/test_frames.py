@@ -67,8 +67,9 @@ def test_fractions_are_measurements_in_every_type(frame):
 
 def test_independent_whole_measurements_get_no_arc():
     values = np.random.default_rng(0).normal([100, 7000, -20], [40, 2000, 10], (300, 3)).round()
-    assert bayesnet.learn(pd.DataFrame(values.astype(int))).arcs == []
+    assert bayesnet.learn(pd.DataFrame(values.astype(int)), continuous=False).arcs == []
 
 
 def test_a_file_of_whole_measurements_gets_no_arc(shared):
-    assert bayesnet.learn(pd.read_csv(shared / "faults/files/table-whole-measurements.csv")).arcs == []
+    counts = pd.read_csv(shared / "faults/files/table-whole-measurements.csv")
+    assert bayesnet.learn(counts, continuous=False).arcs == bayesnet.learn(counts, continuous=True).arcs == []

@@ -25,6 +25,11 @@ def some_columns(table: Any, places: list[int]) -> Any:
     return table[:, places] if is_a("polars", "DataFrame", table) else table.select(places)
 
 
+def has_nested_columns(data: Any) -> bool:
+    """Whether a table of polars has lists or structs, which `as_pandas` cannot convert."""
+    return is_a("polars", "DataFrame", data) and any(dtype.is_nested() for dtype in data.dtypes)
+
+
 def as_pandas(data: Any) -> Any:
     """A table of polars or Arrow as a pandas DataFrame, and anything else as it is."""
     if is_a("pyarrow", "Table", data):

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from twinbench.core import arguments
-from twinbench.core.arrays import Bools, Floats
-from twinbench.core.bayesnet.frames import as_pandas, is_pandas
+from twinbench.core.arrays import Bools, Floats, Ints
+from twinbench.core.bayesnet.frames import as_pandas, has_nested_columns, is_pandas
+from twinbench.core.bayesnet.settings import GAUSSIAN_KINDS, GAUSSIAN_TESTS
 from twinbench.core.bayesnet.table import (
     BOXED_REALS,
     LARGEST_CODE,
@@ -30,6 +31,9 @@ MOST_NUMBERED_STATES = 20
 
 LARGEST_MEASUREMENT = 1e300
 """Differences and means of such numbers do not overflow."""
+
+_CODES_SEEN = 1000
+"""The least so many values of a column show whether it counts its states without gaps."""
 
 _FIRST_ROWS = 16
 """Nearly every column of measurements shows a fraction this early, which spares a look at the rest."""
@@ -52,37 +56,61 @@ class Measurements:
 
 
 def read_data(
-    data: Data, states: ArrayLike | None, continuous: bool | None, ranks: Ranks, each: Each = map
+    data: Data,
+    states: ArrayLike | None,
+    continuous: bool | None,
+    ranks: Ranks,
+    each: Each = map,
+    kind: str | None = None,
 ) -> Table | Measurements:
     """Check and convert `data`, which is this rank's share of the rows, as the kind of data that it is."""
     if isinstance(data, Table):
         return read_table(data, states, ranks)
-    return of_either_kind(describe(data, states, ranks), continuous, ranks, each)
+    return of_either_kind(describe(data, states, ranks), continuous, kind, ranks, each)
 
 
 def of_either_kind(
-    described: Described, continuous: bool | None, ranks: Ranks, each: Each
+    described: Described,
+    continuous: bool | None,
+    kind: str | None,
+    ranks: Ranks,
+    each: Each,
+    whole: Data = None,
 ) -> Table | Measurements:
-    """Unless `continuous` or declared states say which, data is continuous if it has a fraction."""
+    """Unless `continuous` or declared states say which, data is continuous if it has a fraction.
+
+    If `described` is some columns of the table `whole`, they are continuous also if that table is. A `kind`
+    of score or test that is only for discrete data says that whole numbers are states.
+    """
     with ranks.checking():
         continuous = None if continuous is None else arguments.flag("continuous", continuous)
         if continuous and described.declared:
             raise ValueError("continuous data has no states: leave states out")
         described = described._replace(data=as_pandas(described.data))
-    ranks.agree(continuous=continuous)
+        is_for_states = isinstance(kind, str) and kind not in (*GAUSSIAN_KINDS, *GAUSSIAN_TESTS)
+    ranks.agree(continuous=continuous, kind=kind if is_for_states else None)
     data, names, declared = described
     if continuous:
         return _as_measurements(data, names, None, ranks)
     if continuous is False or declared:
         return as_table(described, ranks, each)
     early = ranks.max(_measured_floats(data, _FIRST_ROWS).astype(np.int64)) > 0
-    if not early.any():
-        try:
-            return as_table(described, ranks, each)
-        except ValueError:  # All ranks raise it. The cause may be a fraction further down.
-            if not (early := _measured(data, early, ranks)).any():
-                raise
-    return _as_measurements(data, names, _measured(data, early, ranks), ranks)
+    if early.any():
+        return _as_measurements(data, names, _measured(data, early, ranks), ranks)
+    try:
+        table = as_table(described, ranks, each)
+    except ValueError:  # All ranks raise it. The cause may be a fraction further down, or a negative number.
+        if (measured := _measured(data, early, ranks)).any():
+            return _as_measurements(data, names, measured, ranks)
+        if is_for_states or not _is_continuous(whole, ranks):
+            raise
+    else:
+        if is_for_states or _is_plainly_discrete(data, table):
+            return table
+        if not _is_continuous(whole, ranks):
+            _refuse_whole_measurements(data, names, ranks)
+            return table
+    return _as_measurements(data, names, None, ranks)
 
 
 def read_measurements(data: Data, ranks: Ranks) -> Measurements:
@@ -118,9 +146,7 @@ def _as_measurements(data: Data, names: Names, measured: Bools | None, ranks: Ra
     """`measured` marks the columns that made the data continuous, or is None if the user said that it is."""
     with ranks.checking():
         values, unfit = _floats(data, meant=measured is None)
-    discrete = ranks.max(unfit.astype(np.int64)) > 0
-    if measured is not None and not measured.all():
-        discrete[~measured] |= _have_few_values(values[:, ~measured], ranks)
+    discrete = _discrete_columns(values, unfit, np.ones_like(unfit) if measured is None else measured, ranks)
     with ranks.checking():
         if discrete.any():
             raise ValueError(_mixture(names, measured, discrete))
@@ -191,14 +217,69 @@ def _floats(data: Data, meant: bool) -> tuple[Floats, Bools]:
     return values, unfit
 
 
-def _have_few_values(whole: Floats, ranks: Ranks) -> Bools:
-    """Whether each column is like one of states: it has a few values, each in two rows on average or more."""
-    own = [np.unique(column[np.isfinite(column)])[: MOST_NUMBERED_STATES + 1] for column in whole.T]
-    counts = np.array(
-        [len(np.unique(np.concatenate(each))) for each in zip(*ranks.allgather(own), strict=True)]
-    )
-    few: Bools = (counts > 1) & (counts <= min(MOST_NUMBERED_STATES, ranks.total(len(whole)) // 2))
+def _least_values(whole: Floats, most: int, ranks: Ranks) -> list[Floats]:
+    """The different values of each column on all ranks, from the least, up to `most` of them."""
+    own = [np.unique(column[np.isfinite(column)])[:most] for column in whole.T]
+    return [np.unique(np.concatenate(each))[:most] for each in zip(*ranks.allgather(own), strict=True)]
+
+
+def _are_few(counts: Ints, rows: int) -> Bools:
+    """Whether columns with so many values are like states: a few, each in two rows on average or more."""
+    few: Bools = (counts > 1) & (counts <= min(MOST_NUMBERED_STATES, rows // 2))
     return few
+
+
+def _discrete_columns(values: Floats, unfit: Bools, measured: Bools, ranks: Ranks) -> Bools:
+    """Those that hold no numbers, or few whole numbers."""
+    discrete = ranks.max(unfit.astype(np.int64)) > 0
+    if not measured.all():
+        counts = list(map(len, _least_values(values[:, ~measured], MOST_NUMBERED_STATES + 1, ranks)))
+        discrete[~measured] |= _are_few(np.array(counts), ranks.total(len(values)))
+    return discrete
+
+
+def _is_plainly_discrete(data: Data, table: Table) -> bool:
+    """Whether it is an array of integers, or has words, categories or few states. No row is read."""
+    if _are_few(table.states, table.rows).any() or not all(isinstance(own[0], Real) for own in table.labels):
+        return True
+    if is_pandas(data):
+        return table.ranks.any(len(data) and any(dtype.name == "category" for dtype in data.dtypes))
+    return not table.ranks.any(len(data) and data.dtype.kind == "f")
+
+
+def _is_continuous(whole: Data, ranks: Ranks) -> bool:
+    """Whether there is a table `whole`, and `learn` would take it for measurements."""
+    if whole is None or ranks.any(has_nested_columns(whole)):
+        return False
+    with ranks.checking():
+        whole = as_pandas(whole)
+    measured = _measured(whole, ranks.max(_measured_floats(whole, _FIRST_ROWS).astype(np.int64)) > 0, ranks)
+    if not measured.any():
+        return False
+    with ranks.checking():
+        others = whole.iloc[:, ~measured] if is_pandas(whole) else whole[:, ~measured]
+        values, unfit = _floats(others, meant=False)
+    return not _discrete_columns(values, unfit, np.zeros_like(unfit), ranks).any()
+
+
+def _refuse_whole_measurements(data: Data, names: Names, ranks: Ranks) -> None:
+    """Raise if every column has many whole numbers, unless all could be codes, which count on from 0 or 1.
+
+    A count, an age or a price would be a state for each value, and nearly no dependence would be found.
+    """
+    with ranks.checking():
+        values, unfit = _floats(data, meant=False)
+    if ranks.any(unfit.any()):
+        return
+    columns = _least_values(values, _CODES_SEEN, ranks)
+    are_codes = all(own[0] in (0, 1) and own[-1] - own[0] < len(own) for own in columns)
+    with ranks.checking():
+        if min(map(len, columns)) > MOST_NUMBERED_STATES and not are_codes:
+            raise ValueError(
+                f"{_have(names, np.ones(len(names), bool))} over {MOST_NUMBERED_STATES} different whole "
+                "numbers, which may be measurements or states. Pass continuous=True for measurements, or "
+                "continuous=False for states"
+            )
 
 
 def _mixture(names: Names, measured: Bools | None, discrete: Bools) -> str:

@@ -20,6 +20,7 @@ COUNTED_KINDS = (*EQUIVALENT_KINDS, "bds", "k2", "bdm")
 KINDS = (*COUNTED_KINDS, "bd", "bde")
 GAUSSIAN_KINDS = ("bic", "aic", "loglik", "bge")
 """The scores of continuous data. All are equal on equivalent DAGs."""
+GAUSSIAN_TESTS = ("fisher-z",)
 
 MIXTURE_SIZES = (0.02, 0.5, 2.0, 0.15, 0.7, 3.0, 12.0, 60.0)
 MIXTURE_TILTS = (0.0, 0.0, 0.0, 0.5, 0.75, 0.75, 1.0, 1.0)

@@ -143,15 +143,15 @@ def read_columns(
     data: Data, states: ArrayLike | None, ranks: Ranks, each: Each, **groups: Variable | Iterable[Variable]
 ) -> tuple[Table, list[tuple[int, ...]]]:
     """The table of just the variables in `groups`, and where each group lies in it."""
-    described, places = describe_columns(data, states, ranks, **groups)
+    described, places = select_groups(describe(data, states, ranks), ranks, **groups)
     return as_table(described, ranks, each), places
 
 
-def describe_columns(
-    data: Data, states: ArrayLike | None, ranks: Ranks, **groups: Variable | Iterable[Variable]
+def select_groups(
+    whole: Described, ranks: Ranks, **groups: Variable | Iterable[Variable]
 ) -> tuple[Described, list[tuple[int, ...]]]:
     """The same, before any value is read."""
-    data, names, declared = describe(data, states, ranks)
+    data, names, declared = whole
     with ranks.checking():
         found = locate_groups(names, **groups)
     ranks.agree(**{what: [names[at] for at in group] for what, group in zip(groups, found, strict=True)})
@@ -276,6 +276,7 @@ def _from_codes(data: Data, names: Names, ranks: Ranks, each: Each) -> Codes:
             raise ValueError(
                 f"column {names[column]!r} has {what} in row {start + row}: codes are 0, 1, 2, ..."
                 + f" {_DISCRETE_ONLY}" * bool(value > np.floor(value))
+                + " Measurements need continuous=True" * bool(np.floor(value) == value < 0)
             )
     wider = blank_codes(len(names), len(values), int(ranks.max(np.array([max(found, default=0)]))[0]))
     if wider.dtype != codes.dtype:

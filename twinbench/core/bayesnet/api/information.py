@@ -13,8 +13,16 @@ from twinbench.core.bayesnet.arcs import Parents
 from twinbench.core.bayesnet.dags import Graph, read_dag
 from twinbench.core.bayesnet.measurements import Measurements, choose_kind, of_either_kind
 from twinbench.core.bayesnet.results import Independence, Irregularity
-from twinbench.core.bayesnet.settings import TIE_PER_ROW, Scoring, positive
-from twinbench.core.bayesnet.table import Data, Table, Variable, describe_columns, read_columns, read_table
+from twinbench.core.bayesnet.settings import GAUSSIAN_TESTS, TIE_PER_ROW, Scoring, positive
+from twinbench.core.bayesnet.table import (
+    Data,
+    Table,
+    Variable,
+    describe,
+    read_columns,
+    read_table,
+    select_groups,
+)
 from twinbench.core.bayesnet.twin import Group, Twin
 from twinbench.core.facade import Facade
 from twinbench.core.ranks import Ranks
@@ -117,10 +125,11 @@ class Information(Facade[Twin]):
         """
         ranks = Ranks(comm)
         with ranks.working():
-            part, (first, second, others) = describe_columns(data, states, ranks, x=[x], y=[y], given=given)
-            table = of_either_kind(part, continuous, ranks, self.twin.each)
+            whole = describe(data, states, ranks)
+            part, (first, second, others) = select_groups(whole, ranks, x=[x], y=[y], given=given)
+            table = of_either_kind(part, continuous, kind, ranks, self.twin.each, whole.data)
             with ranks.checking():
-                kind = choose_kind(table, kind, ("moments", "g2", "chi2", "bayes"), ("fisher-z",))
+                kind = choose_kind(table, kind, ("moments", "g2", "chi2", "bayes"), GAUSSIAN_TESTS)
                 scoring = Scoring("bdeu", positive("ess", ess))
             ranks.agree(kind=kind, ess=scoring.ess)
             if isinstance(table, Measurements):

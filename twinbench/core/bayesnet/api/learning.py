@@ -108,7 +108,7 @@ class Learning(Facade[Twin]):
         """
         ranks = Ranks(comm)
         with ranks.working():
-            read = read_data(data, states, continuous, ranks, self.twin.each)
+            read = read_data(data, states, continuous, ranks, self.twin.each, kind)
             variables = len(read.names)
             with ranks.checking():
                 method = arguments.choice("method", method, METHODS)

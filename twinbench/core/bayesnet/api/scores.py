@@ -14,7 +14,15 @@ from twinbench.core.bayesnet.dags import Graph, read_dag
 from twinbench.core.bayesnet.measurements import Measurements, choose_kind, of_either_kind, read_data
 from twinbench.core.bayesnet.network import MOST_CELLS, Network
 from twinbench.core.bayesnet.settings import GAUSSIAN_KINDS, KINDS, Scoring, positive
-from twinbench.core.bayesnet.table import Data, Table, Variable, describe_columns, locate, read_columns
+from twinbench.core.bayesnet.table import (
+    Data,
+    Table,
+    Variable,
+    describe,
+    locate,
+    read_columns,
+    select_groups,
+)
 from twinbench.core.bayesnet.twin import Group, Twin
 from twinbench.core.facade import Facade
 from twinbench.core.ranks import Ranks
@@ -40,7 +48,7 @@ class Scores(Facade[Twin]):
         prior: Any = None,
         comm: "Intracomm | None" = None,
     ) -> float:
-        """The score of one family. Only its columns are read.
+        """The score of one family. Only its columns are checked.
 
         Parameters
         ----------
@@ -50,8 +58,9 @@ class Scores(Facade[Twin]):
             for continuous data, {"bic", "aic", "loglik", "bge"}. The first is the default.
         ess : the equivalent sample size of ``bdeu``, ``bds`` and ``bde``, and of the mean in ``bge``
         states : the number of states of each column of codes; by default its largest code plus 1
-        continuous : whether the columns are measurements. By default they are if one that is read has a
-            fraction, and a mix with discrete columns is refused.
+        continuous : whether the columns are measurements. By default they are if one of them has a
+            fraction, or if `learn` would take the whole table for measurements. A mix with discrete columns
+            is refused, and so are many whole numbers that could be either.
         alpha : for ``bd``, the Dirichlet parameters: a number, or what broadcasts to
             ``[configurations, states]``, with the last parent changing fastest
         prior : for ``bde``, the prior network, as `load` takes it
@@ -68,10 +77,9 @@ class Scores(Facade[Twin]):
         """
         ranks = Ranks(comm)
         with ranks.working():
-            part, ((child_at,), parents_at) = describe_columns(
-                data, states, ranks, child=[child], parents=parents
-            )
-            table = of_either_kind(part, continuous, ranks, self.twin.each)
+            whole = describe(data, states, ranks)
+            part, ((child_at,), parents_at) = select_groups(whole, ranks, child=[child], parents=parents)
+            table = of_either_kind(part, continuous, kind, ranks, self.twin.each, whole.data)
             with ranks.checking():
                 scoring = _scoring(table, kind, ess, alpha, prior)
             return self._total(table, {child_at: parents_at}, scoring, {table.names[child_at]: alpha}, prior)
@@ -106,7 +114,7 @@ class Scores(Facade[Twin]):
         """
         ranks = Ranks(comm)
         with ranks.working():
-            table = read_data(data, states, continuous, ranks, self.twin.each)
+            table = read_data(data, states, continuous, ranks, self.twin.each, kind)
             with ranks.checking():
                 scoring = _scoring(table, kind, ess, alpha, prior)
                 families = dict(enumerate(read_dag(dag, table.names)[0]))
