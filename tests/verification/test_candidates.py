@@ -31,6 +31,8 @@ QUICKLY_CAUGHT = (
     "sixth/triangle_count:wrong_narrow_edge_keys",
     "sixth/triangle_estimator:wrong_complete_sample_shortcut",
     "sixth/triangle_query_estimator:wrong_whole_batches_of_queries",
+    "seventh/gaussian_bic:wrong_screens_parents",
+    "seventh/gaussian_structure_learner:wrong_near_copies",
 )
 
 

@@ -3,10 +3,12 @@
 import functools
 import itertools
 from collections import defaultdict
+from collections.abc import Callable
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
-from twinbench.core.arrays import Bools
+from twinbench.core.arrays import Bools, Ints
 from twinbench.core.bayesnet.dags import read_pdag
 from twinbench.reference import bayesnet as reference
 from twinbench.verification.expect import Mismatch, expect_equal
@@ -14,6 +16,9 @@ from twinbench.verification.solver import Solver
 
 _MOST_FOR_MEEK = 24
 """The reference applies Meek's rules in rounds, which takes minutes on a long chain."""
+
+_TRIES_FOR_A_VARIABLE = 100
+"""A class that is nearly a forest takes a few. One with large cliques could take exponentially many."""
 
 
 @functools.cache
@@ -76,6 +81,36 @@ def by_labelling(dag: Bools) -> Bools:
             compelled[child] = own if forced else compelled[last]
             ready.append(int(child))
     return dag | (parents & ~compelled)
+
+
+def has_member(cpdag: Bools, is_allowed: Callable[[int, Ints], bool]) -> bool:
+    """Whether some DAG of the class has only allowed families, each a child with its parents.
+
+    Each DAG directs the undirected edges in the order of some maximum cardinality search (Wienöbst, Bannach
+    and Liśkiewicz 2021). Once a variable has its place, the parts that it leaves are directed separately.
+    """
+    edges, tries = cpdag & cpdag.T, itertools.count()
+
+    def parts(variables: Ints) -> list[tuple[int, ...]]:
+        count, part = connected_components(edges[np.ix_(variables, variables)], directed=False)
+        return [tuple(variables[part == each].tolist()) for each in range(count)]
+
+    @functools.cache
+    def can_direct(part: tuple[int, ...]) -> bool:
+        left = np.array(part)
+        parents = cpdag[:, left]
+        parents[left] = False
+        placed = (parents & edges[:, left]).sum(axis=0)
+        for at in np.flatnonzero(placed == placed.max()):
+            if next(tries) > _TRIES_FOR_A_VARIABLE * len(cpdag):
+                break
+            if is_allowed(part[at], np.flatnonzero(parents[:, at])) and all(
+                map(can_direct, parts(np.delete(left, at)))
+            ):
+                return True
+        return False
+
+    return all(map(can_direct, parts(np.arange(len(cpdag)))))
 
 
 def acyclic(graph: Bools) -> Bools:

@@ -16,17 +16,20 @@ _MOST_CONDITION = 1e10
 """Units and origins keep the condition number of the columns, beside a column of ones, below this. Least
 squares on the raw columns is then right to nine digits, and sums of raw squares can have none left."""
 
+_LONGEST_COUNT = 10_000
+"""A column of times starts again here, so that it keeps within that condition number."""
 
-def measurements(rows: Bounds | None = None, columns: Bounds | None = None) -> Inputs:
+
+def measurements(rows: Bounds | None = None, columns: Bounds | None = None, any_units: bool = True) -> Inputs:
     """Generates ``(data,)``: finite float64 ``[rows, columns]`` with dependent columns, in any units.
 
     There are at least two rows. Columns may be constant or collinear, and may outnumber the rows. A bound is
-    a most, or a least and a most.
+    a most, or a least and a most. Without `any_units`, the columns are not rescaled or moved.
     """
     sizes = {"rows": Size(2, 5_000_000, 200).within(rows), "columns": Size(1, 600, 24).within(columns)}
 
     def build(draw: Draw) -> tuple[Floats]:
-        values = _part_of_data(draw) if draw.data else _compose(draw)
+        values = _part_of_data(draw) if draw.data else _compose(draw, any_units)
         if rng := draw.editing:
             _edit(rng, values)
         values = values[draw.kept("rows", len(values), sizes["rows"].low)]
@@ -50,12 +53,18 @@ def _part_of_data(draw: Draw) -> Floats:
     return whole[np.ix_(rows, some(draw, "columns taken", draw["columns"], whole.shape[1]))]
 
 
-def _compose(draw: Draw) -> Floats:
+def _compose(draw: Draw, any_units: bool) -> Floats:
     values = np.asarray(draw.one_of("base", _BASES)(draw, (draw["columns"], draw["rows"])), np.float64).T
     for name, (chance, change) in _CHANGES.items():
         if draw.flag(name, chance):
             change(draw, values)
-    change_units(draw, values)
+    if not any_units:
+        return values
+    if draw.flag("rounded", 0.15):
+        change_units(draw, values, draw.real("steps in a unit", 10, 1e9, 10))
+        values = np.where(values.std(axis=0) >= 1, values.round(), values)
+    else:
+        change_units(draw, values)
     return values
 
 
@@ -76,6 +85,12 @@ _BASES: dict[str, Callable[[Draw, tuple[int, int]], np.ndarray]] = {
     "heavy tails": lambda draw, shape: draw.rng.standard_t(2, shape),
     "mostly zeros": lambda draw, shape: np.maximum(draw.rng.standard_normal(shape) - 0.5, 0),
 }
+
+
+def _decorrelate(draw: Draw, values: Floats) -> None:
+    """Exactly, as in a designed experiment. A network on such columns has exact zeros and suppressors."""
+    if len(values) > values.shape[1]:
+        values[:] = np.linalg.qr(values - values.mean(axis=0))[0] * len(values) ** 0.5
 
 
 def _add_a_network(draw: Draw, values: Floats) -> None:
@@ -126,7 +141,29 @@ def _sort(draw: Draw, values: Floats) -> None:
     values[:] = values[np.argsort(values[:, 0])]
 
 
+def _make_indicators(draw: Draw, values: Floats) -> None:
+    """Some columns, or all, say only whether their value was high."""
+    chosen = some(draw, "indicators at", draw.count("indicators", 1, values.shape[1]), values.shape[1])
+    values[:, chosen] = values[:, chosen] > values[:, chosen].mean(axis=0)
+
+
+def _count_the_rows(draw: Draw, values: Floats) -> None:
+    """One column is the time, and the others drift with it."""
+    times = np.arange(len(values)) % _LONGEST_COUNT + draw.flag("counted from 1", 0.5)
+    values += np.outer(times / times.max(), draw.rng.standard_normal(values.shape[1]))
+    values[:, draw.rng.integers(values.shape[1])] = times
+
+
+def _write_a_mark(draw: Draw, values: Floats) -> None:
+    """Cells or whole rows hold a number that often stands for a missing value, and is a value here."""
+    rows = some(draw, "marks at", draw.count("marks", 1, len(values) // 2), len(values))
+    mark = draw.one_of("mark", {str(each): each for each in (0, -1, -99, -999, -9999, 999, 9999)})
+    marked = draw.flag("whole rows marked", 0.3) | (draw.rng.random(values[rows].shape) < 0.5)
+    values[rows] = np.where(marked, mark, values[rows])
+
+
 _CHANGES: dict[str, tuple[float, Callable[[Draw, Floats], None]]] = {
+    "uncorrelated": (0.1, _decorrelate),
     "a network": (0.45, _add_a_network),
     "a common cause": (0.25, _add_a_common_cause),
     "shifted rows": (0.15, _shift_some_rows),
@@ -135,14 +172,17 @@ _CHANGES: dict[str, tuple[float, Callable[[Draw, Floats], None]]] = {
     "a constant column": (0.05, _hold_a_column_constant),
     "repeated rows": (0.1, _repeat_rows),
     "sorted": (0.15, _sort),
+    "some indicators": (0.1, _make_indicators),
+    "a column of times": (0.06, _count_the_rows),
+    "a mark": (0.1, _write_a_mark),
 }
 """Each with its chance. They are made in this order."""
 
 
-def change_units(draw: Draw, values: Floats) -> None:
+def change_units(draw: Draw, values: Floats, scale: float = 1.0) -> None:
     """At times, give the columns other scales and origins, as far as their condition number allows."""
     columns = values.shape[1]
-    log_scales, log_offsets = np.zeros(columns), np.zeros(columns)
+    log_scales, log_offsets = np.full(columns, np.log(scale)), np.zeros(columns)
     if draw.flag("unlike scales", 0.3):
         log_scales += np.log(draw.real("ratio of scales", 2, 1e10, 2)) * draw.rng.uniform(-0.5, 0.5, columns)
     if draw.flag("rescaled", 0.2):

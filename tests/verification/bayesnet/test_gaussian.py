@@ -1,5 +1,6 @@
 """The gate on continuous data passes what is sound, and its own right answers are right."""
 
+import itertools
 import math
 from contextlib import suppress
 from functools import partial
@@ -91,6 +92,14 @@ def test_the_families_keep_the_contract_and_have_every_hard_kind():
                 "many parents": len(parents) > 32,
                 "a constant column elsewhere": not np.ptp(data, axis=0).all(),
             }
+            family = data[:, [child, *parents]]
+            found |= {
+                "large whole numbers": spreads[0] > 1e6 and np.array_equal(family, family.round()),
+                "an indicator": len(data) > 9 and np.isin(family[:, 0], (0, 1)).all(),
+                "a column of times": len(data) > 9 and (np.diff(family, axis=0) == 1).all(axis=0).any(),
+                "a mark of a missing value": spreads[0] < 999 and (family == -999).any(),
+                "an uncorrelated parent": len(data) > 9 and (np.abs(np.corrcoef(family.T)) < 1e-12).any(),
+            }
             kinds |= {kind for kind, holds in found.items() if holds}
     assert kinds == set(found)
 
@@ -107,6 +116,21 @@ def test_every_dependence_of_a_triple_is_evident():
         tests = [((a, c), ()) for a, _, c in chains] + [((a, b), (c,)) for a, b, c in chains]
         tests += [((b, c), (a,)) for a, b, c in chains] + [((a, b), (c,)) for a, b, c in colliders]
         assert all(regress(data, *test).z ** 2 > needed for test in tests)
+
+
+def test_a_climb_passes_as_a_cpdag_if_it_passes_as_a_dag():
+    data = learner_inputs.sample(np.random.default_rng(0), 2_000, 0.7 * np.eye(3, k=1), exact=True)
+    problem, name = problems.GAUSSIAN_STRUCTURE_LEARNER, learners.no_arc_is_superfluous.__name__
+
+    def check(graph, table):
+        contender = Contender("fixed", Role.CANDIDATE, lambda data: graph)
+        Examiner(problem, contender).check(Attempt(name, ()), (table,))
+
+    for order in itertools.permutations(range(3)):  # In 0 -> 1 <- 2 with 0 -> 2, every arc is needed.
+        check(~np.eye(3, dtype=bool), data[:, order])
+    longer = learner_inputs.sample(np.random.default_rng(0), 2_000, 0.7 * np.eye(4, k=1), exact=True)
+    with pytest.raises(Mismatch, match="independent given"):
+        check(~np.eye(4, dtype=bool), longer)
 
 
 def test_a_random_learner_fails_only_if_it_errs_at_every_seed():

@@ -15,7 +15,7 @@ from twinbench.verification.bayesnet.learner_inputs import column_order
 from twinbench.verification.inputs import Draw, Inputs, Size, measurements
 from twinbench.verification.inputs.draw import Sizes
 from twinbench.verification.inputs.random_measurements import change_units
-from twinbench.verification.problem import Case, Input
+from twinbench.verification.problem import Case
 
 ROWS_PER_COLUMN = 5
 """With fewer, BIC takes so many parents that the rows no longer determine their weights."""
@@ -45,8 +45,8 @@ def _with_rows_enough(columns: Size) -> Size:
     return columns._replace(small=5, most=lambda sizes: sizes["rows"] // ROWS_PER_COLUMN)
 
 
-def any_tables(rows: int = 5_000_000, columns: tuple[int, int] = (2, 300)) -> Inputs:
-    tables = measurements((2 * ROWS_PER_COLUMN, rows), columns)
+def any_tables(rows: int = 5_000_000, columns: tuple[int, int] = (2, 300), any_units: bool = True) -> Inputs:
+    tables = measurements((2 * ROWS_PER_COLUMN, rows), columns, any_units)
     sizes = {**tables.sizes, "columns": _with_rows_enough(tables.sizes["columns"])}
     return replace(tables, sizes=sizes, work=_work)
 
@@ -159,6 +159,9 @@ def _dense(draw: Draw) -> Floats:
 NETWORKS = _generator(lambda draw: _disguised(draw, _dense(draw), exact=False)[:1], 1_000, 3, 10)
 """``(data,)``: samples of networks up to the complete one."""
 
+NARROW_TABLES = any_tables(2**20, (2, 10), any_units=False)
+"""``(data,)``, which need not be normal: with near copies, indicators, outliers or a hidden common cause."""
+
 
 def _independent_groups(draw: Draw) -> Case:
     """``(data, groups)``, exact, with at most four variables in a group."""
@@ -210,10 +213,20 @@ NOISE = _generator(lambda draw: (draw["rows"], draw["columns"]), 10, 2, 300)
 """Both give ``(rows, columns)``, for claims that draw tables until they can decide."""
 
 
-def _collider_with_a_child() -> Case:
-    weights = np.zeros((4, 4))
-    weights[[0, 1, 2], [2, 2, 3]] = 0.6, 0.5, 0.7
-    return (np.ascontiguousarray(sample(np.random.default_rng(0), _FEWEST_EXACT_ROWS, weights, exact=True)),)
+_NEEDING_MEEK = {
+    "a collider with a child": [(0, 2), (1, 2), (2, 3)],
+    "a collider and a shortcut past it": [(0, 2), (1, 2), (2, 3), (1, 3)],
+    "a collider in a kite": [(0, 1), (0, 2), (0, 3), (1, 3), (2, 3)],
+}
+"""Networks whose CPDAGs need Meek's first, second and third rule."""
 
 
-COLLIDER_WITH_A_CHILD = Input("a collider with a child", _collider_with_a_child)
+def _needing_meek(draw: Draw) -> Case:
+    weights, arcs = np.zeros((4, 4)), draw.one_of("network", _NEEDING_MEEK)
+    weights[*np.transpose(arcs)] = draw.rng.uniform(0.25, 0.7, len(arcs))
+    values = sample(draw.rng, draw["rows"], weights, exact=True)
+    return (np.ascontiguousarray(values[:, column_order(draw, 4)]),)
+
+
+NEEDING_MEEK = Inputs({"rows": Size(10_000, 20_000, 20_000)}, _needing_meek, lambda sizes: 8_000)
+"""``(data,)``, exact."""

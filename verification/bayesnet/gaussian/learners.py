@@ -23,7 +23,7 @@ from twinbench.verification.bayesnet.gaussian.learner_inputs import (
     triples,
 )
 from twinbench.verification.bayesnet.gaussian.regression import regress
-from twinbench.verification.bayesnet.structures import acyclic, arcs_of, pattern
+from twinbench.verification.bayesnet.structures import acyclic, arcs_of, has_member, pattern
 from twinbench.verification.expect import Inconclusive, Mismatch, expect, expect_equal
 from twinbench.verification.solver import Solver
 
@@ -71,6 +71,12 @@ def the_graph_is_well_formed(solve: Solver, data: Floats) -> None:
 
 def a_partly_directed_answer_is_a_cpdag(solve: Solver, data: Floats) -> None:
     """On an exact table, where no test errs, an answer with an undirected edge is the CPDAG of some DAG."""
+    correlations, columns = np.corrcoef(data.T), range(data.shape[1])
+    for size in range(2, len(columns) + 1):
+        for a, b, *given in itertools.permutations(columns, size):
+            statistic = _statistic(correlations, len(data), a, b, np.array(given, np.int64))
+            if _NO_DEPENDENCE < statistic < evident_statistic(*data.shape):
+                raise Inconclusive("two paths nearly cancel, so a test may err")
     discrete.expect_dag_or_cpdag(solve(data))
 
 
@@ -136,17 +142,25 @@ def no_edge_joins_independent_groups(solve: Solver, data: Floats, groups: Ints) 
 
 
 def no_arc_is_superfluous(solve: Solver, data: Floats) -> None:
-    """On an exact table of a forest, no variable is independent of a parent, given its other parents."""
+    """On an exact table of a forest, no variable is independent of a parent, given its other parents.
+
+    A CPDAG needs only one such DAG in its class, since a climb over DAGs sees only one.
+    """
     correlations = np.atleast_2d(np.corrcoef(data.T))
 
+    def superfluous(child: int, parents: Ints) -> list[str]:
+        return [
+            f"it joins {parent} and {child}, which are independent given {others.tolist()}"
+            for parent in parents
+            if _statistic(correlations, len(data), parent, child, others := parents[parents != parent])
+            <= _NO_DEPENDENCE
+        ]
+
     def check(graph: Bools) -> None:
-        dag = force_dag(graph)
-        for parent, child in np.argwhere(dag).tolist():
-            others = np.setdiff1d(np.flatnonzero(dag[:, child]), parent)
-            expect(
-                _statistic(correlations, len(data), parent, child, others) > _NO_DEPENDENCE,
-                f"it joins {parent} and {child}, which are independent given {others.tolist()}",
-            )
+        for child, parents in enumerate(force_dag(graph).T):
+            if faults := superfluous(child, np.flatnonzero(parents)):
+                expect(has_member(graph, lambda *family: not superfluous(*family)), faults[0])
+                return
 
     _for_some_seed(solve, data, check)
 
@@ -190,6 +204,12 @@ def a_pair_that_no_set_separates_is_joined(solve: Solver, data: Floats) -> None:
     weakest = np.where(inside, precisions**2 / (diagonals[:, :, None] * diagonals[:, None, :]), 1).min(axis=0)
     is_evident = weakest >= -math.expm1(-evident_statistic(rows, columns) / rows)
     _expect_edges(solve, data, np.argwhere(np.triu(is_evident, 1)))
+
+
+def such_a_pair_is_joined_in_any_table(solve: Solver, data: Floats) -> None:
+    """The same holds for columns that are not normal, or are nearly copies of each other."""
+    _refuse_out_of_scope(solve, data)
+    a_pair_that_no_set_separates_is_joined(solve, data)
 
 
 def independent_columns_get_no_arc(solve: Solver, rows: int, columns: int) -> None:

@@ -114,8 +114,8 @@ GAUSSIAN_STRUCTURE_LEARNER = Problem(
     "your method needs it. On a table whose covariances are exactly a network's, no edge may join "
     "independent groups of variables, and if the network is a forest, no variable may be independent of a "
     "parent given its other parents. Of independent triples in such a table, each chain or fork must come "
-    "back, and each collider must come back as it is or as the complete graph, and at times as it is. In a "
-    "sample, two variables must be joined if, given any set of the others, their partial correlation r has "
+    "back, and each collider must come back as it is or as the complete graph, and at times as it is. In any "
+    "table, two variables must be joined if, given any set of the others, their partial correlation r has "
     "−n ln(1 − r²) over 60 + 8 ln(n V).",
     accept_graph,
     (
@@ -128,12 +128,13 @@ GAUSSIAN_STRUCTURE_LEARNER = Problem(
             modes=(Mode.EXACT,),
         ),
         Property(learners.some_collider_is_recovered, learner_inputs.COLLIDERS, budget=1e6),
-        Property(learners.a_partly_directed_answer_is_a_cpdag, fixed=(learner_inputs.COLLIDER_WITH_A_CHILD,)),
+        Property(learners.a_partly_directed_answer_is_a_cpdag, learner_inputs.NEEDING_MEEK, budget=1e6),
         Property(learners.no_edge_joins_independent_groups, learner_inputs.INDEPENDENT_GROUPS, budget=2e6),
         Property(learners.no_arc_is_superfluous, learner_inputs.EXACT_FORESTS, budget=4e6),
         Property(learners.an_evident_edge_of_a_forest_is_found, learner_inputs.FORESTS, budget=12e6),
         Property(learners.a_lone_weak_edge_is_found, learner_inputs.WEAK_PAIRS, budget=12e6),
         Property(learners.a_pair_that_no_set_separates_is_joined, learner_inputs.NETWORKS, budget=1e6),
+        Property(learners.such_a_pair_is_joined_in_any_table, learner_inputs.NARROW_TABLES, budget=3e6),
         Property(
             learners.independent_columns_get_no_arc, learner_inputs.NOISE, budget=1e6, methods=("auto",)
         ),

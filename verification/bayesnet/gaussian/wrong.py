@@ -224,6 +224,10 @@ def _screened(data: Floats) -> Bools:
     return np.asarray(_climb(data) & (np.abs(np.corrcoef(data.T)) > 0.1))
 
 
+def _without_near_copies(data: Floats) -> Bools:
+    return np.asarray(_climb(data) & (np.abs(np.corrcoef(data.T)) < 0.999))
+
+
 def _with_a_least_variance(data: Floats) -> Bools:
     return np.asarray(_climb(data) & (data.var(axis=0) > 1e-8))
 
@@ -251,6 +255,7 @@ GAUSSIAN_STRUCTURE_LEARNER = (
     known_wrong("v-structures alone directed", _half_directed, learners.a_partly_directed_answer_is_a_cpdag),
     known_wrong("positive correlations only", _positive_only, _FORESTS),
     known_wrong("correlations under 0.1 left out", _screened, learners.a_lone_weak_edge_is_found),
+    known_wrong("near copies left apart", _without_near_copies, learners.such_a_pair_is_joined_in_any_table),
     known_wrong("nothing above four variables", partial(_up_to_four, _empty), _FORESTS),
     known_wrong("everything above four variables", partial(_up_to_four, _complete), _GROUPS),
     known_wrong(
