@@ -71,7 +71,7 @@ def the_graph_is_well_formed(solve: Solver, data: Floats) -> None:
 
 def a_partly_directed_answer_is_a_cpdag(solve: Solver, data: Floats) -> None:
     """On an exact table, where no test errs, an answer with an undirected edge is the CPDAG of some DAG."""
-    correlations, columns = np.corrcoef(data.T), range(data.shape[1])
+    correlations, columns = np.atleast_2d(np.corrcoef(data.T)), range(data.shape[1])
     for size in range(2, len(columns) + 1):
         for a, b, *given in itertools.permutations(columns, size):
             statistic = _statistic(correlations, len(data), a, b, np.array(given, np.int64))
