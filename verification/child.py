@@ -29,6 +29,9 @@ THREAD_SETTINGS = (
     *("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
     *("POLARS_MAX_THREADS", "RAYON_NUM_THREADS"),
 )
+_SINGLE_BLAS_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
+"""For a child with no cores of its own, unless the user has set it. OpenBLAS's threads spin while they wait
+for each other, so on shared cores a right function would seem slow."""
 _LAUNCHER_SETTINGS = ("PMI_", "PMIX_", "OMPI_COMM_", "SLURM_STEP_", RANKS_VARIABLE)
 """A child that saw these would take itself for its parent's rank."""
 _GLANCE = 0.05
@@ -241,7 +244,7 @@ class Child:
 
     def _environment(self) -> dict[str, str]:
         threads = dict.fromkeys(THREAD_SETTINGS, str(len(self._cores))) if self._cores else {}
-        return outside_any_job() | threads | {"PYTHONHASHSEED": "0"}
+        return _SINGLE_BLAS_THREAD | outside_any_job() | threads | {"PYTHONHASHSEED": "0"}
 
     def _watch(self, limits: Limits) -> None:
         """Return once the child has answered or died, and raise if it passes a limit first."""
