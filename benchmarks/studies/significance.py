@@ -101,9 +101,9 @@ def ranking(
     losses = _losses(units, study.giving(measure), measure)
     names = [name for name in losses if name in study.ranked or mean_of(study.cells, name, measure).n]
     ranked = [name for name in names if name in study.ranked]
+    others = np.array([losses[name] for name in ranked])
     ranks = {
-        name: 0.5 + sum(0.5 - np.sign(_gains(losses[name], losses[other], measure)) / 2 for other in ranked)
-        for name in ranked
+        name: 0.5 + (0.5 - np.sign(_gains(losses[name], others, measure)) / 2).sum(axis=0) for name in ranked
     }
     subjects = [name for name in study.subjects if name in names]
     tested = [
