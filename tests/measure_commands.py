@@ -226,12 +226,11 @@ def cases():
         lambda n: f"{VERIFY} --effort 0.1 --data {table('edges', n)}",
     )
     for problem, kind in ("top-outliers", "points"), ("bdeu", "states"), ("gaussian-bic", "measurements"):
-        for command in "verify {} --effort 0.02", "bench {} --no-gate --contender reference":
-            yield Case(
-                f"{command.split()[0]} --data: {kind}",
-                (20_000, 200_000),
-                lambda n, c=command, p=problem, k=kind: f"twinbench {c.format(p)} --data {table(k, n)}",
-            )
+        yield Case(
+            f"verify --data: {kind}",
+            (20_000, 200_000),
+            lambda n, p=problem, k=kind: f"twinbench verify {p} --effort 0.02 --data {table(k, n)}",
+        )
     for language, candidate in CANDIDATES.items():
         if language != "R" or shutil.which("Rscript"):
             command = f"{BENCH} --candidate {candidate}"
@@ -242,7 +241,7 @@ def cases():
     for name, launcher in ("study", ""), ("study on 2 ranks", "mpiexec -n 2 "):
         yield Case(
             f"{name}: cells",
-            (200, 2000),
+            (1000, 10_000),
             lambda n, start=launcher: f"{start}{STUDY} --seeds 1..{n} --out study-{n} --fresh",
         )
 
@@ -250,15 +249,15 @@ def cases():
         command = f"{STUDY} --seeds 1..{cells} --out study-{cells}"
         return command if Path(f"study-{cells}").exists() else warm(command)
 
-    yield Case("study, answers stored: cells", (200, 2000), again)
+    yield Case("study, answers stored: cells", (1000, 10_000), again)
     for form in "html", "markdown", "latex", "csv":
         draw = f"twinbench report --format {form} --"
-        yield Case(f"report, {form}: runs", (10, 100), lambda n, c=draw: f"{c} {stored(runs=n)}")
+        yield Case(f"report, {form}: runs", (100, 1000), lambda n, c=draw: f"{c} {stored(runs=n)}")
     for form in "html", "markdown":
         draw = f"twinbench report --format {form} --"
         yield Case(f"report, {form}: candidates", (10, 100), lambda n, c=draw: f"{c} {stored(candidates=n)}")
     draw = "twinbench report --format all --"
-    yield Case("report of a study: truths", (50, 500), lambda n: f"{draw} {stored_study(truths=n)}")
+    yield Case("report of a study: truths", (500, 5000), lambda n: f"{draw} {stored_study(truths=n)}")
     yield Case("report of a study: contenders", (20, 200), lambda n: f"{draw} {stored_study(peers=n)}")
     yield Case("compare: workloads", (100, 1000), lambda n: f"twinbench compare {stored(2, workloads=n)}")
     yield Case("compare: candidates", (30, 300), lambda n: f"twinbench compare {stored(2, candidates=n)}")
