@@ -1,4 +1,4 @@
-"""d-separation and Markov blankets in a DAG. Both work on arrays of arcs, never on a matrix."""
+"""d-separation, Markov blankets and connected components in a DAG. All work on arrays of arcs."""
 
 import numpy as np
 
@@ -40,3 +40,13 @@ def markov_blanket(dag: Arcs, variable: int) -> Group:
     members[dag.parents[members[dag.children]]] = True
     members[variable] = False
     return tuple(np.flatnonzero(members).tolist())
+
+
+def components(arcs: Bools) -> Ints:
+    """Return a label for each variable, which is the same throughout a connected component."""
+    labels, ends = np.arange(len(arcs)), np.nonzero(arcs)
+    while (labels[ends[0]] != labels[ends[1]]).any():
+        for end, other in (ends, ends[::-1]):
+            np.minimum.at(labels, labels[end], labels[other])
+        labels = labels[labels]
+    return labels

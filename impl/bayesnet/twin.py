@@ -13,6 +13,7 @@ from twinbench.impl.bayesnet.inference import marginals
 from twinbench.impl.bayesnet.learning import learn
 from twinbench.impl.bayesnet.moments import moments
 from twinbench.impl.bayesnet.networks import fit, sample
+from twinbench.impl.bayesnet.rank_check import confirmed_arcs
 from twinbench.impl.bayesnet.scores.gaussian_families import fisher_z, gaussian_scores
 from twinbench.impl.bayesnet.scores.information import entropy, expected_entropy, information, pearson
 from twinbench.impl.bayesnet.scores.permutation_test import permutation_test
@@ -25,6 +26,7 @@ from twinbench.impl.bayesnet.separation import d_separated, markov_blanket
 from twinbench.impl.jit.threads import each
 
 __all__ = [
+    "confirmed_arcs",
     "covered_reversals",
     "cpdag",
     "d_separated",

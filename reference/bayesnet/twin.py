@@ -22,9 +22,11 @@ from twinbench.reference.bayesnet.information import entropy, expected_entropy, 
 from twinbench.reference.bayesnet.learning import learn
 from twinbench.reference.bayesnet.networks import held_out_log_likelihood, marginals, sample
 from twinbench.reference.bayesnet.permutation_test import permutation_test
+from twinbench.reference.bayesnet.rank_check import confirmed_arcs
 from twinbench.reference.bayesnet.scores import dirichlet_score, local_score
 
 __all__ = [
+    "confirmed_arcs",
     "covered_reversals",
     "cpdag",
     "d_separated",

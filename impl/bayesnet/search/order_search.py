@@ -24,6 +24,7 @@ from twinbench.core.ranks import Ranks
 from twinbench.impl.bayesnet.search.order import CURRENT, KEPT, Order, new_order
 from twinbench.impl.bayesnet.search.order_moves import disturb, select_stale, settle
 from twinbench.impl.bayesnet.search.selectors import Families, Selector, is_explored
+from twinbench.impl.bayesnet.separation import components
 from twinbench.impl.jit import threads
 from twinbench.impl.jit.decorators import jit_only, py_callable
 from twinbench.impl.jit.hints import ZERO, no_unroll
@@ -86,8 +87,8 @@ def order_search(
     dag = adjacency_of(
         [graph.entries[begin:end, 0].tolist() for begin, end in graph.spans[nodes, :2].tolist()]
     )
-    components = _components(dag & ~constraints.required)
-    weak = np.bincount(components, graph.scores[nodes] - bare)[components] < search.least_gain
+    labels = components(dag & ~constraints.required)
+    weak = np.bincount(labels, graph.scores[nodes] - bare)[labels] < search.least_gain
     dag[:, weak] = constraints.required[:, weak]
     return dag
 
@@ -186,13 +187,3 @@ def _list_unexplored(graph: Families, order: Order, restarts: _Restarts) -> bool
             count += 1
     restarts.progress[_UNEXPLORED] = count
     return bool(count)
-
-
-def _components(arcs: Bools) -> Ints:
-    """Return a label for each variable, which is the same throughout a connected component."""
-    labels, ends = np.arange(len(arcs)), np.nonzero(arcs)
-    while (labels[ends[0]] != labels[ends[1]]).any():
-        for end, other in (ends, ends[::-1]):
-            np.minimum.at(labels, labels[end], labels[other])
-        labels = labels[labels]
-    return labels

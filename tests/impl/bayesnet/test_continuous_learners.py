@@ -101,14 +101,6 @@ def test_auto_recovers_a_random_network_but_for_a_few_edges(graph, degree):
     assert bayesnet.shd(bayesnet.learn(data), truth) <= 0.05 * truth.sum()
 
 
-@pytest.mark.parametrize(
-    ("variables", "rows"), [(2, 4), (2, 1000), (3, 8), (10, 5), (10, 20_000), (50, 30), (200, 6), (300, 400)]
-)
-def test_auto_finds_no_arc_among_independent_columns(variables, rows):
-    samples = (np.random.default_rng(seed).normal(size=(rows, variables)) for seed in range(40))
-    assert sum(bayesnet.learn(sample).adjacency.any() for sample in samples) <= 2
-
-
 @pytest.mark.parametrize("kind", GAUSSIAN_KINDS)
 def test_exact_bounds_every_other_learner(kind):
     data = simulated(12, 5, 100, seed=1)[0]

@@ -2,7 +2,8 @@
 
 import math
 
-from twinbench.core.bayesnet.moments import Moments
+from twinbench.core.bayesnet.measurements import Measurements
+from twinbench.core.bayesnet.moments import Moments, farthest
 from twinbench.core.bayesnet.relaxation import MOST_WEIGHTS
 from twinbench.core.bayesnet.settings import Constraints, Reordering, Scoring
 
@@ -21,6 +22,13 @@ LEAST_GAIN = 2.0
 FEWEST_CHARGED_ROWS = 50
 """With fewer rows, ``auto`` charges an arc what BIC would with this many. At BIC's own charge, false arcs are
 so common that they join into trees, which then pass the least gain."""
+
+OUTLIER_LEVEL = 0.1
+"""A bound on the chance that a table of normal columns seems to have outliers."""
+
+RANK_ROUNDING = math.e
+"""Rounding to n ranks is taken to hide (this / n)² of a variance. By Stirling's formula, two columns whose
+ranks all agree then get a p-value of about 1 / n!, and not of 0."""
 
 START_DIGITS = 4
 """``auto`` starts from the variables sorted by the logarithms of their partial variances, rounded to this
@@ -45,6 +53,17 @@ def least_gain(moments: Moments) -> float:
     pairs of independent columns has that with a chance under 7%, which BIC's own charge cuts several times.
     """
     return (LEAST_GAIN + math.log(len(moments.names))) * moments.rows / (moments.rows - 2)
+
+
+def least_evidence(data: Measurements, moments: Moments) -> float:
+    """What some arc of each component must show in any distribution, as −ln of a p-value.
+
+    It is that of `least_gain` if the table has outliers, by Grubbs' test of its farthest value. Else it is 0.
+    """
+    rows, variables = moments.rows, len(moments.names)
+    left = max(0.0, 1 - farthest(data, moments).max() ** 2 / (rows - 1))  # Of the variance, without it.
+    has_outliers = rows * variables * left ** ((rows - 2) / 2) < OUTLIER_LEVEL
+    return LEAST_GAIN + 2 * math.log(variables) if has_outliers else 0.0
 
 
 def restarts(moments: Moments, method: str) -> int:

@@ -48,11 +48,17 @@ class Measurements:
 
     values: Floats
     """``[rows, variables]``, finite, and in any layout. It may be the caller's own array."""
-    spans: Floats
-    """The greatest value of each variable less the least: exactly 0 if it is constant."""
+    ends: Floats
+    """``[2, variables]``: the least and the greatest values."""
     rows: int
     names: Names
     ranks: Ranks = field(default_factory=Ranks)
+
+    @property
+    def spans(self) -> Floats:
+        """The greatest value of each variable less the least: exactly 0 if it is constant."""
+        spans: Floats = self.ends[1] - self.ends[0]
+        return spans
 
 
 def read_data(
@@ -310,7 +316,7 @@ def _checked(values: Floats, names: Names, ranks: Ranks) -> Measurements:
             if found.any():
                 raise ValueError(f"{_have(names, found)} {fault}: drop those rows, or replace the values")
     ranks.warn_if_identical(values)
-    return Measurements(values, above + below, rows, names, ranks)
+    return Measurements(values, np.array([-below, above]), rows, names, ranks)
 
 
 def _extreme(reduce: Callable[..., Floats], values: Floats, initial: float) -> Floats:

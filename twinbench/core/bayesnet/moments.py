@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from twinbench.core.arrays import Floats, Ints
-from twinbench.core.bayesnet.measurements import some_of
+from twinbench.core.bayesnet.measurements import Measurements, some_of
 from twinbench.core.bayesnet.table import Names
 from twinbench.core.ranks import Ranks
 
@@ -41,6 +41,12 @@ class Moments:
     def is_wide(self) -> bool:
         """Whether there are so few rows that all the columns together are collinear, or nearly so."""
         return self.rows <= len(self.names) + 1
+
+
+def farthest(data: Measurements, moments: Moments) -> Floats:
+    """How many standard deviations each column's farthest value is from its mean. None may be constant."""
+    reach: Floats = np.abs(data.ends - moments.means).max(axis=0) / moments.deviations
+    return reach
 
 
 def by_size(groups: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], Ints]]:

@@ -134,3 +134,6 @@ class Twin(Protocol):
         self, data: Table | Moments, constraints: Constraints, search: Search, /
     ) -> tuple[Bools, Bools]:
         """The learner's graph, and a DAG that extends it."""
+
+    def confirmed_arcs(self, data: Measurements, moments: Moments, arcs: Bools, least: float, /) -> Bools:
+        """The `arcs` of the components in which one has `least` nats of evidence in any distribution."""

@@ -48,7 +48,7 @@ class Gaussian(Facade[Twin]):
         with data.ranks.checking():
             places = matching_places(held_out.names, data.names, "data and held_out")
         arranged = replace(
-            held_out, values=held_out.values[:, places], spans=held_out.spans[places], names=data.names
+            held_out, values=held_out.values[:, places], ends=held_out.ends[:, places], names=data.names
         )
         return self.twin.gaussian_log_likelihood(self.fit(data, dag).model, arranged) / held_out.rows
 

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 from numpy.typing import ArrayLike
 
 from twinbench.core import arguments
+from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet import continuous_defaults, discrete_defaults
-from twinbench.core.bayesnet.measurements import read_data
+from twinbench.core.bayesnet.measurements import Measurements, read_data
 from twinbench.core.bayesnet.moments import Moments, learnable
 from twinbench.core.bayesnet.results import Learned
 from twinbench.core.bayesnet.settings import (
@@ -148,9 +149,17 @@ class Learning(Facade[Twin]):
                     )
             if ranks.size > 1:
                 ranks.agree(**vars(search), **constraints.summary())
-            return Learned(
-                read.names, *self.twin.learn(known, constraints, search), isinstance(known, Moments)
-            )
+            graph, dag = self.twin.learn(known, constraints, search)
+            is_continuous = isinstance(read, Measurements) and isinstance(known, Moments)
+            if is_continuous and method == "auto" and search.least_gain:
+                graph = dag = self._confirmed(read, known, dag, constraints.required)
+            return Learned(read.names, graph, dag, is_continuous)
+
+    def _confirmed(self, data: Measurements, moments: Moments, dag: Bools, required: Bools) -> Bools:
+        """`dag`, less the components that the outliers of `data` could explain."""
+        if least := continuous_defaults.least_evidence(data, moments):
+            return self.twin.confirmed_arcs(data, moments, dag & ~required, least) | required
+        return dag
 
 
 def _defaults(data: Table | Moments, method: str) -> tuple[Scoring, int, float]:
