@@ -13,7 +13,7 @@ from twinbench.benchmarks.crossovers import Crossover, Path
 from twinbench.core.arrays import Ints
 from twinbench.core.bayesnet import dags, table
 from twinbench.core.bayesnet.settings import Scoring
-from twinbench.impl.bayesnet import inference, networks
+from twinbench.impl.bayesnet import inference, moments, networks
 from twinbench.impl.bayesnet.counting import contingency, dataset, repeated_rows
 from twinbench.impl.bayesnet.scores import discrete_score, g2_test, log_gamma
 from twinbench.impl.bayesnet.scores.discrete_score import DiscreteScore
@@ -97,6 +97,12 @@ def _marginals(variables: int, cells: float) -> Call:
 def _graph(size: float) -> Call:
     """A random network has 1.5 arcs for each variable."""
     return partial(bayesnet.markov_blanket, bayesnet.random_network(int(size / 2.5)), 0)
+
+
+def _sparse_score(pairs_per_needed: float) -> Call:
+    """At a mean degree of 4, a variable's family has about 12 ordered pairs."""
+    network = bayesnet.random_gaussian_network(int(12 * pairs_per_needed), degree=4)
+    return partial(bayesnet.score, network.sample(20_000), network)
 
 
 _DENSE = Path("histogram", ALWAYS_DENSE_CELLS=_NEVER)
@@ -276,6 +282,15 @@ CROSSOVERS = [
         below=Path("one thread", THREADED_ROWS=_NEVER),
         above=Path("threads", THREADED_ROWS=0),
         threaded=True,
+    ),
+    Crossover(
+        moments,
+        "PAIRS_PER_NEEDED",
+        quantity="pairs for each that is needed",
+        values=(2, 4, 8, 16, 32),
+        prepare=_sparse_score,
+        below=Path("BLAS", PAIRS_PER_NEEDED=_NEVER),
+        above=Path("only those needed", PAIRS_PER_NEEDED=0, FEWEST_PRODUCTS=0),
     ),
     Crossover(
         dags,

@@ -1,6 +1,7 @@
 """The moments of continuous data, and the scores and the test that they give."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from twinbench.core.bayesnet.settings import Scoring
 from twinbench.core.bayesnet.twin import Group
 
 
-def moments(data: Measurements) -> Moments:
+def moments(data: Measurements, _groups: Sequence[Group] = ()) -> Moments:
     """Each column is first moved to start at 0 and scaled to a span of 1, so no offset or scale matters."""
     least = data.values.min(axis=0)
     scaled = (data.values - least) / np.where(data.spans > 0, data.spans, 1)

@@ -80,8 +80,9 @@ class GaussianNetwork(Structure):
 def checked_gaussian_network(names: Names, model: GaussianModel, sampler: GaussianSampler) -> GaussianNetwork:
     """A network, once it is known to be acyclic and to have a density."""
     causal_order(model.parents, names, "the network")
+    are_finite = np.isfinite(np.concatenate([*model.coefficients, model.intercepts])).all()
     for name, _, coefficients, intercept, variance in zip(names, *model, strict=True):
-        if not np.isfinite([*coefficients, intercept]).all():
+        if not (are_finite or np.isfinite([*coefficients, intercept]).all()):
             raise ValueError(f"the coefficients of {name!r} must be finite")
         if not 0 < variance < np.inf:
             raise ValueError(f"the variance of {name!r} must be positive and finite, not {variance}")

@@ -107,8 +107,11 @@ class Twin(Protocol):
     def transition_cpdag(self, transition: Arcs, /) -> Arcs:
         """The CPDAG of a transition among the DAGs in which no arc enters the earlier slice."""
 
-    def moments(self, data: Measurements, /) -> Moments:
-        """The means and the covariance matrix of the rows of all ranks."""
+    def moments(self, data: Measurements, groups: Sequence[Group] = (), /) -> Moments:
+        """The means and the covariance matrix of the rows of all ranks.
+
+        If there are `groups`, the correlation of two variables that are in none together may be left at 0.
+        """
 
     def gaussian_scores(
         self, moments: Moments, families: Sequence[Group], scoring: Scoring, /

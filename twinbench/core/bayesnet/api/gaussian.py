@@ -61,7 +61,7 @@ class Gaussian(Facade[Twin]):
         """The moments, once each of `groups` is known to have a joint density."""
         with data.ranks.checking():
             _refuse_too_many(data.names)
-        moments = self.twin.moments(data)
+        moments = self.twin.moments(data, groups)
         with data.ranks.checking():
             refuse_degenerate(moments, groups)
         return moments
