@@ -37,8 +37,9 @@ Continuous data
 ---------------
 ``moments.py`` reads the rows once, and all later work is on its correlation matrix. The searches are the
 same. Their score is ``scores/gaussian_score.py``, their test is ``scores/fisher_z_test.py``, and ``auto``
-starts in `search.continuous_auto`. No kernel that counts is compiled for continuous data, and none that
-regresses is compiled for discrete data.
+starts in `search.continuous_auto`. Only ``rank_check.py``, which follows ``auto`` on data with outliers, may
+read rows again. No kernel that counts is compiled for continuous data, and none that regresses is compiled
+for discrete data.
 
 Which file to change
 --------------------

@@ -1,10 +1,11 @@
-"""Sets continuous ``auto`` beside FLOP (Wienöbst, Henckel and Weichwald 2025), on one thread.
+"""Sets continuous ``auto`` beside FLOP (Wienöbst, Henckel and Weichwald 2025).
 
     python -m twinbench.benchmarks.bayesnet.gaussian.against_flop --keep flop-answers
 
 Both get the same standardised sample, with shuffled columns. FLOP has 20 restarts and doubles BIC's penalty,
 as its authors advise. It takes minutes on the larger networks, so unlike ``twinbench study`` this can keep
-its answers and times for the next run. Times are CPU seconds, and ours include checking the data.
+its answers and times for the next run. Times are CPU seconds on one thread, and ours include checking the
+data. With ``--threads``, ours are wall-clock seconds. FLOP has no threads.
 """
 
 import argparse
@@ -42,6 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("--rows", nargs="+", type=int, default=[1000])
     parser.add_argument("--seeds", nargs="+", type=int, default=[1])
     parser.add_argument("--restarts", type=int, default=20, help="FLOP's")
+    parser.add_argument("--threads", type=int, default=1, help="ours")
     parser.add_argument("--keep", type=Path, help="a folder for FLOP's answers and times on this machine")
     options, pairs = parser.parse_args(arguments), []
     print(f"{'':36}{'seconds':>19}{'SHD':>14}{'precision':>16}\n{'':36}{'auto':>10}{'FLOP':>9}", end="")
@@ -54,11 +56,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
                 print(f"{cell:36}is left out: FLOP needs more rows than variables")
                 continue
             kept = options.keep and options.keep / f"{cell}-{options.restarts}restarts.npz"
-            with at_most(1):
-                ours, theirs = (
-                    _outcome(*_auto(data), truth),
-                    _outcome(*_flop(data, options.restarts, kept), truth),
-                )
+            ours = _outcome(*_auto(data, options.threads), truth)
+            theirs = _outcome(*_flop(data, options.restarts, kept), truth)
             pairs.append((ours, theirs))
             print(
                 f"{cell:36}{ours.seconds:10.3f}{theirs.seconds:9.2f}{ours.shd:8.0f}{theirs.shd:6.0f}", end=""
@@ -79,10 +78,13 @@ def _networks(options: argparse.Namespace, seed: int) -> Iterator[tuple[str, Gau
         yield name, loaded
 
 
-def _auto(data: Floats) -> tuple[Bools, float]:
-    bayesnet.learn(data[:, :3])  # Loads the kernels.
-    start = time.process_time()
-    return bayesnet.learn(data).adjacency, time.process_time() - start
+def _auto(data: Floats, threads: int) -> tuple[Bools, float]:
+    clock = time.process_time if threads == 1 else time.perf_counter
+    with at_most(1):
+        bayesnet.learn(data[:, :3])  # Loads the kernels, and scipy's BLAS.
+    with at_most(threads):
+        start = clock()
+        return bayesnet.learn(data).adjacency, clock() - start
 
 
 def _flop(data: Floats, restarts: int, kept: Path | None) -> tuple[Bools, float]:

@@ -4,16 +4,12 @@ import numpy as np
 import pytest
 
 from twinbench import bayesnet
+from twinbench.benchmarks.bayesnet.gaussian.false_arcs import LAWS, samples_with_arcs
 from twinbench.benchmarks.scaling.hosting import each_rank
 from twinbench.reference import bayesnet as reference
 
 
-def samples_with_arcs(law, variables, rows, samples):
-    draws = (getattr(np.random.default_rng(seed), law)(size=(rows, variables)) for seed in range(samples))
-    return sum(bayesnet.learn(draw).adjacency.any() for draw in draws)
-
-
-@pytest.mark.parametrize("law", ["normal", "uniform", "exponential", "lognormal", "standard_cauchy"])
+@pytest.mark.parametrize("law", LAWS)
 @pytest.mark.parametrize(
     ("variables", "rows"), [(2, 4), (2, 1000), (3, 8), (10, 5), (10, 100), (50, 30), (100, 6), (100, 400)]
 )
