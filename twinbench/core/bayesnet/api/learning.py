@@ -83,7 +83,8 @@ class Learning(Facade[Twin]):
             nats, and refuses an `ess`. With none of the three, it also drops each connected
             component that gains less than 3 + ln(variables) nats, so independent columns get no arc.
             On continuous data the kinds are ``bic``, which is the default, ``aic``, ``loglik`` and ``bge``,
-            and ``auto`` takes ``bic`` less ln(variables) nats, or more if the rows are few.
+            and ``auto`` takes ``bic`` less ln(variables) nats, or more if the rows are few. Its least gain
+            is 2 + ln(variables) nats, and it also drops the components that outliers alone could explain.
         alpha : the level of the tests in ``pc``, ``grow-shrink``, ``mmhc`` and ``blanket-lm``
         max_given : the largest set that is tried as a separator of two variables; None for no limit
         tabu : a climb makes up to this many moves in a row without a new best, and leaves alone the pairs of
