@@ -151,10 +151,10 @@ class Learning(Facade[Twin]):
             if ranks.size > 1:
                 ranks.agree(**vars(search), **constraints.summary())
             graph, dag = self.twin.learn(known, constraints, search)
-            is_continuous = isinstance(read, Measurements) and isinstance(known, Moments)
-            if is_continuous and method == "auto" and search.least_gain:
+            is_default = method == "auto" and search.least_gain > 0
+            if is_default and isinstance(read, Measurements) and isinstance(known, Moments):
                 graph = dag = self._confirmed(read, known, dag, constraints.required)
-            return Learned(read.names, graph, dag, is_continuous)
+            return Learned(read.names, graph, dag, isinstance(known, Moments))
 
     def _confirmed(self, data: Measurements, moments: Moments, dag: Bools, required: Bools) -> Bools:
         """`dag`, less the components that the outliers of `data` could explain."""
