@@ -58,7 +58,7 @@ class Ranks:
         self._comm = comm if self.size > 1 else None
         self._raised_everywhere: Exception | None = None
         if comm is not None and self.size == 1 and (complaint := separate_jobs()):
-            warnings.warn(complaint, stacklevel=_callers_level())
+            warnings.warn(complaint, stacklevel=callers_level())
 
     def sum(self, share: NDArray[Scalar]) -> NDArray[Scalar]:
         """The elementwise sum of every rank's `share`, which all have one shape and type."""
@@ -284,7 +284,7 @@ class Ranks:
         warnings.warn(
             f"all {self.size} ranks passed identical data, which is taken as {self.size} copies of it. "
             "With comm, each rank passes its own share.",
-            stacklevel=_callers_level(),
+            stacklevel=callers_level(),
         )
 
 
@@ -326,7 +326,7 @@ def _digest(values: NDArray[Any]) -> bytes:
     return hashlib.sha256(content).digest()
 
 
-def _callers_level() -> int:
+def callers_level() -> int:
     """The ``stacklevel`` of the nearest caller outside twinbench."""
     modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(sys._getframe(1)))
     return next((level for level, name in enumerate(modules, 1) if not name.startswith("twinbench.")), 1)

@@ -89,17 +89,17 @@ def test_whole_numbers_in_a_continuous_table_are_measurements_in_every_call(form
     "data",
     [PEOPLE, PEOPLE * 1e200, PEOPLE.to_numpy(float), PULSES.assign(sex=ROW % 2), PULSES.assign(site="a")],
 )
-def test_many_whole_numbers_are_refused_until_their_kind_is_given(data):
-    assert "may be measurements or states. Pass continuous=True" in on_ranks(answers, data)
-    with pytest.raises(ValueError, match=r"the columns .*1'?, .*0'? have over 20 different whole numbers"):
-        answers(data)
+def test_many_whole_numbers_stay_discrete_with_a_warning_until_their_kind_is_given(data):
+    states = answers(data, continuous=False)
+    with pytest.warns(UserWarning, match=r"the columns .* have over 20 different whole numbers"):
+        assert [answers(data), on_ranks(answers, data)] == [states, pytest.approx(states)]
     assert bn.ci_test(data, 0, 1, continuous=True).dof == 57
     assert bn.ci_test(data, 0, 1, kind="g2") == bn.ci_test(data, 0, 1, kind="g2", continuous=False)
 
 
-def test_a_table_of_many_whole_numbers_is_refused_unless_the_score_is_for_states():
+def test_a_table_of_many_whole_numbers_gets_a_warning_unless_the_score_is_for_states():
     for call in bn.learn, lambda data: bn.score(data, []), lambda data: bn.fit(data, []):
-        with pytest.raises(ValueError, match="'x0', 'x1', 'x2', 'x3' have over 20"):
+        with pytest.warns(UserWarning, match="'x0', 'x1', 'x2', 'x3' have over 20"):
             call(PEOPLE)
     assert not bn.learn(PEOPLE, kind="bdeu").continuous
 

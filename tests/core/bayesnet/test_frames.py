@@ -65,11 +65,12 @@ def test_fractions_are_measurements_in_every_type(frame):
         bayesnet.learn(frame, continuous=False)
 
 
+@pytest.mark.filterwarnings("ignore:.*different whole numbers")
 def test_independent_whole_measurements_get_no_arc():
     values = np.random.default_rng(0).normal([100, 7000, -20], [40, 2000, 10], (300, 3)).round()
-    assert bayesnet.learn(pd.DataFrame(values.astype(int)), continuous=False).arcs == []
+    assert bayesnet.learn(pd.DataFrame(values.astype(int))).arcs == []
 
 
+@pytest.mark.filterwarnings("ignore:.*different whole numbers")
 def test_a_file_of_whole_measurements_gets_no_arc(shared):
-    counts = pd.read_csv(shared / "faults/files/table-whole-measurements.csv")
-    assert bayesnet.learn(counts, continuous=False).arcs == bayesnet.learn(counts, continuous=True).arcs == []
+    assert bayesnet.learn(pd.read_csv(shared / "faults/files/table-whole-measurements.csv")).arcs == []

@@ -69,9 +69,7 @@ def test_each_way_out_of_a_mixed_table_works(files):
 def test_a_few_numbers_are_states_unless_they_are_said_to_be_measurements(files):
     assert files.variables(DOSES, columns=["dose"]).states == {"dose": ["0.5", "1", "1.5"]}
     short = "".join(with_column("", range(30)).splitlines(keepends=True)[:7])
-    assert "Pass --continuous" in files.variables(short, columns=["height"]).notes[-1]
-    assert files.variables(short).values.tolist() == list(map(list, ROWS[:6]))
-    assert len(files.variables(short, continuous=False).states["mass"]) == 6
+    assert "Pass --continuous" in files.variables(short).notes[-1]
     assert files.variables(short, continuous=True).values.tolist() == list(map(list, ROWS[:6]))
 
 

@@ -1,6 +1,7 @@
 """Decides whether data is discrete or continuous, and turns continuous data into checked floats."""
 
 import sys
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
@@ -24,7 +25,7 @@ from twinbench.core.bayesnet.table import (
     describe,
     read_table,
 )
-from twinbench.core.ranks import Ranks
+from twinbench.core.ranks import Ranks, callers_level
 
 MOST_NUMBERED_STATES = 20
 """A column with more different whole numbers than this may be a measurement."""
@@ -114,7 +115,7 @@ def of_either_kind(
         if is_for_states or _is_plainly_discrete(data, table):
             return table
         if not _is_continuous(whole, ranks):
-            _refuse_whole_measurements(data, names, ranks)
+            _warn_of_whole_measurements(data, names, ranks)
             return table
     return _as_measurements(data, names, None, ranks)
 
@@ -268,8 +269,8 @@ def _is_continuous(whole: Data, ranks: Ranks) -> bool:
     return not _discrete_columns(values, unfit, np.zeros_like(unfit), ranks).any()
 
 
-def _refuse_whole_measurements(data: Data, names: Names, ranks: Ranks) -> None:
-    """Raise if every column has many whole numbers, unless all could be codes, which count on from 0 or 1.
+def _warn_of_whole_measurements(data: Data, names: Names, ranks: Ranks) -> None:
+    """Warn if every column has many whole numbers, unless all could be codes, which count on from 0 or 1.
 
     A count, an age or a price would be a state for each value, and nearly no dependence would be found.
     """
@@ -279,13 +280,13 @@ def _refuse_whole_measurements(data: Data, names: Names, ranks: Ranks) -> None:
         return
     columns = _least_values(values, _CODES_SEEN, ranks)
     are_codes = all(own[0] in (0, 1) and own[-1] - own[0] < len(own) for own in columns)
-    with ranks.checking():
-        if min(map(len, columns)) > MOST_NUMBERED_STATES and not are_codes:
-            raise ValueError(
-                f"{_have(names, np.ones(len(names), bool))} over {MOST_NUMBERED_STATES} different whole "
-                "numbers, which may be measurements or states. Pass continuous=True for measurements, or "
-                "continuous=False for states"
-            )
+    if min(map(len, columns)) > MOST_NUMBERED_STATES and not are_codes:
+        warnings.warn(
+            f"{_have(names, np.ones(len(names), bool))} over {MOST_NUMBERED_STATES} different whole numbers, "
+            "and each number is taken as a state. Pass continuous=True if they are measurements, or "
+            "continuous=False if they are states.",
+            stacklevel=callers_level(),
+        )
 
 
 def _mixture(names: Names, measured: Bools | None, discrete: Bools) -> str:

@@ -121,12 +121,9 @@ def _read_columns(paths: Sequence[Path], options: Options, ranks: Ranks) -> tupl
     evident = [*sheet.named("--measure", options.measure), *evidently_measured(sheet, unsettled)]
     roles: dict[str, str | None] = dict.fromkeys(evident, "measured")
     seen = _some_states(sheet, [name for name in unsettled if name not in roles])
-    is_meant = options.continuous or (
-        options.continuous is None and not (settled or counts) and _are_few_measurements(sheet, seen)
-    )
     for name in seen:
         # In a short table of measurements, even the labels of the rows have few values.
-        if len(seen[name]) > MOST_NUMBERED_STATES // 2 or (is_meant and len(seen[name]) > 1):
+        if len(seen[name]) > MOST_NUMBERED_STATES // 2 or (options.continuous and len(seen[name]) > 1):
             roles[name] = _role(sheet, name, options)
     labels, measured, free = ([name for name in unsettled if roles.get(name) == role] for role in _ROLES)
     # A table of frequencies has one column of many numbers at most.
@@ -141,16 +138,6 @@ def _read_columns(paths: Sequence[Path], options: Options, ranks: Ranks) -> tupl
         raise ValueError(f"{sheet.name}: no column of states is left among {listed(sheet.cells.columns)}")
     few = {name: seen[name] for name in seen if roles.get(name) is None}
     return sheet, _Columns(names, binned, measured, free, few, counts)
-
-
-def _are_few_measurements(sheet: Sheet, seen: dict[str, set[str]]) -> bool:
-    """Whether no column repeats its values as states do, and one has fractions. Learning takes 4 rows."""
-    rows = sheet.height()
-    return (
-        rows >= 4
-        and all(2 * len(own) > rows for own in seen.values())
-        and any(all(map(is_numeral, own)) and re.search(_FRACTION, " ".join(own)) for own in seen.values())
-    )
 
 
 def _starts_with_measurements(sheet: Sheet) -> bool:

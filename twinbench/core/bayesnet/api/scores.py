@@ -60,7 +60,7 @@ class Scores(Facade[Twin]):
         states : the number of states of each column of codes; by default its largest code plus 1
         continuous : whether the columns are measurements. By default they are if one of them has a
             fraction, or if `learn` would take the whole table for measurements. A mix with discrete columns
-            is refused, and so are many whole numbers that could be either.
+            is refused.
         alpha : for ``bd``, the Dirichlet parameters: a number, or what broadcasts to
             ``[configurations, states]``, with the last parent changing fastest
         prior : for ``bde``, the prior network, as `load` takes it
