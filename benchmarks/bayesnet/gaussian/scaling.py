@@ -12,15 +12,19 @@ from twinbench.benchmarks.bayesnet.gaussian import workloads
 from twinbench.benchmarks.benchmark import Judge, Task
 from twinbench.benchmarks.scaling.declaring import in_blocks, on_ranks_only
 from twinbench.core.arrays import Bools, Floats
+from twinbench.core.bayesnet.dags import parents_of
 from twinbench.core.bayesnet.gaussian_network import GaussianNetwork
 from twinbench.core.ranks import Ranks
 from twinbench.verification.bayesnet.gaussian.problems import GAUSSIAN_BIC, GAUSSIAN_STRUCTURE_LEARNER
 from twinbench.verification.bayesnet.gaussian.regression import bic_of
-from twinbench.verification.expect import expect_close
+from twinbench.verification.expect import expect, expect_close
 from twinbench.verification.problem import Case
 from twinbench.verification.solver import DOUBLE_TOLERANCE
 
 _VARIABLES = 60
+
+_ROUNDING_PER_ROW = 1e-7
+"""In nats. It is above the gains that a climb takes for ties, and far below the penalty of an arc."""
 
 
 @cache
@@ -53,11 +57,29 @@ def _climb(data: Floats, comm: Any = None) -> Bools:
     return bayesnet.learn(data, method="hill-climb", continuous=True, comm=comm).adjacency
 
 
-def _learner(least_share: float | None, case: Case, ranks: Ranks) -> Judge:
-    """Sums differ by rounding between numbers of ranks, so their climbs need not end at one graph."""
+def _learner(case: Case, ranks: Ranks, least_share: float | None = None) -> Judge:
     truth = _network().adjacency if case[0].shape[1] == _VARIABLES else None
     judge = judges.by_score(Task(case, truth=truth), "BIC", _scorer(case[0], ranks), least_share)
     return lambda graph: {"BIC": judge(np.asarray(graph, bool))["BIC"]}
+
+
+def _end_of_a_climb(case: Case, ranks: Ranks) -> Judge:
+    """Sums differ by rounding between numbers of ranks, so their climbs need not end at one graph.
+
+    But no climb ends while deleting an arc raises the score of all the rows.
+    """
+    measure, score = _learner(case, ranks, judges.LEAST_SHARE), cache(_scorer(case[0], ranks))
+    rounding = _ROUNDING_PER_ROW * ranks.total(len(case[0]))
+
+    def judge(graph: Bools) -> Mapping[str, float]:
+        measures = measure(graph)
+        for child, parents in enumerate(map(frozenset, parents_of(graph))):
+            for parent in parents:
+                gain = score(child, parents - {parent}) - score(child, parents)
+                expect(gain <= rounding, f"deleting the arc {parent} → {child} raises its BIC by {gain:.2f}")
+        return measures
+
+    return judge
 
 
 def _score(data: Floats, comm: Any) -> float:
@@ -90,8 +112,8 @@ SCALING = (
         title="Hill climbing on Gaussian BIC. Each rank sums the products of its own rows.",
         problem=GAUSSIAN_STRUCTURE_LEARNER,
         solve=_climb,
-        judge=partial(_learner, judges.LEAST_SHARE),
-        candidate_judge=partial(_learner, None),
+        judge=_end_of_a_climb,
+        candidate_judge=_learner,
     ),
     _benchmark(
         name=GAUSSIAN_BIC.name,
