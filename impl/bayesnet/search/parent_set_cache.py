@@ -28,7 +28,7 @@ Family = tuple[int, Sequence[int]]
 _PASSES_PER_CANDIDATE = 4
 """These families have parents, so a candidate costs about this many times what it does given nothing."""
 
-_START, _END, _NEXT, _RANK, _EXPLORED = _COLUMNS = range(5)
+_START, _END, _NEXT, _RANK, _EXPLORED, _BLOCKER = _COLUMNS = range(6)
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,12 @@ class KnownFamilies(Struct):
     scores: Floats
     spans: Ints
     """For each node: where its parents start and end in `entries`; the child's next best node; its gain
-    over node v, in units of `grid`; and whether it has been explored."""
+    over node v, in units of `grid`; whether it has been explored; and the parent that last came too late.
+    """
     entries: Ints
     """The parents of each node, in rising order."""
     best: Ints
-    """The first node of each child. The last is node v, and none has an earlier node as a subset."""
+    """The first node of each child. The last is node v."""
     best_with: Ints
     """``[child, other]``: the rank of the child's best node that has the other as a parent, or 0."""
     used: Ints
@@ -182,7 +183,7 @@ def _insert(
     new = graph.used[0]
     graph.used[0], graph.used[1], graph.scores[new] = new + 1, end, score
     spans[new, _START], spans[new, _END], spans[new, _NEXT] = start, end, node
-    spans[new, _RANK], spans[new, _EXPLORED] = rank, False
+    spans[new, _RANK], spans[new, _EXPLORED], spans[new, _BLOCKER] = rank, False, entries[start, 0]
     if before < 0:
         graph.best[child] = new
     else:
@@ -206,15 +207,20 @@ def _is_no_later(graph: KnownFamilies, node: int, start: int, end: int) -> bool:
 
 @jit_only
 def select(graph: KnownFamilies, order: Order, child: int, _node: int, before: int) -> int:
-    """Return the first node of `child` whose parents all have places under `before`."""
-    node = np.uint64(graph.best[child])
+    """Return the first node of `child` whose parents all have places under `before`.
+
+    The order changes little between calls, so a parent that ruled a node out is likely to do so again.
+    """
+    node, spans = np.uint64(graph.best[child]), graph.spans
     while node != np.uint64(child):
-        entry, end = np.uint64(graph.spans[node, _START]), np.uint64(graph.spans[node, _END])
-        while entry < end and order.places[np.uint64(graph.entries[entry, 0])] < before:
-            entry += np.uint64(1)
-        if entry == end:
-            break
-        node = np.uint64(graph.spans[node, _NEXT])
+        if order.places[np.uint64(spans[node, _BLOCKER])] < before:
+            entry, end = np.uint64(spans[node, _START]), np.uint64(spans[node, _END])
+            while entry < end and order.places[np.uint64(graph.entries[entry, 0])] < before:
+                entry += np.uint64(1)
+            if entry == end:
+                break
+            spans[node, _BLOCKER] = graph.entries[entry, 0]
+        node = np.uint64(spans[node, _NEXT])
     return int(np.int64(node))
 
 
