@@ -113,7 +113,10 @@ _LEARNERS = (
         judges.climber,
     ),
     _learners(
-        "auto", "The accuracy of every peer beside our most accurate learner", _ALL_PEERS, workloads.HELD_OUT
+        "auto",
+        "The accuracy of every peer beside our most accurate learner",
+        _ALL_PEERS,
+        workloads.FOR_ACCURACY,
     ),
 )
 _ANY_LEARNER = overview(

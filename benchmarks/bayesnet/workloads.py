@@ -110,7 +110,7 @@ TESTED = (
 )
 """For the learners that rest on tests."""
 
-HELD_OUT = (
+FOR_ACCURACY = (
     random(20, 5_000),
     published("water", 5_000, large=True),
     published("win95pts", 5_000, large=True),
@@ -121,7 +121,7 @@ HELD_OUT = (
         for name in ("barley", "pathfinder", "munin1", "andes", "pigs", "link")
     ),
 )
-"""For accuracy. The score of ``auto`` was chosen on none of these networks."""
+"""The constants of ``auto`` were chosen on the published ones, and not on the random ones."""
 
 SMALL = (random(8, 1_000), random(14, 5_000, large=True), published("child", 2_000, large=True, quick=False))
 """For exact search."""

@@ -25,8 +25,8 @@ What happens in ``bayesnet.learn``
    ``blanket-lm``  Markov blankets, then `search.levenberg_marquardt`, then `search.hill_climbing`
    ``exact``       `search.exact`
    ``ges``         `search.greedy_equivalence`
-   ``auto``        The default: `search.auto` finds a first order of the variables, and `search.order_search`
-                   improves it
+   ``auto``        The default: `search.auto` runs `search.order_search` in rounds, over the parent sets of
+                   `search.parent_set_cache`
    =============== =========================================================================================
 
 4. A search asks one kind of question many times: how does a variable's score, or its dependence, change with

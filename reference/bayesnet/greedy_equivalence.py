@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Bools
-from twinbench.core.bayesnet.settings import STEP_GRID, Constraints
+from twinbench.core.bayesnet.settings import FORCED_DELETIONS_PER_EDGE, STEP_GRID, Constraints
 from twinbench.reference.bayesnet.hill_climbing import total
 from twinbench.reference.bayesnet.scores import FamilyScore
 from twinbench.reference.bayesnet.structure import cpdag, force_dag, meek, reached
@@ -54,10 +54,12 @@ def greedy_equivalence_search(
 
     def xges(graph: Bools) -> Bools:
         """Force each deletion in turn, climb without that edge, and keep what scores higher."""
-        graph, tried = climb(graph, KINDS), []
+        graph, tried = climb(graph, KINDS), list[tuple[set[int], set[int]]]()
         for deletion in sorted(_operators(score, graph, constraints, tie)):
             pair = {deletion.child, deletion.other}
             if deletion.kind != DELETE or (pair, pair.union(deletion.parents)) in tried:
+                continue
+            if sum(edge == pair for edge, _ in tried) == FORCED_DELETIONS_PER_EDGE:
                 continue
             tried.append((pair, pair.union(deletion.parents)))
             if deletion.parents not in _parent_sets(graph, deletion.child, constraints):

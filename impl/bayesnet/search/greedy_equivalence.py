@@ -13,6 +13,7 @@ Three things make the search fast:
 """
 
 import heapq
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -22,7 +23,7 @@ import numpy as np
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet.arcs import Arcs
 from twinbench.core.bayesnet.dags import adjacency_of, parents_of
-from twinbench.core.bayesnet.settings import STEP_GRID, Constraints
+from twinbench.core.bayesnet.settings import FORCED_DELETIONS_PER_EDGE, STEP_GRID, Constraints
 from twinbench.impl.bayesnet.equivalence import complete
 from twinbench.impl.bayesnet.search.equivalence_class import NOBODY, EquivalenceClass, Members
 from twinbench.impl.bayesnet.search.interfaces import LocalScore, tie_tolerance
@@ -110,7 +111,7 @@ class _Search:
         best, improved = self._climb(self._start(EquivalenceClass.of(self._required), *range(NO_KIND))), True
         while improved:
             improved = False
-            for deletion in self._all_deletions(best.graph):
+            for deletion in self._forced_deletions(best.graph):
                 if frozenset(deletion.parents) not in best.graph.parent_sets(deletion.child):
                     continue
                 if applied := self._applied(best.graph, deletion):
@@ -123,9 +124,9 @@ class _Search:
                         best, improved = self._climb(trial), True
         return best.graph
 
-    def _all_deletions(self, graph: EquivalenceClass) -> Iterable[Operator]:
+    def _forced_deletions(self, graph: EquivalenceClass) -> Iterable[Operator]:
         """Return them best first. An undirected edge can be deleted from either end, with the same result."""
-        found: dict[tuple[Members, Members], Operator] = {}
+        found = defaultdict[Members, dict[Members, Operator]](dict)
         for deletion in sorted(
             deletion
             for child in range(self._size)
@@ -133,8 +134,9 @@ class _Search:
             for deletion in self._changes(child, parents).deletions.values()
         ):
             pair = frozenset((deletion.child, deletion.other))
-            found.setdefault((pair, pair.union(deletion.parents)), deletion)
-        return found.values()
+            if len(found[pair]) < FORCED_DELETIONS_PER_EDGE:
+                found[pair].setdefault(pair.union(deletion.parents), deletion)
+        return sorted(deletion for ways in found.values() for deletion in ways.values())
 
     def _start(self, graph: EquivalenceClass, *kinds: int) -> _Position:
         at = _Position(graph, 0.0, [_NO_OPERATOR] * self._size, [NOBODY] * self._size, kinds)

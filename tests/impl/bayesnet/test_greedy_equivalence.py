@@ -129,3 +129,18 @@ def test_pgmpy_finds_the_same_class(seed):
     frame = bayesnet.random_network(6, seed=seed).sample(2000)
     theirs = GES(BDeu(frame, equivalent_sample_size=1)).fit(frame).causal_graph_
     assert set(bayesnet.learn(frame, method="ges").arcs) == set(theirs.edges())
+
+
+def test_xges_forces_only_the_best_deletions_of_each_edge_in_a_clique(monkeypatch):
+    random, forced = np.random.default_rng(0), []
+    data = random.integers(2, size=(3000, 1)) ^ (random.random((3000, 4)) < 0.15)
+    listed = tuned._Search._forced_deletions
+    monkeypatch.setattr(
+        tuned._Search, "_forced_deletions", lambda *at: forced.append(listed(*at)) or forced[-1]
+    )
+    for twin in (tuned, plain):
+        monkeypatch.setattr(twin, "FORCED_DELETIONS_PER_EDGE", 3)
+    ours, theirs = (twin.learn(data, method="ges", xges=True) for twin in (bayesnet, reference))
+    assert ours.arcs == theirs.arcs
+    assert len(ours.dag.arcs) == 6
+    assert len(forced[-1]) == 6 * 3  # Each edge has 4 deletions.

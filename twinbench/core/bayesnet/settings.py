@@ -49,6 +49,10 @@ STEP_GRID = 1000
 KEPT_ADDITIONS = 32
 """Of the parents that would raise a family's score, discrete ``auto`` remembers this many of the best."""
 
+FORCED_DELETIONS_PER_EDGE = 4
+"""XGES searches again after each way to delete an edge, but only after this many of the best. In a clique of
+k variables there are 2^(k−2) ways."""
+
 ROWS_PER_DEGREE = 5
 """A learner's test with fewer rows for each degree of freedom is too sparse, and finds no dependence."""
 
