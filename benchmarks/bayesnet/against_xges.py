@@ -52,7 +52,7 @@ class Outcome(NamedTuple):
     seconds: float
     shd: float = math.nan
     precision: float = math.nan
-    """Of the skeleton."""
+    """Of the skeleton. An empty graph has none."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -91,7 +91,7 @@ def summary(pairs: list[tuple[Outcome, Outcome]]) -> str:
     if not (finished := [(a, b) for a, b in pairs if not math.isnan(b.shd)]):
         return f"{speed} at least."
     errors = statistics.geometric_mean((a.shd + 1) / (b.shd + 1) for a, b in finished)
-    ours, theirs = np.mean([(a.precision, b.precision) for a, b in finished], axis=0)
+    ours, theirs = np.nanmean([(a.precision, b.precision) for a, b in finished], axis=0)
     return f"{speed}, with {errors:.3f} of the SHD + 1 and a mean precision of {ours:.3f} to {theirs:.3f}."
 
 
