@@ -11,7 +11,7 @@ import functools
 import numpy as np
 
 from twinbench.core.arrays import Bools, Floats
-from twinbench.core.bayesnet.continuous_defaults import RANK_ROUNDING
+from twinbench.core.bayesnet.continuous_defaults import MOST_RANK_PRODUCT, RANK_ROUNDING
 from twinbench.core.bayesnet.measurements import Measurements
 from twinbench.core.bayesnet.moments import Moments, farthest
 from twinbench.impl.bayesnet.separation import components
@@ -24,8 +24,7 @@ def confirmed_arcs(data: Measurements, moments: Moments, arcs: Bools, least: flo
     """Return the `arcs` of the components in which one has `least` nats of evidence."""
     (parents, children), labels, rows = np.nonzero(arcs), components(arcs), data.rows
     sizes, reach = np.abs(moments.correlations[parents, children]), farthest(data, moments)
-    largest = reach[parents] * reach[children]
-    bennett = rows / largest**2 * ((1 + largest * sizes) * np.log1p(largest * sizes) - largest * sizes)
+    bennett = _bennett(rows, sizes, reach[parents] * reach[children])
     is_confirmed = np.zeros(len(arcs), bool)
     is_confirmed[labels[children[bennett >= least]]] = True
 
@@ -35,10 +34,23 @@ def confirmed_arcs(data: Measurements, moments: Moments, arcs: Bools, least: flo
 
     for arc in np.argsort(-sizes, kind="stable"):
         if not is_confirmed[label := labels[children[arc]]]:
-            left = 1 - (ranked(parents[arc]) @ ranked(children[arc])) ** 2 + (RANK_ROUNDING / rows) ** 2
-            is_confirmed[label] = -(rows - 2) / 2 * np.log(left) >= least
+            is_confirmed[label] = _rank_evidence(ranked(parents[arc]), ranked(children[arc])) >= least
     kept: Bools = arcs & is_confirmed[labels]
     return kept
+
+
+def _bennett(rows: int, sizes: Floats, largest: Floats) -> Floats:
+    """Return −ln of the bound on correlations of these `sizes`, if no product of a row passes `largest`."""
+    scaled = largest * sizes
+    return rows / largest**2 * ((1 + scaled) * np.log1p(scaled) - scaled)
+
+
+def _rank_evidence(first: Floats, second: Floats) -> float:
+    """Return about −ln of the p-value of Spearman's correlation."""
+    rows, size = len(first), np.abs(first @ second)
+    if (largest := rows * np.abs(first).max() * np.abs(second).max()) > MOST_RANK_PRODUCT:
+        return float(_bennett(rows, size, largest))
+    return float(-(rows - 2) / 2 * np.log(1 - size**2 + (RANK_ROUNDING / rows) ** 2))
 
 
 def _unit_ranks(column: Floats) -> Floats:

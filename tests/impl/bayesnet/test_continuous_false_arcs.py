@@ -22,6 +22,22 @@ def test_no_arc_in_19_of_20_long_or_wide_samples(variables, rows):
     assert samples_with_arcs("normal", variables, rows, 20) <= 1
 
 
+def mostly_zeros(seed):
+    generator = np.random.default_rng(seed)
+    return generator.exponential(size=(1000, 30)) * (generator.random((1000, 30)) < 0.015)
+
+
+def test_no_arc_in_19_of_20_samples_of_mostly_zeros():
+    assert sum(bayesnet.learn(mostly_zeros(seed)).adjacency.any() for seed in range(40)) <= 2
+
+
+@pytest.mark.parametrize("twin", [bayesnet, reference])
+def test_columns_that_are_zero_in_the_same_rows_are_joined(twin):
+    data = mostly_zeros(0)[:, :8]
+    data[:, 1] = np.sqrt(data[:, 0])
+    assert twin.learn(data).arcs in ([(0, 1)], [(1, 0)])
+
+
 def skewed_pairs(law, rows, seed):
     """Columns 0 and 1 are dependent, so are 2 and 3, and no others."""
     data = getattr(np.random.default_rng(seed), law)(size=(rows, 12))

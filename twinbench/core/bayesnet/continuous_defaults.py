@@ -30,6 +30,10 @@ RANK_ROUNDING = math.e
 """Rounding to n ranks is taken to hide (this / n)² of a variance. By Stirling's formula, two columns whose
 ranks all agree then get a p-value of about 1 / n!, and not of 0."""
 
+MOST_RANK_PRODUCT = 6.0
+"""Standardised ranks without ties have products under 3. Past this, most values of a column are equal and the
+rest are outliers even as ranks, so only Bennett's inequality is trusted with their correlation."""
+
 START_DIGITS = 4
 """``auto`` starts from the variables sorted by the logarithms of their partial variances, rounded to this
 many decimals. So those that differ only by rounding errors go by index in both twins."""
