@@ -22,7 +22,7 @@ def confirmed_arcs(data: Measurements, moments: Moments, arcs: Bools, least: flo
     def evidence(x: int, y: int) -> float:
         """About −ln of a p-value: that of the correlation of the values, or of the ranks if it is less."""
         a, b = _ranks(data.values[:, x]), _ranks(data.values[:, y])
-        rho, m = np.mean(a * b), np.abs(a).max() * np.abs(b).max()
+        rho, m = float(np.mean(a * b)), np.abs(a).max() * np.abs(b).max()
         spearman = -(n - 2) / 2 * math.log(1 - rho**2 + (RANK_ROUNDING / n) ** 2)
         of_values = bennett(moments.correlations[x, y], reach[x] * reach[y])
         return max(of_values, bennett(rho, m) if m > MOST_RANK_PRODUCT else spearman)

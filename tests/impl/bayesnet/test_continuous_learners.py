@@ -122,3 +122,19 @@ def test_nearly_collinear_columns_are_joined_and_spoil_nothing_else(method, nois
         graph = bayesnet.learn(data, method=method, alpha=1e-4, kind="bic", penalty=5.0).adjacency
         edges = set(map(tuple, np.argwhere(np.triu(graph | graph.T)).tolist()))
         assert edges - {(0, 1)} == {(0, 2), (1, 2), (3, 4)}  # A climb that misses the collider joins 0 and 1.
+
+
+@pytest.mark.parametrize("twin", [bayesnet, reference])
+@pytest.mark.parametrize("method", ["auto", "hill-climb", "ges"])
+def test_a_collinear_family_of_a_wide_table_is_refused_by_name(twin, method):
+    data = np.random.default_rng(0).normal(size=(14, 15))
+    data[:, 2] = data[:, 0] + 0.3 * data[:, 1]
+    with pytest.raises(ValueError, match="columns 0, 1, 2 are collinear"):
+        twin.learn(data, method=method, max_parents=2)
+
+
+@pytest.mark.parametrize("method", ["auto", "hill-climb", "pc", "mmhc"])
+@pytest.mark.parametrize("rows", [4, 5, 6, 10])
+def test_what_is_learned_from_a_wide_table_can_be_fitted(method, rows):
+    data = np.random.default_rng(rows).normal(size=(rows, 300))
+    assert (bayesnet.fit(data, bayesnet.learn(data, method=method)).model.variances > 0).all()

@@ -94,5 +94,8 @@ def start_ridge(moments: Moments) -> float:
 
 
 def max_parents(moments: Moments) -> int:
-    """The limit if none is given. One that is given is held to rows − 2, past which no residual is left."""
-    return moments.rows // 2
+    """The limit if none is given. One that is given is held to rows − 2, past which no residual is left.
+
+    With that many, some family of a wide table is collinear by chance, so the default stays below it.
+    """
+    return min(moments.rows // 2, moments.rows - 3)

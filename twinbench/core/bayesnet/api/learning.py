@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from twinbench.core import arguments
 from twinbench.core.arrays import Bools
 from twinbench.core.bayesnet import continuous_defaults, discrete_defaults
+from twinbench.core.bayesnet.dags import parents_of
 from twinbench.core.bayesnet.measurements import Measurements, read_data
-from twinbench.core.bayesnet.moments import Moments, learnable
+from twinbench.core.bayesnet.moments import Moments, learnable, refuse_degenerate
 from twinbench.core.bayesnet.results import Learned
 from twinbench.core.bayesnet.settings import (
     COUNTED_KINDS,
@@ -116,7 +117,7 @@ class Learning(Facade[Twin]):
                 method = arguments.choice("method", method, METHODS)
                 _refuse_too_many_variables(variables, method)
                 constraints = read_constraints(read.names, required, forbidden, max_parents)
-            known = read if isinstance(read, Table) else self.twin.moments(read)
+            known = unshrunk = read if isinstance(read, Table) else self.twin.moments(read)
             with ranks.checking():
                 largest_given = variables if max_given is None else arguments.integer("max_given", max_given)
                 if isinstance(known, Table):
@@ -154,6 +155,10 @@ class Learning(Facade[Twin]):
             is_default = method == "auto" and search.least_gain > 0
             if is_default and isinstance(read, Measurements) and isinstance(known, Moments):
                 graph = dag = self._confirmed(read, known, dag, constraints.required)
+            if isinstance(unshrunk, Moments) and unshrunk.is_wide:  # Only its pairs have been checked.
+                families = [sorted((*own, child)) for child, own in enumerate(parents_of(dag))]
+                with ranks.checking():
+                    refuse_degenerate(unshrunk, families)
             return Learned(read.names, graph, dag, isinstance(known, Moments))
 
     def _confirmed(self, data: Measurements, moments: Moments, dag: Bools, required: Bools) -> Bools:
