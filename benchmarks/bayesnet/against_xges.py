@@ -41,9 +41,9 @@ from twinbench import bayesnet
 data = np.load(io.BytesIO(sys.stdin.buffer.read()))["codes"]
 bayesnet.learn(data[:200, :8])
 signal.setitimer(signal.ITIMER_PROF, float(sys.argv[1]))
-start = time.process_time()
+start = time.thread_time()  # While that timer runs, Linux rounds the process's time to ticks.
 graph = bayesnet.learn(data).adjacency
-np.savez(answer := io.BytesIO(), graph=graph, seconds=time.process_time() - start)
+np.savez(answer := io.BytesIO(), graph=graph, seconds=time.thread_time() - start)
 sys.stdout.buffer.write(answer.getvalue())
 """
 
