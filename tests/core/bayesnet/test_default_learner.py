@@ -100,3 +100,10 @@ def test_published_networks_are_learned_with_few_errors(name, most):
     truth = bayesnet.load(name)
     frame = truth.sample(10_000).sample(frac=1, axis=1, random_state=0)
     assert bayesnet.shd(bayesnet.learn(frame), truth) <= most
+
+
+@pytest.mark.parametrize("states", [1000, 5000])
+def test_an_unrelated_column_of_many_states_does_not_spoil_the_other_arcs(states):
+    truth = bayesnet.load("alarm")
+    learned = bayesnet.learn(truth.sample(5000).assign(label=np.arange(5000) % states))
+    assert bayesnet.shd(learned.arcs, truth) < 10

@@ -19,6 +19,10 @@ AUTO_EFFORT = 50_000_000
 """A restart that meets a new family scores every variable as a further parent. So restarts × the sum of the
 variables' squared numbers of states is held to this."""
 
+MOST_CHARGED_STATES = 128
+"""That sum counts no more states for a variable. Otherwise one identifier or postal code, which adds little
+to the time, would take away the restarts that all the other variables need."""
+
 ROUND_TUCKS = (4, 0, 4, 0, 4)
 """The `Reordering.tucks` of each search over orders. Tucks are cheap, and mend most errors. Random places
 cost three times as much, and get out of deeper local optima."""
@@ -68,6 +72,6 @@ def restarts(table: Table, method: str) -> int:
     """Only ``auto`` makes any."""
     if method != "auto":
         return 0
-    variables, squares = len(table.names), int(table.widths @ table.widths)
+    variables, squares = len(table.names), int((table.widths.clip(max=MOST_CHARGED_STATES) ** 2).sum())
     wanted = min(AUTO_RESTARTS, variables**2) + AUTO_RESTARTS_PER_VARIABLE * variables
     return min(wanted, AUTO_EFFORT // squares)
