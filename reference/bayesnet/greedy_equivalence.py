@@ -6,7 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from twinbench.core.arrays import Bools
-from twinbench.core.bayesnet.settings import FORCED_DELETIONS_PER_EDGE, STEP_GRID, Constraints
+from twinbench.core.bayesnet.settings import (
+    FORCED_DELETIONS_PER_EDGE,
+    MOST_PARENT_SETS,
+    STEP_GRID,
+    Constraints,
+    TooManyParentSetsError,
+)
 from twinbench.reference.bayesnet.hill_climbing import total
 from twinbench.reference.bayesnet.scores import FamilyScore
 from twinbench.reference.bayesnet.structure import cpdag, force_dag, meek, reached
@@ -111,6 +117,8 @@ def _parent_sets(graph: Bools, child: int, constraints: Constraints) -> Iterator
     cliques: list[tuple[int, ...]] = [()]
     for neighbour in neighbours:
         cliques += [(*clique, neighbour) for clique in cliques if graph[neighbour, list(clique)].all()]
+        if len(cliques) > MOST_PARENT_SETS:
+            raise TooManyParentSetsError
     for clique in cliques:
         parents = np.isin(range(len(graph)), [*compelled, *clique])
         legal = constraints.allowed[:, child] & ~constraints.required[child]

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from twinbench.core.arrays import Bools
+from twinbench.core.bayesnet.settings import MOST_PARENT_SETS, TooManyParentSetsError
 
 Members = frozenset[int]
 
@@ -42,6 +43,8 @@ class EquivalenceClass:
             for added in candidates:
                 later = frozenset(v for v in candidates & self.neighbours[added] if v > added)
                 cliques.append((parents | {added}, later))
+            if len(cliques) > MOST_PARENT_SETS:
+                raise TooManyParentSetsError
         return [parents for parents, _ in cliques]
 
     def reached(self, start: int, avoided: Members) -> dict[int, int]:

@@ -163,7 +163,7 @@ REFUSED_CALLS = {
     "too few rows for the columns 'x1', 'x2', 'x0' together: 3": lambda: bn.local_score(FRAME[:3], 0, [1, 2]),
     "Fisher's z of 'x0' and 'x1': 4": lambda: bn.ci_test(FRAME[:4], 0, 1, [2]),
     "too few rows to learn from continuous data: 3": lambda: bn.learn(FRAME[:3]),
-    "more parents than 4 rows": lambda: bn.learn(FRAME[:4], required=[(0, 3), (1, 3), (2, 3)]),
+    "more required parents than 4 rows": lambda: bn.learn(FRAME[:4], required=[(0, 3), (1, 3), (2, 3)]),
     "too many continuous variables": lambda: bn.score(np.full((2, 8001), 0.5), []),
     "no rows": lambda: bn.score(FRAME[:0], [], continuous=True),
     "must be numbers, unlike the columns 'site'": lambda: bn.learn(FRAME.assign(site="a"), continuous=True),

@@ -53,7 +53,7 @@ VALUE_ERRORS = {
     "method must be one of": lambda: bn.learn(CODES, method="fci"),
     "both required and forbidden": lambda: bn.learn(FRAME, required=[("a", "b")], forbidden=[(0, 1)]),
     "required has a cycle": lambda: bn.learn(FRAME, required=[("a", "b"), ("b", "a")]),
-    "more parents than max_parents": lambda: bn.learn(CODES, required=[(0, 2), (1, 2)], max_parents=1),
+    "required parents than max_parents": lambda: bn.learn(CODES, required=[(0, 2), (1, 2)], max_parents=1),
     "too many variables for exact: 23": lambda: bn.learn(np.zeros((2, 23), int), method="exact"),
     "kind of score for exact": lambda: bn.learn(CODES, method="exact", kind="k2"),
     "too many states to learn from": lambda: bn.learn(np.arange(50_000)[:, None]),

@@ -12,6 +12,7 @@ from tests.bayesnet_strategies import dags
 from twinbench import bayesnet
 from twinbench.core.bayesnet.dags import adjacency_of, parents_of
 from twinbench.core.bayesnet.settings import TIE_PER_ROW, read_constraints
+from twinbench.impl.bayesnet.search import equivalence_class
 from twinbench.impl.bayesnet.search import greedy_equivalence as tuned
 from twinbench.impl.bayesnet.search.equivalence_class import EquivalenceClass
 from twinbench.impl.jit.partition import WorkPartition
@@ -144,3 +145,15 @@ def test_xges_forces_only_the_best_deletions_of_each_edge_in_a_clique(monkeypatc
     assert ours.arcs == theirs.arcs
     assert len(ours.dag.arcs) == 6
     assert len(forced[-1]) == 6 * 3  # Each edge has 4 deletions.
+
+
+@pytest.mark.parametrize("xges", [False, True])
+@pytest.mark.parametrize("twin", [bayesnet, reference])
+def test_a_clique_with_too_many_parent_sets_is_refused(twin, xges, monkeypatch):
+    for module in (equivalence_class, plain):
+        monkeypatch.setattr(module, "MOST_PARENT_SETS", 8)
+    copies = np.tile(np.arange(60)[:, None] % 3, 5)
+    assert len(twin.learn(copies[:, :4], method="ges", xges=xges).dag.arcs) == 6
+    with pytest.raises(ValueError, match="too dense for ges"):
+        twin.learn(copies, method="ges", xges=xges)
+    assert twin.learn(copies, method="ges", xges=xges, max_parents=1).arcs

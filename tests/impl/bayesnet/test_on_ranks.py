@@ -19,6 +19,7 @@ from twinbench.core.bayesnet.settings import COUNTED_KINDS, METHODS
 from twinbench.core.files.column_statistics import order_statistics
 from twinbench.core.ranks import Ranks
 from twinbench.impl.bayesnet.counting import contingency, dataset
+from twinbench.impl.bayesnet.search import equivalence_class
 from twinbench.impl.jit import threads
 from twinbench.impl.jit.thresholds import overridden
 from twinbench.reference import bayesnet as reference
@@ -318,6 +319,14 @@ def test_limits_are_refused_on_all_ranks(no_rank_ends_the_job):
         assert "too many states" in refusal(learn, no_rank_ends_the_job)
     with overridden(tables, MOST_ROWS=899):
         assert "too many rows" in refusal(learn, no_rank_ends_the_job)
+
+
+def test_all_ranks_refuse_a_graph_that_is_too_dense_for_ges(no_rank_ends_the_job):
+    def learn(comm):
+        return bayesnet.learn(share(FRAME, comm), method="ges", comm=comm)
+
+    with overridden(equivalence_class, MOST_PARENT_SETS=1):
+        assert "too dense for ges" in refusal(learn, no_rank_ends_the_job)
 
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt, MemoryError, SystemExit])

@@ -57,7 +57,7 @@ class Structure:
 
 @dataclass(frozen=True, eq=False)
 class Learned(Structure):
-    """A learner's graph, in column order: a CPDAG from ``pc`` and ``grow-shrink``, and else a DAG."""
+    """A learner's graph, in column order: a CPDAG from ``ges``, ``pc`` and ``grow-shrink``, else a DAG."""
 
     names: Names
     adjacency: Bools

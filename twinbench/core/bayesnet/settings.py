@@ -53,6 +53,10 @@ FORCED_DELETIONS_PER_EDGE = 4
 """XGES searches again after each way to delete an edge, but only after this many of the best. In a clique of
 k variables there are 2^(k−2) ways."""
 
+MOST_PARENT_SETS = 2**12
+"""``ges`` scores every parent set that a variable has in some DAG of the class. A clique of k undirected
+neighbours gives 2^k, so each more than doubles the time."""
+
 ROWS_PER_DEGREE = 5
 """A learner's test with fewer rows for each degree of freedom is too sparse, and finds no dependence."""
 
@@ -65,6 +69,10 @@ LEAST_VARIANCE = 1e-10
 
 LEAST_SKEWNESS = 1e-3
 """That test's gamma distribution needs some skewness. With this little it is as good as normal."""
+
+
+class TooManyParentSetsError(Exception):
+    """``ges`` has reached a class in which some variable has over `MOST_PARENT_SETS` parent sets."""
 
 
 @dataclass(frozen=True)
@@ -175,7 +183,7 @@ def read_constraints(names: Names, required: Arcs, forbidden: Arcs, max_parents:
         for parent, child in np.argwhere(needed & banned):
             raise ValueError(f"the arc {names[parent]} -> {names[child]} is both required and forbidden")
         for child in np.flatnonzero(needed.sum(axis=0) > most):
-            raise ValueError(f"required gives {names[child]!r} more parents than max_parents = {most}")
+            raise ValueError(f"{names[child]!r} has more required parents than max_parents = {most}")
         causal_order(parents_of(needed), names, "required")
     np.fill_diagonal(banned, True)
     return Constraints(~banned, needed, min(most, len(names)))

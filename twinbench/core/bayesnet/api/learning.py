@@ -17,10 +17,12 @@ from twinbench.core.bayesnet.settings import (
     EQUIVALENT_KINDS,
     GAUSSIAN_KINDS,
     METHODS,
+    MOST_PARENT_SETS,
     Arcs,
     Constraints,
     Scoring,
     Search,
+    TooManyParentSetsError,
     positive,
     read_constraints,
 )
@@ -41,6 +43,12 @@ MOST_TABLE_CELLS = 2**31 - 1
 
 USUAL_TABU = 15
 """The patience that MMHC's authors give its climb."""
+
+_TOO_DENSE_FOR_GES = (
+    f"the graph is too dense for ges: a variable has over {MOST_PARENT_SETS:,} possible parent sets. Copied "
+    "or constant columns, a hidden cause or very few rows can join many variables to each other. "
+    "Use the method auto, or pass max_parents"
+)
 
 
 class Learning(Facade[Twin]):
@@ -98,8 +106,8 @@ class Learning(Facade[Twin]):
         Returns
         -------
         A graph with ``adjacency``, ``names``, ``arcs``, ``to_networkx()`` and ``to_pgmpy()``. It is a DAG,
-        but from ``pc`` and ``grow-shrink`` a CPDAG, in which `required` and `forbidden` may direct more
-        edges.
+        but from ``ges``, ``pc`` and ``grow-shrink`` a CPDAG, in which `required` and `forbidden` may direct
+        more edges. Its ``dag`` is always a DAG.
 
         Examples
         --------
@@ -151,7 +159,10 @@ class Learning(Facade[Twin]):
                     )
             if ranks.size > 1:
                 ranks.agree(**vars(search), **constraints.summary())
-            graph, dag = self.twin.learn(known, constraints, search)
+            try:
+                graph, dag = self.twin.learn(known, constraints, search)
+            except TooManyParentSetsError:
+                ranks.refuse(ValueError(_TOO_DENSE_FOR_GES))
             is_default = method == "auto" and search.least_gain > 0
             if is_default and isinstance(read, Measurements) and isinstance(known, Moments):
                 graph = dag = self._confirmed(read, known, dag, constraints.required)
@@ -214,7 +225,7 @@ def _within_the_rows(moments: Moments, constraints: Constraints, is_limited: boo
     most, needed = moments.rows - 2, constraints.required.sum(axis=0)
     if needed.max() > most:
         name = moments.names[int(needed.argmax())]
-        raise ValueError(f"required gives {name!r} more parents than {moments.rows} rows can fit: {most}")
+        raise ValueError(f"{name!r} has more required parents than {moments.rows} rows can fit: {most}")
     if not is_limited:
         most = min(most, max(continuous_defaults.max_parents(moments), int(needed.max())))
     return replace(constraints, max_parents=min(constraints.max_parents, most))
