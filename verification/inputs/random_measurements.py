@@ -19,6 +19,9 @@ squares on the raw columns is then right to nine digits, and sums of raw squares
 _LONGEST_COUNT = 10_000
 """A column of times starts again here, so that it keeps within that condition number."""
 
+_LONG = 2**15
+"""Sums of whole numbers overflow only in long tables. The search affords few, so more of them are whole."""
+
 
 def measurements(rows: Bounds | None = None, columns: Bounds | None = None, any_units: bool = True) -> Inputs:
     """Generates ``(data,)``: finite float64 ``[rows, columns]`` with dependent columns, in any units.
@@ -58,6 +61,8 @@ def _compose(draw: Draw, any_units: bool) -> Floats:
     for name, (chance, change) in _CHANGES.items():
         if draw.flag(name, chance):
             change(draw, values)
+    if draw.flag("digitised", 0.3 if len(values) > _LONG else 0.12):
+        return digitised(draw, values)
     if not any_units:
         return values
     if draw.flag("rounded", 0.15):
@@ -66,6 +71,26 @@ def _compose(draw: Draw, any_units: bool) -> Floats:
     else:
         change_units(draw, values)
     return values
+
+
+def digitised(draw: Draw, values: Floats) -> Floats:
+    """Whole numbers that fill a short scale or an integer type, and stop at its ends as a sensor does."""
+    if draw.flag("an integer type", 0.7):
+        levels = 2**16 if draw.flag("two bytes", 0.6) else 2**8
+    else:
+        levels = draw.count("levels", 2, 2**24)
+    width = draw.real("standard deviations in the range", 1, 10)
+    codes = (_standardised(values) / width + 0.5).clip(0, 1) * (levels - 1)
+    return np.asarray(codes.round() - levels // 2 * draw.flag("signed", 0.3))
+
+
+def _spreads(values: Floats) -> Floats:
+    """The standard deviations, with 1 for a constant column."""
+    return np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1)
+
+
+def _standardised(values: Floats) -> Floats:
+    return np.asarray((values - values.mean(axis=0)) / _spreads(values))
 
 
 def _edit(rng: np.random.Generator, values: Floats) -> None:
@@ -120,6 +145,24 @@ def _copy_a_column(draw: Draw, values: Floats) -> None:
     values[:, column] = draw.rng.choice([-1, 1]) * values[:, source] + noise * values[:, column]
 
 
+def _approach_collinearity(draw: Draw, values: Floats) -> None:
+    """The least principal component of some columns shrinks, until they are about as collinear as allowed.
+
+    A common cause makes the greatest component large as well, and so gives the worst condition number.
+    """
+    if draw.flag("the worst condition", 0.6):
+        values += np.outer(draw.rng.standard_normal(len(values)), 3 * _spreads(values))
+    count = draw.count("collinear columns", 2, min(len(values) - 1, values.shape[1] - 2))
+    chosen = some(draw, "collinear at", count, values.shape[1])
+    standard = _standardised(values[:, chosen])
+    variances, components = np.linalg.eigh(standard.T @ standard / len(values))
+    least = components[:, 0]
+    wanted = LEAST_UNEXPLAINED * draw.real("margin of collinearity", 1.2, 5, 5) * np.max(least**2)
+    if variances[0] > wanted:
+        surplus = (1 - (wanted / variances[0]) ** 0.5) * (standard @ least)
+        values[:, chosen] -= np.outer(surplus, least * _spreads(values[:, chosen]))
+
+
 def _hold_a_column_constant(draw: Draw, values: Floats) -> None:
     column = draw.rng.integers(values.shape[1])
     values[:, column] = values[0, column]
@@ -147,6 +190,17 @@ def _make_indicators(draw: Draw, values: Floats) -> None:
     values[:, chosen] = values[:, chosen] > values[:, chosen].mean(axis=0)
 
 
+def _make_sparse(draw: Draw, values: Floats) -> None:
+    """Some columns, or all, are 0 except during one event or in a few scattered rows."""
+    chosen = some(draw, "sparse at", draw.count("sparse columns", 1, values.shape[1]), values.shape[1])
+    count = draw.count("active rows", 1, len(values) // 2)
+    for column in chosen:
+        active = some(draw, "active at", count, len(values))
+        kept = values[active, column]
+        values[:, column] = 0
+        values[active, column] = kept
+
+
 def _count_the_rows(draw: Draw, values: Floats) -> None:
     """One column is the time, and the others drift with it."""
     times = np.arange(len(values)) % _LONGEST_COUNT + draw.flag("counted from 1", 0.5)
@@ -169,10 +223,12 @@ _CHANGES: dict[str, tuple[float, Callable[[Draw, Floats], None]]] = {
     "shifted rows": (0.15, _shift_some_rows),
     "a sum": (0.15, _add_a_sum),
     "a copied column": (0.2, _copy_a_column),
+    "all but collinear": (0.12, _approach_collinearity),
     "a constant column": (0.05, _hold_a_column_constant),
     "repeated rows": (0.1, _repeat_rows),
     "sorted": (0.15, _sort),
     "some indicators": (0.1, _make_indicators),
+    "some sparse columns": (0.1, _make_sparse),
     "a column of times": (0.06, _count_the_rows),
     "a mark": (0.1, _write_a_mark),
 }
@@ -194,8 +250,7 @@ def change_units(draw: Draw, values: Floats, scale: float = 1.0) -> None:
             log_scales -= log_offsets
     if not (log_scales.any() or log_offsets.any()):
         return
-    means, spreads = values.mean(axis=0), values.std(axis=0)
-    spreads[np.ptp(values, axis=0) == 0] = 1
+    means, spreads = values.mean(axis=0), _spreads(values)
     standard = (values - means) / spreads
     least = np.linalg.eigvalsh(standard.T @ standard / len(values))[0] if len(values) > columns else 0.0
     # NumPy's least squares drops a singular value that is under eps × rows of the greatest.

@@ -14,6 +14,7 @@ from twinbench.verification.bayesnet.gaussian import inputs, learner_inputs, lea
 from twinbench.verification.bayesnet.gaussian.regression import regress
 from twinbench.verification.expect import Inconclusive, Mismatch
 from twinbench.verification.gate.plan import examples
+from twinbench.verification.inputs import Recipe
 from twinbench.verification.problem import Contender, Mode, Role
 
 ROWS = np.array([[1.0, 2, 1], [2, 1, 3], [3, 5, 2], [4, 3, 7], [5, 8, 4], [6, 4, 9], [7, 9, 9]])
@@ -100,6 +101,12 @@ def test_the_families_keep_the_contract_and_have_every_hard_kind():
                 "a mark of a missing value": spreads[0] < 999 and (family == -999).any(),
                 "an uncorrelated parent": len(data) > 9 and (np.abs(np.corrcoef(family.T)) < 1e-12).any(),
             }
+            eigenvalues = np.linalg.eigvalsh(np.atleast_2d(np.corrcoef(family.T)))
+            found |= {
+                "a full range of 16 bits": (np.ptp(family, axis=0) == 2**16 - 1).any(),
+                "a rare event": ((family == 0).mean(axis=0) > 0.98).any() and not found["an indicator"],
+                "the worst condition": eigenvalues[-1] > 1e9 * eigenvalues[0],
+            }
             kinds |= {kind for kind, holds in found.items() if holds}
     assert kinds == set(found)
 
@@ -108,6 +115,13 @@ def test_an_exact_table_has_the_covariances_of_its_network():
     weights = np.array([[0, 0.6, 0], [0, 0, -0.5], [0, 0, 0]])
     data = learner_inputs.sample(np.random.default_rng(0), 50, weights, exact=True)
     assert data.T @ data / 50 == pytest.approx(np.array([[1, 0.6, -0.3], [0.6, 1, -0.5], [-0.3, -0.5, 1]]))
+
+
+def test_a_weak_edge_may_show_in_every_other_row_alone():
+    choices = {"in one group of rows": True, "groups take turns": True}
+    (data, _), _ = learner_inputs.WEAK_PAIRS.make(Recipe(0, {"rows": 20_000, "columns": 2}, choices=choices))
+    even, odd, whole = (regress(part, (0, 1), ()).z ** 2 for part in (data[::2], data[1::2], data))
+    assert even < 10 < learner_inputs.evident_statistic(*data.shape) < whole < odd
 
 
 def test_every_dependence_of_a_triple_is_evident():

@@ -14,7 +14,7 @@ from twinbench.core.arrays import Floats, Ints
 from twinbench.verification.bayesnet.learner_inputs import column_order
 from twinbench.verification.inputs import Draw, Inputs, Size, measurements
 from twinbench.verification.inputs.draw import Sizes
-from twinbench.verification.inputs.random_measurements import change_units
+from twinbench.verification.inputs.random_measurements import change_units, digitised
 from twinbench.verification.problem import Case
 
 ROWS_PER_COLUMN = 5
@@ -127,10 +127,17 @@ FORESTS = _generator(_sampled_forest, 500, 2, 600)
 
 
 def _weak_pair(draw: Draw) -> Case:
-    """``(data, arcs)``, with one arc."""
-    weights = np.zeros((draw["columns"],) * 2)
-    weights[tuple(np.sort(draw.rng.permutation(len(weights))[:2]))] = _weakest(draw)
-    return _with_arcs(draw, weights, exact=False)
+    """``(data, arcs)``, with one arc. The rows may be of several groups, of which only one shows the arc."""
+    rows, weights = draw["rows"], np.zeros((draw["columns"],) * 2)
+    groups = draw.count("groups", 2, 4) if draw.flag("in one group of rows", 0.4) else 1
+    weights[tuple(np.sort(draw.rng.permutation(len(weights))[:2]))] = min(0.9, groups * _weakest(draw))
+    data, arcs = _with_arcs(draw, weights, exact=False)
+    if groups > 1:
+        places = np.arange(rows)
+        group = places % groups if draw.flag("groups take turns", 0.7) else places * groups // rows
+        others = group != groups - 1 - draw.count("groups after it", 0, groups - 1)
+        data[others, arcs[0, 1]] = draw.rng.permutation(data[others, arcs[0, 1]])
+    return digitised(draw, data) if draw.flag("digitised", 0.2) else data, arcs
 
 
 WEAK_PAIRS = _generator(_weak_pair, 200, 2, 600).costing(partial(_work, for_a_pair=5))

@@ -112,7 +112,7 @@ def each_independent_triple_is_recovered(
 def units_and_origins_do_not_matter(
     solve: Solver, data: Floats, chains: Ints, colliders: Ints, independent: Ints
 ) -> None:
-    """The same triples come back on scales from 1e-9 to 1e9, and up to 1e9 standard deviations from 0."""
+    """Chains and forks come back on scales from 1e-9 to 1e9, and up to 1e9 standard deviations from 0."""
     each_independent_triple_is_recovered(solve, data, chains, colliders, independent)
 
 
@@ -207,7 +207,7 @@ def a_pair_that_no_set_separates_is_joined(solve: Solver, data: Floats) -> None:
 
 
 def such_a_pair_is_joined_in_any_table(solve: Solver, data: Floats) -> None:
-    """The same holds for columns that are not normal, or are nearly copies of each other."""
+    """A pair that no set separates is joined, even if the columns are not normal or are nearly copies."""
     _refuse_out_of_scope(solve, data)
     a_pair_that_no_set_separates_is_joined(solve, data)
 

@@ -107,16 +107,16 @@ GAUSSIAN_STRUCTURE_LEARNER = Problem(
     "gaussian-structure-learner",
     "bayesnet",
     ("data",),
-    f"{_TABLE}There are at least 2 variables and 5 rows for each, and no column is constant or has 1 − R² "
-    "under 1e-8 given the others. Return the linear-Gaussian network's graph as bool [V, V], where [a, b] "
-    "means a -> b: a DAG, or a CPDAG whose undirected edges are set both ways. It has no directed cycle, on "
-    "any table. The order and the units of the columns say nothing of the graph, so standardise them if "
-    "your method needs it. On a table whose covariances are exactly a network's, no edge may join "
-    "independent groups of variables, and if the network is a forest, no variable may be independent of a "
-    "parent given its other parents. Of independent triples in such a table, each chain or fork must come "
-    "back, and each collider must come back as it is or as the complete graph, and at times as it is. In any "
-    "table, two variables must be joined if, given any set of the others, their partial correlation r has "
-    "−n ln(1 − r²) over 60 + 8 ln(n V).",
+    f"{_TABLE}There are at least 2 variables, and at least 5 rows for each variable. No column is constant "
+    "or has 1 − R² under 1e-8 given the others. Return the linear-Gaussian network's graph as bool [V, V], "
+    "where [a, b] means a -> b: a DAG, or a CPDAG whose undirected edges are set both ways. It has no "
+    "directed cycle, on any table. The order and the units of the columns say nothing of the graph, so "
+    "standardise them if your method needs it. On a table whose covariances are exactly a network's, no "
+    "edge may join independent groups of variables, and if the network is a forest, no variable may be "
+    "independent of a parent given its other parents. Of independent triples in such a table, each chain or "
+    "fork must come back. Each collider must come back as a collider or as the complete graph, and some "
+    "must come back as colliders. In any table, two variables must be joined if, given any set of the "
+    "others, their partial correlation r has −n ln(1 − r²) over 60 + 8 ln(n V).",
     accept_graph,
     (
         Property(learners.the_graph_is_well_formed, learner_inputs.any_tables(), budget=3e6),

@@ -117,7 +117,7 @@ def p_values_are_right_far_into_the_tail(solve: Solver, data: Floats, x: int, y:
 
 
 def every_test_of_one_table_meets_the_definition(solve: Solver, data: Floats) -> None:
-    """The test is right when those of one table are made in turn, as a search with a cache does."""
+    """The answers are right when many tests are made on one table in turn, as a search with a cache does."""
     tests = (
         (solve, data, x, y, tuple(z for z in others if z != y))
         for x, others in many_families(data.shape[1])
