@@ -74,23 +74,23 @@ def _compose(draw: Draw, any_units: bool) -> Floats:
 
 
 def digitised(draw: Draw, values: Floats) -> Floats:
-    """Whole numbers that fill a short scale or an integer type, and stop at its ends as a sensor does."""
+    """Change the values to whole numbers that fill a scale or an integer type, and stop at its ends."""
     if draw.flag("an integer type", 0.7):
         levels = 2**16 if draw.flag("two bytes", 0.6) else 2**8
     else:
         levels = draw.count("levels", 2, 2**24)
     width = draw.real("standard deviations in the range", 1, 10)
-    codes = (_standardised(values) / width + 0.5).clip(0, 1) * (levels - 1)
-    return np.asarray(codes.round() - levels // 2 * draw.flag("signed", 0.3))
+    values -= values.mean(axis=0)
+    values *= (levels - 1) / width / _spreads(values)
+    values += (levels - 1) / 2
+    np.rint(values, out=values).clip(0, levels - 1, out=values)
+    values -= levels // 2 * draw.flag("signed", 0.3)
+    return values
 
 
 def _spreads(values: Floats) -> Floats:
     """The standard deviations, with 1 for a constant column."""
     return np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1)
-
-
-def _standardised(values: Floats) -> Floats:
-    return np.asarray((values - values.mean(axis=0)) / _spreads(values))
 
 
 def _edit(rng: np.random.Generator, values: Floats) -> None:
@@ -154,13 +154,14 @@ def _approach_collinearity(draw: Draw, values: Floats) -> None:
         values += np.outer(draw.rng.standard_normal(len(values)), 3 * _spreads(values))
     count = draw.count("collinear columns", 2, min(len(values) - 1, values.shape[1] - 2))
     chosen = some(draw, "collinear at", count, values.shape[1])
-    standard = _standardised(values[:, chosen])
+    spreads = _spreads(part := values[:, chosen])
+    standard = (part - part.mean(axis=0)) / spreads
     variances, components = np.linalg.eigh(standard.T @ standard / len(values))
     least = components[:, 0]
     wanted = LEAST_UNEXPLAINED * draw.real("margin of collinearity", 1.2, 5, 5) * np.max(least**2)
     if variances[0] > wanted:
         surplus = (1 - (wanted / variances[0]) ** 0.5) * (standard @ least)
-        values[:, chosen] -= np.outer(surplus, least * _spreads(values[:, chosen]))
+        values[:, chosen] -= np.outer(surplus, least * spreads)
 
 
 def _hold_a_column_constant(draw: Draw, values: Floats) -> None:
