@@ -33,6 +33,7 @@ QUICKLY_CAUGHT = (
     "sixth/triangle_query_estimator:wrong_whole_batches_of_queries",
     "seventh/gaussian_bic:wrong_screens_parents",
     "seventh/gaussian_structure_learner:wrong_near_copies",
+    "eighth/fisher_z_test:wrong_cuts_small_eigenvalues",
 )
 
 
