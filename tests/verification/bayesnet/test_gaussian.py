@@ -158,3 +158,16 @@ def test_a_random_learner_fails_only_if_it_errs_at_every_seed():
     check(lucky=3)
     with pytest.raises(Mismatch, match="missed"):
         check(lucky=None)
+
+
+def test_one_shared_outlier_asks_for_no_edge():
+    data = np.random.default_rng(0).normal(size=(1_000, 2))
+    data[0] += 50
+    contender = Contender("empty", Role.CANDIDATE, lambda data: np.zeros((2, 2), bool))
+    examiner = Examiner(problems.GAUSSIAN_STRUCTURE_LEARNER, contender)
+    attempt = Attempt(learners.such_a_pair_is_joined_in_any_table.__name__, ())
+    with pytest.raises(Inconclusive):
+        examiner.check(attempt, (data,))
+    data[:, 1] += data[:, 0]
+    with pytest.raises(Mismatch, match="missed"):
+        examiner.check(attempt, (data,))

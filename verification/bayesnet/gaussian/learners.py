@@ -203,7 +203,22 @@ def a_pair_that_no_set_separates_is_joined(solve: Solver, data: Floats) -> None:
     diagonals = np.einsum("sii->si", precisions)
     weakest = np.where(inside, precisions**2 / (diagonals[:, :, None] * diagonals[:, None, :]), 1).min(axis=0)
     is_evident = weakest >= -math.expm1(-evident_statistic(rows, columns) / rows)
-    _expect_edges(solve, data, np.argwhere(np.triu(is_evident, 1)))
+    _expect_edges(solve, data, np.argwhere(np.triu(is_evident & _not_from_outliers(data), 1)))
+
+
+def _not_from_outliers(data: Floats) -> Bools:
+    """The pairs whose ranks are correlated too. Independent columns can share the row of an outlier.
+
+    In a column that mostly has one value, the other values are outliers even as ranks.
+    """
+    ranks, is_spread = np.empty(data.shape[::-1]), np.empty(data.shape[1], bool)
+    for place, column in enumerate(data.T):
+        _, places, counts = np.unique(column, return_inverse=True, return_counts=True)
+        ranks[place] = (counts.cumsum() - counts / 2)[places]
+        is_spread[place] = counts.max() <= 0.75 * len(data)
+    needed = -math.expm1(-evident_statistic(*data.shape) / 3 / len(data))
+    found: Bools = (np.corrcoef(ranks) ** 2 >= needed) & is_spread & is_spread[:, None]
+    return found
 
 
 def such_a_pair_is_joined_in_any_table(solve: Solver, data: Floats) -> None:

@@ -116,7 +116,9 @@ GAUSSIAN_STRUCTURE_LEARNER = Problem(
     "independent of a parent given its other parents. Of independent triples in such a table, each chain or "
     "fork must come back. Each collider must come back as a collider or as the complete graph, and some "
     "must come back as colliders. In any table, two variables must be joined if, given any set of the "
-    "others, their partial correlation r has −n ln(1 − r²) over 60 + 8 ln(n V).",
+    "others, their partial correlation r has −n ln(1 − r²) over 60 + 8 ln(n V). A pair is exempt if "
+    "outliers could be the cause: that is, if the plain correlation of its ranks reaches less than a third "
+    "of that bound, or if one of the two has the same value in over three quarters of the rows.",
     accept_graph,
     (
         Property(learners.the_graph_is_well_formed, learner_inputs.any_tables(), budget=3e6),
