@@ -1,4 +1,4 @@
-"""Drops the connected components of a learned graph that outliers alone could explain.
+"""Drops the connected components of a learned graph that outliers or clusters alone could explain.
 
 A Gaussian score takes two columns for dependent if their outliers happen to share a row. So on data with
 outliers, a component needs one arc whose ends are correlated beyond chance in any distribution. Bennett's

@@ -1,4 +1,4 @@
-"""Drops the connected components of a learned graph that outliers alone could explain."""
+"""Drops the connected components of a learned graph that outliers or clusters alone could explain."""
 
 import math
 

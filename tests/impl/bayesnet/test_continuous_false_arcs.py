@@ -73,3 +73,23 @@ def test_the_twins_and_the_ranks_drop_the_same_components(seed):
     alone, shares = bayesnet.learn(data).arcs, np.split(data, [0, 15])
     assert alone == reference.learn(data).arcs
     assert each_rank(lambda comm: bayesnet.learn(shares[comm.Get_rank()], comm=comm).arcs, 3) == [alone] * 3
+
+
+def clusters(rows, variables, spread, seed):
+    random = np.random.default_rng(seed)
+    return random.integers(2, size=(rows, variables)) + random.normal(0, spread, (rows, variables))
+
+
+@pytest.mark.parametrize("spread", [0.01, 0.1])
+@pytest.mark.parametrize(("variables", "rows"), [(3, 6), (30, 8), (30, 12), (40, 20), (40, 70)])
+def test_no_arc_in_19_of_20_samples_of_two_clusters(variables, rows, spread):
+    samples = (clusters(rows, variables, spread, seed) for seed in range(100))
+    assert sum(bayesnet.learn(sample).adjacency.any() for sample in samples) <= 5
+
+
+def test_dependent_columns_of_two_clusters_are_joined_on_any_ranks():
+    data = clusters(20, 10, 0.05, seed=0)
+    data[:, 1] = data[:, 0] + np.random.default_rng(1).normal(0, 0.02, 20)
+    shares = np.split(data, [0, 7])
+    found = each_rank(lambda comm: bayesnet.learn(shares[comm.Get_rank()], comm=comm).arcs, 3)
+    assert [set(map(frozenset, arcs)) for arcs in found] == [{frozenset((0, 1))}] * 3

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from twinbench.core.bayesnet.measurements import Measurements
 from twinbench.core.bayesnet.moments import Moments, farthest
 from twinbench.core.bayesnet.relaxation import MOST_WEIGHTS
@@ -24,7 +26,10 @@ FEWEST_CHARGED_ROWS = 50
 so common that they join into trees, which then pass the least gain."""
 
 OUTLIER_LEVEL = 0.1
-"""A bound on the chance that a table of normal columns seems to have outliers."""
+"""A bound on the chance that a table of normal columns seems to have outliers, and likewise clusters."""
+
+MOST_CLUSTERED_ROWS = 64
+"""With more rows, the clusters of two independent columns match no more often than normal columns do."""
 
 RANK_ROUNDING = math.e
 """Rounding to n ranks is taken to hide (this / n)² of a variance. By Stirling's formula, two columns whose
@@ -62,12 +67,24 @@ def least_gain(moments: Moments) -> float:
 def least_evidence(data: Measurements, moments: Moments) -> float:
     """What some arc of each component must show in any distribution, as −ln of a p-value.
 
-    It is that of `least_gain` if the table has outliers, by Grubbs' test of its farthest value. Else it is 0.
+    It is that of `least_gain` if the table has outliers, by Grubbs' test of its farthest value, or clusters.
+    Else it is 0.
     """
     rows, variables = moments.rows, len(moments.names)
     left = max(0.0, 1 - farthest(data, moments).max() ** 2 / (rows - 1))  # Of the variance, without it.
     has_outliers = rows * variables * left ** ((rows - 2) / 2) < OUTLIER_LEVEL
-    return LEAST_GAIN + 2 * math.log(variables) if has_outliers else 0.0
+    return LEAST_GAIN + 2 * math.log(variables) if has_outliers or _has_clusters(data, moments) else 0.0
+
+
+def _has_clusters(data: Measurements, moments: Moments) -> bool:
+    """Whether some column falls into two tight clusters: Grubbs' test, over all 2ⁿ⁻¹ splits of the rows."""
+    rows, variables = moments.rows, len(moments.names)
+    if rows > MOST_CLUSTERED_ROWS:
+        return False
+    rising = np.sort((data.ranks.concatenate(data.values) - moments.means) / moments.deviations, axis=0)
+    below = np.arange(1, rows)[:, None]
+    left = max(0.0, 1 - (rising.cumsum(axis=0)[:-1] ** 2 / (below * (rows - below))).max())
+    return bool(2.0 ** (rows - 1) * variables * left ** ((rows - 2) / 2) < OUTLIER_LEVEL)
 
 
 def restarts(moments: Moments, method: str) -> int:

@@ -173,7 +173,7 @@ class Learning(Facade[Twin]):
             return Learned(read.names, graph, dag, isinstance(known, Moments))
 
     def _confirmed(self, data: Measurements, moments: Moments, dag: Bools, required: Bools) -> Bools:
-        """`dag`, less the components that the outliers of `data` could explain."""
+        """`dag`, less the components that the outliers or clusters of `data` could explain."""
         if least := continuous_defaults.least_evidence(data, moments):
             return self.twin.confirmed_arcs(data, moments, dag & ~required, least) | required
         return dag
