@@ -50,9 +50,10 @@ def on_hosted_ranks(
     """The modelled figures of so many ranks, and the busiest one's counts."""
     data, tuned = Generated(benchmark, size, HostedWorkers(ranks)), benchmark.contenders[0]
     cases, runs = data.shares(Place(size, ranks)), []
-    for _ in range(repeats):
+    for _ in range(repeats + 1):
         runs.append(hosting.model(tuned.solve, cases, link))
         data.judge(size, tuned, runs[-1].answers)
+    del runs[0]  # As on real ranks, the first call is a warm-up.
     split = sorted(run.split for run in runs)[len(runs) // 2]
     shares = dict(zip(("computing", "waiting", "in messages"), split.shares, strict=True))
     return {
@@ -156,13 +157,14 @@ def _report(benchmark: Benchmark, asked: argparse.Namespace) -> None:
         show(f"{share:,} {unit} on each of {ranks} ranks, measured", found)
     if asked.hosted:
         link = local_link()
-        _alone(benchmark, max(1000, size // 64), link, 1)  # This loads the kernels.
+        # The ranks go first. After large arrays are freed, glibc puts new shares in the ranks' own heaps.
+        # Those overflow into the main heap, and the last rank to finish is charged for freeing all of it.
+        modelled = [on_hosted_ranks(benchmark, size, ranks, link, asked.repeats) for ranks in asked.hosted]
         alone, least = _alone(benchmark, size, link, asked.repeats)
-        for ranks in asked.hosted:
-            found = on_hosted_ranks(benchmark, size, ranks, link, asked.repeats)
+        for ranks, found in zip(asked.hosted, modelled, strict=True):
             gains = {"speed-up": alone / found["seconds"], "by least times": least / found["least seconds"]}
-            found = {**gains, "seconds on one rank": alone, **found}
-            show(f"{size:,} {unit} on {ranks} ranks, modelled", found)
+            figures = {**gains, "seconds on one rank": alone, **found}
+            show(f"{size:,} {unit} on {ranks} ranks, modelled", figures)
             if benchmark.scaling.protocol:
                 seconds = _protocol(benchmark, size, ranks, link)
                 show(f"{size:,} {unit} on {ranks} nodes, the protocol alone", {"speed-up": alone / seconds})
@@ -181,7 +183,8 @@ def _protocol(benchmark: Benchmark, size: int, nodes: int, link: Link) -> float:
 def _alone(benchmark: Benchmark, size: int, link: Link, repeats: int) -> tuple[float, float]:
     """The median and the least processor seconds of one process. Only the ranks' answers are judged."""
     cases = Generated(benchmark, size, HostedWorkers(1)).shares(Place(size, 1))
-    runs = [hosting.host(benchmark.contenders[0].solve, cases, link)[1].seconds for _ in range(repeats)]
+    solve = benchmark.contenders[0].solve
+    _, *runs = (hosting.host(solve, cases, link)[1].seconds for _ in range(repeats + 1))
     return statistics.median(runs), min(runs)
 
 
