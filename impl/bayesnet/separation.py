@@ -1,4 +1,4 @@
-"""d-separation, Markov blankets and connected components in a DAG. All work on arrays of arcs."""
+"""d-separation, Markov blankets and connected components in a DAG. Only the last takes a matrix."""
 
 import numpy as np
 

@@ -32,9 +32,8 @@ def tables(rows: Bounds | None = None, columns: Bounds | None = None, states: Bo
             _edit(rng, data, declared, sizes["states"].high)
         kept = draw.kept("columns", len(declared), sizes["columns"].low)
         draw.sizes["states"] = int(declared[kept].max())
-        return np.ascontiguousarray(data[draw.kept("rows", len(data), sizes["rows"].low)][:, kept]), declared[
-            kept
-        ]
+        data = data[draw.kept("rows", len(data), sizes["rows"].low)]
+        return np.ascontiguousarray(data[:, kept]), declared[kept]
 
     return Inputs(
         sizes,

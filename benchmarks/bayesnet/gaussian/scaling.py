@@ -21,6 +21,8 @@ from twinbench.verification.expect import expect, expect_close
 from twinbench.verification.problem import Case
 from twinbench.verification.solver import DOUBLE_TOLERANCE
 
+Score = Callable[[int, frozenset[int]], float]
+
 _VARIABLES = 60
 
 _ROUNDING_PER_ROW = 1e-7
@@ -40,7 +42,7 @@ def _share(size: int, ranks: Ranks) -> Case:
     return (in_blocks(lambda rows, seed: _network().sampler(model, rows, seed).T / deviations, size, ranks),)
 
 
-def _scorer(data: Floats, ranks: Ranks) -> Callable[[int, frozenset[int]], float]:
+def _scorer(data: Floats, ranks: Ranks) -> Score:
     """A family's BIC on the rows of all ranks."""
     rows = ranks.total(len(data))
     centred = data - ranks.sum(data.sum(axis=0)) / rows
@@ -57,10 +59,14 @@ def _climb(data: Floats, comm: Any = None) -> Bools:
     return bayesnet.learn(data, method="hill-climb", continuous=True, comm=comm).adjacency
 
 
-def _learner(case: Case, ranks: Ranks, least_share: float | None = None) -> Judge:
+def _by_bic(case: Case, score: Score, least_share: float | None) -> Judge:
     truth = _network().adjacency if case[0].shape[1] == _VARIABLES else None
-    judge = judges.by_score(Task(case, truth=truth), "BIC", _scorer(case[0], ranks), least_share)
+    judge = judges.by_score(Task(case, truth=truth), "BIC", score, least_share)
     return lambda graph: {"BIC": judge(np.asarray(graph, bool))["BIC"]}
+
+
+def _any_learner(case: Case, ranks: Ranks) -> Judge:
+    return _by_bic(case, _scorer(case[0], ranks), None)
 
 
 def _end_of_a_climb(case: Case, ranks: Ranks) -> Judge:
@@ -68,7 +74,8 @@ def _end_of_a_climb(case: Case, ranks: Ranks) -> Judge:
 
     But no climb ends while deleting an arc raises the score of all the rows.
     """
-    measure, score = _learner(case, ranks, judges.LEAST_SHARE), cache(_scorer(case[0], ranks))
+    score = cache(_scorer(case[0], ranks))
+    measure = _by_bic(case, score, judges.LEAST_SHARE)
     rounding = _ROUNDING_PER_ROW * ranks.total(len(case[0]))
 
     def judge(graph: Bools) -> Mapping[str, float]:
@@ -113,7 +120,7 @@ SCALING = (
         problem=GAUSSIAN_STRUCTURE_LEARNER,
         solve=_climb,
         judge=_end_of_a_climb,
-        candidate_judge=_learner,
+        candidate_judge=_any_learner,
     ),
     _benchmark(
         name=GAUSSIAN_BIC.name,

@@ -71,20 +71,24 @@ def least_evidence(data: Measurements, moments: Moments) -> float:
     Else it is 0.
     """
     rows, variables = moments.rows, len(moments.names)
-    left = max(0.0, 1 - farthest(data, moments).max() ** 2 / (rows - 1))  # Of the variance, without it.
-    has_outliers = rows * variables * left ** ((rows - 2) / 2) < OUTLIER_LEVEL
+    has_outliers = _is_beyond_chance(farthest(data, moments).max() ** 2 / (rows - 1), rows, moments)
     return LEAST_GAIN + 2 * math.log(variables) if has_outliers or _has_clusters(data, moments) else 0.0
 
 
 def _has_clusters(data: Measurements, moments: Moments) -> bool:
     """Whether some column falls into two tight clusters: Grubbs' test, over all 2ⁿ⁻¹ splits of the rows."""
-    rows, variables = moments.rows, len(moments.names)
-    if rows > MOST_CLUSTERED_ROWS:
+    if (rows := moments.rows) > MOST_CLUSTERED_ROWS:
         return False
     rising = np.sort((data.ranks.concatenate(data.values) - moments.means) / moments.deviations, axis=0)
     below = np.arange(1, rows)[:, None]
-    left = max(0.0, 1 - (rising.cumsum(axis=0)[:-1] ** 2 / (below * (rows - below))).max())
-    return bool(2.0 ** (rows - 1) * variables * left ** ((rows - 2) / 2) < OUTLIER_LEVEL)
+    explained = (rising.cumsum(axis=0)[:-1] ** 2 / (below * (rows - below))).max()
+    return _is_beyond_chance(explained, 2.0 ** (rows - 1), moments)
+
+
+def _is_beyond_chance(explained: float, splits: float, moments: Moments) -> bool:
+    """Whether the best of so many `splits` of each column explains too much of a normal column's variance."""
+    chance = max(0.0, 1 - explained) ** ((moments.rows - 2) / 2)
+    return bool(splits * len(moments.names) * chance < OUTLIER_LEVEL)
 
 
 def restarts(moments: Moments, method: str) -> int:

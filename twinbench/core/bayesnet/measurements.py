@@ -101,7 +101,7 @@ def of_either_kind(
         return _as_measurements(data, names, None, ranks)
     if continuous is False or declared:
         return as_table(described, ranks, each)
-    early = ranks.max(_measured_floats(data, _FIRST_ROWS).astype(np.int64)) > 0
+    early = _measured_early(data, ranks)
     if early.any():
         return _as_measurements(data, names, _measured(data, early, ranks), ranks)
     try:
@@ -172,8 +172,13 @@ def _measured(data: Data, known: Bools, ranks: Ranks) -> Bools:
     return ranks.max(found.astype(np.int64)) > 0
 
 
+def _measured_early(data: Data, ranks: Ranks) -> Bools:
+    """The columns that show such a number in the first rows of any rank."""
+    return ranks.max(_measured_floats(data, _FIRST_ROWS).astype(np.int64)) > 0
+
+
 def _measured_floats(data: Data, rows: int) -> Bools:
-    """The same for the first `rows` of this rank, and only for the columns whose type is a float."""
+    """Those that show one in the first `rows` of this rank, among the columns whose type is a float."""
     found = np.zeros(data.shape[1], bool)
     if not is_pandas(data):
         if data.dtype.kind != "f":
@@ -260,7 +265,7 @@ def _is_continuous(whole: Data, ranks: Ranks) -> bool:
         return False
     with ranks.checking():
         whole = as_pandas(whole)
-    measured = _measured(whole, ranks.max(_measured_floats(whole, _FIRST_ROWS).astype(np.int64)) > 0, ranks)
+    measured = _measured(whole, _measured_early(whole, ranks), ranks)
     if not measured.any():
         return False
     with ranks.checking():
